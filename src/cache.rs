@@ -1,0 +1,91 @@
+//! Remembers what was made of files, so that a run reads only those that changed.
+//!
+//! Every file is still looked at on every run: that is how a hand edit counts at once. A cache that is
+//! missing, damaged, unwritable or from another build is simply not used.
+
+use std::hash::{BuildHasher, Hash};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::disk::{self, Stamp};
+
+pub const BUILD: &str = env!("KITROUTE_BUILD");
+
+#[derive(Clone)]
+pub struct Cache {
+    /// None when nothing may be written.
+    folder: Option<PathBuf>,
+    /// All that a result depends on besides its file.
+    context: String,
+}
+
+impl Cache {
+    pub fn new(folder: Option<PathBuf>, rules_digest: &str) -> Self {
+        Self { folder, context: format!("{BUILD}{rules_digest}") }
+    }
+
+    /// The result of `make`, which depends on nothing but the build and the rules.
+    pub fn constant<T: Serialize + DeserializeOwned>(&self, name: &str, make: impl FnOnce() -> T) -> T {
+        self.load(name).unwrap_or_else(|| {
+            let made = make();
+            self.store(name, &made);
+            made
+        })
+    }
+
+    /// `read` of each of `files`, which lie in `group`.
+    pub fn files<T>(&self, group: impl Hash, files: &[(&Path, Stamp)], read: impl Fn(&Path) -> T + Sync) -> Vec<T>
+    where
+        T: Serialize + DeserializeOwned + Send,
+    {
+        if files.is_empty() {
+            return Vec::new();
+        }
+        let name = format!("{:016x}", FxBuildHasher.hash_one(group));
+        let key = |path: &Path| FxBuildHasher.hash_one(path.as_os_str());
+        let stored: Vec<(u64, Stamp, T)> = self.load(&name).unwrap_or_default();
+        let mut known: FxHashMap<u64, (Stamp, T)> =
+            stored.into_iter().map(|(key, stamp, made)| (key, (stamp, made))).collect();
+        let fresh =
+            |(path, stamp): &(&Path, Stamp)| known.remove(&key(path)).filter(|old| old.0 == *stamp).map(|old| old.1);
+        let remembered: Vec<Option<T>> = files.iter().map(fresh).collect();
+        if remembered.iter().all(Option::is_some) && known.is_empty() {
+            return remembered.into_iter().flatten().collect();
+        }
+
+        let read_at = SystemTime::now();
+        let made: Vec<T> =
+            remembered.into_par_iter().zip(files).map(|(old, (path, _))| old.unwrap_or_else(|| read(path))).collect();
+        let settled = files.iter().zip(&made).filter(|((_, stamp), _)| stamp.is_settled(read_at));
+        self.store(&name, &settled.map(|((path, stamp), made)| (key(path), stamp, made)).collect::<Vec<_>>());
+        made
+    }
+
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join("parsed").join(name))
+    }
+
+    fn seal(&self, payload: &[u8]) -> [u8; 8] {
+        FxBuildHasher.hash_one((&self.context, payload)).to_le_bytes()
+    }
+
+    pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let bytes = disk::read_bytes(&self.path(name)?, 1 << 30).ok()?;
+        let (payload, seal) = bytes.split_last_chunk()?;
+        (*seal == self.seal(payload)).then(|| postcard::from_bytes(payload).ok())?
+    }
+
+    pub fn store(&self, name: &str, value: &impl Serialize) {
+        let Some(path) = self.path(name) else { return };
+        if let Ok(mut bytes) = postcard::to_stdvec(value) {
+            bytes.extend(self.seal(&bytes));
+            // Without a cache the next run is slower, and no less right.
+            let _ = disk::replace(&path, &bytes);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Bounded reads, whole-file writes, and stamps that tell when a file has changed.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::text;
+
+/// The most that is read of a manifest, skill, page or config.
+pub const MAX_FILE_BYTES: u64 = 4 << 20;
+
+pub fn read_text(path: &Path) -> io::Result<String> {
+    read_bytes(path, MAX_FILE_BYTES).map(text::decode)
+}
+
+/// Refuses a file of more than `limit` bytes without reading it.
+pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let size = regular_size(path)?;
+    if size > limit {
+        let message = format!("it is larger than the limit of {} MiB", limit >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    read_up_to(path, size, limit)
+}
+
+/// The first `limit` bytes, as text.
+pub fn read_head(path: &Path, limit: u64) -> io::Result<String> {
+    read_up_to(path, regular_size(path)?, limit).map(text::decode)
+}
+
+/// Opening a pipe or a device could block for ever, so this comes before any `open`.
+fn regular_size(path: &Path) -> io::Result<u64> {
+    let metadata = fs::metadata(path)?;
+    if metadata.is_file() { Ok(metadata.len()) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+fn read_up_to(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(size.min(limit) as usize + 1);
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// Whether `path` exists and, with every link resolved, lies outside the canonical folder `root`.
+pub fn escapes(root: &Path, path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| !real.starts_with(root))
+}
+
+/// Readers see the old contents or the new, never a part.
+pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+    staged.write_all(contents)?;
+    staged.persist(path)?;
+    Ok(())
+}
+
+/// `path` below `root`, with `/` on every platform.
+pub fn relative(root: &Path, path: &Path) -> Option<String> {
+    let rest = path.strip_prefix(root).ok()?.to_string_lossy();
+    Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
+}
+
+/// The same for every path that reaches one file or folder.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(dead_code, reason = "each platform builds one variant")]
+pub enum Identity {
+    Inode(u64, u64),
+    Path(PathBuf),
+}
+
+impl Identity {
+    #[cfg(unix)]
+    pub fn of(_path: &Path, metadata: &Metadata) -> Self {
+        use std::os::unix::fs::MetadataExt;
+        Self::Inode(metadata.dev(), metadata.ino())
+    }
+
+    #[cfg(not(unix))]
+    pub fn of(path: &Path, _metadata: &Metadata) -> Self {
+        Self::Path(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+    }
+}
+
+/// Changes whenever the file does, even if an editor keeps its size and modification time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    size: u64,
+    modified: Duration,
+    changed: Duration,
+    inode: u64,
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().map(since_epoch).unwrap_or_default();
+        #[cfg(unix)]
+        let (changed, inode) = {
+            use std::os::unix::fs::MetadataExt;
+            let seconds = Duration::from_secs(metadata.ctime().unsigned_abs());
+            (seconds + Duration::from_nanos(metadata.ctime_nsec().unsigned_abs()), metadata.ino())
+        };
+        #[cfg(not(unix))]
+        let (changed, inode) = (modified, 0);
+        Self { size: metadata.len(), modified, changed, inode }
+    }
+
+    /// A file written within one tick of the file system's clock can change again and keep its stamp.
+    pub fn is_settled(&self, read_at: SystemTime) -> bool {
+        let coarse = self.changed.subsec_nanos() == 0;
+        let tick = Duration::from_millis(if coarse { 2000 } else { 20 });
+        self.changed.saturating_add(tick) < since_epoch(read_at)
+    }
+}
+
+fn since_epoch(time: SystemTime) -> Duration {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
+}

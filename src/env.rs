@@ -1,0 +1,69 @@
+//! What the process knows of its surroundings. Only `main` reads the real environment.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+/// The working folder and the variables that a run sees.
+#[derive(Clone)]
+pub struct Env {
+    cwd: PathBuf,
+    vars: BTreeMap<String, OsString>,
+}
+
+impl Env {
+    /// `vars` names the user's folders (`HOME`, `XDG_*`) and holds any `KITROUTE_*` settings.
+    pub fn new(cwd: PathBuf, vars: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
+        let vars = vars.into_iter().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+        Self { cwd, vars: vars.filter(|(_, value)| !value.is_empty()).collect() }
+    }
+
+    pub(crate) fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+
+    pub(crate) fn var(&self, name: &str) -> Option<&str> {
+        self.vars.get(name)?.to_str()
+    }
+
+    /// A variable that names a folder. A relative one is void, as the XDG specification has it.
+    pub(crate) fn folder(&self, name: &str) -> Option<PathBuf> {
+        Some(PathBuf::from(self.vars.get(name)?)).filter(|path| path.is_absolute())
+    }
+
+    pub(crate) fn home(&self) -> Option<PathBuf> {
+        self.folder("HOME").or_else(|| self.folder("USERPROFILE"))
+    }
+
+    pub(crate) fn config_dir(&self) -> Option<PathBuf> {
+        self.own_dir("XDG_CONFIG_HOME", ".config")
+    }
+
+    pub(crate) fn data_dir(&self) -> Option<PathBuf> {
+        self.own_dir("XDG_DATA_HOME", ".local/share")
+    }
+
+    pub(crate) fn cache_dir(&self) -> Option<PathBuf> {
+        self.own_dir("XDG_CACHE_HOME", ".cache")
+    }
+
+    fn own_dir(&self, variable: &str, under_home: &str) -> Option<PathBuf> {
+        Some(self.folder(variable).or_else(|| Some(self.home()?.join(under_home)))?.join("kitroute"))
+    }
+
+    /// `path` as an absolute one: `~` is the home folder, and the rest is relative to `base`.
+    pub(crate) fn resolve(&self, base: &Path, path: &Path) -> PathBuf {
+        let joined = match (path.strip_prefix("~"), self.home()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => base.join(path),
+        };
+        joined.components().collect()
+    }
+
+    /// The time, in whole seconds. `SOURCE_DATE_EPOCH` fixes it.
+    pub(crate) fn now(&self) -> jiff::Timestamp {
+        let fixed = self.var("SOURCE_DATE_EPOCH").and_then(|seconds| seconds.parse().ok());
+        let seconds = fixed.unwrap_or_else(|| jiff::Timestamp::now().as_second());
+        jiff::Timestamp::from_second(seconds).unwrap_or_default()
+    }
+}

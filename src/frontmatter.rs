@@ -1,0 +1,181 @@
+//! Markdown with YAML frontmatter, read as people write it.
+//!
+//! Authors break YAML all the time, mostly with a colon in a description. Where the block does not
+//! parse, each top-level key is read by itself, and one that still fails is taken as plain text.
+
+use crate::text;
+use crate::tree::{self, Node, SyntaxError, Value};
+
+pub struct Document<'a> {
+    /// A map, whose offsets are into the whole file. Null if there is no frontmatter.
+    pub keys: Node,
+    pub body: &'a str,
+    /// Why a strict reader would refuse the frontmatter.
+    pub fault: Option<SyntaxError>,
+    /// The lines of the frontmatter that belong to no key.
+    pub stray_lines: Vec<u32>,
+}
+
+pub fn parse(source: &str) -> Document<'_> {
+    let Some((start, end, body)) = fences(source) else {
+        return Document { keys: Node::default(), body: source, fault: None, stray_lines: Vec::new() };
+    };
+    let block = &source[start..end];
+    let (chunks, stray) = chunks(block);
+    let lines_above = text::line_at(source, start) - 1;
+    let (mut entries, fault, stray) = match tree::yaml(block) {
+        Ok(Node { value: Value::Map(entries), .. }) => (entries, None, Vec::new()),
+        strict => {
+            let fault = strict.err().map(|error| SyntaxError { line: error.line.map(|n| n + lines_above), ..error });
+            (chunks.iter().map(Chunk::read_alone).collect(), fault, stray)
+        }
+    };
+    for (key, node) in &mut entries {
+        // YAML would end the text at " #", though the author meant all of it.
+        let whole = chunks.iter().find(|chunk| key == "description" && chunk.at == node.at && chunk.is_plain());
+        if let Some(chunk) = whole {
+            node.value = Value::Text(chunk.plain_text());
+        }
+        shift(node, start);
+    }
+    let stray_lines = stray.into_iter().map(|offset| text::line_at(source, start + offset)).collect();
+    Document { keys: Node { at: start, value: Value::Map(entries) }, body, fault, stray_lines }
+}
+
+/// Where the frontmatter starts and ends, and the body. Blank lines and comments may come first.
+fn fences(source: &str) -> Option<(usize, usize, &str)> {
+    let mut rest = source.trim_start();
+    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
+        rest = after.trim_start();
+    }
+    let is_fence = |line: &str| line.starts_with("---") && line.trim_end().bytes().all(|byte| byte == b'-');
+    let (opening, block) = rest.split_once('\n')?;
+    let start = source.len() - block.len();
+    if !is_fence(opening) {
+        return None;
+    }
+    let closing = text::lines_with_offsets(block).find(|(_, line)| is_fence(line) || line.trim_end() == "...");
+    match closing {
+        Some((end, line)) => Some((start, start + end, block[end + line.len()..].trim_start_matches('\n'))),
+        None => {
+            // With the closing fence forgotten, the keys end at the first blank line.
+            let end = block.find("\n\n").unwrap_or(block.len());
+            key_of(block.lines().next()?).map(|_| (start, start + end, block[end..].trim_start()))
+        }
+    }
+}
+
+/// A top-level key with its value, which may run over several lines.
+struct Chunk<'a> {
+    at: usize,
+    key: &'a str,
+    source: &'a str,
+}
+
+fn key_of(line: &str) -> Option<&str> {
+    let key = line.split_once([':', '：'])?.0.trim_end().trim_matches(['"', '\'']);
+    let is_name = key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
+    is_name.then_some(key)
+}
+
+/// The keys of a block, and the offsets of lines before the first of them.
+fn chunks(block: &str) -> (Vec<Chunk<'_>>, Vec<usize>) {
+    let (mut chunks, mut stray): (Vec<Chunk<'_>>, _) = (Vec::new(), Vec::new());
+    for (offset, line) in text::lines_with_offsets(block) {
+        match (key_of(line), chunks.last_mut()) {
+            (Some(key), _) => chunks.push(Chunk { at: offset, key, source: line }),
+            _ if line.starts_with('#') || line.trim().is_empty() => {}
+            // Only prose runs on without indentation; after anything else the line is a slip.
+            (None, Some(chunk)) if chunk.key == "description" || line.starts_with([' ', '\t', '-', ']', '}']) => {
+                chunk.source = &block[chunk.at..offset + line.len()];
+            }
+            (None, _) => stray.push(offset),
+        }
+    }
+    (chunks, stray)
+}
+
+impl Chunk<'_> {
+    fn value(&self) -> &str {
+        self.source.split_once([':', '：']).map_or("", |(_, value)| value.trim())
+    }
+
+    fn is_plain(&self) -> bool {
+        let value = self.value();
+        value.contains(" #") && !value.starts_with(['"', '\'', '|', '>', '#', '[', '{', '&', '*', '!'])
+    }
+
+    fn plain_text(&self) -> String {
+        let value = self.value();
+        let value = match value.split_once('\n') {
+            Some((header, rest)) if header.starts_with(['|', '>']) && header.trim().len() <= 3 => rest,
+            _ => value,
+        };
+        let unquoted = ['"', '\''].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
+        text::one_line(unquoted.unwrap_or(value))
+    }
+
+    fn read_alone(&self) -> (String, Node) {
+        // Tabs are not indentation in YAML, and `key:value` is not a pair.
+        let spaced = self.source.replace('\t', " ");
+        let read = |source: &str| match tree::yaml(source).ok()?.value {
+            Value::Map(mut entries) => entries.pop().map(|(_, node)| node),
+            _ => None,
+        };
+        let mut node = read(&spaced)
+            .or_else(|| read(&format!("{}: {}", self.key, self.value())))
+            .unwrap_or_else(|| Node { at: 0, value: Value::Text(self.plain_text()) });
+        shift(&mut node, self.at);
+        (self.key.to_owned(), node)
+    }
+}
+
+fn shift(node: &mut Node, by: usize) {
+    node.at += by;
+    match &mut node.value {
+        Value::List(items) => items.iter_mut().for_each(|item| shift(item, by)),
+        Value::Map(entries) => entries.iter_mut().for_each(|(_, item)| shift(item, by)),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(source: &str, description: &str, body: &str) {
+        let document = parse(source);
+        assert_eq!(document.keys.get("description").text().map(str::trim), Some(description));
+        assert_eq!(document.body, body);
+    }
+
+    #[test]
+    fn broken_yaml_still_gives_the_description() {
+        check("---\ndescription: Use when: asked\n---\nBody", "Use when: asked", "Body");
+        check("---\ndescription: \"Say \"hi\" first\"\n---\nBody", "Say \"hi\" first", "Body");
+        check("---\ndescription:no space\n---\nBody", "no space", "Body");
+        check("---\ndescription: runs\nover two lines\nname: a\n---\n", "runs over two lines", "");
+        check("---\nx: [a] [b]\ndescription: >\n  folded\n  text\n---\n", "folded text", "");
+        check("---\ndescription: never closed\n\nBody", "never closed", "Body");
+    }
+
+    #[test]
+    fn a_hash_is_text_in_a_description_and_a_comment_elsewhere() {
+        let document = parse("---\nname: a # note\ndescription: Fixes #12 too\n# note\n---\n");
+        assert_eq!(document.keys.get("name").text(), Some("a"));
+        assert_eq!(document.keys.get("description").text(), Some("Fixes #12 too"));
+    }
+
+    #[test]
+    fn keys_keep_their_lines_in_the_file() {
+        for source in ["\n---\na: b\nc: d\n---\n", "\n---\na: b: b\nc: d\n---\n"] {
+            assert_eq!(text::line_at(source, parse(source).keys.get("c").at), 4);
+        }
+    }
+
+    #[test]
+    fn a_line_that_is_no_key_is_reported() {
+        assert_eq!(parse("---\ntitle: A\nnever_load true\n---\n").stray_lines, [3]);
+    }
+}

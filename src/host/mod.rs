@@ -1,0 +1,61 @@
+//! The coding agents that load helpers, and where each keeps them.
+
+pub mod plugins;
+pub mod servers;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Env;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Host {
+    Claude,
+    Codex,
+    Gemini,
+    Copilot,
+    Opencode,
+    Cursor,
+    Vscode,
+    ClaudeDesktop,
+}
+
+/// One host's table in `catalog/hosts.toml`.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Places {
+    pub skills: Vec<String>,
+    pub commands: Vec<String>,
+    pub agents: Vec<String>,
+    pub servers: Vec<String>,
+    pub servers_key: String,
+}
+
+pub fn places() -> BTreeMap<Host, Places> {
+    toml::from_str(include_str!("../../catalog/hosts.toml")).unwrap_or_default()
+}
+
+pub fn is_users(place: &str) -> bool {
+    place.starts_with('{')
+}
+
+/// The path that a place stands for. None for the user's places when there is no home folder.
+pub fn locate(env: &Env, project: &Path, place: &str) -> Option<PathBuf> {
+    let Some((folder, rest)) = place.strip_prefix('{').and_then(|place| place.split_once('}')) else {
+        return Some(project.join(place));
+    };
+    let or_home = |variable: &str, path: &str| env.folder(variable).or_else(|| Some(env.home()?.join(path)));
+    let base = match folder {
+        "claude" => or_home("CLAUDE_CONFIG_DIR", ".claude"),
+        "claude-state" => or_home("CLAUDE_CONFIG_DIR", ""),
+        "codex" => or_home("CODEX_HOME", ".codex"),
+        "apps" if cfg!(target_os = "macos") => Some(env.home()?.join("Library/Application Support")),
+        "apps" if cfg!(windows) => or_home("APPDATA", "AppData/Roaming"),
+        "apps" | "config" => or_home("XDG_CONFIG_HOME", ".config"),
+        _ => env.home(),
+    };
+    Some(base?.join(rest.trim_start_matches('/')))
+}

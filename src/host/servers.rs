@@ -1,0 +1,50 @@
+//! Reads the MCP servers out of a host's config. Their variables and headers are never read.
+
+use std::path::Path;
+
+use crate::finding::Finding;
+use crate::model::Launch;
+use crate::tree::{self, Node};
+use crate::{disk, text};
+
+/// Claude Code keeps its history in the same file as its servers.
+const MAX_CONFIG_BYTES: u64 = 64 << 20;
+
+pub struct Server {
+    pub name: String,
+    /// For comparing with the catalog only: an address may hold a key.
+    pub identity: Option<String>,
+}
+
+/// A host's JSON or TOML file; null if there is none.
+pub fn read_config(path: &Path) -> Result<Node, Finding> {
+    let source = match disk::read_bytes(path, MAX_CONFIG_BYTES) {
+        Ok(bytes) => text::decode(bytes),
+        Err(error) if disk::is_absent(&error) => return Ok(Node::default()),
+        Err(error) => return Err(Finding::unreadable(path, &error)),
+    };
+    let parse = if path.extension().is_some_and(|extension| extension == "toml") { tree::toml } else { tree::json };
+    parse(&source).map_err(|error| error.finding(path, "what it lists was left out"))
+}
+
+/// The servers under `key`, after those that Claude Code keeps privately for `project`.
+pub fn in_config(config: &Node, key: &str, project: &Path) -> Vec<Server> {
+    let private = config.get("projects").get(&project.to_string_lossy()).get(key);
+    // A plugin's file may be the bare table.
+    let table = if config.get(key).is_null() && config.values().all(is_defined) { config } else { config.get(key) };
+    // An entry with no command or address only switches a server that is defined elsewhere.
+    let defined = private.entries().chain(table.entries()).filter(|(_, entry)| is_defined(entry));
+    defined.map(|(name, entry)| Server { name: name.to_owned(), identity: launch(entry).identity() }).collect()
+}
+
+fn is_defined(entry: &Node) -> bool {
+    let launch = launch(entry);
+    launch.command.is_some() || launch.url.is_some()
+}
+
+fn launch(entry: &Node) -> Launch {
+    // OpenCode gives the command and its arguments as one list.
+    let mut words = entry.get("command").texts().chain(entry.get("args").texts()).map(|(_, word)| word.to_owned());
+    let url = ["url", "httpUrl", "serverUrl"].iter().find_map(|key| entry.get(key).text()).map(str::to_owned);
+    Launch { command: words.next(), args: words.collect(), url, ..Launch::default() }
+}

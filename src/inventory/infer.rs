@@ -1,0 +1,379 @@
+//! Tells from a helper's own text which technologies it needs.
+//!
+//! A wrong answer hides a skill that someone relies on, so every step errs towards standby. The name is
+//! believed most, then the first heading. Descriptions often name a technology as a mere example, so
+//! they count only when the opening sentence and the body agree.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use crate::model::{Basis, Breadth, Group, Needs, Requirement};
+use crate::technology::{Category, Inference, Mention, Rule, Technologies, Tier, Word, words};
+use crate::text;
+
+/// How much of a body is read. What a helper is about shows early.
+const BODY_BYTES: usize = 12_000;
+
+/// How often the body must name a technology that only the description gives.
+const REPEATS: usize = 3;
+
+/// `catalog/words.toml`.
+static VOCABULARY: LazyLock<BTreeMap<String, FxHashSet<String>>> = LazyLock::new(|| {
+    let lists: BTreeMap<String, String> = toml::from_str(include_str!("../../catalog/words.toml")).unwrap_or_default();
+    lists.into_iter().map(|(name, list)| (name, list.split_whitespace().map(str::to_owned).collect())).collect()
+});
+
+fn is_in(list: &str, word: &Word<'_>) -> bool {
+    VOCABULARY.get(list).is_some_and(|list| list.contains(&word.text.to_ascii_lowercase()))
+}
+
+/// A text with the technologies that it names.
+struct Passage<'a> {
+    text: &'a str,
+    words: Vec<Word<'a>>,
+    mentions: Vec<Mention<'a>>,
+}
+
+impl<'a> Passage<'a> {
+    fn new(text: &'a str, technologies: &'a Technologies) -> Self {
+        let words = words(text);
+        // Every skill is for some coding agent, so naming one says nothing.
+        let is_agent = |rule: &Rule| {
+            rule.inference == Inference::Never && rule.category == Category::Ai && rule.tier == Tier::Tool
+        };
+        let mentions = technologies.mentions(&words).into_iter().filter(|found| !is_agent(found.rule)).collect();
+        Self { text, words, mentions }
+    }
+
+    fn of(&self, rule: &'a Rule) -> impl Iterator<Item = &Mention<'a>> {
+        self.mentions.iter().filter(move |found| found.rule.id == rule.id)
+    }
+
+    fn before(&self, found: &Mention<'_>) -> Option<&Word<'a>> {
+        self.words.get(found.words.start.checked_sub(1)?)
+    }
+
+    /// The words that name no technology.
+    fn others(&self, named: &[&Mention<'_>]) -> Vec<&Word<'a>> {
+        let is_named = |index: usize| named.iter().any(|found| found.words.contains(&index));
+        self.words.iter().enumerate().filter(|(index, _)| !is_named(*index)).map(|(_, word)| word).collect()
+    }
+
+    /// The number right after a technology's name: the 19 of "React 19" or "react-v19".
+    fn version_after(&self, found: &Mention<'_>) -> Option<u32> {
+        let next = self.words.get(found.words.end).filter(|next| matches!(next.gap, " " | "-"))?;
+        next.text.trim_start_matches('v').parse().ok().filter(|&major| major < 100 && !found.is_term)
+    }
+}
+
+struct Subject<'a> {
+    technologies: &'a Technologies,
+    description: Passage<'a>,
+    body: Passage<'a>,
+}
+
+pub fn infer(name: &str, description: &str, body: &str, technologies: &Technologies) -> Needs {
+    let body = text::prefix(body, BODY_BYTES);
+    let passage = |text| Passage::new(text, technologies);
+    let subject = Subject { technologies, description: passage(description), body: passage(body) };
+    let name = passage(name);
+    let heading = || {
+        let before_code = body.split("```").next()?;
+        let heading = passage(before_code.lines().find_map(|line| line.strip_prefix("# "))?);
+        subject.titled(&heading, Basis::Heading)
+    };
+    let named = subject.titled(&name, Basis::Name);
+    let mut needs = named.or_else(heading).or_else(|| subject.described()).unwrap_or_default();
+    if needs.basis != Basis::Name {
+        needs.breadth = Breadth::Narrow;
+        needs.doubt = needs.doubt.or_else(|| subject.unknown_product(&name.others(&[])));
+    }
+    needs
+}
+
+impl<'a> Subject<'a> {
+    /// The needs that a name or a heading states.
+    fn titled(&self, title: &Passage<'a>, basis: Basis) -> Option<Needs> {
+        let is_meant = |found: &&Mention<'a>| {
+            let is_described = basis == Basis::Name || self.description.of(found.rule).next().is_some();
+            is_described && (!found.is_ambiguous || self.bears_out(found.rule))
+        };
+        let meant: Vec<&Mention<'a>> = title.mentions.iter().filter(is_meant).collect();
+        let others = title.others(&meant);
+        let named: Vec<&Mention<'a>> =
+            meant.iter().copied().filter(|found| meant.len() == 1 || !self.is_publisher(found)).collect();
+        if named.is_empty() {
+            return None;
+        }
+        let is_general =
+            |word: &&Word<'_>| is_in("general", word) || word.text.trim_start_matches('v').parse::<u32>().is_ok();
+        let is_whole = others.iter().all(is_general) && named.iter().all(|found| !found.is_term);
+        let breadth = if is_whole { Breadth::Stack } else { Breadth::Narrow };
+        let mut doubt = (basis == Basis::Name).then(|| self.unknown_product(&others)).flatten();
+
+        let mut groups: Vec<Group> = Vec::new();
+        for found in &named {
+            let is_upgrade = others.iter().any(|word| is_in("upgrading", word));
+            let is_confirmed = |major: &u32| {
+                self.description.of(found.rule).any(|own| self.description.version_after(own) == Some(*major))
+            };
+            let major = title.version_after(found).filter(|major| !is_upgrade && is_confirmed(major));
+            let needed =
+                Requirement { technology: found.rule.id.clone(), range: major.map(|major| format!("={major}")) };
+            let is_binding = self.binds(found.rule, &others, named.len());
+            let is_alternative =
+                |group: &&mut Group| group.any_of.iter().any(|own| self.are_alternatives(&own.technology, found.rule));
+            match groups.iter_mut().find(is_alternative) {
+                Some(group) if group.any_of.iter().any(|own| own.technology == needed.technology) => {}
+                Some(group) => group.any_of.push(needed),
+                None => groups.push(Group { any_of: vec![needed], is_binding }),
+            }
+        }
+        let converts = title.words.iter().enumerate().any(|(index, word)| {
+            let is_beside = |found: &&Mention<'_>| found.words.start == index + 1 || found.words.end == index;
+            index > 0 && index + 1 < title.words.len() && is_in("converting", word) && named.iter().any(is_beside)
+        });
+        if converts {
+            // Either side may be the one that a repository has, and an unknown side cannot be ruled out.
+            let is_binding = groups.len() > 1 && groups.iter().all(|group| group.is_binding);
+            groups = vec![Group { any_of: groups.into_iter().flat_map(|group| group.any_of).collect(), is_binding }];
+            doubt = Some("it is for moving from one thing to another".to_owned());
+        } else if !is_whole && groups.iter().all(|group| !group.is_binding) {
+            doubt = doubt.or(Some("it may be of use in any repository".to_owned()));
+        }
+        Some(Needs { groups, basis, breadth, doubt })
+    }
+
+    /// Whether a repository without `rule` has no use for a helper that is named after it.
+    fn binds(&self, rule: &Rule, other_words: &[&Word<'_>], technologies_named: usize) -> bool {
+        let says = |list: &str| other_words.iter().any(|word| is_in(list, word));
+        match rule.inference {
+            Inference::Needed => true,
+            Inference::Never => false,
+            Inference::Service => !says("operating") && (says("coding") || technologies_named > 1),
+        }
+    }
+
+    /// Whether the text shows that an ambiguous word means the technology: "go" is the language
+    /// beside `go.mod` or a block of Go code, and "Phoenix" is the framework beside Elixir.
+    fn bears_out(&self, rule: &'a Rule) -> bool {
+        let is_kin = |other: &Rule| {
+            other.id == rule.id
+                || rule.implies.contains(&other.id)
+                || other.implies.contains(&rule.id)
+                || rule.may_use.contains(&other.id)
+        };
+        let mut mentions = self.description.mentions.iter().chain(&self.body.mentions);
+        let is_fenced = |label: &String| self.body.text.contains(&format!("```{label}\n"));
+        let is_capitalised = |found: &Mention<'_>| {
+            self.description
+                .words
+                .get(found.words.start)
+                .is_some_and(|word| word.text == rule.name && !word.opens_sentence())
+        };
+        mentions.any(|found| !found.is_ambiguous && is_kin(found.rule))
+            || rule.extensions.iter().chain([&rule.id]).chain(&rule.implies).any(is_fenced)
+            || (rule.category == Category::Language
+                && rule.name.len() > 1
+                && self.description.of(rule).any(is_capitalised))
+            || self.shows_signature(rule)
+    }
+
+    /// Whether the body names one of the technology's files or packages, or runs it as a command.
+    fn shows_signature(&self, rule: &Rule) -> bool {
+        let body = self.body.text;
+        let files =
+            rule.files.iter().map(|file| file.trim_matches('*')).filter(|file| file.len() > 4 && !file.contains('*'));
+        let packages =
+            rule.packages.values().chain(rule.imports.values()).flatten().map(|name| name.trim_end_matches('*'));
+        let is_word = |name: &str| name.chars().all(char::is_alphanumeric);
+        let is_used = |name: &str| if is_word(name) { self.is_installed(name) } else { body.contains(name) };
+        let command = format!("{} ", rule.id);
+        files.chain(packages).any(is_used) || body.lines().filter(|line| line.starts_with(&command)).count() >= 2
+    }
+
+    /// Whether the body installs or imports a package of this name.
+    fn is_installed(&self, name: &str) -> bool {
+        self.body.words.windows(2).any(|pair| {
+            let is_quoted = pair[1].gap.ends_with(['\'', '"', '@']);
+            let is_command = pair[0].text == "install" && pair[1].gap == " ";
+            pair[1].text == name && (is_command || (is_quoted && matches!(pair[0].text, "from" | "require")))
+        })
+    }
+
+    /// A vendor puts its name before what it publishes: "vercel-react-best-practices", from Vercel.
+    fn is_publisher(&self, found: &Mention<'a>) -> bool {
+        let is_credited = |own: &Mention<'_>| self.description.before(own).is_some_and(|word| word.is(&["from", "by"]));
+        let mut own = self.description.of(found.rule).peekable();
+        let is_vendor = matches!(found.rule.category, Category::Infrastructure | Category::Data | Category::Ai);
+        found.words.start == 0
+            && is_vendor
+            && (own.peek().is_none() || own.all(is_credited))
+            && !self.description.text.is_empty()
+    }
+
+    /// Whether the description offers the two as a choice: "Jest or Vitest".
+    fn are_alternatives(&self, one: &str, other: &Rule) -> bool {
+        one == other.id
+            || self.description.mentions.windows(2).any(|pair| {
+                let ids = [pair[0].rule.id.as_str(), pair[1].rule.id.as_str()];
+                let is_joined = pair[1].words.start == pair[0].words.end + 1
+                    && self.description.before(&pair[1]).is_some_and(|word| word.is(&["or"]));
+                is_joined && ids.contains(&one) && ids.contains(&other.id.as_str())
+            })
+    }
+
+    /// A word of the name that the text treats as a proper noun or a package, though no rule knows it.
+    fn unknown_product(&self, name_words: &[&Word<'_>]) -> Option<String> {
+        let is_product = |word: &&&Word<'_>| {
+            if is_in("general", word)
+                || is_in("common", word)
+                || word.text.len() < 3
+                || word.text.starts_with(char::is_numeric)
+            {
+                return false;
+            }
+            let in_prose = |passage: &Passage<'a>| -> Vec<Word<'a>> {
+                let same = passage
+                    .words
+                    .windows(2)
+                    .filter(|pair| pair[1].text.eq_ignore_ascii_case(word.text) && pair[1].gap == " ");
+                // After a capitalised word it may be part of a title, which says nothing.
+                same.filter(|pair| !pair[0].has_capital() || !pair[1].has_capital()).map(|pair| pair[1]).collect()
+            };
+            let uses = [in_prose(&self.description), in_prose(&self.body)].concat();
+            let capitalised = uses.iter().filter(|word| word.has_capital()).count();
+            capitalised * 4 > uses.len() * 3 || self.is_installed(&word.text.to_ascii_lowercase())
+        };
+        name_words
+            .iter()
+            .find(is_product)
+            .map(|word| format!("its name also has `{}`, which kitroute cannot detect", word.text))
+    }
+
+    /// The needs that only the description states: any one of the technologies that it names.
+    fn described(&self) -> Option<Needs> {
+        let Passage { words, mentions, .. } = &self.description;
+        let end_of =
+            |is_end: &dyn Fn(&Word<'_>) -> bool| words.iter().skip(1).position(is_end).map_or(words.len(), |at| at + 1);
+        let affirmed = end_of(&|word| is_in("excluding", word));
+        let stated = end_of(&|word| word.gap.contains(". ") || is_in("illustrating", word)).min(affirmed);
+        let meant =
+            mentions.iter().filter(|found| found.words.start < affirmed && found.rule.inference != Inference::Never);
+        let is_written_as_name = |found: &Mention<'_>| words[found.words.start].has_capital();
+        let meant: Vec<&Mention<'a>> = meant
+            .filter(|found| !found.is_ambiguous || (is_written_as_name(found) && self.bears_out(found.rule)))
+            .collect();
+
+        let is_subject = |found: &&Mention<'a>| {
+            let kin =
+                |other: &&Mention<'_>| other.rule.id == found.rule.id || other.rule.implies.contains(&found.rule.id);
+            let is_repeated = self.body.mentions.iter().filter(kin).count() >= REPEATS;
+            found.words.start < stated
+                && found.rule.inference == Inference::Needed
+                && is_repeated
+                && !self.is_means(found)
+        };
+        meant.iter().copied().find(is_subject)?;
+        let mut any_of: Vec<Requirement> = Vec::new();
+        for needed in meant.iter().map(|found| Requirement::any_version(&found.rule.id)) {
+            if !any_of.contains(&needed) {
+                any_of.push(needed);
+            }
+        }
+        // Technologies that do not build on each other are a list of examples.
+        let languages = any_of.iter().filter_map(|needed| self.technologies.get(&needed.technology));
+        if languages.filter(|rule| rule.category == Category::Language).count() > 2 {
+            return None;
+        }
+        let doubt = Some("only its description names a technology".to_owned());
+        Some(Needs {
+            groups: vec![Group { any_of, is_binding: true }],
+            basis: Basis::Description,
+            breadth: Breadth::Narrow,
+            doubt,
+        })
+    }
+
+    /// "Edits spreadsheets with Python" is how the helper works, not what the repository must be written in.
+    fn is_means(&self, found: &Mention<'_>) -> bool {
+        let is_scripting = !found.rule.shebangs.is_empty() || found.rule.id == "docker";
+        is_scripting
+            && self.description.before(found).is_some_and(|word| word.is(&["with", "using", "via", "through", "a"]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `&` between groups, `|` within one, `~` after a group that does not bind, `?` for a doubt.
+    #[track_caller]
+    fn check(name: &str, description: &str, body: &str, expected: &str) {
+        let needs = infer(name, description, body, &Technologies::shipped());
+        let group = |group: &Group| {
+            let any_of: Vec<String> = group.any_of.iter().map(Requirement::to_string).collect();
+            any_of.join("|") + if group.is_binding { "" } else { "~" }
+        };
+        let groups: Vec<String> = needs.groups.iter().map(group).collect();
+        assert_eq!(groups.join("&") + if needs.doubt.is_some() { "?" } else { "" }, expected, "{name}");
+    }
+
+    #[test]
+    fn a_name_with_two_technologies_needs_both() {
+        check("django-celery", "Background jobs.", "", "django&celery");
+        check("jest-vitest", "Unit tests with Jest or Vitest.", "", "jest|vitest");
+    }
+
+    #[test]
+    fn an_ordinary_word_is_a_technology_only_where_the_text_bears_it_out() {
+        check("go-to-market", "Plans a launch. Go through each channel.", "Then go on.", "");
+        check("next-steps", "Lists what to do next.", "", "");
+        check("spring-cleaning", "Removes dead files.", "", "");
+        check("phoenix-tracing", "Traces LLM calls with Phoenix.", "", "");
+        check("go-errors", "Wrapping errors.", "```go\nreturn err\n```", "go");
+        check("phoenix-contexts", "Designs contexts.", "Written in Elixir.", "phoenix");
+    }
+
+    #[test]
+    fn an_unknown_product_in_the_name_keeps_a_skill_from_loading() {
+        check("wix-to-react", "Converts a site from Wix.", "", "react~?");
+        check("python-frobnix", "Addons for Frobnix.", "Extend the Frobnix server.", "python?");
+        check("python-logging", "Sets up logging.", "Configure logging once.", "python");
+    }
+
+    #[test]
+    fn a_publisher_is_not_a_need() {
+        check("supabase-postgres-tips", "Postgres advice from Supabase.", "", "postgresql");
+    }
+
+    #[test]
+    fn a_major_version_in_the_name_is_required_unless_it_is_the_goal() {
+        check("react-19", "Patterns for React 19.", "", "react=19");
+        check("react-19-upgrade", "Moves an app to React 19.", "", "react");
+        check("react-2", "Patterns for React.", "", "react");
+    }
+
+    #[test]
+    fn operating_a_service_needs_no_repository() {
+        check("stripe-automation", "Refunds payments.", "", "stripe~?");
+        check("stripe-integration", "Adds checkout.", "", "stripe");
+    }
+
+    #[test]
+    fn a_description_counts_only_with_the_body_behind_it() {
+        let body = "Django views, Django forms and Django models.";
+        check("web-views", "Writes Django views.", body, "django?");
+        check("web-views", "Writes Django views.", "Steps.", "");
+        check("reviews", "Reviews code in frameworks such as Django.", body, "");
+        check("reviews", "Reviews code. Not for Django.", body, "");
+        check("sheets", "Edits spreadsheets with Python.", "Python, Python, Python.", "");
+    }
+
+    #[test]
+    fn a_heading_stands_in_for_a_plain_name() {
+        check("authoring", "Writes Airflow DAGs.", "# Airflow DAG authoring\n", "airflow");
+    }
+}

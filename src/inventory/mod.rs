@@ -1,0 +1,209 @@
+//! What is installed: skills, subagents and MCP servers, wherever a host or the user keeps them.
+
+mod card;
+mod discover;
+mod infer;
+mod roots;
+
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::card::{Card, instructions};
+pub use self::roots::{Holds, Root, Scope, roots};
+use crate::cache::Cache;
+use crate::disk::{self, Identity};
+use crate::finding::{Code, Finding};
+use crate::host::{Host, servers};
+use crate::model::Kind;
+use crate::technology::Technologies;
+use crate::text;
+
+pub struct Item {
+    pub id: String,
+    pub kind: Kind,
+    pub card: Card,
+    pub seat: Seat,
+}
+
+/// Where a helper is installed.
+#[derive(Clone)]
+pub struct Seat {
+    /// The file, as its root reaches it.
+    pub path: PathBuf,
+    pub root: Arc<Root>,
+    /// The other ways to the same file, through links, or the other configs that name the same server.
+    pub elsewhere: Vec<(Arc<Root>, PathBuf)>,
+    /// The id of the copy that has this one's name and comes first.
+    pub shadowed_by: Option<String>,
+}
+
+impl Seat {
+    pub fn ways(&self) -> impl Iterator<Item = (&Root, &Path)> {
+        let others = self.elsewhere.iter().map(|(root, path)| (&**root, path.as_path()));
+        std::iter::once((&*self.root, self.path.as_path())).chain(others)
+    }
+
+    pub fn hosts(&self) -> Vec<Host> {
+        let mut hosts: Vec<Host> = self.ways().flat_map(|(root, _)| root.hosts.iter().copied()).collect();
+        hosts.sort();
+        hosts.dedup();
+        hosts
+    }
+}
+
+/// What makes two entries one helper.
+#[derive(PartialEq, Eq, Hash)]
+enum Sameness {
+    File(Identity),
+    Server(Option<String>, String, Option<String>),
+}
+
+/// Every helper below `roots`, which are in order of precedence. `repo` is canonical.
+pub fn read(
+    roots: Vec<Root>,
+    repo: &Path,
+    cache: &Cache,
+    technologies: &Technologies,
+    findings: &mut Vec<Finding>,
+) -> Vec<Item> {
+    let read_root = |root: Root| {
+        let mut findings = Vec::new();
+        let found = match &root.holds {
+            Holds::Servers(key) => read_servers(&root, key, repo, technologies, &mut findings),
+            _ => read_files(&root, repo, cache, technologies, &mut findings),
+        };
+        (Arc::new(root), found, findings)
+    };
+    let mut items: Vec<Item> = Vec::new();
+    let mut seen: FxHashMap<Sameness, usize> = FxHashMap::default();
+    for (root, found, faults) in roots.into_par_iter().map(read_root).collect::<Vec<_>>() {
+        findings.extend(faults);
+        items.reserve(found.len());
+        for (sameness, path, card) in found {
+            match seen.entry(sameness) {
+                Entry::Occupied(first) => items[*first.get()].seat.elsewhere.push((root.clone(), path)),
+                Entry::Vacant(vacant) => {
+                    vacant.insert(items.len());
+                    let seat = Seat { path, root: root.clone(), elsewhere: Vec::new(), shadowed_by: None };
+                    items.push(Item { id: String::new(), kind: root.holds.kind(), card, seat });
+                }
+            }
+        }
+    }
+    assign_ids(&mut items, findings);
+    items
+}
+
+type Found = Vec<(Sameness, PathBuf, Card)>;
+
+fn read_files(
+    root: &Root,
+    repo: &Path,
+    cache: &Cache,
+    technologies: &Technologies,
+    findings: &mut Vec<Finding>,
+) -> Found {
+    let mut files = discover::files(root, findings);
+    if root.scope == Scope::Project {
+        files.retain(|file| {
+            let is_fit = !disk::escapes(repo, &file.path) || card::declares_itself(&file.path);
+            let message = "not read: it links out of the repository, to a file with no name and description";
+            findings.extend((!is_fit).then(|| Finding::new(Code::OutsideRepository, &file.path, message)));
+            is_fit
+        });
+    }
+    let stamps: Vec<_> = files.iter().map(|file| (file.path.as_path(), file.stamp)).collect();
+    let cards = cache.files((&root.path, &root.holds), &stamps, |path| card::read(path, &root.holds, technologies));
+    let mut found = Vec::with_capacity(files.len());
+    for (file, (card, fault)) in files.into_iter().zip(cards) {
+        findings.extend(fault);
+        found.extend(card.map(|card| (Sameness::File(file.identity), file.path, card)));
+    }
+    found
+}
+
+fn read_servers(
+    root: &Root,
+    key: &str,
+    repo: &Path,
+    technologies: &Technologies,
+    findings: &mut Vec<Finding>,
+) -> Found {
+    if root.scope == Scope::Project && disk::escapes(repo, &root.path) {
+        findings.push(Finding::outside(&root.path));
+        return Vec::new();
+    }
+    let config = servers::read_config(&root.path).map_err(|finding| findings.push(finding)).unwrap_or_default();
+    let found = servers::in_config(&config, key, repo).into_iter().map(|server| {
+        let plugin = root.plugin.as_ref().map(|plugin| plugin.name.clone());
+        let sameness = Sameness::Server(plugin, server.name.clone(), server.identity.clone());
+        (sameness, root.path.clone(), Card::of_server(server, technologies))
+    });
+    found.collect()
+}
+
+/// The first copy of a name gets the plain id; any other is told apart by its folder or its root.
+fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
+    let plain = |item: &Item| match &item.seat.root.plugin {
+        Some(plugin) => item.kind.id(&format!("{}:{}", text::slug(&plugin.name), item.card.slug)),
+        None => item.kind.id(&item.card.slug),
+    };
+    let ids: Vec<String> = items.iter().map(plain).collect();
+    let mut winners: FxHashMap<&str, usize> = FxHashMap::default();
+    for (index, id) in ids.iter().enumerate() {
+        let winner = winners.entry(id).or_insert(index);
+        // Within one root, the copy in the folder of its own name is the original.
+        let is_original = |item: &Item| own_name(item) == item.card.slug;
+        let (first, this) = (&items[*winner], &items[index]);
+        if *winner != index
+            && Arc::ptr_eq(&first.seat.root, &this.seat.root)
+            && !is_original(first)
+            && is_original(this)
+        {
+            *winner = index;
+        }
+    }
+    let mut taken = FxHashSet::default();
+    for (index, id) in ids.iter().enumerate() {
+        let winner = winners[id.as_str()];
+        if winner == index {
+            items[index].id.clone_from(id);
+            continue;
+        }
+        let (item, first) = (&items[index], &items[winner]);
+        let (own, root) = (own_name(item), &item.seat.root);
+        let same_root = Arc::ptr_eq(root, &first.seat.root);
+        let within = || {
+            text::slug(&disk::relative(&root.path, item.seat.path.parent().unwrap_or(&root.path)).unwrap_or_default())
+        };
+        let qualifier = if own != item.card.slug {
+            own
+        } else if same_root {
+            within()
+        } else {
+            root.label.clone()
+        };
+        let mut choices =
+            std::iter::once(format!("{id}@{qualifier}")).chain((2..).map(|n| format!("{id}@{qualifier}-{n}")));
+        // Copies for several hosts are usual, and only a concern once they have drifted apart.
+        if !same_root && item.kind != Kind::Mcp && item.card.sha256 != first.card.sha256 {
+            let message =
+                format!("shadowed by {}, which has the same name and another text", first.seat.path.display());
+            findings.push(Finding::new(Code::Shadowed, &item.seat.path, message));
+        }
+        items[index].id = choices.find(|choice| taken.insert(choice.clone())).unwrap_or_default();
+        items[index].seat.shadowed_by = Some(id.clone());
+    }
+}
+
+/// The slug of the folder or file that holds a helper.
+fn own_name(item: &Item) -> String {
+    match item.seat.root.holds {
+        Holds::Servers(_) => item.card.slug.clone(),
+        _ => text::slug(&card::name_on_disk(&item.seat.path)),
+    }
+}

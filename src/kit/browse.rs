@@ -1,0 +1,125 @@
+//! Lists helpers, and shows one in full.
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::Kit;
+use crate::finding::Finding;
+use crate::frontmatter;
+use crate::host::Host;
+use crate::inventory::{self, Scope};
+use crate::library::Helper;
+use crate::model::{Basis, Kind, Requirement};
+use crate::wiki::{self, Status};
+
+#[derive(Serialize)]
+pub struct Listing<T = Listed> {
+    pub results: Vec<T>,
+    pub warnings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+pub struct Listed {
+    pub id: String,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    pub description: String,
+    pub path: Option<String>,
+    pub installed: bool,
+    /// Estimated, for a skill's or a subagent's instructions.
+    pub tokens: Option<u32>,
+    pub scope: Option<Scope>,
+    pub root: Option<String>,
+    pub hosts: Vec<Host>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shadowed_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub install_command: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Details {
+    #[serde(flatten)]
+    pub listed: Listed,
+    pub status: Status,
+    pub usage_score: f64,
+    pub last_used: Option<String>,
+    /// One technology of every list.
+    pub needs: Vec<Vec<String>>,
+    pub needs_from: Basis,
+    /// Its pages' keys, merged.
+    pub page: serde_json::Map<String, serde_json::Value>,
+    pub pages: Vec<String>,
+    /// The bodies of its pages.
+    pub notes: String,
+    /// Its instructions, if it is installed.
+    pub content: Option<String>,
+    pub warnings: Vec<Finding>,
+}
+
+impl Listed {
+    pub(super) fn new(helper: &Helper) -> Self {
+        let seat = helper.seat.as_ref();
+        Self {
+            id: helper.id.clone(),
+            name: helper.name.clone(),
+            kind: helper.kind,
+            description: helper.description.clone(),
+            path: helper.path(),
+            installed: helper.is_installed(),
+            tokens: seat.filter(|_| helper.kind != Kind::Mcp).map(|_| helper.tokens),
+            scope: seat.map(|seat| seat.root.scope),
+            root: seat.map(|seat| seat.root.label.clone()),
+            hosts: seat.map(|seat| seat.hosts()).unwrap_or_default(),
+            shadowed_by: seat.and_then(|seat| seat.shadowed_by.clone()),
+            install_command: helper.install_command(),
+        }
+    }
+}
+
+impl Kit {
+    /// Installed helpers, and with `all` the catalog's too.
+    pub fn list(&self, kind: Option<Kind>, all: bool) -> Listing {
+        let (library, warnings) = self.library();
+        let wanted = |helper: &&Helper| (all || helper.is_installed()) && kind.is_none_or(|kind| helper.kind == kind);
+        Listing { results: library.helpers.iter().filter(wanted).map(Listed::new).collect(), warnings }
+    }
+
+    pub fn show(&self, name: &str) -> Result<Details> {
+        let (library, warnings) = self.library();
+        let helper = &library.helpers[library.find(name)?];
+        let page = helper.page();
+        let written = |needed: &[Requirement]| needed.iter().map(Requirement::to_string).collect::<Vec<_>>();
+        let mut keys = serde_json::to_value(&page.fields)?.as_object().cloned().unwrap_or_default();
+        keys.retain(|_, value| !value.is_null());
+        for (key, needed) in [("requires", &page.fields.requires), ("also_requires", &page.fields.also_requires)] {
+            keys.extend(needed.as_deref().map(|needed| (key.to_owned(), written(needed).into())));
+        }
+        let texts = page.pages.iter().filter_map(|(layer, path)| wiki::text_of(*layer, path));
+        let bodies: Vec<String> = texts
+            .map(|text| frontmatter::parse(&text).body.trim().to_owned())
+            .filter(|body| !body.is_empty())
+            .collect();
+        let computed = if helper.is_installed() { Status::Installed } else { Status::Available };
+        Ok(Details {
+            listed: Listed::new(helper),
+            status: page.fields.status.filter(|&status| status != Status::Available).unwrap_or(computed),
+            usage_score: page.fields.usage_score.unwrap_or(0.0),
+            last_used: page.fields.last_used.clone(),
+            needs: helper.needs.groups.iter().map(|group| written(&group.any_of)).collect(),
+            needs_from: helper.needs.basis,
+            page: keys,
+            pages: page.pages.iter().map(|(_, path)| path.clone()).collect(),
+            notes: bodies.join("\n\n"),
+            content: instructions(helper)?,
+            warnings,
+        })
+    }
+}
+
+/// An installed skill's or subagent's text, less its frontmatter. A server's config is never shown: it may hold keys.
+pub(super) fn instructions(helper: &Helper) -> Result<Option<String>> {
+    let Some(seat) = helper.seat.as_ref().filter(|_| helper.kind != Kind::Mcp) else { return Ok(None) };
+    inventory::instructions(&seat.path).map(Some).with_context(|| format!("{}: not read", seat.path.display()))
+}

@@ -1,0 +1,133 @@
+//! The use cases: one synchronous method each, in a file for each group. Front ends only translate.
+//!
+//! A `Kit` keeps nothing between calls, so every call sees the files as they are now.
+
+mod browse;
+mod curate;
+mod explain;
+mod recommend;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+
+pub use self::browse::{Details, Listed};
+pub use self::explain::{HelperReport, TechnologyReport};
+use crate::cache::Cache;
+use crate::config::Settings;
+use crate::finding::Finding;
+use crate::inventory::{self, Item};
+use crate::library::Library;
+use crate::resolve::Case;
+use crate::scan::{self, Profile};
+use crate::wiki::{Source, Wiki};
+use crate::{Env, disk};
+
+/// Where to look. Every command takes these.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Whereabouts {
+    /// The repository [default: the enclosing git work tree, else the current folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub repo: Option<PathBuf>,
+    /// Another folder of skills; may be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    pub skills_dir: Vec<PathBuf>,
+    /// Another wiki; may be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    pub wiki: Vec<PathBuf>,
+}
+
+pub struct Kit {
+    env: Env,
+    /// Canonical.
+    repo: PathBuf,
+    /// The working folder within the repository; empty at its root or outside it.
+    focus: String,
+    settings: Settings,
+    cache: Cache,
+}
+
+/// The repository and the library at one moment.
+struct Survey {
+    profile: Profile,
+    library: Library,
+    warnings: Vec<Finding>,
+}
+
+impl Kit {
+    pub fn open(env: &Env, whereabouts: &Whereabouts) -> Result<Self> {
+        let cwd = env.cwd().canonicalize().unwrap_or_else(|_| env.cwd().to_owned());
+        let enclosing = || cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&cwd);
+        let given = whereabouts.repo.as_deref().unwrap_or_else(enclosing);
+        let repo = folder(env, given, "--repo")?.canonicalize()?;
+
+        let mut settings = Settings::load(env, &repo)?;
+        let folders =
+            |given: &[PathBuf], flag| given.iter().map(|path| folder(env, path, flag)).collect::<Result<Vec<_>>>();
+        settings.config.skills_dirs.splice(..0, folders(&whereabouts.skills_dir, "--skills-dir")?);
+        settings.config.wiki_dirs.extend(folders(&whereabouts.wiki, "--wiki")?);
+        let cache = Cache::new(env.cache_dir().filter(|_| settings.config.persistence), &settings.rules_digest);
+        Ok(Self { env: env.clone(), focus: disk::relative(&repo, &cwd).unwrap_or_default(), repo, settings, cache })
+    }
+
+    pub fn repo(&self) -> &Path {
+        &self.repo
+    }
+
+    fn profile(&self) -> Profile {
+        scan::scan(&self.repo, &self.focus, &self.settings.config.scan, &self.settings.technologies)
+    }
+
+    fn installed(&self, findings: &mut Vec<Finding>) -> Vec<Item> {
+        let roots = inventory::roots(&self.env, &self.repo, &self.focus, &self.settings.config, findings);
+        inventory::read(roots, &self.repo, &self.cache, &self.settings.technologies, findings)
+    }
+
+    fn wiki_sources(&self, findings: &mut Vec<Finding>) -> Vec<Source> {
+        let configured = &self.settings.config.wiki_dirs;
+        findings.extend(configured.iter().filter(|folder| !folder.exists()).map(Finding::missing_folder));
+        let own = self.env.config_dir().map(|folder| folder.join("wiki"));
+        Source::stack(own, configured, &self.repo)
+    }
+
+    fn library(&self) -> (Library, Vec<Finding>) {
+        let (mut findings, mut of_wiki) = (self.settings.findings.clone(), Vec::new());
+        let sources = self.wiki_sources(&mut findings);
+        let (items, wiki) = rayon::join(
+            || self.installed(&mut findings),
+            || Wiki::load(&sources, &self.cache, &self.settings.technologies, &mut of_wiki),
+        );
+        (Library::new(items, wiki), ordered([findings, of_wiki].concat()))
+    }
+
+    fn survey(&self) -> Survey {
+        let (profile, (library, findings)) = rayon::join(|| self.profile(), || self.library());
+        let warnings = ordered([profile.warnings.clone(), findings].concat());
+        Survey { profile, library, warnings }
+    }
+
+    fn case<'a>(&'a self, survey: &'a Survey) -> Case<'a> {
+        let Settings { config, technologies, .. } = &self.settings;
+        Case { profile: &survey.profile, library: &survey.library, technologies, config }
+    }
+}
+
+/// The absolute path of a folder that the user named with `flag`.
+fn folder(env: &Env, given: &Path, flag: &str) -> Result<PathBuf> {
+    let path = env.resolve(env.cwd(), given);
+    let hint = format!("hint: give {flag} a folder that exists");
+    let metadata = path.metadata().map_err(|error| match disk::is_absent(&error) {
+        true => anyhow!("{}: no such folder\n{hint}", given.display()),
+        false => anyhow!("{}: {error}\n{hint}", given.display()),
+    })?;
+    if !metadata.is_dir() {
+        bail!("{}: this is a file\n{hint}", given.display());
+    }
+    Ok(path)
+}
+
+fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort();
+    findings.dedup();
+    findings
+}

@@ -1,0 +1,31 @@
+//! kitroute picks the skills, subagents and MCP servers that fit a repository.
+//!
+//! Its stable interfaces are the commands, their JSON and the MCP tools. The Rust API is one way in to those:
+//!
+//! ```
+//! let env = kitroute::Env::new(std::env::temp_dir(), []);
+//! assert_eq!(kitroute::run(env, ["kitroute", "--version"]), std::process::ExitCode::SUCCESS);
+//! ```
+
+mod cache;
+mod cli;
+mod config;
+mod disk;
+mod env;
+mod finding;
+mod frontmatter;
+mod host;
+mod inventory;
+mod kit;
+mod library;
+mod model;
+mod resolve;
+mod scan;
+mod technology;
+mod text;
+mod tree;
+mod version;
+mod wiki;
+
+pub use cli::run;
+pub use env::Env;

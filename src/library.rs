@@ -1,0 +1,221 @@
+//! Joins what is installed with what the wiki says, into the one list that every decision is made over.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::inventory::{Item, Seat};
+use crate::model::{Basis, Breadth, Group, Kind, Launch, Needs};
+use crate::text;
+use crate::wiki::{self, Entity, Layer, Page, Publisher, Scope, Status, Wiki};
+
+pub struct Helper {
+    pub id: String,
+    pub kind: Kind,
+    pub name: String,
+    pub description: String,
+    pub tags: Vec<String>,
+    /// Of its instructions, where they are at hand.
+    pub tokens: u32,
+    pub sha256: String,
+    pub needs: Needs,
+    /// None if it is only in the catalog.
+    pub seat: Option<Seat>,
+    page: Option<Box<Entity>>,
+}
+
+pub struct Library {
+    /// Installed helpers first, each part in the order of its ids.
+    pub helpers: Vec<Helper>,
+}
+
+static NO_PAGE: std::sync::LazyLock<Entity> = std::sync::LazyLock::new(Entity::default);
+
+impl Helper {
+    /// Its merged pages; empty if it has none.
+    pub fn page(&self) -> &Entity {
+        self.page.as_deref().unwrap_or(&NO_PAGE)
+    }
+
+    pub fn is_installed(&self) -> bool {
+        self.seat.is_some() || self.page().fields.status == Some(Status::Installed)
+    }
+
+    pub fn path(&self) -> Option<String> {
+        self.seat.as_ref().map(|seat| seat.path.to_string_lossy().into_owned())
+    }
+
+    /// Its id less the type.
+    pub fn handle(&self) -> &str {
+        self.id.split_once('/').map_or(&self.id, |(_, handle)| handle)
+    }
+
+    /// From 0 to 1: the page's score, else what is to be expected of its publisher.
+    pub fn quality(&self) -> f64 {
+        let fields = &self.page().fields;
+        fields.quality_score.unwrap_or(match fields.publisher {
+            Some(Publisher::Maker) => 0.9,
+            Some(Publisher::Vendor) => 0.75,
+            Some(Publisher::Community) => 0.55,
+            Some(Publisher::Bulk) => 0.35,
+            None => 0.5,
+        })
+    }
+
+    pub fn install_command(&self) -> Option<String> {
+        let can_install = !self.is_installed() && self.kind != Kind::Harness && self.page().fields.has_source();
+        can_install.then(|| format!("kitroute add {}", self.id))
+    }
+
+    /// Lays `page` over what the helper says of itself.
+    fn described_by(mut self, page: Entity) -> Self {
+        let fields = &page.fields;
+        if self.description.is_empty() {
+            self.description = fields.description.clone().unwrap_or_default();
+        }
+        self.tags.extend(fields.tags.iter().flatten().cloned());
+        if fields.requires.is_some() {
+            self.needs = Needs { basis: Basis::Page, ..Needs::default() };
+        }
+        let required = [&fields.requires, &fields.also_requires].into_iter().flatten().filter(|list| !list.is_empty());
+        self.needs.groups.extend(required.map(|any_of| Group { any_of: any_of.clone(), is_binding: true }));
+        match fields.scope {
+            Some(Scope::Task) => self.needs.breadth = Breadth::Task,
+            Some(Scope::Stack) => self.needs = Needs { breadth: Breadth::Stack, doubt: None, ..self.needs },
+            None => {}
+        }
+        Self { page: Some(Box::new(page)), ..self }
+    }
+}
+
+/// The ids under which a user's page binds to an installed helper, most general first.
+pub fn page_ids(item: &Item) -> Vec<String> {
+    let mut ids = vec![item.kind.id(&item.card.slug)];
+    // Windows allows no colon in a file's name.
+    ids.extend(item.id.contains(':').then(|| item.id.replace(':', "-")));
+    ids.push(item.id.clone());
+    ids.dedup();
+    ids
+}
+
+impl Library {
+    pub fn new(mut items: Vec<Item>, wiki: Wiki) -> Self {
+        items.sort_by(|a, b| a.id.cmp(&b.id));
+        let published = Published::new(&wiki);
+        let mut helpers = Vec::with_capacity(items.len() + wiki.entries.len());
+        let mut present: FxHashSet<String> = FxHashSet::default();
+        for item in items {
+            let proven = published.identify(&item);
+            let own_ids = page_ids(&item);
+            let pages_of = |id: &str| wiki.entries.get(id).into_iter().flatten();
+            // A name alone does not show that this is the catalog's helper, but a person's page means the one at hand.
+            let personal = own_ids.iter().filter(|id| Some(id.as_str()) != proven).flat_map(|id| pages_of(id));
+            let mut pages: Vec<&Page> = proven.into_iter().flat_map(pages_of).collect();
+            pages.extend(personal.filter(|page| page.layer != Layer::Shipped));
+            pages.sort_by_key(|page| page.source);
+            let page = (!pages.is_empty()).then(|| Entity::merge(pages.into_iter().cloned()));
+            present.extend(proven.map(str::to_owned).into_iter().chain(own_ids));
+
+            let Item { id, kind, card, seat } = item;
+            let (name, description, tags, tokens, sha256, needs) =
+                (card.name, card.description, card.tags, card.tokens, card.sha256, card.needs);
+            let helper =
+                Helper { id, kind, name, description, tags, tokens, sha256, needs, seat: Some(seat), page: None };
+            helpers.push(match page {
+                Some(page) => helper.described_by(page),
+                None => helper,
+            });
+        }
+        for (id, pages) in wiki.entries {
+            let Some(kind) = pages.first().and_then(|page| page.kind) else { continue };
+            let page = Entity::merge(pages);
+            let name = page.fields.name.clone().unwrap_or_else(|| id[kind.prefix().len() + 1..].to_owned());
+            let is_real = page.fields.has_source()
+                || page.fields.description.is_some()
+                || page.fields.status == Some(Status::Installed);
+            if is_real && !present.contains(&id) && !present.contains(&kind.id(&text::slug(&name))) {
+                let (description, sha256, needs) = (String::new(), String::new(), Needs::default());
+                let helper = Helper {
+                    id,
+                    kind,
+                    name,
+                    description,
+                    tags: Vec::new(),
+                    tokens: 0,
+                    sha256,
+                    needs,
+                    seat: None,
+                    page: None,
+                };
+                helpers.push(helper.described_by(page));
+            }
+        }
+        Self { helpers }
+    }
+
+    /// The helpers that an id or a name means. An installed one outranks the catalog's, and a winning copy its shadows.
+    pub fn matching(&self, name: &str) -> Vec<usize> {
+        let ids: BTreeSet<String> = wiki::targets(name).into_iter().collect();
+        let is_meant = |helper: &Helper| ids.contains(&helper.id) || helper.name.eq_ignore_ascii_case(name);
+        let rank = |helper: &Helper| (helper.id != name, !helper.is_installed(), !ids.contains(&helper.id));
+        let meant = || self.helpers.iter().enumerate().filter(|(_, helper)| is_meant(helper));
+        let best = meant().map(|(_, helper)| rank(helper)).min();
+        meant().filter(|(_, helper)| Some(rank(helper)) == best).map(|(index, _)| index).collect()
+    }
+
+    /// The one helper that `name` means.
+    pub fn find(&self, name: &str) -> Result<usize> {
+        match self.matching(name)[..] {
+            [only] => Ok(only),
+            [] => bail!("{}", self.unknown(name, [])),
+            ref several => {
+                let ids = several.iter().take(20).map(|&index| &self.helpers[index].id);
+                bail!("`{name}` is the name of several helpers\nhint: say {}", text::series(ids, "or"))
+            }
+        }
+    }
+
+    /// The message for a name that nothing has.
+    pub fn unknown<'a>(&'a self, name: &str, other_names: impl IntoIterator<Item = &'a str>) -> String {
+        let spelled = |helper: &'a Helper| if name.contains('/') { &helper.id } else { helper.handle() };
+        let fix = text::did_you_mean(
+            name,
+            self.helpers.iter().map(spelled).chain(other_names),
+            "`kitroute list --all` shows every helper",
+        );
+        format!("nothing is named `{}`\nhint: {fix}", text::shorten(name, 80))
+    }
+}
+
+/// The shipped pages, by what proves that an installed helper is theirs.
+struct Published<'a>(FxHashMap<(Kind, String), &'a str>);
+
+impl<'a> Published<'a> {
+    fn new(wiki: &'a Wiki) -> Self {
+        let mut proofs = FxHashMap::default();
+        for Page { id, kind, fields, .. } in wiki.entries.values().filter_map(|pages| pages.first()) {
+            let name = fields.name.as_deref().or(id.rsplit('/').next()).unwrap_or(id);
+            let provenance = fields.source_url.as_deref().map(|url| provenance(url, &text::slug(name)));
+            let launch = fields.launch.as_deref().and_then(Launch::identity);
+            let own = [fields.sha256.clone(), provenance, launch].into_iter().flatten();
+            proofs.extend(own.filter_map(|proof| Some((((*kind)?, proof), id.as_str()))));
+        }
+        Self(proofs)
+    }
+
+    fn identify(&self, item: &Item) -> Option<&'a str> {
+        let origin = item.card.origin.as_ref();
+        let proofs =
+            [Some(item.card.sha256.clone()), origin.cloned(), origin.map(|url| provenance(url, &item.card.slug))];
+        proofs.into_iter().flatten().find_map(|proof| self.0.get(&(item.kind, proof)).copied())
+    }
+}
+
+/// `owner/repo slug`, however the repository's address was written.
+fn provenance(url: &str, slug: &str) -> String {
+    let repository = url.trim_end_matches('/').trim_end_matches(".git");
+    let repository =
+        ["https://github.com/", "git@github.com:"].iter().fold(repository, |rest, host| rest.trim_start_matches(host));
+    format!("{} {slug}", repository.to_lowercase())
+}

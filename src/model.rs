@@ -1,0 +1,257 @@
+//! Types that several layers share.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::technology::Technologies;
+use crate::version::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Skill,
+    #[value(alias = "subagent")]
+    Agent,
+    #[serde(alias = "mcp-server")]
+    #[value(alias = "mcp-server")]
+    Mcp,
+    Harness,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Skill, Self::Agent, Self::Mcp, Self::Harness];
+
+    /// What an id starts with, and a page's `type`.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Skill => "skill",
+            Self::Agent => "agent",
+            Self::Mcp => "mcp-server",
+            Self::Harness => "harness",
+        }
+    }
+
+    /// Its folder below a wiki's `entities/`.
+    pub fn folder(self) -> &'static str {
+        match self {
+            Self::Skill => "skills",
+            Self::Agent => "agents",
+            Self::Mcp => "mcp-servers",
+            Self::Harness => "harnesses",
+        }
+    }
+
+    pub fn id(self, slug: &str) -> String {
+        format!("{}/{slug}", self.prefix())
+    }
+}
+
+/// What a folder of the repository is, from the most believed to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Product,
+    Tooling,
+    Tests,
+    Docs,
+    /// A native project that a cross-platform toolkit generated to host the app.
+    Runner,
+    Example,
+    Fixture,
+    Template,
+    Vendored,
+    Generated,
+}
+
+impl Role {
+    /// The roles that users see and set.
+    pub const NAMED: [Self; 7] =
+        [Self::Product, Self::Docs, Self::Example, Self::Fixture, Self::Template, Self::Vendored, Self::Generated];
+
+    pub fn is_walked(self) -> bool {
+        self <= Self::Runner
+    }
+
+    /// How the folder is listed among those set aside, if it is.
+    pub fn reported(self) -> Option<Self> {
+        match self {
+            Self::Product | Self::Tooling | Self::Tests => None,
+            Self::Runner => Some(Self::Generated),
+            other => Some(other),
+        }
+    }
+}
+
+/// A technology, perhaps within a range: `react>=19`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Requirement {
+    pub technology: String,
+    pub range: Option<String>,
+}
+
+impl Requirement {
+    pub fn any_version(technology: &str) -> Self {
+        Self { technology: technology.to_owned(), range: None }
+    }
+
+    /// A name or an alias becomes the id. An unknown technology is kept as it was written.
+    pub fn parse(written: &str, technologies: &Technologies) -> Result<Self, String> {
+        let written = written.trim();
+        let operator = written.find(['<', '>', '=', '^', '~', '@']).filter(|&at| at > 0);
+        let bare = || written.rfind(' ').filter(|&at| written[at + 1..].starts_with(char::is_numeric));
+        let (name, range) = written.split_at(operator.or_else(bare).unwrap_or(written.len()));
+        let (name, range) = (name.trim(), range.trim().trim_start_matches('@'));
+        if !range.is_empty() && Range::parse(range).is_none() {
+            return Err(format!("`{range}` is not a version range; write one like `{name}>=2` or `{name}>=2,<4`"));
+        }
+        let range = match range {
+            "" => None,
+            bare if bare.starts_with(char::is_numeric) => Some(format!("={bare}")),
+            range => Some(range.to_owned()),
+        };
+        Ok(Self { technology: technologies.find(name).map_or(name, |rule| &rule.id).to_owned(), range })
+    }
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.technology, self.range.as_deref().unwrap_or(""))
+    }
+}
+
+/// What a helper needs of a repository.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Needs {
+    /// Every group must be met. None: the helper is stack-neutral, or nothing could be told.
+    pub groups: Vec<Group>,
+    pub basis: Basis,
+    pub breadth: Breadth,
+    /// Why meeting the groups is not enough to load it.
+    pub doubt: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub any_of: Vec<Requirement>,
+    /// Whether a repository that has none of them has no use for the helper.
+    pub is_binding: bool,
+}
+
+/// Where the needs were read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Basis {
+    Page,
+    #[default]
+    Name,
+    Heading,
+    Description,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Breadth {
+    /// Useful whenever its technology is used.
+    #[default]
+    Stack,
+    /// Its name suggests one corner of the technology.
+    Narrow,
+    /// Its page says that it is for one kind of job.
+    Task,
+}
+
+impl Needs {
+    pub fn technologies(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().flat_map(|group| &group.any_of).map(|needed| needed.technology.as_str())
+    }
+}
+
+/// How an MCP server is started or reached.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Launch {
+    pub command: Option<String>,
+    pub args: Vec<String>,
+    pub url: Option<String>,
+    pub transport: Option<String>,
+    pub headers: BTreeMap<String, String>,
+    /// Names of variables, never values.
+    pub env: Vec<String>,
+    pub placeholders: Vec<String>,
+}
+
+impl Launch {
+    /// What two configurations of one server have in common: its address, package, image or program.
+    pub fn identity(&self) -> Option<String> {
+        if let Some(url) = &self.url {
+            return Some(url.split(['?', '#']).next()?.trim_end_matches('/').to_owned());
+        }
+        let command = self.command.as_deref()?.rsplit(['/', '\\']).next()?;
+        let takes_value = ["-e", "--env", "-v", "--volume", "--mount", "--name", "--network", "--env-file", "--from"];
+        let mut operands = self.args.iter().enumerate().filter(|(index, arg)| {
+            let previous = index.checked_sub(1).map_or("", |previous| &self.args[previous]);
+            let is_verb = ["run", "dlx", "x", "exec", "tool", "/c", "npx"].contains(&arg.as_str());
+            !arg.starts_with('-') && !takes_value.contains(&previous) && !is_verb
+        });
+        let mut operand = || operands.next().map(|(_, operand)| operand.as_str());
+        let unversioned = |package: &str| {
+            let end =
+                package.char_indices().skip(1).find(|(_, c)| "@=".contains(*c)).map_or(package.len(), |(at, _)| at);
+            package[..end].to_owned()
+        };
+        Some(match command.trim_end_matches(".exe").trim_end_matches(".cmd") {
+            "docker" | "podman" => {
+                let parts: Vec<&str> = operand()?.rsplit('/').take(2).collect();
+                format!("{}/{}", parts.get(1).unwrap_or(&""), parts.first()?.split([':', '@']).next()?)
+            }
+            "npx" | "bunx" | "pnpm" | "pnpx" | "yarn" | "uvx" | "uv" | "pipx" | "dnx" | "cmd" => {
+                match unversioned(operand()?) {
+                    bridge if bridge == "mcp-remote" => {
+                        Self { url: operand().map(Into::into), ..Self::default() }.identity()?
+                    }
+                    package => package,
+                }
+            }
+            program => format!("{program} {}", operand().unwrap_or("")),
+        })
+    }
+}
+
+/// To two decimals, so that output is short and the same on every platform.
+pub fn rounded(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_requirement_is_read_as_people_write_it() {
+        let technologies = Technologies::shipped();
+        let cases = [
+            ("react>=19", "react>=19"),
+            ("React >= 19", "react>= 19"),
+            ("vue@3", "vue=3"),
+            ("Next.js 15", "nextjs=15"),
+        ];
+        for (written, meant) in cases {
+            assert_eq!(Requirement::parse(written, &technologies).unwrap().to_string(), meant);
+        }
+        assert!(Requirement::parse("react>=new", &technologies).is_err());
+    }
+
+    #[test]
+    fn a_server_keeps_its_identity_across_versions_and_runners() {
+        let identity = |line: &str| {
+            let mut words = line.split(' ').map(str::to_owned);
+            Launch { command: words.next(), args: words.collect(), ..Launch::default() }.identity().unwrap()
+        };
+        assert_eq!(identity("npx -y @scope/server@latest --port 1"), identity("cmd /c npx @scope/server"));
+        assert_eq!(identity("docker run -i -e TOKEN host.invalid/org/server:1"), identity("podman run org/server"));
+        assert_eq!(identity("npx mcp-remote https://host.invalid/mcp/"), "https://host.invalid/mcp");
+        assert_ne!(identity("uvx one"), identity("uvx other"));
+    }
+}

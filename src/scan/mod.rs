@@ -1,0 +1,89 @@
+//! Repository → profile. A scan runs nothing, writes nothing and follows no link out of the repository.
+//!
+//! It lists the files, reads the manifests among them into facts, gives each folder a role, matches
+//! facts and file names against the rules, and weighs what matched into claims.
+
+mod claims;
+mod facts;
+mod folders;
+mod languages;
+mod matcher;
+mod profile;
+mod readers;
+mod reading;
+mod sightings;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use std::path::Path;
+
+pub use self::profile::{Detection, Evidence, EvidenceKind, Profile};
+use self::{folders::Folders, matcher::Matcher, reading::Reading};
+use crate::config;
+use crate::technology::Technologies;
+
+/// `root` is canonical. `focus` is the folder below it that the user is working in.
+pub fn scan(root: &Path, focus: &str, settings: &config::Scan, technologies: &Technologies) -> Profile {
+    let mut folders = Folders::new(root, &settings.roles);
+    let (mut listing, matcher) =
+        rayon::join(|| walk::list(&folders, &[""], settings.max_files), || Matcher::new(technologies));
+    let mut reading = Reading::new(root, settings.max_bytes);
+    reading.read(&listing.files, &folders);
+
+    // Only now are the workspaces known, whose members outrank a guess from a folder's name.
+    let has_source = listing.files.iter().any(|file| folders.is_product(file) && matcher.is_source(file));
+    folders.declare(reading.members(), has_source);
+    let reopened = listing.reopen(&folders, settings.max_files);
+    reading.read(&listing.files[reopened], &folders);
+
+    let sighted = sightings::gather(&listing.files, &reading, &matcher, &mut folders);
+    let sources = languages::census(&listing.files, &folders, &matcher);
+    let (technologies, traces) = claims::weigh(sighted, &sources, &reading.packages(), focus, settings, technologies);
+
+    let mut warnings = [listing.findings, reading.findings(&folders)].concat();
+    warnings.sort();
+    let set_aside = folders.report(listing.set_aside, &listing.files);
+    let truncated = listing.truncated || reading.truncated;
+    Profile::new(root, technologies, traces, set_aside, truncated, warnings)
+}
+
+/// The folder of a relative path; empty for the root.
+fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+fn extension(path: &str) -> Option<&str> {
+    file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+}
+
+fn depth(path: &str) -> usize {
+    path.bytes().filter(|&byte| byte == b'/').count()
+}
+
+/// Whether `path` is `folder` or lies below it.
+fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// `path` as seen from `folder`, made relative to the root. None if it leads out.
+fn join(folder: &str, path: &str) -> Option<String> {
+    let mut parts: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    (!path.starts_with(['/', '\\'])).then(|| parts.join("/"))
+}
+
+/// At most `limit` items, evenly spaced, so that a sample is the same on every run.
+fn sample<T>(items: &[T], limit: usize) -> impl Iterator<Item = &T> {
+    items.iter().step_by(items.len().div_ceil(limit).max(1))
+}

@@ -1,0 +1,168 @@
+//! Runs the readers over a listing, in parallel and within a budget of bytes.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::facts::{Fact, Facts, Member};
+use super::folders::Folders;
+use super::readers::{self, Purpose, Reader};
+use super::{depth, file_name, is_within, join, parent, sample};
+use crate::finding::{Code, Finding};
+use crate::model::Role;
+use crate::{disk, text};
+
+/// How many files of one sampled kind are looked into, and how far into a source file.
+const SAMPLED_SOURCES: usize = 48;
+const SAMPLED_DOCUMENTS: usize = 300;
+const SOURCE_HEAD_BYTES: u64 = 4096;
+
+/// The budget is checked between batches, so that the same files are read on every run.
+const BATCH: usize = 128;
+
+pub struct Reading<'a> {
+    root: &'a Path,
+    bytes_left: usize,
+    files: Vec<File>,
+    pub truncated: bool,
+}
+
+/// A file's facts, whose `at` is a line.
+struct File {
+    path: String,
+    reader: Reader,
+    facts: Facts,
+    bytes: usize,
+    fault: Option<Finding>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(root: &'a Path, max_bytes: usize) -> Self {
+        Self { root, bytes_left: max_bytes, files: Vec::new(), truncated: false }
+    }
+
+    pub fn read(&mut self, paths: &[String], folders: &Folders<'_>) {
+        let mut pending = choose(paths, folders);
+        let mut seen: FxHashSet<String> = pending.iter().map(|(path, _)| path.clone()).collect();
+        while !pending.is_empty() {
+            if self.bytes_left == 0 {
+                self.truncated = true;
+                return;
+            }
+            let batch: Vec<_> = pending.drain(..pending.len().min(BATCH)).collect();
+            let files: Vec<File> = batch.into_par_iter().map(|(path, reader)| read(self.root, path, reader)).collect();
+            for file in files {
+                self.bytes_left = self.bytes_left.saturating_sub(file.bytes);
+                let included = file.facts.includes.iter().filter_map(|path| join(parent(&file.path), path));
+                let inside = included.filter(|path| !disk::escapes(self.root, &self.root.join(path)));
+                pending.extend(inside.filter(|path| seen.insert(path.clone())).map(|path| (path, file.reader)));
+                self.files.push(file);
+            }
+        }
+    }
+
+    /// Declared workspace members, relative to the root.
+    pub fn members(&self) -> Vec<Member> {
+        let declared = self.files.iter().flat_map(|file| file.facts.members.iter().map(move |member| (file, member)));
+        let rooted = declared.filter_map(|(file, member)| {
+            Some(Member { pattern: join(parent(&file.path), &member.pattern)?, manifest: member.manifest })
+        });
+        rooted.collect()
+    }
+
+    /// The folders that hold a package's manifest.
+    pub fn packages(&self) -> BTreeSet<&str> {
+        let manifests = self.files.iter().filter(|file| file.reader.purpose == Purpose::Package);
+        manifests.map(|file| parent(&file.path)).collect()
+    }
+
+    /// Every fact with its file, references resolved against the nearest catalog that has their key.
+    pub fn facts(&self) -> Vec<(&str, Fact)> {
+        let mut offers: FxHashMap<&str, Vec<(&str, &Fact)>> = FxHashMap::default();
+        for file in &self.files {
+            // Gradle keeps a project's catalog one folder down.
+            let folder = parent(&file.path);
+            let scope = if file_name(folder) == "gradle" { parent(folder) } else { folder };
+            file.facts.offers.iter().for_each(|(key, fact)| offers.entry(key).or_default().push((scope, fact)));
+        }
+        let mut facts = Vec::new();
+        for file in &self.files {
+            let mut own = file.facts.facts.clone();
+            for reference in &file.facts.references {
+                let offered = offers.get(reference.key.as_str()).into_iter().flatten();
+                let in_scope = offered.filter(|(scope, _)| is_within(&file.path, scope));
+                match in_scope.clone().map(|(scope, _)| scope.len()).max() {
+                    None => own.extend(reference.otherwise.clone()),
+                    Some(nearest) => {
+                        let meant = in_scope.filter(|(scope, _)| scope.len() == nearest).map(|&(_, fact)| fact.clone());
+                        own.extend(meant.map(|fact| Fact { at: reference.at, is_dev: reference.is_dev, ..fact }));
+                    }
+                }
+            }
+            facts.extend(own.into_iter().map(|fact| (file.path.as_str(), fact)));
+        }
+        facts
+    }
+
+    /// Broken files are the point of many a test suite, so faults there are not the user's concern.
+    pub fn findings(&self, folders: &Folders<'_>) -> Vec<Finding> {
+        let concerning =
+            |file: &&File| matches!(folders.role_of_file(&file.path), Role::Product | Role::Tooling | Role::Docs);
+        let faults = self.files.iter().filter(concerning).filter_map(|file| file.fault.clone());
+        let message = "the manifests are too large to read them all; raise `scan.max_bytes`";
+        faults.chain(self.truncated.then(|| Finding::new(Code::Truncated, ".", message))).collect()
+    }
+}
+
+/// Every manifest, shallowest first, then a sample of each kind of file that may say more.
+fn choose(paths: &[String], folders: &Folders<'_>) -> Vec<(String, Reader)> {
+    let mut chosen = Vec::new();
+    let mut sampled: Vec<(Reader, Vec<&String>)> = Vec::new();
+    for (path, reader) in paths.iter().filter_map(|path| Some((path, readers::for_file(path)?))) {
+        match (reader.purpose, folders.role_of_file(path)) {
+            (_, role) if !role.is_walked() => {}
+            (Purpose::Package | Purpose::Config, _) => chosen.push((path.clone(), reader)),
+            (Purpose::Source(_), Role::Docs | Role::Runner) => {}
+            _ => match sampled.iter_mut().find(|(kind, _)| kind.purpose == reader.purpose) {
+                Some((_, paths)) => paths.push(path),
+                None => sampled.push((reader, vec![path])),
+            },
+        }
+    }
+    chosen.sort_by_key(|(path, _)| depth(path));
+    for (reader, paths) in sampled {
+        let limit = if reader.purpose == Purpose::Document { SAMPLED_DOCUMENTS } else { SAMPLED_SOURCES };
+        // Tests often outnumber the code, and say less.
+        let (product, rest): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| folders.is_product(path));
+        let picked = sample(&product, limit).chain(sample(&rest, limit / 4));
+        chosen.extend(picked.filter_map(|&path| Some((path.clone(), readers::for_file(path)?))));
+    }
+    chosen
+}
+
+fn read(root: &Path, path: String, reader: Reader) -> File {
+    let source = match reader.purpose {
+        Purpose::Source(_) => disk::read_head(&root.join(&path), SOURCE_HEAD_BYTES),
+        _ => disk::read_text(&root.join(&path)),
+    };
+    let mut facts = Facts::default();
+    let fault = match &source {
+        Ok(source) => (reader.read)(source, &mut facts).err().map(|error| error.finding(&path, "the file was skipped")),
+        Err(error) => Some(Finding::unreadable(&path, error)),
+    };
+    let source = source.unwrap_or_default();
+    if !facts.facts.is_empty() || !facts.references.is_empty() {
+        let starts: Vec<usize> = text::lines_with_offsets(&source).map(|(start, _)| start).collect();
+        let references = facts.references.iter_mut();
+        let referring =
+            references.flat_map(|to| std::iter::once(&mut to.at).chain(to.otherwise.as_mut().map(|f| &mut f.at)));
+        for at in facts.facts.iter_mut().map(|fact| &mut fact.at).chain(referring) {
+            *at = starts.partition_point(|&start| start <= *at);
+        }
+    }
+    // A sampled file was only a guess at a format, so it cannot be at fault.
+    let is_expected = matches!(reader.purpose, Purpose::Package | Purpose::Config);
+    File { path, reader, facts, bytes: source.len(), fault: fault.filter(|_| is_expected) }
+}
