@@ -114,6 +114,8 @@ impl Library {
             let mut pages: Vec<&Page> = proven.into_iter().flat_map(pages_of).collect();
             pages.extend(personal.filter(|page| page.layer != Layer::Shipped));
             pages.sort_by_key(|page| page.source);
+            let is_scoped_by_hand =
+                pages.iter().any(|page| page.layer != Layer::Shipped && page.fields.scope.is_some());
             let page = (!pages.is_empty()).then(|| Entity::merge(pages.into_iter().cloned()));
             present.extend(proven.map(str::to_owned).into_iter().chain(own_ids));
 
@@ -122,10 +124,12 @@ impl Library {
                 (card.name, card.description, card.tags, card.tokens, card.sha256, card.needs);
             let helper =
                 Helper { id, kind, name, description, tags, tokens, sha256, needs, seat: Some(seat), page: None };
-            helpers.push(match page {
-                Some(page) => helper.described_by(page),
-                None => helper,
-            });
+            let mut helper = page.into_iter().fold(helper, Helper::described_by);
+            // The catalog's `scope: task` stops a suggestion. Whoever installed the helper has such tasks.
+            if helper.needs.breadth == Breadth::Task && !is_scoped_by_hand {
+                helper.needs.breadth = Breadth::Narrow;
+            }
+            helpers.push(helper);
         }
         for (id, pages) in wiki.entries {
             let Some(kind) = pages.first().and_then(|page| page.kind) else { continue };

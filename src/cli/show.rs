@@ -31,12 +31,12 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
 
 fn facts(details: &Details) -> Vec<[String; 2]> {
     let listed = &details.listed;
-    let needs = text::series(details.needs.iter().map(|any_of| text::series(any_of, "or")), "and");
+    let needs = text::series(listed.needs.iter().map(|any_of| text::series(any_of, "or")), "and");
     let own = [
         ("description", listed.description.clone()),
         (
             "needs",
-            if needs.is_empty() { needs } else { format!("{needs}, from its {}", text::label(&details.needs_from)) },
+            if needs.is_empty() { needs } else { format!("{needs}, from its {}", text::label(&listed.needs_from)) },
         ),
         ("file", listed.path.clone().unwrap_or_default()),
         ("hosts", listed.hosts.iter().map(text::label).collect::<Vec<_>>().join(", ")),

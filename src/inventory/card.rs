@@ -75,7 +75,7 @@ pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> (Option<
         Ok(source) if source.trim().is_empty() => {
             return (None, Some(Finding::new(Code::NotAHelper, path, "the file is empty")));
         }
-        Ok(source) if source.contains('\0') => {
+        Ok(source) if text::prefix(&source, 64).contains('\0') => {
             return (None, Some(Finding::new(Code::NotAHelper, path, "the file is not text")));
         }
         Ok(source) => source,

@@ -4,7 +4,7 @@
 //! believed most, then the first heading. Descriptions often name a technology as a mere example, so
 //! they count only when the opening sentence and the body agree.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
@@ -55,6 +55,16 @@ impl<'a> Passage<'a> {
         self.words.get(found.words.start.checked_sub(1)?)
     }
 
+    /// "Built in Rust" and "Rust-based" say what some other product is made of.
+    fn is_ingredient(&self, found: &Mention<'_>) -> bool {
+        let verb = found.words.start.checked_sub(2).and_then(|index| self.words.get(index));
+        verb.is_some_and(|word| word.is(&["built", "written", "powered", "implemented"]))
+            || self
+                .words
+                .get(found.words.end)
+                .is_some_and(|word| word.is(&["based", "powered", "compatible", "like", "style"]))
+    }
+
     /// The words that name no technology.
     fn others(&self, named: &[&Mention<'_>]) -> Vec<&Word<'a>> {
         let is_named = |index: usize| named.iter().any(|found| found.words.contains(&index));
@@ -69,7 +79,6 @@ impl<'a> Passage<'a> {
 }
 
 struct Subject<'a> {
-    technologies: &'a Technologies,
     description: Passage<'a>,
     body: Passage<'a>,
 }
@@ -77,12 +86,12 @@ struct Subject<'a> {
 pub fn infer(name: &str, description: &str, body: &str, technologies: &Technologies) -> Needs {
     let body = text::prefix(body, BODY_BYTES);
     let passage = |text| Passage::new(text, technologies);
-    let subject = Subject { technologies, description: passage(description), body: passage(body) };
+    let subject = Subject { description: passage(description), body: passage(body) };
     let name = passage(name);
     let heading = || {
         let before_code = body.split("```").next()?;
         let heading = passage(before_code.lines().find_map(|line| line.strip_prefix("# "))?);
-        subject.titled(&heading, Basis::Heading)
+        subject.headed(&heading)
     };
     let named = subject.titled(&name, Basis::Name);
     let mut needs = named.or_else(heading).or_else(|| subject.described()).unwrap_or_default();
@@ -97,8 +106,11 @@ impl<'a> Subject<'a> {
     /// The needs that a name or a heading states.
     fn titled(&self, title: &Passage<'a>, basis: Basis) -> Option<Needs> {
         let is_meant = |found: &&Mention<'a>| {
-            let is_described = basis == Basis::Name || self.description.of(found.rule).next().is_some();
-            is_described && (!found.is_ambiguous || self.bears_out(found.rule))
+            let is_plain = !found.is_ambiguous || found.rule.category == Category::Language;
+            let is_described = is_plain && self.description.of(found.rule).next().is_some();
+            (basis == Basis::Name || is_described)
+                && !title.is_ingredient(found)
+                && (!found.is_ambiguous || self.bears_out(found.rule))
         };
         let meant: Vec<&Mention<'a>> = title.mentions.iter().filter(is_meant).collect();
         let others = title.others(&meant);
@@ -159,25 +171,23 @@ impl<'a> Subject<'a> {
     /// Whether the text shows that an ambiguous word means the technology: "go" is the language
     /// beside `go.mod` or a block of Go code, and "Phoenix" is the framework beside Elixir.
     fn bears_out(&self, rule: &'a Rule) -> bool {
-        let is_kin = |other: &Rule| {
-            other.id == rule.id
-                || rule.implies.contains(&other.id)
-                || other.implies.contains(&rule.id)
-                || rule.may_use.contains(&other.id)
+        // Half of all skills show some Python or JavaScript, so those are no sign of anything built on them.
+        let is_telling = |id: &&String| !VOCABULARY.get("ubiquitous").is_some_and(|list| list.contains(*id));
+        let hosts = || rule.implies.iter().filter(is_telling);
+        let is_kin = |found: &&Mention<'_>| {
+            let other = found.rule;
+            !found.is_ambiguous
+                && (other.id == rule.id || hosts().any(|id| *id == other.id) || other.implies.contains(&rule.id))
         };
-        let mut mentions = self.description.mentions.iter().chain(&self.body.mentions);
         let is_fenced = |label: &String| self.body.text.contains(&format!("```{label}\n"));
         let is_capitalised = |found: &Mention<'_>| {
-            self.description
-                .words
-                .get(found.words.start)
-                .is_some_and(|word| word.text == rule.name && !word.opens_sentence())
+            let word = &self.description.words[found.words.start];
+            word.text == rule.name && !word.opens_sentence() && word.gap != "-"
         };
-        mentions.any(|found| !found.is_ambiguous && is_kin(found.rule))
-            || rule.extensions.iter().chain([&rule.id]).chain(&rule.implies).any(is_fenced)
-            || (rule.category == Category::Language
-                && rule.name.len() > 1
-                && self.description.of(rule).any(is_capitalised))
+        self.description.mentions.iter().any(|found| is_kin(&found))
+            || self.body.mentions.iter().filter(is_kin).count() >= 2
+            || rule.extensions.iter().chain([&rule.id]).chain(hosts()).any(is_fenced)
+            || (rule.category == Category::Language && self.description.of(rule).any(is_capitalised))
             || self.shows_signature(rule)
     }
 
@@ -191,14 +201,19 @@ impl<'a> Subject<'a> {
         let is_word = |name: &str| name.chars().all(char::is_alphanumeric);
         let is_used = |name: &str| if is_word(name) { self.is_installed(name) } else { body.contains(name) };
         let command = format!("{} ", rule.id);
-        files.chain(packages).any(is_used) || body.lines().filter(|line| line.starts_with(&command)).count() >= 2
+        let is_run = || {
+            rule.category != Category::Language && body.lines().filter(|line| line.starts_with(&command)).count() >= 2
+        };
+        files.chain(packages).any(is_used) || is_run()
     }
 
     /// Whether the body installs or imports a package of this name.
     fn is_installed(&self, name: &str) -> bool {
         self.body.words.windows(2).any(|pair| {
             let is_quoted = pair[1].gap.ends_with(['\'', '"', '@']);
-            let is_command = pair[0].text == "install" && pair[1].gap == " ";
+            let is_command = matches!(pair[0].text, "install" | "import" | "from")
+                && pair[1].gap == " "
+                && (pair[0].text == "install" || pair[0].gap.ends_with('\n'));
             pair[1].text == name && (is_command || (is_quoted && matches!(pair[0].text, "from" | "require")))
         })
     }
@@ -253,42 +268,34 @@ impl<'a> Subject<'a> {
             .map(|word| format!("its name also has `{}`, which kitroute cannot detect", word.text))
     }
 
+    /// The needs that a heading states. It is looser than a name, so any one technology in it will do.
+    fn headed(&self, heading: &Passage<'a>) -> Option<Needs> {
+        let needs = self.titled(heading, Basis::Heading)?;
+        let any_of: Vec<Requirement> =
+            needs.groups.into_iter().filter(|group| group.is_binding).flat_map(|group| group.any_of).collect();
+        let doubt = needs.doubt.or((any_of.len() > 1).then(|| "its heading names several technologies".to_owned()));
+        (!any_of.is_empty()).then(|| Needs { groups: vec![Group { any_of, is_binding: true }], doubt, ..needs })
+    }
+
     /// The needs that only the description states: any one of the technologies that it names.
     fn described(&self) -> Option<Needs> {
         let Passage { words, mentions, .. } = &self.description;
         let end_of =
             |is_end: &dyn Fn(&Word<'_>) -> bool| words.iter().skip(1).position(is_end).map_or(words.len(), |at| at + 1);
         let affirmed = end_of(&|word| is_in("excluding", word));
-        let stated = end_of(&|word| word.gap.contains(". ") || is_in("illustrating", word)).min(affirmed);
-        let meant =
-            mentions.iter().filter(|found| found.words.start < affirmed && found.rule.inference != Inference::Never);
-        let is_written_as_name = |found: &Mention<'_>| words[found.words.start].has_capital();
-        let meant: Vec<&Mention<'a>> = meant
-            .filter(|found| !found.is_ambiguous || (is_written_as_name(found) && self.bears_out(found.rule)))
-            .collect();
-
-        let is_subject = |found: &&Mention<'a>| {
-            let kin =
-                |other: &&Mention<'_>| other.rule.id == found.rule.id || other.rule.implies.contains(&found.rule.id);
-            let is_repeated = self.body.mentions.iter().filter(kin).count() >= REPEATS;
-            found.words.start < stated
-                && found.rule.inference == Inference::Needed
-                && is_repeated
-                && !self.is_means(found)
+        let stated =
+            end_of(&|word| word.gap.contains(". ") || word.gap.contains(['(', '—']) || is_in("illustrating", word))
+                .min(affirmed);
+        let is_meant = |found: &&Mention<'a>| {
+            let is_certain =
+                !found.is_ambiguous || (words[found.words.start].has_capital() && self.bears_out(found.rule));
+            found.words.start < affirmed && found.rule.inference != Inference::Never && is_certain
         };
-        meant.iter().copied().find(is_subject)?;
-        let mut any_of: Vec<Requirement> = Vec::new();
-        for needed in meant.iter().map(|found| Requirement::any_version(&found.rule.id)) {
-            if !any_of.contains(&needed) {
-                any_of.push(needed);
-            }
-        }
-        // Technologies that do not build on each other are a list of examples.
-        let languages = any_of.iter().filter_map(|needed| self.technologies.get(&needed.technology));
-        if languages.filter(|rule| rule.category == Category::Language).count() > 2 {
-            return None;
-        }
-        let doubt = Some("only its description names a technology".to_owned());
+        let meant: Vec<&Mention<'a>> = mentions.iter().filter(is_meant).collect();
+        meant.iter().find(|found| found.words.start < stated && self.is_subject(found))?;
+        let ids: BTreeSet<&str> = meant.iter().map(|found| found.rule.id.as_str()).collect();
+        let doubt = (ids.len() > 1).then(|| "its description names several technologies".to_owned());
+        let any_of = ids.into_iter().map(Requirement::any_version).collect();
         Some(Needs {
             groups: vec![Group { any_of, is_binding: true }],
             basis: Basis::Description,
@@ -297,11 +304,24 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// "Edits spreadsheets with Python" is how the helper works, not what the repository must be written in.
-    fn is_means(&self, found: &Mention<'_>) -> bool {
-        let is_scripting = !found.rule.shebangs.is_empty() || found.rule.id == "docker";
-        is_scripting
-            && self.description.before(found).is_some_and(|word| word.is(&["with", "using", "via", "through", "a"]))
+    /// Whether a technology in the description is what the helper is about, not an example, a means or an aside.
+    fn is_subject(&self, found: &Mention<'a>) -> bool {
+        let (rule, words) = (found.rule, &self.description.words);
+        let (before, after) = (self.description.before(found), words.get(found.words.end));
+        let is_joint = |word: &Word<'_>| word.is(&["and", "or"]);
+        let is_listed = words[found.words.start].gap.contains([',', '/'])
+            || before.is_some_and(is_joint)
+            || after.is_some_and(|word| word.gap.contains([',', '/']) || is_joint(word));
+        // "Edits spreadsheets with Python" is how the helper works, not what the repository is written in.
+        let is_means = (!rule.shebangs.is_empty() || rule.id == "docker")
+            && !before.is_some_and(|word| word.is(&["in", "for"]))
+            && !after.is_some_and(|word| is_in("owning", word));
+        let is_kin = |other: &&Mention<'_>| other.rule.id == rule.id || other.rule.implies.contains(&rule.id);
+        rule.tier == Tier::Core
+            && rule.inference == Inference::Needed
+            && rule.category != Category::Data
+            && !(is_listed || is_means || self.description.is_ingredient(found))
+            && self.body.mentions.iter().filter(is_kin).count() >= REPEATS
     }
 }
 
@@ -334,7 +354,7 @@ mod tests {
         check("spring-cleaning", "Removes dead files.", "", "");
         check("phoenix-tracing", "Traces LLM calls with Phoenix.", "", "");
         check("go-errors", "Wrapping errors.", "```go\nreturn err\n```", "go");
-        check("phoenix-contexts", "Designs contexts.", "Written in Elixir.", "phoenix");
+        check("phoenix-contexts", "Designs contexts.", "Elixir modules and Elixir tests.", "phoenix");
     }
 
     #[test]
@@ -365,7 +385,7 @@ mod tests {
     #[test]
     fn a_description_counts_only_with_the_body_behind_it() {
         let body = "Django views, Django forms and Django models.";
-        check("web-views", "Writes Django views.", body, "django?");
+        check("web-views", "Writes Django views.", body, "django");
         check("web-views", "Writes Django views.", "Steps.", "");
         check("reviews", "Reviews code in frameworks such as Django.", body, "");
         check("reviews", "Reviews code. Not for Django.", body, "");

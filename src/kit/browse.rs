@@ -32,6 +32,9 @@ pub struct Listed {
     pub scope: Option<Scope>,
     pub root: Option<String>,
     pub hosts: Vec<Host>,
+    /// One technology of every list.
+    pub needs: Vec<Vec<String>>,
+    pub needs_from: Basis,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shadowed_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,9 +48,6 @@ pub struct Details {
     pub status: Status,
     pub usage_score: f64,
     pub last_used: Option<String>,
-    /// One technology of every list.
-    pub needs: Vec<Vec<String>>,
-    pub needs_from: Basis,
     /// Its pages' keys, merged.
     pub page: serde_json::Map<String, serde_json::Value>,
     pub pages: Vec<String>,
@@ -56,6 +56,10 @@ pub struct Details {
     /// Its instructions, if it is installed.
     pub content: Option<String>,
     pub warnings: Vec<Finding>,
+}
+
+fn written(needed: &[Requirement]) -> Vec<String> {
+    needed.iter().map(Requirement::to_string).collect()
 }
 
 impl Listed {
@@ -72,6 +76,8 @@ impl Listed {
             scope: seat.map(|seat| seat.root.scope),
             root: seat.map(|seat| seat.root.label.clone()),
             hosts: seat.map(|seat| seat.hosts()).unwrap_or_default(),
+            needs: helper.needs.groups.iter().map(|group| written(&group.any_of)).collect(),
+            needs_from: helper.needs.basis,
             shadowed_by: seat.and_then(|seat| seat.shadowed_by.clone()),
             install_command: helper.install_command(),
         }
@@ -90,7 +96,6 @@ impl Kit {
         let (library, warnings) = self.library();
         let helper = &library.helpers[library.find(name)?];
         let page = helper.page();
-        let written = |needed: &[Requirement]| needed.iter().map(Requirement::to_string).collect::<Vec<_>>();
         let mut keys = serde_json::to_value(&page.fields)?.as_object().cloned().unwrap_or_default();
         keys.retain(|_, value| !value.is_null());
         for (key, needed) in [("requires", &page.fields.requires), ("also_requires", &page.fields.also_requires)] {
@@ -107,8 +112,6 @@ impl Kit {
             status: page.fields.status.filter(|&status| status != Status::Available).unwrap_or(computed),
             usage_score: page.fields.usage_score.unwrap_or(0.0),
             last_used: page.fields.last_used.clone(),
-            needs: helper.needs.groups.iter().map(|group| written(&group.any_of)).collect(),
-            needs_from: helper.needs.basis,
             page: keys,
             pages: page.pages.iter().map(|(_, path)| path.clone()).collect(),
             notes: bodies.join("\n\n"),

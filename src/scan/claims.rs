@@ -8,7 +8,7 @@ use super::sightings::Sighting;
 use super::{depth, is_within, parent};
 use crate::config::{self, REPOSITORY_FILE};
 use crate::model::rounded;
-use crate::technology::{Category, Rule, Technologies, Tier};
+use crate::technology::{Category, Inference, Rule, Technologies, Tier};
 
 const EVIDENCE_KEPT: usize = 5;
 
@@ -17,7 +17,7 @@ const PRIMARY_LANGUAGE: f64 = 0.12;
 const PRIMARY_REACH: f64 = 0.05;
 
 /// What is left of a technology's prominence when the package being worked in does not use it.
-const OUT_OF_FOCUS: f64 = 0.7;
+const OUT_OF_FOCUS: f64 = 0.72;
 
 type Sighted<'a> = BTreeMap<&'a str, Vec<Sighting<'a>>>;
 
@@ -124,28 +124,47 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
     let mut packages: BTreeSet<&str> = strong().map(|sighting| layout.package_of(&sighting.evidence.path)).collect();
     packages.extend(layout.written_in.get(rule.id.as_str()).into_iter().flatten());
 
-    let has_source = rule.category == Category::Language && !rule.extensions.is_empty();
-    let (share, primary_from) = match has_source {
-        true => (census.share(&rule.id).unwrap_or(if census.total() == 0 { 1.0 } else { 0.0 }), PRIMARY_LANGUAGE),
-        false => (layout.reach(&packages), PRIMARY_REACH),
+    let is_language = rule.category == Category::Language;
+    let has_source = is_language && !rule.extensions.is_empty();
+    let share = match rule.may_use.iter().filter_map(|language| census.share(language)).sum() {
+        _ if has_source => census.share(&rule.id).unwrap_or(if census.total() == 0 { 1.0 } else { 0.0 }),
+        // A runtime is as prominent as the languages that run on it.
+        hosted if is_language => layout.reach(&packages).min(hosted),
+        _ => layout.reach(&packages),
+    };
+    let primary_from = match rule.inference {
+        // Nearly every project has a few shell scripts.
+        Inference::Never if has_source => {
+            if census.total() > 3 {
+                0.5
+            } else {
+                1.1
+            }
+        }
+        _ if is_language => PRIMARY_LANGUAGE,
+        _ => PRIMARY_REACH,
     };
     let is_forced = strong().any(|sighting| sighting.evidence.kind == EvidenceKind::Forced);
     // Frameworks that compile away are often declared for development only; stores and platforms are not.
-    let is_shipped = matches!(rule.category, Category::Language) || strong().any(|sighting| !sighting.is_dev);
+    let compiles_away = rule.category == Category::Framework
+        && strong().any(|sighting| sighting.evidence.kind != EvidenceKind::Dependency);
+    let is_shipped = has_source || compiles_away || strong().any(|sighting| !sighting.is_dev);
     let in_focus = layout
         .focus
         .map(|focus| packages.iter().any(|package| is_within(package, focus) || (package.is_empty() && !has_source)));
     let is_at_hand = layout.focus.is_some_and(|focus| packages.contains(focus));
     let primary = rule.tier == Tier::Core && is_shipped && (share >= primary_from || is_forced || is_at_hand);
     let rank = match rule.tier {
-        _ if primary => 1.0,
+        _ if primary && rule.category <= Category::Framework => 1.0,
+        _ if primary && rule.category == Category::Infrastructure => 0.88,
+        _ if primary => 0.93,
         Tier::Core | Tier::Library => 0.75,
         Tier::Tool => 0.6,
     };
-    let spread = if is_at_hand { 1.0 } else { 0.8 + 0.2 * share.sqrt() };
+    let spread = if is_at_hand { 1.0 } else { 0.85 + 0.15 * share.sqrt() };
     let emphasis = match in_focus {
         Some(false) => OUT_OF_FOCUS,
-        Some(true) if !is_at_hand => 0.9,
+        Some(true) if !is_at_hand => 0.8,
         _ => 1.0,
     };
 
@@ -234,6 +253,6 @@ impl<'a> Layout<'a> {
             sighting.version.is_some() || sighting.evidence.detail.eq_ignore_ascii_case(&sighting.rule.id);
         let standing =
             (sighting.doubt.is_some(), *kind != EvidenceKind::Forced, is_afar, *kind >= EvidenceKind::Implied);
-        (standing, !is_source, sighting.is_dev, *kind, !is_namesake, depth(path), path.clone(), *line)
+        (standing, !is_source, sighting.is_dev, *kind, !is_namesake, (depth(path), path.len()), path.clone(), *line)
     }
 }

@@ -25,6 +25,7 @@ struct Table {
     sites: Vec<String>,
     unreported: Vec<String>,
     names: Names,
+    at_top: Names,
     in_tests: Names,
     in_hidden: Names,
     beside: BTreeMap<String, Names>,
@@ -95,9 +96,13 @@ impl<'a> Folders<'a> {
             .beside
             .iter()
             .find_map(|(file, names)| named(names).filter(|_| self.root.join(parent(folder)).join(file).exists()));
-        let in_tests = (above.role == Role::Tests).then(|| named(&self.table.in_tests));
-        let in_hidden = file_name(parent(folder)).starts_with('.').then(|| named(&self.table.in_hidden));
-        beside.or(in_tests.flatten()).or(in_hidden.flatten()).or_else(|| named(&self.table.names))
+        let tables = [
+            (&self.table.at_top, parent(folder).is_empty()),
+            (&self.table.in_tests, above.role == Role::Tests),
+            (&self.table.in_hidden, file_name(parent(folder)).starts_with('.')),
+            (&self.table.names, true),
+        ];
+        beside.or_else(|| tables.into_iter().filter(|(_, applies)| *applies).find_map(|(names, _)| named(names)))
     }
 
     pub fn role_of_file(&self, file: &str) -> Role {

@@ -10,7 +10,7 @@ use super::profile::EvidenceKind;
 use super::sightings::Sighting;
 use super::{depth, extension, file_name, parent, sample};
 use crate::model::Role;
-use crate::technology::Rule;
+use crate::technology::{Rule, Tier};
 use crate::{disk, text};
 
 /// A language is claimed from this many files, if they are this share of the source.
@@ -25,6 +25,7 @@ const SAMPLED_NAMESAKES: usize = 8;
 struct Table {
     uncounted: Vec<String>,
     scripting: Vec<String>,
+    headers: BTreeMap<String, Vec<String>>,
     shared: BTreeMap<String, Telltales>,
 }
 
@@ -42,7 +43,7 @@ pub fn census<'a>(files: &'a [String], folders: &Folders<'_>, matcher: &Matcher<
     let table: Table = toml::from_str(include_str!("../../catalog/sources.toml")).unwrap_or_default();
     let head = |file: &str| disk::read_head(&folders.root.join(file), 1024).unwrap_or_default();
 
-    let (mut sources, mut scripts) = (Vec::new(), Vec::new());
+    let (mut sources, mut scripts, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for siblings in files.chunk_by(|a, b| parent(a) == parent(b)) {
         let role = siblings.first().map_or(Role::Generated, |file| folders.role_of_file(file));
         for file in siblings.iter().filter(|_| role <= Role::Tests).map(String::as_str) {
@@ -56,6 +57,7 @@ pub fn census<'a>(files: &'a [String], folders: &Folders<'_>, matcher: &Matcher<
                 {
                     scripts.push((file, role));
                 }
+                None if role == Role::Product => others.push(file),
                 _ => {}
             }
         }
@@ -74,9 +76,21 @@ pub fn census<'a>(files: &'a [String], folders: &Folders<'_>, matcher: &Matcher<
         }
     }
 
+    for (header, languages) in &table.headers {
+        let files_of = |id: &String| {
+            sources.iter().filter(|(rule, ..)| rule.id == *id).map(|(rule, ..)| *rule).collect::<Vec<_>>()
+        };
+        let owner = languages.iter().map(files_of).max_by_key(Vec::len).and_then(|files| files.first().copied());
+        let headers = others.iter().filter(|file| extension(file) == Some(header));
+        sources.extend(headers.filter_map(|&file| Some((owner?, file, Role::Product))));
+    }
+
+    // A Terraform module or a Vue app has source too, though it is no language's.
+    let unclaimed =
+        others.iter().filter(|file| matcher.extension(file).iter().any(|rule| rule.tier == Tier::Core)).count();
     // Tests and tooling count only where they are all that there is.
-    let has_product =
-        sources.iter().any(|&(rule, _, role)| role == Role::Product && !table.scripting.contains(&rule.id));
+    let has_product = unclaimed > 0
+        || sources.iter().any(|&(rule, _, role)| role == Role::Product && !table.scripting.contains(&rule.id));
     let mut census = BTreeMap::new();
     for (rule, file, role) in sources {
         if role == Role::Product || !has_product || (role == Role::Tooling && table.scripting.contains(&rule.id)) {

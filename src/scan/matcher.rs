@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::facts::{ENV, KEY};
 use super::{extension, file_name};
-use crate::technology::{Category, ECOSYSTEMS, IMPORT_LANGUAGES, Rule, Technologies};
+use crate::technology::{Category, ECOSYSTEMS, IMPORT_LANGUAGES, Rule, Technologies, words};
 use crate::text::wildcard;
 
 /// What a file's name means to a rule.
@@ -28,7 +28,7 @@ pub struct FilePattern<'a> {
 type Buckets<'a, T> = FxHashMap<&'a str, Vec<T>>;
 
 pub struct Matcher<'a> {
-    rules: &'a [Rule],
+    technologies: &'a Technologies,
     /// Each file pattern is in one of these four, the first that its last part allows.
     by_name: Buckets<'a, FilePattern<'a>>,
     by_stem: Buckets<'a, FilePattern<'a>>,
@@ -50,7 +50,7 @@ impl<'a> Matcher<'a> {
         let imports = IMPORT_LANGUAGES.iter().map(|language| format!("import:{language}"));
         let spaces = ECOSYSTEMS.iter().chain(&[KEY, ENV]).map(|&space| space.to_owned()).chain(imports);
         let mut matcher = Self {
-            rules: technologies.all(),
+            technologies,
             by_name: Buckets::default(),
             by_stem: Buckets::default(),
             by_extension: Buckets::default(),
@@ -106,7 +106,18 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn interpreter(&self, program: &str) -> Option<&'a Rule> {
-        self.rules.iter().find(|rule| rule.shebangs.iter().any(|shebang| shebang == program))
+        self.technologies.all().iter().find(|rule| rule.shebangs.iter().any(|shebang| shebang == program))
+    }
+
+    /// The technologies that a package's or a file's name mentions, as `sqlite3-fork` does SQLite.
+    pub fn named_in(&self, name: &str) -> Vec<&'a Rule> {
+        let mut words = words(name);
+        let mut found = self.technologies.mentions(&words);
+        if name.contains(char::is_numeric) {
+            words.iter_mut().for_each(|word| word.text = word.text.trim_end_matches(char::is_numeric));
+            found.extend(self.technologies.mentions(&words));
+        }
+        found.into_iter().filter(|found| !found.is_ambiguous).map(|found| found.rule).collect()
     }
 
     /// The rules that list `name` in `space`.
@@ -126,7 +137,7 @@ impl<'a> Matcher<'a> {
 
     fn names_in(&self, space: &str) -> Names<'a> {
         let mut names = Names::default();
-        for rule in self.rules {
+        for rule in self.technologies.all() {
             let listed = match (space, space.strip_prefix("import:")) {
                 (KEY, _) => Some(&rule.keys),
                 (ENV, _) => Some(&rule.env),

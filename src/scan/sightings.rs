@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::facts::{ENV, Fact, KEY};
 use super::folders::Folders;
@@ -19,6 +20,9 @@ const MARKED_FILES: usize = 20;
 
 /// How far below a folder of tests its own manifests lie. Anything deeper is test input.
 const TEST_PROJECT_DEPTH: usize = 2;
+
+/// How deep a file may lie for its name to be a trace.
+const NAMED_DEPTH: usize = 2;
 
 pub struct Sighting<'a> {
     pub rule: &'a Rule,
@@ -49,13 +53,32 @@ pub fn gather<'a>(
         }
     }
     let (mut sightings, facts) = rayon::join(|| of_files(files, matcher, folders), || reading.facts());
-    sightings.par_extend(facts.par_iter().flat_map_iter(|(path, fact)| of_fact(path, fact, matcher)));
+    let own_modules = own_modules(files);
+    let is_own =
+        |fact: &Fact| fact.space == "import:python" && own_modules.contains(fact.name.split('.').next().unwrap_or(""));
+    let facts = facts.par_iter().filter(|(_, fact)| !is_own(fact));
+    sightings.par_extend(facts.flat_map_iter(|(path, fact)| of_fact(path, fact, matcher)));
     for sighting in sightings.iter().filter(|sighting| sighting.rule.category == Category::Docs) {
         if sighting.evidence.kind < EvidenceKind::Import {
             folders.note_generator(&sighting.rule.id, &sighting.evidence.path);
         }
     }
     sightings.into_iter().filter_map(|sighting| judge(sighting, folders)).collect()
+}
+
+/// What `import x` finds in the repository itself, before any package of that name.
+fn own_modules(files: &[String]) -> FxHashSet<&str> {
+    let modules = files.iter().filter_map(|file| file.strip_suffix("/__init__.py").or(file.strip_suffix(".py")));
+    modules.filter(|module| matches!(file_name(parent(module)), "" | "src")).map(file_name).collect()
+}
+
+/// A fork, a plugin or a folder that is named after a technology proves nothing, but its helpers should stay.
+fn of_name<'a>(name: &str, path: &str, line: Option<u32>, matcher: &Matcher<'a>) -> Vec<Sighting<'a>> {
+    let sight = |rule: &'a Rule| {
+        let doubt = Some(format!("only a name in {path} suggests it"));
+        Sighting { doubt, ..Sighting::new(rule, EvidenceKind::Hint, path, line, &rule.id) }
+    };
+    matcher.named_in(name).into_iter().map(sight).collect()
 }
 
 fn of_files<'a>(files: &[String], matcher: &Matcher<'a>, folders: &Folders<'_>) -> Vec<Sighting<'a>> {
@@ -72,6 +95,9 @@ fn of_files<'a>(files: &[String], matcher: &Matcher<'a>, folders: &Folders<'_>) 
         }
     }
     for file in files {
+        if depth(file) <= NAMED_DEPTH && !file.ends_with(".md") && !matcher.is_source(file) {
+            sightings.extend(of_name(file, file, None, matcher));
+        }
         let others = matcher.extension(file).iter().filter(|rule| rule.category != Category::Language);
         sightings.extend(others.map(|rule| Sighting::new(rule, EvidenceKind::Extension, file, None, file_name(file))));
     }
@@ -108,14 +134,24 @@ fn of_fact<'a>(path: &str, fact: &Fact, matcher: &Matcher<'a>) -> Vec<Sighting<'
             // A Kotlin build names a Java release too: that gives a version, not proof.
             "runtime" if !is_listed() => EvidenceKind::Hint,
             KEY | "runtime" => EvidenceKind::ConfigKey,
-            space if space.starts_with("import:") => EvidenceKind::Import,
+            space if space.starts_with("import:") => {
+                if fact.is_dev {
+                    EvidenceKind::Hint
+                } else {
+                    EvidenceKind::Import
+                }
+            }
             _ => EvidenceKind::Dependency,
         };
         let detail = if fact.space == KEY { fact.name.split_once(':').map_or("", |(_, key)| key) } else { &fact.name };
         let version = fact.version.clone().filter(|_| matcher::is_versioned(rule, fact.space, &fact.name));
         Sighting { version, is_dev: fact.is_dev, ..Sighting::new(rule, kind, path, Some(fact.at as u32), detail) }
     };
-    matcher.name(fact.space, &fact.name).into_iter().map(sight).collect()
+    let mut sightings: Vec<Sighting<'a>> = matcher.name(fact.space, &fact.name).into_iter().map(sight).collect();
+    if fact.space != KEY && !fact.space.starts_with("import:") {
+        sightings.extend(of_name(&fact.name, path, Some(fact.at as u32), matcher));
+    }
+    sightings
 }
 
 /// Only product evidence claims a framework or a store; tests claim their tools, and docs their generator.
@@ -133,6 +169,6 @@ fn judge<'a>(sighting: Sighting<'a>, folders: &Folders<'_>) -> Option<Sighting<'
         Role::Runner => (false, "a generated host project"),
         Role::Example | Role::Fixture | Role::Template | Role::Vendored | Role::Generated => return None,
     };
-    let doubt = (!is_believed).then(|| format!("it shows only in {folder}/, which is {what}"));
+    let doubt = (!is_believed).then(|| format!("it shows only in {folder}/, which is {what}")).or(sighting.doubt);
     Some(Sighting { doubt, is_dev: true, ..sighting })
 }

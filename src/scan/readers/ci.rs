@@ -1,17 +1,20 @@
 //! CI workflows and pre-commit. What they install for their own use is no part of the project, so
-//! only actions, hooks and the services that tests run against are reported.
+//! only actions, hooks, variables' names and the services that tests run against are reported.
 
 use super::{Outcome, containers};
 use crate::scan::facts::{Fact, Facts};
 use crate::tree::{self, Node};
 
 pub fn workflow(source: &str, out: &mut Facts) -> Outcome {
-    for job in tree::yaml(source)?.get("jobs").values() {
+    let workflow = tree::yaml(source)?;
+    containers::variables(workflow.get("env"), out);
+    for job in workflow.get("jobs").values() {
         for uses in job.get("steps").items().iter().map(|step| step.get("uses")) {
             let Some((action, _)) = uses.text().and_then(|uses| uses.split_once('@')) else { continue };
             let repository = action.split('/').take(2).collect::<Vec<_>>().join("/");
             out.add(Fact::new("action", repository, uses.at).dev(true));
         }
+        containers::variables(job.get("env"), out);
         out.facts.extend(job.get("services").values().filter_map(|service| test_service(service, "image")));
     }
     Ok(())

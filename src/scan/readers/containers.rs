@@ -83,11 +83,15 @@ pub fn services(compose: &Node, out: &mut Facts) {
         // With `build`, the image is the name that the project gives its own.
         let reference = Some(service.get("image")).filter(|_| service.get("build").is_null());
         out.facts.extend(reference.and_then(|node| image(node.text()?, node.at)));
-        let environment = service.get("environment");
-        let listed = environment.texts().filter_map(|(at, pair)| Some((pair.split('=').next()?, at)));
-        let names = environment.entries().map(|(name, node)| (name, node.at)).chain(listed);
-        out.facts.extend(names.filter_map(|(name, at)| variable(name, at)));
+        variables(service.get("environment"), out);
     }
+}
+
+/// The names in a table of variables, or in a list of `NAME=value`.
+pub fn variables(environment: &Node, out: &mut Facts) {
+    let listed = environment.texts().filter_map(|(at, pair)| Some((pair.split('=').next()?, at)));
+    let names = environment.entries().map(|(name, node)| (name, node.at)).chain(listed);
+    out.facts.extend(names.filter_map(|(name, at)| variable(name, at)));
 }
 
 pub fn chart(source: &str, out: &mut Facts) -> Outcome {

@@ -6,24 +6,32 @@ use super::code::{self, Code, Comments, Token};
 use crate::scan::facts::{Fact, Facts};
 use crate::text;
 
-/// Only unindented imports: one inside `try` or a function is optional.
+/// An import inside `try` or a function is optional.
 pub fn python(source: &str, out: &mut Facts) -> Outcome {
     let mut in_docstring = false;
     for (at, line) in code::uncommented(source, "#") {
-        if !in_docstring {
-            let modules = match (line.strip_prefix("import "), line.strip_prefix("from ")) {
-                (Some(list), _) => {
-                    list.split(',').filter_map(|item| item.split_whitespace().next()).map(Into::into).collect()
+        let mut words = line.split([' ', '\t', ',', '(']).filter(|word| !word.is_empty());
+        let modules: Vec<String> = match words.next() {
+            _ if in_docstring => Vec::new(),
+            Some("import") => line
+                .trim()
+                .trim_start_matches("import")
+                .split(',')
+                .filter_map(|item| item.split_whitespace().next())
+                .map(Into::into)
+                .collect(),
+            // The first name too, for namespace packages: `from google import genai`.
+            Some("from") => match (words.next(), words.next(), words.next()) {
+                (Some(module), Some("import"), Some(name)) if name.starts_with(char::is_lowercase) => {
+                    vec![format!("{module}.{name}")]
                 }
-                (_, Some(rest)) => {
-                    // The first name too, for namespace packages: `from google import genai`.
-                    let mut words = rest.split([' ', ',', '(']).filter(|word| !word.is_empty() && *word != "import");
-                    Vec::from_iter(words.next().map(|module| format!("{module}.{}", words.next().unwrap_or(""))))
-                }
+                (Some(module), Some("import"), _) => vec![module.to_owned()],
                 _ => Vec::new(),
-            };
-            out.facts.extend(modules.iter().map(|module| Fact::new("import:python", module.trim_end_matches('.'), at)));
-        }
+            },
+            _ => Vec::new(),
+        };
+        let is_optional = line.starts_with([' ', '\t']);
+        out.facts.extend(modules.into_iter().map(|module| Fact::new("import:python", module, at).dev(is_optional)));
         in_docstring ^= (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1;
     }
     Ok(())
