@@ -4,31 +4,25 @@
 //! parse, each top-level key is read by itself, and one that still fails is taken as plain text.
 
 use crate::text;
-use crate::tree::{self, Node, SyntaxError, Value};
+use crate::tree::{self, Node, Value};
 
 pub struct Document<'a> {
     /// A map, whose offsets are into the whole file. Null if there is no frontmatter.
     pub keys: Node,
     pub body: &'a str,
-    /// Why a strict reader would refuse the frontmatter.
-    pub fault: Option<SyntaxError>,
     /// The lines of the frontmatter that belong to no key.
     pub stray_lines: Vec<u32>,
 }
 
 pub fn parse(source: &str) -> Document<'_> {
     let Some((start, end, body)) = fences(source) else {
-        return Document { keys: Node::default(), body: source, fault: None, stray_lines: Vec::new() };
+        return Document { keys: Node::default(), body: source, stray_lines: Vec::new() };
     };
     let block = &source[start..end];
     let (chunks, stray) = chunks(block);
-    let lines_above = text::line_at(source, start) - 1;
-    let (mut entries, fault, stray) = match tree::yaml(block) {
-        Ok(Node { value: Value::Map(entries), .. }) => (entries, None, Vec::new()),
-        strict => {
-            let fault = strict.err().map(|error| SyntaxError { line: error.line.map(|n| n + lines_above), ..error });
-            (chunks.iter().map(Chunk::read_alone).collect(), fault, stray)
-        }
+    let (mut entries, stray) = match tree::yaml(block) {
+        Ok(Node { value: Value::Map(entries), .. }) => (entries, Vec::new()),
+        _ => (chunks.iter().map(Chunk::read_alone).collect(), stray),
     };
     for (key, node) in &mut entries {
         // YAML would end the text at " #", though the author meant all of it.
@@ -39,7 +33,7 @@ pub fn parse(source: &str) -> Document<'_> {
         shift(node, start);
     }
     let stray_lines = stray.into_iter().map(|offset| text::line_at(source, start + offset)).collect();
-    Document { keys: Node { at: start, value: Value::Map(entries) }, body, fault, stray_lines }
+    Document { keys: Node { at: start, value: Value::Map(entries) }, body, stray_lines }
 }
 
 /// Where the frontmatter starts and ends, and the body. Blank lines and comments may come first.

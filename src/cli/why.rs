@@ -89,7 +89,11 @@ fn draw_technology(screen: &mut Screen<'_>, report: &TechnologyReport) {
             ("packages", ui::fold(&found.packages, WIDTH - 30)),
             ("helpers", ui::fold(&report.helpers, WIDTH - 30)),
         ],
-        None => vec![("reason", report.reason.clone()), ("looked for", ui::fold(&report.looked_for, WIDTH - 30))],
+        None => vec![
+            ("reason", report.reason.clone()),
+            ("looked for", ui::fold(&report.looked_for, WIDTH - 30)),
+            ("set aside", ui::fold(&report.set_aside, WIDTH - 30)),
+        ],
     };
     screen.table(
         [DIM, PLAIN],

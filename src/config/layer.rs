@@ -150,7 +150,10 @@ impl Layer {
             let value = match key.as_str() {
                 _ if node.is_null() => continue,
                 "scan.deny" => {
-                    let ids = node.texts().map(|(at, name)| Ok(self.technology(at, name, technologies)?.technology));
+                    let ids = node.texts().map(|(at, name)| match self.technology(at, name, technologies)? {
+                        Requirement { technology, range: None } => Ok(technology),
+                        _ => Err(self.error(at, "`scan.deny` takes technologies without a version")),
+                    });
                     ids.collect::<Result<_>>()?
                 }
                 "scan.roles" => node.entries().map(|(folder, role)| self.role(folder, role)).collect::<Result<_>>()?,

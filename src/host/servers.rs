@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::model::Launch;
 use crate::tree::{self, Node};
 use crate::{disk, text};
@@ -27,14 +27,26 @@ pub fn read_config(path: &Path) -> Result<Node, Finding> {
     parse(&source).map_err(|error| error.finding(path, "what it lists was left out"))
 }
 
-/// The servers under `key`, after those that Claude Code keeps privately for `project`.
-pub fn in_config(config: &Node, key: &str, project: &Path) -> Vec<Server> {
+/// The servers under `key` in the config at `path`, after those that Claude Code keeps privately for `project`.
+pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>) -> Vec<Server> {
+    let config = read_config(path).map_err(|finding| findings.push(finding)).unwrap_or_default();
     let private = config.get("projects").get(&project.to_string_lossy()).get(key);
     // A plugin's file may be the bare table.
-    let table = if config.get(key).is_null() && config.values().all(is_defined) { config } else { config.get(key) };
-    // An entry with no command or address only switches a server that is defined elsewhere.
-    let defined = private.entries().chain(table.entries()).filter(|(_, entry)| is_defined(entry));
-    defined.map(|(name, entry)| Server { name: name.to_owned(), identity: launch(entry).identity() }).collect()
+    let table = if config.get(key).is_null() && config.values().all(is_defined) { &config } else { config.get(key) };
+    let mut servers = Vec::new();
+    for (name, entry) in private.entries().chain(table.entries()) {
+        if is_defined(entry) {
+            servers.push(Server { name: name.to_owned(), identity: launch(entry).identity() });
+        } else if entry.get("enabled").is_null() {
+            // With `enabled`, the entry only switches a server that is defined elsewhere.
+            findings.push(Finding::new(
+                Code::NotAHelper,
+                path,
+                format!("server `{name}` has no `command` and no `url`"),
+            ));
+        }
+    }
+    servers
 }
 
 fn is_defined(entry: &Node) -> bool {

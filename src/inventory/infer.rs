@@ -16,6 +16,9 @@ use crate::text;
 /// How much of a body is read. What a helper is about shows early.
 const BODY_BYTES: usize = 12_000;
 
+/// A body this short has had no room to bear anything out.
+const BRIEF_BYTES: usize = 800;
+
 /// How often the body must name a technology that only the description gives.
 const REPEATS: usize = 3;
 
@@ -71,10 +74,15 @@ impl<'a> Passage<'a> {
         self.words.iter().enumerate().filter(|(index, _)| !is_named(*index)).map(|(_, word)| word).collect()
     }
 
-    /// The number right after a technology's name: the 19 of "React 19" or "react-v19".
+    /// The number on or after a technology's name: "vue3", "React 19", "react-v19", but not "12 factor".
     fn version_after(&self, found: &Mention<'_>) -> Option<u32> {
-        let next = self.words.get(found.words.end).filter(|next| matches!(next.gap, " " | "-"))?;
-        next.text.trim_start_matches('v').parse().ok().filter(|&major| major < 100 && !found.is_term)
+        let last = self.words.get(found.words.end - 1)?.text;
+        let attached =
+            Some(last.trim_start_matches(char::is_alphabetic)).filter(|digits| !found.rule.id.ends_with(digits));
+        let is_count = self.words.get(found.words.end + 1).is_some_and(|word| is_in("counted", word));
+        let next = self.words.get(found.words.end).filter(|next| matches!(next.gap, " " | "-") && !is_count);
+        let major = attached.or(next.map(|next| next.text.trim_start_matches('v')))?.parse().ok();
+        major.filter(|&major| major < 100 && !found.is_term && !found.rule.versioned.is_empty())
     }
 }
 
@@ -106,11 +114,11 @@ impl<'a> Subject<'a> {
     /// The needs that a name or a heading states.
     fn titled(&self, title: &Passage<'a>, basis: Basis) -> Option<Needs> {
         let is_meant = |found: &&Mention<'a>| {
-            let is_plain = !found.is_ambiguous || found.rule.category == Category::Language;
-            let is_described = is_plain && self.description.of(found.rule).next().is_some();
-            (basis == Basis::Name || is_described)
-                && !title.is_ingredient(found)
-                && (!found.is_ambiguous || self.bears_out(found.rule))
+            let is_stated = basis == Basis::Name || self.description.of(found.rule).next().is_some();
+            let is_plain = !found.is_ambiguous
+                || self.bears_out(found.rule)
+                || (basis == Basis::Name && self.is_likely(found, title));
+            is_stated && is_plain && !title.is_ingredient(found)
         };
         let meant: Vec<&Mention<'a>> = title.mentions.iter().filter(is_meant).collect();
         let others = title.others(&meant);
@@ -131,10 +139,13 @@ impl<'a> Subject<'a> {
             let is_confirmed = |major: &u32| {
                 self.description.of(found.rule).any(|own| self.description.version_after(own) == Some(*major))
             };
-            let major = title.version_after(found).filter(|major| !is_upgrade && is_confirmed(major));
+            let is_attached = title.words[found.words.end - 1].text.ends_with(char::is_numeric);
+            let major = title.version_after(found).filter(|major| !is_upgrade && (is_attached || is_confirmed(major)));
             let needed =
                 Requirement { technology: found.rule.id.clone(), range: major.map(|major| format!("={major}")) };
-            let is_binding = self.binds(found.rule, &others, named.len());
+            // A long text that never bears an ambiguous name out may well be about a namesake.
+            let is_certain = !found.is_ambiguous || self.body.text.len() < BRIEF_BYTES || self.bears_out(found.rule);
+            let is_binding = is_certain && self.binds(found.rule, &others, named.len());
             let is_alternative =
                 |group: &&mut Group| group.any_of.iter().any(|own| self.are_alternatives(&own.technology, found.rule));
             match groups.iter_mut().find(is_alternative) {
@@ -166,6 +177,22 @@ impl<'a> Subject<'a> {
             Inference::Never => false,
             Inference::Service => !says("operating") && (says("coding") || technologies_named > 1),
         }
+    }
+
+    /// Whether an ambiguous word of the name is used as a name: it has a capital in the description, or
+    /// stands beside another technology.
+    fn is_likely(&self, found: &Mention<'a>, name: &Passage<'a>) -> bool {
+        let is_alone = name.others(&[found]).iter().all(|word| is_in("general", word));
+        let is_capitalised = |own: &Mention<'_>| {
+            let word = &self.description.words[own.words.start];
+            let is_in_title =
+                self.description.before(own).is_some_and(|before| before.has_capital() && !before.opens_sentence());
+            word.has_capital() && (is_alone || !(word.opens_sentence() || is_in_title || word.gap == "-"))
+        };
+        let is_neighbour = |other: &Mention<'_>| {
+            !other.is_ambiguous && other.rule.implies.iter().any(|id| found.rule.implies.contains(id))
+        };
+        self.description.of(found.rule).any(is_capitalised) || name.mentions.iter().any(is_neighbour)
     }
 
     /// Whether the text shows that an ambiguous word means the technology: "go" is the language
@@ -352,9 +379,10 @@ mod tests {
         check("go-to-market", "Plans a launch. Go through each channel.", "Then go on.", "");
         check("next-steps", "Lists what to do next.", "", "");
         check("spring-cleaning", "Removes dead files.", "", "");
-        check("phoenix-tracing", "Traces LLM calls with Phoenix.", "", "");
+        check("phoenix-tracing", "Traces LLM calls with Phoenix.", &"Open a span. ".repeat(99), "phoenix~?");
+        check("flask-routes", "Adds a Flask route.", "", "flask");
         check("go-errors", "Wrapping errors.", "```go\nreturn err\n```", "go");
-        check("phoenix-contexts", "Designs contexts.", "Elixir modules and Elixir tests.", "phoenix");
+        check("phoenix-contexts", "Designs contexts.", "```elixir\n:ok\n```", "phoenix");
     }
 
     #[test]
@@ -374,6 +402,8 @@ mod tests {
         check("react-19", "Patterns for React 19.", "", "react=19");
         check("react-19-upgrade", "Moves an app to React 19.", "", "react");
         check("react-2", "Patterns for React.", "", "react");
+        check("react19-patterns", "Patterns.", "", "react=19");
+        check("django-12-factor", "Django 12-factor apps.", "", "django");
     }
 
     #[test]
@@ -394,6 +424,6 @@ mod tests {
 
     #[test]
     fn a_heading_stands_in_for_a_plain_name() {
-        check("authoring", "Writes Airflow DAGs.", "# Airflow DAG authoring\n", "airflow");
+        check("authoring", "Writes Terraform modules.", "# Terraform authoring\n", "terraform");
     }
 }

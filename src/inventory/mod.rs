@@ -137,8 +137,7 @@ fn read_servers(
         findings.push(Finding::outside(&root.path));
         return Vec::new();
     }
-    let config = servers::read_config(&root.path).map_err(|finding| findings.push(finding)).unwrap_or_default();
-    let found = servers::in_config(&config, key, repo).into_iter().map(|server| {
+    let found = servers::read(&root.path, key, repo, findings).into_iter().map(|server| {
         let plugin = root.plugin.as_ref().map(|plugin| plugin.name.clone());
         let sameness = Sameness::Server(plugin, server.name.clone(), server.identity.clone());
         (sameness, root.path.clone(), Card::of_server(server, technologies))
@@ -191,8 +190,10 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
             std::iter::once(format!("{id}@{qualifier}")).chain((2..).map(|n| format!("{id}@{qualifier}-{n}")));
         // Copies for several hosts are usual, and only a concern once they have drifted apart.
         if !same_root && item.kind != Kind::Mcp && item.card.sha256 != first.card.sha256 {
-            let message =
-                format!("shadowed by {}, which has the same name and another text", first.seat.path.display());
+            let message = format!(
+                "shadowed by {}, which has the same name and another text; hosts differ in which they load, so keep one",
+                first.seat.path.display()
+            );
             findings.push(Finding::new(Code::Shadowed, &item.seat.path, message));
         }
         items[index].id = choices.find(|choice| taken.insert(choice.clone())).unwrap_or_default();

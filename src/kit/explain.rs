@@ -49,6 +49,8 @@ pub struct TechnologyReport {
     pub evidence: Vec<Evidence>,
     /// What would prove it, where nothing did.
     pub looked_for: Vec<String>,
+    /// The folders that were not searched for it.
+    pub set_aside: Vec<String>,
     /// The helpers that are loaded or suggested for it.
     pub helpers: Vec<String>,
 }
@@ -103,7 +105,7 @@ fn report_technology(rule: &Rule, verdicts: &[Verdict<'_>], survey: &Survey) -> 
     let (reason, evidence) = match (detection, trace) {
         (Some(found), _) => (found.sighting(), found.evidence.clone()),
         (None, Some(trace)) => (format!("Not claimed: {}", trace.reason), trace.evidence.clone()),
-        (None, None) => ("Nothing in the repository shows it".to_owned(), Vec::new()),
+        (None, None) => ("Nothing in the product's own files shows it".to_owned(), Vec::new()),
     };
     let is_chosen_for_it = |verdict: &&Verdict<'_>| {
         matches!(verdict.outcome, Outcome::Load | Outcome::Suggested)
@@ -117,6 +119,13 @@ fn report_technology(rule: &Rule, verdicts: &[Verdict<'_>], survey: &Survey) -> 
         detection: detection.cloned(),
         evidence,
         looked_for: if detection.is_some() { Vec::new() } else { rule.proofs() },
+        set_aside: survey
+            .profile
+            .set_aside
+            .iter()
+            .filter(|_| detection.is_none())
+            .map(|folder| folder.path.clone())
+            .collect(),
         helpers: verdicts.iter().filter(is_chosen_for_it).map(|verdict| verdict.helper.id.clone()).collect(),
     }
 }

@@ -7,7 +7,7 @@ mod curate;
 mod explain;
 mod recommend;
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 
@@ -123,7 +123,8 @@ fn folder(env: &Env, given: &Path, flag: &str) -> Result<PathBuf> {
     if !metadata.is_dir() {
         bail!("{}: this is a file\n{hint}", given.display());
     }
-    Ok(path)
+    let climbs = path.components().any(|part| part == Component::ParentDir);
+    Ok(if climbs { path.canonicalize()? } else { path })
 }
 
 fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {

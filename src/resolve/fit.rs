@@ -35,8 +35,8 @@ pub fn assess<'a>(needs: &Needs, profile: &'a Profile, technologies: &Technologi
         match (in_range.rev().max_by(|a, b| a.prominence.total_cmp(&b.prominence)), present().next()) {
             (Some(found), _) => serves.push(found),
             (None, Some((_, found))) => {
-                let declared = found.versions.first().map(|(range, file)| format!("{file} has {range}"));
-                other_version.get_or_insert_with(|| format!("{}; {}", wanted(), declared.unwrap_or_default()));
+                let declared = found.ranges().iter().take(3).map(|(range, file)| format!("{file} has {range}"));
+                other_version.get_or_insert_with(|| format!("{}; {}", wanted(), text::series(declared, "and")));
                 serves.push(found);
             }
             (None, None) => match doubt(group, profile, technologies) {
@@ -72,7 +72,7 @@ pub fn describe(group: &Group, technologies: &Technologies) -> String {
 /// An undeclared version may be any, and in a monorepo one package in range is enough.
 fn is_in_range(needed: &Requirement, found: &Detection) -> bool {
     let Some(required) = needed.range.as_deref().and_then(Range::parse) else { return true };
-    let mut declared = found.versions.iter().filter_map(|(range, _)| Range::parse(range)).peekable();
+    let mut declared = found.ranges().iter().filter_map(|(range, _)| Range::parse(range)).peekable();
     declared.peek().is_none() || declared.any(|declared| declared.overlaps(&required))
 }
 

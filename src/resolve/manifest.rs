@@ -55,7 +55,9 @@ impl Manifest {
         let ranked = |outcome: Outcome| {
             let mut list: Vec<&Verdict<'_>> = verdicts.iter().filter(|verdict| verdict.outcome == outcome).collect();
             // Of near misses, a wrong version and an installed helper are the ones a person would ask about.
-            let rank = |verdict: &Verdict<'_>| (!verdict.helper.is_installed(), verdict.is_contender);
+            let rank = |verdict: &Verdict<'_>| {
+                (!verdict.helper.is_installed(), verdict.is_contender, !super::is_pinned(verdict.helper))
+            };
             list.sort_by(|a, b| {
                 rank(a).cmp(&rank(b)).then(b.score.total_cmp(&a.score)).then(a.helper.id.cmp(&b.helper.id))
             });

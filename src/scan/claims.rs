@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::languages::Census;
 use super::profile::{Detection, Evidence, EvidenceKind, Trace};
 use super::sightings::Sighting;
-use super::{depth, is_within, parent};
+use super::{depth, extension, is_within, parent};
 use crate::config::{self, REPOSITORY_FILE};
 use crate::model::rounded;
 use crate::technology::{Category, Inference, Rule, Technologies, Tier};
@@ -15,6 +15,9 @@ const EVIDENCE_KEPT: usize = 5;
 /// The share of the source from which a language, or the packages that use something, are primary.
 const PRIMARY_LANGUAGE: f64 = 0.12;
 const PRIMARY_REACH: f64 = 0.05;
+
+/// From this many source files, a language that has none of them is not the project's.
+const SIZEABLE: usize = 20;
 
 /// What is left of a technology's prominence when the package being worked in does not use it.
 const OUT_OF_FOCUS: f64 = 0.72;
@@ -54,6 +57,7 @@ pub fn weigh<'a>(
 
     let (mut detections, mut traces) = (Vec::new(), BTreeMap::new());
     for (id, mut seen) in sighted {
+        seen.iter_mut().for_each(|sighting| doubt_if_sourceless(sighting, census));
         seen.sort_by_cached_key(|sighting| layout.order(sighting));
         if is_claimed(id, &seen) {
             detections.extend(technologies.get(id).map(|rule| detect(rule, &seen, census, &layout)));
@@ -79,6 +83,16 @@ pub fn weigh<'a>(
         );
     }
     (detections, traces)
+}
+
+/// A Gemfile that only installs fastlane does not make an app's language Ruby.
+fn doubt_if_sourceless(sighting: &mut Sighting<'_>, census: &Census<'_>) {
+    let rule = sighting.rule;
+    let is_sourceless =
+        rule.category == Category::Language && !rule.extensions.is_empty() && census.share(&rule.id).is_none();
+    if is_sourceless && census.total >= SIZEABLE && sighting.evidence.kind != EvidenceKind::Forced {
+        sighting.doubt.get_or_insert_with(|| "none of the product's source is written in it".to_owned());
+    }
 }
 
 fn believed<'s, 'a>(seen: &'s [Sighting<'a>]) -> impl Iterator<Item = &'s Sighting<'a>> {
@@ -127,7 +141,7 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
     let is_language = rule.category == Category::Language;
     let has_source = is_language && !rule.extensions.is_empty();
     let share = match rule.may_use.iter().filter_map(|language| census.share(language)).sum() {
-        _ if has_source => census.share(&rule.id).unwrap_or(if census.total() == 0 { 1.0 } else { 0.0 }),
+        _ if has_source => census.share(&rule.id).unwrap_or(if census.total == 0 { 1.0 } else { 0.0 }),
         // A runtime is as prominent as the languages that run on it.
         hosted if is_language => layout.reach(&packages).min(hosted),
         _ => layout.reach(&packages),
@@ -135,7 +149,7 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
     let primary_from = match rule.inference {
         // Nearly every project has a few shell scripts.
         Inference::Never if has_source => {
-            if census.total() > 3 {
+            if census.total > 3 {
                 0.5
             } else {
                 1.1
@@ -148,7 +162,14 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
     // Frameworks that compile away are often declared for development only; stores and platforms are not.
     let compiles_away = rule.category == Category::Framework
         && strong().any(|sighting| sighting.evidence.kind != EvidenceKind::Dependency);
-    let is_shipped = has_source || compiles_away || strong().any(|sighting| !sighting.is_dev);
+    // A client library shows that a project talks to a platform, not that it runs there.
+    let is_client = |sighting: &Sighting<'_>| {
+        let Evidence { kind, path, .. } = &sighting.evidence;
+        let is_package = matches!(kind, EvidenceKind::Dependency | EvidenceKind::Import)
+            && !matches!(extension(path), Some("tf" | "yml" | "yaml"));
+        rule.category == Category::Infrastructure && is_package
+    };
+    let is_shipped = has_source || compiles_away || strong().any(|sighting| !sighting.is_dev && !is_client(sighting));
     let in_focus = layout
         .focus
         .map(|focus| packages.iter().any(|package| is_within(package, focus) || (package.is_empty() && !has_source)));
@@ -183,6 +204,10 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
         version: versions.first().map(|(range, _)| range.clone()),
         packages: packages.iter().map(|&package| if package.is_empty() { "." } else { package }.to_owned()).collect(),
         evidence: best_evidence(believed(seen)),
+        versions_at_hand: versions
+            .iter()
+            .filter(|(_, file)| layout.focus.is_some_and(|focus| is_within(file, focus)))
+            .count(),
         versions,
         tier: rule.tier,
     }

@@ -26,7 +26,9 @@ impl Fact {
 
     /// Keeps `version` only if it is a range, so that a URL with a token in it is never recorded.
     pub fn version(self, version: Option<&str>) -> Self {
-        let range = version.map(str::trim).filter(|version| Range::parse(version).is_some());
+        let range = version
+            .map(|version| version.trim().trim_end_matches("@dev"))
+            .filter(|version| Range::parse(version).is_some());
         Self { version: range.map(str::to_owned), ..self }
     }
 
@@ -43,6 +45,23 @@ pub struct Reference {
     pub is_dev: bool,
     /// What it stands for if no catalog has the key.
     pub otherwise: Option<Fact>,
+    /// It means this feature of the package, not the package.
+    pub feature: Option<String>,
+}
+
+impl Reference {
+    pub fn new(key: String, at: usize, is_dev: bool) -> Self {
+        Self { key, at, is_dev, otherwise: None, feature: None }
+    }
+
+    pub fn resolve(&self, offered: &Fact) -> Option<Fact> {
+        let fact = Fact { at: self.at, is_dev: self.is_dev, ..offered.clone() };
+        match &self.feature {
+            Some(_) if offered.name.contains('/') => None,
+            Some(feature) => Some(Fact { name: format!("{}/{feature}", offered.name), version: None, ..fact }),
+            None => Some(fact),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -51,6 +70,8 @@ pub struct Member {
     pub pattern: String,
     /// The file that a member must hold; empty if it need hold none.
     pub manifest: &'static str,
+    /// The pattern takes folders out of the workspace.
+    pub is_exclusion: bool,
 }
 
 #[derive(Default)]
@@ -60,13 +81,26 @@ pub struct Facts {
     pub offers: Vec<(String, Fact)>,
     pub references: Vec<Reference>,
     pub members: Vec<Member>,
-    /// Other files to read in the same way.
-    pub includes: Vec<String>,
+    /// Further lists of requirements, each with the offset at which it is named.
+    pub includes: Vec<(usize, String)>,
 }
 
 impl Facts {
     pub fn add(&mut self, fact: Fact) {
         self.facts.push(fact);
+    }
+
+    /// Every offset that was reported.
+    pub fn places(&mut self) -> impl Iterator<Item = &mut usize> {
+        let referring = self
+            .references
+            .iter_mut()
+            .flat_map(|to| [Some(&mut to.at), to.otherwise.as_mut().map(|fact| &mut fact.at)]);
+        self.facts
+            .iter_mut()
+            .map(|fact| &mut fact.at)
+            .chain(referring.flatten())
+            .chain(self.includes.iter_mut().map(|(at, _)| at))
     }
 
     /// A runtime or package manager, if `node` gives its version.
@@ -94,13 +128,13 @@ impl Facts {
 
     /// `fact`, unless a catalog says better under `key`.
     pub fn refer_or(&mut self, key: String, fact: Fact) {
-        self.references.push(Reference { key, at: fact.at, is_dev: fact.is_dev, otherwise: Some(fact) });
+        let reference = Reference::new(key, fact.at, fact.is_dev);
+        self.references.push(Reference { otherwise: Some(fact), ..reference });
     }
 
     pub fn member(&mut self, pattern: &str, manifest: &'static str) {
-        if !pattern.starts_with('!') {
-            self.members.push(Member { pattern: pattern.to_owned(), manifest });
-        }
+        let (pattern, is_exclusion) = pattern.strip_prefix('!').map_or((pattern, false), |pattern| (pattern, true));
+        self.members.push(Member { pattern: pattern.to_owned(), manifest, is_exclusion });
     }
 
     pub fn members(&mut self, list: &Node, manifest: &'static str) {

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::facts::Member;
 use super::profile::SetAside;
 use super::{file_name, is_within, parent};
+use crate::finding::{Code, Finding};
 use crate::model::Role;
 use crate::text::wildcard;
 
@@ -23,6 +24,7 @@ struct Table {
     source_roots: Vec<String>,
     site_generators: Vec<String>,
     sites: Vec<String>,
+    conventional: Vec<String>,
     unreported: Vec<String>,
     names: Names,
     at_top: Names,
@@ -44,16 +46,26 @@ pub struct Place {
 pub struct Folders<'a> {
     pub root: &'a Path,
     table: Table,
-    configured: &'a BTreeMap<String, Role>,
+    configured: BTreeMap<String, Role>,
     /// Roles that rest on evidence, not on a name.
     proven: BTreeMap<String, Role>,
     places: RwLock<FxHashMap<String, Place>>,
 }
 
 impl<'a> Folders<'a> {
-    pub fn new(root: &'a Path, configured: &'a BTreeMap<String, Role>) -> Self {
+    /// Also says which of the `configured` patterns match no folder.
+    pub fn new(root: &'a Path, configured: &BTreeMap<String, Role>) -> (Self, Vec<Finding>) {
         let table = toml::from_str(include_str!("../../catalog/folders.toml")).unwrap_or_default();
-        Self { root, table, configured, proven: BTreeMap::new(), places: RwLock::default() }
+        let mut own =
+            Self { root, table, configured: BTreeMap::new(), proven: BTreeMap::new(), places: RwLock::default() };
+        let mut findings = Vec::new();
+        for (pattern, &role) in configured {
+            let folders = own.expand(pattern);
+            let message = "`scan.roles` names this folder, which is not there; correct the path or remove it";
+            findings.extend(folders.is_empty().then(|| Finding::new(Code::BadValue, pattern, message)));
+            own.configured.extend(folders.into_iter().map(|folder| (folder, role)));
+        }
+        (own, findings)
     }
 
     pub fn place(&self, folder: &str) -> Place {
@@ -136,18 +148,26 @@ impl<'a> Folders<'a> {
 
     /// Makes workspace members product, whatever their own names suggest.
     ///
-    /// `examples/*` is the exception: it declares a collection by what it is for. That name stands,
-    /// unless the repository has no source anywhere else.
+    /// `examples` at the top, and a collection such as `examples/*`, are the exceptions: they are declared
+    /// by what they are for. Those names stand, unless the repository has no source anywhere else.
     pub fn declare(&mut self, members: Vec<Member>, has_other_source: bool) {
         let mut doubted = BTreeSet::new();
+        let (excluded, members): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.is_exclusion);
         for member in members {
             let is_collection = member.pattern.contains('*');
             for folder in self.expand(&member.pattern) {
                 let place = self.place(&folder);
-                let is_guess =
-                    matches!(place.role, Role::Docs | Role::Example | Role::Fixture | Role::Template | Role::Tooling);
-                let outranks = place.decided_at == folder.len() || !is_collection || !has_other_source;
-                if is_guess && outranks && self.root.join(&folder).join(member.manifest).exists() {
+                let is_own_name = place.decided_at == folder.len() && file_name(&folder) != "node_modules";
+                let is_sample = place.role < Role::Vendored && (!is_collection || !has_other_source);
+                let is_excluded = excluded.iter().any(|other| wildcard(&other.pattern, &folder));
+                let is_guess = !matches!(place.role, Role::Product | Role::Tests | Role::Runner);
+                let is_conventional = has_other_source && self.table.conventional.contains(&folder);
+                if is_guess
+                    && (is_own_name || is_sample)
+                    && !is_conventional
+                    && !is_excluded
+                    && self.root.join(&folder).join(member.manifest).exists()
+                {
                     doubted.insert(folder);
                 }
             }

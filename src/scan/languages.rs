@@ -10,7 +10,7 @@ use super::profile::EvidenceKind;
 use super::sightings::Sighting;
 use super::{depth, extension, file_name, parent, sample};
 use crate::model::Role;
-use crate::technology::{Rule, Tier};
+use crate::technology::{Category, Rule};
 use crate::{disk, text};
 
 /// A language is claimed from this many files, if they are this share of the source.
@@ -24,6 +24,7 @@ const SAMPLED_NAMESAKES: usize = 8;
 #[serde(deny_unknown_fields)]
 struct Table {
     uncounted: Vec<String>,
+    uncounted_folders: Vec<String>,
     scripting: Vec<String>,
     headers: BTreeMap<String, Vec<String>>,
     shared: BTreeMap<String, Telltales>,
@@ -36,8 +37,11 @@ struct Telltales {
     not: Vec<String>,
 }
 
-/// Each language's files, by its id.
-pub struct Census<'a>(BTreeMap<&'a str, (&'a Rule, Vec<&'a str>)>);
+pub struct Census<'a> {
+    /// Each language's files, by its id.
+    languages: BTreeMap<&'a str, (&'a Rule, Vec<&'a str>)>,
+    pub total: usize,
+}
 
 pub fn census<'a>(files: &'a [String], folders: &Folders<'_>, matcher: &Matcher<'a>) -> Census<'a> {
     let table: Table = toml::from_str(include_str!("../../catalog/sources.toml")).unwrap_or_default();
@@ -46,7 +50,12 @@ pub fn census<'a>(files: &'a [String], folders: &Folders<'_>, matcher: &Matcher<
     let (mut sources, mut scripts, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for siblings in files.chunk_by(|a, b| parent(a) == parent(b)) {
         let role = siblings.first().map_or(Role::Generated, |file| folders.role_of_file(file));
-        for file in siblings.iter().filter(|_| role <= Role::Tests).map(String::as_str) {
+        let is_piled = siblings
+            .iter()
+            .take(1)
+            .flat_map(|file| parent(file).split('/'))
+            .any(|name| table.uncounted_folders.iter().any(|other| other == name));
+        for file in siblings.iter().filter(|_| role <= Role::Tests && !is_piled).map(String::as_str) {
             let is_counted = || !table.uncounted.iter().any(|pattern| text::wildcard(pattern, file_name(file)));
             match matcher.language(file) {
                 Some(rule) if is_counted() => sources.push((rule, file, role)),
@@ -85,19 +94,22 @@ pub fn census<'a>(files: &'a [String], folders: &Folders<'_>, matcher: &Matcher<
         sources.extend(headers.filter_map(|&file| Some((owner?, file, Role::Product))));
     }
 
-    // A Terraform module or a Vue app has source too, though it is no language's.
-    let unclaimed =
-        others.iter().filter(|file| matcher.extension(file).iter().any(|rule| rule.tier == Tier::Core)).count();
+    // A Terraform module or a repository of playbooks has source too, though it is no language's.
+    let is_infrastructure = |rule: &&Rule| rule.category == Category::Infrastructure;
+    let modules = others.iter().filter(|file| matcher.extension(file).iter().any(is_infrastructure)).count();
+    let documents = others.iter().filter(|file| matches!(extension(file), Some("yml" | "yaml"))).count();
+    let declarative = modules + if documents > 3 * sources.len() { documents } else { 0 };
     // Tests and tooling count only where they are all that there is.
-    let has_product = unclaimed > 0
-        || sources.iter().any(|&(rule, _, role)| role == Role::Product && !table.scripting.contains(&rule.id));
+    let product = || sources.iter().filter(|(.., role)| *role == Role::Product);
+    let has_product =
+        declarative > 0 || product().any(|(rule, ..)| !table.scripting.contains(&rule.id)) || product().count() > 5;
     let mut census = BTreeMap::new();
     for (rule, file, role) in sources {
         if role == Role::Product || !has_product || (role == Role::Tooling && table.scripting.contains(&rule.id)) {
             census.entry(rule.id.as_str()).or_insert((rule, Vec::new())).1.push(file);
         }
     }
-    Census(census)
+    Census { total: declarative + census.values().map(|(_, files)| files.len()).sum::<usize>(), languages: census }
 }
 
 impl Telltales {
@@ -115,21 +127,17 @@ fn interpreter(head: &str) -> Option<&str> {
 }
 
 impl<'a> Census<'a> {
-    pub fn total(&self) -> usize {
-        self.0.values().map(|(_, files)| files.len()).sum()
-    }
-
     pub fn files(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.0.iter().flat_map(|(&id, (_, files))| files.iter().map(move |&file| (id, file)))
+        self.languages.iter().flat_map(|(&id, (_, files))| files.iter().map(move |&file| (id, file)))
     }
 
     /// None for a language that has no file here.
     pub fn share(&self, language: &str) -> Option<f64> {
-        self.0.get(language).map(|(_, files)| files.len() as f64 / self.total() as f64)
+        self.languages.get(language).map(|(_, files)| files.len() as f64 / self.total as f64)
     }
 
     pub fn sightings(&self) -> impl Iterator<Item = Sighting<'a>> {
-        self.0.values().filter_map(|(rule, files)| {
+        self.languages.values().filter_map(|(rule, files)| {
             let share = self.share(&rule.id)?;
             let example = files.iter().min_by_key(|file| (extension(file).is_none(), depth(file)))?;
             let kind = if extension(example).is_some() { EvidenceKind::Extension } else { EvidenceKind::Shebang };

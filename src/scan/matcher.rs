@@ -89,7 +89,11 @@ impl<'a> Matcher<'a> {
         ];
         buckets.into_iter().flatten().flatten().copied().filter(move |candidate| {
             let mut parts = path.rsplit('/');
-            candidate.pattern.rsplit('/').all(|wanted| parts.next().is_some_and(|part| wildcard(wanted, part)))
+            candidate
+                .pattern
+                .trim_start_matches("**/")
+                .rsplit('/')
+                .all(|wanted| parts.next().is_some_and(|part| wildcard(wanted, part)))
         })
     }
 
@@ -111,13 +115,13 @@ impl<'a> Matcher<'a> {
 
     /// The technologies that a package's or a file's name mentions, as `sqlite3-fork` does SQLite.
     pub fn named_in(&self, name: &str) -> Vec<&'a Rule> {
-        let mut words = words(name);
-        let mut found = self.technologies.mentions(&words);
-        if name.contains(char::is_numeric) {
-            words.iter_mut().for_each(|word| word.text = word.text.trim_end_matches(char::is_numeric));
-            found.extend(self.technologies.mentions(&words));
-        }
+        let found = self.technologies.mentions(&words(name));
         found.into_iter().filter(|found| !found.is_ambiguous).map(|found| found.rule).collect()
+    }
+
+    /// The rules that a package of this ecosystem could prove.
+    pub fn listed_in(&self, space: &str) -> impl Iterator<Item = &'a Rule> {
+        self.technologies.all().iter().filter(move |rule| rule.packages.contains_key(space))
     }
 
     /// The rules that list `name` in `space`.
@@ -147,6 +151,7 @@ impl<'a> Matcher<'a> {
             let versioned = rule.versioned.iter().filter(|_| space == "runtime");
             let runtimes = versioned.filter_map(|package| package.strip_prefix("runtime:"));
             for name in listed.into_iter().flatten().map(String::as_str).chain(runtimes).map(str::to_lowercase) {
+                let name = if matches!(space, "pypi" | "cargo") { name.replace(['_', '.'], "-") } else { name };
                 match name.strip_suffix('*') {
                     Some(prefix) => names.prefixes.push((prefix.to_owned(), rule)),
                     None => names.whole.entry(name).or_default().push(rule),

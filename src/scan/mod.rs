@@ -25,7 +25,7 @@ use crate::technology::Technologies;
 
 /// `root` is canonical. `focus` is the folder below it that the user is working in.
 pub fn scan(root: &Path, focus: &str, settings: &config::Scan, technologies: &Technologies) -> Profile {
-    let mut folders = Folders::new(root, &settings.roles);
+    let (mut folders, unmatched) = Folders::new(root, &settings.roles);
     let (mut listing, matcher) =
         rayon::join(|| walk::list(&folders, &[""], settings.max_files), || Matcher::new(technologies));
     let mut reading = Reading::new(root, settings.max_bytes);
@@ -41,7 +41,7 @@ pub fn scan(root: &Path, focus: &str, settings: &config::Scan, technologies: &Te
     let sources = languages::census(&listing.files, &folders, &matcher);
     let (technologies, traces) = claims::weigh(sighted, &sources, &reading.packages(), focus, settings, technologies);
 
-    let mut warnings = [listing.findings, reading.findings(&folders)].concat();
+    let mut warnings = [unmatched, listing.findings, reading.findings(&folders)].concat();
     warnings.sort();
     let set_aside = folders.report(listing.set_aside, &listing.files);
     let truncated = listing.truncated || reading.truncated;

@@ -43,6 +43,9 @@ pub struct Detection {
     /// Every declared range, with the file that declares it.
     #[serde(skip)]
     pub versions: Vec<(String, String)>,
+    /// How many of `versions`, from the first, hold where the user is working.
+    #[serde(skip)]
+    pub versions_at_hand: usize,
     #[serde(skip)]
     pub tier: Tier,
 }
@@ -121,6 +124,11 @@ impl Detection {
         majors.sort_unstable();
         majors.dedup();
         majors
+    }
+
+    /// The ranges that a helper must meet: those of the package being worked in, else all.
+    pub fn ranges(&self) -> &[(String, String)] {
+        self.versions.get(..self.versions_at_hand).filter(|ranges| !ranges.is_empty()).unwrap_or(&self.versions)
     }
 
     fn identity(&self) -> String {

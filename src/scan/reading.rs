@@ -15,8 +15,8 @@ use crate::model::Role;
 use crate::{disk, text};
 
 /// How many files of one sampled kind are looked into, and how far into a source file.
-const SAMPLED_SOURCES: usize = 48;
-const SAMPLED_DOCUMENTS: usize = 300;
+const SAMPLED: usize = 48;
+const SAMPLED_WIDELY: usize = 300;
 const SOURCE_HEAD_BYTES: u64 = 4096;
 
 /// The budget is checked between batches, so that the same files are read on every run.
@@ -53,11 +53,20 @@ impl<'a> Reading<'a> {
             }
             let batch: Vec<_> = pending.drain(..pending.len().min(BATCH)).collect();
             let files: Vec<File> = batch.into_par_iter().map(|(path, reader)| read(self.root, path, reader)).collect();
-            for file in files {
+            for mut file in files {
                 self.bytes_left = self.bytes_left.saturating_sub(file.bytes);
-                let included = file.facts.includes.iter().filter_map(|path| join(parent(&file.path), path));
-                let inside = included.filter(|path| !disk::escapes(self.root, &self.root.join(path)));
-                pending.extend(inside.filter(|path| seen.insert(path.clone())).map(|path| (path, file.reader)));
+                for (line, written) in &file.facts.includes {
+                    let path = join(parent(&file.path), written)
+                        .filter(|path| !disk::escapes(self.root, &self.root.join(path)));
+                    match path.filter(|path| self.root.join(path).exists()) {
+                        Some(path) => pending.extend(seen.insert(path.clone()).then_some((path, readers::INCLUDED))),
+                        // Not quoted: it may be an address with a password in it.
+                        None => {
+                            let message = "what this line includes is not in the repository, and was left out";
+                            file.fault = Some(Finding::new(Code::Unreadable, &file.path, message).at(*line as u32));
+                        }
+                    }
+                }
                 self.files.push(file);
             }
         }
@@ -67,7 +76,7 @@ impl<'a> Reading<'a> {
     pub fn members(&self) -> Vec<Member> {
         let declared = self.files.iter().flat_map(|file| file.facts.members.iter().map(move |member| (file, member)));
         let rooted = declared.filter_map(|(file, member)| {
-            Some(Member { pattern: join(parent(&file.path), &member.pattern)?, manifest: member.manifest })
+            Some(Member { pattern: join(parent(&file.path), &member.pattern)?, ..member.clone() })
         });
         rooted.collect()
     }
@@ -96,14 +105,20 @@ impl<'a> Reading<'a> {
                 match in_scope.clone().map(|(scope, _)| scope.len()).max() {
                     None => own.extend(reference.otherwise.clone()),
                     Some(nearest) => {
-                        let meant = in_scope.filter(|(scope, _)| scope.len() == nearest).map(|&(_, fact)| fact.clone());
-                        own.extend(meant.map(|fact| Fact { at: reference.at, is_dev: reference.is_dev, ..fact }));
+                        let meant = in_scope.filter(|(scope, _)| scope.len() == nearest);
+                        own.extend(meant.filter_map(|(_, offered)| reference.resolve(offered)));
                     }
                 }
             }
             facts.extend(own.into_iter().map(|fact| (file.path.as_str(), fact)));
         }
         facts
+    }
+
+    /// The ecosystems of which a manifest was not read, each with that file.
+    pub fn blind_spots(&self, folders: &Folders<'_>) -> Vec<(&'static str, &str)> {
+        let faulty = self.files.iter().filter(|file| file.fault.is_some() && folders.is_product(&file.path));
+        faulty.map(|file| (file.reader.space, file.path.as_str())).collect()
     }
 
     /// Broken files are the point of many a test suite, so faults there are not the user's concern.
@@ -124,16 +139,21 @@ fn choose(paths: &[String], folders: &Folders<'_>) -> Vec<(String, Reader)> {
         match (reader.purpose, folders.role_of_file(path)) {
             (_, role) if !role.is_walked() => {}
             (Purpose::Package | Purpose::Config, _) => chosen.push((path.clone(), reader)),
-            (Purpose::Source(_), Role::Docs | Role::Runner) => {}
-            _ => match sampled.iter_mut().find(|(kind, _)| kind.purpose == reader.purpose) {
-                Some((_, paths)) => paths.push(path),
-                None => sampled.push((reader, vec![path])),
-            },
+            (Purpose::Source, Role::Docs | Role::Runner) => {}
+            _ => {
+                match sampled.iter_mut().find(|(kind, _)| (kind.purpose, kind.space) == (reader.purpose, reader.space))
+                {
+                    Some((_, paths)) => paths.push(path),
+                    None => sampled.push((reader, vec![path])),
+                }
+            }
         }
     }
     chosen.sort_by_key(|(path, _)| depth(path));
     for (reader, paths) in sampled {
-        let limit = if reader.purpose == Purpose::Document { SAMPLED_DOCUMENTS } else { SAMPLED_SOURCES };
+        // No manifest lists Apple's frameworks, so imports are all that there is to go by.
+        let limit =
+            if reader.purpose == Purpose::Document || reader.space == "swift" { SAMPLED_WIDELY } else { SAMPLED };
         // Tests often outnumber the code, and say less.
         let (product, rest): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| folders.is_product(path));
         let picked = sample(&product, limit).chain(sample(&rest, limit / 4));
@@ -144,7 +164,7 @@ fn choose(paths: &[String], folders: &Folders<'_>) -> Vec<(String, Reader)> {
 
 fn read(root: &Path, path: String, reader: Reader) -> File {
     let source = match reader.purpose {
-        Purpose::Source(_) => disk::read_head(&root.join(&path), SOURCE_HEAD_BYTES),
+        Purpose::Source => disk::read_head(&root.join(&path), SOURCE_HEAD_BYTES),
         _ => disk::read_text(&root.join(&path)),
     };
     let mut facts = Facts::default();
@@ -153,15 +173,9 @@ fn read(root: &Path, path: String, reader: Reader) -> File {
         Err(error) => Some(Finding::unreadable(&path, error)),
     };
     let source = source.unwrap_or_default();
-    if !facts.facts.is_empty() || !facts.references.is_empty() {
-        let starts: Vec<usize> = text::lines_with_offsets(&source).map(|(start, _)| start).collect();
-        let references = facts.references.iter_mut();
-        let referring =
-            references.flat_map(|to| std::iter::once(&mut to.at).chain(to.otherwise.as_mut().map(|f| &mut f.at)));
-        for at in facts.facts.iter_mut().map(|fact| &mut fact.at).chain(referring) {
-            *at = starts.partition_point(|&start| start <= *at);
-        }
-    }
+    let starts =
+        std::cell::LazyCell::new(|| text::lines_with_offsets(&source).map(|(start, _)| start).collect::<Vec<_>>());
+    facts.places().for_each(|at| *at = starts.partition_point(|&start| start <= *at));
     // A sampled file was only a guess at a format, so it cannot be at fault.
     let is_expected = matches!(reader.purpose, Purpose::Package | Purpose::Config);
     File { path, reader, facts, bytes: source.len(), fault: fault.filter(|_| is_expected) }

@@ -63,6 +63,12 @@ pub fn gather<'a>(
             folders.note_generator(&sighting.rule.id, &sighting.evidence.path);
         }
     }
+    for (space, file) in reading.blind_spots(folders) {
+        let doubt = Some(format!("{file} could not be read"));
+        let hidden =
+            matcher.listed_in(space).map(|rule| Sighting::new(rule, EvidenceKind::Hint, file, None, "not read"));
+        sightings.extend(hidden.map(|sighting| Sighting { doubt: doubt.clone(), ..sighting }));
+    }
     sightings.into_iter().filter_map(|sighting| judge(sighting, folders)).collect()
 }
 

@@ -117,7 +117,13 @@ impl Lexicon {
                 match self.0.get(&key) {
                     Some(Some(entry)) => longest = Some((*entry, index + 1)),
                     Some(None) => {}
-                    None => break,
+                    // "react19" is React, where "s3" is a name of its own.
+                    None => {
+                        let bare = self.0.get(key.trim_end_matches(char::is_numeric)).copied().flatten();
+                        let versioned = bare.filter(|entry| !entry.is_term && rules[entry.rule].id.len() > 2);
+                        longest = versioned.map(|entry| (entry, index + 1)).or(longest);
+                        break;
+                    }
                 }
             }
             let Some((Entry { rule, is_ambiguous, is_term }, end)) = longest else {

@@ -198,3 +198,6 @@ mod tests {
         assert!(technologies.find("net").is_none());
     }
 }
+
+#[cfg(test)]
+mod reference;

@@ -9,6 +9,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
 use super::{Node, SyntaxError, Value, check_nesting};
+use crate::text;
 
 /// What a file may grow to when its aliases are expanded, counting each node as [`NODE_BYTES`].
 const MAX_EXPANDED_BYTES: usize = 32 << 20;
@@ -82,7 +83,15 @@ macro_rules! visit_numbers {
 impl<'de> Visitor<'de> for Builder<'_> {
     type Value = Node;
 
-    visit_numbers!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
+    visit_numbers!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128);
+
+    /// As it was written, if that can be found: `3.10` is not `3.1`.
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Node, E> {
+        let ahead = text::prefix(self.source.get(self.cursor.get()..).unwrap_or(""), 200);
+        let mut words = ahead.split(|c: char| c.is_whitespace() || ",[]{}".contains(c));
+        let written = words.find(|word| word.parse() == Ok(number));
+        self.node(Value::Number(written.map_or_else(|| format!("{number:?}"), str::to_owned)))
+    }
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a YAML value")

@@ -118,6 +118,16 @@ impl Source {
                         Err(error) => findings.push(Finding::unreadable(entry.path(), &error)),
                     }
                 }
+                Ok(entry)
+                    if entry.path().extension().is_some_and(|ending| {
+                        ["markdown", "txt", "yml", "yaml"].iter().any(|other| ending == *other)
+                    }) =>
+                {
+                    let is_entity = entry.path().starts_with(self.folder.join("entities"));
+                    findings.extend(is_entity.then(|| {
+                        Finding::new(Code::Misplaced, entry.path(), "not read: a page's name ends in .md").at(1)
+                    }));
+                }
                 Ok(_) => {}
                 Err(error) => {
                     findings.push(Finding::new(Code::Unreadable, &self.folder, format!("partly read: {error}")))

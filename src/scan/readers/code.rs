@@ -47,9 +47,23 @@ impl<'a> Code<'a> {
 
     /// Without line ends, for languages where they mean nothing.
     pub fn flowing(self) -> Self {
-        let kept = self.tokens.into_iter().zip(self.offsets).filter(|(token, _)| *token != Token::Newline);
-        let (tokens, offsets) = kept.unzip();
-        Self { tokens, offsets }
+        self.joined(|_| true)
+    }
+
+    /// With a line that ends in one of `signs` running on into the next.
+    pub fn continued_after(self, signs: &[char]) -> Self {
+        self.joined(|last| matches!(last, Some(Token::Sign(sign)) if signs.contains(sign)))
+    }
+
+    fn joined(self, runs_on: impl Fn(Option<&Token<'a>>) -> bool) -> Self {
+        let mut joined = Self { tokens: Vec::new(), offsets: Vec::new() };
+        for (token, at) in self.tokens.into_iter().zip(self.offsets) {
+            if token != Token::Newline || !runs_on(joined.tokens.last()) {
+                joined.tokens.push(token);
+                joined.offsets.push(at);
+            }
+        }
+        joined
     }
 
     /// The tokens from each place onwards, to match patterns against.
@@ -82,13 +96,17 @@ fn next_token(rest: &str, first: char, comments: Comments) -> (Option<Token<'_>>
     let through = |from: usize, end: &str| rest[from..].find(end).map_or(rest.len(), |found| from + found + end.len());
     let line = || rest.find('\n').unwrap_or(rest.len());
     match (first, comments) {
+        ('\n', Comments::Hash) if rest.starts_with("\n=begin") => (None, through(1, "\n=end")),
         ('\n', _) => (Some(Token::Newline), 1),
         ('#', Comments::Hash) if rest.starts_with("#[[") => (None, through(3, "]]")),
+        ('#', Comments::Hash) if rest.starts_with("#[=[") => (None, through(4, "]=]")),
         ('#', Comments::Hash) | (';', Comments::Semicolon) => (None, line()),
         ('/', Comments::Slashes) if rest.starts_with("//") => (None, line()),
         ('/', Comments::Slashes) if rest.starts_with("/*") => (None, through(2, "*/")),
-        ('"', _) if rest.starts_with("\"\"\"") => (None, through(3, "\"\"\"")),
-        ('\'', _) if rest.starts_with("'''") => (None, through(3, "'''")),
+        ('"' | '\'', _) if rest.chars().take_while(|&c| c == first).take(3).count() == 3 => {
+            let length = through(3, &rest[..3]);
+            (Some(Token::Text(rest[3..length].trim_end_matches(first))), length)
+        }
         ('"' | '\'', _) => {
             let mut escaped = false;
             let end = rest[1..].find(|c| {

@@ -52,8 +52,8 @@ fn expand(text: &str, values: &HashMap<&str, &str>) -> String {
 pub fn dockerfile(source: &str, out: &mut Facts) -> Outcome {
     code::refuse_conflict(source)?;
     let (mut arguments, mut stages) = (HashMap::new(), std::collections::HashSet::new());
-    for (at, line) in text::lines_with_offsets(source) {
-        let mut words = line.split_whitespace();
+    for (at, instruction) in instructions(source) {
+        let mut words = instruction.split_whitespace().filter(|word| *word != "\\");
         let reference = match words.next().map(str::to_ascii_uppercase).as_deref() {
             Some("ARG") => {
                 let default = words.next().and_then(|argument| argument.split_once('='));
@@ -73,8 +73,30 @@ pub fn dockerfile(source: &str, out: &mut Facts) -> Outcome {
     Ok(())
 }
 
+/// Each instruction with the lines that continue it, and without its here-document.
+fn instructions(source: &str) -> Vec<(usize, &str)> {
+    let (mut instructions, mut start, mut heredoc) = (Vec::new(), None, None);
+    for (at, line) in text::lines_with_offsets(source).filter(|(_, line)| !line.trim_start().starts_with('#')) {
+        if let Some(end) = heredoc {
+            heredoc = Some(end).filter(|&end| line.trim() != end);
+            continue;
+        }
+        let from = *start.get_or_insert(at);
+        if !line.trim_end().ends_with('\\') {
+            let instruction = &source[from..at + line.len()];
+            let marker = instruction.split_once("<<").and_then(|(_, rest)| rest.split_whitespace().next());
+            heredoc = marker
+                .map(|marker| marker.trim_matches(['-', '"', '\'']))
+                .filter(|marker| marker.starts_with(char::is_alphabetic));
+            instructions.push((from, instruction));
+            start = None;
+        }
+    }
+    instructions
+}
+
 pub fn compose(source: &str, out: &mut Facts) -> Outcome {
-    services(&tree::yaml(source)?, out);
+    tree::yaml_documents(source)?.iter().for_each(|document| services(document, out));
     Ok(())
 }
 
@@ -95,10 +117,13 @@ pub fn variables(environment: &Node, out: &mut Facts) {
 }
 
 pub fn chart(source: &str, out: &mut Facts) -> Outcome {
-    for dependency in tree::yaml(source)?.get("dependencies").items() {
-        out.facts.extend(dependency.get("name").text().map(|name| Fact::new("helm", name, dependency.at)));
-    }
+    subcharts(&tree::yaml(source)?, out);
     Ok(())
+}
+
+pub fn subcharts(chart: &Node, out: &mut Facts) {
+    let named = chart.get("dependencies").items().iter().map(|dependency| dependency.get("name"));
+    out.facts.extend(named.filter_map(|name| Some(Fact::new("helm", name.text()?, name.at))));
 }
 
 pub fn dotenv(source: &str, out: &mut Facts) -> Outcome {

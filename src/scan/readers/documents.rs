@@ -1,7 +1,7 @@
 //! YAML and JSON files that only their contents identify: Kubernetes manifests, Ansible playbooks,
-//! API descriptions, cloud templates, and Compose files under other names.
+//! API descriptions, cloud templates, conda environments, and Compose files under other names.
 
-use super::{Outcome, containers};
+use super::{Outcome, containers, python};
 use crate::scan::facts::{Fact, Facts, KEY};
 use crate::text;
 use crate::tree::{self, Node};
@@ -9,13 +9,15 @@ use crate::tree::{self, Node};
 /// Whether a JSON file is worth opening.
 pub fn is_suggestive(name: &str) -> bool {
     let name = name.to_lowercase();
-    ["api", "swagger", "template", "cloudformation", "cfn", "azuredeploy"].iter().any(|word| name.contains(word))
+    ["api", "spec", "swagger", "template", "cloudformation", "cfn", "azuredeploy"]
+        .iter()
+        .any(|word| name.contains(word))
 }
 
 pub fn json(source: &str, out: &mut Facts) -> Outcome {
     // The keys that tell come first, and an API description can be megabytes.
-    let head = text::prefix(source, 512);
-    if ["openapi", "swagger", "asyncapi", "AWSTemplate", "Transform", "$schema"].iter().any(|key| head.contains(key)) {
+    let head = text::prefix(source, 4096);
+    if ["openapi", "swagger", "asyncapi", "AWSTemplate", "Resources"].iter().any(|key| head.contains(key)) {
         let described = tree::json(source)?;
         out.keys("yaml:", &described);
         cloud_template(&described, out);
@@ -25,12 +27,12 @@ pub fn json(source: &str, out: &mut Facts) -> Outcome {
 
 pub fn yaml(source: &str, out: &mut Facts) -> Outcome {
     // Top-level keys are read off the lines, which works on templates too and spares most files a parse.
-    let mut is_worth_parsing = false;
+    let mut is_worth_parsing = source.contains("- hosts:");
     for (at, line) in text::lines_with_offsets(source).filter(|(_, line)| !line.starts_with([' ', '#'])) {
         let Some((key, value)) = line.split_once(':') else { continue };
         let key = key.trim_matches(['"', '\'']);
-        is_worth_parsing |=
-            key.starts_with("- ") || ["apiVersion", "services", "collections", "roles", "Resources"].contains(&key);
+        is_worth_parsing |= key.starts_with("- ")
+            || ["apiVersion", "services", "collections", "roles", "Resources", "dependencies"].contains(&key);
         // `swagger:` with keys below it is some application's setting.
         let needs_version = ["openapi", "swagger", "asyncapi"].contains(&key);
         let has_version = value.trim_start_matches([' ', '"', '\'']).starts_with(char::is_numeric);
@@ -66,6 +68,16 @@ fn identify(document: &Node, out: &mut Facts) {
     for required in ["collections", "roles"].iter().flat_map(|key| document.get(key).items()) {
         let name = required.text_or("name").filter(|name| name.contains('.'));
         out.facts.extend(name.map(|name| Fact::new("ansible", name, required.at)));
+    }
+    let dependencies = document.get("dependencies").items();
+    if dependencies.iter().any(|dependency| !dependency.get("repository").is_null()) {
+        containers::subcharts(document, out);
+    } else if !document.get("channels").is_null()
+        || dependencies.iter().any(|item| {
+            item.text().is_some_and(|name| name.starts_with("python") || name == "pip") || !item.get("pip").is_null()
+        })
+    {
+        python::conda(document, out);
     }
     cloud_template(document, out);
 }

@@ -4,7 +4,8 @@ use super::{Outcome, xml};
 use crate::scan::facts::{Fact, Facts, KEY};
 
 pub fn project(source: &str, out: &mut Facts) -> Outcome {
-    let document = xml::parse(source)?;
+    let source = xml::lenient(source);
+    let document = xml::parse(&source)?;
     for node in document.descendants().filter(roxmltree::Node::is_element) {
         let at = node.range().start;
         let version = node.attribute("Version").or(node.attribute("version")).or(xml::child(node, "Version"));
@@ -16,7 +17,9 @@ pub fn project(source: &str, out: &mut Facts) -> Outcome {
                 out.facts.extend(sdks.split(';').filter_map(|sdk| sdk.split('/').next()).map(package))
             }
             ("PackageVersion", Some(name)) => out.offer(key(name), package(name)),
-            ("PackageReference", Some(name)) if version.is_none() => out.refer_or(key(name), package(name)),
+            ("PackageReference", Some(names)) if version.is_none() => {
+                names.split(';').for_each(|name| out.refer_or(key(name), package(name)))
+            }
             ("PackageReference" | "GlobalPackageReference" | "FrameworkReference" | "Sdk" | "package", Some(name)) => {
                 out.add(package(name));
             }

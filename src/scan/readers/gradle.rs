@@ -19,7 +19,7 @@ const NOT_DEPENDING: &[&str] = &[
 ];
 
 pub fn script(source: &str, out: &mut Facts) -> Outcome {
-    let code = Code::new(source, Comments::Slashes)?;
+    let code = Code::new(source, Comments::Slashes)?.continued_after(&[',', '(']);
     // For each open block, whether it or one around it is of that kind.
     let mut blocks: Vec<bool> = Vec::new();
     for (at, line) in code.lines() {
@@ -90,7 +90,7 @@ fn statement(tokens: &[Token<'_>], verb: &str, at: usize, out: &mut Facts) {
             }
             _ => continue,
         };
-        out.references.push(Reference { key: catalog_key(&alias), at, is_dev, otherwise: None });
+        out.references.push(Reference::new(catalog_key(&alias), at, is_dev));
     }
 }
 

@@ -43,10 +43,14 @@ pub fn package(source: &str, out: &mut Facts) -> Outcome {
 /// None for a package of the same workspace, which may have any name.
 fn dependency(name: &str, node: &Node) -> Option<Fact> {
     let spec = node.text().unwrap_or("");
-    if ["workspace:", "file:", "link:", "portal:"].iter().any(|scheme| spec.starts_with(scheme)) {
+    if ["workspace:", "file:", "link:", "portal:"].iter().any(|scheme| spec.starts_with(scheme))
+        && !spec.ends_with("gz")
+    {
         return None;
     }
-    Some(specifier(spec, node.at).unwrap_or_else(|| Fact::new("npm", name, node.at).version(Some(spec))))
+    // Yarn writes `npm:^3` for a plain range.
+    let own = Fact::new("npm", name, node.at).version(Some(spec.trim_start_matches("npm:")));
+    Some(specifier(spec, node.at).filter(|_| own.version.is_none()).unwrap_or(own))
 }
 
 /// `npm:@scope/name@1/sub`, `jsr:…`, or a URL on a CDN that serves npm packages.

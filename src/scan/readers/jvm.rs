@@ -7,7 +7,8 @@ use super::{Outcome, xml};
 use crate::scan::facts::{Fact, Facts};
 
 pub fn maven(source: &str, out: &mut Facts) -> Outcome {
-    let document = xml::parse(source)?;
+    let source = xml::lenient(source);
+    let document = xml::parse(&source)?;
     let tables = document.root_element().children().filter(|node| xml::name(*node) == "properties");
     let properties: HashMap<&str, _> =
         tables.flat_map(|table| table.children()).map(|node| (xml::name(node), node)).collect();
@@ -52,7 +53,7 @@ pub fn without_scala_version(artifact: &str) -> &str {
 
 /// `"group" %% "artifact" % "1.0"`, and Mill's `ivy"group::artifact:1.0"`.
 pub fn sbt(source: &str, out: &mut Facts) -> Outcome {
-    let code = Code::new(source, Comments::Slashes)?;
+    let code = Code::new(source, Comments::Slashes)?.continued_after(&['%']);
     for (at, line) in code.lines() {
         let is_dev = line.iter().any(|token| matches!(token, Token::Word("Test") | Token::Text("test")));
         let mut terms: Vec<Token<'_>> = line.to_vec();

@@ -15,6 +15,7 @@ mod jvm;
 mod native;
 mod python;
 mod scripting;
+mod setuptools;
 mod terraform;
 mod xml;
 
@@ -24,10 +25,14 @@ use crate::tree::SyntaxError;
 
 type Outcome = Result<(), SyntaxError>;
 
+type Read = fn(&str, &mut Facts) -> Outcome;
+
 #[derive(Clone, Copy)]
 pub struct Reader {
-    pub read: fn(&str, &mut Facts) -> Outcome,
+    pub read: Read,
     pub purpose: Purpose,
+    /// The ecosystem, or for a source file the language, that the scan is blind to if the file cannot be read.
+    pub space: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,95 +42,97 @@ pub enum Purpose {
     Config,
     /// YAML or JSON whose name does not say what it is. Sampled.
     Document,
-    /// Code in this language, read for its imports. Sampled.
-    Source(&'static str),
+    /// Code, read for its imports. Sampled.
+    Source,
 }
+
+/// Only Python's manifests include other files, and those are lists of requirements.
+pub const INCLUDED: Reader = Reader { read: python::requirements, purpose: Purpose::Config, space: "pypi" };
 
 pub fn for_file(path: &str) -> Option<Reader> {
     use Purpose::{Config, Document, Package, Source};
     let (folder, name) = (parent(path), file_name(path));
     let extension = extension(name).unwrap_or("");
     let is_yaml = matches!(extension, "yml" | "yaml");
-    let (read, purpose): (fn(&str, &mut Facts) -> Outcome, Purpose) = match (name, extension) {
-        ("package.json", _) if file_name(folder) != ".github" => (javascript::package, Package),
-        ("deno.json" | "deno.jsonc", _) => (javascript::deno, Package),
-        ("import_map.json", _) => (javascript::deno, Config),
-        ("pnpm-workspace.yaml" | ".yarnrc.yml", _) => (javascript::workspace, Config),
-        ("lerna.json", _) => (javascript::lerna, Config),
-        (".nvmrc" | ".node-version", _) => (javascript::node_version, Config),
+    let says = |words: &[&str]| name.split(['-', '_', '.']).any(|part| words.contains(&part));
+    let is_build_logic = || folder.split('/').any(|part| matches!(part, "buildSrc" | "build-logic"));
+    let (read, purpose, space): (Read, Purpose, &str) = match (name, extension) {
+        ("package.json", _) => (javascript::package, Package, "npm"),
+        ("deno.json" | "deno.jsonc", _) => (javascript::deno, Package, "npm"),
+        ("import_map.json", _) => (javascript::deno, Config, "npm"),
+        ("pnpm-workspace.yaml" | ".yarnrc.yml", _) => (javascript::workspace, Config, ""),
+        ("lerna.json", _) => (javascript::lerna, Config, ""),
+        (".nvmrc" | ".node-version", _) => (javascript::node_version, Config, ""),
 
-        ("pyproject.toml", _) => (python::pyproject, Package),
-        ("setup.py", _) => (python::setup_script, Package),
-        ("setup.cfg", _) => (python::setup_config, Config),
-        ("tox.ini", _) => (python::tox, Config),
-        ("Pipfile", _) => (python::pipfile, Package),
-        ("pixi.toml", _) => (python::pixi, Package),
-        ("requirements.txt", _) => (python::requirements, Package),
-        (_, "txt" | "in" | "pip") if name.contains("requirements") || file_name(folder) == "requirements" => {
-            let is_for_development = ["dev", "test", "doc", "lint"].iter().any(|word| name.contains(word));
-            (if is_for_development { python::dev_requirements } else { python::requirements }, Config)
-        }
-        _ if is_yaml && (name.starts_with("environment") || name.starts_with("conda")) => (python::conda, Document),
+        ("pyproject.toml", _) => (python::pyproject, Package, "pypi"),
+        ("setup.py", _) => (setuptools::script, Package, "pypi"),
+        ("setup.cfg", _) => (setuptools::config, Config, "pypi"),
+        ("tox.ini", _) => (setuptools::tox, Config, ""),
+        ("Pipfile", _) => (python::pipfile, Package, "pypi"),
+        ("pixi.toml", _) => (python::pixi, Package, "pypi"),
+        ("requirements.txt", _) => (python::requirements, Package, "pypi"),
+        (_, "txt" | "in" | "pip") if name.contains("requirements") || file_name(folder) == "requirements" => match () {
+            () if says(&["constraints"]) => return None,
+            () if says(&["dev", "test", "tests", "doc", "docs", "lint", "ci"]) => {
+                (python::dev_requirements, Config, "pypi")
+            }
+            () => (python::requirements, Config, "pypi"),
+        },
 
-        ("Cargo.toml", _) => (cargo::manifest, Package),
-        ("go.mod", _) => (go::module, Package),
-        ("go.work", _) => (go::module, Config),
+        ("Cargo.toml", _) => (cargo::manifest, Package, "cargo"),
+        ("go.mod", _) => (go::module, Package, "go"),
+        ("go.work", _) => (go::module, Config, ""),
 
-        ("pom.xml", _) => (jvm::maven, Package),
-        ("build.sbt", _) => (jvm::sbt, Package),
-        ("build.sc" | "build.mill", _) => (jvm::sbt, Package),
-        (_, "sbt" | "scala") if file_name(folder) == "project" => (jvm::sbt, Config),
-        ("deps.edn" | "project.clj", _) => (jvm::clojure, Package),
-        ("build.gradle" | "build.gradle.kts", _) => (gradle::script, Package),
-        (_, "gradle") => (gradle::script, Config),
-        (_, "kts") if name.ends_with(".gradle.kts") => (gradle::script, Config),
-        (_, "kt") if folder.split('/').any(|part| matches!(part, "buildSrc" | "build-logic")) => {
-            (gradle::script, Config)
-        }
-        (_, "toml") if name.ends_with(".versions.toml") => (gradle::catalog, Config),
+        ("pom.xml", _) => (jvm::maven, Package, "maven"),
+        ("build.sbt" | "build.sc" | "build.mill", _) => (jvm::sbt, Package, "maven"),
+        (_, "sbt" | "scala") if file_name(folder) == "project" => (jvm::sbt, Config, "maven"),
+        ("deps.edn" | "project.clj", _) => (jvm::clojure, Package, "maven"),
+        ("build.gradle" | "build.gradle.kts", _) => (gradle::script, Package, "maven"),
+        (_, "gradle" | "kts") if name.contains(".gradle") => (gradle::script, Config, "maven"),
+        (_, "kt") if is_build_logic() => (gradle::script, Config, "maven"),
+        (_, "toml") if name.ends_with(".versions.toml") => (gradle::catalog, Config, "maven"),
 
-        (_, "csproj" | "fsproj" | "vbproj") => (dotnet::project, Package),
-        ("Directory.Packages.props" | "Directory.Build.props" | "Directory.Build.targets" | "packages.config", _) => {
-            (dotnet::project, Config)
-        }
+        (_, "csproj" | "fsproj" | "vbproj") => (dotnet::project, Package, "nuget"),
+        (_, "props" | "targets") if name.starts_with("Directory.") => (dotnet::project, Config, "nuget"),
+        ("packages.config", _) => (dotnet::project, Config, "nuget"),
 
-        ("Gemfile" | "gems.rb", _) | (_, "gemspec") => (scripting::gems, Package),
-        ("composer.json", _) => (scripting::composer, Package),
-        ("mix.exs", _) => (scripting::mix, Package),
-        ("pubspec.yaml", _) => (scripting::pubspec, Package),
-        ("DESCRIPTION", _) => (scripting::r_description, Package),
-        ("Project.toml", _) => (scripting::julia, Package),
-        (_, "cabal") => (scripting::cabal, Package),
+        ("Gemfile" | "gems.rb", _) | (_, "gemspec") => (scripting::gems, Package, "gem"),
+        ("composer.json", _) => (scripting::composer, Package, "composer"),
+        ("mix.exs", _) => (scripting::mix, Package, "hex"),
+        ("pubspec.yaml", _) => (scripting::pubspec, Package, "pub"),
+        ("DESCRIPTION", _) => (scripting::r_description, Package, "cran"),
+        ("Project.toml", _) => (scripting::julia, Package, "julia"),
+        (_, "cabal") => (scripting::cabal, Package, "hackage"),
 
-        ("Package.swift", _) => (apple::package, Package),
-        ("Podfile", _) => (apple::pods, Config),
-        ("project.pbxproj", _) => (apple::xcode, Config),
+        ("Package.swift", _) => (apple::package, Package, "swift"),
+        ("Podfile", _) => (apple::pods, Config, "swift"),
+        ("project.pbxproj", _) => (apple::xcode, Config, "swift"),
 
-        ("CMakeLists.txt", _) | (_, "cmake") => (native::cmake, Config),
-        ("conanfile.txt", _) => (native::conan_list, Config),
-        ("conanfile.py", _) => (native::conan_recipe, Config),
-        ("vcpkg.json", _) => (native::vcpkg, Config),
-        ("foundry.toml", _) => (native::foundry, Package),
-        ("manifest.json", _) if file_name(folder) == "Packages" => (native::unity, Config),
+        ("CMakeLists.txt", _) | (_, "cmake") => (native::cmake, Config, "cpp"),
+        ("conanfile.txt", _) => (native::conan_list, Config, "cpp"),
+        ("conanfile.py", _) => (native::conan_recipe, Config, "cpp"),
+        ("vcpkg.json", _) => (native::vcpkg, Config, "cpp"),
+        ("foundry.toml", _) => (native::foundry, Package, ""),
+        ("manifest.json", _) if file_name(folder) == "Packages" => (native::unity, Config, "unity"),
 
-        (_, "tf" | "tofu") => (terraform::module, Config),
-        ("Chart.yaml", _) => (containers::chart, Config),
-        _ if is_yaml && containers::is_compose_name(name) => (containers::compose, Config),
-        _ if containers::is_dockerfile_name(name) => (containers::dockerfile, Config),
-        _ if name == ".env" || name.starts_with(".env.") || extension == "env" => (containers::dotenv, Config),
+        (_, "tf" | "tofu") => (terraform::module, Config, "terraform"),
+        ("Chart.yaml", _) => (containers::chart, Config, "helm"),
+        _ if is_yaml && containers::is_compose_name(name) => (containers::compose, Config, "image"),
+        _ if containers::is_dockerfile_name(name) => (containers::dockerfile, Config, "image"),
+        _ if name == ".env" || name.starts_with(".env.") || extension == "env" => (containers::dotenv, Config, ""),
 
-        _ if is_yaml && folder.ends_with(".github/workflows") => (ci::workflow, Config),
-        (".gitlab-ci.yml", _) => (ci::gitlab, Config),
-        (".pre-commit-config.yaml" | ".pre-commit-config.yml", _) => (ci::pre_commit, Config),
+        _ if is_yaml && folder.ends_with(".github/workflows") => (ci::workflow, Config, "action"),
+        (".gitlab-ci.yml", _) => (ci::gitlab, Config, ""),
+        (".pre-commit-config.yaml" | ".pre-commit-config.yml", _) => (ci::pre_commit, Config, "hook"),
 
-        _ if is_yaml && !name.contains("lock") => (documents::yaml, Document),
-        (_, "json") if documents::is_suggestive(name) => (documents::json, Document),
+        _ if is_yaml && !says(&["lock"]) => (documents::yaml, Document, ""),
+        (_, "json") if documents::is_suggestive(name) => (documents::json, Document, ""),
 
-        (_, "py") => (imports::python, Source("python")),
-        (_, "swift") => (imports::swift, Source("swift")),
-        (_, "c" | "cc" | "cpp" | "cxx" | "ino" | "m" | "mm") => (imports::c, Source("c")),
-        (_, "sol") => (imports::solidity, Source("solidity")),
+        (_, "py") => (imports::python, Source, "python"),
+        (_, "swift") => (imports::swift, Source, "swift"),
+        (_, "c" | "cc" | "cpp" | "cxx" | "ino" | "m" | "mm") => (imports::c, Source, "c"),
+        (_, "sol") => (imports::solidity, Source, "solidity"),
         _ => return None,
     };
-    Some(Reader { read, purpose })
+    Some(Reader { read, purpose, space })
 }

@@ -1,8 +1,7 @@
-//! pyproject.toml, requirements files, setuptools, Pipenv, tox, conda and pixi.
+//! pyproject.toml, requirements files, Pipenv, conda and pixi.
 
-use super::Outcome;
-use super::code::{self, Code, Comments, Token};
-use crate::scan::facts::{Fact, Facts, KEY};
+use super::{Outcome, code};
+use crate::scan::facts::{Fact, Facts};
 use crate::text;
 use crate::tree::{self, Node};
 
@@ -26,6 +25,8 @@ pub fn pyproject(source: &str, out: &mut Facts) -> Outcome {
     tool.path("poetry.group").values().for_each(|group| table(group.get("dependencies"), true, out));
     pixi_tables(tool.get("pixi"), out);
 
+    out.includes
+        .extend(tool.path("setuptools.dynamic.dependencies.file").texts().map(|(at, file)| (at, file.to_owned())));
     out.runtime("python", project.path("project.requires-python"));
     out.keys("pyproject.toml:tool.", tool);
     out.members(tool.path("uv.workspace.members"), "pyproject.toml");
@@ -50,7 +51,7 @@ fn table(dependencies: &Node, is_dev: bool, out: &mut Facts) {
 }
 
 /// A PEP 508 line, or conda's `channel::name=1.0`.
-fn requirement(line: &str, at: usize, is_dev: bool, out: &mut Facts) {
+pub fn requirement(line: &str, at: usize, is_dev: bool, out: &mut Facts) {
     let line = line.trim();
     let line = line.split_once("#egg=").or(line.split_once("::")).map_or(line, |(_, name)| name);
     let (name, rest) =
@@ -86,20 +87,31 @@ pub fn requirements(source: &str, out: &mut Facts) -> Outcome {
         let Some(&(at, line)) = entry.first() else { continue };
         let line = line.trim().split(" #").next().unwrap_or(line).trim_end();
         if let Some(file) = line.strip_prefix("--requirement").or(line.strip_prefix("-r")) {
-            out.includes.push(file.trim_start_matches([' ', '=']).to_owned());
-        } else if !is_transitive(entry) {
+            out.includes.push((at, file.trim_start_matches([' ', '=']).to_owned()));
+        } else if !is_transitive(entry, source) {
             requirement(line, at, false, out);
         }
     }
     Ok(())
 }
 
-/// A compiled file says what each pin is there for. A direct one names the input file, or the project.
-fn is_transitive(entry: &[(usize, &str)]) -> bool {
+/// A compiled file says what each pin is there for. A direct one names the input file or the project.
+fn is_transitive(entry: &[(usize, &str)], file: &str) -> bool {
     let comments = entry.iter().filter_map(|(_, line)| Some(line.split_once('#')?.1.trim()));
-    let reasons: Vec<&str> = comments.skip_while(|comment| *comment != "via" && !comment.starts_with("via ")).collect();
-    let is_direct = |reason: &&str| reason.starts_with("-r ") || reason.contains(" -r ") || reason.contains('(');
-    !reasons.is_empty() && !reasons.iter().any(is_direct)
+    let reasons = comments.skip_while(|comment| *comment != "via" && !comment.starts_with("via "));
+    let reasons = reasons.flat_map(|comment| {
+        comment
+            .strip_prefix("via")
+            .filter(|rest| !rest.starts_with(char::is_alphanumeric))
+            .unwrap_or(comment)
+            .split(',')
+    });
+    let mut reasons =
+        reasons.map(str::trim).filter(|reason| !reason.is_empty() && !reason.starts_with("-c ")).peekable();
+    // `uv export` names the project as it would any package, but does not pin it.
+    let is_project =
+        |name: &str| text::prefix(file, 200).contains("uv export") && !file.contains(&format!("\n{name}=="));
+    reasons.peek().is_some() && reasons.all(|reason| !reason.contains(' ') && !is_project(reason))
 }
 
 pub fn dev_requirements(source: &str, out: &mut Facts) -> Outcome {
@@ -128,62 +140,8 @@ fn pixi_tables(pixi: &Node, out: &mut Facts) {
     }
 }
 
-pub fn conda(source: &str, out: &mut Facts) -> Outcome {
-    let environment = tree::yaml(source)?;
+pub fn conda(environment: &Node, out: &mut Facts) {
     let dependencies = environment.get("dependencies");
     list(dependencies, false, out);
     dependencies.items().iter().for_each(|item| list(item.get("pip"), false, out));
-    if dependencies.is_null() { super::documents::yaml(source, out) } else { Ok(()) }
-}
-
-/// The lists that are given, or assigned, to a name such as `install_requires` or `REQUIREMENTS`.
-pub fn setup_script(source: &str, out: &mut Facts) -> Outcome {
-    let code = Code::new(source, Comments::Hash)?.flowing();
-    for (index, (_, tail)) in code.tails().enumerate() {
-        let [Token::Word(name), Token::Sign('='), Token::Sign('[' | '{' | '('), rest @ ..] = tail else { continue };
-        let name = name.to_lowercase();
-        if !["require", "deps", "dependencies", "extras"].iter().any(|word| name.contains(word)) {
-            continue;
-        }
-        let is_dev = ["extra", "test", "dev", "doc", "setup"].iter().any(|word| name.contains(word));
-        let inside = code::enclosed(rest);
-        for (place, token) in inside.iter().enumerate() {
-            let is_key = inside.get(place + 1) == Some(&Token::Sign(':'));
-            if let (Token::Text(line), false) = (token, is_key) {
-                requirement(line, code.offsets[index + 3 + place], is_dev, out);
-            }
-        }
-    }
-    Ok(())
-}
-
-pub fn setup_config(source: &str, out: &mut Facts) -> Outcome {
-    ini("setup.cfg", source, out)
-}
-
-pub fn tox(source: &str, out: &mut Facts) -> Outcome {
-    ini("tox.ini", source, out)
-}
-
-fn ini(file: &str, source: &str, out: &mut Facts) -> Outcome {
-    code::refuse_conflict(source)?;
-    let (mut section, mut key) = ("", "");
-    for (at, line) in code::uncommented(source, "#").filter(|(_, line)| !line.is_empty() && !line.starts_with(';')) {
-        if let Some(name) = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')) {
-            (section, key) = (name, "");
-            out.add(Fact::new(KEY, format!("{file}:{name}"), at));
-            continue;
-        }
-        let mut value = line;
-        if !line.starts_with([' ', '\t']) {
-            (key, value) = line.split_once('=').map_or(("", ""), |(key, value)| (key.trim(), value));
-        }
-        match (section, key) {
-            ("options", "install_requires") => requirement(value, at, false, out),
-            ("options.extras_require", _) | (_, "tests_require" | "deps") => requirement(value, at, true, out),
-            ("options", "python_requires") => out.add(Fact::new("runtime", "python", at).version(Some(value))),
-            _ => {}
-        }
-    }
-    Ok(())
 }

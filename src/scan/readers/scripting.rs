@@ -8,13 +8,13 @@ use crate::tree;
 
 /// A Gemfile or a gemspec.
 pub fn gems(source: &str, out: &mut Facts) -> Outcome {
-    let code = Code::new(source, Comments::Hash)?;
+    let code = Code::new(source, Comments::Hash)?.continued_after(&[',']);
     let mut blocks: Vec<bool> = Vec::new();
     for (at, line) in code.lines() {
         let names = |group: &str| line.iter().any(|token| *token == Word(group) || *token == Text(group));
         let is_dev = blocks.last() == Some(&true) || ((names("development") || names("test")) && !names("production"));
         let mut arguments =
-            line.iter().skip(1).filter(|token| !matches!(token, Sign('(' | ','))).map_while(Token::text);
+            line.iter().skip(1).filter(|token| !matches!(token, Sign('(' | ',' | '['))).map_while(Token::text);
         match line {
             [Word(call), ..] if *call == "gem" || call.ends_with("_dependency") => {
                 let Some(name) = arguments.next() else { continue };
@@ -42,8 +42,14 @@ pub fn composer(source: &str, out: &mut Facts) -> Outcome {
 pub fn mix(source: &str, out: &mut Facts) -> Outcome {
     for (at, tail) in Code::new(source, Comments::Hash)?.flowing().tails() {
         match tail {
-            [Sign('{'), Sign(':'), Word(name), Sign(','), source @ (Text(_) | Word("git" | "github")), ..] => {
+            [Sign('{'), Sign(':'), Word(name), Sign(','), source, ..] => {
                 let options = code::enclosed(&tail[1..]);
+                if !matches!(source, Text(_) | Sign('@'))
+                    && !options.contains(&Word("git"))
+                    && !options.contains(&Word("github"))
+                {
+                    continue;
+                }
                 let is_dev = options.contains(&Word("only")) && !options.contains(&Word("prod"));
                 out.add(Fact::new("hex", *name, at).version(source.text()).dev(is_dev));
             }

@@ -12,7 +12,7 @@ const BLOCKS: [&str; 5] = ["resource", "data", "provider", "terraform", "module"
 
 pub fn module(source: &str, out: &mut Facts) -> Outcome {
     // Files of variables and outputs are most of a module's bytes, and say nothing.
-    if !source.lines().any(|line| BLOCKS.iter().any(|block| line.starts_with(block))) {
+    if !source.lines().any(|line| BLOCKS.iter().any(|block| line.trim_start().starts_with(block))) {
         return Ok(());
     }
     tree::check_nesting(source)?;
@@ -69,7 +69,9 @@ fn check_operators(source: &str) -> Outcome {
         if line.contains(" = ") {
             chain = 0;
         }
-        chain += line.bytes().filter(|byte| b"!?+-*/%&|<>=".contains(byte)).count();
+        let has_template = line.contains("${") || line.contains("%{");
+        let outside_strings = line.split('"').step_by(if has_template { 1 } else { 2 });
+        chain += outside_strings.flat_map(str::bytes).filter(|byte| b"!?+-*/%&|<>=".contains(byte)).count();
         if chain > MAX_DEPTH * 40 {
             return Err(SyntaxError::too_deep());
         }

@@ -4,31 +4,21 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::tree::{MAX_DEPTH, SyntaxError};
 
-pub fn parse(source: &str) -> Result<Document<'_>, SyntaxError> {
-    if depth(source) > MAX_DEPTH {
-        return Err(SyntaxError::too_deep());
-    }
-    if source.trim().is_empty() {
-        return parse("<empty/>");
-    }
-    Document::parse_with_options(source, ParsingOptions::default()).map_err(|error| {
-        // The parser's own message may quote the text.
-        let fault = SyntaxError::new("XML", source, None, "a tag or an entity is malformed");
-        SyntaxError { line: fault.line.or(Some(error.pos().row)), ..fault }
-    })
+/// With entities blanked out, offsets unchanged. No name that matters has one, Maven accepts HTML's,
+/// and a file's own could expand without end.
+pub fn lenient(source: &str) -> String {
+    if source.trim().is_empty() { "<empty/>".to_owned() } else { source.replace('&', " ") }
 }
 
-/// The parser recurses into elements.
-fn depth(source: &str) -> usize {
-    let depths = source.split('<').skip(1).scan(0_usize, |depth, tag| {
-        match tag.split('>').next().unwrap_or(tag) {
-            tag if tag.starts_with('/') => *depth = depth.saturating_sub(1),
-            tag if tag.starts_with(['!', '?']) || tag.ends_with('/') => {}
-            _ => *depth += 1,
-        }
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
+pub fn parse(source: &str) -> Result<Document<'_>, SyntaxError> {
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(source, options).map_err(|error| {
+        // The parser's own message may quote the text.
+        let fault = SyntaxError::new("XML", source, None, "a tag is malformed, unclosed or nested too deeply");
+        SyntaxError { line: fault.line.or(Some(error.pos().row)), ..fault }
+    })?;
+    let is_too_deep = document.descendants().any(|node| node.ancestors().nth(MAX_DEPTH).is_some());
+    if is_too_deep { Err(SyntaxError::too_deep()) } else { Ok(document) }
 }
 
 pub fn name<'a>(node: Node<'a, '_>) -> &'a str {
