@@ -5,6 +5,8 @@
 
 use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -22,11 +24,29 @@ pub struct Cache {
     folder: Option<PathBuf>,
     /// All that a result depends on besides its file.
     context: String,
+    progress: Progress,
 }
 
+/// Told how many of how many files are done, from any thread.
+pub type Progress = Arc<dyn Fn(usize, usize) + Send + Sync>;
+
 impl Cache {
-    pub fn new(folder: Option<PathBuf>, rules_digest: &str) -> Self {
-        Self { folder, context: format!("{BUILD}{rules_digest}") }
+    pub fn new(folder: Option<PathBuf>, rules_digest: &str, progress: Progress) -> Self {
+        Self { folder, context: format!("{BUILD}{rules_digest}"), progress }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    pub fn context(&self) -> &str {
+        &self.context
+    }
+
+    /// Reports one more of `total` as done each time that it is called.
+    pub fn counter(&self, total: usize) -> impl Fn() + Sync {
+        let done = AtomicUsize::new(0);
+        move || (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, total)
     }
 
     /// The result of `make`, which depends on nothing but the build and the rules.
@@ -59,6 +79,11 @@ impl Cache {
         }
 
         let read_at = SystemTime::now();
+        let count = self.counter(remembered.iter().filter(|old| old.is_none()).count());
+        let read = |path| {
+            count();
+            read(path)
+        };
         let made: Vec<T> =
             remembered.into_par_iter().zip(files).map(|(old, (path, _))| old.unwrap_or_else(|| read(path))).collect();
         let settled = files.iter().zip(&made).filter(|((_, stamp), _)| stamp.is_settled(read_at));

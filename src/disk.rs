@@ -62,6 +62,14 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Waits until no other process holds the file at `path`, and holds it until the result is dropped.
+pub fn lock(path: &Path) -> io::Result<File> {
+    fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+    let file = File::options().create(true).read(true).append(true).open(path)?;
+    file.lock()?;
+    Ok(file)
+}
+
 /// `path` below `root`, with `/` on every platform.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let rest = path.strip_prefix(root).ok()?.to_string_lossy();
@@ -90,7 +98,7 @@ impl Identity {
 }
 
 /// Changes whenever the file does, even if an editor keeps its size and modification time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     size: u64,
     modified: Duration,

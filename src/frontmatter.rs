@@ -36,6 +36,13 @@ pub fn parse(source: &str) -> Document<'_> {
     Document { keys: Node { at: start, value: Value::Map(entries) }, body, stray_lines }
 }
 
+/// The keys as a strict reader of the specification would take them; None if it would refuse the file.
+pub fn strict(source: &str) -> Option<Node> {
+    let (start, end, _) = fences(source)?;
+    let is_fenced = source[..start].trim_end() == "---" && source[end..].starts_with("---");
+    tree::yaml(&source[start..end]).ok().filter(|keys| is_fenced && keys.is_map())
+}
+
 /// Where the frontmatter starts and ends, and the body. Blank lines and comments may come first.
 fn fences(source: &str) -> Option<(usize, usize, &str)> {
     let mut rest = source.trim_start();

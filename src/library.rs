@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::inventory::{Item, Seat};
 use crate::model::{Basis, Breadth, Group, Kind, Launch, Needs};
 use crate::text;
-use crate::wiki::{self, Entity, Layer, Page, Publisher, Scope, Status, Wiki};
+use crate::wiki::{self, Entity, Fields, Layer, Page, Publisher, Scope, Status, Wiki};
 
 pub struct Helper {
     pub id: String,
@@ -114,8 +114,10 @@ impl Library {
             let mut pages: Vec<&Page> = proven.into_iter().flat_map(pages_of).collect();
             pages.extend(personal.filter(|page| page.layer != Layer::Shipped));
             pages.sort_by_key(|page| page.source);
-            let is_scoped_by_hand =
-                pages.iter().any(|page| page.layer != Layer::Shipped && page.fields.scope.is_some());
+            let by_hand =
+                |sets: fn(&Fields) -> bool| pages.iter().any(|page| page.layer != Layer::Shipped && sets(&page.fields));
+            let (is_scoped_by_hand, is_required_by_hand) =
+                (by_hand(|keys| keys.scope.is_some()), by_hand(|keys| keys.requires.is_some()));
             let page = (!pages.is_empty()).then(|| Entity::merge(pages.into_iter().cloned()));
             present.extend(proven.map(str::to_owned).into_iter().chain(own_ids));
 
@@ -124,7 +126,12 @@ impl Library {
                 (card.name, card.description, card.tags, card.tokens, card.sha256, card.needs);
             let helper =
                 Helper { id, kind, name, description, tags, tokens, sha256, needs, seat: Some(seat), page: None };
+            let named = (proven.is_some() && helper.needs.basis == Basis::Name && !is_required_by_hand)
+                .then(|| helper.needs.clone());
             let mut helper = page.into_iter().fold(helper, Helper::described_by);
+            if let Some(named) = named.filter(|_| helper.needs.basis == Basis::Page) {
+                helper.needs.second(named);
+            }
             // The catalog's `scope: task` stops a suggestion. Whoever installed the helper has such tasks.
             if helper.needs.breadth == Breadth::Task && !is_scoped_by_hand {
                 helper.needs.breadth = Breadth::Narrow;

@@ -163,6 +163,15 @@ pub enum Breadth {
 }
 
 impl Needs {
+    /// Takes a second opinion. Where it names other technologies altogether, only both together can unload.
+    pub fn second(&mut self, other: Self) {
+        let disagrees = !other.technologies().any(|id| self.technologies().any(|own| own == id));
+        if disagrees && !self.groups.is_empty() && other.groups.iter().any(|group| group.is_binding) {
+            self.groups.iter_mut().for_each(|group| group.is_binding = false);
+            self.groups.extend(other.groups);
+        }
+    }
+
     pub fn technologies(&self) -> impl Iterator<Item = &str> {
         self.groups.iter().flat_map(|group| &group.any_of).map(|needed| needed.technology.as_str())
     }

@@ -1,14 +1,16 @@
 //! The command line: a file for each command, which translates a request and prints the response.
 
+mod eval;
 mod list;
 mod scan;
+mod search;
+mod serve;
 mod show;
 mod ui;
 mod why;
 mod wiki;
 
 use std::ffi::OsString;
-use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -35,8 +37,11 @@ struct Cli {
 enum Command {
     Scan(scan::Args),
     Why(why::Args),
+    Search(search::Args),
     List(list::Args),
     Show(show::Args),
+    Serve(serve::Args),
+    Eval(eval::Args),
     #[command(subcommand)]
     Wiki(wiki::Command),
 }
@@ -65,11 +70,6 @@ pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString> + Clone>
     match dispatch(&env, cli, &mut ui) {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::Found) => ExitCode::from(1),
-        Err(error)
-            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             ui.error(&error);
             ExitCode::from(2)
@@ -78,11 +78,14 @@ pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString> + Clone>
 }
 
 fn dispatch(env: &Env, cli: Cli, ui: &mut Ui) -> Result<Status> {
-    let kit = Kit::open(env, &cli.whereabouts)?;
+    let kit = Kit::open(env, &cli.whereabouts, ui::progress())?;
     ui.set_repository(kit.repo(), cli.whereabouts.repo.as_deref());
     match cli.command {
         Command::Scan(args) => scan::run(&args, &kit, ui),
         Command::Why(args) => why::run(&args, &kit, ui),
+        Command::Search(args) => search::run(&args, &kit, ui),
+        Command::Serve(args) => serve::run(&args, env, cli.whereabouts, &kit, ui),
+        Command::Eval(args) => eval::run(&args, &kit, ui),
         Command::List(args) => list::run(&args, &kit, ui),
         Command::Show(args) => show::run(&args, &kit, ui),
         Command::Wiki(command) => wiki::run(&command, &kit, ui),

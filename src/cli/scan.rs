@@ -22,6 +22,9 @@ pub struct Args {
     /// Say which helpers to load, unload and install
     #[arg(long)]
     recommend: bool,
+    /// Favour the helpers for what you are about to do
+    #[arg(long, value_name = "TEXT", requires = "recommend")]
+    task: Option<String>,
     /// Fold no list
     #[arg(long)]
     all: bool,
@@ -32,7 +35,7 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
         let profile = kit.scan();
         return ui.show(&profile, &profile.warnings, |screen| draw_profile(screen, &profile, args.all));
     }
-    let (profile, manifest) = kit.recommend();
+    let (profile, manifest) = kit.recommend(args.task.as_deref())?;
     ui.show(&manifest, &manifest.warnings, |screen| {
         draw_summary(screen, &profile, args.all);
         draw_manifest(screen, &manifest, &profile, args.all);

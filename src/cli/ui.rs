@@ -3,12 +3,15 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde::Serialize;
 
 use super::Status;
+use crate::cache::Progress;
 use crate::finding::Finding;
 use crate::{Env, text};
 
@@ -106,6 +109,21 @@ impl Ui {
         });
         text::printable(&shortened)
     }
+}
+
+/// Speaks up once reading has taken a second, and then once a second.
+pub fn progress() -> Progress {
+    let last = Mutex::new(None::<Instant>);
+    Arc::new(move |done, total| {
+        let Ok(mut last) = last.try_lock() else { return };
+        let now = Instant::now();
+        if done == 1 || now - *last.get_or_insert(now) >= Duration::from_secs(1) {
+            *last = Some(now);
+            if done > 1 {
+                let _ = writeln!(io::stderr(), "indexing: {done} of {total}");
+            }
+        }
+    })
 }
 
 /// A reader that has seen enough, such as `head`, is no error and does not change the exit code.

@@ -15,10 +15,13 @@ use crate::text;
 pub struct Args {
     /// A helper's id or name, or a technology
     name: String,
+    /// Explain the verdict of `scan --recommend --task TEXT`
+    #[arg(long, value_name = "TEXT")]
+    task: Option<String>,
 }
 
 pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let explanation = kit.why(&args.name)?;
+    let explanation = kit.why(&args.name, args.task.as_deref())?;
     ui.show(&explanation, &explanation.warnings, |screen| {
         explanation.helpers.iter().for_each(|helper| draw_helper(screen, helper));
         explanation.technology.iter().for_each(|technology| draw_technology(screen, technology));

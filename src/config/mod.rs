@@ -28,6 +28,7 @@ pub struct Config {
     pub load: Load,
     pub suggestions: Suggestions,
     pub withheld: Withheld,
+    pub search: Search,
     pub weights: Weights,
 }
 
@@ -71,6 +72,12 @@ pub struct Suggestions {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Withheld {
     pub max: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Search {
+    pub min_score: f64,
+    pub budget: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -4,14 +4,11 @@
 //! believed most, then the first heading. Descriptions often name a technology as a mere example, so
 //! they count only when the opening sentence and the body agree.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 use crate::model::{Basis, Breadth, Group, Needs, Requirement};
 use crate::technology::{Category, Inference, Mention, Rule, Technologies, Tier, Word, words};
-use crate::text;
+use crate::{text, vocabulary};
 
 /// How much of a body is read. What a helper is about shows early.
 const BODY_BYTES: usize = 12_000;
@@ -22,14 +19,8 @@ const BRIEF_BYTES: usize = 800;
 /// How often the body must name a technology that only the description gives.
 const REPEATS: usize = 3;
 
-/// `catalog/words.toml`.
-static VOCABULARY: LazyLock<BTreeMap<String, FxHashSet<String>>> = LazyLock::new(|| {
-    let lists: BTreeMap<String, String> = toml::from_str(include_str!("../../catalog/words.toml")).unwrap_or_default();
-    lists.into_iter().map(|(name, list)| (name, list.split_whitespace().map(str::to_owned).collect())).collect()
-});
-
 fn is_in(list: &str, word: &Word<'_>) -> bool {
-    VOCABULARY.get(list).is_some_and(|list| list.contains(&word.text.to_ascii_lowercase()))
+    vocabulary::has(list, &word.text.to_ascii_lowercase())
 }
 
 /// A text with the technologies that it names.
@@ -158,12 +149,14 @@ impl<'a> Subject<'a> {
             let is_beside = |found: &&Mention<'_>| found.words.start == index + 1 || found.words.end == index;
             index > 0 && index + 1 < title.words.len() && is_in("converting", word) && named.iter().any(is_beside)
         });
+        // "sql-tuning" is about SQL, where "notion-mcp" is only reached through MCP.
+        let is_led = named.iter().any(|found| found.words.start == 0 && found.rule.inference == Inference::Never);
         if converts {
             // Either side may be the one that a repository has, and an unknown side cannot be ruled out.
             let is_binding = groups.len() > 1 && groups.iter().all(|group| group.is_binding);
             groups = vec![Group { any_of: groups.into_iter().flat_map(|group| group.any_of).collect(), is_binding }];
             doubt = Some("it is for moving from one thing to another".to_owned());
-        } else if !is_whole && groups.iter().all(|group| !group.is_binding) {
+        } else if !is_whole && !is_led && groups.iter().all(|group| !group.is_binding) {
             doubt = doubt.or(Some("it may be of use in any repository".to_owned()));
         }
         Some(Needs { groups, basis, breadth, doubt })
@@ -173,7 +166,7 @@ impl<'a> Subject<'a> {
     fn binds(&self, rule: &Rule, other_words: &[&Word<'_>], technologies_named: usize) -> bool {
         let says = |list: &str| other_words.iter().any(|word| is_in(list, word));
         match rule.inference {
-            Inference::Needed => true,
+            Inference::Needed => !says("dissecting"),
             Inference::Never => false,
             Inference::Service => !says("operating") && (says("coding") || technologies_named > 1),
         }
@@ -199,7 +192,7 @@ impl<'a> Subject<'a> {
     /// beside `go.mod` or a block of Go code, and "Phoenix" is the framework beside Elixir.
     fn bears_out(&self, rule: &'a Rule) -> bool {
         // Half of all skills show some Python or JavaScript, so those are no sign of anything built on them.
-        let is_telling = |id: &&String| !VOCABULARY.get("ubiquitous").is_some_and(|list| list.contains(*id));
+        let is_telling = |id: &&String| !vocabulary::has("ubiquitous", id);
         let hosts = || rule.implies.iter().filter(is_telling);
         let is_kin = |found: &&Mention<'_>| {
             let other = found.rule;
@@ -269,6 +262,14 @@ impl<'a> Subject<'a> {
 
     /// A word of the name that the text treats as a proper noun or a package, though no rule knows it.
     fn unknown_product(&self, name_words: &[&Word<'_>]) -> Option<String> {
+        // "golang-google-wire", for google/wire.
+        let is_module_path = |word: &Word<'_>| {
+            let is_named = |part: &Word<'_>| name_words.iter().any(|own| own.text == part.text);
+            self.description
+                .words
+                .windows(2)
+                .any(|pair| pair[1].gap == "/" && pair[0].text == word.text && is_named(&pair[1]))
+        };
         let is_product = |word: &&&Word<'_>| {
             if is_in("general", word)
                 || is_in("common", word)
@@ -287,7 +288,9 @@ impl<'a> Subject<'a> {
             };
             let uses = [in_prose(&self.description), in_prose(&self.body)].concat();
             let capitalised = uses.iter().filter(|word| word.has_capital()).count();
-            capitalised * 4 > uses.len() * 3 || self.is_installed(&word.text.to_ascii_lowercase())
+            capitalised * 4 > uses.len() * 3
+                || is_module_path(word)
+                || self.is_installed(&word.text.to_ascii_lowercase())
         };
         name_words
             .iter()
@@ -341,7 +344,7 @@ impl<'a> Subject<'a> {
             || after.is_some_and(|word| word.gap.contains([',', '/']) || is_joint(word));
         // "Edits spreadsheets with Python" is how the helper works, not what the repository is written in.
         let is_means = (!rule.shebangs.is_empty() || rule.id == "docker")
-            && !before.is_some_and(|word| word.is(&["in", "for"]))
+            && !before.is_some_and(|word| word.is(&["for"]))
             && !after.is_some_and(|word| is_in("owning", word));
         let is_kin = |other: &&Mention<'_>| other.rule.id == rule.id || other.rule.implies.contains(&rule.id);
         rule.tier == Tier::Core

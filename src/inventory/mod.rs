@@ -1,5 +1,6 @@
 //! What is installed: skills, subagents and MCP servers, wherever a host or the user keeps them.
 
+mod bundle;
 mod card;
 mod discover;
 mod infer;
@@ -12,7 +13,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::card::{Card, instructions};
+pub use self::bundle::{Bundle, MAIN_FILE};
+pub use self::card::{Card, instructions, name_on_disk};
 pub use self::roots::{Holds, Root, Scope, roots};
 use crate::cache::Cache;
 use crate::disk::{self, Identity};
@@ -39,6 +41,8 @@ pub struct Seat {
     pub elsewhere: Vec<(Arc<Root>, PathBuf)>,
     /// The id of the copy that has this one's name and comes first.
     pub shadowed_by: Option<String>,
+    /// That copy is in another root, and so takes this one's place. Within one root they are two skills.
+    pub is_replaced: bool,
 }
 
 impl Seat {
@@ -88,7 +92,8 @@ pub fn read(
                 Entry::Occupied(first) => items[*first.get()].seat.elsewhere.push((root.clone(), path)),
                 Entry::Vacant(vacant) => {
                     vacant.insert(items.len());
-                    let seat = Seat { path, root: root.clone(), elsewhere: Vec::new(), shadowed_by: None };
+                    let seat =
+                        Seat { path, root: root.clone(), elsewhere: Vec::new(), shadowed_by: None, is_replaced: false };
                     items.push(Item { id: String::new(), kind: root.holds.kind(), card, seat });
                 }
             }
@@ -198,6 +203,7 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         }
         items[index].id = choices.find(|choice| taken.insert(choice.clone())).unwrap_or_default();
         items[index].seat.shadowed_by = Some(id.clone());
+        items[index].seat.is_replaced = !same_root;
     }
 }
 

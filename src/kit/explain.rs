@@ -56,14 +56,14 @@ pub struct TechnologyReport {
 }
 
 impl Kit {
-    pub fn why(&self, name: &str) -> Result<Explanation> {
+    pub fn why(&self, name: &str, task: Option<&str>) -> Result<Explanation> {
         let survey = self.survey();
         let technologies = &self.settings.technologies;
         let (meant, rule) = (survey.library.matching(name), technologies.find(name).filter(|_| !name.contains('/')));
         if meant.is_empty() && rule.is_none() {
             bail!("{}", survey.library.unknown(name, technologies.all().iter().map(|rule| rule.id.as_str())));
         }
-        let verdicts = resolve::decide(self.case(&survey));
+        let verdicts = resolve::decide(self.case(&survey), &self.hits(&survey, task)?);
         Ok(Explanation {
             helpers: meant.into_iter().map(|index| self.report_helper(&verdicts[index], &survey)).collect(),
             technology: rule.map(|rule| report_technology(rule, &verdicts, &survey)),

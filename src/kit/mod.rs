@@ -4,8 +4,15 @@
 
 mod browse;
 mod curate;
+mod evaluate;
+mod excerpt;
 mod explain;
+mod feedback;
 mod recommend;
+mod resources;
+mod search;
+mod serve;
+mod shelf;
 
 use std::path::{Component, Path, PathBuf};
 
@@ -13,10 +20,16 @@ use anyhow::{Result, anyhow, bail};
 
 pub use self::browse::{Details, Listed};
 pub use self::explain::{HelperReport, TechnologyReport};
-use crate::cache::Cache;
+pub use self::feedback::{Caller, ReportOutcome};
+pub use self::resources::{Contents, Entry as SkillEntry};
+pub use self::search::Search;
+pub use self::serve::{Activate, LoadSkills};
+pub use self::shelf::ListSkills;
+use crate::cache::{Cache, Progress};
 use crate::config::Settings;
 use crate::finding::Finding;
 use crate::inventory::{self, Item};
+use crate::ledger::Ledger;
 use crate::library::Library;
 use crate::resolve::Case;
 use crate::scan::{self, Profile};
@@ -45,6 +58,8 @@ pub struct Kit {
     focus: String,
     settings: Settings,
     cache: Cache,
+    /// The callers work elsewhere: the repository says nothing about their tasks, and its paths are not theirs.
+    is_shared: bool,
 }
 
 /// The repository and the library at one moment.
@@ -55,7 +70,7 @@ struct Survey {
 }
 
 impl Kit {
-    pub fn open(env: &Env, whereabouts: &Whereabouts) -> Result<Self> {
+    pub fn open(env: &Env, whereabouts: &Whereabouts, progress: Progress) -> Result<Self> {
         let cwd = env.cwd().canonicalize().unwrap_or_else(|_| env.cwd().to_owned());
         let enclosing = || cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&cwd);
         let given = whereabouts.repo.as_deref().unwrap_or_else(enclosing);
@@ -66,15 +81,39 @@ impl Kit {
             |given: &[PathBuf], flag| given.iter().map(|path| folder(env, path, flag)).collect::<Result<Vec<_>>>();
         settings.config.skills_dirs.splice(..0, folders(&whereabouts.skills_dir, "--skills-dir")?);
         settings.config.wiki_dirs.extend(folders(&whereabouts.wiki, "--wiki")?);
-        let cache = Cache::new(env.cache_dir().filter(|_| settings.config.persistence), &settings.rules_digest);
-        Ok(Self { env: env.clone(), focus: disk::relative(&repo, &cwd).unwrap_or_default(), repo, settings, cache })
+        let cache =
+            Cache::new(env.cache_dir().filter(|_| settings.config.persistence), &settings.rules_digest, progress);
+        Ok(Self {
+            env: env.clone(),
+            focus: disk::relative(&repo, &cwd).unwrap_or_default(),
+            repo,
+            settings,
+            cache,
+            is_shared: false,
+        })
     }
 
     pub fn repo(&self) -> &Path {
         &self.repo
     }
 
+    /// For serving other people.
+    pub fn shared(self) -> Self {
+        Self { is_shared: true, ..self }
+    }
+
+    pub fn persists(&self) -> bool {
+        self.settings.config.persistence
+    }
+
+    pub fn ledger(&self) -> Ledger {
+        Ledger::new(self.env.data_dir().filter(|_| self.persists()))
+    }
+
     fn profile(&self) -> Profile {
+        if self.is_shared {
+            return Profile::none();
+        }
         scan::scan(&self.repo, &self.focus, &self.settings.config.scan, &self.settings.technologies)
     }
 

@@ -1,8 +1,8 @@
 //! Whether a repository has what a helper needs.
 
-use crate::model::{Group, Needs, Requirement};
+use crate::model::{Basis, Group, Needs, Requirement};
 use crate::scan::{Detection, Profile};
-use crate::technology::{Category, Inference, Technologies};
+use crate::technology::{Category, Inference, Technologies, Tier};
 use crate::text;
 use crate::version::Range;
 
@@ -39,7 +39,7 @@ pub fn assess<'a>(needs: &Needs, profile: &'a Profile, technologies: &Technologi
                 other_version.get_or_insert_with(|| format!("{}; {}", wanted(), text::series(declared, "and")));
                 serves.push(found);
             }
-            (None, None) => match doubt(group, profile, technologies) {
+            (None, None) => match doubt(group, needs.basis, profile, technologies) {
                 Some(doubt) => {
                     unsure = unsure.or_else(|| Some(format!("{}, which was not found, but {doubt}", wanted())))
                 }
@@ -77,7 +77,7 @@ fn is_in_range(needed: &Requirement, found: &Detection) -> bool {
 }
 
 /// Why the absence of a whole group proves nothing, if it does not.
-fn doubt(group: &Group, profile: &Profile, technologies: &Technologies) -> Option<String> {
+fn doubt(group: &Group, basis: Basis, profile: &Profile, technologies: &Technologies) -> Option<String> {
     let of_one =
         |needed: &Requirement| match (technologies.get(&needed.technology), profile.traces.get(&needed.technology)) {
             (None, _) => Some(format!("no rule can detect `{}`", needed.technology)),
@@ -88,6 +88,12 @@ fn doubt(group: &Group, profile: &Profile, technologies: &Technologies) -> Optio
             }
             _ if profile.truncated => Some("the scan did not see every file".to_owned()),
             _ if !profile.is_conclusive() => Some("the repository has no stack yet".to_owned()),
+            // Whoever has the framework may well use its add-on unawares, through a starter or a preset.
+            (Some(rule), None) if basis != Basis::Page && (rule.tier != Tier::Core || basis != Basis::Name) => {
+                let mut hosts = rule.implies.iter().filter_map(|id| profile.get(id));
+                let host = hosts.find(|host| host.category != Category::Language)?;
+                Some(format!("it belongs to {}, which is here", host.name))
+            }
             _ => None,
         };
     group.any_of.iter().find_map(of_one)

@@ -56,7 +56,12 @@ impl Manifest {
             let mut list: Vec<&Verdict<'_>> = verdicts.iter().filter(|verdict| verdict.outcome == outcome).collect();
             // Of near misses, a wrong version and an installed helper are the ones a person would ask about.
             let rank = |verdict: &Verdict<'_>| {
-                (!verdict.helper.is_installed(), verdict.is_contender, !super::is_pinned(verdict.helper))
+                (
+                    !verdict.helper.is_installed(),
+                    verdict.is_contender,
+                    !super::is_pinned(verdict.helper),
+                    !verdict.is_called_for,
+                )
             };
             list.sort_by(|a, b| {
                 rank(a).cmp(&rank(b)).then(b.score.total_cmp(&a.score)).then(a.helper.id.cmp(&b.helper.id))

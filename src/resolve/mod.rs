@@ -3,8 +3,10 @@
 mod fit;
 mod graph;
 mod manifest;
+mod rank;
 mod select;
 mod signals;
+mod task;
 
 use serde::Serialize;
 
@@ -12,7 +14,9 @@ use self::fit::Fit;
 pub use self::fit::describe;
 use self::graph::Neighbourhood;
 pub use self::manifest::{Entry, Manifest};
+pub use self::rank::{Hit, SERVED, rank};
 pub use self::signals::Signal;
+pub use self::task::Task;
 use crate::config::Config;
 use crate::library::{Helper, Library};
 use crate::model::{Breadth, Kind};
@@ -51,12 +55,29 @@ pub struct Verdict<'a> {
     pub serves: Vec<&'a Detection>,
     /// It is in the running for a place, and `outcome` is what it gets if it wins one.
     is_contender: bool,
+    /// It is a strong match for the task.
+    is_called_for: bool,
 }
 
-/// In the order of the library's helpers.
-pub fn decide(case: Case<'_>) -> Vec<Verdict<'_>> {
+impl Verdict<'_> {
+    /// The ranker has already applied the bans and the version ranges.
+    fn admit_for_task(&mut self, hit: &Hit) {
+        let helper = self.helper;
+        if helper.is_installed() || helper.install_command().is_some() {
+            self.outcome = if helper.is_installed() { Outcome::Load } else { Outcome::Suggested };
+            (self.reason, self.is_contender, self.is_called_for) = (hit.reason(), true, true);
+        }
+    }
+}
+
+/// In the order of the library's helpers. `hits` are the matches of a task, if there is one.
+pub fn decide<'a>(case: Case<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
     let mut verdicts: Vec<Verdict<'_>> = case.library.helpers.iter().map(|helper| admit(helper, case)).collect();
+    for hit in hits.iter().filter(|hit| hit.is_strong) {
+        verdicts[hit.slot].admit_for_task(hit);
+    }
     verdicts.iter_mut().for_each(|verdict| signals::add_own(verdict, case));
+    hits.iter().for_each(|hit| signals::add_task(&mut verdicts[hit.slot], hit, case));
     let graph = Neighbourhood::new(&verdicts);
     signals::add_relational(&mut verdicts, &graph, case);
     select::fill(&mut verdicts, &graph, case);
@@ -111,5 +132,14 @@ fn admit<'a>(helper: &'a Helper, case: Case<'a>) -> Verdict<'a> {
             _ => (chosen, serves.iter().map(|detection| detection.sighting()).collect::<Vec<_>>().join("; ")),
         },
     };
-    Verdict { helper, outcome, reason, score: 0.0, signals: Vec::new(), serves, is_contender: outcome == chosen }
+    Verdict {
+        helper,
+        outcome,
+        reason,
+        score: 0.0,
+        signals: Vec::new(),
+        serves,
+        is_contender: outcome == chosen,
+        is_called_for: false,
+    }
 }

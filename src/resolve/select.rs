@@ -58,7 +58,12 @@ impl<'a> Field<'_, 'a> {
         let crowd = self.all_chosen().filter(|other| share_lead(verdict, other)).count();
         let is_unserved = |id: &'a str| !self.graph.serving(id).any(|other| self.chosen.contains(&other));
         let opens_primary = verdict.serves.first().is_some_and(|lead| lead.primary && is_unserved(&lead.id));
-        let precedence = if is_pinned(verdict.helper) { 4.0 } else { f64::from(u8::from(opens_primary)) };
+        let precedence = match () {
+            () if is_pinned(verdict.helper) => 6.0,
+            () if verdict.is_called_for => 4.0,
+            () if opens_primary => 2.0,
+            () => 0.0,
+        };
         precedence + verdict.score * CROWDING.powi(crowd as i32)
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::graph::{Edge, Neighbourhood};
-use super::{Case, Outcome, Verdict, is_pinned};
+use super::{Case, Hit, Outcome, Verdict, is_pinned};
 use crate::model::{Basis, Breadth, Kind, rounded};
 use crate::text;
 
@@ -92,6 +92,12 @@ pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
     let cautions = CAUTIONS.iter().filter(|(flag, _)| fields.flags.iter().flatten().any(|own| own == flag));
     let risk = cautions.clone().map(|(_, weight)| weight).sum::<f64>().min(1.0);
     verdict.add("security", -weights.security * risk, || text::series(cautions.map(|(flag, _)| flag), "and"));
+}
+
+pub fn add_task(verdict: &mut Verdict<'_>, hit: &Hit, case: Case<'_>) {
+    if verdict.is_contender {
+        verdict.add("task", case.config.weights.task * hit.score, || hit.matched.join(", "));
+    }
 }
 
 /// The signals that one contender gets from the others. They reorder contenders, and never make one.

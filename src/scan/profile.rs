@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::finding::Finding;
 use crate::model::Role;
-use crate::technology::{Category, Tier};
+use crate::technology::{Category, Rule, Tier};
 use crate::text;
 use crate::version::Range;
 
@@ -106,8 +106,19 @@ impl Profile {
         Self { schema: 1, repo_path, profile_hash, truncated, technologies, set_aside, warnings, traces }
     }
 
+    /// For a request that comes from no repository.
+    pub fn none() -> Self {
+        Self::new(Path::new(""), Vec::new(), BTreeMap::new(), Vec::new(), false, Vec::new())
+    }
+
     pub fn get(&self, id: &str) -> Option<&Detection> {
         self.technologies.iter().find(|detection| detection.id == id)
+    }
+
+    /// Whether one of the repository's languages has a package for a technology, or it needs none.
+    pub fn can_install(&self, rule: &Rule) -> bool {
+        let mut languages = rule.languages().peekable();
+        languages.peek().is_none() || languages.any(|language| self.get(language).is_some())
     }
 
     /// Whether the scan saw enough of a project for a missing technology to mean something.

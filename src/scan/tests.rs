@@ -36,7 +36,7 @@ fn check_version(files: &[(&str, &str)], id: &str, version: Option<&str>) {
 #[test]
 fn each_kind_of_rule_fires() {
     use EvidenceKind::*;
-    let cases: [(&[(&str, &str)], &str, EvidenceKind, Option<u32>); 8] = [
+    let cases: [(&[(&str, &str)], _, _, _); 8] = [
         (&[("alembic.ini", "")], "alembic", File, None),
         (&[("a.lua", ""), ("b.lua", "")], "lua", Extension, None),
         (&[("bin/tool", "#!/usr/bin/env -S python3.12 -u\n")], "python", Shebang, None),

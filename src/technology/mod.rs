@@ -146,6 +146,31 @@ impl Technologies {
 }
 
 impl Rule {
+    /// The languages whose package managers have it.
+    pub fn languages(&self) -> impl Iterator<Item = &'static str> {
+        self.packages
+            .keys()
+            .flat_map(|ecosystem| match ecosystem.as_str() {
+                "npm" => &["javascript", "typescript"][..],
+                "maven" | "gradle" => &["java", "kotlin", "scala", "groovy", "clojure"],
+                "nuget" | "unity" => &["dotnet"],
+                "cpp" => &["c", "cpp"],
+                "pypi" => &["python"],
+                "cargo" => &["rust"],
+                "go" => &["go"],
+                "gem" => &["ruby"],
+                "composer" => &["php"],
+                "hex" => &["elixir"],
+                "pub" => &["dart"],
+                "swift" => &["swift"],
+                "cran" => &["r"],
+                "hackage" => &["haskell"],
+                "julia" => &["julia"],
+                _ => &[],
+            })
+            .copied()
+    }
+
     /// All that would prove it, in words.
     pub fn proofs(&self) -> Vec<String> {
         let listed = |table: &'_ BTreeMap<String, Vec<String>>, what: &str| -> Vec<String> {

@@ -3,8 +3,8 @@
 use crate::sandbox::{files, project};
 
 /// From the bottom up. A module may use only those before it.
-const ORDER: &str = "env text finding disk version tree frontmatter technology model cache config \
-                     host scan inventory wiki library resolve kit cli";
+const ORDER: &str = "env text vocabulary finding disk version tree frontmatter technology model cache config \
+                     host scan inventory wiki ledger library index resolve kit mcp cli";
 
 /// Each source file's top-level module, with its text less any tests.
 fn modules() -> Vec<(String, String)> {
@@ -45,8 +45,16 @@ fn imports_point_down() {
 
 #[test]
 fn each_outside_concern_has_one_owner() {
-    let owners =
-        [("serde_yaml::", "tree"), ("std::env::", ""), ("println!", ""), ("stdout()", "cli"), ("stderr()", "cli")];
+    let owners = [
+        ("serde_yaml::", "tree"),
+        ("tantivy::", "index"),
+        ("rmcp::", "mcp"),
+        ("tokio::", "mcp"),
+        ("std::env::", ""),
+        ("println!", ""),
+        ("stdout()", "cli"),
+        ("stderr()", "cli"),
+    ];
     for (module, text) in modules() {
         for (sign, owner) in owners {
             assert!(!text.contains(sign) || owner.split(' ').any(|owner| owner == module), "`{module}` uses {sign}");

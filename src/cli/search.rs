@@ -1,0 +1,38 @@
+//! `kitroute search`.
+
+use anyhow::Result;
+
+use super::Status;
+use super::ui::{BOLD, DIM, GOOD, PLAIN, Ui};
+use crate::kit::Kit;
+pub use crate::kit::Search as Args;
+use crate::text;
+
+pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
+    let listing = kit.search(args)?;
+    ui.show(&listing, &listing.warnings, |screen| {
+        let rows = listing.results.iter().map(|found| {
+            [
+                if found.confident { "*" } else { "" }.to_owned(),
+                format!("{:.2}", found.score),
+                found.listed.id.clone(),
+                if found.listed.installed { "" } else { "not installed" }.to_owned(),
+                text::shorten(&found.reason, 80).into_owned(),
+            ]
+        });
+        screen.table([GOOD, DIM, BOLD, DIM, PLAIN], rows);
+        screen.gap();
+        let installable =
+            listing.results.iter().find(|found| found.strong).and_then(|found| found.listed.install_command.as_ref());
+        match installable {
+            _ if listing.results.iter().any(|found| found.confident) => {
+                screen.say("* what `load_skills` serves for this task")
+            }
+            Some(command) => {
+                screen.say(&format!("No installed skill fits this task. The catalog has a helper that does: {command}"))
+            }
+            None if listing.results.iter().any(|found| found.strong) => {}
+            None => screen.say("Nothing fits this task well."),
+        }
+    })
+}

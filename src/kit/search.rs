@@ -1,0 +1,113 @@
+//! Ranks helpers for a task.
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::browse::{Listed, Listing};
+use super::{Kit, Survey};
+use crate::index::Index;
+use crate::library::Helper;
+use crate::model::Kind;
+use crate::resolve::{self, Hit, SERVED, Task};
+use crate::wiki;
+
+/// A skill is served beside the best only if its score is at least this share of the best's.
+const COMPANY: f64 = 0.88;
+
+/// Rank helpers for a task in this repository
+#[derive(clap::Args)]
+pub struct Search {
+    /// What you are about to do
+    #[arg(required = true, value_name = "TEXT")]
+    pub task: Vec<String>,
+    /// How many results to show
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub limit: usize,
+    /// Leave the catalog out
+    #[arg(long)]
+    pub installed: bool,
+    /// Only helpers of this type
+    #[arg(long = "type", value_name = "TYPE")]
+    pub kind: Option<Kind>,
+}
+
+#[derive(Serialize)]
+pub struct Found {
+    #[serde(flatten)]
+    pub listed: Listed,
+    pub score: f64,
+    /// It is a good enough match to act on.
+    pub strong: bool,
+    /// `load_skills` would serve it.
+    pub confident: bool,
+    pub matched: Vec<String>,
+    pub reason: String,
+}
+
+impl Kit {
+    pub fn search(&self, request: &Search) -> Result<Listing<Found>> {
+        let task = request.task.join(" ");
+        ensure!(
+            !task.trim().is_empty(),
+            "the task is empty\nhint: say what you are about to do, as in `kitroute search \"add a migration\"`"
+        );
+        let survey = self.survey();
+        let (hits, helpers) = (self.hits(&survey, Some(&task))?, &survey.library.helpers);
+        let served = served(&hits, helpers);
+        let is_wanted = |hit: &&Hit| {
+            let helper = &helpers[hit.slot];
+            (helper.is_installed() || !request.installed) && request.kind.is_none_or(|kind| kind == helper.kind)
+        };
+        let results = hits.iter().filter(is_wanted).take(request.limit).map(|hit| Found {
+            listed: Listed::new(&helpers[hit.slot]),
+            score: hit.score,
+            strong: hit.is_strong,
+            confident: served.iter().any(|other| other.slot == hit.slot),
+            matched: hit.matched.clone(),
+            reason: hit.reason(),
+        });
+        Ok(Listing { results: results.collect(), warnings: survey.warnings.clone() })
+    }
+
+    /// None without a task, and then the index is not touched.
+    pub(super) fn hits(&self, survey: &Survey, task: Option<&str>) -> Result<Vec<Hit>> {
+        task.map_or(Ok(Vec::new()), |task| self.rank(survey, &self.index(survey)?, task))
+    }
+
+    pub(super) fn index(&self, survey: &Survey) -> Result<Index> {
+        Index::sync(&self.cache, &survey.library.helpers, &self.settings.technologies)
+    }
+
+    pub(super) fn rank(&self, survey: &Survey, index: &Index, task: &str) -> Result<Vec<Hit>> {
+        let case = self.case(survey);
+        resolve::rank(index, &case, &Task::new(task, case.technologies), case.profile, case.config.search.min_score)
+    }
+}
+
+/// Whether there is a text of it to serve.
+pub(super) fn is_servable(helper: &Helper) -> bool {
+    helper.kind == Kind::Skill && helper.seat.is_some()
+}
+
+/// The hits that `load_skills` serves: the best, and those nearly as good that do not clash with it.
+pub(super) fn served<'a>(hits: &'a [Hit], helpers: &[Helper]) -> Vec<&'a Hit> {
+    let objects = |one: &Helper, other: &Helper| {
+        let conflicts = one.page().fields.conflicts.iter().flatten();
+        one.name == other.name || conflicts.flat_map(|target| wiki::targets(target)).any(|id| id == other.id)
+    };
+    let mut served: Vec<&Hit> = Vec::new();
+    for hit in hits.iter().filter(|hit| hit.is_strong && is_servable(&helpers[hit.slot])) {
+        if served.len() == SERVED || served.first().is_some_and(|best| hit.score < best.score * COMPANY) {
+            break;
+        }
+        let helper = &helpers[hit.slot];
+        if !served
+            .iter()
+            .map(|other| &helpers[other.slot])
+            .any(|other| objects(helper, other) || objects(other, helper))
+        {
+            served.push(hit);
+        }
+    }
+    served
+}

@@ -1,0 +1,58 @@
+//! The MCP server, and the only user of rmcp and tokio.
+
+mod handler;
+mod http;
+mod stdio;
+mod tools;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+pub use self::http::Listener;
+pub use self::tools::ToolSet;
+use crate::Env;
+use crate::cache::Progress;
+use crate::kit::{Kit, Whereabouts};
+use crate::ledger::Ledger;
+
+/// All that a server keeps between calls. Each call opens the repository and the library anew.
+pub struct Setup {
+    pub env: Env,
+    pub whereabouts: Whereabouts,
+    pub sets: Vec<ToolSet>,
+    pub progress: Progress,
+    /// None over HTTP, where the callers are other people: nothing is recorded, and no path is taken or given.
+    pub ledger: Option<Ledger>,
+}
+
+impl Setup {
+    fn is_shared(&self) -> bool {
+        self.ledger.is_none()
+    }
+
+    /// `repo` is a caller's choice of repository.
+    fn kit(&self, repo: Option<PathBuf>) -> Result<Kit> {
+        let whereabouts =
+            Whereabouts { repo: repo.or_else(|| self.whereabouts.repo.clone()), ..self.whereabouts.clone() };
+        let kit = Kit::open(&self.env, &whereabouts, self.progress.clone())?;
+        Ok(if self.is_shared() { kit.shared() } else { kit })
+    }
+}
+
+#[derive(Clone)]
+struct Server(Arc<Setup>);
+
+/// Serves until the input ends, or with a `listener` until the process is stopped.
+pub fn serve(setup: Setup, listener: Option<Listener>) -> Result<()> {
+    let server = Server(Arc::new(setup));
+    // The work itself is parallel, so a few calls at a time are enough to fill the machine.
+    let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(8).enable_all().build()?;
+    let served = match listener {
+        Some(listener) => runtime.block_on(http::serve(server, listener)),
+        None => runtime.block_on(stdio::serve(server)),
+    };
+    runtime.shutdown_background();
+    served
+}

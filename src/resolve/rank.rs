@@ -1,0 +1,326 @@
+//! The one ranker: how well each helper serves a task in this repository, and whether well enough.
+
+use anyhow::Result;
+
+use super::fit::{self, Fit};
+use super::task::{Emphasis, Task};
+use super::{Case, ban, is_pinned};
+use crate::index::{Index, Posting, terms};
+use crate::library::Helper;
+use crate::model::{Group, Kind, Needs, rounded};
+use crate::scan::Profile;
+use crate::technology::{Technologies, Tier};
+use crate::text;
+
+/// The most skills that are served for one task.
+pub const SERVED: usize = 3;
+
+/// A long task is cut to its rarest terms.
+const KEPT_TERMS: usize = 32;
+
+/// What an everyday word weighs beside any other.
+const FILLER: f32 = 0.35;
+
+/// Matches weaker than this share of the best cannot be lifted into view, and are not looked at.
+const CONSIDERED: f32 = 0.12;
+
+/// The share of a helper's score for the primary technologies' names that is added to its score for the task.
+const AFFINITY: f32 = 0.2;
+
+/// The most that fitting the stack adds, in units of the rarest term's weight.
+const FIT: f32 = 0.24;
+
+/// How many of the best results back each other up by their names, and how much.
+const PANEL: usize = 15;
+const AGREEMENT: f32 = 0.7;
+
+/// A sentence with fewer telling terms than this is scored as if it had this many: a lone word matches by chance.
+const SHORTEST: usize = 5;
+
+/// That unit in a library of 10,000. A small library less often has the right skill, so its bar is only half lowered.
+const LARGE_UNIT: f32 = 9.2;
+
+/// The strength that scores 0.5.
+const EVEN: f32 = 0.17;
+
+/// Copies are looked for among this many results.
+const COMPARED: usize = 200;
+
+/// How a helper stands to the repository and to the technologies that the task names.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Stance {
+    /// The task names its technology, which the repository lacks.
+    Named,
+    /// It is for these technologies of the stack.
+    Fits(String),
+    Neutral,
+    /// It is for something that neither the repository nor the task shows or rules out.
+    Unproven,
+    /// It is for a library or a tool that the repository lacks, but could take up.
+    Adoptable,
+    Foreign,
+    /// Banned, replaced, or for another version.
+    Excluded,
+}
+
+impl Stance {
+    pub fn of(helper: &Helper, task: &Task<'_>, profile: &Profile, technologies: &Technologies) -> Self {
+        if helper.kind == Kind::Harness
+            || ban(helper).is_some()
+            || helper.seat.as_ref().is_some_and(|seat| seat.is_replaced)
+        {
+            return Self::Excluded;
+        }
+        match Self::of_needs(&helper.needs, task, profile, technologies) {
+            Self::Fits(stack) => Self::Fits(stack),
+            Self::Neutral | Self::Unproven | Self::Adoptable | Self::Foreign | Self::Excluded if is_pinned(helper) => {
+                Self::Fits(String::new())
+            }
+            other => other,
+        }
+    }
+
+    pub fn of_needs(needs: &Needs, task: &Task<'_>, profile: &Profile, technologies: &Technologies) -> Self {
+        let ids = |group: &'_ Group| group.any_of.iter().map(|needed| needed.technology.clone()).collect::<Vec<_>>();
+        let is_absent = |group: &Group| ids(group).iter().all(|id| profile.get(id).is_none());
+        let is_named = |group: &Group| is_absent(group) && ids(group).iter().any(|id| task.named.contains(id.as_str()));
+        let is_spoken_of = |group: &Group| {
+            is_named(group) || (is_absent(group) && ids(group).iter().any(|id| task.hinted.contains(id.as_str())))
+        };
+        let rest = Needs {
+            groups: needs.groups.iter().filter(|group| !is_spoken_of(group)).cloned().collect(),
+            doubt: None,
+            ..*needs
+        };
+        let could_adopt =
+            |id: &String| technologies.get(id).is_some_and(|rule| rule.tier != Tier::Core && profile.can_install(rule));
+        match fit::assess(&rest, profile, technologies) {
+            Fit::OtherVersion(..) => Self::Excluded,
+            Fit::Foreign(_)
+                if rest.groups.iter().all(|group| !is_absent(group) || ids(group).iter().any(could_adopt)) =>
+            {
+                Self::Adoptable
+            }
+            Fit::Foreign(_) => Self::Foreign,
+            Fit::Fits(_) | Fit::Neutral if needs.groups.iter().any(is_named) => Self::Named,
+            Fit::Fits(serves) if needs.doubt.is_none() => {
+                Self::Fits(text::series(serves.iter().map(|served| &served.name), "and"))
+            }
+            Fit::Fits(_) | Fit::Neutral => Self::Neutral,
+            Fit::Unsure(_) => Self::Unproven,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Hit {
+    pub slot: usize,
+    /// From 0 to 1, and comparable across tasks and libraries.
+    pub score: f64,
+    /// Good enough to act on.
+    pub is_strong: bool,
+    /// The task's words that it has, the most telling first.
+    pub matched: Vec<String>,
+    /// How many of them are in its name, tags or description.
+    #[allow(dead_code)]
+    pub prominent: usize,
+    pub stance: Stance,
+}
+
+impl Hit {
+    pub fn reason(&self) -> String {
+        let matches = format!("Matches {}", self.matched.iter().take(5).cloned().collect::<Vec<_>>().join(", "));
+        match &self.stance {
+            Stance::Fits(stack) if !stack.is_empty() => format!("{matches}; this repository uses {stack}"),
+            Stance::Foreign => format!("{matches}, but is for another stack"),
+            _ => matches,
+        }
+    }
+}
+
+/// What the postings of some terms add up to for one helper.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    score: f32,
+    /// The part of the score that comes from terms in the name, the tags or the description.
+    prominent_score: f32,
+    /// A bit for each term that it has, and for each that it has there.
+    terms: u32,
+    prominent_terms: u32,
+}
+
+/// A term, what it weighs and who has it.
+struct Weighed<'a> {
+    word: &'a str,
+    emphasis: Emphasis,
+    weight: f32,
+    postings: Vec<Posting>,
+}
+
+impl<'a> Weighed<'a> {
+    fn new(index: &Index, word: &'a str, spellings: &[String], emphasis: Emphasis) -> Result<Self> {
+        let postings = index.postings(spellings)?;
+        let weight = index.rarity(postings.len()) * if emphasis == Emphasis::Filler { FILLER } else { 1.0 };
+        Ok(Self { word, emphasis, weight, postings })
+    }
+}
+
+fn tally(slots: usize, terms: &[Weighed<'_>]) -> Vec<Tally> {
+    let mut tallies = vec![Tally::default(); slots];
+    for (place, term) in terms.iter().enumerate() {
+        for posting in &term.postings {
+            let tally = &mut tallies[posting.slot];
+            tally.score += term.weight * posting.strength;
+            tally.terms |= 1 << place;
+            if posting.is_prominent && term.emphasis != Emphasis::Filler {
+                tally.prominent_score += term.weight * posting.strength;
+                tally.prominent_terms |= 1 << place;
+            }
+        }
+    }
+    tallies
+}
+
+/// The helpers that a task is ranked over, by their slots in the index.
+pub trait Field {
+    fn slots(&self) -> usize;
+    fn name(&self, slot: usize) -> &str;
+    /// Asked only about helpers that match.
+    fn stance(&self, slot: usize, task: &Task<'_>) -> Stance;
+}
+
+impl Field for Case<'_> {
+    fn slots(&self) -> usize {
+        self.library.helpers.len()
+    }
+
+    fn name(&self, slot: usize) -> &str {
+        &self.library.helpers[slot].name
+    }
+
+    fn stance(&self, slot: usize, task: &Task<'_>) -> Stance {
+        Stance::of(&self.library.helpers[slot], task, self.profile, self.technologies)
+    }
+}
+
+struct Candidate {
+    slot: usize,
+    score: f32,
+    stance: Stance,
+}
+
+/// The matches, best first.
+pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, profile: &Profile, min_score: f64) -> Result<Vec<Hit>> {
+    let mut terms = task
+        .terms
+        .iter()
+        .map(|term| Weighed::new(index, &term.word, &term.spellings, term.emphasis))
+        .collect::<Result<Vec<_>>>()?;
+    terms.retain(|term| !term.postings.is_empty());
+    terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    terms.truncate(KEPT_TERMS);
+    let tallies = tally(field.slots(), &terms);
+
+    let primaries = profile.technologies.iter().filter(|found| found.primary).take(KEPT_TERMS);
+    let of_stack = primaries.map(|found| Weighed::new(index, "", &[terms::of_technology(&found.id)], Emphasis::Plain));
+    let affinities = tally(field.slots(), &of_stack.collect::<Result<Vec<_>>>()?);
+
+    // About the weight of the rarest term, which grows with the library.
+    let unit = (index.size().max(2) as f32).ln();
+    let best = tallies.iter().map(|tally| tally.score).fold(0.0, f32::max);
+    let considered = tallies.iter().enumerate().filter(|(_, tally)| tally.score > best * CONSIDERED);
+    let mut candidates: Vec<Candidate> = considered
+        .filter_map(|(slot, tally)| {
+            let stance = field.stance(slot, task);
+            Some(Candidate { slot, score: lift(tally, &stance, affinities[slot].score, unit, profile)?, stance })
+        })
+        .collect();
+    order(&mut candidates);
+    add_agreement(&mut candidates, field);
+
+    let mut hits: Vec<Hit> = Vec::new();
+    for Candidate { slot, score, stance } in candidates {
+        let is_copy = |earlier: &Hit| index.fingerprint(earlier.slot).is_copy_of(index.fingerprint(slot));
+        if hits.len() < COMPARED && hits.iter().any(is_copy) {
+            continue;
+        }
+        let tally = &tallies[slot];
+        let having = |bits: u32| {
+            terms.iter().enumerate().filter(move |(place, _)| (bits >> place) & 1 == 1).map(|(_, term)| term)
+        };
+        let (prominent, in_body) = (having(tally.prominent_terms), having(tally.terms & !tally.prominent_terms));
+        let strength =
+            score * credibility(task, &stance, prominent.clone(), in_body.clone()) / (unit * LARGE_UNIT).sqrt();
+        // No score may pass the one before it.
+        let score = rounded(f64::from(strength / (strength + EVEN))).min(hits.last().map_or(1.0, |last| last.score));
+        hits.push(Hit {
+            slot,
+            score,
+            is_strong: score >= min_score && tally.prominent_terms != 0 && stance != Stance::Foreign,
+            prominent: prominent.clone().count(),
+            matched: prominent.chain(in_body).map(|term| term.word.to_owned()).collect(),
+            stance,
+        });
+    }
+    Ok(hits)
+}
+
+/// What a raw score is worth, given the task's length and how many of its words bear the match out.
+fn credibility<'t>(
+    task: &Task<'_>,
+    stance: &Stance,
+    prominent: impl Iterator<Item = &'t Weighed<'t>>,
+    in_body: impl Iterator<Item = &'t Weighed<'t>>,
+) -> f32 {
+    let telling = task.terms.iter().filter(|term| term.emphasis != Emphasis::Filler).count();
+    let clue = |term: &Weighed<'_>| if term.emphasis == Emphasis::Technology { 2.0 } else { 1.0 };
+    let prominent: Vec<f32> = prominent.map(clue).collect();
+    if task.is_keywords && prominent.len() == telling {
+        return 1.0 / (telling as f32).sqrt();
+    }
+    let in_body = in_body.filter(|term| term.emphasis != Emphasis::Filler).count() as f32 / 3.0;
+    let of_stack = if matches!(stance, Stance::Fits(_) | Stance::Adoptable) { 1.0 } else { 0.0 };
+    let clues = prominent.iter().sum::<f32>() + in_body + of_stack;
+    (0.4 + 0.2 * clues).min(1.0) / (telling.max(SHORTEST) as f32).sqrt()
+}
+
+/// A helper's score in this repository; None if it is ruled out.
+///
+/// The stack only reorders helpers that are about the task, so each lift is capped by what the text earned.
+fn lift(tally: &Tally, stance: &Stance, affinity: f32, unit: f32, profile: &Profile) -> Option<f32> {
+    let text = tally.score;
+    let affinity = if tally.prominent_terms == 0 { 0.0 } else { (AFFINITY * affinity).min(text) };
+    Some(match stance {
+        Stance::Excluded => return None,
+        // It has to outrun the lift of the helpers for the stack, where there is one.
+        Stance::Named => text * if profile.technologies.is_empty() { 1.2 } else { 1.7 },
+        Stance::Fits(_) => text + affinity + (2.0 * tally.prominent_score).min(FIT * unit),
+        Stance::Adoptable => text + affinity + tally.prominent_score.min(FIT * unit / 4.0),
+        Stance::Neutral => text + affinity,
+        Stance::Unproven => text * 0.85 + affinity,
+        Stance::Foreign => text * 0.5,
+    })
+}
+
+fn order(candidates: &mut [Candidate]) {
+    candidates.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.slot.cmp(&b.slot)));
+}
+
+/// Where several of the best have like names, the task is about that, and a stray match on a rare word is not.
+fn add_agreement(candidates: &mut [Candidate], field: &impl Field) {
+    let name_terms = |candidate: &Candidate| {
+        let mut found = Vec::new();
+        terms::words(field.name(candidate.slot), |word| found.extend(terms::term(word)));
+        (candidate.score, found)
+    };
+    let panel: Vec<(f32, Vec<String>)> = candidates.iter().take(PANEL).map(name_terms).collect();
+    for (place, (_, own)) in panel.iter().enumerate() {
+        let support = |(score, other): &(f32, Vec<String>)| {
+            score * own.iter().filter(|term| other.contains(term)).count() as f32
+                / ((own.len() * other.len()).max(1) as f32).sqrt()
+        };
+        let others = panel.iter().enumerate().filter(|(other, _)| *other != place).map(|(_, member)| support(member));
+        candidates[place].score += AGREEMENT * others.sum::<f32>() / PANEL as f32;
+    }
+    order(&mut candidates[..panel.len()]);
+}
