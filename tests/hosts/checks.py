@@ -1,0 +1,198 @@
+"""Runs `apply`, `undo` and `init` for each client and checks what the model then receives.
+
+Usage: checks.py SCRATCH [HOST...], with `kitroute` and the clients on PATH. `run` sets that up.
+"""
+
+import signal
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from clients import CLIENTS, Client, Codex, Failure, write
+from model import Model
+
+SKILLS = {
+    "flask-patterns": "Write Flask patterns for routes with blueprints.",
+    "django-patterns": "Writes Django views.",
+}
+AGENTS = {"flask-reviewer": "Reviews Flask code.", "django-reviewer": "Reviews Django code."}
+CHORES = [
+    f"{subject}-{task}"
+    for subject in ("garden", "travel", "recipe", "wedding", "concert", "museum")
+    for task in ("budget", "diary", "checklist", "invitation", "summary")
+]
+MATCHING_PROMPT = "write flask patterns for routes with blueprints"
+# Clients differ in which of the two they pass on: the server's instructions, or its tools' descriptions.
+SERVER_TEXTS = ("The user has a library of skills", "installed skills that fit a task")
+
+
+def marker(name: str) -> str:
+    """A word that only this helper's description holds."""
+    return "MARKER" + name.encode().hex().upper()
+
+
+def add_skill(folder: Path, name: str, description: str) -> None:
+    text = f"---\nname: {name}\ndescription: {description} {marker(name)}\n---\nFollow these steps.\n"
+    write(folder / f"skills/{name}/SKILL.md", text)
+
+
+class Scenario:
+    """A Flask repository, and a user who also has helpers for Django, Laravel and unrelated chores."""
+
+    def __init__(self, client: Client, tally: Counter[str]) -> None:
+        self.client = client
+        self.tally = tally
+        self.started = client.scratch / "laravel-started"
+        self.request = ""
+
+    def run(self) -> None:
+        try:
+            self.set_up()
+            self.check_untouched("before")
+            self.check_apply()
+            self.kitroute("undo")
+            self.check_untouched("undo")
+            self.check_lazy(self.check_init())
+            self.check_undo_of_everything()
+        except (Failure, subprocess.SubprocessError) as error:
+            self.report("FAILED", f"stopped: {error}")
+
+    def set_up(self) -> None:
+        client = self.client
+        write(client.repo / "requirements.txt", "flask==3.0.3\n")
+        write(client.repo / "app.py", "from flask import Flask\n\napp = Flask(__name__)\n")
+        client.configure([sys.executable, str(Path(__file__).with_name("laravel_server.py")), str(self.started)])
+        write(client.home / ".config/kitroute/wiki/entities/mcp-servers/laravel.md", "---\nstack_only: true\n---\n")
+        for name, description in SKILLS.items():
+            add_skill(client.user, name, description)
+        for name in CHORES:
+            subject, task = name.split("-")
+            add_skill(client.user, name, f"Drafts the {task} of a {subject} from loose notes, and keeps it short.")
+        for name, description in AGENTS.items():
+            client.add_agent(name, f"{description} {marker(name)}")
+
+        neighbour = client.home / client.neighbour
+        add_skill(neighbour, "python-idioms", "Keeps Python code idiomatic.")
+        # Left unconverted, these fields make Gemini reject the agent and OpenCode its whole configuration.
+        fields = "tools: Read, Grep\ncolor: red" if client.neighbour == ".claude" else "tools: [read_file]"
+        description = f"Reviews Python code. {marker('python-reviewer')}"
+        agent = f"---\nname: python-reviewer\ndescription: {description}\n{fields}\n---\nReview.\n"
+        write(neighbour / "agents/python-reviewer.md", agent)
+        subprocess.run(["git", "init", "--quiet"], cwd=client.repo, env=client.env, check=True)
+
+    def check_untouched(self, stage: str) -> None:
+        self.ask(stage)
+        self.check(f"{stage}: the user's skills are listed", all(map(self.has_skill, [*SKILLS, *CHORES])))
+        self.check(f"{stage}: the user's subagents are listed", all(map(self.has_agent, AGENTS)))
+        self.check(f"{stage}: the user's server is started", self.started.exists())
+        foreign = self.has_skill("python-idioms") or self.has_agent("python-reviewer")
+        self.check(f"{stage}: another host's helpers are absent", not foreign)
+
+    def check_apply(self) -> None:
+        self.kitroute("apply", "--host", self.client.name)
+        self.client.approve_agents()
+        self.ask("apply")
+        self.check("apply: the unloaded skill is gone", not self.has_skill("django-patterns"))
+        if self.client.switches_agents:
+            self.check("apply: the unloaded subagent is gone", not self.has_agent("django-reviewer"))
+        else:
+            self.report("skipped", "apply: the unloaded subagent is gone (this client has no such switch)")
+        self.check("apply: the unloaded server is not started", not self.started.exists())
+        self.check("apply: the loaded skill is listed", self.has_skill("flask-patterns"))
+        self.check("apply: the loaded subagent is listed", self.has_agent("flask-reviewer"))
+        self.check("apply: the unrelated skills are listed", all(map(self.has_skill, CHORES)))
+        self.check("apply: the linked skill is listed", self.has_skill("python-idioms"))
+        self.check("apply: the converted subagent is listed", self.has_agent("python-reviewer"))
+
+    def check_init(self) -> int:
+        """Returns the size of a request with the server and the start hook in it."""
+        self.kitroute("init", "--host", self.client.name)
+        self.client.approve_hooks()
+        self.ask("init")
+        plain = self.request
+        self.check("init: the server reaches the model", self.has_server())
+        self.check("init: the start hook's context reaches the model", self.has_start_context())
+        # The listing and the start hook name the skill too, so only one more mention shows the prompt hook.
+        self.ask("prompt", MATCHING_PROMPT)
+        mentioned = self.request.count("flask-patterns") > plain.count("flask-patterns")
+        self.check("init: the prompt hook's context reaches the model", mentioned)
+        return len(plain.encode())
+
+    def check_lazy(self, before: int) -> None:
+        self.kitroute("apply", "--host", self.client.name, "--lazy")
+        self.ask("lazy")
+        after = len(self.request.encode())
+        self.check(f"lazy: the request shrinks ({before:,} to {after:,} bytes)", after < before)
+        self.check("lazy: the unrelated skills are gone", not any(name in self.request for name in CHORES))
+        if isinstance(self.client, Codex):
+            self.report("skipped", "lazy: the loaded skill is listed (a project can list only all skills or none)")
+            self.check("lazy: the start hook names the loaded skill", "flask-patterns" in self.request)
+        else:
+            self.check("lazy: the loaded skill is listed", self.has_skill("flask-patterns"))
+        self.check("lazy: the server reaches the model", self.has_server())
+
+    def check_undo_of_everything(self) -> None:
+        self.kitroute("undo")
+        self.kitroute("undo")
+        self.ask("undo-init")
+        self.check("undo of lazy: the user's skills are listed", all(map(self.has_skill, [*SKILLS, *CHORES])))
+        self.check(
+            "undo of init: the server and the hook are gone", not (self.has_server() or self.has_start_context())
+        )
+
+    def kitroute(self, *arguments: str) -> None:
+        command = ["kitroute", *arguments, "--yes"]
+        client = self.client
+        done = subprocess.run(
+            command, cwd=client.repo, env=client.env, capture_output=True, text=True, timeout=60, check=False
+        )
+        with (client.scratch / "kitroute.log").open("a") as log:
+            log.write(f"$ {' '.join(command)}\n{done.stdout}{done.stderr}\n")
+        if done.returncode:
+            raise Failure(f"`{' '.join(command)}` exited {done.returncode}: {done.stderr.strip()}")
+
+    def ask(self, label: str, prompt: str = "hello") -> None:
+        self.started.unlink(missing_ok=True)
+        self.request = self.client.ask(prompt, label)
+
+    def has_skill(self, name: str) -> bool:
+        # Codex lists names and paths, without descriptions.
+        return (f"{name}/SKILL.md" if isinstance(self.client, Codex) else marker(name)) in self.request
+
+    def has_agent(self, name: str) -> bool:
+        return marker(name) in self.request
+
+    def has_server(self) -> bool:
+        return any(text in self.request for text in SERVER_TEXTS)
+
+    def has_start_context(self) -> bool:
+        return "kitroute: " in self.request
+
+    def check(self, claim: str, holds: bool) -> None:
+        self.report("seen" if holds else "FAILED", claim)
+
+    def report(self, outcome: str, claim: str) -> None:
+        self.tally[outcome] += 1
+        print(f"{outcome:8}{self.client.name:10}{claim}", flush=True)
+
+
+def main() -> int:
+    clients = {client.name: client for client in CLIENTS}
+    scratch, hosts = Path(sys.argv[1]), sys.argv[2:] or list(clients)
+    if unknown := [host for host in hosts if host not in clients]:
+        print(f"unknown host {unknown[0]}; choose from {', '.join(clients)}", file=sys.stderr)
+        return 2
+    # A client has its own session, so only unwinding stops it when this process is told to end.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    tally: Counter[str] = Counter()
+    for host in hosts:
+        with Model() as model:
+            Scenario(clients[host](scratch, model), tally).run()
+            model.shutdown()
+    print(f"{tally['seen']} seen, {tally['FAILED']} failed, {tally['skipped']} skipped")
+    return 1 if tally["FAILED"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
