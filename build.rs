@@ -7,9 +7,10 @@ mod rule;
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
+
+use sha2::{Digest, Sha256};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -19,15 +20,22 @@ fn main() -> Result<()> {
     fs::write(out.join("wiki.rs"), wiki()?)?;
 
     // Caches hold what this very code made of this very data, so any change to either retires them.
-    let mut build = DefaultHasher::new();
-    for folder in ["catalog", "wiki", "src"] {
+    println!("cargo::rustc-env=KITROUTE_BUILD={}", digest(&["catalog", "wiki", "src"])?);
+    println!("cargo::rustc-env=KITROUTE_CATALOG={}", digest(&["catalog", "wiki"])?);
+    Ok(())
+}
+
+/// The same on every platform and in a checkout with CRLF line ends, since the committed manifest holds one.
+fn digest(folders: &[&str]) -> Result<String> {
+    let mut hash = Sha256::new();
+    for folder in folders {
         println!("cargo::rerun-if-changed={folder}");
         for file in files(Path::new(folder))? {
-            (&file, fs::read(&file)?).hash(&mut build);
+            hash.update(file.to_string_lossy().replace('\\', "/"));
+            hash.update(String::from_utf8_lossy(&fs::read(&file)?).replace("\r\n", "\n"));
         }
     }
-    println!("cargo::rustc-env=KITROUTE_BUILD={:016x}", build.finish());
-    Ok(())
+    Ok(hash.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect())
 }
 
 fn rules() -> Result<Vec<rule::Rule>> {
@@ -50,7 +58,7 @@ fn wiki() -> Result<String> {
     let mut code = String::from("&[\n");
     for file in files(&root)?.iter().filter(|file| file.extension().is_some_and(|ext| ext == "md")) {
         let name = file.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
-        writeln!(code, "({name:?}, {:?}),", fs::read_to_string(file)?)?;
+        writeln!(code, "({name:?}, {:?}),", fs::read_to_string(file)?.replace("\r\n", "\n"))?;
     }
     Ok(code + "]")
 }

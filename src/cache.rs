@@ -105,6 +105,14 @@ impl Cache {
         (*seal == self.seal(payload)).then(|| postcard::from_bytes(payload).ok())?
     }
 
+    /// Whether `value` is what is stored under `name`.
+    pub fn holds(&self, name: &str, value: &impl Serialize) -> bool {
+        let stored = self.path(name).and_then(|path| disk::read_bytes(&path, 1 << 30).ok());
+        stored
+            .zip(postcard::to_stdvec(value).ok())
+            .is_some_and(|(stored, payload)| stored.ends_with(&self.seal(&payload)))
+    }
+
     pub fn store(&self, name: &str, value: &impl Serialize) {
         let Some(path) = self.path(name) else { return };
         if let Ok(mut bytes) = postcard::to_stdvec(value) {

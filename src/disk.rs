@@ -52,12 +52,27 @@ pub fn escapes(root: &Path, path: &Path) -> bool {
     path.canonicalize().is_ok_and(|real| !real.starts_with(root))
 }
 
-/// Readers see the old contents or the new, never a part.
+/// Readers see the old contents or the new, never a part. Only the user may read the file.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut staged = tempfile::NamedTempFile::new_in(folder)?;
     staged.write_all(contents)?;
+    staged.persist(path)?;
+    Ok(())
+}
+
+/// As [`replace`], for a file that others may read.
+pub fn publish(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut staged = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    // An existing file keeps its mode.
+    if let Ok(metadata) = path.metadata() {
+        staged.as_file().set_permissions(metadata.permissions())?;
+    }
+    staged.write_all(contents)?;
+    staged.as_file().sync_all()?;
     staged.persist(path)?;
     Ok(())
 }

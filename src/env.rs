@@ -47,6 +47,23 @@ impl Env {
         self.own_dir("XDG_CACHE_HOME", ".cache")
     }
 
+    pub(crate) fn state_dir(&self) -> Option<PathBuf> {
+        self.own_dir("XDG_STATE_HOME", ".local/state")
+    }
+
+    pub(crate) fn in_folder(self, folder: &Path) -> Self {
+        Self { cwd: self.cwd.join(folder), ..self }
+    }
+
+    /// Only in the absolute folders of `PATH`, so that a repository cannot supply the program.
+    pub(crate) fn find_program(&self, name: &str) -> Option<PathBuf> {
+        let folders = std::env::split_paths(self.vars.get("PATH")?).filter(|folder| folder.is_absolute());
+        let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+        folders
+            .flat_map(|folder| endings.iter().map(move |ending| folder.join(format!("{name}{ending}"))))
+            .find(|path| path.is_file())
+    }
+
     fn own_dir(&self, variable: &str, under_home: &str) -> Option<PathBuf> {
         Some(self.folder(variable).or_else(|| Some(self.home()?.join(under_home)))?.join("kitroute"))
     }

@@ -110,14 +110,22 @@ impl Ledger {
 
     /// The events of one context, oldest first.
     pub fn of_context(&self, context: &str) -> Vec<Event> {
+        self.mentioning(context).filter(|event| event.context == context).collect()
+    }
+
+    pub fn has_used(&self, skill: &str) -> bool {
+        self.mentioning(skill).any(|event| event.skills.iter().any(|id| id == skill))
+    }
+
+    /// Recent events, less those whose lines lack `word`.
+    fn mentioning(&self, word: &str) -> impl Iterator<Item = Event> {
         let lines = self.file.as_ref().and_then(|path| File::open(path).ok()).into_iter().flat_map(|mut file| {
             // A shorter file cannot be sought that far, and is read from its start.
             let _ = file.seek(SeekFrom::End(-RECENT_BYTES.cast_signed()));
             BufReader::new(file).split(b'\n').map_while(Result::ok).filter_map(|line| String::from_utf8(line).ok())
         });
-        let logged = lines.filter(|line| line.contains(context)).filter_map(|line| serde_json::from_str(&line).ok());
-        let unwritten = self.unwritten.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        logged.chain(unwritten).filter(|event: &Event| event.context == context).collect()
+        let logged = lines.filter(move |line| line.contains(word)).filter_map(|line| serde_json::from_str(&line).ok());
+        logged.chain(self.unwritten.lock().unwrap_or_else(PoisonError::into_inner).clone())
     }
 }
 

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::inventory::{Item, Seat};
-use crate::model::{Basis, Breadth, Group, Kind, Launch, Needs};
+use crate::inventory::{Card, Item, Seat};
+use crate::launch::Launch;
+use crate::model::{Basis, Breadth, Group, Host, Kind, Needs};
 use crate::text;
 use crate::wiki::{self, Entity, Fields, Layer, Page, Publisher, Scope, Status, Wiki};
 
@@ -22,6 +23,11 @@ pub struct Helper {
     pub needs: Needs,
     /// None if it is only in the catalog.
     pub seat: Option<Seat>,
+    /// A server that is reached at an address.
+    pub is_remote: bool,
+    /// The user has turned it down in this repository.
+    pub is_dismissed: bool,
+    is_own_server: bool,
     page: Option<Box<Entity>>,
 }
 
@@ -33,6 +39,40 @@ pub struct Library {
 static NO_PAGE: std::sync::LazyLock<Entity> = std::sync::LazyLock::new(Entity::default);
 
 impl Helper {
+    fn new(id: String, kind: Kind, card: Card, seat: Option<Seat>) -> Self {
+        let is_own_server = kind == Kind::Mcp && card.is_own_server();
+        let Card { name, description, tags, tokens, sha256, needs, is_remote, .. } = card;
+        Self {
+            id,
+            kind,
+            name,
+            description,
+            tags,
+            tokens,
+            sha256,
+            needs,
+            seat,
+            is_remote,
+            is_dismissed: false,
+            is_own_server,
+            page: None,
+        }
+    }
+
+    /// Whether it is kitroute itself.
+    pub fn is_own_server(&self) -> bool {
+        self.is_own_server
+    }
+
+    /// An estimate of what it adds to every prompt on `host`. Hosts defer a server's tools, and Codex lists a skill by its path.
+    pub fn listing_tokens(&self, host: Host) -> u32 {
+        match (self.kind, host) {
+            (Kind::Mcp | Kind::Harness, _) => 0,
+            (Kind::Skill, Host::Codex) => text::tokens(&self.name) + text::tokens(&self.path().unwrap_or_default()) + 2,
+            _ => text::tokens(&self.name) + text::tokens(&self.description) + 2,
+        }
+    }
+
     /// Its merged pages; empty if it has none.
     pub fn page(&self) -> &Entity {
         self.page.as_deref().unwrap_or(&NO_PAGE)
@@ -121,11 +161,7 @@ impl Library {
             let page = (!pages.is_empty()).then(|| Entity::merge(pages.into_iter().cloned()));
             present.extend(proven.map(str::to_owned).into_iter().chain(own_ids));
 
-            let Item { id, kind, card, seat } = item;
-            let (name, description, tags, tokens, sha256, needs) =
-                (card.name, card.description, card.tags, card.tokens, card.sha256, card.needs);
-            let helper =
-                Helper { id, kind, name, description, tags, tokens, sha256, needs, seat: Some(seat), page: None };
+            let helper = Helper::new(item.id, item.kind, item.card, Some(item.seat));
             let named = (proven.is_some() && helper.needs.basis == Basis::Name && !is_required_by_hand)
                 .then(|| helper.needs.clone());
             let mut helper = page.into_iter().fold(helper, Helper::described_by);
@@ -146,20 +182,7 @@ impl Library {
                 || page.fields.description.is_some()
                 || page.fields.status == Some(Status::Installed);
             if is_real && !present.contains(&id) && !present.contains(&kind.id(&text::slug(&name))) {
-                let (description, sha256, needs) = (String::new(), String::new(), Needs::default());
-                let helper = Helper {
-                    id,
-                    kind,
-                    name,
-                    description,
-                    tags: Vec::new(),
-                    tokens: 0,
-                    sha256,
-                    needs,
-                    seat: None,
-                    page: None,
-                };
-                helpers.push(helper.described_by(page));
+                helpers.push(Helper::new(id, kind, Card { name, ..Card::default() }, None).described_by(page));
             }
         }
         Self { helpers }

@@ -1,6 +1,5 @@
 //! Types that several layers share.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -46,6 +45,20 @@ impl Kind {
     pub fn id(self, slug: &str) -> String {
         format!("{}/{slug}", self.prefix())
     }
+}
+
+/// A coding agent that loads helpers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Host {
+    Claude,
+    Codex,
+    Gemini,
+    Copilot,
+    Opencode,
+    Cursor,
+    Vscode,
+    ClaudeDesktop,
 }
 
 /// What a folder of the repository is, from the most believed to the least.
@@ -177,57 +190,6 @@ impl Needs {
     }
 }
 
-/// How an MCP server is started or reached.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Launch {
-    pub command: Option<String>,
-    pub args: Vec<String>,
-    pub url: Option<String>,
-    pub transport: Option<String>,
-    pub headers: BTreeMap<String, String>,
-    /// Names of variables, never values.
-    pub env: Vec<String>,
-    pub placeholders: Vec<String>,
-}
-
-impl Launch {
-    /// What two configurations of one server have in common: its address, package, image or program.
-    pub fn identity(&self) -> Option<String> {
-        if let Some(url) = &self.url {
-            return Some(url.split(['?', '#']).next()?.trim_end_matches('/').to_owned());
-        }
-        let command = self.command.as_deref()?.rsplit(['/', '\\']).next()?;
-        let takes_value = ["-e", "--env", "-v", "--volume", "--mount", "--name", "--network", "--env-file", "--from"];
-        let mut operands = self.args.iter().enumerate().filter(|(index, arg)| {
-            let previous = index.checked_sub(1).map_or("", |previous| &self.args[previous]);
-            let is_verb = ["run", "dlx", "x", "exec", "tool", "/c", "npx"].contains(&arg.as_str());
-            !arg.starts_with('-') && !takes_value.contains(&previous) && !is_verb
-        });
-        let mut operand = || operands.next().map(|(_, operand)| operand.as_str());
-        let unversioned = |package: &str| {
-            let end =
-                package.char_indices().skip(1).find(|(_, c)| "@=".contains(*c)).map_or(package.len(), |(at, _)| at);
-            package[..end].to_owned()
-        };
-        Some(match command.trim_end_matches(".exe").trim_end_matches(".cmd") {
-            "docker" | "podman" => {
-                let parts: Vec<&str> = operand()?.rsplit('/').take(2).collect();
-                format!("{}/{}", parts.get(1).unwrap_or(&""), parts.first()?.split([':', '@']).next()?)
-            }
-            "npx" | "bunx" | "pnpm" | "pnpx" | "yarn" | "uvx" | "uv" | "pipx" | "dnx" | "cmd" => {
-                match unversioned(operand()?) {
-                    bridge if bridge == "mcp-remote" => {
-                        Self { url: operand().map(Into::into), ..Self::default() }.identity()?
-                    }
-                    package => package,
-                }
-            }
-            program => format!("{program} {}", operand().unwrap_or("")),
-        })
-    }
-}
-
 /// To two decimals, so that output is short and the same on every platform.
 pub fn rounded(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
@@ -250,17 +212,5 @@ mod tests {
             assert_eq!(Requirement::parse(written, &technologies).unwrap().to_string(), meant);
         }
         assert!(Requirement::parse("react>=new", &technologies).is_err());
-    }
-
-    #[test]
-    fn a_server_keeps_its_identity_across_versions_and_runners() {
-        let identity = |line: &str| {
-            let mut words = line.split(' ').map(str::to_owned);
-            Launch { command: words.next(), args: words.collect(), ..Launch::default() }.identity().unwrap()
-        };
-        assert_eq!(identity("npx -y @scope/server@latest --port 1"), identity("cmd /c npx @scope/server"));
-        assert_eq!(identity("docker run -i -e TOKEN host.invalid/org/server:1"), identity("podman run org/server"));
-        assert_eq!(identity("npx mcp-remote https://host.invalid/mcp/"), "https://host.invalid/mcp");
-        assert_ne!(identity("uvx one"), identity("uvx other"));
     }
 }

@@ -1,6 +1,11 @@
 //! The command line: a file for each command, which translates a request and prints the response.
 
+mod change;
+mod check;
+mod doctor;
 mod eval;
+mod harness;
+mod hook;
 mod list;
 mod scan;
 mod search;
@@ -40,6 +45,17 @@ enum Command {
     Search(search::Args),
     List(list::Args),
     Show(show::Args),
+    Apply(change::ApplyArgs),
+    Undo(change::UndoArgs),
+    Dismiss(change::DismissArgs),
+    /// Write .kitroute/manifest.json, for `check` to hold the repository to
+    Lock,
+    Check(check::Args),
+    Init(change::InitArgs),
+    Doctor(doctor::Args),
+    Hook(hook::Args),
+    #[command(subcommand)]
+    Harness(harness::Command),
     Serve(serve::Args),
     Eval(eval::Args),
     #[command(subcommand)]
@@ -57,9 +73,16 @@ enum Status {
 /// Runs one command line, whose first item is the program's name, and prints to the standard streams.
 ///
 /// The exit code is 0 when done, 1 when a check found something, and 2 on an error.
-pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
-    let cli = match Cli::try_parse_from(args) {
+pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let cli = match Cli::try_parse_from(&args) {
+        Ok(Cli { command: Command::Hook(hook), whereabouts, .. }) => {
+            hook::run(hook, env, whereabouts);
+            return ExitCode::SUCCESS;
+        }
         Ok(cli) => cli,
+        // Exit code 2 from a hook blocks the user's prompt.
+        Err(usage) if usage.use_stderr() && is_hook(&args) => return ExitCode::SUCCESS,
         Err(usage) => {
             // Nobody is left to tell if the stream is closed.
             let _ = usage.print();
@@ -77,12 +100,28 @@ pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString> + Clone>
     }
 }
 
+/// Whether the first argument that names a command names `hook`.
+fn is_hook(args: &[OsString]) -> bool {
+    let mut words = args.iter().skip(1).filter_map(|arg| arg.to_str());
+    words.find(|word| Command::has_subcommand(word)) == Some("hook")
+}
+
 fn dispatch(env: &Env, cli: Cli, ui: &mut Ui) -> Result<Status> {
     let kit = Kit::open(env, &cli.whereabouts, ui::progress())?;
     ui.set_repository(kit.repo(), cli.whereabouts.repo.as_deref());
     match cli.command {
         Command::Scan(args) => scan::run(&args, &kit, ui),
         Command::Why(args) => why::run(&args, &kit, ui),
+        Command::Apply(args) => change::apply(args, &kit, ui),
+        Command::Undo(args) => change::undo(&args, &kit, ui),
+        Command::Dismiss(args) => change::dismiss(&args, &kit, ui),
+        Command::Lock => check::lock(&kit, ui),
+        Command::Check(args) => check::check(&args, &kit, ui),
+        Command::Init(args) => change::init(&args, &kit, ui),
+        Command::Doctor(args) => doctor::run(&args, &kit, ui),
+        // `run` has dealt with it: opening the kit may fail, and a hook must not.
+        Command::Hook(_) => Ok(Status::Done),
+        Command::Harness(command) => harness::run(&command, &kit, ui),
         Command::Search(args) => search::run(&args, &kit, ui),
         Command::Serve(args) => serve::run(&args, env, cli.whereabouts, &kit, ui),
         Command::Eval(args) => eval::run(&args, &kit, ui),

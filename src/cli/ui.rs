@@ -1,7 +1,7 @@
 //! The one place that prints. Data goes to stdout and all else to stderr, and other people's text stays text.
 
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -92,6 +92,18 @@ impl Ui {
 
     pub fn error(&self, error: &anyhow::Error) {
         self.tell(|screen| screen.line(&[(BAD, "error: "), (PLAIN, &format!("{error:#}"))]));
+    }
+
+    pub fn can_ask(&self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
+    /// The answer, in lowercase. The end of input is an error, so that it is never taken for a default.
+    pub fn ask(&self, question: &str) -> Result<String> {
+        write!(io::stderr(), "{} ", self.clean(question))?;
+        let mut answer = String::new();
+        anyhow::ensure!(io::stdin().read_line(&mut answer)? > 0, "there was no answer, so nothing was changed");
+        Ok(answer.trim().to_lowercase())
     }
 
     /// Prints to stderr.

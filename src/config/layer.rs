@@ -149,6 +149,14 @@ impl Layer {
             let node = self.tree.path(&key);
             let value = match key.as_str() {
                 _ if node.is_null() => continue,
+                "apply.automatic" if node.flag() == Some(true) && (!self.is_trusted || self.source.is_none()) => {
+                    findings.push(self.finding(
+                        Code::ProtectedKey,
+                        node.at,
+                        "`apply.automatic` is ignored here; set it in your own config",
+                    ));
+                    continue;
+                }
                 "scan.deny" => {
                     let ids = node.texts().map(|(at, name)| match self.technology(at, name, technologies)? {
                         Requirement { technology, range: None } => Ok(technology),

@@ -29,6 +29,9 @@ pub struct Config {
     pub suggestions: Suggestions,
     pub withheld: Withheld,
     pub search: Search,
+    pub apply: Apply,
+    pub check: Check,
+    pub harness: Harness,
     pub weights: Weights,
 }
 
@@ -41,6 +44,9 @@ pub struct Scan {
     pub force: Vec<Forced>,
     pub deny: Vec<String>,
     pub roles: BTreeMap<String, Role>,
+    /// Obey only the ignore files that every clone has.
+    #[serde(skip)]
+    pub is_impersonal: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -78,6 +84,23 @@ pub struct Withheld {
 pub struct Search {
     pub min_score: f64,
     pub budget: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Apply {
+    pub automatic: bool,
+    pub claude_off: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Check {
+    pub max_listing_tokens: u64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Harness {
+    pub min_score: f64,
+    pub max: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]

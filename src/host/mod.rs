@@ -1,32 +1,25 @@
 //! The coding agents that load helpers, and where each keeps them.
 
+pub mod convert;
 pub mod plugins;
 pub mod servers;
+pub mod setup;
+pub mod switches;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::Env;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Host {
-    Claude,
-    Codex,
-    Gemini,
-    Copilot,
-    Opencode,
-    Cursor,
-    Vscode,
-    ClaudeDesktop,
-}
+pub use crate::model::Host;
 
 /// One host's table in `catalog/hosts.toml`.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Places {
+    /// The folder that shows that it is on this machine.
+    sign: String,
     pub skills: Vec<String>,
     pub commands: Vec<String>,
     pub agents: Vec<String>,
@@ -36,6 +29,11 @@ pub struct Places {
 
 pub fn places() -> BTreeMap<Host, Places> {
     toml::from_str(include_str!("../../catalog/hosts.toml")).unwrap_or_default()
+}
+
+pub fn found(env: &Env) -> impl Iterator<Item = Host> {
+    let is_there = |sign: &str| locate(env, Path::new(""), sign).is_some_and(|folder| folder.exists());
+    places().into_iter().filter(move |(_, places)| is_there(&places.sign)).map(|(host, _)| host)
 }
 
 pub fn is_users(place: &str) -> bool {

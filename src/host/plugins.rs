@@ -30,7 +30,11 @@ pub fn installed(env: &Env, project: &Path, findings: &mut Vec<Finding>) -> Vec<
 fn of_claude(list: &Path, project: &Path, findings: &mut Vec<Finding>) -> Vec<Plugin> {
     let listed = read_config(list).map_err(|finding| findings.push(finding)).unwrap_or_default();
     let mut plugins = Vec::new();
-    for (key, installs) in listed.get("plugins").entries() {
+    // One that the user has disabled everywhere is as good as not installed.
+    let settings =
+        list.ancestors().nth(2).and_then(|folder| read_config(&folder.join("settings.json")).ok()).unwrap_or_default();
+    let is_enabled = |(key, _): &(&str, _)| settings.get("enabledPlugins").get(key).flag() != Some(false);
+    for (key, installs) in listed.get("plugins").entries().filter(is_enabled) {
         let (name, marketplace) = key.split_once('@').unwrap_or((key, ""));
         // Version 1 of the file has one object where version 2 has a list.
         let mut here = installs.items().iter().chain([installs]).filter(|install| {

@@ -3,17 +3,21 @@
 use std::path::Path;
 
 use crate::finding::{Code, Finding};
-use crate::model::Launch;
+use crate::launch::Launch;
 use crate::tree::{self, Node};
 use crate::{disk, text};
 
 /// Claude Code keeps its history in the same file as its servers.
 const MAX_CONFIG_BYTES: u64 = 64 << 20;
 
+/// Ends the command or address of an entry that `apply` wrote only to switch a server off.
+pub const STAND_IN: &str = "switched-off";
+
 pub struct Server {
     pub name: String,
     /// For comparing with the catalog only: an address may hold a key.
     pub identity: Option<String>,
+    pub is_remote: bool,
 }
 
 /// A host's JSON or TOML file; null if there is none.
@@ -35,8 +39,14 @@ pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>)
     let table = if config.get(key).is_null() && config.values().all(is_defined) { &config } else { config.get(key) };
     let mut servers = Vec::new();
     for (name, entry) in private.entries().chain(table.entries()) {
-        if is_defined(entry) {
-            servers.push(Server { name: name.to_owned(), identity: launch(entry).identity() });
+        let is_stand_in =
+            ["command", "url"].iter().any(|key| entry.get(key).text().is_some_and(|text| text.ends_with(STAND_IN)));
+        if is_defined(entry) && !is_stand_in {
+            servers.push(Server {
+                name: name.to_owned(),
+                identity: launch(entry).identity(),
+                is_remote: launch(entry).url.is_some(),
+            });
         } else if entry.get("enabled").is_null() {
             // With `enabled`, the entry only switches a server that is defined elsewhere.
             findings.push(Finding::new(

@@ -53,6 +53,10 @@ impl Index {
         Self::view(&Store::for_reading(cache)?, keys).ok()
     }
 
+    pub fn exists(cache: &Cache) -> bool {
+        Store::is_sealed(cache)
+    }
+
     fn view(store: &Store, keys: &[u64]) -> Result<Self> {
         let searcher = store.searcher()?;
         let mut wanted: FxHashMap<u64, u32> =

@@ -32,6 +32,10 @@ impl Store {
         Self { index: tantivy::Index::create_in_ram(Fields::new().0), claim: None }
     }
 
+    pub fn is_sealed(cache: &Cache) -> bool {
+        folder(cache).is_some_and(|folder| is_sealed(&folder))
+    }
+
     /// None while it is being written, too.
     pub fn for_reading(cache: &Cache) -> Option<Self> {
         Some(Self { index: open_sealed(&folder(cache)?)?, claim: None })
@@ -80,9 +84,12 @@ fn reader(index: &tantivy::Index) -> tantivy::Result<IndexReader> {
     index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()
 }
 
+fn is_sealed(folder: &Path) -> bool {
+    disk::read_bytes(&folder.join("seal"), 8).is_ok_and(|kept| seal(folder).is_ok_and(|now| kept == now))
+}
+
 fn open_sealed(folder: &Path) -> Option<tantivy::Index> {
-    let is_sealed = disk::read_bytes(&folder.join("seal"), 8).ok()? == seal(folder).ok()?;
-    is_sealed.then(|| tantivy::Index::open_in_dir(folder.join("postings")).ok())?
+    is_sealed(folder).then(|| tantivy::Index::open_in_dir(folder.join("postings")).ok())?
 }
 
 fn seal(folder: &Path) -> std::io::Result<[u8; 8]> {

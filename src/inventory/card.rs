@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::infer::infer;
 use super::roots::Holds;
 use crate::finding::{Code, Finding};
+use crate::host::convert;
 use crate::host::servers::Server;
+use crate::host::setup::SERVER_NAME;
 use crate::model::Needs;
 use crate::technology::Technologies;
 use crate::tree::{self, Node, SyntaxError};
@@ -30,12 +32,25 @@ pub struct Card {
     /// The repository that its installer noted, or a server's launch identity. Never shown.
     pub origin: Option<String>,
     pub needs: Needs,
+    /// A server that is reached at an address.
+    pub is_remote: bool,
 }
 
 impl Card {
+    pub fn is_own_server(&self) -> bool {
+        self.origin.as_deref() == Some("kitroute serve") || (self.sha256.is_empty() && self.name == SERVER_NAME)
+    }
+
     pub fn of_server(server: Server, technologies: &Technologies) -> Self {
         let needs = infer(&server.name, "", "", technologies);
-        Self { slug: slug_of(&server.name), name: server.name, origin: server.identity, needs, ..Self::default() }
+        Self {
+            slug: slug_of(&server.name),
+            name: server.name,
+            origin: server.identity,
+            needs,
+            is_remote: server.is_remote,
+            ..Self::default()
+        }
     }
 }
 
@@ -78,6 +93,7 @@ pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> (Option<
         Ok(source) if text::prefix(&source, 64).contains('\0') => {
             return (None, Some(Finding::new(Code::NotAHelper, path, "the file is not text")));
         }
+        Ok(source) if text::prefix(&source, 100).contains(convert::MARK) => return (None, None),
         Ok(source) => source,
         Err(error) => return (None, Some(Finding::unreadable(path, &error))),
     };
@@ -118,6 +134,7 @@ pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> (Option<
         tokens: text::tokens(&body),
         sha256: text::sha256(source.as_bytes()),
         origin: keys.path("metadata.github-repo").text().map(str::to_owned),
+        is_remote: false,
     };
     (Some(card), fault)
 }

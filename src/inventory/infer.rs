@@ -34,10 +34,8 @@ impl<'a> Passage<'a> {
     fn new(text: &'a str, technologies: &'a Technologies) -> Self {
         let words = words(text);
         // Every skill is for some coding agent, so naming one says nothing.
-        let is_agent = |rule: &Rule| {
-            rule.inference == Inference::Never && rule.category == Category::Ai && rule.tier == Tier::Tool
-        };
-        let mentions = technologies.mentions(&words).into_iter().filter(|found| !is_agent(found.rule)).collect();
+        let mentions =
+            technologies.mentions(&words).into_iter().filter(|found| !found.rule.is_coding_agent()).collect();
         Self { text, words, mentions }
     }
 

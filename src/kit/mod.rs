@@ -2,32 +2,43 @@
 //!
 //! A `Kit` keeps nothing between calls, so every call sees the files as they are now.
 
+mod apply;
 mod browse;
+mod change;
+mod check;
 mod curate;
 mod evaluate;
 mod excerpt;
 mod explain;
 mod feedback;
+mod harness;
+mod hooks;
+mod lock;
 mod recommend;
 mod resources;
 mod search;
 mod serve;
+mod setup;
 mod shelf;
 
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 
+pub use self::apply::Apply;
 pub use self::browse::{Details, Listed};
+pub use self::change::{Proposal, Step};
+pub use self::check::{Remark, Review};
 pub use self::explain::{HelperReport, TechnologyReport};
 pub use self::feedback::{Caller, ReportOutcome};
+pub use self::lock::FILE as LOCK_FILE;
 pub use self::resources::{Contents, Entry as SkillEntry};
 pub use self::search::Search;
 pub use self::serve::{Activate, LoadSkills};
 pub use self::shelf::ListSkills;
 use crate::cache::{Cache, Progress};
 use crate::config::Settings;
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::inventory::{self, Item};
 use crate::ledger::Ledger;
 use crate::library::Library;
@@ -130,13 +141,31 @@ impl Kit {
     }
 
     fn library(&self) -> (Library, Vec<Finding>) {
+        self.library_of(|_| true)
+    }
+
+    fn library_of(&self, is_wanted: impl Fn(&Item) -> bool) -> (Library, Vec<Finding>) {
         let (mut findings, mut of_wiki) = (self.settings.findings.clone(), Vec::new());
         let sources = self.wiki_sources(&mut findings);
-        let (items, wiki) = rayon::join(
+        let (mut items, wiki) = rayon::join(
             || self.installed(&mut findings),
             || Wiki::load(&sources, &self.cache, &self.settings.technologies, &mut of_wiki),
         );
-        (Library::new(items, wiki), ordered([findings, of_wiki].concat()))
+        items.retain(is_wanted);
+        let mut library = Library::new(items, wiki);
+        match self.record() {
+            Ok(record) if record.dismissed.is_empty() => {}
+            Ok(record) => library
+                .helpers
+                .iter_mut()
+                .for_each(|helper| helper.is_dismissed = record.dismissed.contains(&helper.id)),
+            Err(error) => findings.push(Finding::new(
+                Code::Unreadable,
+                &self.repo,
+                format!("dismissals are not applied: {error}"),
+            )),
+        }
+        (library, ordered([findings, of_wiki].concat()))
     }
 
     fn survey(&self) -> Survey {

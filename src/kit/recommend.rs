@@ -20,8 +20,10 @@ impl Kit {
     pub fn recommend(&self, task: Option<&str>) -> Result<(Profile, Manifest)> {
         let survey = self.survey();
         let case = self.case(&survey);
-        let verdicts = resolve::decide(case, &self.hits(&survey, task)?);
-        let manifest = Manifest::new(&verdicts, case, self.env.now().to_string(), survey.warnings.clone());
+        let hits = self.hits(&survey, task)?;
+        let manifest =
+            Manifest::new(&resolve::decide(case, &hits), case, self.env.now().to_string(), survey.warnings.clone());
+        self.brief(&survey);
         Ok((survey.profile, manifest))
     }
 

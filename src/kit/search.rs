@@ -11,9 +11,6 @@ use crate::model::Kind;
 use crate::resolve::{self, Hit, SERVED, Task};
 use crate::wiki;
 
-/// A skill is served beside the best only if its score is at least this share of the best's.
-const COMPANY: f64 = 0.88;
-
 /// Rank helpers for a task in this repository
 #[derive(clap::Args)]
 pub struct Search {
@@ -80,7 +77,7 @@ impl Kit {
 
     pub(super) fn rank(&self, survey: &Survey, index: &Index, task: &str) -> Result<Vec<Hit>> {
         let case = self.case(survey);
-        resolve::rank(index, &case, &Task::new(task, case.technologies), case.profile, case.config.search.min_score)
+        resolve::rank(index, &case, &Task::new(task, case.technologies), case.config.search.min_score, usize::MAX)
     }
 }
 
@@ -97,7 +94,7 @@ pub(super) fn served<'a>(hits: &'a [Hit], helpers: &[Helper]) -> Vec<&'a Hit> {
     };
     let mut served: Vec<&Hit> = Vec::new();
     for hit in hits.iter().filter(|hit| hit.is_strong && is_servable(&helpers[hit.slot])) {
-        if served.len() == SERVED || served.first().is_some_and(|best| hit.score < best.score * COMPANY) {
+        if served.len() == SERVED || served.first().is_some_and(|best| !hit.keeps_up_with(best)) {
             break;
         }
         let helper = &helpers[hit.slot];

@@ -161,7 +161,7 @@ impl Kit {
             .filter(|helper| helper.kind == Kind::Skill);
         // One that fits worse than all that are served is not worth a word.
         let ahead = strong.clone().take_while(|helper| skills.last().is_none_or(|(last, _)| last.id != helper.id));
-        let offer = ahead.into_iter().find(|helper| helper.install_command().is_some());
+        let offer = ahead.into_iter().find(|helper| helper.install_command().is_some() && !helper.is_dismissed);
         Ok(Choice { matched: strong.filter(|helper| is_servable(helper)).count(), skills, offer })
     }
 

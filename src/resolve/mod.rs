@@ -14,7 +14,7 @@ use self::fit::Fit;
 pub use self::fit::describe;
 use self::graph::Neighbourhood;
 pub use self::manifest::{Entry, Manifest};
-pub use self::rank::{Hit, SERVED, rank};
+pub use self::rank::{Field, Hit, SERVED, Stance, rank};
 pub use self::signals::Signal;
 pub use self::task::Task;
 use crate::config::Config;
@@ -63,7 +63,7 @@ impl Verdict<'_> {
     /// The ranker has already applied the bans and the version ranges.
     fn admit_for_task(&mut self, hit: &Hit) {
         let helper = self.helper;
-        if helper.is_installed() || helper.install_command().is_some() {
+        if !helper.is_dismissed && (helper.is_installed() || helper.install_command().is_some()) {
             self.outcome = if helper.is_installed() { Outcome::Load } else { Outcome::Suggested };
             (self.reason, self.is_contender, self.is_called_for) = (hit.reason(), true, true);
         }
@@ -113,6 +113,7 @@ fn admit<'a>(helper: &'a Helper, case: Case<'a>) -> Verdict<'a> {
     let (outcome, reason) = match (ban(helper), fit) {
         _ if helper.kind == Kind::Harness => (NotSuggested, "A harness is a host, not a helper for one".to_owned()),
         (Some(ban), _) => (either(Unload, NotSuggested), ban),
+        _ if helper.is_dismissed => (passed_over, "You dismissed it in this repository".to_owned()),
         _ if !helper.is_installed() && !page.fields.has_source() => {
             (NotSuggested, "Its page gives no source to install".to_owned())
         }

@@ -15,6 +15,9 @@ use crate::text;
 /// The most skills that are served for one task.
 pub const SERVED: usize = 3;
 
+/// A skill is served beside the best only if its score is at least this share of the best's.
+const COMPANY: f64 = 0.88;
+
 /// A long task is cut to its rarest terms.
 const KEPT_TERMS: usize = 32;
 
@@ -121,13 +124,17 @@ pub struct Hit {
     pub is_strong: bool,
     /// The task's words that it has, the most telling first.
     pub matched: Vec<String>,
-    /// How many of them are in its name, tags or description.
-    #[allow(dead_code)]
-    pub prominent: usize,
+    /// How many of them are single words that say what the task is about.
+    pub telling: usize,
     pub stance: Stance,
 }
 
 impl Hit {
+    /// Whether it is nearly as good as `best`.
+    pub fn keeps_up_with(&self, best: &Self) -> bool {
+        self.score >= best.score * COMPANY
+    }
+
     pub fn reason(&self) -> String {
         let matches = format!("Matches {}", self.matched.iter().take(5).cloned().collect::<Vec<_>>().join(", "));
         match &self.stance {
@@ -184,6 +191,8 @@ fn tally(slots: usize, terms: &[Weighed<'_>]) -> Vec<Tally> {
 /// The helpers that a task is ranked over, by their slots in the index.
 pub trait Field {
     fn slots(&self) -> usize;
+    /// The ids of the repository's primary technologies.
+    fn primaries(&self) -> Vec<&str>;
     fn name(&self, slot: usize) -> &str;
     /// Asked only about helpers that match.
     fn stance(&self, slot: usize, task: &Task<'_>) -> Stance;
@@ -192,6 +201,10 @@ pub trait Field {
 impl Field for Case<'_> {
     fn slots(&self) -> usize {
         self.library.helpers.len()
+    }
+
+    fn primaries(&self) -> Vec<&str> {
+        self.profile.technologies.iter().filter(|found| found.primary).map(|found| found.id.as_str()).collect()
     }
 
     fn name(&self, slot: usize) -> &str {
@@ -209,8 +222,8 @@ struct Candidate {
     stance: Stance,
 }
 
-/// The matches, best first.
-pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, profile: &Profile, min_score: f64) -> Result<Vec<Hit>> {
+/// At most `limit` matches, best first.
+pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, min_score: f64, limit: usize) -> Result<Vec<Hit>> {
     let mut terms = task
         .terms
         .iter()
@@ -221,8 +234,11 @@ pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, profile: &Profil
     terms.truncate(KEPT_TERMS);
     let tallies = tally(field.slots(), &terms);
 
-    let primaries = profile.technologies.iter().filter(|found| found.primary).take(KEPT_TERMS);
-    let of_stack = primaries.map(|found| Weighed::new(index, "", &[terms::of_technology(&found.id)], Emphasis::Plain));
+    let primaries = field.primaries();
+    let of_stack = primaries
+        .iter()
+        .take(KEPT_TERMS)
+        .map(|id| Weighed::new(index, "", &[terms::of_technology(id)], Emphasis::Plain));
     let affinities = tally(field.slots(), &of_stack.collect::<Result<Vec<_>>>()?);
 
     // About the weight of the rarest term, which grows with the library.
@@ -232,7 +248,11 @@ pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, profile: &Profil
     let mut candidates: Vec<Candidate> = considered
         .filter_map(|(slot, tally)| {
             let stance = field.stance(slot, task);
-            Some(Candidate { slot, score: lift(tally, &stance, affinities[slot].score, unit, profile)?, stance })
+            Some(Candidate {
+                slot,
+                score: lift(tally, &stance, affinities[slot].score, unit, !primaries.is_empty())?,
+                stance,
+            })
         })
         .collect();
     order(&mut candidates);
@@ -241,6 +261,9 @@ pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, profile: &Profil
     let mut hits: Vec<Hit> = Vec::new();
     for Candidate { slot, score, stance } in candidates {
         let is_copy = |earlier: &Hit| index.fingerprint(earlier.slot).is_copy_of(index.fingerprint(slot));
+        if hits.len() == limit {
+            break;
+        }
         if hits.len() < COMPARED && hits.iter().any(is_copy) {
             continue;
         }
@@ -257,7 +280,9 @@ pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, profile: &Profil
             slot,
             score,
             is_strong: score >= min_score && tally.prominent_terms != 0 && stance != Stance::Foreign,
-            prominent: prominent.clone().count(),
+            telling: having(tally.terms)
+                .filter(|term| term.emphasis != Emphasis::Filler && !term.word.contains(' '))
+                .count(),
             matched: prominent.chain(in_body).map(|term| term.word.to_owned()).collect(),
             stance,
         });
@@ -287,13 +312,13 @@ fn credibility<'t>(
 /// A helper's score in this repository; None if it is ruled out.
 ///
 /// The stack only reorders helpers that are about the task, so each lift is capped by what the text earned.
-fn lift(tally: &Tally, stance: &Stance, affinity: f32, unit: f32, profile: &Profile) -> Option<f32> {
+fn lift(tally: &Tally, stance: &Stance, affinity: f32, unit: f32, has_stack: bool) -> Option<f32> {
     let text = tally.score;
     let affinity = if tally.prominent_terms == 0 { 0.0 } else { (AFFINITY * affinity).min(text) };
     Some(match stance {
         Stance::Excluded => return None,
         // It has to outrun the lift of the helpers for the stack, where there is one.
-        Stance::Named => text * if profile.technologies.is_empty() { 1.2 } else { 1.7 },
+        Stance::Named => text * if has_stack { 1.7 } else { 1.2 },
         Stance::Fits(_) => text + affinity + (2.0 * tally.prominent_score).min(FIT * unit),
         Stance::Adoptable => text + affinity + tally.prominent_score.min(FIT * unit / 4.0),
         Stance::Neutral => text + affinity,

@@ -36,9 +36,13 @@ pub enum Emphasis {
 }
 
 impl<'a> Task<'a> {
+    pub fn none() -> Self {
+        Self { terms: Vec::new(), named: BTreeSet::new(), hinted: BTreeSet::new(), is_keywords: true }
+    }
+
     pub fn new(task: &str, technologies: &'a Technologies) -> Self {
         let task = text::prefix(task, TASK_BYTES);
-        let mut own = Self { terms: Vec::new(), named: BTreeSet::new(), hinted: BTreeSet::new(), is_keywords: true };
+        let mut own = Self::none();
         let words = words(task);
         for Mention { rule, words: range, is_ambiguous, is_term } in technologies.mentions(&words) {
             let (first, before) = (&words[range.start], words[..range.start].last());

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::facts::Member;
 use super::profile::SetAside;
 use super::{file_name, is_within, parent};
+use crate::config;
 use crate::finding::{Code, Finding};
 use crate::model::Role;
 use crate::text::wildcard;
@@ -45,6 +46,8 @@ pub struct Place {
 
 pub struct Folders<'a> {
     pub root: &'a Path,
+    /// Whether the user's own ignore files count.
+    pub is_personal: bool,
     table: Table,
     configured: BTreeMap<String, Role>,
     /// Roles that rest on evidence, not on a name.
@@ -53,13 +56,19 @@ pub struct Folders<'a> {
 }
 
 impl<'a> Folders<'a> {
-    /// Also says which of the `configured` patterns match no folder.
-    pub fn new(root: &'a Path, configured: &BTreeMap<String, Role>) -> (Self, Vec<Finding>) {
+    /// Also says which of the configured roles' patterns match no folder.
+    pub fn new(root: &'a Path, settings: &config::Scan) -> (Self, Vec<Finding>) {
         let table = toml::from_str(include_str!("../../catalog/folders.toml")).unwrap_or_default();
-        let mut own =
-            Self { root, table, configured: BTreeMap::new(), proven: BTreeMap::new(), places: RwLock::default() };
+        let mut own = Self {
+            root,
+            is_personal: !settings.is_impersonal,
+            table,
+            configured: BTreeMap::new(),
+            proven: BTreeMap::new(),
+            places: RwLock::default(),
+        };
         let mut findings = Vec::new();
-        for (pattern, &role) in configured {
+        for (pattern, &role) in &settings.roles {
             let folders = own.expand(pattern);
             let message = "`scan.roles` names this folder, which is not there; correct the path or remove it";
             findings.extend(folders.is_empty().then(|| Finding::new(Code::BadValue, pattern, message)));

@@ -25,7 +25,7 @@ use crate::technology::Technologies;
 
 /// `root` is canonical. `focus` is the folder below it that the user is working in.
 pub fn scan(root: &Path, focus: &str, settings: &config::Scan, technologies: &Technologies) -> Profile {
-    let (mut folders, unmatched) = Folders::new(root, &settings.roles);
+    let (mut folders, unmatched) = Folders::new(root, settings);
     let (mut listing, matcher) =
         rayon::join(|| walk::list(&folders, &[""], settings.max_files), || Matcher::new(technologies));
     let mut reading = Reading::new(root, settings.max_bytes);
@@ -45,7 +45,11 @@ pub fn scan(root: &Path, focus: &str, settings: &config::Scan, technologies: &Te
     warnings.sort();
     let set_aside = folders.report(listing.set_aside, &listing.files);
     let truncated = listing.truncated || reading.truncated;
-    Profile::new(root, technologies, traces, set_aside, truncated, warnings)
+    let mut profile = Profile::new(root, technologies, traces, set_aside, truncated, warnings);
+    if settings.is_impersonal {
+        profile.manifests = reading.digests();
+    }
+    profile
 }
 
 /// The folder of a relative path; empty for the root.

@@ -24,6 +24,9 @@ pub struct Profile {
     pub warnings: Vec<Finding>,
     #[serde(skip)]
     pub traces: BTreeMap<String, Trace>,
+    /// A hash of what each manifest declares. Only an impersonal scan fills it in.
+    #[serde(skip)]
+    pub manifests: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -103,7 +106,17 @@ impl Profile {
         lines.sort();
         let (repo_path, profile_hash) =
             (root.to_string_lossy().into_owned(), text::sha256(lines.join("\n").as_bytes()));
-        Self { schema: 1, repo_path, profile_hash, truncated, technologies, set_aside, warnings, traces }
+        Self {
+            schema: 1,
+            repo_path,
+            profile_hash,
+            truncated,
+            technologies,
+            set_aside,
+            warnings,
+            traces,
+            manifests: BTreeMap::new(),
+        }
     }
 
     /// For a request that comes from no repository.

@@ -1,6 +1,6 @@
 //! Runs the readers over a listing, in parallel and within a budget of bytes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -12,6 +12,7 @@ use super::readers::{self, Purpose, Reader};
 use super::{depth, file_name, is_within, join, parent, sample};
 use crate::finding::{Code, Finding};
 use crate::model::Role;
+use crate::version::Range;
 use crate::{disk, text};
 
 /// How many files of one sampled kind are looked into, and how far into a source file.
@@ -113,6 +114,22 @@ impl<'a> Reading<'a> {
             facts.extend(own.into_iter().map(|fact| (file.path.as_str(), fact)));
         }
         facts
+    }
+
+    /// For each manifest, a hash of the names and major versions that it declares, whatever the rules make of them.
+    pub fn digests(&self) -> BTreeMap<String, String> {
+        let is_manifest = |file: &&File| {
+            file.reader.purpose == Purpose::Package
+                || (file.reader.purpose == Purpose::Config && !file.reader.space.is_empty())
+        };
+        let digest = |file: &File| {
+            let major = |fact: &Fact| fact.version.as_deref().and_then(Range::parse).map(|range| range.major());
+            let declared = file.facts.facts.iter().map(|fact| format!("{} {:?}", fact.name, major(fact)));
+            let names: BTreeSet<String> =
+                declared.chain(file.facts.references.iter().map(|reference| reference.key.clone())).collect();
+            text::sha256(Vec::from_iter(names).join("\n").as_bytes())[..8].to_owned()
+        };
+        self.files.iter().filter(is_manifest).map(|file| (file.path.clone(), digest(file))).collect()
     }
 
     /// The ecosystems of which a manifest was not read, each with that file.

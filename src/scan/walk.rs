@@ -76,6 +76,8 @@ fn walk(folders: &Folders<'_>, starts: &[&str], max_depth: Option<usize>, limit:
         .hidden(false)
         .parents(false)
         .require_git(false)
+        .git_global(folders.is_personal)
+        .git_exclude(folders.is_personal)
         .max_depth(max_depth)
         .build_parallel()
         .run(|| {

@@ -146,6 +146,13 @@ impl Technologies {
 }
 
 impl Rule {
+    pub fn is_coding_agent(&self) -> bool {
+        self.inference == Inference::Never
+            && self.category == Category::Ai
+            && self.tier == Tier::Tool
+            && self.extensions.is_empty()
+    }
+
     /// The languages whose package managers have it.
     pub fn languages(&self) -> impl Iterator<Item = &'static str> {
         self.packages

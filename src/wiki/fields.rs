@@ -4,7 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Code;
-use crate::model::{Launch, Requirement};
+use crate::launch::Launch;
+use crate::model::Requirement;
 use crate::technology::{Category, Technologies};
 use crate::text;
 use crate::tree::{Node, Value};

@@ -3,8 +3,8 @@
 use crate::sandbox::{files, project};
 
 /// From the bottom up. A module may use only those before it.
-const ORDER: &str = "env text vocabulary finding disk version tree frontmatter technology model cache config \
-                     host scan inventory wiki ledger library index resolve kit mcp cli";
+const ORDER: &str = "env text vocabulary finding disk version tree frontmatter technology launch model cache config \
+                     plan host scan inventory wiki ledger library index resolve kit mcp cli";
 
 /// Each source file's top-level module, with its text less any tests.
 fn modules() -> Vec<(String, String)> {
@@ -50,7 +50,7 @@ fn each_outside_concern_has_one_owner() {
         ("tantivy::", "index"),
         ("rmcp::", "mcp"),
         ("tokio::", "mcp"),
-        ("std::env::", ""),
+        ("std::env::var", ""),
         ("println!", ""),
         ("stdout()", "cli"),
         ("stderr()", "cli"),

@@ -45,7 +45,7 @@ fn runs_agree_whether_the_cache_is_cold_warm_or_damaged_and_leave_the_repository
     let (cold, warm) = (sandbox.manifest(), sandbox.manifest());
     let cached = files(&sandbox.path("~/.cache"));
     assert!(!cached.is_empty());
-    for (path, mut bytes) in cached {
+    for (path, mut bytes) in cached.into_iter().filter(|(_, bytes)| !bytes.is_empty()) {
         let middle = bytes.len() / 2;
         bytes[middle] ^= 1;
         std::fs::write(path, bytes).unwrap();

@@ -1,0 +1,31 @@
+//! `kitroute doctor`.
+
+use anyhow::Result;
+
+use super::Status;
+use super::ui::{BAD, GOOD, PLAIN, Ui};
+use crate::kit::Kit;
+use crate::model::Host;
+
+/// Check the set-up and name each fix; exit 1 if any is needed
+#[derive(clap::Args)]
+pub struct Args {
+    /// The hosts to check [default: those on this machine]
+    #[arg(long, value_name = "HOST", value_delimiter = ',')]
+    host: Vec<Host>,
+}
+
+pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
+    let diagnosis = kit.doctor(&args.host);
+    ui.show(&diagnosis, &diagnosis.warnings, |screen| {
+        for check in &diagnosis.checks {
+            match &check.fix {
+                None => screen.line(&[(GOOD, "ok  "), (PLAIN, &check.subject)]),
+                Some(fix) => {
+                    screen.line(&[(BAD, "no  "), (PLAIN, &check.subject), (PLAIN, "\n    fix: "), (PLAIN, fix)])
+                }
+            }
+        }
+    })?;
+    Ok(if diagnosis.checks.iter().all(|check| check.fix.is_none()) { Status::Done } else { Status::Found })
+}

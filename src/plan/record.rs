@@ -1,0 +1,107 @@
+//! What kitroute has written for one repository, and what the user has turned down there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::Entry;
+use super::target::Contents;
+use crate::config::check_schema;
+use crate::model::Host;
+use crate::{disk, text};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
+    schema: u32,
+    repository: PathBuf,
+    pub entries: Vec<Entry>,
+    pub(super) files: BTreeMap<PathBuf, History>,
+    /// The ids of helpers that are not to be proposed again.
+    pub dismissed: BTreeSet<String>,
+    /// The hosts whose last `apply` was lazy.
+    pub lazy: BTreeSet<Host>,
+}
+
+/// What it takes to put one file back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct History {
+    pub original: Contents,
+    /// Someone else has changed the file since, so the original is no longer the thing to go back to.
+    pub is_edited: bool,
+    /// Hashes of what the file holds if nobody has: before the last write, and after it.
+    expected: Vec<String>,
+    /// Tables, lists and folders that exist only to hold kitroute's entries.
+    pub made_keys: BTreeSet<Vec<String>>,
+    pub made_folders: Vec<PathBuf>,
+}
+
+fn hash(contents: &Contents) -> String {
+    text::sha256(&serde_json::to_vec(contents).unwrap_or_default())
+}
+
+impl History {
+    pub fn begin(path: &Path, current: &Contents) -> Self {
+        let made_folders = path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
+        Self {
+            original: current.clone(),
+            is_edited: false,
+            expected: vec![hash(current)],
+            made_keys: BTreeSet::new(),
+            made_folders,
+        }
+    }
+
+    pub fn note(&mut self, current: &Contents) {
+        self.is_edited |= !self.expected.contains(&hash(current));
+    }
+
+    pub fn expect(&mut self, current: &Contents, next: &Contents) {
+        self.expected = vec![hash(current), hash(next)];
+    }
+}
+
+/// Where one repository's record is kept.
+pub struct RecordFile {
+    path: PathBuf,
+    repository: PathBuf,
+}
+
+impl RecordFile {
+    pub fn new(data_folder: &Path, repository: &Path) -> Self {
+        let name = &text::sha256(repository.as_os_str().as_encoded_bytes())[..16];
+        Self { path: data_folder.join(format!("repositories/{name}.json")), repository: repository.to_owned() }
+    }
+
+    /// One lock for all repositories, since some entries are in the user's own files.
+    pub fn lock(&self) -> Result<File> {
+        let lock = self.path.with_file_name("lock");
+        disk::lock(&lock).with_context(|| {
+            format!("{}: cannot be written, and without a record nothing could be undone", lock.display())
+        })
+    }
+
+    pub fn load(&self) -> Result<Record> {
+        let bytes = match disk::read_bytes(&self.path, 1 << 30) {
+            Ok(bytes) => bytes,
+            Err(error) if disk::is_absent(&error) => {
+                return Ok(Record { schema: 1, repository: self.repository.clone(), ..Record::default() });
+            }
+            Err(error) => bail!("{}: {error}", self.path.display()),
+        };
+        let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        check_schema(json["schema"].as_u64(), &self.path)?;
+        let hint = "hint: restore it, or remove it and take kitroute's entries out of the hosts' files by hand";
+        serde_json::from_value(json)
+            .ok()
+            .with_context(|| format!("{}: the record of what kitroute wrote is damaged\n{hint}", self.path.display()))
+    }
+
+    pub fn save(&self, record: &Record) -> Result<()> {
+        let written = disk::replace(&self.path, &serde_json::to_vec_pretty(record)?)
+            .and_then(|()| File::options().append(true).open(&self.path)?.sync_all());
+        written.with_context(|| format!("{}: not written", self.path.display()))
+    }
+}
