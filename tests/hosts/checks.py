@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from clients import CLIENTS, Client, Codex, Failure, write
+from clients import CLIENTS, Claude, Client, Codex, Failure, write
 from model import Model
 
 SKILLS = {
@@ -22,6 +22,7 @@ CHORES = [
     for subject in ("garden", "travel", "recipe", "wedding", "concert", "museum")
     for task in ("budget", "diary", "checklist", "invitation", "summary")
 ]
+SKILL_BODY = "Follow the steps of this stand-in skill."
 MATCHING_PROMPT = "write flask patterns for routes with blueprints"
 # Clients differ in which of the two they pass on: the server's instructions, or its tools' descriptions.
 SERVER_TEXTS = ("The user has a library of skills", "installed skills that fit a task")
@@ -33,7 +34,7 @@ def marker(name: str) -> str:
 
 
 def add_skill(folder: Path, name: str, description: str) -> None:
-    text = f"---\nname: {name}\ndescription: {description} {marker(name)}\n---\nFollow these steps.\n"
+    text = f"---\nname: {name}\ndescription: {description} {marker(name)}\n---\n{SKILL_BODY}\n"
     write(folder / f"skills/{name}/SKILL.md", text)
 
 
@@ -55,6 +56,9 @@ class Scenario:
             self.check_untouched("undo")
             self.check_lazy(self.check_init())
             self.check_undo_of_everything()
+            if isinstance(self.client, Claude):
+                self.check_claude_off()
+                self.check_own_plugin()
         except (Failure, subprocess.SubprocessError) as error:
             self.report("FAILED", f"stopped: {error}")
 
@@ -71,6 +75,8 @@ class Scenario:
             add_skill(client.user, name, f"Drafts the {task} of a {subject} from loose notes, and keeps it short.")
         for name, description in AGENTS.items():
             client.add_agent(name, f"{description} {marker(name)}")
+        if client.plugin_verb:
+            self.add_plugin()
 
         neighbour = client.home / client.neighbour
         add_skill(neighbour, "python-idioms", "Keeps Python code idiomatic.")
@@ -81,11 +87,21 @@ class Scenario:
         write(neighbour / "agents/python-reviewer.md", agent)
         subprocess.run(["git", "init", "--quiet"], cwd=client.repo, env=client.env, check=True)
 
+    def add_plugin(self) -> None:
+        market = self.client.scratch / "market"
+        plugins = [{"name": "django-kit", "source": "./kit"}]
+        write(market / ".claude-plugin/marketplace.json", {"name": "acme", "owner": {"name": "A"}, "plugins": plugins})
+        write(market / "kit/.claude-plugin/plugin.json", {"name": "django-kit", "version": "1.0.0"})
+        add_skill(market / "kit", "django-admin", "Customises the Django admin.")
+        self.client.install_plugin(market, "django-kit@acme")
+
     def check_untouched(self, stage: str) -> None:
         self.ask(stage)
         self.check(f"{stage}: the user's skills are listed", all(map(self.has_skill, [*SKILLS, *CHORES])))
         self.check(f"{stage}: the user's subagents are listed", all(map(self.has_agent, AGENTS)))
         self.check(f"{stage}: the user's server is started", self.started.exists())
+        if self.client.plugin_verb:
+            self.check(f"{stage}: the plugin's skill is listed", self.has_skill("django-admin"))
         foreign = self.has_skill("python-idioms") or self.has_agent("python-reviewer")
         self.check(f"{stage}: another host's helpers are absent", not foreign)
 
@@ -99,6 +115,10 @@ class Scenario:
         else:
             self.report("skipped", "apply: the unloaded subagent is gone (this client has no such switch)")
         self.check("apply: the unloaded server is not started", not self.started.exists())
+        if self.client.plugin_verb:
+            self.check("apply: the unloaded plugin's skill is gone", "django-admin" not in self.request)
+        if isinstance(self.client, Claude):
+            self.check("apply: the unloaded skill keeps its name", "django-patterns" in self.request)
         self.check("apply: the loaded skill is listed", self.has_skill("flask-patterns"))
         self.check("apply: the loaded subagent is listed", self.has_agent("flask-reviewer"))
         self.check("apply: the unrelated skills are listed", all(map(self.has_skill, CHORES)))
@@ -131,6 +151,9 @@ class Scenario:
         else:
             self.check("lazy: the loaded skill is listed", self.has_skill("flask-patterns"))
         self.check("lazy: the server reaches the model", self.has_server())
+        if isinstance(self.client, Claude):
+            self.ask("typed", f"/{CHORES[0]}")
+            self.check("lazy: the user can still type a hidden skill", SKILL_BODY in self.request)
 
     def check_undo_of_everything(self) -> None:
         self.kitroute("undo")
@@ -141,16 +164,22 @@ class Scenario:
             "undo of init: the server and the hook are gone", not (self.has_server() or self.has_start_context())
         )
 
+    def check_claude_off(self) -> None:
+        write(self.client.home / ".config/kitroute/config.toml", "[apply]\nclaude_off = true\n")
+        self.kitroute("apply", "--host", self.client.name)
+        self.ask("off")
+        self.check("claude_off: the unloaded skill's name is gone", "django-patterns" not in self.request)
+        self.kitroute("undo")
+
+    def check_own_plugin(self) -> None:
+        self.client.install_plugin(Path(__file__).parents[2], "kitroute@kitroute")
+        self.ask("plugin")
+        self.check("our plugin: the server reaches the model", self.has_server())
+        self.check("our plugin: the start hook's context reaches the model", self.has_start_context())
+        self.check("our plugin: its skill is listed", "kitroute:kitroute" in self.request)
+
     def kitroute(self, *arguments: str) -> None:
-        command = ["kitroute", *arguments, "--yes"]
-        client = self.client
-        done = subprocess.run(
-            command, cwd=client.repo, env=client.env, capture_output=True, text=True, timeout=60, check=False
-        )
-        with (client.scratch / "kitroute.log").open("a") as log:
-            log.write(f"$ {' '.join(command)}\n{done.stdout}{done.stderr}\n")
-        if done.returncode:
-            raise Failure(f"`{' '.join(command)}` exited {done.returncode}: {done.stderr.strip()}")
+        self.client.run("kitroute", *arguments, "--yes")
 
     def ask(self, label: str, prompt: str = "hello") -> None:
         self.started.unlink(missing_ok=True)

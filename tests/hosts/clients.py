@@ -41,6 +41,8 @@ class Client(ABC):
     neighbour = ".claude"
     """Another host's user folder, which this client does not read."""
     switches_agents = True
+    plugin_verb: str | None = None
+    """The subcommand of `plugin` that installs one, where `apply` can disable plugins."""
 
     def __init__(self, scratch: Path, model: Model) -> None:
         self.scratch = scratch / self.name
@@ -68,6 +70,28 @@ class Client(ABC):
 
     def add_agent(self, name: str, description: str) -> None:
         write(self.user / f"agents/{name}.md", f"---\nname: {name}\ndescription: {description}\n---\nReview.\n")
+
+    def run(self, *command: str) -> None:
+        """Runs a command in the repository, as the scratch user, and logs it."""
+        done = subprocess.run(
+            command,
+            cwd=self.repo,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=DEADLINE_SECONDS,
+            check=False,
+        )
+        with (self.scratch / "commands.log").open("a") as log:
+            log.write(f"$ {' '.join(command)}\n{done.stdout}{done.stderr}\n")
+        if done.returncode:
+            raise Failure(f"`{' '.join(command)}` exited {done.returncode}: {done.stderr.strip()}")
+
+    def install_plugin(self, marketplace: Path, plugin: str) -> None:
+        assert self.plugin_verb
+        self.run(self.name, "plugin", "marketplace", "add", str(marketplace))
+        self.run(self.name, "plugin", self.plugin_verb, plugin)
 
     def ask(self, prompt: str, label: str) -> str:
         """Starts a session in a pseudo-terminal and returns the first request that the model gets."""
@@ -107,6 +131,7 @@ class Claude(Client):
     name = "claude"
     folder = ".claude"
     neighbour = ".gemini"
+    plugin_verb = "install"
 
     def configure(self, server: list[str]) -> None:
         self.env |= {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "dummy"}
@@ -126,6 +151,7 @@ class Codex(Client):
     name = "codex"
     folder = ".codex"
     switches_agents = False
+    plugin_verb = "add"
 
     def configure(self, server: list[str]) -> None:
         config = f"""\
