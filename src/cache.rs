@@ -27,8 +27,8 @@ pub struct Cache {
     progress: Progress,
 }
 
-/// Told how many of how many files are done, from any thread.
-pub type Progress = Arc<dyn Fn(usize, usize) + Send + Sync>;
+/// Told what is going on and how many of how many files are done, from any thread. A total of zero is not known.
+pub type Progress = Arc<dyn Fn(&str, usize, usize) + Send + Sync>;
 
 impl Cache {
     pub fn new(folder: Option<PathBuf>, rules_digest: &str, progress: Progress) -> Self {
@@ -44,9 +44,13 @@ impl Cache {
     }
 
     /// Reports one more of `total` as done each time that it is called.
-    pub fn counter(&self, total: usize) -> impl Fn() + Sync {
+    pub fn counter(&self, doing: &str, total: usize) -> impl Fn() + Sync {
         let done = AtomicUsize::new(0);
-        move || (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, total)
+        move || self.report(doing, done.fetch_add(1, Ordering::Relaxed) + 1, total)
+    }
+
+    pub fn report(&self, doing: &str, done: usize, total: usize) {
+        (self.progress)(doing, done, total)
     }
 
     /// The result of `make`, which depends on nothing but the build and the rules.
@@ -79,7 +83,7 @@ impl Cache {
         }
 
         let read_at = SystemTime::now();
-        let count = self.counter(remembered.iter().filter(|old| old.is_none()).count());
+        let count = self.counter("indexing", remembered.iter().filter(|old| old.is_none()).count());
         let read = |path| {
             count();
             read(path)

@@ -64,6 +64,16 @@ impl Env {
             .find(|path| path.is_file())
     }
 
+    /// A command for `program`, a path or a name on `PATH`, which sees this environment and no other.
+    pub(crate) fn command(&self, program: &str) -> anyhow::Result<std::process::Command> {
+        let path =
+            if program.contains(['/', '\\']) { Some(self.cwd.join(program)) } else { self.find_program(program) };
+        let path = path.ok_or_else(|| anyhow::anyhow!("`{program}` is not on PATH\nhint: install it first"))?;
+        let mut command = std::process::Command::new(path);
+        command.env_clear().envs(&self.vars);
+        Ok(command)
+    }
+
     fn own_dir(&self, variable: &str, under_home: &str) -> Option<PathBuf> {
         Some(self.folder(variable).or_else(|| Some(self.home()?.join(under_home)))?.join("kitroute"))
     }

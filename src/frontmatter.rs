@@ -140,6 +140,53 @@ fn shift(node: &mut Node, by: usize) {
     }
 }
 
+/// Each top-level key with its lines as they were written.
+pub fn written_keys(source: &str) -> Vec<(&str, &str)> {
+    let block = fences(source).map_or("", |(start, end, _)| &source[start..end]);
+    chunks(block).0.iter().map(|chunk| (chunk.key, chunk.source.trim_end())).collect()
+}
+
+/// `source` with `lines` in the place of the lines of `key`, or after the last key. Every other byte stays.
+pub fn with_key(source: &str, key: &str, lines: &str) -> String {
+    let (mark, source) = source.strip_prefix('\u{feff}').map_or(("", source), |rest| ("\u{feff}", rest));
+    let newline = if source.contains("\r\n") { "\r\n" } else { "\n" };
+    let lines = lines.replace('\n', newline);
+    let Some((start, end, _)) = fences(source) else {
+        return format!("{mark}---{newline}{lines}{newline}---{newline}{source}");
+    };
+    let (before, after) = match chunks(&source[start..end]).0.iter().rfind(|chunk| chunk.key == key) {
+        Some(chunk) => (&source[..start + chunk.at], &source[start + chunk.at + chunk.source.trim_end().len()..]),
+        None if source[..end].ends_with('\n') => (&source[..end], &*format!("{newline}{}", &source[end..])),
+        None => (&*format!("{}{newline}", &source[..end]), &source[end..]),
+    };
+    format!("{mark}{before}{lines}{after}")
+}
+
+/// `key: value`, with quotes only where YAML needs them.
+pub fn line(key: &str, value: &serde_json::Value) -> String {
+    let scalar = |value: &serde_json::Value| {
+        let is_plain = |word: &&str| {
+            let is_word = word.starts_with(char::is_alphabetic)
+                && text::boolean(word).is_none()
+                && !word.eq_ignore_ascii_case("null");
+            is_word
+                && !word.ends_with([' ', ':'])
+                && !word.contains(": ")
+                && word.chars().all(|c| c.is_alphanumeric() || " -_./:".contains(c))
+        };
+        value.as_str().filter(is_plain).map_or_else(|| value.to_string(), str::to_owned)
+    };
+    match value.as_array() {
+        Some(items) => format!("{key}: [{}]", items.iter().map(scalar).collect::<Vec<_>>().join(", ")),
+        None => format!("{key}: {}", scalar(value)),
+    }
+}
+
+/// A whole frontmatter, fences included.
+pub fn render(keys: &serde_json::Map<String, serde_json::Value>) -> String {
+    format!("---\n{}---\n", keys.iter().map(|(key, value)| line(key, value) + "\n").collect::<String>())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -18,6 +18,34 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// The command line or the address, to show to a person.
+    pub fn describe(&self) -> String {
+        let words = self
+            .url
+            .iter()
+            .chain(&self.command)
+            .chain(&self.args)
+            .map(|word| shlex::try_quote(word).map_or_else(|_| word.clone(), Into::into));
+        words.chain(self.headers.iter().map(|(name, value)| format!("({name}: {value})"))).collect::<Vec<_>>().join(" ")
+    }
+
+    /// As the `launch` of a page.
+    pub fn to_keys(&self) -> serde_json::Value {
+        let mut keys = serde_json::json!(self);
+        let empties = [serde_json::Value::Null, serde_json::json!([]), serde_json::json!({})];
+        keys.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !empties.contains(value)));
+        keys
+    }
+
+    /// Sends a header from a variable: the one that `written` names, or one named for the header. A value is dropped.
+    pub fn pass_header(&mut self, header: &str, written: &str) {
+        let named = written.split_once('{').and_then(|(_, rest)| rest.split(['}', ':']).find(|name| *name != "env"));
+        let variable = crate::text::slug(named.unwrap_or(header)).replace('-', "_").to_uppercase();
+        let scheme = if written.starts_with("Bearer ") { "Bearer " } else { "" };
+        self.headers.insert(header.to_owned(), format!("{scheme}${{{variable}}}"));
+        self.env.push(variable);
+    }
+
     /// What two configurations of one server have in common: its address, package, image or program.
     pub fn identity(&self) -> Option<String> {
         if let Some(url) = &self.url {

@@ -1,5 +1,6 @@
 //! Joins what is installed with what the wiki says, into the one list that every decision is made over.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
@@ -7,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inventory::{Card, Item, Seat};
 use crate::launch::Launch;
+use crate::ledger::Track;
 use crate::model::{Basis, Breadth, Group, Host, Kind, Needs};
 use crate::text;
 use crate::wiki::{self, Entity, Fields, Layer, Page, Publisher, Scope, Status, Wiki};
@@ -27,6 +29,10 @@ pub struct Helper {
     pub is_remote: bool,
     /// The user has turned it down in this repository.
     pub is_dismissed: bool,
+    /// Its hash, source or launch command show that it is the helper of a catalog's page.
+    pub is_proven: bool,
+    /// What its use and feedback are worth in this repository.
+    pub track: Track,
     is_own_server: bool,
     page: Option<Box<Entity>>,
 }
@@ -34,6 +40,11 @@ pub struct Helper {
 pub struct Library {
     /// Installed helpers first, each part in the order of its ids.
     pub helpers: Vec<Helper>,
+    /// How many of them do not depend on the question. The rest were admitted from packs.
+    pub settled: usize,
+    /// The ids that the installed helpers answer to.
+    present: FxHashSet<String>,
+    dismissed: BTreeSet<String>,
 }
 
 static NO_PAGE: std::sync::LazyLock<Entity> = std::sync::LazyLock::new(Entity::default);
@@ -54,9 +65,28 @@ impl Helper {
             seat,
             is_remote,
             is_dismissed: false,
+            track: Track::default(),
+            is_proven: false,
             is_own_server,
             page: None,
         }
+    }
+
+    /// One that is only in the catalog. None for a note, and for an override with nothing to override.
+    pub fn listed(pages: Vec<Page>) -> Option<Self> {
+        let (id, kind) = pages.first().and_then(|page| Some((page.id.clone(), page.kind?)))?;
+        let page = Entity::merge(pages);
+        let name = page.fields.name.clone().unwrap_or_else(|| id[kind.prefix().len() + 1..].to_owned());
+        let is_real = page.fields.has_source()
+            || page.fields.description.is_some()
+            || page.fields.status == Some(Status::Installed);
+        is_real.then(|| Self::new(id, kind, Card { name, ..Card::default() }, None).described_by(page))
+    }
+
+    /// The rules of the gate that it set off.
+    pub fn findings(&self) -> &[String] {
+        let own = self.seat.as_ref().map(|seat| seat.findings.as_slice()).filter(|own| !own.is_empty());
+        own.or(self.page().fields.findings.as_deref()).unwrap_or_default()
     }
 
     /// Whether it is kitroute itself.
@@ -91,20 +121,21 @@ impl Helper {
         self.id.split_once('/').map_or(&self.id, |(_, handle)| handle)
     }
 
-    /// From 0 to 1: the page's score, else what is to be expected of its publisher.
+    /// From 0 to 1: the page's score, else what is to be expected of its publisher, less a share for each finding.
     pub fn quality(&self) -> f64 {
         let fields = &self.page().fields;
-        fields.quality_score.unwrap_or(match fields.publisher {
+        let expected = match fields.publisher {
             Some(Publisher::Maker) => 0.9,
             Some(Publisher::Vendor) => 0.75,
             Some(Publisher::Community) => 0.55,
             Some(Publisher::Bulk) => 0.35,
             None => 0.5,
-        })
+        };
+        fields.quality_score.unwrap_or(expected * 0.8_f64.powi(self.findings().len().min(9) as i32))
     }
 
     pub fn install_command(&self) -> Option<String> {
-        let can_install = !self.is_installed() && self.kind != Kind::Harness && self.page().fields.has_source();
+        let can_install = !self.is_installed() && self.page().fields.is_installable(self.kind);
         can_install.then(|| format!("kitroute add {}", self.id))
     }
 
@@ -140,7 +171,7 @@ pub fn page_ids(item: &Item) -> Vec<String> {
 }
 
 impl Library {
-    pub fn new(mut items: Vec<Item>, wiki: Wiki) -> Self {
+    pub fn new(mut items: Vec<Item>, wiki: Wiki, dismissed: BTreeSet<String>) -> Self {
         items.sort_by(|a, b| a.id.cmp(&b.id));
         let published = Published::new(&wiki);
         let mut helpers = Vec::with_capacity(items.len() + wiki.entries.len());
@@ -152,16 +183,17 @@ impl Library {
             // A name alone does not show that this is the catalog's helper, but a person's page means the one at hand.
             let personal = own_ids.iter().filter(|id| Some(id.as_str()) != proven).flat_map(|id| pages_of(id));
             let mut pages: Vec<&Page> = proven.into_iter().flat_map(pages_of).collect();
-            pages.extend(personal.filter(|page| page.layer != Layer::Shipped));
+            pages.extend(personal.filter(|page| page.layer.is_by_hand()));
             pages.sort_by_key(|page| page.source);
             let by_hand =
-                |sets: fn(&Fields) -> bool| pages.iter().any(|page| page.layer != Layer::Shipped && sets(&page.fields));
+                |sets: fn(&Fields) -> bool| pages.iter().any(|page| page.layer.is_by_hand() && sets(&page.fields));
             let (is_scoped_by_hand, is_required_by_hand) =
                 (by_hand(|keys| keys.scope.is_some()), by_hand(|keys| keys.requires.is_some()));
-            let page = (!pages.is_empty()).then(|| Entity::merge(pages.into_iter().cloned()));
+            let page = (!pages.is_empty()).then(|| Entity::merge(pages.into_iter().map(as_evidence)));
             present.extend(proven.map(str::to_owned).into_iter().chain(own_ids));
 
-            let helper = Helper::new(item.id, item.kind, item.card, Some(item.seat));
+            let helper =
+                Helper { is_proven: proven.is_some(), ..Helper::new(item.id, item.kind, item.card, Some(item.seat)) };
             let named = (proven.is_some() && helper.needs.basis == Basis::Name && !is_required_by_hand)
                 .then(|| helper.needs.clone());
             let mut helper = page.into_iter().fold(helper, Helper::described_by);
@@ -174,18 +206,36 @@ impl Library {
             }
             helpers.push(helper);
         }
-        for (id, pages) in wiki.entries {
-            let Some(kind) = pages.first().and_then(|page| page.kind) else { continue };
-            let page = Entity::merge(pages);
-            let name = page.fields.name.clone().unwrap_or_else(|| id[kind.prefix().len() + 1..].to_owned());
-            let is_real = page.fields.has_source()
-                || page.fields.description.is_some()
-                || page.fields.status == Some(Status::Installed);
-            if is_real && !present.contains(&id) && !present.contains(&kind.id(&text::slug(&name))) {
-                helpers.push(Helper::new(id, kind, Card { name, ..Card::default() }, None).described_by(page));
-            }
+        let mut library = Self { helpers, settled: 0, present, dismissed };
+        let listed: Vec<Helper> = wiki
+            .entries
+            .into_values()
+            .filter_map(Helper::listed)
+            .filter(|helper| !library.has_installed(helper))
+            .collect();
+        library.helpers.extend(listed);
+        library.helpers.iter_mut().for_each(|helper| helper.is_dismissed = library.dismissed.contains(&helper.id));
+        Self { settled: library.helpers.len(), ..library }
+    }
+
+    fn has_installed(&self, listed: &Helper) -> bool {
+        self.present.contains(&listed.id) || self.present.contains(&listed.kind.id(&text::slug(&listed.name)))
+    }
+
+    /// Adds a pack's page, and gives its helper's slot. None if the library had that helper from the start.
+    pub fn admit(&mut self, page: Page) -> Option<usize> {
+        let (settled, admitted) = self.helpers.split_at(self.settled);
+        let listed = &settled[settled.partition_point(|helper| helper.seat.is_some())..];
+        if listed.binary_search_by(|helper| helper.id.cmp(&page.id)).is_ok() {
+            return None;
         }
-        Self { helpers }
+        // A question touches few pages, and one that lists them all does not repeat itself.
+        if let Some(place) = admitted.iter().take(1000).position(|helper| helper.id == page.id) {
+            return Some(self.settled + place);
+        }
+        let helper = Helper::listed(vec![page]).filter(|helper| !self.has_installed(helper))?;
+        self.helpers.push(Helper { is_dismissed: self.dismissed.contains(&helper.id), ..helper });
+        Some(self.helpers.len() - 1)
     }
 
     /// The helpers that an id or a name means. An installed one outranks the catalog's, and a winning copy its shadows.
@@ -222,27 +272,41 @@ impl Library {
     }
 }
 
-/// The shipped pages, by what proves that an installed helper is theirs.
-struct Published<'a>(FxHashMap<(Kind, String), &'a str>);
+/// A page as it describes an installed helper. An import only inferred the needs, which the helper's own text does better.
+fn as_evidence(page: &Page) -> Page {
+    let mut page = page.clone();
+    if page.layer == Layer::Imported {
+        (page.fields.requires, page.fields.also_requires, page.fields.scope) = (None, None, None);
+    }
+    page
+}
+
+/// What shows that an installed helper is this page's.
+pub fn proofs_of(Page { id, fields, .. }: &Page) -> Vec<String> {
+    let name = fields.name.as_deref().or(id.rsplit('/').next()).unwrap_or(id);
+    let provenance = fields.source_url.as_deref().map(|url| provenance(url, &text::slug(name)));
+    let launch = fields.launch.as_deref().and_then(Launch::identity);
+    [fields.sha256.clone(), provenance, launch].into_iter().flatten().collect()
+}
+
+/// The same, from the helper's side.
+pub fn proofs_for(Item { card, .. }: &Item) -> impl Iterator<Item = Cow<'_, str>> {
+    let of_origin = card.origin.iter().flat_map(|origin| [origin.into(), provenance(origin, &card.slug).into()]);
+    std::iter::once(Cow::from(&card.sha256)).chain(of_origin)
+}
+
+/// The catalog's pages, by their proofs.
+struct Published<'a>(FxHashMap<String, &'a Page>);
 
 impl<'a> Published<'a> {
     fn new(wiki: &'a Wiki) -> Self {
-        let mut proofs = FxHashMap::default();
-        for Page { id, kind, fields, .. } in wiki.entries.values().filter_map(|pages| pages.first()) {
-            let name = fields.name.as_deref().or(id.rsplit('/').next()).unwrap_or(id);
-            let provenance = fields.source_url.as_deref().map(|url| provenance(url, &text::slug(name)));
-            let launch = fields.launch.as_deref().and_then(Launch::identity);
-            let own = [fields.sha256.clone(), provenance, launch].into_iter().flatten();
-            proofs.extend(own.filter_map(|proof| Some((((*kind)?, proof), id.as_str()))));
-        }
-        Self(proofs)
+        let firsts = wiki.entries.values().filter_map(|pages| pages.first());
+        Self(firsts.flat_map(|page| proofs_of(page).into_iter().map(move |proof| (proof, page))).collect())
     }
 
     fn identify(&self, item: &Item) -> Option<&'a str> {
-        let origin = item.card.origin.as_ref();
-        let proofs =
-            [Some(item.card.sha256.clone()), origin.cloned(), origin.map(|url| provenance(url, &item.card.slug))];
-        proofs.into_iter().flatten().find_map(|proof| self.0.get(&(item.kind, proof)).copied())
+        let page = proofs_for(item).find_map(|proof| self.0.get(&*proof).filter(|page| page.kind == Some(item.kind)));
+        page.map(|page| page.id.as_str())
     }
 }
 

@@ -81,7 +81,11 @@ pub fn slug(name: &str) -> String {
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(hex_digit).collect()
+    hex(&Sha256::digest(bytes))
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(hex_digit).collect()
 }
 
 fn hex_digit(nibble: u8) -> Option<char> {
@@ -143,6 +147,26 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     let after = |text: &'_ str, part: &str| text.find(part).map(|start| start + part.len());
     between
         .is_some_and(|text| middle.split('*').try_fold(text, |text, part| Some(&text[after(text, part)?..])).is_some())
+}
+
+/// `path` as seen from `folder`, made relative to the root. None if it leads out.
+pub fn join_path(folder: &str, path: &str) -> Option<String> {
+    let mut parts: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    (!path.starts_with(['/', '\\'])).then(|| parts.join("/"))
+}
+
+/// The first lines of prose in Markdown, as one.
+pub fn first_paragraph(body: &str) -> String {
+    let lines = body.lines().skip_while(|line| line.trim().is_empty() || line.starts_with('#'));
+    let paragraph: Vec<&str> = lines.take_while(|line| !line.trim().is_empty()).take(10).collect();
+    shorten(&one_line(&paragraph.join(" ")), 300).into_owned()
 }
 
 #[cfg(test)]

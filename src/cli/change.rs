@@ -99,12 +99,12 @@ fn select(proposal: &Proposal, request: &mut Apply, ui: &Ui) -> Result<()> {
     let items: BTreeMap<&String, &Step> =
         added.flat_map(|step| step.helpers.iter().map(move |id| (id, step))).collect();
     for (id, step) in items {
-        if ui.ask(&format!("{id}: {} ({})? [Y/n]", step.effect, step.reason))?.starts_with('n') {
+        if !ui.confirm(&format!("{id}: {} ({})?", step.effect, step.reason), true)? {
             request.skip.push(id.clone());
         }
     }
     for (id, reason) in &proposal.optional {
-        if ui.ask(&format!("{id} is the project's own. Switch it off for you ({reason})? [y/N]"))?.starts_with('y') {
+        if ui.confirm(&format!("{id} is the project's own. Switch it off for you ({reason})?"), false)? {
             request.pick.push(id.clone());
         }
     }
@@ -143,7 +143,7 @@ impl Consent {
                 "nothing was changed, since there is no terminal to ask in\nhint: pass --yes to go ahead, or --dry-run to only look"
             );
         }
-        Ok((ui.ask("Go ahead? [y/N]")?.starts_with('y'), true))
+        Ok((ui.confirm("Go ahead?", false)?, true))
     }
 }
 
@@ -171,8 +171,8 @@ fn finish(proposal: &Proposal, is_done: bool, shows_plan: bool, ui: &Ui) -> Resu
     })
 }
 
-pub fn draw(screen: &mut Screen<'_>, proposal: &Proposal) {
-    for steps in proposal.changes.chunk_by(|a, b| a.path == b.path) {
+pub fn draw_steps(screen: &mut Screen<'_>, steps: &[Step]) {
+    for steps in steps.chunk_by(|a, b| a.path == b.path) {
         screen.heading(BOLD, &steps[0].path.to_string_lossy(), "");
         for (change, style, sign) in
             [(Change::Remove, BAD, "-"), (Change::Add, GOOD, "+"), (Change::Yield, NOTICE, "=")]
@@ -193,6 +193,10 @@ pub fn draw(screen: &mut Screen<'_>, proposal: &Proposal) {
             screen.table([style, DIM, BOLD, PLAIN], rows.iter().map(row));
         }
     }
+}
+
+pub fn draw(screen: &mut Screen<'_>, proposal: &Proposal) {
+    draw_steps(screen, &proposal.changes);
     if !proposal.costs.is_empty() {
         screen.heading(BOLD, "Listing", "estimated tokens, before the host cuts it to its own budget");
         screen.table(

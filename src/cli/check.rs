@@ -47,7 +47,7 @@ pub fn check(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
         Format::Markdown => draw_markdown(screen, &review),
         Format::Github => remarks(&review).for_each(|(severity, remark)| screen.say(&annotation(severity, remark))),
     })?;
-    Ok(if review.errors.is_empty() { Status::Done } else { Status::Found })
+    Ok(Status::found_if(!review.errors.is_empty()))
 }
 
 fn remarks(review: &Review) -> impl Iterator<Item = (&'static str, &Remark)> {

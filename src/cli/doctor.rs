@@ -27,5 +27,5 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
             }
         }
     })?;
-    Ok(if diagnosis.checks.iter().all(|check| check.fix.is_none()) { Status::Done } else { Status::Found })
+    Ok(Status::found_if(diagnosis.checks.iter().any(|check| check.fix.is_some())))
 }

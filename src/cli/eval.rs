@@ -48,5 +48,5 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
             screen.line(&[(BAD, &format!("Hit@1 is under the floor of {}", args.floor))]);
         }
     })?;
-    Ok(if passes { Status::Done } else { Status::Found })
+    Ok(Status::found_if(!passes))
 }

@@ -51,7 +51,7 @@ fn work(moment: Moment, host: Host, env: Env, whereabouts: &Whereabouts, say: im
         Some(folder) => env.in_folder(folder.as_ref()),
         None => env,
     };
-    let kit = Kit::open(&env, whereabouts, Arc::new(|_, _| {}))?;
+    let kit = Kit::open(&env, whereabouts, Arc::new(|_, _, _| {}))?;
     match moment {
         Moment::Start => kit.open_session(host, &say),
         Moment::Prompt => {

@@ -4,14 +4,19 @@ mod change;
 mod check;
 mod doctor;
 mod eval;
+mod feedback;
 mod harness;
 mod hook;
+mod install;
 mod list;
+mod proposal;
 mod scan;
 mod search;
 mod serve;
 mod show;
+mod source_file;
 mod ui;
+mod vet;
 mod why;
 mod wiki;
 
@@ -56,6 +61,26 @@ enum Command {
     Hook(hook::Args),
     #[command(subcommand)]
     Harness(harness::Command),
+    Add(install::AddArgs),
+    New(install::NewArgs),
+    Remove(install::RemoveArgs),
+    Outdated(install::OutdatedArgs),
+    Update(install::UpdateArgs),
+    Vet(vet::Args),
+    Rate(crate::kit::Rate),
+    Scores(feedback::ScoresArgs),
+    /// List the skills that need attention
+    Review,
+    /// Delete your private log of outcomes, ratings and usage
+    ResetScores(change::Consent),
+    #[command(subcommand)]
+    Proposal(proposal::Command),
+    #[command(subcommand)]
+    Import(feedback::Import),
+    /// Count a file's tokens with a real tokenizer
+    Estimate(source_file::Args),
+    /// Print a file's imports, types and signatures
+    Outline(source_file::Args),
     Serve(serve::Args),
     Eval(eval::Args),
     #[command(subcommand)]
@@ -68,6 +93,12 @@ enum Status {
     Done,
     /// A check found something.
     Found,
+}
+
+impl Status {
+    fn found_if(has_found: bool) -> Self {
+        if has_found { Self::Found } else { Self::Done }
+    }
 }
 
 /// Runs one command line, whose first item is the program's name, and prints to the standard streams.
@@ -106,7 +137,10 @@ fn is_hook(args: &[OsString]) -> bool {
     words.find(|word| Command::has_subcommand(word)) == Some("hook")
 }
 
-fn dispatch(env: &Env, cli: Cli, ui: &mut Ui) -> Result<Status> {
+fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
+    if let Command::Proposal(proposal::Command::Upstream { target, .. }) = &mut cli.command {
+        *target = cli.whereabouts.repo.take().map(|source| source.to_string_lossy().into_owned());
+    }
     let kit = Kit::open(env, &cli.whereabouts, ui::progress())?;
     ui.set_repository(kit.repo(), cli.whereabouts.repo.as_deref());
     match cli.command {
@@ -124,6 +158,20 @@ fn dispatch(env: &Env, cli: Cli, ui: &mut Ui) -> Result<Status> {
         Command::Harness(command) => harness::run(&command, &kit, ui),
         Command::Search(args) => search::run(&args, &kit, ui),
         Command::Serve(args) => serve::run(&args, env, cli.whereabouts, &kit, ui),
+        Command::Add(args) => install::add(&args, &kit, ui),
+        Command::New(args) => install::new(args, env, &kit, ui),
+        Command::Remove(args) => install::remove(&args, &kit, ui),
+        Command::Outdated(args) => install::outdated(&args, &kit, ui),
+        Command::Update(args) => install::update(&args, &kit, ui),
+        Command::Vet(args) => vet::run(&args, &kit, ui),
+        Command::Rate(request) => feedback::rate(&request, &kit, ui),
+        Command::Scores(args) => feedback::scores(&args, &kit, ui),
+        Command::Review => feedback::review(&kit, ui),
+        Command::ResetScores(consent) => feedback::reset(consent, &kit, ui),
+        Command::Proposal(command) => proposal::run(&command, env, &kit, ui),
+        Command::Import(command) => feedback::import(&command, env, &kit, ui),
+        Command::Estimate(args) => source_file::estimate(&args, env, ui),
+        Command::Outline(args) => source_file::outline(&args, env, ui),
         Command::Eval(args) => eval::run(&args, &kit, ui),
         Command::List(args) => list::run(&args, &kit, ui),
         Command::Show(args) => show::run(&args, &kit, ui),

@@ -28,14 +28,20 @@ pub struct Args {
     /// Fold no list
     #[arg(long)]
     all: bool,
+    /// File the profile in the repository's wiki, under raw/scans/
+    #[arg(long)]
+    save: bool,
 }
 
 pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
+    let save = |profile: &Profile| args.save.then(|| kit.save_scan(profile).map(|path| ui.saved(&path))).transpose();
     if !args.recommend {
         let profile = kit.scan();
+        save(&profile)?;
         return ui.show(&profile, &profile.warnings, |screen| draw_profile(screen, &profile, args.all));
     }
     let (profile, manifest) = kit.recommend(args.task.as_deref())?;
+    save(&profile)?;
     ui.show(&manifest, &manifest.warnings, |screen| {
         draw_summary(screen, &profile, args.all);
         draw_manifest(screen, &manifest, &profile, args.all);

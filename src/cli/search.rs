@@ -10,6 +10,9 @@ use crate::text;
 
 pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
     let listing = kit.search(args)?;
+    if args.save {
+        ui.saved(&kit.save_search(&args.task.join(" "), &listing)?);
+    }
     ui.show(&listing, &listing.warnings, |screen| {
         let rows = listing.results.iter().map(|found| {
             [

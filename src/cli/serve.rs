@@ -34,9 +34,19 @@ pub fn run(args: &Args, env: &Env, whereabouts: Whereabouts, kit: &Kit, ui: &Ui)
         }
         listener.iter().for_each(|listener| screen.say(&format!("serving http://{}/mcp", listener.address)));
     });
-    let ledger = listener.is_none().then(|| kit.ledger());
+    let is_shared = listener.is_some();
+    let troubled =
+        if is_shared { Vec::new() } else { kit.troubled()?.scores.into_iter().map(|score| score.slug).collect() };
     mcp::serve(
-        Setup { env: env.clone(), whereabouts, sets: args.tools.clone(), progress: ui::progress(), ledger },
+        Setup {
+            env: env.clone(),
+            whereabouts,
+            sets: args.tools.clone(),
+            progress: ui::progress(),
+            is_shared,
+            session: Default::default(),
+            troubled,
+        },
         listener,
     )?;
     Ok(Status::Done)

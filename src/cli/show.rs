@@ -42,7 +42,19 @@ fn facts(details: &Details) -> Vec<[String; 2]> {
         ("hosts", listed.hosts.iter().map(text::label).collect::<Vec<_>>().join(", ")),
         ("shadowed by", listed.shadowed_by.clone().unwrap_or_default()),
         ("tokens", listed.tokens.map(|tokens| format!("about {tokens}")).unwrap_or_default()),
+        (
+            "last used",
+            details.last_used.clone().filter(|_| !details.page.contains_key("last_used")).unwrap_or_default(),
+        ),
         ("install", listed.install_command.clone().unwrap_or_default()),
+        (
+            "installed from",
+            details
+                .provenance
+                .as_ref()
+                .map(|known| format!("{}, by {}", known.origin.source, known.installer))
+                .unwrap_or_default(),
+        ),
         ("pages", details.pages.join(", ")),
     ];
     let shown_above = ["description", "requires", "also_requires", "status", "title"];

@@ -94,6 +94,10 @@ impl Ui {
         self.tell(|screen| screen.line(&[(BAD, "error: "), (PLAIN, &format!("{error:#}"))]));
     }
 
+    pub fn saved(&self, path: &Path) {
+        self.tell(|screen| screen.say(&format!("Saved {}", path.display())));
+    }
+
     pub fn can_ask(&self) -> bool {
         io::stdin().is_terminal() && io::stderr().is_terminal()
     }
@@ -104,6 +108,16 @@ impl Ui {
         let mut answer = String::new();
         anyhow::ensure!(io::stdin().read_line(&mut answer)? > 0, "there was no answer, so nothing was changed");
         Ok(answer.trim().to_lowercase())
+    }
+
+    /// Asks until the answer is yes, no or empty.
+    pub fn confirm(&self, question: &str, default: bool) -> Result<bool> {
+        loop {
+            let answer = self.ask(&format!("{question} {}", if default { "[Y/n]" } else { "[y/N]" }))?;
+            if let Some(answer) = text::boolean(&answer).or(answer.is_empty().then_some(default)) {
+                return Ok(answer);
+            }
+        }
     }
 
     /// Prints to stderr.
@@ -126,13 +140,14 @@ impl Ui {
 /// Speaks up once reading has taken a second, and then once a second.
 pub fn progress() -> Progress {
     let last = Mutex::new(None::<Instant>);
-    Arc::new(move |done, total| {
+    Arc::new(move |doing, done, total| {
         let Ok(mut last) = last.try_lock() else { return };
         let now = Instant::now();
         if done == 1 || now - *last.get_or_insert(now) >= Duration::from_secs(1) {
             *last = Some(now);
             if done > 1 {
-                let _ = writeln!(io::stderr(), "indexing: {done} of {total}");
+                let of = if total == 0 { String::new() } else { format!(" of {total}") };
+                let _ = writeln!(io::stderr(), "{doing}: {done}{of}");
             }
         }
     })
@@ -169,6 +184,16 @@ impl Screen<'_> {
     pub fn verbatim(&mut self, body: &str) {
         self.text += text::printable(body).trim_end();
         self.text.push('\n');
+    }
+
+    pub fn diff(&mut self, diff: &str) {
+        for line in diff.lines() {
+            let colour = [("+", AnsiColor::Green), ("-", AnsiColor::Red), ("@@", AnsiColor::Cyan)]
+                .into_iter()
+                .find(|(sign, _)| line.starts_with(sign));
+            let style = colour.map_or(PLAIN, |(_, colour)| colour.on_default());
+            let _ = writeln!(self.text, "{style}{}{style:#}", text::printable(line));
+        }
     }
 
     pub fn gap(&mut self) {

@@ -1,36 +1,223 @@
 //! `kitroute wiki`.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use anyhow::Result;
+use serde_json::json;
 
 use super::Status;
-use super::ui::{BAD, NOTICE, PLAIN, Ui};
-use crate::kit::Kit;
+use super::change::Consent;
+use super::install::{self, Leave};
+use super::ui::{self, BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
+use crate::finding::Finding;
+use crate::kit::{Imported, Kit, WikiLayer};
 use crate::text;
 
 /// Look after the catalog
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Overrule a helper's page in your editor; exit 1 if the page has errors
+    Edit {
+        /// A helper's id or name
+        name: String,
+        /// The wiki to write in [default: where its page is, else where the helper is]
+        #[arg(long)]
+        layer: Option<WikiLayer>,
+    },
+    /// Write the merged wiki, with the installed helpers, to read or to fork
+    Export {
+        /// A new or empty folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     /// Check every page; exit 1 on errors
     Lint,
+    /// Rewrite the list in each wiki's index.md
+    Index,
+    Import(ImportArgs),
+    /// List the updates that wait for you, or settle one
+    Review {
+        #[command(subcommand)]
+        action: Option<Review>,
+    },
+}
+
+/// Add a collection to the catalog, without installing any of it
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("what").required(true).args(["source", "refresh", "drop"]))]
+pub struct ImportArgs {
+    /// A repository or folder of helpers, a plugin marketplace, a ctx wiki, or the MCP registry's address or saved reply
+    source: Option<String>,
+    /// Only this folder of the source
+    #[arg(long, requires = "source")]
+    path: Option<String>,
+    /// The branch, tag or commit
+    #[arg(long = "ref", value_name = "REF", requires = "source")]
+    reference: Option<String>,
+    /// What to call it [default: after its source]
+    #[arg(long, requires = "source")]
+    name: Option<String>,
+    /// Fetch an earlier import again
+    #[arg(long, value_name = "NAME")]
+    refresh: Option<String>,
+    /// Take an earlier import out of the catalog
+    #[arg(long, value_name = "NAME")]
+    drop: Option<String>,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Review {
+    /// List them
+    List,
+    /// Show the diff, and what is gained and risked
+    Show {
+        /// The helper's id or name
+        name: String,
+    },
+    /// Install the update, with a backup
+    Accept {
+        /// The helper's id or name
+        name: String,
+        #[command(flatten)]
+        leave: Leave,
+    },
+    /// Keep the helper as it is
+    Reject {
+        /// The helper's id or name
+        name: String,
+    },
 }
 
 pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
     match command {
+        Command::Edit { name, layer } => edit(name, *layer, kit, ui),
+        Command::Export { folder } => {
+            let pages = kit.export_wiki(folder)?;
+            ui.show(&json!({"path": folder, "pages": pages}), &[], |screen| {
+                screen.say(&format!("Wrote {} to {}.", text::count(pages, "page"), folder.display()))
+            })
+        }
         Command::Lint => lint(kit, ui),
+        Command::Index => {
+            let written = kit.index_wikis()?;
+            ui.show(&json!({"written": written}), &[], |screen| match written.is_empty() {
+                true => screen.say(
+                    "There is no wiki of yours or of this repository's yet. `kitroute wiki edit NAME` starts one.",
+                ),
+                false => written.iter().for_each(|path| screen.say(&format!("Wrote {}", path.display()))),
+            })
+        }
+        Command::Import(args) => import(args, kit, ui),
+        Command::Review { action } => review(action.as_ref().unwrap_or(&Review::List), kit, ui),
+    }
+}
+
+fn draw_findings(screen: &mut Screen<'_>, severity: &str, findings: &[Finding]) {
+    for finding in findings {
+        let label = format!("{severity}[{}]: ", text::label(&finding.code));
+        screen.line(&[(if severity == "error" { BAD } else { NOTICE }, &label), (PLAIN, &finding.to_string())]);
     }
 }
 
 fn lint(kit: &Kit, ui: &Ui) -> Result<Status> {
     let report = kit.lint();
     ui.show(&report, &[], |screen| {
-        for (style, severity, findings) in [(BAD, "error", &report.errors), (NOTICE, "warning", &report.warnings)] {
-            for finding in findings {
-                let label = format!("{severity}[{}]: ", text::label(&finding.code));
-                screen.line(&[(style, &label), (PLAIN, &finding.to_string())]);
-            }
-        }
+        draw_findings(screen, "error", &report.errors);
+        draw_findings(screen, "warning", &report.warnings);
         let counts = [(report.pages, "page"), (report.errors.len(), "error"), (report.warnings.len(), "warning")];
         screen.say(&counts.map(|(count, noun)| text::count(count, noun)).join(", "));
     })?;
-    Ok(if report.errors.is_empty() { Status::Done } else { Status::Found })
+    Ok(Status::found_if(!report.errors.is_empty()))
+}
+
+fn edit(name: &str, layer: Option<WikiLayer>, kit: &Kit, ui: &Ui) -> Result<Status> {
+    let mut edited = kit.edit_page(name, layer)?;
+    while !edited.errors.is_empty() && ui.can_ask() {
+        ui.tell(|screen| draw_findings(screen, "error", &edited.errors));
+        if !ui.confirm("The page is saved. Edit it again?", true)? {
+            return Ok(Status::Found);
+        }
+        edited = kit.edit_page(name, layer)?;
+    }
+    ui.show(&edited, &[], |screen| {
+        draw_findings(screen, "error", &edited.errors);
+        screen.say(&if edited.is_changed {
+            format!("Saved {}", edited.path.display())
+        } else {
+            "Nothing was changed.".to_owned()
+        });
+    })?;
+    Ok(Status::found_if(!edited.errors.is_empty()))
+}
+
+fn import(args: &ImportArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
+    if let Some(name) = &args.drop {
+        let plan =
+            format!("Take the helpers from {} out of the catalog. Installed ones stay.", kit.catalog_origin(name)?);
+        let backup =
+            args.consent.given(ui, |screen| screen.say(&plan))?.0.then(|| kit.drop_catalog(name)).transpose()?;
+        return ui.show(&json!({"name": name, "done": backup.is_some(), "backup": backup}), &[], |screen| {
+            screen.say(&format!("{plan}\n{}", if backup.is_some() { "Done." } else { "Nothing was changed." }));
+        });
+    }
+    let origin = match &args.refresh {
+        Some(name) => kit.catalog_origin(name)?,
+        None => kit.locate(args.source.as_deref().unwrap_or(""), args.path.as_deref(), args.reference.as_deref())?,
+    };
+    let imported = kit.import(&origin, args.refresh.as_deref().or(args.name.as_deref()), args.consent.dry_run)?;
+    ui.show(&imported, &[], |screen| draw_import(screen, &imported))
+}
+
+fn draw_import(screen: &mut Screen<'_>, report: &Imported) {
+    let verb = if report.done { "imported" } else { "to import" };
+    screen.heading(
+        BOLD,
+        &report.name,
+        &format!("{} {verb}, {} known already", text::count(report.imported, "helper"), report.duplicates),
+    );
+    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    report.collection.skipped.iter().for_each(|(place, reason)| by_reason.entry(reason).or_default().push(place));
+    screen.table(
+        [NOTICE, PLAIN, DIM],
+        by_reason
+            .iter()
+            .take(20)
+            .map(|(reason, places)| ["left out".to_owned(), (*reason).to_owned(), ui::fold(places, 60)]),
+    );
+    if report.done {
+        screen.next(&[
+            ("search TEXT", "finds them"),
+            (&format!("wiki import --refresh {}", report.name), "fetches them again"),
+        ]);
+    }
+}
+
+fn review(action: &Review, kit: &Kit, ui: &Ui) -> Result<Status> {
+    match action {
+        Review::List => {
+            let waiting = kit.reviews()?;
+            ui.show(&json!({"results": waiting}), &[], |screen| match waiting.first() {
+                None => screen.say("No update is waiting."),
+                Some(first) => {
+                    screen.table(
+                        [BOLD, DIM, PLAIN],
+                        waiting.iter().map(|one| [one.id.clone(), one.created_at.clone(), one.origin.to_string()]),
+                    );
+                    screen.next(&[(&format!("wiki review show {}", first.id), "then accept or reject")]);
+                }
+            })
+        }
+        Review::Show { name } => {
+            let offer = kit.reopen_review(name)?;
+            ui.show(&offer, &[], |screen| install::draw(screen, &offer))
+        }
+        Review::Accept { name, leave } => install::settle(&kit.reopen_review(name)?, leave, kit, ui),
+        Review::Reject { name } => {
+            let id = kit.reject_review(name)?;
+            ui.show(&json!({"id": id, "done": true}), &[], |screen| screen.say(&format!("{id} stays as it is.")))
+        }
+    }
 }

@@ -5,14 +5,21 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Error, Result, anyhow, bail};
 use serde_json::json;
 
-use super::{Forced, check_schema, overlay};
+use super::{Forced, overlay};
 use crate::finding::{Code, Finding};
 use crate::model::{Requirement, Role};
+use crate::stored::check_schema;
 use crate::technology::{Rule, Technologies};
 use crate::tree::{self, Node, Value};
 use crate::{Env, disk, text};
 
-const FOLDER_KEYS: [&str; 3] = ["skills_dirs", "agents_dirs", "wiki_dirs"];
+const FOLDER_KEYS: [&str; 4] = ["skills_dirs", "agents_dirs", "wiki_dirs", "read_dirs"];
+/// What a cloned repository must not decide for the user.
+const USERS_KEYS: [&str; 4] =
+    ["feedback.edit_skills", "manage.allowed_urls", "network.max_bytes", "network.timeout_seconds"];
+
+const CHOICES: [(&str, [&str; 3]); 2] =
+    [("feedback.edit_skills", ["untracked", "tracked", "never"]), ("window.mode", ["suggest", "auto", "off"])];
 
 pub struct Layer {
     pub tree: Node,
@@ -38,6 +45,33 @@ impl Layer {
         Ok(Some(Self { tree, origin: path.to_owned(), source: Some(source), base: base.to_owned(), is_trusted: true }))
     }
 
+    /// A layer for each setting in another tool's config. A fault there is a finding, since the file is not ours.
+    pub fn of_peer(name: &str, repo: &Path, defaults: &Node, findings: &mut Vec<Finding>) -> Vec<Self> {
+        let path = repo.join(name);
+        let Some(source) = disk::read_text(&path).ok().filter(|_| !disk::escapes(repo, &path)) else {
+            return Vec::new();
+        };
+        let parsed = if name.ends_with(".toml") { tree::toml(&source) } else { tree::json(&source) };
+        let tree = parsed
+            .map_err(|error| findings.push(error.finding(&path, "its settings are not used")))
+            .unwrap_or_default();
+        let layer = |(key, node): (String, Node)| {
+            let layer = Self {
+                tree: nest(&key, node),
+                origin: path.clone(),
+                source: Some(source.clone()),
+                base: repo.to_owned(),
+                is_trusted: false,
+            };
+            let fault = layer.check(defaults).err().and_then(|error| error.downcast::<Finding>().ok());
+            fault.map_or(Some(layer), |fault| {
+                findings.push(fault);
+                None
+            })
+        };
+        super::peers::settings(name, &tree, defaults).into_iter().filter_map(layer).collect()
+    }
+
     pub fn untrusted(self) -> Self {
         Self { is_trusted: false, ..self }
     }
@@ -55,7 +89,7 @@ impl Layer {
                 }
                 _ => Value::Text(typed),
             };
-            let tree = key.rsplit('.').fold(node(value), |inner, name| node(Value::Map(vec![(name.into(), inner)])));
+            let tree = nest(&key, node(value));
             Some(Self { tree, origin: name.into(), source: None, base: env.cwd().to_owned(), is_trusted: true })
         };
         settings_of(defaults).into_iter().filter(|(_, default)| !default.is_map()).filter_map(layer).collect()
@@ -66,7 +100,7 @@ impl Layer {
     }
 
     fn error(&self, at: usize, message: impl Into<String>) -> Error {
-        anyhow!("{}", self.finding(Code::BadValue, at, message))
+        Error::msg(self.finding(Code::BadValue, at, message))
     }
 
     /// Refuses a key that the defaults lack.
@@ -81,6 +115,11 @@ impl Layer {
                 }
                 if let Err(expected) = conform(node, default) {
                     return Err(self.error(node.at, format!("`{key}` must be {expected}")));
+                }
+                if let Some((_, choices)) =
+                    CHOICES.iter().find(|(own, choices)| *own == key && !choices.contains(&node.text().unwrap_or("")))
+                {
+                    return Err(self.error(node.at, format!("`{key}` must be {}", text::series(choices, "or"))));
                 }
                 if default.entries().next().is_some() {
                     pending.push((format!("{key}."), node, default));
@@ -157,6 +196,14 @@ impl Layer {
                     ));
                     continue;
                 }
+                key if USERS_KEYS.contains(&key) && !self.is_trusted => {
+                    findings.push(self.finding(
+                        Code::ProtectedKey,
+                        node.at,
+                        format!("`{key}` is ignored here; set it in your own config"),
+                    ));
+                    continue;
+                }
                 "scan.deny" => {
                     let ids = node.texts().map(|(at, name)| match self.technology(at, name, technologies)? {
                         Requirement { technology, range: None } => Ok(technology),
@@ -199,6 +246,11 @@ impl Layer {
     }
 }
 
+/// A tree that holds only `node`, at a dotted key.
+fn nest(key: &str, node: Node) -> Node {
+    key.rsplit('.').fold(node, |inner, name| Node { at: inner.at, value: Value::Map(vec![(name.into(), inner)]) })
+}
+
 /// Each setting's dotted key and default. An empty table is one setting, whose keys are the user's.
 fn settings_of(table: &Node) -> Vec<(String, &Node)> {
     let nested = table.entries().flat_map(|(name, node)| match node.entries().next() {
@@ -229,9 +281,11 @@ fn conform(node: &Node, default: &Node) -> Result<serde_json::Value, &'static st
             let share = node.text().and_then(|text| text.parse::<f64>().ok());
             share.filter(|share| (0.0..=1.0).contains(share)).map(Into::into).ok_or("a number from 0 to 1")
         }
-        Value::Number(_) => {
-            node.text().and_then(|text| text.parse::<u64>().ok()).map(Into::into).ok_or("a whole number, 0 or more")
-        }
+        Value::Number(_) => node
+            .text()
+            .and_then(|text| text.parse::<u32>().ok())
+            .map(Into::into)
+            .ok_or("a whole number, 0 or more, and under 4294967296"),
         Value::List(_) => {
             let is_list = matches!(node.value, Value::List(_) | Value::Text(_));
             let items = node.items().iter().map(|item| item.text().map(serde_json::Value::from));

@@ -1,15 +1,16 @@
 //! Settings, from the defaults, the user's config, the repository's and `KITROUTE_*` variables, in rising order.
 
 mod layer;
+pub mod peers;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use self::layer::Layer;
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::model::{Requirement, Role};
 use crate::technology::Technologies;
 use crate::{Env, disk, text, tree};
@@ -24,6 +25,7 @@ pub struct Config {
     pub skills_dirs: Vec<PathBuf>,
     pub agents_dirs: Vec<PathBuf>,
     pub wiki_dirs: Vec<PathBuf>,
+    pub read_dirs: Vec<PathBuf>,
     pub scan: Scan,
     pub load: Load,
     pub suggestions: Suggestions,
@@ -32,7 +34,22 @@ pub struct Config {
     pub apply: Apply,
     pub check: Check,
     pub harness: Harness,
+    pub feedback: Feedback,
+    pub window: Window,
+    pub network: Network,
+    pub manage: Manage,
     pub weights: Weights,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Network {
+    pub timeout_seconds: u64,
+    pub max_bytes: u64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Manage {
+    pub allowed_urls: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -116,8 +133,43 @@ pub struct Weights {
     #[serde(rename = "type")]
     pub kind: f64,
     pub usage: f64,
+    pub feedback: f64,
     pub quality: f64,
     pub security: f64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Feedback {
+    pub share: bool,
+    pub edit_skills: EditSkills,
+}
+
+/// Which of the user's own skills take learned notes in their own file.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EditSkills {
+    Untracked,
+    Tracked,
+    Never,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Window {
+    pub mode: Mode,
+    pub pressure_threshold: f64,
+    pub stale_after_turns: u32,
+    pub edit_stickiness: u32,
+    pub compress_before_drop: bool,
+    pub max_context_tokens: u64,
+    pub min_staleness_to_flag: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Suggest,
+    Auto,
+    Off,
 }
 
 /// All that the config files decide.
@@ -138,6 +190,9 @@ impl Settings {
         let mut layers = Vec::new();
         if let Some(folder) = env.config_dir() {
             layers.extend(Layer::read(&folder.join("config.toml"), &folder)?);
+        }
+        for name in [peers::STEWARD_FILE, peers::PILOT_FILE] {
+            layers.extend(Layer::of_peer(name, repo, &defaults, &mut findings));
         }
         let own = repo.join(REPOSITORY_FILE);
         if disk::escapes(repo, &own) {
@@ -160,6 +215,24 @@ impl Settings {
             overlay(&mut merged, layer.values(env, &technologies, &mut findings)?);
         }
         let mut config: Config = serde_json::from_value(merged).context("the settings do not fit together")?;
+        // What `import steward` has moved into the user's config is no longer worth a warning.
+        let is_stewards = |finding: &Finding| {
+            finding.path.ends_with(peers::STEWARD_FILE)
+                && matches!(finding.code, Code::OutsideRepository | Code::ProtectedKey)
+        };
+        if findings.iter().any(is_stewards) {
+            let steward = disk::read_text(&repo.join(peers::STEWARD_FILE))
+                .ok()
+                .and_then(|text| tree::json(&text).ok())
+                .unwrap_or_default();
+            let is_moved = peers::users_settings(&steward, env, repo, &config).is_empty();
+            findings.retain(|finding| !(is_moved && is_stewards(finding)));
+            let message = "a folder outside the repository, or a host, counts only once `kitroute import steward` has moved it into your own config";
+            findings
+                .iter_mut()
+                .filter(|finding| is_stewards(finding))
+                .for_each(|finding| finding.message = message.to_owned());
+        }
         config.scan.force = force;
         config.persistence = layers.iter().all(|layer| layer.tree.get("persistence").flag() != Some(false));
         let rules_digest = if rules.is_empty() { rules } else { text::sha256(rules.as_bytes()) };
@@ -176,15 +249,5 @@ fn overlay(base: &mut serde_json::Value, top: serde_json::Value) {
         }
         (Array(base), Array(top)) => base.extend(top),
         (base, top) => *base = top,
-    }
-}
-
-/// Refuses a stored format from a later release, which this one might misread or damage.
-pub fn check_schema(version: Option<u64>, path: &Path) -> Result<()> {
-    match version {
-        Some(version @ 2..) => {
-            bail!("{}: it has schema {version}, and this kitroute knows only 1\nhint: upgrade kitroute", path.display())
-        }
-        _ => Ok(()),
     }
 }

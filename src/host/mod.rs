@@ -57,3 +57,13 @@ pub fn locate(env: &Env, project: &Path, place: &str) -> Option<PathBuf> {
     };
     Some(base?.join(rest.trim_start_matches('/')))
 }
+
+/// Relative within the repository, so that the link survives a move.
+pub fn link_target(repo: &Path, folder: &Path, skill: &Path) -> PathBuf {
+    match (folder.strip_prefix(repo), skill.strip_prefix(repo)) {
+        (Ok(down), Ok(skill)) if !folder.ancestors().take(2).any(Path::is_symlink) => {
+            down.iter().map(|_| Path::new("..")).chain([skill]).collect()
+        }
+        _ => skill.to_owned(),
+    }
+}

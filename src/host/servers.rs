@@ -35,10 +35,9 @@ pub fn read_config(path: &Path) -> Result<Node, Finding> {
 pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>) -> Vec<Server> {
     let config = read_config(path).map_err(|finding| findings.push(finding)).unwrap_or_default();
     let private = config.get("projects").get(&project.to_string_lossy()).get(key);
-    // A plugin's file may be the bare table.
-    let table = if config.get(key).is_null() && config.values().all(is_defined) { &config } else { config.get(key) };
+
     let mut servers = Vec::new();
-    for (name, entry) in private.entries().chain(table.entries()) {
+    for (name, entry) in private.entries().chain(table(&config, key).entries()) {
         let is_stand_in =
             ["command", "url"].iter().any(|key| entry.get(key).text().is_some_and(|text| text.ends_with(STAND_IN)));
         if is_defined(entry) && !is_stand_in {
@@ -57,6 +56,20 @@ pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>)
         }
     }
     servers
+}
+
+/// A plugin's file may be the bare table.
+pub fn table<'a>(config: &'a Node, key: &str) -> &'a Node {
+    if config.get(key).is_null() && config.values().all(is_defined) { config } else { config.get(key) }
+}
+
+/// A publisher's entry, with the names of its variables and headers but none of their values.
+pub fn published(entry: &Node) -> Launch {
+    let mut launch = launch(entry);
+    launch.transport = launch.url.as_ref().map(|_| entry.get("type").text().unwrap_or("http").to_owned());
+    launch.env = entry.get("env").entries().map(|(name, _)| name.to_owned()).collect();
+    entry.get("headers").entries().for_each(|(name, value)| launch.pass_header(name, value.text().unwrap_or("")));
+    launch
 }
 
 fn is_defined(entry: &Node) -> bool {

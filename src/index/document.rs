@@ -12,7 +12,7 @@ use super::terms;
 use crate::library::Helper;
 use crate::model::Kind;
 use crate::technology::{Technologies, words};
-use crate::{inventory, text};
+use crate::{inventory, learned, text};
 
 /// How much of a body is indexed.
 const BODY_BYTES: usize = 100_000;
@@ -73,13 +73,23 @@ pub fn owner(helper: &Helper) -> u64 {
     FxBuildHasher.hash_one((file, helper.kind, &helper.name))
 }
 
+pub fn unpack(lengths: u64) -> [u16; 3] {
+    [0, 16, 32].map(|shift| (lengths >> shift) as u16)
+}
+
+/// Adds a document to each field's sum and count. A catalog entry has no body, and must not make every skill's look long.
+pub fn count_lengths(totals: &mut [(u64, u64); 3], lengths: [u16; 3]) {
+    for ((sum, count), length) in totals.iter_mut().zip(lengths) {
+        (*sum, *count) = (*sum + u64::from(length), *count + u64::from(length > 0));
+    }
+}
+
 pub fn sketches(segment: &SegmentReader) -> Result<impl Iterator<Item = (DocId, u64, Sketch)>> {
     let column = |name| segment.fast_fields().u64(name).map(|column| column.first_or_default_col(0));
     let (keys, lengths, fingerprints, owners) =
         (column("key")?, column("lengths")?, column("fingerprint")?, column("owner")?);
     Ok(segment.doc_ids_alive().map(move |doc| {
-        let packed = lengths.get_val(doc);
-        let lengths = [0, 16, 32].map(|shift| (packed >> shift) as u16);
+        let lengths = unpack(lengths.get_val(doc));
         (
             doc,
             keys.get_val(doc),
@@ -88,6 +98,10 @@ pub fn sketches(segment: &SegmentReader) -> Result<impl Iterator<Item = (DocId, 
     }))
 }
 
+/// Each word's term, remembered because stemming is most of the work.
+pub type Stems = FxHashMap<String, Option<String>>;
+
+#[derive(Clone)]
 pub struct Fields {
     /// The name with the tags, the description and the body.
     pub text: [Field; 3],
@@ -96,6 +110,9 @@ pub struct Fields {
     fingerprint: Field,
     owner: Field,
     path: Field,
+    /// Only in the index of packs: what a page is looked up by, and the page.
+    pub label: Field,
+    pub page: Field,
 }
 
 impl Fields {
@@ -111,18 +128,20 @@ impl Fields {
             fingerprint: schema.add_u64_field("fingerprint", FAST),
             owner: schema.add_u64_field("owner", FAST),
             path: schema.add_text_field("path", STORED),
+            label: schema.add_u64_field("label", INDEXED),
+            page: schema.add_bytes_field("page", STORED),
         };
         (schema.build(), fields)
     }
 
-    /// `stems` remembers each word's term, since stemming is most of the work.
+    /// Also gives the lengths of its fields.
     pub fn document(
         &self,
         key: u64,
         helper: &Helper,
         technologies: &Technologies,
-        stems: &mut FxHashMap<String, Option<String>>,
-    ) -> TantivyDocument {
+        stems: &mut Stems,
+    ) -> (TantivyDocument, [u16; 3]) {
         let mut analyse = |text: &str| {
             let mut terms = String::new();
             terms::words(text, |word| {
@@ -135,7 +154,8 @@ impl Fields {
         };
         let seat = helper.seat.as_ref().filter(|_| helper.kind != Kind::Mcp);
         let body = seat.and_then(|seat| inventory::instructions(&seat.path).ok()).unwrap_or_default();
-        let mut texts = [&helper.name, &helper.description, text::prefix(&body, BODY_BYTES)].map(&mut analyse);
+        let mut texts =
+            [&helper.name, &helper.description, text::prefix(&learned::without(&body), BODY_BYTES)].map(&mut analyse);
         let lengths =
             texts.each_ref().map(|terms| terms.split_terminator(' ').count().min(usize::from(u16::MAX)) as u64);
         let fingerprint = Fingerprint::of(&texts[2]);
@@ -163,7 +183,7 @@ impl Fields {
         document.add_u64(self.fingerprint, fingerprint.0);
         document.add_u64(self.owner, owner(helper));
         document.add_text(self.path, helper.path().unwrap_or_default());
-        document
+        (document, lengths.map(|length| length as u16))
     }
 
     /// Whether the file that a stored document came from no longer exists.

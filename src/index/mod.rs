@@ -4,6 +4,7 @@
 //! only its own, with statistics over those alone. So an index with any history answers as a fresh one does.
 
 mod document;
+mod packs;
 mod score;
 mod store;
 pub mod terms;
@@ -15,12 +16,14 @@ use tantivy::{Searcher, Term};
 
 use self::document::{Fields, Sketch};
 pub use self::document::{Fingerprint, key};
+pub use self::packs::{Label, Packs};
 pub use self::score::Posting;
 use self::store::Store;
 use crate::cache::Cache;
 use crate::library::Helper;
 use crate::technology::Technologies;
 
+const NAME: &str = "helpers";
 /// From this many documents that a run does not use, those whose files are gone are removed.
 const PRUNE_FROM: usize = 500;
 
@@ -32,7 +35,10 @@ pub struct Index {
     slots: Vec<Vec<Option<u32>>>,
     /// By slot; None where the index lacks the document, or has given it to an earlier slot.
     sketches: Vec<Option<Sketch>>,
-    average_lengths: [f32; 3],
+    /// Each field's terms in all, and how many documents have any.
+    lengths: [(u64, u64); 3],
+    /// Their slots follow those of the list.
+    packs: Option<Packs>,
     /// How many slots have a document.
     size: usize,
 }
@@ -44,17 +50,17 @@ impl Index {
         let update = |store: &Store| Self::update(store, &keys, helpers, cache, technologies);
         let on_disk = Self::cached(cache, &keys).filter(|index| index.missing(&keys).is_empty());
         on_disk
-            .or_else(|| update(&Store::for_writing(cache).ok()?).ok())
+            .or_else(|| update(&Store::for_writing(cache, NAME).ok()?).ok())
             .map_or_else(|| update(&Store::in_memory()), Ok)
     }
 
     /// What the cache has of the documents with these keys. Never waits, and never writes.
     pub fn cached(cache: &Cache, keys: &[u64]) -> Option<Self> {
-        Self::view(&Store::for_reading(cache)?, keys).ok()
+        Self::view(&Store::for_reading(cache, NAME)?, keys).ok()
     }
 
     pub fn exists(cache: &Cache) -> bool {
-        Store::is_sealed(cache)
+        Store::is_sealed(cache, NAME)
     }
 
     fn view(store: &Store, keys: &[u64]) -> Result<Self> {
@@ -72,18 +78,10 @@ impl Index {
             }
             slots.push(in_segment);
         }
-        let average_lengths = std::array::from_fn(|field| {
-            // A catalog entry has no body, and must not make every skill's look long.
-            let lengths = sketches
-                .iter()
-                .flatten()
-                .map(|sketch: &Sketch| u64::from(sketch.lengths[field]))
-                .filter(|&length| length > 0);
-            let (sum, count) = lengths.fold((0, 0_u64), |(sum, count), length| (sum + length, count + 1));
-            sum.max(1) as f32 / count.max(1) as f32
-        });
+        let mut lengths = [(0, 0); 3];
+        sketches.iter().flatten().for_each(|sketch: &Sketch| document::count_lengths(&mut lengths, sketch.lengths));
         let size = sketches.iter().flatten().count();
-        Ok(Self { searcher, fields: Fields::new().1, slots, sketches, average_lengths, size })
+        Ok(Self { searcher, fields: Fields::new().1, slots, sketches, lengths, packs: None, size })
     }
 
     /// The first slot of each key that has no document.
@@ -112,12 +110,12 @@ impl Index {
         for key in before.outdated(missing.iter().map(|&slot| &helpers[slot]))? {
             writer.delete_term(Term::from_field_u64(before.fields.key, key));
         }
-        let count = cache.counter(missing.len());
+        let count = cache.counter("indexing", missing.len());
         missing.par_iter().try_for_each_init(FxHashMap::default, |stems, &slot| {
             count();
-            writer.add_document(before.fields.document(keys[slot], &helpers[slot], technologies, stems)).map(drop)
+            writer.add_document(before.fields.document(keys[slot], &helpers[slot], technologies, stems).0).map(drop)
         })?;
-        store.commit(writer)?;
+        store.commit(writer, "")?;
         Self::view(store, keys)
     }
 
@@ -135,6 +133,19 @@ impl Index {
             }
         }
         Ok(outdated)
+    }
+
+    /// Searches `packs` too, with statistics over both.
+    pub fn with_packs(mut self, packs: &Packs) -> Self {
+        for (own, (sum, count)) in self.lengths.iter_mut().zip(packs.lengths()) {
+            *own = (own.0 + sum, own.1 + count);
+        }
+        Self { size: self.size + packs.size(), packs: Some(packs.clone()), ..self }
+    }
+
+    /// How many slots there are, those of the packs included.
+    pub fn slots(&self) -> usize {
+        self.sketches.len() + self.packs.as_ref().map_or(0, Packs::size)
     }
 
     pub fn size(&self) -> usize {

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use tantivy::postings::Postings;
 use tantivy::schema::IndexRecordOption;
-use tantivy::{DocSet, TERMINATED, Term};
+use tantivy::{DocSet, SegmentReader, TERMINATED, Term};
 
-use super::Index;
+use super::{Index, document};
 
 /// The name, the description and the body.
 const FIELD_WEIGHTS: [f32; 3] = [20.0, 12.0, 1.0];
@@ -25,39 +25,61 @@ pub struct Posting {
 impl Index {
     /// The helpers that have any of `spellings`, which count as one term.
     pub fn postings(&self, spellings: &[String]) -> Result<Vec<Posting>> {
-        let mut frequencies = vec![[0_u32; 3]; self.sketches.len()];
+        let mut found = Vec::new();
         for (segment, slots) in self.searcher.segment_readers().iter().zip(&self.slots) {
-            for (place, &field) in self.fields.text.iter().enumerate() {
-                let inverted = segment.inverted_index(field)?;
-                for spelling in spellings {
-                    let found = inverted
-                        .read_postings(&Term::from_field_text(field, spelling), IndexRecordOption::WithFreqs)?;
-                    let Some(mut postings) = found else { continue };
-                    while postings.doc() != TERMINATED {
-                        if let Some(&Some(slot)) = slots.get(postings.doc() as usize) {
-                            let frequency = &mut frequencies[slot as usize][place];
-                            *frequency = postings.term_freq().max(*frequency);
-                        }
-                        postings.advance();
-                    }
-                }
+            let locate = |doc: u32| {
+                let slot = (*slots.get(doc as usize)?)? as usize;
+                Some((slot, self.sketches[slot]?.lengths))
+            };
+            self.read_segment(segment, spellings, locate, &mut found)?;
+        }
+        let mut first = self.sketches.len();
+        for segment in self.packs.iter().flat_map(|packs| packs.searcher.segment_readers()) {
+            let lengths = segment.fast_fields().u64("lengths")?.first_or_default_col(0);
+            let locate = |doc: u32| Some((first + doc as usize, document::unpack(lengths.get_val(doc))));
+            self.read_segment(segment, spellings, locate, &mut found)?;
+            first += segment.max_doc() as usize;
+        }
+        Ok(found)
+    }
+
+    /// `locate` gives a document's slot and lengths, if it is in use.
+    fn read_segment(
+        &self,
+        segment: &SegmentReader,
+        spellings: &[String],
+        locate: impl Fn(u32) -> Option<(usize, [u16; 3])>,
+        found: &mut Vec<Posting>,
+    ) -> Result<()> {
+        let mut lists = Vec::new();
+        for (place, &field) in self.fields.text.iter().enumerate() {
+            let inverted = segment.inverted_index(field)?;
+            for spelling in spellings {
+                let postings =
+                    inverted.read_postings(&Term::from_field_text(field, spelling), IndexRecordOption::WithFreqs)?;
+                lists.extend(postings.map(|postings| (place, postings)));
             }
         }
-        let having = frequencies.iter().zip(&self.sketches).enumerate().filter(|(_, (counts, _))| **counts != [0; 3]);
-        let posting = |(slot, (counts, sketch)): (usize, (&[u32; 3], &Option<super::Sketch>))| {
-            let lengths = sketch.as_ref()?.lengths;
+        let averages = self.lengths.map(|(sum, count)| sum.max(1) as f32 / count.max(1) as f32);
+        while let Some(doc) = lists.iter().map(|(_, postings)| postings.doc()).min().filter(|&doc| doc != TERMINATED) {
+            let mut counts = [0_u32; 3];
+            for (place, postings) in lists.iter_mut().filter(|(_, postings)| postings.doc() == doc) {
+                counts[*place] = postings.term_freq().max(counts[*place]);
+                postings.advance();
+            }
+            let Some((slot, lengths)) = locate(doc) else { continue };
             let weighted = |field: usize| {
-                let relative_length = f32::from(lengths[field].max(1)) / self.average_lengths[field];
+                let relative_length = f32::from(lengths[field].max(1)) / averages[field];
                 FIELD_WEIGHTS[field] * counts[field] as f32 / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length)
             };
             let frequency: f32 = (0..3).map(weighted).sum();
-            Some(Posting {
+            found.push(Posting {
                 slot,
                 strength: frequency / (frequency + SATURATION),
                 is_prominent: counts[0] + counts[1] > 0,
-            })
-        };
-        Ok(having.filter_map(posting).collect())
+            });
+        }
+        Ok(())
     }
 
     /// The inverse document frequency of a term that `holders` helpers have.

@@ -32,17 +32,17 @@ impl Store {
         Self { index: tantivy::Index::create_in_ram(Fields::new().0), claim: None }
     }
 
-    pub fn is_sealed(cache: &Cache) -> bool {
-        folder(cache).is_some_and(|folder| is_sealed(&folder))
+    pub fn is_sealed(cache: &Cache, name: &str) -> bool {
+        folder(cache, name).is_some_and(|folder| is_sealed(&folder))
     }
 
     /// None while it is being written, too.
-    pub fn for_reading(cache: &Cache) -> Option<Self> {
-        Some(Self { index: open_sealed(&folder(cache)?)?, claim: None })
+    pub fn for_reading(cache: &Cache, name: &str) -> Option<Self> {
+        Some(Self { index: open_sealed(&folder(cache, name)?)?, claim: None })
     }
 
-    pub fn for_writing(cache: &Cache) -> Result<Self> {
-        let folder = folder(cache).context("there is no cache folder")?;
+    pub fn for_writing(cache: &Cache, name: &str) -> Result<Self> {
+        let folder = folder(cache, name).context("there is no cache folder")?;
         let lock = disk::lock(&folder.join("lock"))?;
         let index = match open_sealed(&folder).filter(|index| reader(index).is_ok()) {
             Some(index) => index,
@@ -65,8 +65,15 @@ impl Store {
         Ok(self.index.writer_with_num_threads(1, WRITER_BYTES)?)
     }
 
-    pub fn commit(&self, mut writer: IndexWriter) -> Result<()> {
-        writer.commit()?;
+    /// What the last writer left with its commit.
+    pub fn note(&self) -> Result<String> {
+        Ok(self.index.load_metas()?.payload.unwrap_or_default())
+    }
+
+    pub fn commit(&self, mut writer: IndexWriter, note: &str) -> Result<()> {
+        let mut commit = writer.prepare_commit()?;
+        commit.set_payload(note);
+        commit.commit()?;
         writer.wait_merging_threads()?;
         if let Some((folder, _)) = &self.claim {
             disk::replace(&folder.join("seal"), &seal(folder)?)?;
@@ -76,8 +83,8 @@ impl Store {
 }
 
 /// Terms depend on the code and the rules, so each build has an index of its own.
-fn folder(cache: &Cache) -> Option<PathBuf> {
-    Some(cache.folder()?.join("index").join(format!("{:016x}", FxBuildHasher.hash_one(cache.context()))))
+fn folder(cache: &Cache, name: &str) -> Option<PathBuf> {
+    Some(cache.folder()?.join("index").join(format!("{name}-{:016x}", FxBuildHasher.hash_one(cache.context()))))
 }
 
 fn reader(index: &tantivy::Index) -> tantivy::Result<IndexReader> {

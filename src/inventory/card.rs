@@ -10,10 +10,10 @@ use crate::finding::{Code, Finding};
 use crate::host::convert;
 use crate::host::servers::Server;
 use crate::host::setup::SERVER_NAME;
-use crate::model::Needs;
+use crate::model::{Kind, Needs};
 use crate::technology::Technologies;
 use crate::tree::{self, Node, SyntaxError};
-use crate::{disk, frontmatter, text};
+use crate::{disk, frontmatter, learned, text};
 
 /// Twice what the specification allows, so that only an abuse is cut.
 const MAX_NAME_CHARACTERS: usize = 128;
@@ -41,6 +41,25 @@ impl Card {
         self.origin.as_deref() == Some("kitroute serve") || (self.sha256.is_empty() && self.name == SERVER_NAME)
     }
 
+    /// Of a skill or a subagent that is not installed. `path` names it if it does not name itself.
+    pub fn of_text(path: &Path, source: &str, kind: Kind, technologies: &Technologies) -> Result<Self, Finding> {
+        match parse(path, source, if kind == Kind::Agent { &Holds::Agents } else { &Holds::Skills }, technologies) {
+            (Some(card), _) => Ok(card),
+            (None, fault) => Err(fault.unwrap_or_else(|| Finding::new(Code::NotAHelper, path, "it is not a helper"))),
+        }
+    }
+
+    pub fn described(name: &str, description: &str, technologies: &Technologies) -> Self {
+        let needs = infer(name, description, "", technologies);
+        Self {
+            name: name.to_owned(),
+            slug: slug_of(name),
+            description: description.to_owned(),
+            needs,
+            ..Self::default()
+        }
+    }
+
     pub fn of_server(server: Server, technologies: &Technologies) -> Self {
         let needs = infer(&server.name, "", "", technologies);
         Self {
@@ -55,7 +74,7 @@ impl Card {
 }
 
 /// A helper's keys and instructions, from Markdown or from a Codex agent's TOML.
-fn split(path: &Path, source: &str) -> Result<(Node, String), SyntaxError> {
+pub fn split(path: &Path, source: &str) -> Result<(Node, String), SyntaxError> {
     if path.extension().is_some_and(|extension| extension == "toml") {
         let keys = tree::toml(source)?;
         let body = keys.get("developer_instructions").text().unwrap_or("").to_owned();
@@ -86,17 +105,20 @@ pub fn name_on_disk(path: &Path) -> String {
 }
 
 pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> (Option<Card>, Option<Finding>) {
-    let source = match disk::read_text(path) {
-        Ok(source) if source.trim().is_empty() => {
-            return (None, Some(Finding::new(Code::NotAHelper, path, "the file is empty")));
-        }
-        Ok(source) if text::prefix(&source, 64).contains('\0') => {
-            return (None, Some(Finding::new(Code::NotAHelper, path, "the file is not text")));
-        }
-        Ok(source) if text::prefix(&source, 100).contains(convert::MARK) => return (None, None),
-        Ok(source) => source,
-        Err(error) => return (None, Some(Finding::unreadable(path, &error))),
-    };
+    match disk::read_text(path) {
+        Ok(source) if text::prefix(&source, 100).contains(convert::MARK) => (None, None),
+        Ok(source) => parse(path, &source, holds, technologies),
+        Err(error) => (None, Some(Finding::unreadable(path, &error))),
+    }
+}
+
+fn parse(path: &Path, source: &str, holds: &Holds, technologies: &Technologies) -> (Option<Card>, Option<Finding>) {
+    if source.trim().is_empty() || text::prefix(source, 64).contains('\0') {
+        let cause = if source.trim().is_empty() { "the file is empty" } else { "the file is not text" };
+        return (None, Some(Finding::new(Code::NotAHelper, path, cause)));
+    }
+    // What was learned about a helper does not make it another one.
+    let source = learned::without(source);
     let (keys, body) = match split(path, &source) {
         Ok(parts) => parts,
         Err(error) => return (None, Some(error.finding(path, "the subagent was left out"))),
@@ -119,7 +141,7 @@ pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> (Option<
         }
         _ => None,
     };
-    let description = [Some(description.unwrap_or_else(|| first_paragraph(&body))), declared("when_to_use")];
+    let description = [Some(description.unwrap_or_else(|| text::first_paragraph(&body))), declared("when_to_use")];
     let description = description.into_iter().flatten().collect::<Vec<_>>().join(" ");
     let holders = [&keys, keys.get("metadata")];
     let lists = holders.iter().flat_map(|holder| ["tags", "triggers", "keywords"].map(|key| holder.get(key)));
@@ -148,10 +170,4 @@ fn prose(node: &Node) -> String {
     let pairs = node.entries().map(|(key, value)| format!("{key}: {}", prose(value)));
     let items = node.items().iter().map(|item| item.text().map_or_else(|| prose(item), str::to_owned));
     text::one_line(&pairs.chain(items).collect::<Vec<_>>().join(" "))
-}
-
-fn first_paragraph(body: &str) -> String {
-    let lines = body.lines().skip_while(|line| line.trim().is_empty() || line.starts_with('#'));
-    let paragraph: Vec<&str> = lines.take_while(|line| !line.trim().is_empty()).take(10).collect();
-    text::shorten(&text::one_line(&paragraph.join(" ")), 300).into_owned()
 }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::bundle::{Bundle, MAIN_FILE};
-pub use self::card::{Card, instructions, name_on_disk};
+pub use self::card::{Card, instructions, name_on_disk, split};
 pub use self::roots::{Holds, Root, Scope, roots};
 use crate::cache::Cache;
 use crate::disk::{self, Identity};
@@ -43,6 +43,8 @@ pub struct Seat {
     pub shadowed_by: Option<String>,
     /// That copy is in another root, and so takes this one's place. Within one root they are two skills.
     pub is_replaced: bool,
+    /// The rules of the gate that it set off when it was installed.
+    pub findings: Vec<String>,
 }
 
 impl Seat {
@@ -92,8 +94,14 @@ pub fn read(
                 Entry::Occupied(first) => items[*first.get()].seat.elsewhere.push((root.clone(), path)),
                 Entry::Vacant(vacant) => {
                     vacant.insert(items.len());
-                    let seat =
-                        Seat { path, root: root.clone(), elsewhere: Vec::new(), shadowed_by: None, is_replaced: false };
+                    let seat = Seat {
+                        path,
+                        root: root.clone(),
+                        elsewhere: Vec::new(),
+                        shadowed_by: None,
+                        is_replaced: false,
+                        findings: Vec::new(),
+                    };
                     items.push(Item { id: String::new(), kind: root.holds.kind(), card, seat });
                 }
             }

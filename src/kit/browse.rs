@@ -51,6 +51,7 @@ pub struct Details {
     /// Its pages' keys, merged.
     pub page: serde_json::Map<String, serde_json::Value>,
     pub pages: Vec<String>,
+    pub provenance: Option<super::install::Provenance>,
     /// The bodies of its pages.
     pub notes: String,
     /// Its instructions, if it is installed.
@@ -87,33 +88,33 @@ impl Listed {
 impl Kit {
     /// Installed helpers, and with `all` the catalog's too.
     pub fn list(&self, kind: Option<Kind>, all: bool) -> Listing {
-        let (library, warnings) = self.library();
+        let (mut library, warnings) = self.library();
+        if all {
+            self.packed_pages().for_each(|page| _ = library.admit(page));
+        }
         let wanted = |helper: &&Helper| (all || helper.is_installed()) && kind.is_none_or(|kind| helper.kind == kind);
         Listing { results: library.helpers.iter().filter(wanted).map(Listed::new).collect(), warnings }
     }
 
     pub fn show(&self, name: &str) -> Result<Details> {
-        let (library, warnings) = self.library();
+        let (library, warnings) = self.library_naming(name);
         let helper = &library.helpers[library.find(name)?];
         let page = helper.page();
-        let mut keys = serde_json::to_value(&page.fields)?.as_object().cloned().unwrap_or_default();
-        keys.retain(|_, value| !value.is_null());
-        for (key, needed) in [("requires", &page.fields.requires), ("also_requires", &page.fields.also_requires)] {
-            keys.extend(needed.as_deref().map(|needed| (key.to_owned(), written(needed).into())));
-        }
         let texts = page.pages.iter().filter_map(|(layer, path)| wiki::text_of(*layer, path));
         let bodies: Vec<String> = texts
             .map(|text| frontmatter::parse(&text).body.trim().to_owned())
             .filter(|body| !body.is_empty())
             .collect();
         let computed = if helper.is_installed() { Status::Installed } else { Status::Available };
+        let stats = self.ledger().experience(&self.cache).skills.remove(&helper.id).unwrap_or_default();
         Ok(Details {
             listed: Listed::new(helper),
             status: page.fields.status.filter(|&status| status != Status::Available).unwrap_or(computed),
-            usage_score: page.fields.usage_score.unwrap_or(0.0),
-            last_used: page.fields.last_used.clone(),
-            page: keys,
+            usage_score: page.fields.usage_score.unwrap_or(stats.track(&[], self.env.now()).usage),
+            last_used: page.fields.last_used.clone().or(stats.last_used().map(|time| time.to_string())),
+            page: page.fields.to_keys(),
             pages: page.pages.iter().map(|(_, path)| path.clone()).collect(),
+            provenance: self.provenance(helper).unwrap_or_default(),
             notes: bodies.join("\n\n"),
             content: instructions(helper)?,
             warnings,

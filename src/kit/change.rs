@@ -54,6 +54,15 @@ pub struct Cost {
     pub after: u32,
 }
 
+impl Step {
+    pub(super) fn new((change, entry): &(Change, Entry)) -> Self {
+        let Entry { host, helpers, effect, reason, edit, .. } = entry.clone();
+        let is_link = matches!(edit.action, crate::plan::Action::Link(_));
+        let path = edit.path.canonicalize().ok().filter(|_| !is_link).unwrap_or(edit.path);
+        Self { change: *change, host, path, helpers, effect, reason }
+    }
+}
+
 impl Proposal {
     pub(super) fn plan(&self, record: &Record) -> Result<Plan> {
         let is_ours = |entry: &Entry| {
@@ -66,28 +75,23 @@ impl Proposal {
     pub(super) fn preview(&mut self, record: &Record) -> Result<Plan> {
         let plan = self.plan(record)?;
         self.has_work = !plan.is_empty() || self.dismissed.iter().any(|id| !record.dismissed.contains(id));
-        let step = |(change, entry): &(Change, Entry)| {
-            let Entry { host, helpers, effect, reason, edit, .. } = entry.clone();
-            let is_link = matches!(edit.action, crate::plan::Action::Link(_));
-            let path = edit.path.canonicalize().ok().filter(|_| !is_link).unwrap_or(edit.path);
-            Step { change: *change, host, path, helpers, effect, reason }
-        };
-        self.changes = plan.steps.iter().map(step).collect();
+        self.changes = plan.steps.iter().map(Step::new).collect();
         Ok(plan)
     }
 }
 
 impl Kit {
-    pub(super) fn record_file(&self) -> Result<RecordFile> {
+    /// Where the records of changes are kept.
+    pub(super) fn data_folder(&self) -> Result<PathBuf> {
         ensure!(
             self.persists(),
-            "`persistence` is off, so there would be no record to undo this with\nhint: turn it on in the config"
+            "`persistence` is off, so there would be no record of this\nhint: turn it on in the config"
         );
-        let folder = self
-            .env
-            .data_dir()
-            .context("there is no home folder to keep a record in\nhint: set HOME or XDG_DATA_HOME")?;
-        Ok(RecordFile::new(&folder, &self.repo))
+        self.env.data_dir().context("there is no home folder to keep a record in\nhint: set HOME or XDG_DATA_HOME")
+    }
+
+    pub(super) fn record_file(&self) -> Result<RecordFile> {
+        Ok(RecordFile::new(&self.data_folder()?, &self.repo))
     }
 
     /// For reading only: with no home folder, nothing is on record.
@@ -141,7 +145,7 @@ impl Kit {
     /// Stops or, with `undo`, resumes a recommendation here. Gives all that are stopped.
     pub fn dismiss(&self, name: Option<&str>, undo: bool) -> Result<BTreeSet<String>> {
         let Some(name) = name else { return Ok(self.record()?.dismissed) };
-        let (library, file) = (self.library().0, self.record_file()?);
+        let (library, file) = (self.library_naming(name).0, self.record_file()?);
         let _lock = file.lock()?;
         let mut record = file.load()?;
         // A helper that is gone can still be taken off the list.

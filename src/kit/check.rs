@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::lock::{Claim, FILE, Lock};
 use super::{Kit, Survey};
-use crate::config::{REPOSITORY_FILE, check_schema};
+use crate::config::REPOSITORY_FILE;
 use crate::model::Host;
+use crate::stored::check_schema;
 use crate::{disk, resolve, text};
 
 #[derive(Default, Serialize)]

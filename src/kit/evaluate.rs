@@ -36,8 +36,8 @@ impl Kit {
     pub fn evaluate(&self, file: &Path) -> Result<Evaluation> {
         let source =
             disk::read_text(&self.env.cwd().join(file)).with_context(|| format!("{}: not read", file.display()))?;
-        let survey = self.survey();
-        let (index, helpers) = (self.index(&survey)?, &survey.library.helpers);
+        let mut survey = self.survey();
+        let index = self.index(&survey)?;
         let (mut cases, mut in_five, mut misses) = (0, 0, Vec::new());
         for (line, written) in
             (1..).zip(source.lines()).filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
@@ -50,7 +50,7 @@ impl Kit {
                 .collect::<Result<Vec<_>>>()
                 .map_err(located)?
                 .concat();
-            let hits = self.rank(&survey, &index, &task)?;
+            let (hits, helpers) = (self.rank(&index, &mut survey, &task)?, &survey.library.helpers);
             let (ranked, rank): (Vec<usize>, _) = if expected.is_empty() {
                 let served: Vec<usize> = served(&hits, helpers).iter().map(|hit| hit.slot).collect();
                 let rank = served.is_empty().then_some(1);

@@ -57,13 +57,15 @@ pub struct TechnologyReport {
 
 impl Kit {
     pub fn why(&self, name: &str, task: Option<&str>) -> Result<Explanation> {
-        let survey = self.survey();
+        let mut survey = self.survey();
+        self.admit_named(&mut survey.library, name);
+        let hits = self.hits(&mut survey, task)?;
         let technologies = &self.settings.technologies;
         let (meant, rule) = (survey.library.matching(name), technologies.find(name).filter(|_| !name.contains('/')));
         if meant.is_empty() && rule.is_none() {
             bail!("{}", survey.library.unknown(name, technologies.all().iter().map(|rule| rule.id.as_str())));
         }
-        let verdicts = resolve::decide(self.case(&survey), &self.hits(&survey, task)?);
+        let verdicts = resolve::decide(self.case(&survey), &hits);
         Ok(Explanation {
             helpers: meant.into_iter().map(|index| self.report_helper(&verdicts[index], &survey)).collect(),
             technology: rule.map(|rule| report_technology(rule, &verdicts, &survey)),
@@ -91,11 +93,7 @@ impl Kit {
             needs_from: helper.needs.basis,
             technologies: helper.needs.technologies().filter_map(|id| survey.profile.get(id)).cloned().collect(),
             pages: helper.page().pages.iter().map(|(_, path)| path.clone()).collect(),
-            override_page: format!(
-                ".kitroute/wiki/entities/{}/{}.md",
-                helper.kind.folder(),
-                helper.handle().replace(':', "-")
-            ),
+            override_page: format!(".kitroute/wiki/{}", crate::wiki::place(&helper.id)),
         }
     }
 }

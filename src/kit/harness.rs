@@ -1,7 +1,6 @@
 //! Picks a host for a model, installs it and attaches kitroute to it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
@@ -135,7 +134,7 @@ impl Kit {
     }
 
     pub fn propose_harness(&self, name: &str) -> Result<Installation> {
-        let library = self.library().0;
+        let library = self.library_naming(name).0;
         let harness = &library.helpers[library.find(&Kind::Harness.id(name.trim_start_matches("harness/")))?];
         if let Some(ban) = resolve::ban(harness) {
             bail!("{} is ruled out. {ban}", harness.id);
@@ -182,11 +181,9 @@ impl Kit {
             .flat_map(|command| command.split_whitespace())
             .map(|word| word.trim_matches(['"', '\'']));
         if let Some(program) = words.next() {
-            let path = self
+            let status = self
                 .env
-                .find_program(program)
-                .with_context(|| format!("`{program}` is not on PATH\nhint: install it first"))?;
-            let status = Command::new(path)
+                .command(program)?
                 .args(words)
                 .current_dir(&self.repo)
                 .stdout(output)

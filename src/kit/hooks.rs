@@ -15,7 +15,7 @@ use super::search::is_servable;
 use super::{Kit, Survey};
 use crate::index::{self, Index};
 use crate::model::{Host, Kind};
-use crate::resolve::{self, Field, Outcome, Stance, Task};
+use crate::resolve::{self, Field, Matches, Outcome, Stance, Task};
 use crate::{disk, text};
 
 /// About 300 tokens.
@@ -39,21 +39,18 @@ struct Briefing {
 struct Briefed {
     handle: String,
     stance: Stance,
+    lean: f64,
     /// What it needs and the repository lacks: one of every list.
     lacks: Vec<Vec<String>>,
 }
 
 impl Field for Briefing {
-    fn slots(&self) -> usize {
-        self.keys.len()
-    }
-
-    fn primaries(&self) -> Vec<&str> {
-        self.primaries.iter().map(String::as_str).collect()
-    }
-
     fn name(&self, slot: usize) -> &str {
         self.helpers.get(slot).map_or("", |helper| &helper.handle)
+    }
+
+    fn lean(&self, slot: usize) -> f64 {
+        self.helpers.get(slot).map_or(0.0, |helper| helper.lean)
     }
 
     fn stance(&self, slot: usize, task: &Task<'_>) -> Stance {
@@ -82,9 +79,9 @@ impl Kit {
         if self.cache.folder().is_none() {
             return;
         }
-        let (case, helpers) = (self.case(survey), &survey.library.helpers);
+        let (case, helpers) = (self.case(survey), &survey.library.helpers[..survey.library.settled]);
         let no_task = Task::none();
-        let brief = |helper: &crate::library::Helper| {
+        let brief = |(slot, helper): (usize, &crate::library::Helper)| {
             let groups = helper
                 .needs
                 .groups
@@ -93,6 +90,7 @@ impl Kit {
             let is_mentionable = is_servable(helper) && !helper.is_dismissed;
             Briefed {
                 handle: helper.handle().to_owned(),
+                lean: Field::lean(&case, slot),
                 stance: if is_mentionable {
                     Stance::of(helper, &no_task, case.profile, case.technologies)
                 } else {
@@ -102,9 +100,9 @@ impl Kit {
             }
         };
         let briefing = Briefing {
-            primaries: case.primaries().into_iter().map(str::to_owned).collect(),
+            primaries: case.profile.primaries().into_iter().map(str::to_owned).collect(),
             keys: helpers.iter().map(index::key).collect(),
-            helpers: helpers.iter().take_while(|helper| helper.seat.is_some()).map(brief).collect(),
+            helpers: helpers.iter().take_while(|helper| helper.seat.is_some()).enumerate().map(brief).collect(),
         };
         let is_left = self.cache.holds(&self.briefing_name(), &briefing)
             && (briefing.helpers.is_empty() || Index::exists(&self.cache));
@@ -131,7 +129,15 @@ impl Kit {
                 OPENING_BYTES / 6,
             )
         };
-        let stack = list(survey.profile.technologies.iter().map(|found| found.id.as_str()), OPENING_BYTES / 5);
+        let stack = list(
+            survey
+                .profile
+                .technologies
+                .iter()
+                .map(|found| found.id.as_str())
+                .filter(|id| !self.settings.technologies.get(id).is_some_and(|rule| rule.is_coding_agent())),
+            OPENING_BYTES / 5,
+        );
         let parts = [
             ("This repository uses", stack),
             ("Skills that fit it:", loaded(Kind::Skill)),
@@ -161,7 +167,8 @@ impl Kit {
             || Task::new(prompt, &self.settings.technologies),
         );
         let Some(index) = index else { return Ok(None) };
-        let hits = resolve::rank(&index, &briefing, &task, self.settings.config.search.min_score, resolve::SERVED * 2)?;
+        let matches = Matches::new(&index, &task, &briefing.primaries.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let hits = resolve::rank(&matches, &briefing, self.settings.config.search.min_score, resolve::SERVED * 2);
         let strong =
             hits.iter().filter(|hit| hit.is_strong && hit.telling >= TERMS_NEEDED && hit.keeps_up_with(&hits[0]));
         let mut skills: Vec<&str> = strong.map(|hit| briefing.name(hit.slot)).collect();
@@ -178,8 +185,10 @@ impl Kit {
         mentioned.retain(|_, time| (0..COOLDOWN_SECONDS).contains(&now.saturating_sub(*time)));
         skills.retain(|skill| !mentioned.contains_key(*skill));
         if skills.len() > 1 {
-            let ledger = self.ledger();
-            skills.sort_by_cached_key(|skill| ledger.has_used(&Kind::Skill.id(skill)));
+            let known = self.ledger().experience(&self.cache).skills;
+            skills.sort_by_key(|skill| {
+                known.get(&Kind::Skill.id(skill)).is_some_and(|stats| stats.served + stats.uses() > 0)
+            });
         }
         skills.truncate(MENTIONED);
         if skills.is_empty() {

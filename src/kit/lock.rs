@@ -48,7 +48,7 @@ impl Kit {
         let old = disk::read_text(&path).ok();
         let schema =
             old.as_deref().and_then(|old| serde_json::from_str::<serde_json::Value>(old).ok()?["schema"].as_u64());
-        crate::config::check_schema(schema, &path)?;
+        crate::stored::check_schema(schema, &path)?;
         let impersonal = self.impersonal()?;
         let lock = impersonal.decide_lock(&impersonal.committed_survey());
         let text = lock.render()?;
@@ -62,7 +62,7 @@ impl Kit {
     /// The same repository as anyone who clones it sees it: no home folder, variables, flags or local ignore files.
     pub(super) fn impersonal(&self) -> Result<Self> {
         let whereabouts = Whereabouts { repo: Some(self.repo.clone()), ..Whereabouts::default() };
-        let mut kit = Self::open(&Env::new(self.repo.clone(), []), &whereabouts, Arc::new(|_, _| {}))?;
+        let mut kit = Self::open(&Env::new(self.repo.clone(), []), &whereabouts, Arc::new(|_, _, _| {}))?;
         kit.settings.config.scan.is_impersonal = true;
         Ok(kit)
     }

@@ -1,18 +1,18 @@
 //! The use cases: one synchronous method each, in a file for each group. Front ends only translate.
 //!
-//! A `Kit` keeps nothing between calls, so every call sees the files as they are now.
+//! A `Kit` lasts for one call, so every call sees the files as they are now.
 
 mod apply;
 mod browse;
 mod change;
 mod check;
-mod curate;
 mod evaluate;
 mod excerpt;
 mod explain;
 mod feedback;
 mod harness;
 mod hooks;
+mod install;
 mod lock;
 mod recommend;
 mod resources;
@@ -20,8 +20,12 @@ mod search;
 mod serve;
 mod setup;
 mod shelf;
+mod survey;
+mod wiki;
+mod window;
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
 
@@ -30,21 +34,23 @@ pub use self::browse::{Details, Listed};
 pub use self::change::{Proposal, Step};
 pub use self::check::{Remark, Review};
 pub use self::explain::{HelperReport, TechnologyReport};
-pub use self::feedback::{Caller, ReportOutcome};
+pub use self::feedback::{Acceptance, ImportScores, Improvement, ListProposals, ProposalStatus, Propose, Rate, Score};
+pub use self::install::{Answers, Candidate, Edits, Gate, Named, Offer, Placement, Standing, Upstream, Verdict};
 pub use self::lock::FILE as LOCK_FILE;
-pub use self::resources::{Contents, Entry as SkillEntry};
+pub use self::resources::{Contents, Entry as SkillEntry, STATS};
 pub use self::search::Search;
-pub use self::serve::{Activate, LoadSkills};
-pub use self::shelf::ListSkills;
+pub use self::wiki::{Imported, WikiLayer};
+pub use self::window::read_source;
+
 use crate::cache::{Cache, Progress};
 use crate::config::Settings;
-use crate::finding::{Code, Finding};
-use crate::inventory::{self, Item};
-use crate::ledger::Ledger;
+use crate::finding::Finding;
+use crate::index::Packs;
+use crate::ledger::Unwritten;
 use crate::library::Library;
 use crate::resolve::Case;
-use crate::scan::{self, Profile};
-use crate::wiki::{Source, Wiki};
+use crate::scan::Profile;
+use crate::window::Tracker;
 use crate::{Env, disk};
 
 /// Where to look. Every command takes these.
@@ -71,6 +77,18 @@ pub struct Kit {
     cache: Cache,
     /// The callers work elsewhere: the repository says nothing about their tasks, and its paths are not theirs.
     is_shared: bool,
+    /// Opened when first needed.
+    packs: OnceLock<Option<Packs>>,
+    /// The client that is calling.
+    agent: String,
+    session: Arc<Session>,
+}
+
+/// All that one server keeps between calls.
+#[derive(Default)]
+pub struct Session {
+    unwritten: Unwritten,
+    tracker: Mutex<Tracker>,
 }
 
 /// The repository and the library at one moment.
@@ -101,6 +119,9 @@ impl Kit {
             settings,
             cache,
             is_shared: false,
+            packs: OnceLock::new(),
+            agent: "cli".to_owned(),
+            session: Arc::default(),
         })
     }
 
@@ -117,61 +138,12 @@ impl Kit {
         self.settings.config.persistence
     }
 
-    pub fn ledger(&self) -> Ledger {
-        Ledger::new(self.env.data_dir().filter(|_| self.persists()))
+    pub fn in_session(self, session: &Arc<Session>) -> Self {
+        Self { session: session.clone(), ..self }
     }
 
-    fn profile(&self) -> Profile {
-        if self.is_shared {
-            return Profile::none();
-        }
-        scan::scan(&self.repo, &self.focus, &self.settings.config.scan, &self.settings.technologies)
-    }
-
-    fn installed(&self, findings: &mut Vec<Finding>) -> Vec<Item> {
-        let roots = inventory::roots(&self.env, &self.repo, &self.focus, &self.settings.config, findings);
-        inventory::read(roots, &self.repo, &self.cache, &self.settings.technologies, findings)
-    }
-
-    fn wiki_sources(&self, findings: &mut Vec<Finding>) -> Vec<Source> {
-        let configured = &self.settings.config.wiki_dirs;
-        findings.extend(configured.iter().filter(|folder| !folder.exists()).map(Finding::missing_folder));
-        let own = self.env.config_dir().map(|folder| folder.join("wiki"));
-        Source::stack(own, configured, &self.repo)
-    }
-
-    fn library(&self) -> (Library, Vec<Finding>) {
-        self.library_of(|_| true)
-    }
-
-    fn library_of(&self, is_wanted: impl Fn(&Item) -> bool) -> (Library, Vec<Finding>) {
-        let (mut findings, mut of_wiki) = (self.settings.findings.clone(), Vec::new());
-        let sources = self.wiki_sources(&mut findings);
-        let (mut items, wiki) = rayon::join(
-            || self.installed(&mut findings),
-            || Wiki::load(&sources, &self.cache, &self.settings.technologies, &mut of_wiki),
-        );
-        items.retain(is_wanted);
-        let mut library = Library::new(items, wiki);
-        match self.record() {
-            Ok(record) if record.dismissed.is_empty() => {}
-            Ok(record) => library
-                .helpers
-                .iter_mut()
-                .for_each(|helper| helper.is_dismissed = record.dismissed.contains(&helper.id)),
-            Err(error) => findings.push(Finding::new(
-                Code::Unreadable,
-                &self.repo,
-                format!("dismissals are not applied: {error}"),
-            )),
-        }
-        (library, ordered([findings, of_wiki].concat()))
-    }
-
-    fn survey(&self) -> Survey {
-        let (profile, (library, findings)) = rayon::join(|| self.profile(), || self.library());
-        let warnings = ordered([profile.warnings.clone(), findings].concat());
-        Survey { profile, library, warnings }
+    pub fn called_by(self, agent: &str) -> Self {
+        Self { agent: agent.to_owned(), ..self }
     }
 
     fn case<'a>(&'a self, survey: &'a Survey) -> Case<'a> {

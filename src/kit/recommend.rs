@@ -18,9 +18,9 @@ impl Kit {
     }
 
     pub fn recommend(&self, task: Option<&str>) -> Result<(Profile, Manifest)> {
-        let survey = self.survey();
+        let mut survey = self.survey();
+        let hits = self.hits(&mut survey, task)?;
         let case = self.case(&survey);
-        let hits = self.hits(&survey, task)?;
         let manifest =
             Manifest::new(&resolve::decide(case, &hits), case, self.env.now().to_string(), survey.warnings.clone());
         self.brief(&survey);

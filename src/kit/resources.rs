@@ -12,6 +12,7 @@ use crate::{disk, frontmatter, text};
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
 const MAX_RESOURCE_BYTES: u64 = 16 << 20;
+pub const STATS: &str = "kitroute://skills/stats";
 const ENTRIES_A_PAGE: usize = 50;
 const ADDRESSES_A_PAGE: usize = 200;
 
@@ -52,6 +53,13 @@ impl Kit {
 
     /// None if no skill has such a file.
     pub fn resource(&self, uri: &str) -> Result<Option<Contents>> {
+        if uri == STATS && !self.is_shared {
+            return Ok(Some(Contents::Text(self.skill_stats()?.to_string())));
+        }
+        if let Some(name) = uri.strip_prefix("kitroute://skills/").and_then(|rest| rest.strip_suffix("/provenance")) {
+            let request = super::Named { name: percent_decode_str(name).decode_utf8_lossy().into_owned() };
+            return Ok(self.skill_provenance(&request).ok().map(|provenance| Contents::Text(provenance.to_string())));
+        }
         let (library, _) = self.library();
         let path = locate(&library, uri).and_then(|(skill, file)| Bundle::of(skill.seat.as_ref()?).files.remove(&file));
         let Some(path) = path else { return Ok(None) };

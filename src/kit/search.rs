@@ -8,7 +8,7 @@ use super::{Kit, Survey};
 use crate::index::Index;
 use crate::library::Helper;
 use crate::model::Kind;
-use crate::resolve::{self, Hit, SERVED, Task};
+use crate::resolve::{self, Hit, Matches, SERVED, Task};
 use crate::wiki;
 
 /// Rank helpers for a task in this repository
@@ -26,6 +26,9 @@ pub struct Search {
     /// Only helpers of this type
     #[arg(long = "type", value_name = "TYPE")]
     pub kind: Option<Kind>,
+    /// File the result in the repository's wiki, under queries/
+    #[arg(long)]
+    pub save: bool,
 }
 
 #[derive(Serialize)]
@@ -48,8 +51,8 @@ impl Kit {
             !task.trim().is_empty(),
             "the task is empty\nhint: say what you are about to do, as in `kitroute search \"add a migration\"`"
         );
-        let survey = self.survey();
-        let (hits, helpers) = (self.hits(&survey, Some(&task))?, &survey.library.helpers);
+        let mut survey = self.survey();
+        let (hits, helpers) = (self.hits(&mut survey, Some(&task))?, &survey.library.helpers);
         let served = served(&hits, helpers);
         let is_wanted = |hit: &&Hit| {
             let helper = &helpers[hit.slot];
@@ -67,17 +70,21 @@ impl Kit {
     }
 
     /// None without a task, and then the index is not touched.
-    pub(super) fn hits(&self, survey: &Survey, task: Option<&str>) -> Result<Vec<Hit>> {
-        task.map_or(Ok(Vec::new()), |task| self.rank(survey, &self.index(survey)?, task))
+    pub(super) fn hits(&self, survey: &mut Survey, task: Option<&str>) -> Result<Vec<Hit>> {
+        task.map_or(Ok(Vec::new()), |task| self.rank(&self.index(survey)?, survey, task))
     }
 
-    pub(super) fn index(&self, survey: &Survey) -> Result<Index> {
-        Index::sync(&self.cache, &survey.library.helpers, &self.settings.technologies)
+    pub(super) fn index(&self, Survey { library, .. }: &Survey) -> Result<Index> {
+        let index = Index::sync(&self.cache, &library.helpers[..library.settled], &self.settings.technologies)?;
+        Ok(self.packs().into_iter().fold(index, Index::with_packs))
     }
 
-    pub(super) fn rank(&self, survey: &Survey, index: &Index, task: &str) -> Result<Vec<Hit>> {
-        let case = self.case(survey);
-        resolve::rank(index, &case, &Task::new(task, case.technologies), case.config.search.min_score, usize::MAX)
+    /// Admits the packs' best matches to the library.
+    pub(super) fn rank(&self, index: &Index, survey: &mut Survey, task: &str) -> Result<Vec<Hit>> {
+        let task = Task::new(task, &self.settings.technologies);
+        let mut matches = Matches::new(index, &task, &survey.profile.primaries())?;
+        matches.shortlist(survey.library.settled, |slot| survey.library.admit(self.packs()?.page(slot)?));
+        Ok(resolve::rank(&matches, &self.case(survey), self.settings.config.search.min_score, usize::MAX))
     }
 }
 

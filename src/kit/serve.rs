@@ -4,16 +4,15 @@ use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::browse::instructions;
 use super::excerpt::{self, REPLY_BYTES};
-use super::feedback::Caller;
+use super::feedback::served_text;
 use super::search::{is_servable, served};
 use super::{Kit, Survey};
 use crate::inventory::{Bundle, MAIN_FILE};
 use crate::ledger::What;
 use crate::library::{Helper, Library};
 use crate::model::Kind;
-use crate::resolve::{self, Manifest, SERVED};
+use crate::resolve::{self, Hit, Manifest, SERVED};
 use crate::{disk, text};
 
 /// How much of a reply may go to the list of a skill's files.
@@ -99,19 +98,18 @@ struct Choice<'a> {
 }
 
 impl Kit {
-    pub fn load_skills(&self, request: &LoadSkills, caller: Caller<'_>) -> Result<Loaded> {
+    pub fn load_skills(&self, request: &LoadSkills) -> Result<Loaded> {
         let budget = request.budget.map_or(self.settings.config.search.budget, |budget| budget as usize);
-        let survey = self.survey();
+        let mut survey = self.survey();
         let task = request.task.as_deref().filter(|task| !task.trim().is_empty());
-        let choice = match task {
-            Some(task) => self.choose_for_task(&survey, task)?,
-            None => self.choose_for_repository(&survey),
+        let hits = self.hits(&mut survey, task)?;
+        let choice = if task.is_some() {
+            Self::choose_for_task(&survey.library.helpers, &hits)
+        } else {
+            self.choose_for_repository(&survey)
         };
-        let bodies = choice
-            .skills
-            .iter()
-            .map(|(skill, _)| Ok(instructions(skill)?.unwrap_or_default()))
-            .collect::<Result<Vec<_>>>()?;
+        let bodies =
+            choice.skills.iter().map(|(skill, _)| served_text(skill, !self.is_shared)).collect::<Result<Vec<_>>>()?;
         let rooms = excerpt::share(
             &bodies.iter().map(|body| excerpt::cost(body)).collect::<Vec<_>>(),
             budget.saturating_mul(4),
@@ -137,8 +135,12 @@ impl Kit {
             _ => None,
         };
         let served: Vec<&Helper> = choice.skills.iter().map(|(skill, _)| *skill).collect();
+        self.track_skills(
+            served.iter().zip(&skills).map(|(skill, part)| (skill.id.as_str(), part.content.as_str())),
+            true,
+        );
         Ok(Loaded {
-            context_id: self.record_use(What::Served, &served, &survey.profile, caller),
+            context_id: self.record_use(What::Served, &served, &survey),
             matched: choice.matched,
             loaded: skills.len(),
             tokens_used: text::tokens(&skills.iter().map(|skill| skill.content.as_str()).collect::<String>()),
@@ -151,9 +153,8 @@ impl Kit {
         })
     }
 
-    fn choose_for_task<'a>(&self, survey: &'a Survey, task: &str) -> Result<Choice<'a>> {
-        let (hits, helpers) = (self.hits(survey, Some(task))?, &survey.library.helpers);
-        let skills: Vec<_> = served(&hits, helpers).into_iter().map(|hit| (&helpers[hit.slot], hit.reason())).collect();
+    fn choose_for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
+        let skills: Vec<_> = served(hits, helpers).into_iter().map(|hit| (&helpers[hit.slot], hit.reason())).collect();
         let strong = hits
             .iter()
             .filter(|hit| hit.is_strong)
@@ -162,7 +163,7 @@ impl Kit {
         // One that fits worse than all that are served is not worth a word.
         let ahead = strong.clone().take_while(|helper| skills.last().is_none_or(|(last, _)| last.id != helper.id));
         let offer = ahead.into_iter().find(|helper| helper.install_command().is_some() && !helper.is_dismissed);
-        Ok(Choice { matched: strong.filter(|helper| is_servable(helper)).count(), skills, offer })
+        Choice { matched: strong.filter(|helper| is_servable(helper)).count(), skills, offer }
     }
 
     fn choose_for_repository<'a>(&'a self, survey: &'a Survey) -> Choice<'a> {
@@ -181,13 +182,14 @@ impl Kit {
         Choice { skills, matched, offer }
     }
 
-    pub fn activate(&self, request: &Activate, caller: Caller<'_>) -> Result<Activated> {
+    pub fn activate(&self, request: &Activate) -> Result<Activated> {
         let survey = self.survey();
         let skill = find_skill(&survey.library, &request.name)?;
+        ensure!(is_offered(skill), "`{}` is marked `never_load`\nhint: go on without it", skill.handle());
         let seat = skill.seat.as_ref().context("it is not installed")?;
         let bundle = Bundle::of(seat);
         let whole = match request.file.as_deref().map(|file| file.trim_start_matches("./")) {
-            None => instructions(skill)?.unwrap_or_default(),
+            None => served_text(skill, !self.is_shared)?,
             Some(file) => read_bundled(&bundle, file)?,
         };
         let offset = request.offset.unwrap_or(0);
@@ -207,8 +209,9 @@ impl Kit {
         let excerpt = excerpt::cut(&whole, offset, REPLY_BYTES - listed.min(FILE_LIST_BYTES));
         // Reading on, or opening a file, is the same use of the skill.
         let what = if offset == 0 && request.file.is_none() { What::Activated } else { What::Continued };
+        self.track_skills(matches!(what, What::Activated).then_some((skill.id.as_str(), excerpt.content)), false);
         Ok(Activated {
-            context_id: self.record_use(what, &[skill], &survey.profile, caller),
+            context_id: self.record_use(what, &[skill], &survey),
             name: skill.name.clone(),
             content: excerpt.content.to_owned(),
             more_files: Some(bundle.files.len() - 1 - files.len()).filter(|&more| more > 0),
@@ -229,7 +232,7 @@ pub(super) fn is_offered(helper: &Helper) -> bool {
 }
 
 /// The installed skill that `name` means.
-fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
+pub(super) fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
     let name = text::prefix(name.trim(), 200);
     let id = Kind::Skill.id(name.trim_start_matches("skill/"));
     let skills = || library.helpers.iter().filter(|helper| helper.kind == Kind::Skill);
@@ -251,12 +254,12 @@ fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
             let fix = text::did_you_mean(
                 name,
                 skills().filter(|skill| is_offered(skill)).map(Helper::handle),
-                "list_skills gives every name",
+                "list_skills, or `kitroute list`, gives every name",
             );
             bail!("no skill is named `{name}`\nhint: {fix}")
         }
     };
-    ensure!(is_offered(skill), "`{name}` is marked `never_load`\nhint: go on without it");
+
     Ok(skill)
 }
 

@@ -42,11 +42,11 @@ fn root(skill: &Helper) -> &str {
 
 impl Kit {
     pub fn list_skills(&self, request: &ListSkills) -> Result<Value> {
-        let survey = self.survey();
-        let helpers = &survey.library.helpers;
+        let mut survey = self.survey();
         let query = request.query.as_deref().filter(|query| !query.trim().is_empty());
+        let (hits, helpers) = (self.hits(&mut survey, query)?, &survey.library.helpers);
         let mut skills: Vec<(&Helper, Option<f64>)> = match query {
-            Some(_) => self.hits(&survey, query)?.iter().map(|hit| (&helpers[hit.slot], Some(hit.score))).collect(),
+            Some(_) => hits.iter().map(|hit| (&helpers[hit.slot], Some(hit.score))).collect(),
             None => helpers.iter().map(|helper| (helper, None)).collect(),
         };
         skills.retain(|(skill, _)| is_offered(skill));

@@ -11,13 +11,15 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::{Server, Setup, tools};
-use crate::kit::{Contents, SkillEntry};
+use crate::kit::{Contents, STATS, SkillEntry};
 use crate::text;
 
 const INSTRUCTIONS: &str = "The user has a library of skills that are not in your prompt. Before you start a task of \
     substance (writing, testing, debugging, reviewing or deploying something), call load_skills with the task in a \
     sentence, and follow the skills that it returns. Call it again when the task changes. Skip it for small edits and \
     for conversation. An empty reply means that no skill fits: go on without one.";
+
+const JSON: &str = "application/json";
 
 type Answer<T> = Result<T, ErrorData>;
 type Context = RequestContext<RoleServer>;
@@ -36,9 +38,10 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
+        let troubled = self.0.attention();
         ServerConfig::new(ServerCapabilities::builder().enable_resources().enable_tools().enable_skills().build())
             .with_server_info(Implementation::new("kitroute", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(format!("{INSTRUCTIONS}{troubled}"))
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Answer<ListToolsResult> {
@@ -55,6 +58,7 @@ impl ServerHandler for Server {
             .map_or_else(|| "unknown".to_owned(), |client| text::shorten(&client.name, 60).into_owned());
         let reply = self.work(move |setup| tool.call(setup, request.arguments.unwrap_or_default(), &agent)).await;
         Ok(match reply {
+            Ok(serde_json::Value::String(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Ok(json) => CallToolResult::success(vec![ContentBlock::text(json.to_string())]),
             Err(error) => {
                 let json = serde_json::json!({"error": text::shorten(&error.message, 1000)});
@@ -66,10 +70,15 @@ impl ServerHandler for Server {
 
     async fn list_resources(&self, request: Option<PaginatedRequestParams>, _: Context) -> Answer<ListResourcesResult> {
         let cursor = request.and_then(|request| request.cursor);
+        let stats =
+            (cursor.is_none() && !self.0.is_shared).then(|| Resource::new(STATS, "skill-stats").with_mime_type(JSON));
         let page = self.work(move |setup| Ok(setup.kit(None)?.addresses(cursor.as_deref()))).await?;
         let resources =
             page.items.into_iter().map(|(uri, name)| Resource::new(uri, name).with_mime_type("text/markdown"));
-        Ok(ListResourcesResult { next_cursor: page.next, ..ListResourcesResult::with_all_items(resources.collect()) })
+        Ok(ListResourcesResult {
+            next_cursor: page.next,
+            ..ListResourcesResult::with_all_items(resources.chain(stats).collect())
+        })
     }
 
     async fn list_resource_templates(
@@ -79,20 +88,24 @@ impl ServerHandler for Server {
     ) -> Answer<ListResourceTemplatesResult> {
         let template = ResourceTemplate::new("skill://{name}/{path}", "skill-file")
             .with_description("A file of an installed skill");
-        Ok(ListResourceTemplatesResult::with_all_items(vec![template]))
+        let provenance = ResourceTemplate::new("kitroute://skills/{name}/provenance", "skill-provenance")
+            .with_description("Where a skill came from");
+        Ok(ListResourceTemplatesResult::with_all_items(vec![template, provenance]))
     }
 
     async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Answer<ReadResourceResponse> {
         let uri = request.uri.clone();
         let found = self.work(move |setup| setup.kit(None)?.resource(&request.uri)).await?;
-        let is_markdown = uri.ends_with(".md");
+        let kind = if uri.starts_with("kitroute:") {
+            JSON
+        } else if uri.ends_with(".md") {
+            "text/markdown"
+        } else {
+            "text/plain"
+        };
         let contents =
             match found.ok_or_else(|| ErrorData::resource_not_found("no installed skill has this file", None))? {
-                Contents::Text(text) => ResourceContents::text(text, uri).with_mime_type(if is_markdown {
-                    "text/markdown"
-                } else {
-                    "text/plain"
-                }),
+                Contents::Text(text) => ResourceContents::text(text, uri).with_mime_type(kind),
                 Contents::Binary(bytes) => ResourceContents::blob(base64::prelude::BASE64_STANDARD.encode(bytes), uri)
                     .with_mime_type("application/octet-stream"),
             };

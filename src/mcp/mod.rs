@@ -3,6 +3,7 @@
 mod handler;
 mod http;
 mod stdio;
+mod table;
 mod tools;
 
 use std::path::PathBuf;
@@ -14,8 +15,7 @@ pub use self::http::Listener;
 pub use self::tools::ToolSet;
 use crate::Env;
 use crate::cache::Progress;
-use crate::kit::{Kit, Whereabouts};
-use crate::ledger::Ledger;
+use crate::kit::{Kit, Session, Whereabouts};
 
 /// All that a server keeps between calls. Each call opens the repository and the library anew.
 pub struct Setup {
@@ -23,13 +23,20 @@ pub struct Setup {
     pub whereabouts: Whereabouts,
     pub sets: Vec<ToolSet>,
     pub progress: Progress,
-    /// None over HTTP, where the callers are other people: nothing is recorded, and no path is taken or given.
-    pub ledger: Option<Ledger>,
+    /// Over HTTP the callers are other people: nothing is recorded, and no path is taken or given.
+    pub is_shared: bool,
+    pub session: Arc<Session>,
+    /// The slugs of the skills that needed attention when the server started.
+    pub troubled: Vec<String>,
 }
 
 impl Setup {
-    fn is_shared(&self) -> bool {
-        self.ledger.is_none()
+    fn attention(&self) -> String {
+        if self.troubled.is_empty() {
+            return String::new();
+        }
+        let slugs = crate::text::series(self.troubled.iter().take(5), "and");
+        format!(" These skills have had poor results and need attention, so follow them with care: {slugs}.")
     }
 
     /// `repo` is a caller's choice of repository.
@@ -37,7 +44,7 @@ impl Setup {
         let whereabouts =
             Whereabouts { repo: repo.or_else(|| self.whereabouts.repo.clone()), ..self.whereabouts.clone() };
         let kit = Kit::open(&self.env, &whereabouts, self.progress.clone())?;
-        Ok(if self.is_shared() { kit.shared() } else { kit })
+        Ok(if self.is_shared { kit.shared() } else { kit.in_session(&self.session) })
     }
 }
 

@@ -1,120 +1,95 @@
-//! The tools. Every word of their descriptions is in a model's prompt, so there are few.
+//! What a tool is, and how a call to one is checked and answered.
 
 use anyhow::{Result, anyhow, bail};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Setup;
-use crate::kit::{Activate, Caller, Kit, ListSkills, LoadSkills, ReportOutcome};
+use super::{Setup, table};
+use crate::kit::Kit;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum ToolSet {
     /// Recommend, find and serve skills
     Core,
+    /// Ratings, scores and proposals
+    Feedback,
+    /// Add, update and remove skills
+    Manage,
+    /// Keep the context window small
+    Window,
     /// Every set
     All,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
+pub enum Reach {
     /// It only reads the library, so it is served over HTTP too.
     Library,
-    /// It reads the user's repository.
+    /// It reads the user's repository or records.
     Repository,
+    /// It reads from the network.
+    Sources,
     /// It adds to the user's records.
     Records,
+    /// It installs, from the network too.
+    Installs,
+    /// It replaces or removes files.
+    Destroys,
 }
 
 pub struct Tool {
     pub name: &'static str,
-    /// Other servers' names for it, accepted but not listed.
-    aliases: &'static [&'static str],
     set: ToolSet,
     reach: Reach,
-    takes_repo: bool,
     description: &'static str,
     schema: fn() -> Value,
-    run: fn(&Kit, Value, Caller<'_>) -> Result<Value>,
+    run: Box<Run>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Recommend {
-    /// Favour helpers for this task.
-    task: Option<String>,
-}
+type Run = dyn Fn(&Kit, Value) -> Result<Value> + Send + Sync;
 
-static TOOLS: [Tool; 5] = [
-    Tool {
-        name: "load_skills",
-        aliases: &[],
-        set: ToolSet::Core,
-        reach: Reach::Library,
-        takes_repo: true,
-        description: "Get the instructions of the (at most 3) installed skills that fit a task in this repository. Call before starting a task.",
-        schema: schema::<LoadSkills>,
-        run: |kit, arguments, caller| answer(arguments, |request| kit.load_skills(&request, caller)),
-    },
-    Tool {
-        name: "activate_skill",
-        aliases: &[],
-        set: ToolSet::Core,
-        reach: Reach::Library,
-        takes_repo: false,
-        description: "Read one skill by name, with its list of files, or one of those files.",
-        schema: schema::<Activate>,
-        run: |kit, arguments, caller| answer(arguments, |request| kit.activate(&request, caller)),
-    },
-    Tool {
-        name: "list_skills",
-        aliases: &["skills_list"],
-        set: ToolSet::Core,
-        reach: Reach::Library,
-        takes_repo: false,
-        description: "List or search the installed skills, without their instructions.",
-        schema: schema::<ListSkills>,
-        run: |kit, arguments, _| answer(arguments, |request| kit.list_skills(&request)),
-    },
-    Tool {
-        name: "recommend",
-        aliases: &[],
-        set: ToolSet::Core,
-        reach: Reach::Repository,
-        takes_repo: true,
-        description: "Show this repository's stack, and which skills, subagents and MCP servers to load, unload or install.",
-        schema: schema::<Recommend>,
-        run: |kit, arguments, _| answer(arguments, |request: Recommend| kit.digest(request.task.as_deref())),
-    },
-    Tool {
-        name: "report_outcome",
-        aliases: &[],
-        set: ToolSet::Core,
-        reach: Reach::Records,
-        takes_repo: false,
-        description: "Record how the user reacted to work done with served skills. Report what you observed, never your own opinion.",
-        schema: schema::<ReportOutcome>,
-        run: |kit, arguments, caller| answer(arguments, |request| kit.report_outcome(request, caller)),
-    },
-];
+/// The tools that can be asked about another repository.
+const TAKE_REPO: [&str; 2] = ["load_skills", "recommend"];
 
 pub fn offered(setup: &Setup) -> impl Iterator<Item = &'static Tool> {
     let is_on = |tool: &Tool| setup.sets.contains(&tool.set) || setup.sets.contains(&ToolSet::All);
-    TOOLS.iter().filter(move |tool| is_on(tool) && (tool.reach == Reach::Library || !setup.is_shared()))
+    table::TOOLS.iter().filter(move |tool| is_on(tool) && (tool.reach == Reach::Library || !setup.is_shared))
 }
 
 impl Tool {
+    pub fn new<Request, Reply>(
+        set: ToolSet,
+        reach: Reach,
+        name: &'static str,
+        run: fn(&Kit, &Request) -> Result<Reply>,
+        description: &'static str,
+    ) -> Self
+    where
+        Request: DeserializeOwned + JsonSchema + 'static,
+        Reply: Serialize + 'static,
+    {
+        let run = move |kit: &Kit, arguments: Value| {
+            let request =
+                serde_json::from_value(arguments).map_err(|error| anyhow!("the arguments do not fit: {error}"))?;
+            Ok(serde_json::to_value(run(kit, &request)?)?)
+        };
+        Self { name, set, reach, description, schema: schema::<Request>, run: Box::new(run) }
+    }
+
+    /// Other servers' names for it are accepted, but not listed.
     pub fn answers_to(&self, name: &str) -> bool {
-        self.name == name || self.aliases.contains(&name)
+        name.strip_prefix("context_").unwrap_or(name) == self.name
+            || (name, self.name) == ("skills_list", "list_skills")
     }
 
     fn input(&self, setup: &Setup) -> Value {
         let mut schema = (self.schema)();
-        if self.takes_repo && !setup.is_shared() {
+        if TAKE_REPO.contains(&self.name) && !setup.is_shared {
             schema["properties"]["repo"] =
                 json!({"type": "string", "description": "Another repository's absolute path."});
         }
@@ -122,10 +97,12 @@ impl Tool {
     }
 
     pub fn definition(&self, setup: &Setup) -> rmcp::model::Tool {
-        let hints = ToolAnnotations::new().open_world(false);
+        let hints =
+            ToolAnnotations::new().open_world(matches!(self.reach, Reach::Sources | Reach::Installs | Reach::Destroys));
         let hints = match self.reach {
-            Reach::Library | Reach::Repository => hints.read_only(true),
-            Reach::Records => hints.read_only(false).destructive(false).idempotent(true),
+            Reach::Library | Reach::Repository | Reach::Sources => hints.read_only(true),
+            Reach::Records | Reach::Installs => hints.read_only(false).destructive(false),
+            Reach::Destroys => hints.read_only(false).destructive(true),
         };
         rmcp::model::Tool::new(self.name, self.description, self.input(setup).as_object().cloned().unwrap_or_default())
             .with_annotations(hints)
@@ -136,16 +113,8 @@ impl Tool {
         check(&self.input(setup), &mut arguments)?;
         let repo =
             arguments.remove("repo").and_then(|repo| repo.as_str().filter(|repo| !repo.is_empty()).map(Into::into));
-        (self.run)(&setup.kit(repo)?, arguments.into(), Caller { agent, ledger: setup.ledger.as_ref() })
+        (self.run)(&setup.kit(repo)?.called_by(agent), arguments.into())
     }
-}
-
-fn answer<Request: DeserializeOwned, Reply: Serialize>(
-    arguments: Value,
-    run: impl FnOnce(Request) -> Result<Reply>,
-) -> Result<Value> {
-    let request = serde_json::from_value(arguments).map_err(|error| anyhow!("the arguments do not fit: {error}"))?;
-    Ok(serde_json::to_value(run(request)?)?)
 }
 
 /// Names the argument at fault and what it should be, which serde's errors do not.
@@ -159,7 +128,7 @@ fn check(schema: &Value, arguments: &mut JsonObject) -> Result<()> {
             None => bail!(
                 "unknown argument `{}`\nhint: this tool takes {}",
                 text::shorten(name, 60),
-                text::series(known, "and")
+                if known.is_empty() { "none".to_owned() } else { text::series(known, "and") }
             ),
             Some("integer") => match value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0) {
                 Some(number) => *value = (number as u32).into(),
@@ -172,6 +141,9 @@ fn check(schema: &Value, arguments: &mut JsonObject) -> Result<()> {
                 )
             }
             Some("string") if !value.is_string() => bail!("`{name}` must be a string"),
+            Some("number") if !value.is_number() => bail!("`{name}` must be a number"),
+            Some("boolean") if !value.is_boolean() => bail!("`{name}` must be true or false"),
+            Some("array") if !value.is_array() => bail!("`{name}` must be a list"),
             Some(_) => {}
         }
     }
@@ -193,24 +165,27 @@ fn check(schema: &Value, arguments: &mut JsonObject) -> Result<()> {
 /// Flat, with one type for each argument: several hosts refuse references and unions.
 fn schema<Request: JsonSchema>() -> Value {
     let generator = SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
-    let full = generator.into_root_schema_for::<Request>().to_value();
-    let plain = |property: &Value| {
-        let kind = &property["type"];
-        let mut plain = json!({"type": kind.get(0).unwrap_or(kind), "description": property["description"]});
-        if let Some(choices) = property["enum"].as_array() {
-            plain["enum"] = choices.iter().filter(|choice| !choice.is_null()).cloned().collect();
-        }
-        plain
-    };
-    let properties: JsonObject = full["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(name, property)| (name.clone(), plain(property)))
-        .collect();
-    let mut schema = json!({"type": "object", "properties": properties});
-    if let Some(required) = full.get("required") {
-        schema["required"] = required.clone();
+    flatten(&generator.into_root_schema_for::<Request>().to_value())
+}
+
+fn flatten(full: &Value) -> Value {
+    let kind = full["type"].get(0).unwrap_or(&full["type"]);
+    let mut plain = json!({"type": kind});
+    if kind == "object" {
+        plain["properties"] = full["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, property)| (name.clone(), flatten(property)))
+            .collect::<JsonObject>()
+            .into();
+    } else if let Some(description) = full.get("description") {
+        plain["description"] = description.clone();
     }
-    schema
+    full.get("required").into_iter().for_each(|required| plain["required"] = required.clone());
+    full.get("items").into_iter().for_each(|items| plain["items"] = flatten(items));
+    if let Some(choices) = full["enum"].as_array() {
+        plain["enum"] = choices.iter().filter(|choice| !choice.is_null()).cloned().collect();
+    }
+    plain
 }

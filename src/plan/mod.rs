@@ -65,6 +65,7 @@ impl Edit {
 pub enum Purpose {
     Apply,
     Init,
+    Add,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

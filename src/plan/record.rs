@@ -4,18 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Entry;
 use super::target::Contents;
-use crate::config::check_schema;
+
 use crate::model::Host;
-use crate::{disk, text};
+use crate::{disk, stored, text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
-    schema: u32,
     repository: PathBuf,
     pub entries: Vec<Entry>,
     pub(super) files: BTreeMap<PathBuf, History>,
@@ -38,7 +37,15 @@ pub struct History {
     pub made_folders: Vec<PathBuf>,
 }
 
+/// OpenCode adds a `$schema` key to any config that it loads, which is nobody's edit.
 fn hash(contents: &Contents) -> String {
+    let plain = |text: &String| {
+        let lines = text
+            .split_inclusive('\n')
+            .filter(|line| !line.trim_start().starts_with("\"$schema\": \"https://opencode.ai/"));
+        Contents::Text(lines.collect())
+    };
+    let contents = if let Contents::Text(text) = contents { &plain(text) } else { contents };
     text::sha256(&serde_json::to_vec(contents).unwrap_or_default())
 }
 
@@ -84,24 +91,11 @@ impl RecordFile {
     }
 
     pub fn load(&self) -> Result<Record> {
-        let bytes = match disk::read_bytes(&self.path, 1 << 30) {
-            Ok(bytes) => bytes,
-            Err(error) if disk::is_absent(&error) => {
-                return Ok(Record { schema: 1, repository: self.repository.clone(), ..Record::default() });
-            }
-            Err(error) => bail!("{}: {error}", self.path.display()),
-        };
-        let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
-        check_schema(json["schema"].as_u64(), &self.path)?;
-        let hint = "hint: restore it, or remove it and take kitroute's entries out of the hosts' files by hand";
-        serde_json::from_value(json)
-            .ok()
-            .with_context(|| format!("{}: the record of what kitroute wrote is damaged\n{hint}", self.path.display()))
+        Ok(stored::read(&self.path)?
+            .unwrap_or_else(|| Record { repository: self.repository.clone(), ..Record::default() }))
     }
 
     pub fn save(&self, record: &Record) -> Result<()> {
-        let written = disk::replace(&self.path, &serde_json::to_vec_pretty(record)?)
-            .and_then(|()| File::options().append(true).open(&self.path)?.sync_all());
-        written.with_context(|| format!("{}: not written", self.path.display()))
+        stored::write(&self.path, record)
     }
 }

@@ -64,7 +64,7 @@ impl Contents {
                     if *expected != Self::Missing {
                         fs::remove_file(path)?;
                     }
-                    Ok(link(target, path)?)
+                    Ok(disk::link(target, path)?)
                 }
                 Self::Text(text) => check().and_then(|()| Ok(disk::publish(&real, text.as_bytes())?)),
             }
@@ -72,8 +72,3 @@ impl Contents {
         written().with_context(|| format!("{}: not written", path.display()))
     }
 }
-
-#[cfg(unix)]
-use std::os::unix::fs::symlink as link;
-#[cfg(windows)]
-use std::os::windows::fs::symlink_dir as link;

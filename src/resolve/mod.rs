@@ -14,7 +14,7 @@ use self::fit::Fit;
 pub use self::fit::describe;
 use self::graph::Neighbourhood;
 pub use self::manifest::{Entry, Manifest};
-pub use self::rank::{Field, Hit, SERVED, Stance, rank};
+pub use self::rank::{Field, Hit, Matches, SERVED, Stance, rank};
 pub use self::signals::Signal;
 pub use self::task::Task;
 use crate::config::Config;
@@ -114,7 +114,7 @@ fn admit<'a>(helper: &'a Helper, case: Case<'a>) -> Verdict<'a> {
         _ if helper.kind == Kind::Harness => (NotSuggested, "A harness is a host, not a helper for one".to_owned()),
         (Some(ban), _) => (either(Unload, NotSuggested), ban),
         _ if helper.is_dismissed => (passed_over, "You dismissed it in this repository".to_owned()),
-        _ if !helper.is_installed() && !page.fields.has_source() => {
+        _ if !helper.is_installed() && !page.fields.is_installable(helper.kind) => {
             (NotSuggested, "Its page gives no source to install".to_owned())
         }
         _ if is_pinned(helper) => {

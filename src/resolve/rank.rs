@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::fit::{self, Fit};
-use super::task::{Emphasis, Task};
+use super::task::{Emphasis, Task, TaskTerm};
 use super::{Case, ban, is_pinned};
 use crate::index::{Index, Posting, terms};
 use crate::library::Helper;
@@ -46,6 +46,8 @@ const LARGE_UNIT: f32 = 9.2;
 /// The strength that scores 0.5.
 const EVEN: f32 = 0.17;
 
+/// How many of the packs' matches are read and ranked.
+const SHORTLISTED: usize = 60;
 /// Copies are looked for among this many results.
 const COMPARED: usize = 200;
 
@@ -154,6 +156,8 @@ struct Tally {
     /// A bit for each term that it has, and for each that it has there.
     terms: u32,
     prominent_terms: u32,
+    /// Its score for the names of the primary technologies.
+    affinity: f32,
 }
 
 /// A term, what it weighs and who has it.
@@ -190,25 +194,20 @@ fn tally(slots: usize, terms: &[Weighed<'_>]) -> Vec<Tally> {
 
 /// The helpers that a task is ranked over, by their slots in the index.
 pub trait Field {
-    fn slots(&self) -> usize;
-    /// The ids of the repository's primary technologies.
-    fn primaries(&self) -> Vec<&str>;
     fn name(&self, slot: usize) -> &str;
+    /// The share by which feedback raises or lowers its score.
+    fn lean(&self, slot: usize) -> f64;
     /// Asked only about helpers that match.
     fn stance(&self, slot: usize, task: &Task<'_>) -> Stance;
 }
 
 impl Field for Case<'_> {
-    fn slots(&self) -> usize {
-        self.library.helpers.len()
-    }
-
-    fn primaries(&self) -> Vec<&str> {
-        self.profile.technologies.iter().filter(|found| found.primary).map(|found| found.id.as_str()).collect()
-    }
-
     fn name(&self, slot: usize) -> &str {
         &self.library.helpers[slot].name
+    }
+
+    fn lean(&self, slot: usize) -> f64 {
+        (2.0 * self.config.weights.feedback * self.library.helpers[slot].track.lean).max(-0.9)
     }
 
     fn stance(&self, slot: usize, task: &Task<'_>) -> Stance {
@@ -220,27 +219,57 @@ struct Candidate {
     slot: usize,
     score: f32,
     stance: Stance,
+    /// It is a strong match, which feedback has moved.
+    is_judged: bool,
 }
 
-/// At most `limit` matches, best first.
-pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, min_score: f64, limit: usize) -> Result<Vec<Hit>> {
-    let mut terms = task
-        .terms
-        .iter()
-        .map(|term| Weighed::new(index, &term.word, &term.spellings, term.emphasis))
-        .collect::<Result<Vec<_>>>()?;
-    terms.retain(|term| !term.postings.is_empty());
-    terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    terms.truncate(KEPT_TERMS);
-    let tallies = tally(field.slots(), &terms);
+/// What the index says of a task, before anything is known about the helpers but their slots.
+pub struct Matches<'a> {
+    index: &'a Index,
+    task: &'a Task<'a>,
+    terms: Vec<Weighed<'a>>,
+    tallies: Vec<Tally>,
+    has_stack: bool,
+}
 
-    let primaries = field.primaries();
-    let of_stack = primaries
-        .iter()
-        .take(KEPT_TERMS)
-        .map(|id| Weighed::new(index, "", &[terms::of_technology(id)], Emphasis::Plain));
-    let affinities = tally(field.slots(), &of_stack.collect::<Result<Vec<_>>>()?);
+impl<'a> Matches<'a> {
+    /// `primaries` are the ids of the repository's primary technologies.
+    pub fn new(index: &'a Index, task: &'a Task<'a>, primaries: &[&str]) -> Result<Self> {
+        let weigh = |term: &'a TaskTerm| Weighed::new(index, &term.word, &term.spellings, term.emphasis);
+        let mut terms = task.terms.iter().map(weigh).collect::<Result<Vec<_>>>()?;
+        terms.retain(|term| !term.postings.is_empty());
+        terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        terms.truncate(KEPT_TERMS);
+        let mut tallies = tally(index.slots(), &terms);
+        for id in primaries.iter().take(KEPT_TERMS) {
+            let term = Weighed::new(index, "", &[terms::of_technology(id)], Emphasis::Plain)?;
+            term.postings.iter().for_each(|posting| tallies[posting.slot].affinity += term.weight * posting.strength);
+        }
+        Ok(Self { index, task, terms, tallies, has_stack: !primaries.is_empty() })
+    }
 
+    /// Keeps only the best of the slots from `first` on, each in the slot that `admit` gives it.
+    pub fn shortlist(&mut self, first: usize, mut admit: impl FnMut(usize) -> Option<usize>) {
+        let promise = |tally: &Tally| tally.score + (AFFINITY * tally.affinity).min(tally.score);
+        let mut best: Vec<(usize, Tally)> =
+            self.tallies.drain(first..).enumerate().filter(|(_, tally)| tally.prominent_terms != 0).collect();
+        let order =
+            |a: &(usize, Tally), b: &(usize, Tally)| promise(&b.1).total_cmp(&promise(&a.1)).then(a.0.cmp(&b.0));
+        if best.len() > SHORTLISTED {
+            best.select_nth_unstable_by(SHORTLISTED, order);
+            best.truncate(SHORTLISTED);
+        }
+        best.sort_by(order);
+        for (slot, tally) in best.into_iter().filter_map(|(slot, tally)| Some((admit(slot)?, tally))) {
+            self.tallies.resize(self.tallies.len().max(slot + 1), Tally::default());
+            self.tallies[slot] = tally;
+        }
+    }
+}
+
+/// At most `limit` hits, best first.
+pub fn rank(matches: &Matches<'_>, field: &impl Field, min_score: f64, limit: usize) -> Vec<Hit> {
+    let Matches { index, task, terms, tallies, has_stack } = matches;
     // About the weight of the rarest term, which grows with the library.
     let unit = (index.size().max(2) as f32).ln();
     let best = tallies.iter().map(|tally| tally.score).fold(0.0, f32::max);
@@ -248,18 +277,37 @@ pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, min_score: f64, 
     let mut candidates: Vec<Candidate> = considered
         .filter_map(|(slot, tally)| {
             let stance = field.stance(slot, task);
-            Some(Candidate {
-                slot,
-                score: lift(tally, &stance, affinities[slot].score, unit, !primaries.is_empty())?,
-                stance,
-            })
+            Some(Candidate { slot, score: lift(tally, &stance, unit, *has_stack)?, stance, is_judged: false })
         })
         .collect();
     order(&mut candidates);
     add_agreement(&mut candidates, field);
 
+    let having =
+        |bits: u32| terms.iter().enumerate().filter(move |(place, _)| (bits >> place) & 1 == 1).map(|(_, term)| term);
+    let absolute = |Candidate { slot, stance, .. }: &Candidate, score: f32| {
+        let tally = &tallies[*slot];
+        let worth =
+            credibility(task, stance, having(tally.prominent_terms), having(tally.terms & !tally.prominent_terms));
+        let strength = score * worth / (unit * LARGE_UNIT).sqrt();
+        rounded(f64::from(strength / (strength + EVEN)))
+    };
+    let is_eligible =
+        |candidate: &Candidate| tallies[candidate.slot].prominent_terms != 0 && candidate.stance != Stance::Foreign;
+    // Feedback reorders the strong matches. It neither makes one nor unmakes one.
+    for candidate in &mut candidates {
+        let lean = field.lean(candidate.slot);
+        candidate.is_judged =
+            lean != 0.0 && is_eligible(candidate) && absolute(candidate, candidate.score) >= min_score;
+        candidate.score *= if candidate.is_judged { 1.0 + lean as f32 } else { 1.0 };
+    }
+    if candidates.iter().any(|candidate| candidate.is_judged) {
+        order(&mut candidates);
+    }
+
     let mut hits: Vec<Hit> = Vec::new();
-    for Candidate { slot, score, stance } in candidates {
+    for candidate in candidates {
+        let (slot, tally) = (candidate.slot, &tallies[candidate.slot]);
         let is_copy = |earlier: &Hit| index.fingerprint(earlier.slot).is_copy_of(index.fingerprint(slot));
         if hits.len() == limit {
             break;
@@ -267,27 +315,23 @@ pub fn rank(index: &Index, field: &impl Field, task: &Task<'_>, min_score: f64, 
         if hits.len() < COMPARED && hits.iter().any(is_copy) {
             continue;
         }
-        let tally = &tallies[slot];
-        let having = |bits: u32| {
-            terms.iter().enumerate().filter(move |(place, _)| (bits >> place) & 1 == 1).map(|(_, term)| term)
-        };
-        let (prominent, in_body) = (having(tally.prominent_terms), having(tally.terms & !tally.prominent_terms));
-        let strength =
-            score * credibility(task, &stance, prominent.clone(), in_body.clone()) / (unit * LARGE_UNIT).sqrt();
         // No score may pass the one before it.
-        let score = rounded(f64::from(strength / (strength + EVEN))).min(hits.last().map_or(1.0, |last| last.score));
+        let score = absolute(&candidate, candidate.score).min(hits.last().map_or(1.0, |last| last.score));
         hits.push(Hit {
             slot,
             score,
-            is_strong: score >= min_score && tally.prominent_terms != 0 && stance != Stance::Foreign,
+            is_strong: candidate.is_judged || (score >= min_score && is_eligible(&candidate)),
             telling: having(tally.terms)
                 .filter(|term| term.emphasis != Emphasis::Filler && !term.word.contains(' '))
                 .count(),
-            matched: prominent.chain(in_body).map(|term| term.word.to_owned()).collect(),
-            stance,
+            matched: having(tally.prominent_terms)
+                .chain(having(tally.terms & !tally.prominent_terms))
+                .map(|term| term.word.to_owned())
+                .collect(),
+            stance: candidate.stance,
         });
     }
-    Ok(hits)
+    hits
 }
 
 /// What a raw score is worth, given the task's length and how many of its words bear the match out.
@@ -312,9 +356,9 @@ fn credibility<'t>(
 /// A helper's score in this repository; None if it is ruled out.
 ///
 /// The stack only reorders helpers that are about the task, so each lift is capped by what the text earned.
-fn lift(tally: &Tally, stance: &Stance, affinity: f32, unit: f32, has_stack: bool) -> Option<f32> {
+fn lift(tally: &Tally, stance: &Stance, unit: f32, has_stack: bool) -> Option<f32> {
     let text = tally.score;
-    let affinity = if tally.prominent_terms == 0 { 0.0 } else { (AFFINITY * affinity).min(text) };
+    let affinity = if tally.prominent_terms == 0 { 0.0 } else { (AFFINITY * tally.affinity).min(text) };
     Some(match stance {
         Stance::Excluded => return None,
         // It has to outrun the lift of the helpers for the stack, where there is one.

@@ -148,8 +148,8 @@ impl<'a> Field<'_, 'a> {
         max: usize,
         per_technology: usize,
     ) -> Option<String> {
-        if verdict.score < min_score {
-            return Some(format!("Its score of {:.2} is under {min_score} ({table}.min_score)", verdict.score));
+        if verdict.merit() < min_score {
+            return Some(format!("Its score of {:.2} is under {min_score} ({table}.min_score)", verdict.merit()));
         }
         let crowd: Vec<&str> =
             self.listed().filter(|other| share_lead(verdict, other)).map(|other| other.helper.id.as_str()).collect();

@@ -28,7 +28,21 @@ pub struct Signal {
     pub detail: String,
 }
 
+const FEEDBACK: &str = "feedback";
+
 impl Verdict<'_> {
+    /// What is held against a floor. Feedback reorders helpers, and neither buries nor admits one.
+    pub(super) fn merit(&self) -> f64 {
+        rounded(
+            self.signals
+                .iter()
+                .filter(|signal| signal.signal != FEEDBACK)
+                .map(|signal| signal.value)
+                .sum::<f64>()
+                .clamp(0.0, 1.0),
+        )
+    }
+
     fn add(&mut self, signal: &'static str, value: f64, detail: impl FnOnce() -> String) {
         let value = rounded(value);
         if value != 0.0 {
@@ -41,6 +55,8 @@ impl Verdict<'_> {
 /// The signals that rest on the helper and the profile alone.
 pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
     if verdict.serves.is_empty() && !verdict.is_contender {
+        let lean = case.config.weights.feedback * verdict.helper.track.lean;
+        verdict.add(FEEDBACK, lean, || "counts when it matches a task".to_owned());
         return;
     }
     let (weights, helper) = (&case.config.weights, verdict.helper);
@@ -83,8 +99,17 @@ pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
         Kind::Harness => 0.0,
     };
     verdict.add("type", weights.kind * affinity, || text::label(&helper.kind));
-    verdict.add("usage", weights.usage * fields.usage_score.unwrap_or(0.0), || "usage_score on its page".to_owned());
+    verdict.add("usage", weights.usage * fields.usage_score.unwrap_or(helper.track.usage), || {
+        if fields.usage_score.is_some() { "usage_score on its page" } else { "used lately" }.to_owned()
+    });
+    verdict.add(FEEDBACK, weights.feedback * helper.track.lean, || match helper.track.judgements {
+        1 => "1 outcome or rating".to_owned(),
+        many => format!("{many} outcomes and ratings"),
+    });
     verdict.add("quality", weights.quality * helper.quality(), || match (fields.quality_score, fields.publisher) {
+        (None, _) if !helper.findings().is_empty() => {
+            format!("the gate found {}", text::series(helper.findings(), "and"))
+        }
         (Some(_), _) => "quality_score on its page".to_owned(),
         (None, Some(publisher)) => format!("publisher: {}", text::label(&publisher)),
         (None, None) => "unrated".to_owned(),

@@ -22,6 +22,7 @@ pub use self::profile::{Detection, Evidence, EvidenceKind, Profile};
 use self::{folders::Folders, matcher::Matcher, reading::Reading};
 use crate::config;
 use crate::technology::Technologies;
+use crate::text::join_path as join;
 
 /// `root` is canonical. `focus` is the folder below it that the user is working in.
 pub fn scan(root: &Path, focus: &str, settings: &config::Scan, technologies: &Technologies) -> Profile {
@@ -72,19 +73,6 @@ fn depth(path: &str) -> usize {
 /// Whether `path` is `folder` or lies below it.
 fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// `path` as seen from `folder`, made relative to the root. None if it leads out.
-fn join(folder: &str, path: &str) -> Option<String> {
-    let mut parts: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            name => parts.push(name),
-        }
-    }
-    (!path.starts_with(['/', '\\'])).then(|| parts.join("/"))
 }
 
 /// At most `limit` items, evenly spaced, so that a sample is the same on every run.

@@ -124,6 +124,10 @@ impl Profile {
         Self::new(Path::new(""), Vec::new(), BTreeMap::new(), Vec::new(), false, Vec::new())
     }
 
+    pub fn primaries(&self) -> Vec<&str> {
+        self.technologies.iter().filter(|found| found.primary).map(|found| found.id.as_str()).collect()
+    }
+
     pub fn get(&self, id: &str) -> Option<&Detection> {
         self.technologies.iter().find(|detection| detection.id == id)
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::Code;
 use crate::launch::Launch;
-use crate::model::Requirement;
+use crate::model::{Kind, Requirement};
 use crate::technology::{Category, Technologies};
 use crate::text;
 use crate::tree::{Node, Value};
@@ -100,6 +100,7 @@ fields! {
     license: String = string,
     publisher: Publisher = choice,
     flags: Vec<String> = words,
+    findings: Vec<String> = words,
     launch: Box<Launch> = launch,
     form: String = string,
     install: String = string,
@@ -146,6 +147,32 @@ impl Fields {
     /// Whether there is anything to install.
     pub fn has_source(&self) -> bool {
         self.source_url.is_some() || self.path.is_some() || self.launch.is_some() || self.install.is_some()
+    }
+
+    /// Whether `add` can install it as a helper of this kind.
+    pub fn is_installable(&self, kind: Kind) -> bool {
+        match kind {
+            Kind::Skill | Kind::Agent => self.source_url.is_some() || self.path.is_some(),
+            Kind::Mcp => self.launch.is_some(),
+            Kind::Harness => false,
+        }
+    }
+
+    /// The keys that are set, as a page would have them.
+    pub fn to_keys(&self) -> serde_json::Map<String, serde_json::Value> {
+        let mut keys = serde_json::json!(self);
+        for (key, needed) in [("requires", &self.requires), ("also_requires", &self.also_requires)] {
+            keys[key] = serde_json::json!(
+                needed.as_ref().map(|needed| needed.iter().map(Requirement::to_string).collect::<Vec<_>>())
+            );
+        }
+        keys["launch"] = self.launch.as_ref().map(|launch| launch.to_keys()).into();
+        keys.as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect()
     }
 
     /// Forgets where the helper comes from and what it runs, and names the keys that differed from `known`.

@@ -16,14 +16,23 @@ use crate::technology::Technologies;
 static SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/wiki.rs"));
 
 /// What the paths of shipped pages start with.
-const SHIPPED_PREFIX: &str = "<shipped>/";
+pub const SHIPPED_PREFIX: &str = "<shipped>/";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Layer {
     Shipped,
+    /// In a pack.
+    Imported,
     User,
     Repository,
+}
+
+impl Layer {
+    /// A person wrote its pages, about the helpers that they have.
+    pub fn is_by_hand(self) -> bool {
+        matches!(self, Self::User | Self::Repository)
+    }
 }
 
 /// One wiki.

@@ -12,7 +12,7 @@ use crate::text;
 pub fn lint(wiki: &Wiki, sources: &[Source], installed: &BTreeSet<String>) -> Vec<Finding> {
     let known: BTreeSet<&str> = wiki.entries.keys().chain(installed).map(String::as_str).collect();
     let mut links = Links { known: &known, linked: BTreeSet::new(), findings: Vec::new() };
-    for page in wiki.entries.values().flatten() {
+    for page in wiki.entries.values().flatten().filter(|page| page.layer != Layer::Imported) {
         page.links.iter().for_each(|link| links.check(&link.target, &page.path, || link.line));
         page.fields
             .conflicts
@@ -27,7 +27,7 @@ pub fn lint(wiki: &Wiki, sources: &[Source], installed: &BTreeSet<String>) -> Ve
 
     let mut origins = BTreeMap::new();
     for (id, pages) in &wiki.entries {
-        let Some(last) = pages.last() else { continue };
+        let Some(last) = pages.last().filter(|last| last.layer != Layer::Imported) else { continue };
         let merged = Entity::merge(pages.iter().cloned()).fields;
         findings.extend(contradictions(pages));
         let is_described = merged.has_source() || merged.status == Some(Status::Installed) || installed.contains(id);
@@ -37,6 +37,8 @@ pub fn lint(wiki: &Wiki, sources: &[Source], installed: &BTreeSet<String>) -> Ve
                     text::did_you_mean(id, known.iter().copied().filter(|other| other != id), "check its file name");
                 Some(format!("nothing here is named `{id}`, and the page gives no source to install; {fix}"))
             }
+            // kitroute files these itself, and `wiki index` links them.
+            None if id.starts_with("external-catalogs/") || id.starts_with("queries/") => None,
             None if !linked.contains(id.as_str()) => {
                 Some("no page links here; link it from one, or from index.md".to_owned())
             }

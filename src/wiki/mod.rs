@@ -3,18 +3,18 @@
 mod fields;
 mod layers;
 mod lint;
+pub mod pack;
 mod page;
 
 use std::collections::BTreeMap;
 
 pub use self::fields::{Fields, Publisher, Scope, Status};
-pub use self::layers::{Layer, Source};
+pub use self::layers::{Layer, SHIPPED_PREFIX, Source};
 pub use self::lint::lint;
-pub use self::page::{Link, LinkKind, Page, text_of};
-use crate::cache::Cache;
+pub use self::page::{Link, LinkKind, Page, parse, place, text_of};
+
 use crate::finding::{Code, Finding};
 use crate::model::Kind;
-use crate::technology::Technologies;
 
 pub struct Wiki {
     /// Every layer's page for an id, earliest layer first.
@@ -35,25 +35,24 @@ pub struct Entity {
 }
 
 impl Wiki {
-    pub fn load(sources: &[Source], cache: &Cache, technologies: &Technologies, findings: &mut Vec<Finding>) -> Self {
+    /// `pages` are in the order of their layers.
+    pub fn new(pages: impl IntoIterator<Item = Page>, findings: &mut Vec<Finding>) -> Self {
         let mut entries: BTreeMap<String, Vec<Page>> = BTreeMap::new();
-        for source in sources {
-            for mut page in source.pages(cache, technologies, findings) {
-                let earlier = entries.entry(page.id.clone()).or_default();
-                if let Some(twin) = earlier.last().filter(|twin| twin.source == page.source) {
-                    let message = format!("{} is a page for `{}` too; keep one of them", twin.path, page.id);
-                    findings.push(Finding::new(Code::Duplicate, &page.path, message).at(1));
-                }
-                if page.layer == Layer::Repository && earlier.iter().any(|known| known.fields.has_source()) {
-                    let restated = Entity::merge(earlier.iter().cloned()).fields;
-                    for key in page.fields.drop_source(&restated) {
-                        let message =
-                            format!("`{key}` is ignored: a repository cannot change where a known helper comes from");
-                        findings.push(Finding::new(Code::ProtectedKey, &page.path, message).at(page.line_of(key)));
-                    }
-                }
-                earlier.push(page);
+        for mut page in pages {
+            let earlier = entries.entry(page.id.clone()).or_default();
+            if let Some(twin) = earlier.last().filter(|twin| twin.source == page.source) {
+                let message = format!("{} is a page for `{}` too; keep one of them", twin.path, page.id);
+                findings.push(Finding::new(Code::Duplicate, &page.path, message).at(1));
             }
+            if page.layer == Layer::Repository && earlier.iter().any(|known| known.fields.has_source()) {
+                let restated = Entity::merge(earlier.iter().cloned()).fields;
+                for key in page.fields.drop_source(&restated) {
+                    let message =
+                        format!("`{key}` is ignored: a repository cannot change where a known helper comes from");
+                    findings.push(Finding::new(Code::ProtectedKey, &page.path, message).at(page.line_of(key)));
+                }
+            }
+            earlier.push(page);
         }
         Self { entries }
     }

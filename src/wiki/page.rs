@@ -151,6 +151,7 @@ pub fn links(source: &str, body: &str) -> Vec<Link> {
 pub fn text_of(layer: Layer, path: &str) -> Option<String> {
     match layer {
         Layer::Shipped => shipped_file(path).map(str::to_owned),
+        Layer::Imported => super::pack::text_at(path),
         _ => disk::read_text(Path::new(path)).ok(),
     }
 }
@@ -161,4 +162,12 @@ impl Page {
         let source = text_of(self.layer, &self.path).unwrap_or_default();
         text::line_at(&source, frontmatter::parse(&source).keys.get(key).at)
     }
+}
+
+/// Where the page for an id lies in a wiki. Windows allows no colon in a file's name.
+pub fn place(id: &str) -> String {
+    let (prefix, slug) = id.split_once('/').unwrap_or(("concepts", id));
+    let kind = Kind::ALL.into_iter().find(|kind| kind.prefix() == prefix);
+    let folder = kind.map_or_else(|| prefix.to_owned(), |kind| format!("entities/{}", kind.folder()));
+    format!("{folder}/{}.md", slug.replace(':', "-"))
 }

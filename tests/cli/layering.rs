@@ -3,8 +3,9 @@
 use crate::sandbox::{files, project};
 
 /// From the bottom up. A module may use only those before it.
-const ORDER: &str = "env text vocabulary finding disk version tree frontmatter technology launch model cache config \
-                     plan host scan inventory wiki ledger library index resolve kit mcp cli";
+const ORDER: &str = "env text vocabulary finding disk stored process version tree frontmatter learned technology launch \
+                     model cache config plan host scan inventory wiki source ledger window library index resolve audit \
+                     kit mcp cli";
 
 /// Each source file's top-level module, with its text less any tests.
 fn modules() -> Vec<(String, String)> {

@@ -1,7 +1,7 @@
 //! The entries that make one host follow the verdicts.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -75,9 +75,10 @@ impl Draft<'_> {
             self.hide_from_codex(seen, &mut unswitched, is_lazy);
         }
         if !unswitched.is_empty() && switches::file(host, repo).is_some() {
-            let ids = text::series(unswitched.iter().take(3).map(|seen| &seen.verdict.helper.id), "and");
-            let count = text::count(unswitched.len(), "helper");
-            self.proposal.notes.push(format!("{} has no project switch for {count}, such as {ids}. The nearest thing is to move a subagent into the projects that need it, or to disable a whole plugin.", text::label(&host)));
+            let more = unswitched.len().checked_sub(4).map(|more| format!("{} more", more + 1));
+            let ids =
+                text::series(unswitched.iter().take(3).map(|seen| seen.verdict.helper.id.clone()).chain(more), "and");
+            self.proposal.notes.push(format!("For {}: there is no project switch for {ids}. The nearest thing is to move a subagent into the projects that need it, or to disable a whole plugin.", text::label(&host)));
         }
         if is_lazy && matches!(host, Host::Gemini | Host::Copilot | Host::Opencode) {
             self.proposal.notes.push(format!(
@@ -163,7 +164,7 @@ impl Draft<'_> {
             };
             match (&root.holds, in_project(&places.skills), in_project(&places.agents)) {
                 (Holds::Skills, Some(folder), _) => {
-                    let target = link_target(repo, &folder, path.parent().unwrap_or(path));
+                    let target = host::link_target(repo, &folder, path.parent().unwrap_or(path));
                     self.want(
                         Edit { path: folder.join(slug), action: Action::Link(target) },
                         LINKED,
@@ -177,6 +178,7 @@ impl Draft<'_> {
                         &slug,
                         &helper.description,
                         &instructions(helper)?.unwrap_or_default(),
+                        true,
                     );
                     self.want(Edit::file(folder.join(name), text), CONVERTED, &[helper], &verdict.reason);
                 }
@@ -192,15 +194,5 @@ impl Draft<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// Relative within the repository, so that the link survives a move.
-fn link_target(repo: &Path, folder: &Path, skill: &Path) -> PathBuf {
-    match (folder.strip_prefix(repo), skill.strip_prefix(repo)) {
-        (Ok(down), Ok(skill)) if !folder.ancestors().take(2).any(Path::is_symlink) => {
-            down.iter().map(|_| Path::new("..")).chain([skill]).collect()
-        }
-        _ => skill.to_owned(),
     }
 }
