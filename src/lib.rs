@@ -7,6 +7,7 @@
 //! assert_eq!(kitroute::run(env, ["kitroute", "--version"]), std::process::ExitCode::SUCCESS);
 //! ```
 
+mod audit;
 mod cache;
 mod cli;
 mod config;
@@ -24,6 +25,7 @@ mod ledger;
 mod library;
 mod mcp;
 mod model;
+mod picture;
 mod plan;
 mod process;
 mod resolve;

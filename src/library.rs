@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::inventory::{Card, Item, Seat};
 use crate::launch::Launch;
 use crate::ledger::Track;
-use crate::model::{Basis, Breadth, Group, Host, Kind, Needs};
+use crate::model::{Basis, Breadth, Group, Kind, Needs};
 use crate::text;
 use crate::wiki::{self, Entity, Fields, Layer, Page, Publisher, Scope, Status, Wiki};
 
@@ -94,12 +94,12 @@ impl Helper {
         self.is_own_server
     }
 
-    /// An estimate of what it adds to every prompt on `host`. Hosts defer a server's tools, and Codex lists a skill by its path.
-    pub fn listing_tokens(&self, host: Host) -> u32 {
-        match (self.kind, host) {
-            (Kind::Mcp | Kind::Harness, _) => 0,
-            (Kind::Skill, Host::Codex) => text::tokens(&self.name) + text::tokens(&self.path().unwrap_or_default()) + 2,
-            _ => text::tokens(&self.name) + text::tokens(&self.description) + 2,
+    /// An estimate of what its name and description add to every prompt. Hosts defer a server's tools.
+    pub fn listing_tokens(&self) -> u32 {
+        if matches!(self.kind, Kind::Mcp | Kind::Harness) {
+            0
+        } else {
+            text::tokens(&self.name) + text::tokens(&self.description) + 2
         }
     }
 

@@ -1,5 +1,6 @@
 //! The command line: a file for each command, which translates a request and prints the response.
 
+mod audit;
 mod change;
 mod check;
 mod doctor;
@@ -24,7 +25,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::ui::Ui;
 use crate::Env;
@@ -67,6 +68,7 @@ enum Command {
     Outdated(install::OutdatedArgs),
     Update(install::UpdateArgs),
     Vet(vet::Args),
+    Audit(audit::Args),
     Rate(crate::kit::Rate),
     Scores(feedback::ScoresArgs),
     /// List the skills that need attention
@@ -85,6 +87,13 @@ enum Command {
     Eval(eval::Args),
     #[command(subcommand)]
     Wiki(wiki::Command),
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
 }
 
 /// How a command that ran to its end went.
@@ -137,9 +146,48 @@ fn is_hook(args: &[OsString]) -> bool {
     words.find(|word| Command::has_subcommand(word)) == Some("hook")
 }
 
+/// One page, with a section for each command.
+fn manual(out: &mut Vec<u8>) -> std::io::Result<()> {
+    use std::io::Write;
+    let root = Cli::command();
+    let page = clap_mangen::Man::new(root.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    page.render_options_section(out)?;
+    let leaves = root.get_subcommands().flat_map(|command| {
+        let nested =
+            command.get_subcommands().map(move |inner| (format!("{} {}", command.get_name(), inner.get_name()), inner));
+        std::iter::once((command.get_name().to_owned(), command)).chain(nested)
+    });
+    for (name, command) in leaves {
+        let (mut body, page) = (Vec::new(), clap_mangen::Man::new(command.clone().disable_help_flag(true)));
+        page.render_description_section(&mut body)?;
+        page.render_options_section(&mut body)?;
+        writeln!(out, ".SH \"kitroute {name}\"")?;
+        body.split_inclusive(|&byte| byte == b'\n')
+            .filter(|line| !line.starts_with(b".SH"))
+            .try_for_each(|line| out.write_all(line))?;
+    }
+    Ok(())
+}
+
 fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
     if let Command::Proposal(proposal::Command::Upstream { target, .. }) = &mut cli.command {
         *target = cli.whereabouts.repo.take().map(|source| source.to_string_lossy().into_owned());
+    }
+    // These need no repository, so a fault in its config must not stop them.
+    match &cli.command {
+        Command::Completions { shell } => {
+            return ui.emit(|out| {
+                clap_complete::generate(*shell, &mut Cli::command(), "kitroute", out);
+                Ok(())
+            });
+        }
+        Command::Man => return ui.emit(manual),
+        Command::Estimate(args) => return source_file::estimate(args, env, ui),
+        Command::Outline(args) => return source_file::outline(args, env, ui),
+        _ => {}
     }
     let kit = Kit::open(env, &cli.whereabouts, ui::progress())?;
     ui.set_repository(kit.repo(), cli.whereabouts.repo.as_deref());
@@ -153,8 +201,10 @@ fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
         Command::Check(args) => check::check(&args, &kit, ui),
         Command::Init(args) => change::init(&args, &kit, ui),
         Command::Doctor(args) => doctor::run(&args, &kit, ui),
-        // `run` has dealt with it: opening the kit may fail, and a hook must not.
-        Command::Hook(_) => Ok(Status::Done),
+        // These were dealt with before the kit was opened.
+        Command::Hook(_) | Command::Completions { .. } | Command::Man | Command::Estimate(_) | Command::Outline(_) => {
+            Ok(Status::Done)
+        }
         Command::Harness(command) => harness::run(&command, &kit, ui),
         Command::Search(args) => search::run(&args, &kit, ui),
         Command::Serve(args) => serve::run(&args, env, cli.whereabouts, &kit, ui),
@@ -170,8 +220,8 @@ fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
         Command::ResetScores(consent) => feedback::reset(consent, &kit, ui),
         Command::Proposal(command) => proposal::run(&command, env, &kit, ui),
         Command::Import(command) => feedback::import(&command, env, &kit, ui),
-        Command::Estimate(args) => source_file::estimate(&args, env, ui),
-        Command::Outline(args) => source_file::outline(&args, env, ui),
+
+        Command::Audit(args) => audit::run(&args, env, &kit, ui),
         Command::Eval(args) => eval::run(&args, &kit, ui),
         Command::List(args) => list::run(&args, &kit, ui),
         Command::Show(args) => show::run(&args, &kit, ui),

@@ -78,6 +78,14 @@ impl Ui {
         Ok(Status::Done)
     }
 
+    /// Prints what `write` makes, as it is.
+    pub fn emit(&self, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Status> {
+        let mut bytes = Vec::new();
+        write(&mut bytes)?;
+        write_out(io::stdout(), &bytes)?;
+        Ok(Status::Done)
+    }
+
     fn warn(&self, warnings: &[Finding]) {
         self.tell(|screen| {
             for warning in warnings.iter().take(WARNINGS_SHOWN) {

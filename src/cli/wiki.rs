@@ -35,12 +35,28 @@ pub enum Command {
     Lint,
     /// Rewrite the list in each wiki's index.md
     Index,
+    /// Draw what lies next to a helper, a note or a technology; with no name, this repository's manifest
+    Graph {
+        /// Its id or name
+        name: Option<String>,
+        /// How to print it
+        #[arg(long, default_value = "mermaid")]
+        format: Format,
+    },
     Import(ImportArgs),
     /// List the updates that wait for you, or settle one
     Review {
         #[command(subcommand)]
         action: Option<Review>,
     },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Dot,
+    Mermaid,
+    Json,
+    Html,
 }
 
 /// Add a collection to the catalog, without installing any of it
@@ -109,6 +125,16 @@ pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
                 ),
                 false => written.iter().for_each(|path| screen.say(&format!("Wrote {}", path.display()))),
             })
+        }
+        Command::Graph { name, format } => {
+            let graph = kit.graph(name.as_deref())?;
+            let drawn = match format {
+                Format::Dot => graph.dot(),
+                Format::Mermaid => graph.mermaid(),
+                Format::Json => serde_json::to_string_pretty(&graph)?,
+                Format::Html => graph.html(None)?,
+            };
+            ui.show(&graph, &[], |screen| screen.verbatim(&drawn))
         }
         Command::Import(args) => import(args, kit, ui),
         Command::Review { action } => review(action.as_ref().unwrap_or(&Review::List), kit, ui),

@@ -1,10 +1,13 @@
 //! The coding agents that load helpers, and where each keeps them.
 
 pub mod convert;
+pub mod listing;
+pub mod mandates;
 pub mod plugins;
 pub mod servers;
 pub mod setup;
 pub mod switches;
+pub mod transcripts;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -25,6 +28,19 @@ pub struct Places {
     pub agents: Vec<String>,
     pub servers: Vec<String>,
     pub servers_key: String,
+    pub same_name: Precedence,
+    pub listing: listing::Format,
+}
+
+/// Which of two skills with one name a host loads.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precedence {
+    User,
+    Project,
+    Both,
+    #[default]
+    Unknown,
 }
 
 pub fn places() -> BTreeMap<Host, Places> {

@@ -50,8 +50,11 @@ pub struct Step {
 #[derive(Serialize)]
 pub struct Cost {
     pub host: Host,
-    pub before: u32,
-    pub after: u32,
+    pub before: usize,
+    pub after: usize,
+    /// The same two, within the host's budget.
+    #[serde(skip)]
+    pub bills: [host::listing::Bill; 2],
 }
 
 impl Step {

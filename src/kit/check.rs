@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::lock::{Claim, FILE, Lock};
 use super::{Kit, Survey};
 use crate::config::REPOSITORY_FILE;
-use crate::model::Host;
+
 use crate::stored::check_schema;
 use crate::{disk, resolve, text};
 
@@ -55,7 +55,7 @@ impl Kit {
             );
         }
         let (tokens, limit) = (
-            committed().map(|(helper, _)| helper.listing_tokens(Host::Claude)).sum::<u32>(),
+            committed().map(|(helper, _)| helper.listing_tokens()).sum::<u32>(),
             kit.settings.config.check.max_listing_tokens,
         );
         if u64::from(tokens) > limit {

@@ -10,7 +10,7 @@ use anyhow::Result;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::apply::Apply;
+use super::apply::{Apply, Occasion};
 use super::search::is_servable;
 use super::{Kit, Survey};
 use crate::index::{self, Index};
@@ -116,7 +116,8 @@ impl Kit {
         let survey = self.survey();
         if self.is_automatic() {
             // A host's config that cannot be changed is for `apply` and `doctor` to report.
-            let proposal = self.propose_for(&survey, &Apply { host: vec![host], ..Apply::default() }, true);
+            let proposal =
+                self.propose_for(&survey, &Apply { host: vec![host], ..Apply::default() }, Occasion::Unattended);
             let _ = proposal.map(|proposal| proposal.has_work.then(|| self.carry_out(&proposal)));
         }
         let mut verdicts = resolve::decide(self.case(&survey), &[]);

@@ -3,6 +3,7 @@
 //! A `Kit` lasts for one call, so every call sees the files as they are now.
 
 mod apply;
+mod audit;
 mod browse;
 mod change;
 mod check;
@@ -10,6 +11,7 @@ mod evaluate;
 mod excerpt;
 mod explain;
 mod feedback;
+mod graph;
 mod harness;
 mod hooks;
 mod install;
@@ -30,6 +32,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use anyhow::{Result, anyhow, bail};
 
 pub use self::apply::Apply;
+pub use self::audit::Audit;
 pub use self::browse::{Details, Listed};
 pub use self::change::{Proposal, Step};
 pub use self::check::{Remark, Review};

@@ -14,7 +14,7 @@ use super::{Server, Setup, tools};
 use crate::kit::{Contents, STATS, SkillEntry};
 use crate::text;
 
-const INSTRUCTIONS: &str = "The user has a library of skills that are not in your prompt. Before you start a task of \
+pub const INSTRUCTIONS: &str = "The user has a library of skills that are not in your prompt. Before you start a task of \
     substance (writing, testing, debugging, reviewing or deploying something), call load_skills with the task in a \
     sentence, and follow the skills that it returns. Call it again when the task changes. Skip it for small edits and \
     for conversation. An empty reply means that no skill fits: go on without one.";
@@ -45,7 +45,9 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Answer<ListToolsResult> {
-        Ok(ListToolsResult::with_all_items(tools::offered(&self.0).map(|tool| tool.definition(&self.0)).collect()))
+        Ok(ListToolsResult::with_all_items(
+            tools::offered(&self.0).map(|tool| tool.definition(self.0.is_shared)).collect(),
+        ))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answer<CallToolResponse> {

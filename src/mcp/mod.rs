@@ -51,6 +51,15 @@ impl Setup {
 #[derive(Clone)]
 struct Server(Arc<Setup>);
 
+/// An estimate of what the server's instructions and default tools add to a prompt.
+pub fn prompt_tokens() -> usize {
+    let tools = table::TOOLS
+        .iter()
+        .filter(|tool| tool.set == ToolSet::Core)
+        .map(|tool| serde_json::json!(tool.definition(false)).to_string().len());
+    (handler::INSTRUCTIONS.len() + tools.sum::<usize>()).div_ceil(4)
+}
+
 /// Serves until the input ends, or with a `listener` until the process is stopped.
 pub fn serve(setup: Setup, listener: Option<Listener>) -> Result<()> {
     let server = Server(Arc::new(setup));

@@ -44,7 +44,7 @@ pub enum Reach {
 
 pub struct Tool {
     pub name: &'static str,
-    set: ToolSet,
+    pub set: ToolSet,
     reach: Reach,
     description: &'static str,
     schema: fn() -> Value,
@@ -87,16 +87,16 @@ impl Tool {
             || (name, self.name) == ("skills_list", "list_skills")
     }
 
-    fn input(&self, setup: &Setup) -> Value {
+    fn input(&self, is_shared: bool) -> Value {
         let mut schema = (self.schema)();
-        if TAKE_REPO.contains(&self.name) && !setup.is_shared {
+        if TAKE_REPO.contains(&self.name) && !is_shared {
             schema["properties"]["repo"] =
                 json!({"type": "string", "description": "Another repository's absolute path."});
         }
         schema
     }
 
-    pub fn definition(&self, setup: &Setup) -> rmcp::model::Tool {
+    pub fn definition(&self, is_shared: bool) -> rmcp::model::Tool {
         let hints =
             ToolAnnotations::new().open_world(matches!(self.reach, Reach::Sources | Reach::Installs | Reach::Destroys));
         let hints = match self.reach {
@@ -104,13 +104,17 @@ impl Tool {
             Reach::Records | Reach::Installs => hints.read_only(false).destructive(false),
             Reach::Destroys => hints.read_only(false).destructive(true),
         };
-        rmcp::model::Tool::new(self.name, self.description, self.input(setup).as_object().cloned().unwrap_or_default())
-            .with_annotations(hints)
+        rmcp::model::Tool::new(
+            self.name,
+            self.description,
+            self.input(is_shared).as_object().cloned().unwrap_or_default(),
+        )
+        .with_annotations(hints)
     }
 
     pub fn call(&self, setup: &Setup, mut arguments: JsonObject, agent: &str) -> Result<Value> {
         arguments.retain(|_, value| !value.is_null());
-        check(&self.input(setup), &mut arguments)?;
+        check(&self.input(setup.is_shared), &mut arguments)?;
         let repo =
             arguments.remove("repo").and_then(|repo| repo.as_str().filter(|repo| !repo.is_empty()).map(Into::into));
         (self.run)(&setup.kit(repo)?.called_by(agent), arguments.into())

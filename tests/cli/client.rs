@@ -61,6 +61,10 @@ impl Client {
         self.service.as_ref().unwrap()
     }
 
+    pub fn instructions(&self) -> String {
+        self.service().peer_info().unwrap().instructions.clone().unwrap()
+    }
+
     /// The result, or the protocol's error.
     pub fn request(&self, method: &str, params: Value) -> Result<Value, String> {
         let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));

@@ -50,6 +50,11 @@ impl Sandbox {
         self
     }
 
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
     #[cfg(unix)]
     pub fn link(&self, path: &str, target: &str) -> &Self {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
@@ -83,6 +88,8 @@ impl Sandbox {
             .current_dir(&self.repo)
             .env_clear()
             .env("HOME", &self.home)
+            .env("PATH", env!("PATH"))
+            .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("SOURCE_DATE_EPOCH", "1798189200");
         command
     }

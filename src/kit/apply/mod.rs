@@ -38,17 +38,27 @@ pub struct Apply {
     pub skip: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    Asked,
+    /// By the start hook.
+    Unattended,
+    /// Only to see what it would cost.
+    Hypothetical,
+}
+
 impl Kit {
     pub fn is_automatic(&self) -> bool {
         self.settings.config.apply.automatic
     }
 
     pub fn propose_apply(&self, request: &Apply) -> Result<Proposal> {
-        self.propose_for(&self.survey(), request, false)
+        self.record_file()?;
+        self.propose_for(&self.survey(), request, Occasion::Asked)
     }
 
-    pub(super) fn propose_for(&self, survey: &Survey, request: &Apply, is_unattended: bool) -> Result<Proposal> {
-        let record = self.record_file()?.load()?;
+    pub(super) fn propose_for(&self, survey: &Survey, request: &Apply, occasion: Occasion) -> Result<Proposal> {
+        let (record, is_unattended) = (self.record()?, occasion == Occasion::Unattended);
         let (hosts, library) = (self.hosts(&request.host)?, &survey.library);
         let ids = |names: &[String]| {
             names.iter().map(|name| Ok(library.helpers[library.find(name)?].id.clone())).collect::<Result<Vec<_>>>()
@@ -74,7 +84,9 @@ impl Kit {
             let mut seen: Vec<Seen<'_>> = verdicts.iter().filter_map(|verdict| see(host, verdict, &links)).collect();
             let is_lazy = request.lazy || (is_unattended && record.lazy.contains(&host));
             ensure!(
-                !is_lazy || seen.iter().any(|seen| seen.verdict.helper.is_own_server()),
+                !is_lazy
+                    || occasion == Occasion::Hypothetical
+                    || seen.iter().any(|seen| seen.verdict.helper.is_own_server()),
                 "--lazy hides skills that only kitroute's server can then serve, and {0} does not have it\nhint: run `kitroute init --host {0}` first",
                 text::label(&host)
             );

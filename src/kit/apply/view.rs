@@ -1,17 +1,17 @@
 //! The library as one host sees it, and what its listing costs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{CONVERTED, LINKED};
+use crate::host::listing::Item;
 use crate::host::switches::{Level, NAME_ONLY};
 use crate::inventory::{self, Holds, Root};
 use crate::kit::change::Cost;
-use crate::library::Helper;
 use crate::model::{Host, Kind};
 use crate::plan::{Change, Plan};
 use crate::resolve::Verdict;
-use crate::{disk, text};
+use crate::{disk, host};
 
 /// A helper as one host reaches it.
 pub struct Seen<'a> {
@@ -52,14 +52,30 @@ pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan
         let in_force = plan.standing.iter().chain(moving).filter(|entry| entry.host == Some(host));
         let effects: BTreeMap<&str, &str> =
             in_force.flat_map(|entry| entry.helpers.iter().map(|id| (id.as_str(), entry.effect.as_str()))).collect();
-        let listed: BTreeSet<&str> = seen.iter().map(|seen| seen.verdict.helper.id.as_str()).collect();
-        let tokens = |helper: &Helper| match effects.get(helper.id.as_str()).copied() {
-            Some(NAME_ONLY) => text::tokens(&helper.name) + 1,
-            Some(LINKED | CONVERTED) => helper.listing_tokens(host),
-            None if listed.contains(helper.id.as_str()) => helper.listing_tokens(host),
-            _ => 0,
-        };
-        verdicts.iter().map(|verdict| tokens(verdict.helper)).sum()
+        let names: BTreeMap<&str, &Seen<'_>> =
+            seen.iter().map(|seen| (seen.verdict.helper.id.as_str(), seen)).collect();
+        let items = verdicts.iter().filter_map(|Verdict { helper, .. }| {
+            let seen = names.get(helper.id.as_str());
+            let description = match effects.get(helper.id.as_str()).copied() {
+                Some(NAME_ONLY) => None,
+                Some(LINKED | CONVERTED) => Some(helper.description.as_str()),
+                None if seen.is_some() => Some(helper.description.as_str()),
+                _ => return None,
+            };
+            let plugin = seen
+                .and_then(|seen| seen.root.plugin.as_ref())
+                .map(|plugin| format!("{}:", plugin.name))
+                .unwrap_or_default();
+            let path = seen.map(|seen| seen.path).or(helper.seat.as_ref().map(|seat| seat.path.as_path()))?;
+            Some(Item {
+                kind: helper.kind,
+                name: plugin + seen.map_or(&helper.name, |seen| &seen.name),
+                description,
+                path,
+            })
+        });
+        host::places()[&host].listing.bill(&items.collect::<Vec<_>>())
     };
-    Cost { host, before: total(Change::Remove), after: total(Change::Add) }
+    let bills = [Change::Remove, Change::Add].map(total);
+    Cost { host, before: bills[0].whole_tokens, after: bills[1].whole_tokens, bills }
 }

@@ -1,0 +1,91 @@
+//! Copies of one helper in several roots, and which of them each host loads.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::host::{self, Precedence};
+use crate::inventory::{Scope, Seat};
+use crate::library::Helper;
+use crate::model::{Host, Kind};
+use crate::text;
+
+#[derive(Serialize)]
+pub struct Duplicate {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    pub diverged: bool,
+    pub copies: Vec<Copy>,
+}
+
+#[derive(Serialize)]
+pub struct Copy {
+    pub id: String,
+    pub path: PathBuf,
+    pub root: String,
+    pub sha256: String,
+    pub loaded_by: Vec<Host>,
+    /// The hosts that see several copies, and whose choice among them varies or is not known.
+    pub maybe_loaded_by: Vec<Host>,
+}
+
+pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
+    let mut groups: BTreeMap<(Kind, String), Vec<(&Helper, &Seat)>> = BTreeMap::new();
+    for (helper, seat) in helpers
+        .iter()
+        .filter(|helper| helper.kind != Kind::Mcp)
+        .filter_map(|helper| Some((helper, helper.seat.as_ref()?)))
+    {
+        groups.entry((helper.kind, text::slug(&helper.name))).or_default().push((helper, seat));
+    }
+    let places = host::places();
+    let duplicate = |((kind, name), group): ((Kind, String), Vec<(&Helper, &Seat)>)| {
+        let copy = |(helper, seat): &(&Helper, &Seat)| {
+            let (mut loaded_by, mut maybe_loaded_by) = (Vec::new(), Vec::new());
+            for host in seat.hosts().into_iter().filter(|host| hosts.contains(host)) {
+                // A plugin's helpers have a prefix, and so no rivals.
+                let is_rival = |other: &&Seat| {
+                    other.path != seat.path
+                        && other.hosts().contains(&host)
+                        && other.root.plugin.is_none()
+                        && seat.root.plugin.is_none()
+                };
+                let rivals: Vec<Scope> =
+                    group.iter().map(|(_, other)| *other).filter(is_rival).map(|other| other.root.scope).collect();
+                let precedence = if kind == Kind::Agent && host == Host::Claude {
+                    Precedence::Project
+                } else {
+                    places[&host].same_name
+                };
+                let winner = if precedence == Precedence::User { Scope::User } else { Scope::Project };
+                match precedence {
+                    _ if rivals.is_empty() => loaded_by.push(host),
+                    Precedence::Both => loaded_by.push(host),
+                    Precedence::User | Precedence::Project if seat.root.scope != winner && rivals.contains(&winner) => {
+                    }
+                    Precedence::User | Precedence::Project if !rivals.contains(&seat.root.scope) => {
+                        loaded_by.push(host)
+                    }
+                    _ => maybe_loaded_by.push(host),
+                }
+            }
+            Copy {
+                id: helper.id.clone(),
+                path: seat.path.clone(),
+                root: seat.root.label.clone(),
+                sha256: helper.sha256.clone(),
+                loaded_by,
+                maybe_loaded_by,
+            }
+        };
+        Duplicate {
+            name,
+            kind,
+            diverged: group.iter().any(|(helper, _)| helper.sha256 != group[0].0.sha256),
+            copies: group.iter().map(copy).collect(),
+        }
+    };
+    groups.into_iter().filter(|(_, group)| group.len() > 1).map(duplicate).collect()
+}

@@ -1,0 +1,81 @@
+//! Sources to fetch from: git repositories in the sandbox, and a web server on loopback.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::sandbox::{Sandbox, run};
+
+#[track_caller]
+pub fn git(sandbox: &Sandbox, folder: &Path, args: &[&str]) -> String {
+    let mut command = Command::new("git");
+    command
+        .env_clear()
+        .env("HOME", &sandbox.home)
+        .env("PATH", env!("PATH"))
+        .env("GIT_CONFIG_NOSYSTEM", "1")
+        .current_dir(folder);
+    let done = run(command
+        .args(["-c", "user.name=Test", "-c", "user.email=test@host.invalid", "-c", "init.defaultBranch=main"])
+        .args(args));
+    assert_eq!(done.code, 0, "git {args:?}: {}{}", done.out, done.err);
+    done.out.trim().to_owned()
+}
+
+/// `acme/<name>` on GitHub, which git's `insteadOf` finds in the sandbox.
+pub struct Publisher<'a> {
+    sandbox: &'a Sandbox,
+    pub folder: PathBuf,
+}
+
+impl<'a> Publisher<'a> {
+    pub fn new(sandbox: &'a Sandbox, name: &str) -> Self {
+        let folder = sandbox.path(&format!("~/forge/acme/{name}"));
+        std::fs::create_dir_all(&folder).unwrap();
+        sandbox.write(
+            "~/.gitconfig",
+            format!("[url \"file://{}/\"]\ninsteadOf = https://github.com/\n", sandbox.path("~/forge").display()),
+        );
+        git(sandbox, &folder, &["init", "-q"]);
+        Self { sandbox, folder }
+    }
+
+    /// Gives the commit's id.
+    pub fn commit(&self, files: &[(&str, &str)]) -> String {
+        for (name, contents) in files {
+            self.sandbox.write(self.folder.join(name).to_str().unwrap(), contents);
+        }
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-qm", "Change"]);
+        self.git(&["rev-parse", "HEAD"])
+    }
+
+    pub fn git(&self, args: &[&str]) -> String {
+        git(self.sandbox, &self.folder, args)
+    }
+}
+
+/// `answer` turns a request's path into a status line with any headers, and a body. Gives the server's address.
+pub fn web(answer: impl Fn(&str) -> (String, String) + Send + 'static) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let head: Vec<String> =
+                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let (status, body) = answer(head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or(""));
+            // The client hangs up on an answer that is too long.
+            let _ = write!(
+                stream,
+                "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",
+                body.len()
+            );
+        }
+    });
+    address
+}
+
+pub fn ok(body: impl ToString) -> (String, String) {
+    ("200 OK".to_owned(), body.to_string())
+}
