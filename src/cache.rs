@@ -35,6 +35,12 @@ impl Cache {
         Self { folder, context: format!("{BUILD}{rules_digest}"), progress }
     }
 
+    /// For what does not depend on kitroute's code, and is dear to work out again.
+    #[cfg(feature = "embeddings")]
+    pub fn across_builds(&self) -> Self {
+        Self { context: String::new(), ..self.clone() }
+    }
+
     pub fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
     }

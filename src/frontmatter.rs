@@ -189,6 +189,9 @@ pub fn render(keys: &serde_json::Map<String, serde_json::Value>) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     #[track_caller]
@@ -225,5 +228,19 @@ mod tests {
     #[test]
     fn a_line_that_is_no_key_is_reported() {
         assert_eq!(parse("---\ntitle: A\nnever_load true\n---\n").stray_lines, [3]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn setting_a_key_keeps_every_other_byte(
+            before in "(# note\n|a: [1, 2] # why\n|b: \\|\n  é\n|\n){0,4}", after in "(# note\n|c:\n  - d\n|\n){0,3}",
+            body in "(key: x\n|---\n|word ){0,4}", value in ".{0,20}", newline in "\r?\n",
+        ) {
+            let page = |line: &str| format!("---\n{before}{line}\n{after}---\n{body}").replace('\n', &newline);
+            let written = line("key", &value.into());
+            prop_assert_eq!(with_key(&page("key:\n  - old"), "key", &written), page(&written));
+        }
     }
 }

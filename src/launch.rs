@@ -20,12 +20,9 @@ pub struct Launch {
 impl Launch {
     /// The command line or the address, to show to a person.
     pub fn describe(&self) -> String {
-        let words = self
-            .url
-            .iter()
-            .chain(&self.command)
-            .chain(&self.args)
-            .map(|word| shlex::try_quote(word).map_or_else(|_| word.clone(), Into::into));
+        let words = self.url.iter().chain(&self.command).chain(&self.args).map(|word| {
+            if word.is_empty() || word.contains(char::is_whitespace) { format!("{word:?}") } else { word.clone() }
+        });
         words.chain(self.headers.iter().map(|(name, value)| format!("({name}: {value})"))).collect::<Vec<_>>().join(" ")
     }
 

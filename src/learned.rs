@@ -96,6 +96,9 @@ fn gist(entry: &str) -> (bool, String) {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     #[test]
@@ -113,5 +116,19 @@ mod tests {
         let noted = with(source, "- [STRENGTH:2026-01-01] x");
         assert_eq!(noted, "```\n## Learned\n```\n\n## Learned\n- [STRENGTH:2026-01-01] x\nMine.\n\n## Next\n");
         assert_eq!(without(&noted), source);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn entries_come_out_again_and_leave_every_other_byte(
+            source in "(## Steps\n|é word|\n|```\ncode\n```\n){0,8}\n", notes in proptest::collection::vec("[a-c]{1,2}", 1..20),
+        ) {
+            let source = source.replace("word```", "word\n```");
+            let noted = notes.iter().fold(source.clone(), |text, note| with(&text, &format!("- [STRENGTH:2026-01-01] {note}")));
+            prop_assert!(noted.starts_with(&source) && entries(&noted).len() <= MAX_ENTRIES);
+            prop_assert_eq!(without(&noted), source);
+        }
     }
 }

@@ -24,12 +24,15 @@ mod learned;
 mod ledger;
 mod library;
 mod mcp;
+#[cfg(feature = "embeddings")]
+mod meaning;
 mod model;
 mod picture;
 mod plan;
 mod process;
 mod resolve;
 mod scan;
+mod skill_uri;
 mod source;
 mod stored;
 mod technology;

@@ -116,6 +116,12 @@ impl Helper {
         self.seat.as_ref().map(|seat| seat.path.to_string_lossy().into_owned())
     }
 
+    /// What an embedding model is told of it.
+    #[cfg(feature = "embeddings")]
+    pub fn gist(&self) -> String {
+        format!("{}: {}", self.name.replace('-', " "), self.description)
+    }
+
     /// Its id less the type.
     pub fn handle(&self) -> &str {
         self.id.split_once('/').map_or(&self.id, |(_, handle)| handle)

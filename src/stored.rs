@@ -46,3 +46,15 @@ pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
 pub fn files(folder: &Path) -> Vec<std::path::PathBuf> {
     disk::files_in(folder, "json")
 }
+
+/// Refuses to let a later release's file be written over. Its first JSON value has the version.
+pub fn check_file(path: &Path) -> Result<()> {
+    let file = path.is_file().then(|| std::fs::File::open(path).ok()).flatten();
+    let first = file.and_then(|file| {
+        serde_json::Deserializer::from_reader(std::io::BufReader::new(file))
+            .into_iter::<serde_json::Value>()
+            .next()?
+            .ok()
+    });
+    check_schema(first.and_then(|first| first["schema"].as_u64()), path)
+}

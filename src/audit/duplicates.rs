@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::host::{self, Precedence};
-use crate::inventory::{Scope, Seat};
+use crate::inventory::{self, Scope, Seat};
 use crate::library::Helper;
 use crate::model::{Host, Kind};
+use crate::source::Package;
 use crate::text;
 
 #[derive(Serialize)]
@@ -83,9 +84,21 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
         Duplicate {
             name,
             kind,
-            diverged: group.iter().any(|(helper, _)| helper.sha256 != group[0].0.sha256),
+            diverged: !group.iter().map(substance).is_sorted_by(|a, b| a == b),
             copies: group.iter().map(copy).collect(),
         }
     };
     groups.into_iter().filter(|(_, group)| group.len() > 1).map(duplicate).collect()
+}
+
+/// What must agree between copies: a skill's every file, and a subagent's words in whichever host's format.
+fn substance((helper, seat): &(&Helper, &Seat)) -> Vec<String> {
+    match helper.kind {
+        Kind::Skill => {
+            Package::read(&seat.path).map(|package| package.digests().into_values().collect()).unwrap_or_default()
+        }
+        _ => {
+            vec![helper.description.clone(), inventory::instructions(&seat.path).unwrap_or_default().trim().to_owned()]
+        }
+    }
 }

@@ -92,6 +92,8 @@ enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// Download the embedding model that your config names, and work out each helper's vector
+    Embed,
     /// Print the man page
     Man,
 }
@@ -222,6 +224,7 @@ fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
         Command::Import(command) => feedback::import(&command, env, &kit, ui),
 
         Command::Audit(args) => audit::run(&args, env, &kit, ui),
+        Command::Embed => search::embed(&kit, ui),
         Command::Eval(args) => eval::run(&args, &kit, ui),
         Command::List(args) => list::run(&args, &kit, ui),
         Command::Show(args) => show::run(&args, &kit, ui),

@@ -39,3 +39,10 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
         }
     })
 }
+
+pub fn embed(kit: &Kit, ui: &Ui) -> Result<Status> {
+    let count = kit.embed()?;
+    ui.show(&serde_json::json!({"embedded": count}), &[], |screen| {
+        screen.say(&format!("{} can be found by meaning.", text::count(count, "helper")))
+    })
+}

@@ -15,8 +15,8 @@ use crate::{Env, disk, text};
 
 const FOLDER_KEYS: [&str; 4] = ["skills_dirs", "agents_dirs", "wiki_dirs", "read_dirs"];
 /// What a cloned repository must not decide for the user.
-const USERS_KEYS: [&str; 4] =
-    ["feedback.edit_skills", "manage.allowed_urls", "network.max_bytes", "network.timeout_seconds"];
+const USERS_KEYS: [&str; 5] =
+    ["embeddings.model", "feedback.edit_skills", "manage.allowed_urls", "network.max_bytes", "network.timeout_seconds"];
 
 const CHOICES: [(&str, [&str; 3]); 2] =
     [("feedback.edit_skills", ["untracked", "tracked", "never"]), ("window.mode", ["suggest", "auto", "off"])];

@@ -36,6 +36,7 @@ pub struct Config {
     pub harness: Harness,
     pub feedback: Feedback,
     pub window: Window,
+    pub embeddings: Embeddings,
     pub network: Network,
     pub manage: Manage,
     pub weights: Weights,
@@ -170,6 +171,12 @@ pub enum Mode {
     Suggest,
     Auto,
     Off,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Embeddings {
+    pub model: String,
+    pub weight: f64,
 }
 
 /// All that the config files decide.

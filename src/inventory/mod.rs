@@ -53,6 +53,16 @@ impl Seat {
         std::iter::once((&*self.root, self.path.as_path())).chain(others)
     }
 
+    /// A plugin or the host itself put it there, and will replace it.
+    pub fn is_managed(&self) -> bool {
+        self.root.plugin.is_some() || self.is_built_in()
+    }
+
+    /// Codex unpacks its own skills among the user's.
+    pub fn is_built_in(&self) -> bool {
+        self.path.starts_with(self.root.path.join(".system"))
+    }
+
     pub fn hosts(&self) -> Vec<Host> {
         let mut hosts: Vec<Host> = self.ways().flat_map(|(root, _)| root.hosts.iter().copied()).collect();
         hosts.sort();
@@ -202,7 +212,8 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         let mut choices =
             std::iter::once(format!("{id}@{qualifier}")).chain((2..).map(|n| format!("{id}@{qualifier}-{n}")));
         // Copies for several hosts are usual, and only a concern once they have drifted apart.
-        if !same_root && item.kind != Kind::Mcp && item.card.sha256 != first.card.sha256 {
+        let is_same_format = item.seat.path.extension() == first.seat.path.extension();
+        if !same_root && is_same_format && item.kind != Kind::Mcp && item.card.sha256 != first.card.sha256 {
             let message = format!(
                 "shadowed by {}, which has the same name and another text; hosts differ in which they load, so keep one",
                 first.seat.path.display()

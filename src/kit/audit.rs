@@ -1,6 +1,6 @@
 //! What the library costs, and what of it is used.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -149,9 +149,25 @@ impl Kit {
             }
         };
         let rows: Vec<Row> = verdicts.iter().take_while(|verdict| verdict.helper.seat.is_some()).map(row).collect();
-        let skills = || helpers[..rows.len()].par_iter().enumerate().filter(|(_, helper)| helper.kind == Kind::Skill);
+        // What is said of a skill need not be said again of its exact copy.
+        let texts: BTreeMap<&str, &str> =
+            helpers.iter().map(|helper| (helper.id.as_str(), helper.sha256.as_str())).collect();
+        let is_own_case = |helper: &Helper| {
+            helper.seat.as_ref().is_some_and(|seat| {
+                !seat.is_built_in()
+                    && seat.shadowed_by.as_deref().and_then(|first| texts.get(first)) != Some(&helper.sha256.as_str())
+            })
+        };
+        let skills =
+            || helpers.par_iter().enumerate().filter(|(_, helper)| helper.kind == Kind::Skill && is_own_case(helper));
+        let used_texts: BTreeSet<&str> = rows
+            .iter()
+            .zip(helpers)
+            .filter(|(row, _)| row.uses > 0)
+            .map(|(_, helper)| helper.sha256.as_str())
+            .collect();
         let mut near_misses: Vec<NearMiss> = skills()
-            .filter(|(slot, _)| rows[*slot].uses == 0)
+            .filter(|(_, skill)| !used_texts.contains(skill.sha256.as_str()))
             .filter_map(|(slot, skill)| vocabulary.near_miss(slot, skill, &usage.overlap))
             .collect();
         near_misses.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -248,10 +264,10 @@ fn basis(usage: &Usage) -> String {
 /// With nothing to go by, nothing is dormant. Nor is a helper that no transcript could show.
 fn dormant(rows: &[Row], helpers: &[Helper], near_misses: &[NearMiss], usage: &Usage) -> Dormant {
     let is_observable = |helper: &Helper| {
-        helper
-            .seat
-            .as_ref()
-            .is_some_and(|seat| seat.hosts().iter().any(|host| usage.hosts.contains(host)) || seat.hosts().is_empty())
+        helper.seat.as_ref().is_some_and(|seat| {
+            !seat.is_built_in()
+                && (seat.hosts().iter().any(|host| usage.hosts.contains(host)) || seat.hosts().is_empty())
+        })
     };
     let unused = rows.iter().zip(helpers).filter(|(row, helper)| {
         row.uses == 0 && !usage.hosts.is_empty() && is_observable(helper) && !helper.is_own_server()

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 
 use super::Kit;
+use super::search::By;
 use super::search::{is_servable, served};
 use crate::finding::Finding;
 use crate::library::{Helper, Library};
@@ -50,7 +51,7 @@ impl Kit {
                 .collect::<Result<Vec<_>>>()
                 .map_err(located)?
                 .concat();
-            let (hits, helpers) = (self.rank(&index, &mut survey, &task)?, &survey.library.helpers);
+            let (hits, helpers) = (self.rank(&index, &mut survey, &task, By::Meaning)?, &survey.library.helpers);
             let (ranked, rank): (Vec<usize>, _) = if expected.is_empty() {
                 let served: Vec<usize> = served(&hits, helpers).iter().map(|hit| hit.slot).collect();
                 let rank = served.is_empty().then_some(1);

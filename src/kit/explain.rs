@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use serde::Serialize;
 
+use super::search::By;
 use super::{Kit, Survey};
 use crate::finding::Finding;
 use crate::model::{Basis, Kind};
@@ -59,7 +60,7 @@ impl Kit {
     pub fn why(&self, name: &str, task: Option<&str>) -> Result<Explanation> {
         let mut survey = self.survey();
         self.admit_named(&mut survey.library, name);
-        let hits = self.hits(&mut survey, task)?;
+        let hits = self.hits(&mut survey, task, By::Words)?;
         let technologies = &self.settings.technologies;
         let (meant, rule) = (survey.library.matching(name), technologies.find(name).filter(|_| !name.contains('/')));
         if meant.is_empty() && rule.is_none() {

@@ -13,6 +13,9 @@ use crate::wiki::{self, Layer, Link, LinkKind};
 /// A picture of more is no longer read.
 const MAX_NEIGHBOURS: usize = 40;
 
+/// The cosine from which an embedding model joins two helpers.
+const SIMILAR: f32 = 0.55;
+
 fn of_helper(verdict: &Verdict<'_>) -> Node {
     let signals =
         verdict.signals.iter().map(|signal| format!("{:+.2} {}: {}", signal.value, signal.signal, signal.detail));
@@ -80,6 +83,14 @@ impl Kit {
             meant.iter().flat_map(|&slot| survey.library.helpers[slot].page().links.clone()).collect();
         linked.iter().take(MAX_NEIGHBOURS).for_each(|link| self.admit_named(&mut survey.library, &link.target));
 
+        let gist = meant.first().map(|&slot| {
+            format!("{}: {}", survey.library.helpers[slot].name, survey.library.helpers[slot].description)
+        });
+        let mut alike: Vec<(usize, f32)> =
+            gist.map(|gist| self.cosines(&mut survey, &gist)).unwrap_or_default().into_iter().enumerate().collect();
+        alike.retain(|(slot, cosine)| *cosine >= SIMILAR && !meant.contains(slot));
+        alike.sort_by(|a, b| b.1.total_cmp(&a.1));
+
         // Every node that could be drawn, with the ids that it answers to and its links.
         let verdicts = resolve::decide(self.case(&survey), &[]);
         let notes = self
@@ -121,11 +132,13 @@ impl Kit {
                 .flat_map(|verdict| verdict.helper.needs.technologies())
                 .for_each(|id| require(&mut graph, centre, id));
             let outgoing = all[centre].2.iter().filter_map(|(ids, kind)| Some((centre, find(ids)?, *kind)));
+            let similar =
+                alike.iter().take(5).filter(|_| centre == centres[0]).map(|(slot, _)| (centre, *slot, "similar"));
             let is_centre = |ids: &[String]| ids.contains(&all[centre].0.id) || ids.contains(&all[centre].1);
             let incoming = all.iter().enumerate().flat_map(|(slot, (.., links))| {
                 links.iter().filter(|(ids, _)| is_centre(ids)).map(move |(_, kind)| (slot, centre, *kind))
             });
-            for (from, to, kind) in outgoing.chain(incoming).take(MAX_NEIGHBOURS) {
+            for (from, to, kind) in similar.chain(outgoing).chain(incoming).take(MAX_NEIGHBOURS) {
                 let [from, to] = [from, to].map(|slot| graph.add(all[slot].0.clone()));
                 graph.join(&from, &to, kind);
             }

@@ -46,9 +46,7 @@ impl Kit {
         let is_outside = path.ancestors().take(2).any(|path| disk::escapes(&self.repo, path));
         ensure!(!is_outside, "{}: it links out of the repository\nhint: remove the link", path.display());
         let old = disk::read_text(&path).ok();
-        let schema =
-            old.as_deref().and_then(|old| serde_json::from_str::<serde_json::Value>(old).ok()?["schema"].as_u64());
-        crate::stored::check_schema(schema, &path)?;
+        crate::stored::check_file(&path)?;
         let impersonal = self.impersonal()?;
         let lock = impersonal.decide_lock(&impersonal.committed_survey());
         let text = lock.render()?;

@@ -16,6 +16,8 @@ mod harness;
 mod hooks;
 mod install;
 mod lock;
+#[cfg(feature = "embeddings")]
+mod meaning;
 mod recommend;
 mod resources;
 mod search;
@@ -174,4 +176,17 @@ fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort();
     findings.dedup();
     findings
+}
+
+#[cfg(not(feature = "embeddings"))]
+impl Kit {
+    const NO_MODEL: &str = "this build of kitroute has no embeddings; install one with `--features embeddings`";
+
+    pub fn embed(&self) -> Result<usize> {
+        bail!(Self::NO_MODEL)
+    }
+
+    fn likeness(&self, _: &Library, _: &str) -> Result<Vec<f32>> {
+        bail!(Self::NO_MODEL)
+    }
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::search::By;
 use super::{Kit, ordered};
 use crate::resolve::{self, Entry, Manifest};
 use crate::scan::Profile;
@@ -19,7 +20,7 @@ impl Kit {
 
     pub fn recommend(&self, task: Option<&str>) -> Result<(Profile, Manifest)> {
         let mut survey = self.survey();
-        let hits = self.hits(&mut survey, task)?;
+        let hits = self.hits(&mut survey, task, By::Words)?;
         let case = self.case(&survey);
         let manifest =
             Manifest::new(&resolve::decide(case, &hits), case, self.env.now().to_string(), survey.warnings.clone());

@@ -1,15 +1,14 @@
 //! Skills and their files under `skill://` addresses.
 
 use anyhow::{Context, Result};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 
 use super::Kit;
 use super::serve::is_offered;
 use crate::inventory::{Bundle, MAIN_FILE};
 use crate::library::{Helper, Library};
+use crate::skill_uri::{Address, address, folder};
 use crate::{disk, frontmatter, text};
-
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
 const MAX_RESOURCE_BYTES: u64 = 16 << 20;
 pub const STATS: &str = "kitroute://skills/stats";
@@ -38,7 +37,7 @@ impl Kit {
     /// Each skill's address and name.
     pub fn addresses(&self, cursor: Option<&str>) -> Page<(String, String)> {
         page(&self.library().0, cursor, ADDRESSES_A_PAGE, |skill| {
-            Some((address(skill, MAIN_FILE), skill.handle().to_owned()))
+            Some((address(skill.handle(), MAIN_FILE), skill.handle().to_owned()))
         })
     }
 
@@ -81,24 +80,11 @@ fn page<T>(library: &Library, cursor: Option<&str>, size: usize, item: impl Fn(&
     Page { items, next: skills.next().map(|skill| skill.id.clone()) }
 }
 
-/// `name`, `plugin/name` or `qualifier/name`: the extension wants the last folder to be the skill's name.
-fn folder(skill: &Helper) -> String {
-    let (name, qualifier) =
-        skill.handle().split_once('@').map_or((skill.handle(), None), |(name, qualifier)| (name, Some(qualifier)));
-    qualifier.into_iter().chain(name.split(':')).collect::<Vec<_>>().join("/")
-}
-
-fn address(skill: &Helper, file: &str) -> String {
-    format!("skill://{}", utf8_percent_encode(&format!("{}/{file}", folder(skill)), ESCAPED))
-}
-
-/// The skill that an address lies in, and the rest of it. A slug will do for the folder.
+/// The skill that an address lies in, and the rest of it.
 fn locate<'a>(library: &'a Library, uri: &str) -> Option<(&'a Helper, String)> {
-    let path = percent_decode_str(uri.strip_prefix("skill://")?).decode_utf8().ok()?;
-    let below = |folder: &str| Some(path.strip_prefix(folder)?.strip_prefix('/')?.to_owned());
-    let skills = library.helpers.iter().filter(|skill| is_offered(skill));
+    let (address, skills) = (Address::parse(uri)?, library.helpers.iter().filter(|skill| is_offered(skill)));
     skills
-        .filter_map(|skill| Some((skill, below(&folder(skill)).or_else(|| below(skill.handle()))?)))
+        .filter_map(|skill| Some((skill, address.file_of(skill.handle())?.to_owned())))
         .min_by_key(|(_, file)| file.len())
 }
 
@@ -111,12 +97,12 @@ fn entry(skill: &Helper) -> Option<Entry> {
     let is_within = |text: &str, most: usize| !text.trim().is_empty() && text.chars().count() <= most;
     let is_valid = name.is_ascii()
         && is_within(name, 64)
-        && folder(skill).rsplit('/').next() == Some(name)
+        && folder(skill.handle()).rsplit('/').next() == Some(name)
         && is_within(description, 1024);
     let bundle = Some(Bundle::of(seat)).filter(|bundle| is_valid && !bundle.is_partial)?;
     let files = bundle.files.iter().map(|(file, path)| {
         let bytes = disk::read_bytes(path, MAX_RESOURCE_BYTES).ok()?;
-        Some((address(skill, file), text::sha256(&bytes), bytes.len() as u64))
+        Some((address(skill.handle(), file), text::sha256(&bytes), bytes.len() as u64))
     });
-    Some(Entry { uri: address(skill, MAIN_FILE), files: files.collect::<Option<_>>()?, frontmatter })
+    Some(Entry { uri: address(skill.handle(), MAIN_FILE), files: files.collect::<Option<_>>()?, frontmatter })
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::browse::{Listed, Listing};
 use super::{Kit, Survey};
+use crate::finding::{Code, Finding};
 use crate::index::Index;
 use crate::library::Helper;
 use crate::model::Kind;
@@ -44,6 +45,14 @@ pub struct Found {
     pub reason: String,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum By {
+    /// For the scan, which never loads a model.
+    Words,
+    /// And by meaning too, where a model is set.
+    Meaning,
+}
+
 impl Kit {
     pub fn search(&self, request: &Search) -> Result<Listing<Found>> {
         let task = request.task.join(" ");
@@ -52,7 +61,7 @@ impl Kit {
             "the task is empty\nhint: say what you are about to do, as in `kitroute search \"add a migration\"`"
         );
         let mut survey = self.survey();
-        let (hits, helpers) = (self.hits(&mut survey, Some(&task))?, &survey.library.helpers);
+        let (hits, helpers) = (self.hits(&mut survey, Some(&task), By::Meaning)?, &survey.library.helpers);
         let served = served(&hits, helpers);
         let is_wanted = |hit: &&Hit| {
             let helper = &helpers[hit.slot];
@@ -70,8 +79,18 @@ impl Kit {
     }
 
     /// None without a task, and then the index is not touched.
-    pub(super) fn hits(&self, survey: &mut Survey, task: Option<&str>) -> Result<Vec<Hit>> {
-        task.map_or(Ok(Vec::new()), |task| self.rank(&self.index(survey)?, survey, task))
+    pub(super) fn hits(&self, survey: &mut Survey, task: Option<&str>, by: By) -> Result<Vec<Hit>> {
+        task.map_or(Ok(Vec::new()), |task| self.rank(&self.index(survey)?, survey, task, by))
+    }
+
+    /// Empty with no model, and then words alone decide.
+    pub(super) fn cosines(&self, survey: &mut Survey, words: &str) -> Vec<f32> {
+        let warning = |error| Finding::new(Code::Unreadable, "embeddings.model", format!("not used: {error:#}"));
+        let cosines =
+            (!self.settings.config.embeddings.model.is_empty()).then(|| self.likeness(&survey.library, words));
+        cosines
+            .and_then(|cosines| cosines.map_err(|error| survey.warnings.push(warning(error))).ok())
+            .unwrap_or_default()
     }
 
     pub(super) fn index(&self, Survey { library, .. }: &Survey) -> Result<Index> {
@@ -80,10 +99,12 @@ impl Kit {
     }
 
     /// Admits the packs' best matches to the library.
-    pub(super) fn rank(&self, index: &Index, survey: &mut Survey, task: &str) -> Result<Vec<Hit>> {
+    pub(super) fn rank(&self, index: &Index, survey: &mut Survey, task: &str, by: By) -> Result<Vec<Hit>> {
+        let cosines = if by == By::Meaning { self.cosines(survey, task) } else { Vec::new() };
         let task = Task::new(task, &self.settings.technologies);
         let mut matches = Matches::new(index, &task, &survey.profile.primaries())?;
         matches.shortlist(survey.library.settled, |slot| survey.library.admit(self.packs()?.page(slot)?));
+        matches.blend(&cosines, self.settings.config.embeddings.weight as f32);
         Ok(resolve::rank(&matches, &self.case(survey), self.settings.config.search.min_score, usize::MAX))
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::excerpt::{self, REPLY_BYTES};
 use super::feedback::served_text;
+use super::search::By;
 use super::search::{is_servable, served};
 use super::{Kit, Survey};
 use crate::inventory::{Bundle, MAIN_FILE};
@@ -102,7 +103,7 @@ impl Kit {
         let budget = request.budget.map_or(self.settings.config.search.budget, |budget| budget as usize);
         let mut survey = self.survey();
         let task = request.task.as_deref().filter(|task| !task.trim().is_empty());
-        let hits = self.hits(&mut survey, task)?;
+        let hits = self.hits(&mut survey, task, By::Meaning)?;
         let choice = if task.is_some() {
             Self::choose_for_task(&survey.library.helpers, &hits)
         } else {

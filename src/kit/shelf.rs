@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::Kit;
 use super::browse::Listed;
 use super::excerpt::REPLY_BYTES;
+use super::search::By;
 use super::serve::is_offered;
 use crate::library::Helper;
 use crate::text;
@@ -44,7 +45,7 @@ impl Kit {
     pub fn list_skills(&self, request: &ListSkills) -> Result<Value> {
         let mut survey = self.survey();
         let query = request.query.as_deref().filter(|query| !query.trim().is_empty());
-        let (hits, helpers) = (self.hits(&mut survey, query)?, &survey.library.helpers);
+        let (hits, helpers) = (self.hits(&mut survey, query, By::Meaning)?, &survey.library.helpers);
         let mut skills: Vec<(&Helper, Option<f64>)> = match query {
             Some(_) => hits.iter().map(|hit| (&helpers[hit.slot], Some(hit.score))).collect(),
             None => helpers.iter().map(|helper| (helper, None)).collect(),

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::Kit;
 use super::excerpt::REPLY_BYTES;
 use super::feedback::served_text;
+use super::search::By;
 use super::search::served;
 use crate::config::Mode;
 use crate::disk::{self, Stamp};
@@ -353,7 +354,7 @@ impl Kit {
         let mut skills = Vec::new();
         if let Some(task) = task {
             let mut survey = self.survey();
-            let (hits, helpers) = (self.hits(&mut survey, Some(&task.content))?, &survey.library.helpers);
+            let (hits, helpers) = (self.hits(&mut survey, Some(&task.content), By::Meaning)?, &survey.library.helpers);
             for skill in served(&hits, helpers).into_iter().map(|hit| &helpers[hit.slot]) {
                 skills.push(Skill {
                     slug: skill.handle().to_owned(),

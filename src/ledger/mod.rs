@@ -121,7 +121,10 @@ impl Ledger<'_> {
     }
 
     pub fn observe(&self, observed: &Observed) -> Result<()> {
-        self.folder.iter().try_for_each(|folder| stored::write(&folder.join("observed.json"), observed))
+        self.folder.iter().try_for_each(|folder| {
+            let file = folder.join("observed.json");
+            stored::check_file(&file).and_then(|()| stored::write(&file, observed))
+        })
     }
 
     /// Empties the private log. The file itself stays, since other processes may be waiting to append to it.

@@ -202,3 +202,39 @@ impl Plan {
         file.save(&self.after)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_run_of_applies_and_then_undo_is_the_identity(
+            json in r#"\x{feff}?\{(\r?\n| |/\* c \*/){0,3}("a": \{"x": 1\},)?("b": \[ "x" \],)?\t?"own": "\$\{V\}"\}\n?"#,
+            toml in r"(# c\r?\n)?(own = 'v'  # why\n)?(\[a\]\nx = false\n?)?",
+            rounds in proptest::collection::vec(proptest::collection::btree_set("[xyz]", 0..3), 1..4),
+        ) {
+            let folder = tempfile::tempdir().unwrap();
+            let [one, two, fresh] = ["a.json", "a.toml", "new/b.json"].map(|name| folder.path().join(name));
+            std::fs::write(&one, &json).unwrap();
+            std::fs::write(&two, &toml).unwrap();
+            let file = RecordFile::new(&folder.path().join("data"), folder.path());
+            for names in rounds.iter().chain([&BTreeSet::new()]) {
+                let edits = names.iter().flat_map(|name| {
+                    [Edit::set(&one, &["a", name], true), Edit::add(&one, &["b"], name.as_str()), Edit::set(&two, &["a", name], true), Edit::set(&fresh, &[name], 1)]
+                });
+                let entry = |edit| Entry { purpose: Purpose::Apply, host: None, helpers: Vec::new(), effect: String::new(), reason: String::new(), edit };
+                let wanted: Vec<Entry> = edits.map(entry).collect();
+                Plan::new(&file.load().unwrap(), |_| true, &wanted).unwrap().carry_out(&file).unwrap();
+                prop_assert!(Plan::new(&file.load().unwrap(), |_| true, &wanted).unwrap().is_empty());
+            }
+            prop_assert_eq!([&one, &two].map(|path| std::fs::read_to_string(path).unwrap()), [json, toml]);
+            prop_assert!(!folder.path().join("new").exists());
+        }
+    }
+}

@@ -48,6 +48,10 @@ const EVEN: f32 = 0.17;
 
 /// How many of the packs' matches are read and ranked.
 const SHORTLISTED: usize = 60;
+/// The cosine that unrelated texts reach, the one that is a match with no word in common, and what the difference is worth.
+const UNRELATED: f32 = 0.25;
+const RELATED: f32 = 0.45;
+const MEANING: f32 = 3.0;
 /// Copies are looked for among this many results.
 const COMPARED: usize = 200;
 
@@ -138,7 +142,8 @@ impl Hit {
     }
 
     pub fn reason(&self) -> String {
-        let matches = format!("Matches {}", self.matched.iter().take(5).cloned().collect::<Vec<_>>().join(", "));
+        let words = self.matched.iter().take(5).cloned().collect::<Vec<_>>().join(", ");
+        let matches = format!("Matches {}", if words.is_empty() { "in meaning" } else { &words });
         match &self.stance {
             Stance::Fits(stack) if !stack.is_empty() => format!("{matches}; this repository uses {stack}"),
             Stance::Foreign => format!("{matches}, but is for another stack"),
@@ -158,6 +163,8 @@ struct Tally {
     prominent_terms: u32,
     /// Its score for the names of the primary technologies.
     affinity: f32,
+    /// Its cosine to the task, where a model has given one.
+    likeness: Option<f32>,
 }
 
 /// A term, what it weighs and who has it.
@@ -248,6 +255,16 @@ impl<'a> Matches<'a> {
         Ok(Self { index, task, terms, tallies, has_stack: !primaries.is_empty() })
     }
 
+    /// Adds what an embedding model makes of the first slots.
+    pub fn blend(&mut self, cosines: &[f32], weight: f32) {
+        // A long task has more terms to match, and so higher scores.
+        let scale = weight * MEANING * (self.index.size().max(2) as f32).ln() * (self.terms.len().max(1) as f32).sqrt();
+        for (tally, &cosine) in self.tallies.iter_mut().zip(cosines).filter(|_| weight > 0.0) {
+            tally.score += scale * (cosine - UNRELATED).max(0.0);
+            tally.likeness = Some(cosine);
+        }
+    }
+
     /// Keeps only the best of the slots from `first` on, each in the slot that `admit` gives it.
     pub fn shortlist(&mut self, first: usize, mut admit: impl FnMut(usize) -> Option<usize>) {
         let promise = |tally: &Tally| tally.score + (AFFINITY * tally.affinity).min(tally.score);
@@ -289,11 +306,14 @@ pub fn rank(matches: &Matches<'_>, field: &impl Field, min_score: f64, limit: us
         let tally = &tallies[*slot];
         let worth =
             credibility(task, stance, having(tally.prominent_terms), having(tally.terms & !tally.prominent_terms));
-        let strength = score * worth / (unit * LARGE_UNIT).sqrt();
+        // Words in common count for less where the model sees no likeness.
+        let borne_out = tally.likeness.map_or(1.0, |cosine| (cosine / RELATED).clamp(0.4, 1.0));
+        let strength = score * worth * borne_out / (unit * LARGE_UNIT).sqrt();
         rounded(f64::from(strength / (strength + EVEN)))
     };
-    let is_eligible =
-        |candidate: &Candidate| tallies[candidate.slot].prominent_terms != 0 && candidate.stance != Stance::Foreign;
+    let is_eligible = |Candidate { slot, stance, .. }: &Candidate| {
+        (tallies[*slot].prominent_terms != 0 || tallies[*slot].likeness >= Some(RELATED)) && *stance != Stance::Foreign
+    };
     // Feedback reorders the strong matches. It neither makes one nor unmakes one.
     for candidate in &mut candidates {
         let lean = field.lean(candidate.slot);

@@ -8,6 +8,7 @@ mod facts;
 mod folders;
 mod languages;
 mod matcher;
+mod paths;
 mod profile;
 mod readers;
 mod reading;
@@ -18,11 +19,11 @@ mod walk;
 
 use std::path::Path;
 
+use self::paths::{depth, extension, file_name, is_within, join, parent};
 pub use self::profile::{Detection, Evidence, EvidenceKind, Profile};
 use self::{folders::Folders, matcher::Matcher, reading::Reading};
 use crate::config;
 use crate::technology::Technologies;
-use crate::text::join_path as join;
 
 /// `root` is canonical. `focus` is the folder below it that the user is working in.
 pub fn scan(root: &Path, focus: &str, settings: &config::Scan, technologies: &Technologies) -> Profile {
@@ -51,28 +52,6 @@ pub fn scan(root: &Path, focus: &str, settings: &config::Scan, technologies: &Te
         profile.manifests = reading.digests();
     }
     profile
-}
-
-/// The folder of a relative path; empty for the root.
-fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-fn extension(path: &str) -> Option<&str> {
-    file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
-}
-
-fn depth(path: &str) -> usize {
-    path.bytes().filter(|&byte| byte == b'/').count()
-}
-
-/// Whether `path` is `folder` or lies below it.
-fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// At most `limit` items, evenly spaced, so that a sample is the same on every run.

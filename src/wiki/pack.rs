@@ -35,6 +35,7 @@ pub fn all_in(wiki: &Path) -> Vec<PathBuf> {
 }
 
 pub fn write(path: &Path, pages: Vec<Packed>) -> Result<()> {
+    stored::check_file(path)?;
     let mut bytes = b"{\"schema\":1}\n".to_vec();
     for page in pages {
         serde_json::to_writer(&mut bytes, &page)?;

@@ -100,7 +100,10 @@ fn codex_gets_a_profile_for_skills_and_an_entry_that_loads_without_the_users_ser
         .write(".codex/config.toml", "# Ours.\r\nmodel = 'a'\r\n");
     let before = state(&sandbox);
     let notes = sandbox.json("apply --yes")["notes"].to_string();
-    assert!(notes.contains("codex -p kitroute-shop-") && notes.contains("no project switch for 1 helper"), "{notes}");
+    assert!(
+        notes.contains("codex -p kitroute-shop-") && notes.contains("no project switch for agent/django-reviewer"),
+        "{notes}"
+    );
     assert_eq!(
         text(&sandbox, ".codex/config.toml"),
         "# Ours.\r\nmodel = 'a'\r\n\r\n[mcp_servers.laravel]\r\nenabled = false\r\ncommand = \"switched-off\"\r\n"

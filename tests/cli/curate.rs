@@ -152,7 +152,7 @@ fn a_collection_is_deduplicated_vetted_found_installed_refreshed_and_dropped() {
     sandbox.run("wiki import acme/far --name acme-kit").refused(&["another import"]);
     sandbox.run("wiki import --drop acme-kit").refused(&["--yes"]);
     sandbox.json("wiki import --drop acme-kit --yes");
-    assert_eq!(first_hit(&sandbox, "chai"), "");
+    sandbox.run("show skill/chai").refused(&["nothing is named"]);
 }
 
 #[test]

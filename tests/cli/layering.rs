@@ -3,8 +3,8 @@
 use crate::sandbox::{files, project};
 
 /// From the bottom up. A module may use only those before it.
-const ORDER: &str = "env text vocabulary finding disk stored process version tree frontmatter learned technology launch \
-                     model cache config plan host scan inventory wiki source ledger window library index resolve audit picture \
+const ORDER: &str = "env text vocabulary skill_uri finding disk stored process version tree frontmatter learned technology launch \
+                     model cache meaning config plan host scan inventory wiki source ledger window library index resolve audit picture \
                      kit mcp cli";
 
 /// Each source file's top-level module, with its text less any tests.

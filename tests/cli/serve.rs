@@ -177,7 +177,7 @@ fn the_skills_extension_lists_strictly_valid_skills_with_their_digests() {
     assert!(client.request("skills/get", json!({"uri": "skill://loose/SKILL.md"})).is_err());
     assert_eq!(
         each(&client.request("resources/list", json!({})).unwrap()["resources"], "name"),
-        ["a", "a@user-claude", "loose"]
+        ["a", "a@user-claude", "loose", "skill-stats"]
     );
 }
 

@@ -67,11 +67,10 @@ impl Kit {
 
     /// Whether a skill is the user's own, to write in.
     fn is_editable(&self, skill: &Helper, file: &Path) -> bool {
-        let is_managed = skill.seat.as_ref().is_some_and(|seat| {
-            seat.root.plugin.is_some() || seat.path.components().any(|part| part.as_os_str() == ".system")
-        }) || !self.provenance(skill).is_ok_and(|known| {
-            known.is_none_or(|known| known.installer == "kitroute" && known.origin.source.is_empty())
-        });
+        let is_managed = skill.seat.as_ref().is_some_and(|seat| seat.is_managed())
+            || !self.provenance(skill).is_ok_and(|known| {
+                known.is_none_or(|known| known.installer == "kitroute" && known.origin.source.is_empty())
+            });
         let is_writable = file.metadata().is_ok_and(|metadata| !metadata.permissions().readonly());
         !is_managed
             && is_writable

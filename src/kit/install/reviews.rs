@@ -37,7 +37,8 @@ impl Kit {
         let (id, project, hosts) = (offer.id.clone(), offer.project.clone(), offer.hosts.clone());
         let pending =
             Pending { id, project, hosts, created_at: self.env.now().to_string(), candidate: offer.candidate.clone() };
-        stored::write(&self.review_file(offer)?, &pending)
+        let file = self.review_file(offer)?;
+        stored::check_file(&file).and_then(|()| stored::write(&file, &pending))
     }
 
     pub(super) fn close_review(&self, offer: &Offer) -> Result<()> {
