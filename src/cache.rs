@@ -30,6 +30,22 @@ pub struct Cache {
 /// Told what is going on and how many of how many files are done, from any thread. A total of zero is not known.
 pub type Progress = Arc<dyn Fn(&str, usize, usize) + Send + Sync>;
 
+/// A file as it was when it was listed.
+pub trait Stamped {
+    fn path(&self) -> &Path;
+    fn stamp(&self) -> Stamp;
+}
+
+impl Stamped for (PathBuf, Stamp) {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn stamp(&self) -> Stamp {
+        self.1
+    }
+}
+
 impl Cache {
     pub fn new(folder: Option<PathBuf>, rules_digest: &str, progress: Progress) -> Self {
         Self { folder, context: format!("{BUILD}{rules_digest}"), progress }
@@ -68,37 +84,44 @@ impl Cache {
         })
     }
 
-    /// `read` of each of `files`, which lie in `group`.
-    pub fn files<T>(&self, group: impl Hash, files: &[(&Path, Stamp)], read: impl Fn(&Path) -> T + Sync) -> Vec<T>
+    /// `read` of each file that `list` finds in `group`, in their order.
+    pub fn files<F, T>(
+        &self,
+        group: impl Hash,
+        list: impl FnOnce() -> Vec<F> + Send,
+        read: impl Fn(&Path) -> T + Sync,
+    ) -> Vec<(F, T)>
     where
+        F: Stamped + Send + Sync,
         T: Serialize + DeserializeOwned + Send,
     {
-        if files.is_empty() {
-            return Vec::new();
-        }
         let name = format!("{:016x}", FxBuildHasher.hash_one(group));
-        let key = |path: &Path| FxBuildHasher.hash_one(path.as_os_str());
-        let stored: Vec<(u64, Stamp, T)> = self.load(&name).unwrap_or_default();
-        let mut known: FxHashMap<u64, (Stamp, T)> =
-            stored.into_iter().map(|(key, stamp, made)| (key, (stamp, made))).collect();
-        let fresh =
-            |(path, stamp): &(&Path, Stamp)| known.remove(&key(path)).filter(|old| old.0 == *stamp).map(|old| old.1);
-        let remembered: Vec<Option<T>> = files.iter().map(fresh).collect();
-        if remembered.iter().all(Option::is_some) && known.is_empty() {
-            return remembered.into_iter().flatten().collect();
+        let key = |file: &F| FxBuildHasher.hash_one(file.path().as_os_str());
+        let (files, stored) = rayon::join(list, || self.load::<Vec<(u64, Stamp, T)>>(&name).unwrap_or_default());
+        if files.is_empty()
+            || (files.len() == stored.len()
+                && files.iter().zip(&stored).all(|(file, old)| (key(file), file.stamp()) == (old.0, old.1)))
+        {
+            return files.into_iter().zip(stored).map(|(file, old)| (file, old.2)).collect();
         }
 
+        let mut known: FxHashMap<u64, (Stamp, T)> =
+            stored.into_iter().map(|(key, stamp, made)| (key, (stamp, made))).collect();
+        let remembered: Vec<Option<T>> = files
+            .iter()
+            .map(|file| known.remove(&key(file)).filter(|old| old.0 == file.stamp()).map(|old| old.1))
+            .collect();
         let read_at = SystemTime::now();
         let count = self.counter("indexing", remembered.iter().filter(|old| old.is_none()).count());
-        let read = |path| {
+        let read = |file: &F| {
             count();
-            read(path)
+            read(file.path())
         };
         let made: Vec<T> =
-            remembered.into_par_iter().zip(files).map(|(old, (path, _))| old.unwrap_or_else(|| read(path))).collect();
-        let settled = files.iter().zip(&made).filter(|((_, stamp), _)| stamp.is_settled(read_at));
-        self.store(&name, &settled.map(|((path, stamp), made)| (key(path), stamp, made)).collect::<Vec<_>>());
-        made
+            remembered.into_par_iter().zip(&files).map(|(old, file)| old.unwrap_or_else(|| read(file))).collect();
+        let settled = files.iter().zip(&made).filter(|(file, _)| file.stamp().is_settled(read_at));
+        self.store(&name, &settled.map(|(file, made)| (key(file), file.stamp(), made)).collect::<Vec<_>>());
+        files.into_iter().zip(made).collect()
     }
 
     fn path(&self, name: &str) -> Option<PathBuf> {

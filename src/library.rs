@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inventory::{Card, Item, Seat};
@@ -171,21 +172,33 @@ pub fn page_ids(item: &Item) -> Vec<String> {
     let mut ids = vec![item.kind.id(&item.card.slug)];
     // Windows allows no colon in a file's name.
     ids.extend(item.id.contains(':').then(|| item.id.replace(':', "-")));
-    ids.push(item.id.clone());
-    ids.dedup();
+    ids.extend((ids[0] != item.id).then(|| item.id.clone()));
     ids
 }
 
+impl Drop for Library {
+    /// Freeing ten thousand helpers takes milliseconds, which no answer should wait for.
+    fn drop(&mut self) {
+        let parts = (std::mem::take(&mut self.helpers), std::mem::take(&mut self.present));
+        rayon::spawn(move || drop(parts));
+    }
+}
+
 impl Library {
-    pub fn new(mut items: Vec<Item>, wiki: Wiki, dismissed: BTreeSet<String>) -> Self {
-        items.sort_by(|a, b| a.id.cmp(&b.id));
-        let published = Published::new(&wiki);
+    pub fn new(items: Vec<Item>, wiki: Wiki, dismissed: BTreeSet<String>) -> Self {
+        // Items are large, so their places are sorted and each is moved once.
+        let mut order: Vec<usize> = (0..items.len()).collect();
+        let (published, ()) =
+            rayon::join(|| Published::new(&wiki), || order.par_sort_by_key(|&place| &items[place].id));
+        let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
+        let pages_by_id: FxHashMap<&str, &Vec<Page>> =
+            wiki.entries.iter().map(|(id, pages)| (id.as_str(), pages)).collect();
         let mut helpers = Vec::with_capacity(items.len() + wiki.entries.len());
-        let mut present: FxHashSet<String> = FxHashSet::default();
-        for item in items {
+        let mut present: FxHashSet<String> = FxHashSet::with_capacity_and_hasher(items.len(), Default::default());
+        for item in order.into_iter().filter_map(|place| items[place].take()) {
             let proven = published.identify(&item);
             let own_ids = page_ids(&item);
-            let pages_of = |id: &str| wiki.entries.get(id).into_iter().flatten();
+            let pages_of = |id: &str| pages_by_id.get(id).copied().into_iter().flatten();
             // A name alone does not show that this is the catalog's helper, but a person's page means the one at hand.
             let personal = own_ids.iter().filter(|id| Some(id.as_str()) != proven).flat_map(|id| pages_of(id));
             let mut pages: Vec<&Page> = proven.into_iter().flat_map(pages_of).collect();
@@ -221,7 +234,8 @@ impl Library {
             .collect();
         library.helpers.extend(listed);
         library.helpers.iter_mut().for_each(|helper| helper.is_dismissed = library.dismissed.contains(&helper.id));
-        Self { settled: library.helpers.len(), ..library }
+        library.settled = library.helpers.len();
+        library
     }
 
     fn has_installed(&self, listed: &Helper) -> bool {

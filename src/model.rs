@@ -43,7 +43,7 @@ impl Kind {
     }
 
     pub fn id(self, slug: &str) -> String {
-        format!("{}/{slug}", self.prefix())
+        [self.prefix(), "/", slug].concat()
     }
 }
 

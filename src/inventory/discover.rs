@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::roots::{Holds, Root};
+use crate::cache::Stamped;
 use crate::disk::{self, Identity, Stamp};
 use crate::finding::{Code, Finding};
 
@@ -18,6 +19,16 @@ pub struct File {
     pub path: PathBuf,
     pub stamp: Stamp,
     pub identity: Identity,
+}
+
+impl Stamped for File {
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn stamp(&self) -> Stamp {
+        self.stamp
+    }
 }
 
 enum Seen {
@@ -64,7 +75,7 @@ pub fn files(root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
         }
         level = next;
     }
-    files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    files.par_sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     files
 }
 
@@ -74,7 +85,7 @@ fn look(path: PathBuf, holds: &Holds) -> Seen {
     };
     // Nearly every entry is a skill's folder, and one look at its known file costs a third of listing it.
     if *holds == Holds::Skills {
-        let file = path.join("SKILL.md");
+        let file = joined(&path, "SKILL.md".as_ref());
         if let Ok(metadata) = fs::metadata(&file) {
             return helper(file, &metadata);
         }
@@ -119,6 +130,13 @@ fn children(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut names: Vec<_> = fs::read_dir(folder)?.flatten().map(|entry| entry.file_name()).collect();
     // `._x` is the resource fork that macOS leaves on other file systems.
     names.retain(|name| name != ".git" && name != "node_modules" && !name.as_encoded_bytes().starts_with(b"._"));
-    names.sort_unstable();
-    Ok(names.into_iter().map(|name| folder.join(name)).collect())
+    names.par_sort_unstable();
+    Ok(names.into_iter().map(|name| joined(folder, &name)).collect())
+}
+
+/// As `join`, with one allocation.
+fn joined(folder: &Path, name: &std::ffi::OsStr) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + name.len() + 1);
+    path.extend([folder.as_os_str(), name]);
+    path
 }

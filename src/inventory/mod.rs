@@ -99,6 +99,7 @@ pub fn read(
     for (root, found, faults) in roots.into_par_iter().map(read_root).collect::<Vec<_>>() {
         findings.extend(faults);
         items.reserve(found.len());
+        seen.reserve(found.len());
         for (sameness, path, card) in found {
             match seen.entry(sameness) {
                 Entry::Occupied(first) => items[*first.get()].seat.elsewhere.push((root.clone(), path)),
@@ -130,19 +131,20 @@ fn read_files(
     technologies: &Technologies,
     findings: &mut Vec<Finding>,
 ) -> Found {
-    let mut files = discover::files(root, findings);
-    if root.scope == Scope::Project {
+    let list = || {
+        let mut files = discover::files(root, findings);
         files.retain(|file| {
-            let is_fit = !disk::escapes(repo, &file.path) || card::declares_itself(&file.path);
+            let is_fit =
+                root.scope != Scope::Project || !disk::escapes(repo, &file.path) || card::declares_itself(&file.path);
             let message = "not read: it links out of the repository, to a file with no name and description";
             findings.extend((!is_fit).then(|| Finding::new(Code::OutsideRepository, &file.path, message)));
             is_fit
         });
-    }
-    let stamps: Vec<_> = files.iter().map(|file| (file.path.as_path(), file.stamp)).collect();
-    let cards = cache.files((&root.path, &root.holds), &stamps, |path| card::read(path, &root.holds, technologies));
-    let mut found = Vec::with_capacity(files.len());
-    for (file, (card, fault)) in files.into_iter().zip(cards) {
+        files
+    };
+    let cards = cache.files((&root.path, &root.holds), list, |path| card::read(path, &root.holds, technologies));
+    let mut found = Vec::with_capacity(cards.len());
+    for (file, (card, fault)) in cards {
         findings.extend(fault);
         found.extend(card.map(|card| (Sameness::File(file.identity), file.path, card)));
     }
@@ -174,8 +176,8 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         Some(plugin) => item.kind.id(&format!("{}:{}", text::slug(&plugin.name), item.card.slug)),
         None => item.kind.id(&item.card.slug),
     };
-    let ids: Vec<String> = items.iter().map(plain).collect();
-    let mut winners: FxHashMap<&str, usize> = FxHashMap::default();
+    let ids: Vec<String> = items.par_iter().with_min_len(1000).map(plain).collect();
+    let mut winners: FxHashMap<&str, usize> = FxHashMap::with_capacity_and_hasher(ids.len(), Default::default());
     for (index, id) in ids.iter().enumerate() {
         let winner = winners.entry(id).or_insert(index);
         // Within one root, the copy in the folder of its own name is the original.

@@ -162,12 +162,12 @@ impl Kit {
         if is_off || prompt.trim().chars().count() < SHORTEST_PROMPT {
             return Ok(None);
         }
-        let Some(briefing) = self.cache.load::<Briefing>(&self.briefing_name()) else { return Ok(None) };
-        let (index, task) = rayon::join(
-            || Index::cached(&self.cache, &briefing.keys),
-            || Task::new(prompt, &self.settings.technologies),
-        );
-        let Some(index) = index else { return Ok(None) };
+        let left = || {
+            let briefing: Briefing = self.cache.load(&self.briefing_name())?;
+            Some((Index::cached(&self.cache, &briefing.keys)?, briefing))
+        };
+        let (left, task) = rayon::join(left, || Task::new(prompt, &self.settings.technologies));
+        let Some((index, briefing)) = left else { return Ok(None) };
         let matches = Matches::new(&index, &task, &briefing.primaries.iter().map(String::as_str).collect::<Vec<_>>())?;
         let hits = resolve::rank(&matches, &briefing, self.settings.config.search.min_score, resolve::SERVED * 2);
         let strong =

@@ -2,17 +2,22 @@
 
 pub use crate::text::join_path as join;
 
+/// On texts as short as these, a plain loop beats `rsplit_once`, and a scan splits each path many times.
+fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
+    text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 /// The folder of a relative path; empty for the root.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    split_last(path, b'/').map_or("", |(folder, _)| folder)
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 pub fn extension(path: &str) -> Option<&str> {
-    file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+    split_last(file_name(path), b'.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
 }
 
 pub fn depth(path: &str) -> usize {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
+use rayon::prelude::*;
 
 use super::folders::Folders;
 use super::{file_name, is_within, parent};
@@ -33,7 +34,9 @@ pub fn list(folders: &Folders<'_>, starts: &[&str], limit: usize) -> Listing {
         let message = format!("more than {limit} files, so the deepest folders were left out; raise `scan.max_files`");
         listing.findings.push(Finding::new(Code::Truncated, ".", message));
     }
-    listing.files.sort_unstable_by(|a, b| (parent(a), a).cmp(&(parent(b), b)));
+    let mut keyed: Vec<(usize, String)> = listing.files.drain(..).map(|file| (parent(&file).len(), file)).collect();
+    keyed.par_sort_unstable_by(|a, b| (&a.1[..a.0], &a.1[a.0..]).cmp(&(&b.1[..b.0], &b.1[b.0..])));
+    listing.files.extend(keyed.into_iter().map(|(_, file)| file));
     listing
 }
 

@@ -84,9 +84,9 @@ impl Source {
                     .collect()
             }),
             _ => {
-                let files = self.files(findings);
-                let files: Vec<(&Path, Stamp)> = files.iter().map(|(path, stamp)| (path.as_path(), *stamp)).collect();
-                cache.files(("wiki", &self.folder), &files, |path| self.read(path, technologies))
+                let read =
+                    cache.files(("wiki", &self.folder), || self.files(findings), |path| self.read(path, technologies));
+                read.into_iter().map(|(_, parsed)| parsed).collect()
             }
         };
         let mut pages = Vec::with_capacity(parsed.len());
