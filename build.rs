@@ -16,7 +16,9 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("rules.bin"), postcard::to_stdvec(&rules()?)?)?;
+    let rules = rules()?;
+    fs::write(out.join("rules.bin"), postcard::to_stdvec(&rules)?)?;
+    fs::write(out.join("names.bin"), postcard::to_stdvec(&rules.into_iter().map(names_of).collect::<Vec<_>>())?)?;
     fs::write(out.join("wiki.rs"), wiki()?)?;
 
     // Caches hold what this very code made of this very data, so any change to either retires them.
@@ -50,6 +52,10 @@ fn rules() -> Result<Vec<rule::Rule>> {
         }
     }
     Ok(rules.into_values().collect())
+}
+
+fn names_of(rule::Rule { id, name, category, implies, aliases, terms, ambiguous, .. }: rule::Rule) -> rule::Rule {
+    rule::Rule { id, name, category, implies, aliases, terms, ambiguous, ..rule::Rule::default() }
 }
 
 /// A Rust expression: a slice of (path within the wiki, text).

@@ -7,7 +7,18 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-TECHNOLOGIES = ["react", "fastapi", "django", "terraform", "kubernetes", "postgresql", "rust", "flutter", "vue", "redis"]
+TECHNOLOGIES = [
+    "react",
+    "fastapi",
+    "django",
+    "terraform",
+    "kubernetes",
+    "postgresql",
+    "rust",
+    "flutter",
+    "vue",
+    "redis",
+]
 SYLLABLES = [first + second for first in "bdfgklmnprtvz" for second in "aeiou"]
 LINKS = 30
 
@@ -73,9 +84,13 @@ class Seeded:
 
         def make(folder: Path, random: Random) -> None:
             for number in range(1_000_000, 1_000_000 + count):
-                needs = f"requires: [{TECHNOLOGIES[number // 2 % len(TECHNOLOGIES)]}]\nscope: stack\n" if number % 2 else ""
+                needs = (
+                    f"requires: [{TECHNOLOGIES[number // 2 % len(TECHNOLOGIES)]}]\nscope: stack\n" if number % 2 else ""
+                )
                 source = f"source_url: https://host.invalid/r{number}\npath: skills/x"
-                links = "".join(f"- [[skills/{self.name(1_000_000 + random.randrange(count))}]]\n" for _ in range(LINKS))
+                links = "".join(
+                    f"- [[skills/{self.name(1_000_000 + random.randrange(count))}]]\n" for _ in range(LINKS)
+                )
                 page = f"---\ndescription: {self.description(number)}\n{needs}{source}\n---\n{links}"
                 write(folder / "entities/skills" / f"{self.name(number)}.md", page)
 

@@ -160,7 +160,11 @@ def events(bench: Bench) -> None:
     log = many / ".local/share/kitroute/events.ndjson"
     log.parent.mkdir(parents=True)
     shutil.copy(bench.data.events(1_000_000), log)
-    compare("scan, a million events / none", lambda: bench.seconds(many, bench.scan), lambda: bench.seconds(none, bench.scan))
+    compare(
+        "scan, a million events / none",
+        lambda: bench.seconds(many, bench.scan),
+        lambda: bench.seconds(none, bench.scan),
+    )
 
 
 def transcripts(bench: Bench) -> None:
@@ -168,7 +172,9 @@ def transcripts(bench: Bench) -> None:
     (home / ".claude/projects").symlink_to(folder)
     audit: Command = [bench.binary, "audit", "--json"]
     floor: Command = ["rg", "-c", "tool_use", folder]
-    compare("audit, 1 GB of transcripts / rg -c", lambda: bench.seconds(home, audit), lambda: bench.seconds(home, floor))
+    compare(
+        "audit, 1 GB of transcripts / rg -c", lambda: bench.seconds(home, audit), lambda: bench.seconds(home, floor)
+    )
     print(f"  {bench.megabytes(home, audit):.0f} MB resident")
 
 

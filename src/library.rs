@@ -212,7 +212,7 @@ impl Library {
             present.extend(proven.map(str::to_owned).into_iter().chain(own_ids));
 
             let helper =
-                Helper { is_proven: proven.is_some(), ..Helper::new(item.id, item.kind, item.card, Some(item.seat)) };
+                Helper { is_proven: proven.is_some(), ..Helper::new(item.id, item.kind, *item.card, Some(item.seat)) };
             let named = (proven.is_some() && helper.needs.basis == Basis::Name && !is_required_by_hand)
                 .then(|| helper.needs.clone());
             let mut helper = page.into_iter().fold(helper, Helper::described_by);

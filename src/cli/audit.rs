@@ -43,10 +43,13 @@ pub fn run(args: &Args, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
         draw_cost(screen, &audit);
         draw_use(screen, &audit);
         draw_faults(screen, &audit);
-        screen.next(&[
-            ("apply --lazy", "list only what fits, and serve the rest on demand"),
-            ("audit --html audit.html", "every helper, to sort and filter"),
-        ]);
+        let lazy_pays = audit.cost.hosts.iter().any(|cost| cost.through_server.tokens < cost.after_apply.tokens);
+        let fix = if lazy_pays {
+            ("apply --lazy", "list only what fits, and serve the rest on demand")
+        } else {
+            ("apply", "switch off what does not fit here")
+        };
+        screen.next(&[fix, ("audit --html audit.html", "every helper, to sort and filter")]);
     })
 }
 

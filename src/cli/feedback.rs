@@ -141,13 +141,11 @@ pub fn review(kit: &Kit, ui: &Ui) -> Result<Status> {
 pub fn reset(consent: Consent, kit: &Kit, ui: &Ui) -> Result<Status> {
     kit.ensure_recorded()?;
     let plan = "Delete your private log of outcomes, ratings and usage. Learned notes and the repository's shared events stay.";
-    let (goes_ahead, _) = consent.given(ui, |screen| screen.say(plan))?;
+    let (goes_ahead, was_shown) = consent.given(ui, |screen| screen.say(plan))?;
     if goes_ahead {
         kit.reset_scores()?;
     }
-    ui.show(&json!({"done": goes_ahead}), &[], |screen| {
-        screen.say(&format!("{plan}\n{}", if goes_ahead { "Done." } else { "Nothing was changed." }))
-    })
+    ui.show(&json!({"done": goes_ahead}), &[], |screen| screen.conclude((!was_shown).then_some(plan), goes_ahead))
 }
 
 pub fn import(command: &Import, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {

@@ -51,13 +51,13 @@ fn work(moment: Moment, host: Host, env: Env, whereabouts: &Whereabouts, say: im
         Some(folder) => env.in_folder(folder.as_ref()),
         None => env,
     };
-    let kit = Kit::open(&env, whereabouts, Arc::new(|_, _, _| {}))?;
+
     match moment {
-        Moment::Start => kit.open_session(host, &say),
+        Moment::Start => Kit::open(&env, whereabouts, Arc::new(|_, _, _| {}))?.open_session(host, &say),
         Moment::Prompt => {
             // Gemini puts the start hook's words before the user's.
             let prompt = input["prompt"].as_str().unwrap_or("").rsplit("</hook_context>").next().unwrap_or("");
-            kit.suggest(prompt)?.into_iter().for_each(&say);
+            Kit::open_for_prompt(&env, whereabouts)?.suggest(prompt)?.into_iter().for_each(&say);
         }
     }
     Ok(())

@@ -10,6 +10,7 @@ use super::change::{self, Consent};
 use super::ui::{BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
 use super::{Status, vet};
 use crate::kit::{Answers, Candidate, Edits, Kit, Offer, Placement, Standing, Upstream};
+use crate::source::Origin;
 use crate::{Env, disk, process, text};
 
 /// Install a skill, a subagent or an MCP server
@@ -85,13 +86,16 @@ pub struct Leave {
 }
 
 pub fn add(args: &AddArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
-    introduce(
-        kit.obtain(&args.source, args.path.as_deref(), args.reference.as_deref())?,
-        &args.placement,
-        &args.leave,
-        kit,
-        ui,
-    )
+    let ask = |origin: &Origin| {
+        let fact = format!("only this repository's wiki says that it comes from {origin}");
+        ensure!(
+            ui.can_ask() && ui.confirm(&format!("{fact}. Contact that host?"), false)?,
+            "{fact}, which was not contacted\nhint: run this in a terminal, and agree"
+        );
+        Ok(())
+    };
+    let candidate = kit.obtain(&args.source, args.path.as_deref(), args.reference.as_deref(), &ask)?;
+    introduce(candidate, &args.placement, &args.leave, kit, ui).map(|_| Status::Done)
 }
 
 pub fn new(mut args: NewArgs, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
@@ -100,29 +104,34 @@ pub fn new(mut args: NewArgs, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
     kit.author(&args.name, None, "The name is checked before an editor opens.")?;
     let blank =
         format!("---\nname: {}\ndescription: {}\n---\n\n", args.name, json!(args.description.as_deref().unwrap_or("")));
-    compose(env, args.file.as_deref(), &blank, |source| {
+    compose(env, ui, args.file.as_deref(), &blank, |source| {
         introduce(kit.author(&args.name, args.description.as_deref(), source)?, &args.placement, &args.leave, kit, ui)
     })
 }
 
 /// Gives `take` the text of `file`, else what is piped in, else what the user makes of `start` in their editor.
+/// `take` says whether the text is stored now.
 pub fn compose(
     env: &Env,
+    ui: &Ui,
     file: Option<&std::path::Path>,
     start: &str,
-    take: impl Fn(&str) -> Result<Status>,
+    take: impl Fn(&str) -> Result<bool>,
 ) -> Result<Status> {
     let piped = (!std::io::stdin().is_terminal()).then_some("-".as_ref());
     if let Some(given) =
         file.or(piped).map(|file| read(env, file)).transpose()?.filter(|given| !given.is_empty() || file.is_some())
     {
-        return take(&given);
+        return take(&given).map(|_| Status::Done);
     }
     let draft = tempfile::Builder::new().prefix("skill-").suffix(".md").tempfile()?.into_temp_path();
     std::fs::write(&draft, start)?;
-    process::edit(env, &draft)?;
-    take(&disk::read_text(&draft)?)
-        .or_else(|error| bail!("{error:#}\nhint: your text is kept in {}", draft.keep()?.display()))
+    let taken = process::edit(env, &draft).and_then(|()| take(&disk::read_text(&draft)?));
+    if !matches!(taken, Ok(true)) && disk::read_text(&draft).is_ok_and(|text| text != start) {
+        let kept = draft.keep()?;
+        ui.tell(|screen| screen.say(&format!("Your text is kept in {}", kept.display())));
+    }
+    taken.map(|_| Status::Done)
 }
 
 /// A file that the user named; `-` is standard input.
@@ -140,8 +149,8 @@ pub fn read(env: &Env, file: &std::path::Path) -> Result<String> {
     Ok(text::decode(bytes))
 }
 
-/// A helper that exists is never replaced by this way in: its update is filed for review.
-fn introduce(candidate: Candidate, placement: &Placement, leave: &Leave, kit: &Kit, ui: &Ui) -> Result<Status> {
+/// A helper that exists is never replaced by this way in: its update is filed for review. Says whether it is stored.
+fn introduce(candidate: Candidate, placement: &Placement, leave: &Leave, kit: &Kit, ui: &Ui) -> Result<bool> {
     let offer = kit.offer(candidate, placement)?;
     if offer.standing != Standing::Update {
         return settle(&offer, leave, kit, ui);
@@ -159,13 +168,15 @@ fn introduce(candidate: Candidate, placement: &Placement, leave: &Leave, kit: &K
                 (&format!("wiki review reject {}", offer.id), "keep what you have"),
             ]);
         }
-    })
+    })?;
+    Ok(!leave.consent.dry_run)
 }
 
-/// Asks what must be asked, and installs.
-pub fn settle(offer: &Offer, leave: &Leave, kit: &Kit, ui: &Ui) -> Result<Status> {
+/// Asks what must be asked, and installs. Says whether the offer is in place now.
+pub fn settle(offer: &Offer, leave: &Leave, kit: &Kit, ui: &Ui) -> Result<bool> {
     let (data, was_shown) = decide(offer, leave, kit, ui)?;
-    ui.show(&data, &[], |screen| draw_outcome(screen, offer, &data, was_shown))
+    ui.show(&data, &[], |screen| draw_outcome(screen, offer, &data, was_shown))?;
+    Ok(data["done"] == true || !offer.has_work())
 }
 
 /// Gives the offer with what came of it, and whether it was shown in order to ask.
@@ -306,8 +317,11 @@ pub fn update(args: &UpdateArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
         ui.show(&json!({"results": settled.iter().map(|(_, data, _)| data).collect::<Vec<_>>()}), &[], |screen| {
             let (changed, current): (Vec<_>, Vec<_>) = settled.iter().partition(|(offer, ..)| offer.has_work());
             changed.into_iter().for_each(|(offer, data, was_shown)| draw_outcome(screen, offer, data, *was_shown));
-            screen.gap();
-            screen.say(&format!("{} up to date already.", text::count(current.len(), "helper")));
+            match (settled.len(), current.len()) {
+                (0, _) => screen.say("kitroute has installed nothing here that has a source."),
+                (_, 0) => {}
+                (_, count) => screen.say(&format!("Up to date already: {}.", text::count(count, "helper"))),
+            }
         })?;
     }
     ensure!(failures.is_empty(), "{}", failures.join("\n"));

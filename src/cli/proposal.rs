@@ -62,7 +62,7 @@ pub enum Command {
 pub fn run(command: &Command, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
     match command {
         Command::New { name, file, rationale } => {
-            install::compose(env, file.as_deref(), &kit.skill_text(name)?, |text| {
+            install::compose(env, ui, file.as_deref(), &kit.skill_text(name)?, |text| {
                 let made = kit.propose(&Propose {
                     skill_name: name.clone(),
                     proposed_content: text.to_owned(),
@@ -76,6 +76,7 @@ pub fn run(command: &Command, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
                         (&format!("proposal upstream {id}"), "send it to the skill's source"),
                     ]);
                 })
+                .map(|_| true)
             })
         }
         Command::List(request) => {
@@ -140,6 +141,7 @@ fn draw_facts(screen: &mut Screen<'_>, proposal: &Improvement) {
 
 fn draw(screen: &mut Screen<'_>, weighed: &Acceptance) {
     draw_facts(screen, &weighed.proposal);
+    screen.say(&weighed.path.to_string_lossy());
     screen.diff(&weighed.diff);
     if weighed.is_stale && weighed.proposal.resolved_at.is_none() {
         screen.line(&[(BAD, "The skill has changed since this was proposed.")]);

@@ -28,6 +28,7 @@ pub fn run(args: &Args, env: &Env, whereabouts: Whereabouts, kit: &Kit, ui: &Ui)
         .as_ref()
         .map(|address| Listener::bind(address, &args.allow_host, env.var("KITROUTE_TOKEN")))
         .transpose()?;
+    ui.warn(kit.config_warnings());
     ui.tell(|screen| {
         if !kit.persists() {
             screen.say("persistence is off: nothing is written to disk, and outcomes last only as long as this server");

@@ -86,7 +86,7 @@ impl Ui {
         Ok(Status::Done)
     }
 
-    fn warn(&self, warnings: &[Finding]) {
+    pub fn warn(&self, warnings: &[Finding]) {
         self.tell(|screen| {
             for warning in warnings.iter().take(WARNINGS_SHOWN) {
                 screen.line(&[(NOTICE, "warning: "), (PLAIN, &warning.to_string())]);
@@ -202,6 +202,13 @@ impl Screen<'_> {
             let style = colour.map_or(PLAIN, |(_, colour)| colour.on_default());
             let _ = writeln!(self.text, "{style}{}{style:#}", text::printable(line));
         }
+    }
+
+    /// `plan` is what has not been shown already.
+    pub fn conclude(&mut self, plan: Option<&str>, is_done: bool) {
+        plan.into_iter()
+            .chain([if is_done { "Done." } else { "Nothing was changed." }])
+            .for_each(|line| self.say(line));
     }
 
     pub fn gap(&mut self) {

@@ -183,10 +183,10 @@ fn import(args: &ImportArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
     if let Some(name) = &args.drop {
         let plan =
             format!("Take the helpers from {} out of the catalog. Installed ones stay.", kit.catalog_origin(name)?);
-        let backup =
-            args.consent.given(ui, |screen| screen.say(&plan))?.0.then(|| kit.drop_catalog(name)).transpose()?;
+        let (goes_ahead, was_shown) = args.consent.given(ui, |screen| screen.say(&plan))?;
+        let backup = goes_ahead.then(|| kit.drop_catalog(name)).transpose()?;
         return ui.show(&json!({"name": name, "done": backup.is_some(), "backup": backup}), &[], |screen| {
-            screen.say(&format!("{plan}\n{}", if backup.is_some() { "Done." } else { "Nothing was changed." }));
+            screen.conclude((!was_shown).then_some(&plan), goes_ahead);
         });
     }
     let origin = match &args.refresh {
@@ -240,7 +240,13 @@ fn review(action: &Review, kit: &Kit, ui: &Ui) -> Result<Status> {
             let offer = kit.reopen_review(name)?;
             ui.show(&offer, &[], |screen| install::draw(screen, &offer))
         }
-        Review::Accept { name, leave } => install::settle(&kit.reopen_review(name)?, leave, kit, ui),
+        Review::Accept { name, leave } => {
+            let offer = kit.reopen_review(name)?;
+            if !offer.has_work() && !leave.consent.dry_run {
+                kit.close_review(&offer.id, &offer.path)?;
+            }
+            install::settle(&offer, leave, kit, ui).map(|_| Status::Done)
+        }
         Review::Reject { name } => {
             let id = kit.reject_review(name)?;
             ui.show(&json!({"id": id, "done": true}), &[], |screen| screen.say(&format!("{id} stays as it is.")))

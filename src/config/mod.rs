@@ -190,8 +190,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// `repo` is canonical.
-    pub fn load(env: &Env, repo: &Path) -> Result<Self> {
+    /// `repo` is canonical. `shipped` gives the rules, unless the config has rules of its own, which need them whole.
+    pub fn load(env: &Env, repo: &Path, shipped: fn() -> Technologies) -> Result<Self> {
         let defaults = tree::toml(DEFAULTS).ok().context("the built-in defaults do not parse")?;
         let mut findings = Vec::new();
         let mut layers = Vec::new();
@@ -209,7 +209,8 @@ impl Settings {
         }
         layers.extend(Layer::from_variables(env, &defaults));
 
-        let mut technologies = Technologies::shipped();
+        let has_rules = layers.iter().any(|layer| layer.tree.get("technologies").entries().next().is_some());
+        let mut technologies = if has_rules { Technologies::shipped() } else { shipped() };
         let mut merged = defaults.to_json();
         let mut force = Vec::new();
         let mut rules = String::new();

@@ -25,8 +25,8 @@ pub fn settings(file: &str, tree: &Node, defaults: &Node) -> Vec<(String, Node)>
     let budget = tree.get("defaultBudget");
     let quarter = budget
         .text()
-        .and_then(|tokens| tokens.parse::<u64>().ok())
-        .map(|tokens| Value::Number((tokens / 4).min(4000).to_string()));
+        .and_then(|tokens| tokens.parse::<f64>().ok())
+        .map(|tokens| Value::Number((tokens as u64 / 4).min(4000).to_string()));
     let budget = Node { at: budget.at, value: quarter.unwrap_or_else(|| budget.value.clone()) };
     let same = STEWARD_LISTS
         .into_iter()

@@ -42,9 +42,10 @@ enum Seen {
 pub fn files(root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
     let (mut files, mut groups) = (Vec::new(), FxHashSet::default());
     let mut level = vec![root.path.clone()];
+    let opened = disk::OpenFolder::new(&root.path);
     for depth in 0.. {
         let mut next = Vec::new();
-        for seen in level.into_par_iter().map(|path| look(path, &root.holds)).collect::<Vec<_>>() {
+        for seen in level.into_par_iter().map(|path| look(path, &root.holds, &opened)).collect::<Vec<_>>() {
             match seen {
                 Seen::Helper(file) => files.push(file),
                 Seen::Fault(finding) => findings.push(finding),
@@ -79,15 +80,15 @@ pub fn files(root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
     files
 }
 
-fn look(path: PathBuf, holds: &Holds) -> Seen {
+fn look(path: PathBuf, holds: &Holds, root: &disk::OpenFolder<'_>) -> Seen {
     let helper = |path: PathBuf, metadata: &Metadata| {
         Seen::Helper(File { stamp: Stamp::of(metadata), identity: Identity::of(&path, metadata), path })
     };
     // Nearly every entry is a skill's folder, and one look at its known file costs a third of listing it.
     if *holds == Holds::Skills {
         let file = joined(&path, "SKILL.md".as_ref());
-        if let Ok(metadata) = fs::metadata(&file) {
-            return helper(file, &metadata);
+        if let Some((stamp, identity)) = root.look(&file) {
+            return Seen::Helper(File { path: file, stamp, identity });
         }
     }
     match fs::metadata(&path) {

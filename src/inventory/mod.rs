@@ -27,7 +27,7 @@ use crate::text;
 pub struct Item {
     pub id: String,
     pub kind: Kind,
-    pub card: Card,
+    pub card: Box<Card>,
     pub seat: Seat,
 }
 
@@ -122,7 +122,7 @@ pub fn read(
     items
 }
 
-type Found = Vec<(Sameness, PathBuf, Card)>;
+type Found = Vec<(Sameness, PathBuf, Box<Card>)>;
 
 fn read_files(
     root: &Root,
@@ -142,10 +142,13 @@ fn read_files(
         });
         files
     };
-    let cards = cache.files((&root.path, &root.holds), list, |path| card::read(path, &root.holds, technologies));
+    let cards = cache.files((&root.path, &root.holds), list, |path| {
+        let (card, fault) = card::read(path, &root.holds, technologies);
+        (card.map(Box::new), fault.map(Box::new))
+    });
     let mut found = Vec::with_capacity(cards.len());
     for (file, (card, fault)) in cards {
-        findings.extend(fault);
+        findings.extend(fault.map(|fault| *fault));
         found.extend(card.map(|card| (Sameness::File(file.identity), file.path, card)));
     }
     found
@@ -165,7 +168,7 @@ fn read_servers(
     let found = servers::read(&root.path, key, repo, findings).into_iter().map(|server| {
         let plugin = root.plugin.as_ref().map(|plugin| plugin.name.clone());
         let sameness = Sameness::Server(plugin, server.name.clone(), server.identity.clone());
-        (sameness, root.path.clone(), Card::of_server(server, technologies))
+        (sameness, root.path.clone(), Box::new(Card::of_server(server, technologies)))
     });
     found.collect()
 }

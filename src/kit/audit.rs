@@ -117,13 +117,18 @@ impl Kit {
         if hosts.is_empty() && !files.is_empty() {
             let observed =
                 Observed { uses: used.values().map(|one| (one.id.clone(), (one.count, one.last_used))).collect() };
-            warnings.extend(self.ledger().observe(&observed).err().map(|error| {
-                Finding::new(
-                    Code::Unreadable,
-                    &self.repo,
-                    format!("the usage will not count in the ranking: {error:#}"),
-                )
-            }));
+            warnings.extend(
+                self.ledger()
+                    .observe(observed, |id| helpers.iter().any(|helper| helper.seat.is_some() && helper.id == id))
+                    .err()
+                    .map(|error| {
+                        Finding::new(
+                            Code::Unreadable,
+                            &self.repo,
+                            format!("the usage will not count in the ranking: {error:#}"),
+                        )
+                    }),
+            );
         }
 
         // A skill that our own server hands out leaves no trace of its own in a transcript.

@@ -86,10 +86,7 @@ impl Proposal {
 impl Kit {
     /// Where the records of changes are kept.
     pub(super) fn data_folder(&self) -> Result<PathBuf> {
-        ensure!(
-            self.persists(),
-            "`persistence` is off, so there would be no record of this\nhint: turn it on in the config"
-        );
+        self.ensure_persists()?;
         self.env.data_dir().context("there is no home folder to keep a record in\nhint: set HOME or XDG_DATA_HOME")
     }
 

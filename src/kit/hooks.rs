@@ -8,14 +8,14 @@ use std::hash::BuildHasher;
 
 use anyhow::Result;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
 use super::apply::{Apply, Occasion};
+use super::briefing::Briefing;
 use super::search::is_servable;
 use super::{Kit, Survey};
-use crate::index::{self, Index};
+use crate::index::Index;
 use crate::model::{Host, Kind};
-use crate::resolve::{self, Field, Matches, Outcome, Stance, Task};
+use crate::resolve::{self, Field, Matches, Outcome, Task};
 use crate::{disk, text};
 
 /// About 300 tokens.
@@ -25,49 +25,6 @@ const SHORTEST_PROMPT: usize = 25;
 const TERMS_NEEDED: usize = 3;
 const MENTIONED: usize = 2;
 const COOLDOWN_SECONDS: i64 = 6 * 3600;
-
-/// The library as it stood to one repository, by the slots of the index.
-#[derive(Serialize, Deserialize)]
-struct Briefing {
-    primaries: Vec<String>,
-    keys: Vec<u64>,
-    /// Installed helpers only, which come first.
-    helpers: Vec<Briefed>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Briefed {
-    handle: String,
-    stance: Stance,
-    lean: f64,
-    /// What it needs and the repository lacks: one of every list.
-    lacks: Vec<Vec<String>>,
-}
-
-impl Field for Briefing {
-    fn name(&self, slot: usize) -> &str {
-        self.helpers.get(slot).map_or("", |helper| &helper.handle)
-    }
-
-    fn lean(&self, slot: usize) -> f64 {
-        self.helpers.get(slot).map_or(0.0, |helper| helper.lean)
-    }
-
-    fn stance(&self, slot: usize, task: &Task<'_>) -> Stance {
-        let Some(Briefed { stance, lacks, .. }) = self.helpers.get(slot) else { return Stance::Excluded };
-        let all_in = |ids: &dyn Fn(&str) -> bool| {
-            !lacks.is_empty() && lacks.iter().all(|any_of| any_of.iter().any(|id| ids(id)))
-        };
-        match stance {
-            Stance::Excluded => Stance::Excluded,
-            _ if all_in(&|id| task.named.contains(id)) => Stance::Named,
-            _ if all_in(&|id| task.named.contains(id) || task.hinted.contains(id)) => Stance::Neutral,
-            // Nobody asked for a skill here, so one for what the repository lacks is not offered.
-            Stance::Adoptable => Stance::Foreign,
-            other => other.clone(),
-        }
-    }
-}
 
 impl Kit {
     fn briefing_name(&self) -> String {
@@ -79,34 +36,10 @@ impl Kit {
         if self.cache.folder().is_none() {
             return;
         }
-        let (case, helpers) = (self.case(survey), &survey.library.helpers[..survey.library.settled]);
-        let no_task = Task::none();
-        let brief = |(slot, helper): (usize, &crate::library::Helper)| {
-            let groups = helper
-                .needs
-                .groups
-                .iter()
-                .map(|group| group.any_of.iter().map(|needed| needed.technology.clone()).collect::<Vec<_>>());
-            let is_mentionable = is_servable(helper) && !helper.is_dismissed;
-            Briefed {
-                handle: helper.handle().to_owned(),
-                lean: Field::lean(&case, slot),
-                stance: if is_mentionable {
-                    Stance::of(helper, &no_task, case.profile, case.technologies)
-                } else {
-                    Stance::Excluded
-                },
-                lacks: groups.filter(|any_of| any_of.iter().all(|id| case.profile.get(id).is_none())).collect(),
-            }
-        };
-        let briefing = Briefing {
-            primaries: case.profile.primaries().into_iter().map(str::to_owned).collect(),
-            keys: helpers.iter().map(index::key).collect(),
-            helpers: helpers.iter().take_while(|helper| helper.seat.is_some()).enumerate().map(brief).collect(),
-        };
-        let is_left = self.cache.holds(&self.briefing_name(), &briefing)
-            && (briefing.helpers.is_empty() || Index::exists(&self.cache));
-        if !is_left && (briefing.helpers.is_empty() || self.index(survey).is_ok()) {
+        let briefing = Briefing::new(self.case(survey));
+        let is_left =
+            self.cache.holds(&self.briefing_name(), &briefing) && (briefing.is_empty() || Index::exists(&self.cache));
+        if !is_left && (briefing.is_empty() || self.index(survey).is_ok()) {
             self.cache.store(&self.briefing_name(), &briefing);
         }
     }
@@ -162,12 +95,9 @@ impl Kit {
         if is_off || prompt.trim().chars().count() < SHORTEST_PROMPT {
             return Ok(None);
         }
-        let left = || {
-            let briefing: Briefing = self.cache.load(&self.briefing_name())?;
-            Some((Index::cached(&self.cache, &briefing.keys)?, briefing))
-        };
-        let (left, task) = rayon::join(left, || Task::new(prompt, &self.settings.technologies));
-        let Some((index, briefing)) = left else { return Ok(None) };
+        let Some(briefing) = self.cache.load::<Briefing>(&self.briefing_name()) else { return Ok(None) };
+        let Some(index) = Index::cached(&self.cache, &briefing.keys) else { return Ok(None) };
+        let task = Task::new(prompt, &self.settings.technologies);
         let matches = Matches::new(&index, &task, &briefing.primaries.iter().map(String::as_str).collect::<Vec<_>>())?;
         let hits = resolve::rank(&matches, &briefing, self.settings.config.search.min_score, resolve::SERVED * 2);
         let strong =

@@ -43,8 +43,12 @@ impl Kit {
     /// Writes the manifest, and says whether it changed.
     pub fn lock(&self) -> Result<(Lock, bool)> {
         let path = self.repo.join(FILE);
-        let is_outside = path.ancestors().take(2).any(|path| disk::escapes(&self.repo, path));
-        ensure!(!is_outside, "{}: it links out of the repository\nhint: remove the link", path.display());
+
+        ensure!(
+            !disk::leads_out(&self.repo, &path),
+            "{}: it links out of the repository\nhint: remove the link",
+            path.display()
+        );
         let old = disk::read_text(&path).ok();
         crate::stored::check_file(&path)?;
         let impersonal = self.impersonal()?;

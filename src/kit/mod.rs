@@ -4,7 +4,9 @@
 
 mod apply;
 mod audit;
+mod briefing;
 mod browse;
+mod budget;
 mod change;
 mod check;
 mod evaluate;
@@ -55,6 +57,7 @@ use crate::ledger::Unwritten;
 use crate::library::Library;
 use crate::resolve::Case;
 use crate::scan::Profile;
+use crate::technology::Technologies;
 use crate::window::Tracker;
 use crate::{Env, disk};
 
@@ -105,12 +108,26 @@ struct Survey {
 
 impl Kit {
     pub fn open(env: &Env, whereabouts: &Whereabouts, progress: Progress) -> Result<Self> {
+        Self::with_rules(env, whereabouts, progress, Technologies::shipped)
+    }
+
+    /// Good for `suggest` alone, which scans nothing.
+    pub fn open_for_prompt(env: &Env, whereabouts: &Whereabouts) -> Result<Self> {
+        Self::with_rules(env, whereabouts, Arc::new(|_, _, _| {}), Technologies::names_only)
+    }
+
+    fn with_rules(
+        env: &Env,
+        whereabouts: &Whereabouts,
+        progress: Progress,
+        rules: fn() -> Technologies,
+    ) -> Result<Self> {
         let cwd = env.cwd().canonicalize().unwrap_or_else(|_| env.cwd().to_owned());
         let enclosing = || cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&cwd);
         let given = whereabouts.repo.as_deref().unwrap_or_else(enclosing);
         let repo = folder(env, given, "--repo")?.canonicalize()?;
 
-        let mut settings = Settings::load(env, &repo)?;
+        let mut settings = Settings::load(env, &repo, rules)?;
         let folders =
             |given: &[PathBuf], flag| given.iter().map(|path| folder(env, path, flag)).collect::<Result<Vec<_>>>();
         settings.config.skills_dirs.splice(..0, folders(&whereabouts.skills_dir, "--skills-dir")?);
@@ -141,6 +158,18 @@ impl Kit {
 
     pub fn persists(&self) -> bool {
         self.settings.config.persistence
+    }
+
+    fn ensure_persists(&self) -> Result<()> {
+        anyhow::ensure!(
+            self.persists(),
+            "`persistence` is off, so there would be no record of this\nhint: turn it on in the config"
+        );
+        Ok(())
+    }
+
+    pub fn config_warnings(&self) -> &[Finding] {
+        &self.settings.findings
     }
 
     pub fn in_session(self, session: &Arc<Session>) -> Self {

@@ -52,7 +52,7 @@ impl Kit {
 
     /// None if no skill has such a file.
     pub fn resource(&self, uri: &str) -> Result<Option<Contents>> {
-        if uri == STATS && !self.is_shared {
+        if [STATS, "context://skills/stats"].contains(&uri) && !self.is_shared {
             return Ok(Some(Contents::Text(self.skill_stats()?.to_string())));
         }
         if let Some(name) = uri.strip_prefix("kitroute://skills/").and_then(|rest| rest.strip_suffix("/provenance")) {

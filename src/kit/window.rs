@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::{MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use rustc_hash::FxBuildHasher;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,16 +12,14 @@ use serde_json::{Value, json};
 
 use super::Kit;
 use super::excerpt::REPLY_BYTES;
-use super::feedback::served_text;
-use super::search::By;
-use super::search::served;
+
 use crate::config::Mode;
 use crate::disk::{self, Stamp};
 use crate::model::rounded;
 use crate::text;
 use crate::window::outline::outline;
-use crate::window::pack::{self, Message, Skill};
-use crate::window::tokens::{self, Estimate};
+
+use crate::window::tokens;
 use crate::window::{Advice, Tracked, Tracker, imports};
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
@@ -64,28 +62,6 @@ pub struct Optimize {
     budget: Option<u32>,
     /// The share of it, 0 to 1, from which to act.
     pressure: Option<f64>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct EstimateTokens {
-    /// A text.
-    text: Option<String>,
-    /// Or a file within the repository.
-    file: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct PackContext {
-    /// Most tokens in all.
-    budget: u32,
-    /// The system text.
-    system: Option<String>,
-    /// Oldest first.
-    messages: Option<Vec<Message>>,
-    /// Add the skills that fit the newest user message. Default true.
-    auto_load_skills: Option<bool>,
 }
 
 /// A text file of any usual encoding.
@@ -170,7 +146,9 @@ impl Kit {
     }
 
     fn shown(&self, path: &Path) -> String {
-        disk::relative(&self.repo, path).unwrap_or_else(|| path.to_string_lossy().into_owned())
+        disk::relative(&self.repo, path)
+            .filter(|within| !within.is_empty())
+            .unwrap_or_else(|| path.to_string_lossy().into_owned())
     }
 
     pub fn read_file(&self, request: &ReadFile) -> Result<String> {
@@ -179,35 +157,26 @@ impl Kit {
         let source = read_source(&path, &shown)?;
         ensure!(offset <= source.len(), "the offset is past the end, which is at {}", source.len());
         let mut tracker = self.tracker();
-        let compresses = settings.mode != Mode::Off
-            && request.compress_if_stale != Some(false)
-            && offset == 0
-            && tracker.is_stale(&path, settings);
-        let held =
-            tracker.files.get(&path).filter(|file| offset > 0 && !file.is_compressed).map_or(0, |file| file.tokens);
+        // An offset goes on in whatever was begun: the source, or its outline.
+        let earlier = tracker.files.get(&path).filter(|_| offset > 0).map(|file| (file.is_compressed, file.tokens));
+        let wants_outline =
+            earlier.map_or(offset == 0 && tracker.is_stale(&path, settings), |(is_compressed, _)| is_compressed);
+        let compresses = wants_outline && settings.mode != Mode::Off && request.compress_if_stale != Some(false);
         touch(&mut tracker, &path, &source, false)?;
-        let outline =
-            compresses.then(|| compressed(&path, &source)).flatten().filter(|(outline, _)| outline.len() <= PAGE_BYTES);
-        let (mut reply, tokens) = match &outline {
-            Some((outline, tokens)) => {
-                let banner = format!(
-                    "[COMPRESSED VIEW] {shown} had gone stale, so this is its outline; L marks the lines left out. For the source, call read_file with compress_if_stale: false."
-                );
-                (format!("{banner}\n\n{outline}"), *tokens)
-            }
-            None => {
-                let (content, next) = page(&source, offset);
-                let line = |offset| text::line_at(&source, offset);
-                let rest = next.map(|next| {
-                    format!(
-                        "\n[Cut at line {} of {}. For more, call read_file with offset: {next}.]",
-                        line(next),
-                        source.lines().count()
-                    )
-                });
-                (format!("{content}{}", rest.unwrap_or_default()), held + tokens_of(content))
-            }
-        };
+        let outline = compresses.then(|| compressed(&path, &source)).flatten().map(|(outline, _)| outline);
+        let whole = outline.as_deref().unwrap_or(&source);
+        let (content, next) = page(whole, offset);
+        let banner = outline.as_ref().map(|_| format!("[COMPRESSED VIEW] {shown} had gone stale, so this is its outline; L marks the lines left out. For the source, call read_file with compress_if_stale: false.\n\n"));
+        let rest = next.map(|next| {
+            format!(
+                "\n[Cut at line {} of {}. For more, call read_file with offset: {next}.]",
+                text::line_at(whole, next),
+                whole.lines().count()
+            )
+        });
+        let mut reply = [banner.unwrap_or_default(), content.to_owned(), rest.unwrap_or_default()].concat();
+        let tokens = tokens_of(content)
+            + earlier.filter(|(was_outline, _)| *was_outline == outline.is_some()).map_or(0, |(_, held)| held);
         if let Some(file) = tracker.files.get_mut(&path) {
             (file.tokens, file.is_compressed) = (tokens.min(file.tokens), outline.is_some());
             file.outline_tokens = file.outline_tokens.filter(|&outline| Tracked::saves_much(file.tokens, outline));
@@ -335,48 +304,6 @@ impl Kit {
         Ok(json!({
             "turn": tracker.turn, "tracked_tokens": tracker.tokens(), "budget": budget, "pressure": rounded(tracker.tokens() as f64 / budget as f64),
             "advice": advice[..advice.len().min(LISTED)], "saves": saves, "unneeded_skills": skills, "message": message,
-        }))
-    }
-
-    pub fn estimate_tokens(&self, request: &EstimateTokens) -> Result<Estimate> {
-        match (&request.text, &request.file) {
-            (Some(text), None) => Ok(Estimate::of(text)),
-            (None, Some(file)) => Ok(Estimate::of(&read_source(&self.readable(file)?, &text::shorten(file, 200))?)),
-            _ => bail!("pass either `text` or `file`"),
-        }
-    }
-
-    pub fn pack_context(&self, request: &PackContext) -> Result<Value> {
-        let (system, messages) =
-            (request.system.as_deref().unwrap_or(""), request.messages.as_deref().unwrap_or_default());
-        let task =
-            messages.iter().rfind(|message| message.role == "user").filter(|_| request.auto_load_skills != Some(false));
-        let mut skills = Vec::new();
-        if let Some(task) = task {
-            let mut survey = self.survey();
-            let (hits, helpers) = (self.hits(&mut survey, Some(&task.content), By::Meaning)?, &survey.library.helpers);
-            for skill in served(&hits, helpers).into_iter().map(|hit| &helpers[hit.slot]) {
-                skills.push(Skill {
-                    slug: skill.handle().to_owned(),
-                    name: skill.name.clone(),
-                    content: served_text(skill, true)?,
-                });
-            }
-        }
-        let packed = pack::pack(request.budget as usize, system, messages, &skills, tokens::count)?;
-        let dropped: Vec<&str> = skills
-            .iter()
-            .map(|skill| skill.slug.as_str())
-            .filter(|slug| packed.skills.iter().all(|kept| kept.slug != *slug))
-            .collect();
-        let cut = messages.len() - packed.messages.len();
-        Ok(json!({
-            "packed": {"system": system, "messages": packed.messages, "skills": packed.skills, "tools": []},
-            "stats": {
-                "tokensBefore": packed.tokens_before, "tokensAfter": packed.tokens_after, "skillsLoaded": packed.skills.len(), "skillsDropped": dropped.len(),
-                "messagesKept": packed.messages.len(), "messagesTruncated": cut, "tokenizer": tokens::TOKENIZER,
-            },
-            "dropped": {"oldestMessages": cut, "skills": dropped},
         }))
     }
 }

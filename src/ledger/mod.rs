@@ -120,11 +120,14 @@ impl Ledger<'_> {
         experience
     }
 
-    pub fn observe(&self, observed: &Observed) -> Result<()> {
-        self.folder.iter().try_for_each(|folder| {
-            let file = folder.join("observed.json");
-            stored::check_file(&file).and_then(|()| stored::write(&file, observed))
-        })
+    /// Replaces what earlier audits found of the helpers that this one could see.
+    pub fn observe(&self, fresh: Observed, is_seen: impl Fn(&str) -> bool) -> Result<()> {
+        let Some(file) = self.folder.as_ref().map(|folder| folder.join("observed.json")) else { return Ok(()) };
+        stored::check_file(&file)?;
+        let mut all: Observed = stored::read(&file).ok().flatten().unwrap_or_default();
+        all.uses.retain(|id, _| !is_seen(id));
+        all.uses.extend(fresh.uses);
+        stored::write(&file, &all)
     }
 
     /// Empties the private log. The file itself stays, since other processes may be waiting to append to it.
@@ -133,7 +136,7 @@ impl Ledger<'_> {
             .iter()
             .try_for_each(|file| disk::lock(file)?.set_len(0))
             .context("the event log was not cleared")?;
-        self.observe(&Observed::default())
+        self.observe(Observed::default(), |_| true)
     }
 }
 

@@ -3,9 +3,11 @@
 mod fit;
 mod graph;
 mod manifest;
+mod matches;
 mod rank;
 mod select;
 mod signals;
+mod stance;
 mod task;
 
 use serde::Serialize;
@@ -14,8 +16,10 @@ use self::fit::Fit;
 pub use self::fit::describe;
 use self::graph::Neighbourhood;
 pub use self::manifest::{Entry, Manifest};
-pub use self::rank::{Field, Hit, Matches, SERVED, Stance, rank};
+pub use self::matches::Matches;
+pub use self::rank::{Field, Hit, SERVED, rank};
 pub use self::signals::Signal;
+pub use self::stance::Stance;
 pub use self::task::Task;
 use crate::config::Config;
 use crate::library::{Helper, Library};

@@ -1,16 +1,11 @@
 //! The one ranker: how well each helper serves a task in this repository, and whether well enough.
 
-use anyhow::Result;
-
-use super::fit::{self, Fit};
-use super::task::{Emphasis, Task, TaskTerm};
-use super::{Case, ban, is_pinned};
-use crate::index::{Index, Posting, terms};
-use crate::library::Helper;
-use crate::model::{Group, Kind, Needs, rounded};
-use crate::scan::Profile;
-use crate::technology::{Technologies, Tier};
-use crate::text;
+use super::Case;
+use super::matches::{AFFINITY, Matches, RELATED, Tally, Weighed};
+use super::stance::Stance;
+use super::task::{Emphasis, Task};
+use crate::index::terms;
+use crate::model::rounded;
 
 /// The most skills that are served for one task.
 pub const SERVED: usize = 3;
@@ -18,17 +13,8 @@ pub const SERVED: usize = 3;
 /// A skill is served beside the best only if its score is at least this share of the best's.
 const COMPANY: f64 = 0.88;
 
-/// A long task is cut to its rarest terms.
-const KEPT_TERMS: usize = 32;
-
-/// What an everyday word weighs beside any other.
-const FILLER: f32 = 0.35;
-
 /// Matches weaker than this share of the best cannot be lifted into view, and are not looked at.
 const CONSIDERED: f32 = 0.12;
-
-/// The share of a helper's score for the primary technologies' names that is added to its score for the task.
-const AFFINITY: f32 = 0.2;
 
 /// The most that fitting the stack adds, in units of the rarest term's weight.
 const FIT: f32 = 0.24;
@@ -46,80 +32,8 @@ const LARGE_UNIT: f32 = 9.2;
 /// The strength that scores 0.5.
 const EVEN: f32 = 0.17;
 
-/// How many of the packs' matches are read and ranked.
-const SHORTLISTED: usize = 60;
-/// The cosine that unrelated texts reach, the one that is a match with no word in common, and what the difference is worth.
-const UNRELATED: f32 = 0.25;
-const RELATED: f32 = 0.45;
-const MEANING: f32 = 3.0;
 /// Copies are looked for among this many results.
 const COMPARED: usize = 200;
-
-/// How a helper stands to the repository and to the technologies that the task names.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum Stance {
-    /// The task names its technology, which the repository lacks.
-    Named,
-    /// It is for these technologies of the stack.
-    Fits(String),
-    Neutral,
-    /// It is for something that neither the repository nor the task shows or rules out.
-    Unproven,
-    /// It is for a library or a tool that the repository lacks, but could take up.
-    Adoptable,
-    Foreign,
-    /// Banned, replaced, or for another version.
-    Excluded,
-}
-
-impl Stance {
-    pub fn of(helper: &Helper, task: &Task<'_>, profile: &Profile, technologies: &Technologies) -> Self {
-        if helper.kind == Kind::Harness
-            || ban(helper).is_some()
-            || helper.seat.as_ref().is_some_and(|seat| seat.is_replaced)
-        {
-            return Self::Excluded;
-        }
-        match Self::of_needs(&helper.needs, task, profile, technologies) {
-            Self::Fits(stack) => Self::Fits(stack),
-            Self::Neutral | Self::Unproven | Self::Adoptable | Self::Foreign | Self::Excluded if is_pinned(helper) => {
-                Self::Fits(String::new())
-            }
-            other => other,
-        }
-    }
-
-    pub fn of_needs(needs: &Needs, task: &Task<'_>, profile: &Profile, technologies: &Technologies) -> Self {
-        let ids = |group: &'_ Group| group.any_of.iter().map(|needed| needed.technology.clone()).collect::<Vec<_>>();
-        let is_absent = |group: &Group| ids(group).iter().all(|id| profile.get(id).is_none());
-        let is_named = |group: &Group| is_absent(group) && ids(group).iter().any(|id| task.named.contains(id.as_str()));
-        let is_spoken_of = |group: &Group| {
-            is_named(group) || (is_absent(group) && ids(group).iter().any(|id| task.hinted.contains(id.as_str())))
-        };
-        let rest = Needs {
-            groups: needs.groups.iter().filter(|group| !is_spoken_of(group)).cloned().collect(),
-            doubt: None,
-            ..*needs
-        };
-        let could_adopt =
-            |id: &String| technologies.get(id).is_some_and(|rule| rule.tier != Tier::Core && profile.can_install(rule));
-        match fit::assess(&rest, profile, technologies) {
-            Fit::OtherVersion(..) => Self::Excluded,
-            Fit::Foreign(_)
-                if rest.groups.iter().all(|group| !is_absent(group) || ids(group).iter().any(could_adopt)) =>
-            {
-                Self::Adoptable
-            }
-            Fit::Foreign(_) => Self::Foreign,
-            Fit::Fits(_) | Fit::Neutral if needs.groups.iter().any(is_named) => Self::Named,
-            Fit::Fits(serves) if needs.doubt.is_none() => {
-                Self::Fits(text::series(serves.iter().map(|served| &served.name), "and"))
-            }
-            Fit::Fits(_) | Fit::Neutral => Self::Neutral,
-            Fit::Unsure(_) => Self::Unproven,
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Hit {
@@ -152,53 +66,6 @@ impl Hit {
     }
 }
 
-/// What the postings of some terms add up to for one helper.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    score: f32,
-    /// The part of the score that comes from terms in the name, the tags or the description.
-    prominent_score: f32,
-    /// A bit for each term that it has, and for each that it has there.
-    terms: u32,
-    prominent_terms: u32,
-    /// Its score for the names of the primary technologies.
-    affinity: f32,
-    /// Its cosine to the task, where a model has given one.
-    likeness: Option<f32>,
-}
-
-/// A term, what it weighs and who has it.
-struct Weighed<'a> {
-    word: &'a str,
-    emphasis: Emphasis,
-    weight: f32,
-    postings: Vec<Posting>,
-}
-
-impl<'a> Weighed<'a> {
-    fn new(index: &Index, word: &'a str, spellings: &[String], emphasis: Emphasis) -> Result<Self> {
-        let postings = index.postings(spellings)?;
-        let weight = index.rarity(postings.len()) * if emphasis == Emphasis::Filler { FILLER } else { 1.0 };
-        Ok(Self { word, emphasis, weight, postings })
-    }
-}
-
-fn tally(slots: usize, terms: &[Weighed<'_>]) -> Vec<Tally> {
-    let mut tallies = vec![Tally::default(); slots];
-    for (place, term) in terms.iter().enumerate() {
-        for posting in &term.postings {
-            let tally = &mut tallies[posting.slot];
-            tally.score += term.weight * posting.strength;
-            tally.terms |= 1 << place;
-            if posting.is_prominent && term.emphasis != Emphasis::Filler {
-                tally.prominent_score += term.weight * posting.strength;
-                tally.prominent_terms |= 1 << place;
-            }
-        }
-    }
-    tallies
-}
-
 /// The helpers that a task is ranked over, by their slots in the index.
 pub trait Field {
     fn name(&self, slot: usize) -> &str;
@@ -228,60 +95,6 @@ struct Candidate {
     stance: Stance,
     /// It is a strong match, which feedback has moved.
     is_judged: bool,
-}
-
-/// What the index says of a task, before anything is known about the helpers but their slots.
-pub struct Matches<'a> {
-    index: &'a Index,
-    task: &'a Task<'a>,
-    terms: Vec<Weighed<'a>>,
-    tallies: Vec<Tally>,
-    has_stack: bool,
-}
-
-impl<'a> Matches<'a> {
-    /// `primaries` are the ids of the repository's primary technologies.
-    pub fn new(index: &'a Index, task: &'a Task<'a>, primaries: &[&str]) -> Result<Self> {
-        let weigh = |term: &'a TaskTerm| Weighed::new(index, &term.word, &term.spellings, term.emphasis);
-        let mut terms = task.terms.iter().map(weigh).collect::<Result<Vec<_>>>()?;
-        terms.retain(|term| !term.postings.is_empty());
-        terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        terms.truncate(KEPT_TERMS);
-        let mut tallies = tally(index.slots(), &terms);
-        for id in primaries.iter().take(KEPT_TERMS) {
-            let term = Weighed::new(index, "", &[terms::of_technology(id)], Emphasis::Plain)?;
-            term.postings.iter().for_each(|posting| tallies[posting.slot].affinity += term.weight * posting.strength);
-        }
-        Ok(Self { index, task, terms, tallies, has_stack: !primaries.is_empty() })
-    }
-
-    /// Adds what an embedding model makes of the first slots.
-    pub fn blend(&mut self, cosines: &[f32], weight: f32) {
-        // A long task has more terms to match, and so higher scores.
-        let scale = weight * MEANING * (self.index.size().max(2) as f32).ln() * (self.terms.len().max(1) as f32).sqrt();
-        for (tally, &cosine) in self.tallies.iter_mut().zip(cosines).filter(|_| weight > 0.0) {
-            tally.score += scale * (cosine - UNRELATED).max(0.0);
-            tally.likeness = Some(cosine);
-        }
-    }
-
-    /// Keeps only the best of the slots from `first` on, each in the slot that `admit` gives it.
-    pub fn shortlist(&mut self, first: usize, mut admit: impl FnMut(usize) -> Option<usize>) {
-        let promise = |tally: &Tally| tally.score + (AFFINITY * tally.affinity).min(tally.score);
-        let mut best: Vec<(usize, Tally)> =
-            self.tallies.drain(first..).enumerate().filter(|(_, tally)| tally.prominent_terms != 0).collect();
-        let order =
-            |a: &(usize, Tally), b: &(usize, Tally)| promise(&b.1).total_cmp(&promise(&a.1)).then(a.0.cmp(&b.0));
-        if best.len() > SHORTLISTED {
-            best.select_nth_unstable_by(SHORTLISTED, order);
-            best.truncate(SHORTLISTED);
-        }
-        best.sort_by(order);
-        for (slot, tally) in best.into_iter().filter_map(|(slot, tally)| Some((admit(slot)?, tally))) {
-            self.tallies.resize(self.tallies.len().max(slot + 1), Tally::default());
-            self.tallies[slot] = tally;
-        }
-    }
 }
 
 /// At most `limit` hits, best first.

@@ -44,7 +44,7 @@ impl<'a> Task<'a> {
         let task = text::prefix(task, TASK_BYTES);
         let mut own = Self::none();
         let words = words(task);
-        for Mention { rule, words: range, is_ambiguous, is_term } in technologies.mentions(&words) {
+        for Mention { rule, words: range, is_ambiguous, is_term } in technologies.mentions_once(&words) {
             let (first, before) = (&words[range.start], words[..range.start].last());
             let name = words[range].iter().map(|word| word.text).collect::<Vec<_>>().join(" ").to_lowercase();
             // "in go" and "this go package" are not the verb.

@@ -15,7 +15,8 @@ fn scan_in(focus: &str, files: &[(&str, &str)]) -> Profile {
         fs::create_dir_all(root.join(parent(path))).unwrap();
         fs::write(root.join(path), text).unwrap();
     }
-    let settings = Settings::load(&Env::new(root.clone(), []), &root).unwrap();
+    let settings =
+        Settings::load(&Env::new(root.clone(), []), &root, crate::technology::Technologies::shipped).unwrap();
     scan(&root, focus, &settings.config.scan, &settings.technologies)
 }
 

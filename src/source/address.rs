@@ -41,12 +41,43 @@ impl Origin {
     pub fn parse(written: &str, env: &Env, base: &Path) -> Result<Self> {
         let written = written.trim();
         let local = env.resolve(base, Path::new(written));
-        if !written.is_empty() && local.exists() {
+        // A folder named `https:` must not stand in for an address.
+        let is_address = written.contains("://")
+            || written.split_once(':').is_some_and(|(login, _)| login.contains('@') && !login.contains('/'));
+        if !written.is_empty() && !is_address && local.exists() {
             let is_bare = local.join("HEAD").is_file() && local.join("objects").is_dir();
             let via = if is_bare { Via::Git } else { Via::Folder };
             return Ok(Self { via, source: local.canonicalize()?.to_string_lossy().into_owned(), ..Self::default() });
         }
         ensure!(!written.starts_with(['.', '/', '~', '\\']), "{written}: no such file or folder");
+        Self::of_address(written)
+    }
+
+    /// For what someone else wrote, which must not lead to this machine's own files.
+    pub fn remote(written: &str) -> Option<Self> {
+        Self::of_address(written.trim()).ok().filter(|origin| origin.host_address().is_some())
+    }
+
+    /// What fetching it would contact, as an https address where it is reached by ssh. None on this machine.
+    pub fn host_address(&self) -> Option<String> {
+        match self.source.split_once("://") {
+            _ if !matches!(self.via, Via::Git | Via::Url) || Path::new(&self.source).is_absolute() => None,
+            Some(("file", _)) => None,
+            Some(("http" | "https", _)) => Some(self.source.clone()),
+            Some((_, rest)) => Some(format!("https://{rest}")),
+            None => Some(format!("https://{}", self.source.replacen(':', "/", 1))),
+        }
+    }
+
+    /// Its source without a login or a query, either of which may be a key.
+    pub fn shown(&self) -> String {
+        let Some((scheme, rest)) = self.source.split_once("://") else { return self.source.clone() };
+        let host_end = rest.find('/').unwrap_or(rest.len());
+        let start = rest[..host_end].rfind('@').filter(|_| scheme != "ssh").map_or(0, |at| at + 1);
+        format!("{scheme}://{}", rest[start..].split('?').next().unwrap_or(""))
+    }
+
+    fn of_address(written: &str) -> Result<Self> {
         let (address, reference) = written.split_once('#').map_or((written, None), |(address, at)| (address, Some(at)));
         let git = |source: String, path: &str, named: Option<&str>| Self {
             via: Via::Git,
@@ -87,8 +118,9 @@ impl Origin {
             return Ok(git(address.to_owned(), "", None));
         }
         let (address, at) = address.split_once('@').map_or((address, None), |(address, at)| (address, Some(at)));
-        let is_name =
-            |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        let is_name = |part: &str| {
+            !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
         match address.trim_start_matches("github:").splitn(3, '/').collect::<Vec<_>>()[..] {
             [owner, name, ref path @ ..] if is_name(owner) && is_name(name) => {
                 Ok(git(format!("https://github.com/{owner}/{name}"), &path.concat(), at))
@@ -138,7 +170,8 @@ impl Origin {
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.source.is_empty() { "written here" } else { &self.source })?;
+        let fallback = if self.catalog.is_some() { "its page" } else { "your own text" };
+        f.write_str(&if self.source.is_empty() { fallback.to_owned() } else { self.shown() })?;
         if !self.path.is_empty() {
             write!(f, ", {}", self.path)?;
         }

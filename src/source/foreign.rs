@@ -66,8 +66,11 @@ impl Foreign {
     fn of_entry(entry: &Node, env: &Env, repo: &Path) -> Self {
         let field = |keys: &[&str]| keys.iter().find_map(|key| entry.get(key).text().filter(|value| !value.is_empty()));
         let (kind, source) = (field(&["sourceType"]).unwrap_or(""), field(&["sourceUrl", "source"]).unwrap_or(""));
-        let parsed =
-            Origin::parse(source, env, repo).ok().filter(|_| matches!(kind, "github" | "gitlab" | "git" | "local"));
+        let parsed = match kind {
+            "github" | "gitlab" => Origin::remote(source),
+            "git" | "local" => Origin::parse(source, env, repo).ok(),
+            _ => None,
+        };
         let origin =
             parsed.and_then(|origin| origin.narrowed(field(&["skillPath"]), field(&["pinnedRef", "ref"])).ok());
         Self {
@@ -81,11 +84,10 @@ impl Foreign {
     }
 
     /// `gh skill` notes the source in the skill itself.
-    pub fn of_skill(source: &str, env: &Env) -> Option<Self> {
+    pub fn of_skill(source: &str) -> Option<Self> {
         let keys = frontmatter::parse(source).keys;
         let field = |key: &str| keys.get("metadata").get(key).text();
-        let origin =
-            Origin::parse(field("github-repo")?, env, env.cwd()).ok().filter(|origin| origin.via == Via::Git)?;
+        let origin = Origin::remote(field("github-repo")?).filter(|origin| origin.via == Via::Git)?;
         Some(Self {
             installer: "gh skill",
             origin: origin.narrowed(field("github-path"), field("github-ref")).ok()?,

@@ -45,9 +45,16 @@ impl Install {
         self.path == other.path && self.id == other.id
     }
 
-    /// The files that someone has changed since.
+    /// The files that someone has changed since. To link a checkout in, or to start a history there, is a change too.
     pub fn edits(&self) -> Result<Vec<String>> {
-        Ok(if self.kind == Kind::Mcp { Vec::new() } else { Package::read(&self.path)?.edits_since(&self.files) })
+        if self.kind == Kind::Mcp || !self.path.exists() {
+            return Ok(Vec::new());
+        }
+        let place = self.path.parent().filter(|_| self.kind == Kind::Skill).unwrap_or(&self.path);
+        let taken_over = [(place.is_symlink(), "a link in its place"), (place.join(".git").exists(), ".git")];
+        let mut edits = Package::read(&self.path)?.edits_since(&self.files);
+        edits.extend(taken_over.into_iter().filter(|(is_so, _)| *is_so).map(|(_, what)| what.to_owned()));
+        Ok(edits)
     }
 }
 

@@ -48,6 +48,13 @@ impl Fetcher<'_> {
         bail!("{address}: more than {MAX_REDIRECTS} redirects")
     }
 
+    /// Whether `origin` may be fetched on a cloned repository's word alone.
+    pub fn is_customary(&self, origin: &super::Origin) -> bool {
+        origin
+            .host_address()
+            .is_none_or(|address| Url::parse(&address).is_ok_and(|url| self.check_allowed(&url).is_ok()))
+    }
+
     pub fn check_allowed(&self, url: &Url) -> Result<()> {
         let covers = |prefix: &String| {
             let prefix = Url::parse(&if prefix.contains("://") { prefix.clone() } else { format!("https://{prefix}") });

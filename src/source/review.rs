@@ -36,13 +36,10 @@ impl UpdateReview {
     pub fn new(old: &Package, new: &Package, local_edits: Vec<String>) -> Self {
         let (mut gained, mut risked, mut whole) = (Vec::new(), Vec::new(), String::new());
         for name in new.edits_since(&old.digests()) {
-            let text = |package: &Package| {
-                package
-                    .files()
-                    .get(&name)
-                    .map_or(Some(String::new()), |file| Some(learned::without(&file.text()?).into_owned()))
-            };
-            whole += &text(old)
+            let text = |package: &Package| package.files().get(&name).map_or(Some(String::new()), |file| file.text());
+            // The entries that are here will be carried over. Any that the source brings must be seen.
+            let before = text(old).map(|text| learned::without(&text).into_owned());
+            whole += &before
                 .zip(text(new))
                 .map_or_else(|| format!("The binary {name} differs\n"), |(old, new)| diff(&name, &old, &new));
             gained.extend((!old.files().contains_key(&name)).then(|| format!("the file {name}")));

@@ -158,12 +158,47 @@ impl<'a> Snapshot<'a> {
         self.packages(&[path])?.pop().context("nothing was read")
     }
 
-    /// Each of `paths` is a skill's folder, or one file.
-    pub fn packages(&self, paths: &[&str]) -> Result<Vec<Package>> {
+    /// What `read` makes of the package at each of `paths`, by its place there. Only a few are in memory at a time.
+    pub fn each_package<T: Send>(
+        &self,
+        paths: &[&str],
+        progress: impl Fn() + Sync,
+        read: impl Fn(usize, Package) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        // A link may be copied many times over.
+        let weight = |path: &str| {
+            self.members(path)
+                .iter()
+                .map(|file| if file.is_link { MAX_BYTES / 8 } else { file.size })
+                .sum::<u64>()
+                .max(MAX_BYTES / 256)
+        };
+        let mut made = Vec::with_capacity(paths.len());
+        while made.len() < paths.len() {
+            let (first, mut held) = (made.len(), 0);
+            let count = paths[first..]
+                .iter()
+                .take_while(|path| {
+                    held += weight(path);
+                    held <= MAX_BYTES
+                })
+                .count()
+                .max(1);
+            let packages = self.packages(&paths[first..first + count])?.into_par_iter().enumerate();
+            made.par_extend(packages.inspect(|_| progress()).map(|(place, package)| read(first + place, package)));
+        }
+        Ok(made)
+    }
+
+    /// `path` is a skill's folder, or one file.
+    fn members(&self, path: &str) -> &[Listed] {
+        self.file(path).map_or_else(|| self.below(path), std::slice::from_ref)
+    }
+
+    fn packages(&self, paths: &[&str]) -> Result<Vec<Package>> {
         let is_within_limits =
             |files: &[Listed]| files.len() <= MAX_FILES && files.iter().map(|file| file.size).sum::<u64>() <= MAX_BYTES;
-        let members: Vec<&[Listed]> =
-            paths.iter().map(|path| self.file(path).map_or_else(|| self.below(path), std::slice::from_ref)).collect();
+        let members: Vec<&[Listed]> = paths.iter().map(|path| self.members(path)).collect();
         let wanted: Vec<&Listed> = members.iter().copied().filter(|files| is_within_limits(files)).flatten().collect();
         let mut contents = self.read(&wanted)?.into_iter();
         let package = |(path, files): (&&str, &&[Listed])| {

@@ -11,9 +11,18 @@ use crate::{frontmatter, text};
 
 /// One rule says all that it has to say about a file in this many findings.
 const REPEATS: usize = 5;
-/// How the binaries start that a skill only shows: images, fonts and PDF.
-const MEDIA: [&[u8]; 9] =
-    [b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"\0\0\x01\0", b"wOF", b"\0\x01\0\0", b"OTTO", b"%PDF"];
+/// The binaries that a skill only shows: their extensions, and how they start.
+const MEDIA: [(&str, &[u8]); 9] = [
+    ("png", b"\x89PNG"),
+    ("jpg jpeg", b"\xff\xd8\xff"),
+    ("gif", b"GIF8"),
+    ("webp wav", b"RIFF"),
+    ("ico", b"\0\0\x01\0"),
+    ("woff woff2", b"wOF"),
+    ("ttf", b"\0\x01\0\0"),
+    ("otf", b"OTTO"),
+    ("pdf", b"%PDF"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -120,9 +129,12 @@ pub fn inspect(package: &Package) -> Vec<Concern> {
     let mut concerns = package.faults.clone();
     for (name, file) in package.files() {
         let is_main = *name == package.main;
-        let is_media = !is_main && !file.is_executable && MEDIA.iter().any(|start| file.bytes.starts_with(start));
+        let extension = name.rsplit('.').next().unwrap_or("").to_ascii_lowercase();
+        let is_media = MEDIA.iter().any(|(extensions, start)| {
+            extensions.split(' ').any(|own| own == extension) && file.bytes.starts_with(start)
+        });
         match file.text() {
-            _ if is_media && std::str::from_utf8(&file.bytes).is_err() => {}
+            None if is_media && !is_main && !file.is_executable => {}
             Some(_) if is_main && file.bytes.len() as u64 > crate::disk::MAX_FILE_BYTES => {
                 concerns.push(Concern::block("too-large", name, "is too large to be read as a helper"));
             }

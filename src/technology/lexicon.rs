@@ -84,16 +84,37 @@ pub fn key(name: &str) -> String {
 
 impl Lexicon {
     pub fn new(rules: &[Rule]) -> Self {
-        let mut entries = FxHashMap::with_capacity_and_hasher(rules.len() * 4, Default::default());
+        Self::of_names(rules, |_| true)
+    }
+
+    /// Only the names that start as one of `words` does. For one short text, this is a tenth of the work.
+    pub fn for_words(rules: &[Rule], words: &[Word<'_>]) -> Self {
+        let opening = |text: &str| {
+            text.as_bytes()
+                .first_chunk::<2>()
+                .filter(|pair| pair.iter().all(u8::is_ascii_alphabetic))
+                .map(|pair| pair.map(|byte| byte.to_ascii_lowercase()))
+        };
+        let openings: rustc_hash::FxHashSet<[u8; 2]> = words.iter().filter_map(|word| opening(word.text)).collect();
+        Self::of_names(rules, |name| opening(name).is_none_or(|pair| openings.contains(&pair)))
+    }
+
+    fn of_names(rules: &[Rule], is_wanted: impl Fn(&str) -> bool) -> Self {
+        let mut entries = FxHashMap::default();
         for (index, rule) in rules.iter().enumerate() {
-            let ambiguous: Vec<String> = rule.ambiguous.iter().map(|name| key(name)).collect();
             let terms = rule.terms.iter().map(|term| (term, true));
-            for (name, is_term) in terms.chain(names(rule).map(|name| (name, false))) {
+            for (name, is_term) in
+                terms.chain(names(rule).map(|name| (name, false))).filter(|(name, _)| is_wanted(name))
+            {
                 let key = key(name);
                 for (end, _) in key.match_indices(' ') {
                     entries.entry(key[..end].to_owned()).or_insert(None);
                 }
-                let entry = Entry { rule: index, is_ambiguous: ambiguous.contains(&key), is_term };
+                let entry = Entry {
+                    rule: index,
+                    is_ambiguous: rule.ambiguous.iter().any(|name| self::key(name) == key),
+                    is_term,
+                };
                 entries.insert(key, Some(entry));
             }
         }

@@ -50,9 +50,17 @@ pub struct Technologies {
 
 impl Technologies {
     pub fn shipped() -> Self {
-        // The build script wrote these bytes from the same type; a test reads them back.
-        let rules = postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin")));
-        Self { rules: rules.unwrap_or_default(), lexicon: OnceLock::new() }
+        Self::read(include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin")))
+    }
+
+    /// What the technologies are called, without what proves them: enough to read a prompt, and far quicker to load.
+    pub fn names_only() -> Self {
+        Self::read(include_bytes!(concat!(env!("OUT_DIR"), "/names.bin")))
+    }
+
+    /// The build script wrote these bytes from the same type; a test reads them back.
+    fn read(bytes: &[u8]) -> Self {
+        Self { rules: postcard::from_bytes(bytes).unwrap_or_default(), lexicon: OnceLock::new() }
     }
 
     /// Adds a rule, or replaces the one with its id.
@@ -92,6 +100,14 @@ impl Technologies {
     /// The technologies that `words` name, longest name first at each place.
     pub fn mentions(&self, words: &[Word<'_>]) -> Vec<Mention<'_>> {
         self.lexicon.get_or_init(|| Lexicon::new(&self.rules)).mentions(&self.rules, words)
+    }
+
+    /// The same, for a run that may read only this one text.
+    pub fn mentions_once(&self, words: &[Word<'_>]) -> Vec<Mention<'_>> {
+        match self.lexicon.get() {
+            Some(whole) => whole.mentions(&self.rules, words),
+            None => Lexicon::for_words(&self.rules, words).mentions(&self.rules, words),
+        }
     }
 
     /// What follows from `id` through `implies`, however indirectly.
@@ -228,6 +244,18 @@ mod tests {
             assert_eq!(technologies.find(name).map(|rule| rule.id.as_str()), Some(id));
         }
         assert!(technologies.find("net").is_none());
+    }
+
+    #[test]
+    fn a_lexicon_for_one_text_finds_what_the_whole_one_does() {
+        let (whole, partial) = (Technologies::shipped(), Technologies::names_only());
+        let names: Vec<&str> = whole.all().iter().flat_map(lexicon::names).map(String::as_str).step_by(7).collect();
+        for text in names.chunks(12).map(|names| names.join(", ") + " in react19, C# and .NET") {
+            let found = |mentions: Vec<Mention<'_>>| {
+                mentions.iter().map(|found| (found.rule.id.clone(), found.is_ambiguous)).collect::<Vec<_>>()
+            };
+            assert_eq!(found(partial.mentions_once(&words(&text))), found(whole.mentions(&words(&text))));
+        }
     }
 }
 

@@ -132,12 +132,10 @@ impl<'a> Cutter<'a> {
             _ if kind.ends_with("parameters")
                 || ["decorator", "attribute_item", "inner_attribute_item"].contains(&kind) => {}
             Some(body) if FUNCTIONS.contains(&kind) && self.syntax == Syntax::Python => self.python_body(node, body),
-            // A module that wraps itself in one function has its whole interface in there.
-            Some(body)
+            // A function that is called on the spot is a module, with its interface inside.
+            Some(_)
                 if FUNCTIONS.contains(&kind)
-                    && kind != "function_declaration"
-                    && parent.contains("expression")
-                    && body.byte_range().len() * 2 > self.source.len() =>
+                    && ["parenthesized_expression", "call_expression", "member_expression"].contains(&parent) =>
             {
                 return true;
             }

@@ -65,6 +65,17 @@ fn invocations_are_counted_exactly_and_no_prompt_text_gets_out() {
     assert_eq!(sandbox.json("scores flask-patterns")["scores"][0]["usesByAgent"], json!({"transcripts": 3}));
     assert_eq!(counts(&sandbox.json("audit --host codex"))[0], "mcp-server/laravel 2 0 0");
 
+    let elsewhere = sandbox.write("~/other/a", "").path("~/other");
+    sandbox.write(".skills/own/SKILL.md", skill_text("own", "Does."));
+    sandbox
+        .write(
+            "~/.claude/projects/p/own.jsonl",
+            json!({"type": "user", "message": {"content": "<command-name>/own</command-name>"}}).to_string(),
+        )
+        .json("audit");
+    sandbox.json(&format!("audit --repo {}", elsewhere.display()));
+    assert_eq!(sandbox.json("scores own")["scores"][0]["uses"], 1);
+
     let written = files(sandbox.home.parent().unwrap())
         .into_iter()
         .filter(|(path, _)| path.extension().is_none_or(|ending| ending != "jsonl"));

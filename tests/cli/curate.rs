@@ -150,8 +150,12 @@ fn a_collection_is_deduplicated_vetted_found_installed_refreshed_and_dropped() {
     assert!(["# why: tea\ntype:", "My notes.", &commit].iter().all(|part| sandbox.read(&page).contains(part)));
     assert_eq!(sandbox.json("wiki import acme/kit --name again")["imported"], 0);
     sandbox.run("wiki import acme/far --name acme-kit").refused(&["another import"]);
+    std::fs::remove_dir_all(sandbox.path("~/forge/acme/far")).unwrap();
+    sandbox.run("wiki import --refresh acme-kit").refused(&["acme/far", "would be lost"]);
+    sandbox.json("wiki index");
     sandbox.run("wiki import --drop acme-kit").refused(&["--yes"]);
     sandbox.json("wiki import --drop acme-kit --yes");
+    assert_eq!(sandbox.json("wiki lint")["errors"], json!([]));
     sandbox.run("show skill/chai").refused(&["nothing is named"]);
 }
 
@@ -213,6 +217,14 @@ fn a_ctx_wiki_brings_its_pages_links_and_overrides() {
     );
     assert_eq!(sandbox.json("show kettle").get("install_command"), None);
     assert_eq!(sandbox.json("add oolong --yes")["done"], true);
+
+    // Someone else's wiki cannot point at this machine's files.
+    Publisher::new(&sandbox, "wiki").commit(&[(
+        "entities/skills/nice.md",
+        &format!("---\ndescription: Nice.\nsource_url: {}\n---\n", original.display()),
+    )]);
+    sandbox.json("wiki import acme/wiki");
+    sandbox.run("add skill/nice --yes").refused(&["no source"]);
 }
 
 #[test]

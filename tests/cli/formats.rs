@@ -15,6 +15,7 @@ fn version_1() -> Sandbox {
         .map(|(path, _)| path)
         .find(|path| path.extension().is_some())
         .unwrap();
+    std::fs::remove_dir_all(sandbox.path("~/.cache")).unwrap();
     let root = sandbox.home.parent().unwrap();
     copy(&project().join("fixtures/formats/1"), root);
     std::fs::rename(record.with_file_name("record.json"), record).unwrap();

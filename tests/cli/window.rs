@@ -185,3 +185,16 @@ fn tokens_are_counted_and_packed_with_a_named_tokenizer() {
     client.call("load_skills", json!({"task": "rename this variable"}));
     assert_eq!(unneeded()[0]["id"], "skill/oolong");
 }
+
+#[test]
+fn a_long_outline_comes_in_pages_too() {
+    let sandbox = Sandbox::new();
+    let client = Client::stdio(&sandbox);
+    sandbox.write("big.py", module("").repeat(70));
+    client.call("track_file", json!({"path": "big.py"}));
+    turns(&client, 5);
+    let first = read(&client, "big.py");
+    let offset: usize = first.rsplit(' ').next().unwrap().trim_end_matches(".]").parse().unwrap();
+    let second = client.raw("read_file", json!({"path": "big.py", "offset": offset})).0;
+    assert!(second.starts_with("[COMPRESSED VIEW]") && (first + &second).matches("def step_").count() == 560);
+}

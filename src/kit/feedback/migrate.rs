@@ -153,8 +153,11 @@ impl Kit {
             peers::add_to(&folder.join("config.toml"), &migration.settings)?;
         }
         migration.skills.iter().try_for_each(|offer| self.install(offer).map(drop))?;
-        let fresh: Vec<&Improvement> =
-            migration.proposals.iter().filter(|proposal| self.proposal(&proposal.id).is_err()).collect();
+        let fresh: Vec<&Improvement> = migration
+            .proposals
+            .iter()
+            .filter(|proposal| !self.proposal(&proposal.id).is_ok_and(|known| known.id == proposal.id))
+            .collect();
         fresh.iter().try_for_each(|proposal| stored::write(&proposal.file, proposal))?;
         Ok((self.ledger().append_new(migration.events.clone())?, fresh.len()))
     }

@@ -84,7 +84,6 @@ pub struct ImportScores {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 struct OutsideScore {
     #[serde(alias = "name", alias = "skill")]
     slug: String,
@@ -96,7 +95,9 @@ struct OutsideScore {
 
 /// Someone's words as one bounded line, with no secret in it.
 fn tidy(words: Option<&str>, limit: usize) -> Option<String> {
-    let line = text::one_line(&text::printable(&vet::redact(text::prefix(words?, 8000))));
+    let line = text::one_line(&text::printable(&vet::redact(
+        &anstream::adapter::strip_str(text::prefix(words?, 8000)).to_string(),
+    )));
     (!line.is_empty()).then(|| text::shorten(&line, limit).into_owned())
 }
 
@@ -295,6 +296,11 @@ impl ImportScores {
             [whole] if whole.get("scores").is_some() => whole.clone(),
             lines => json!({"scores": lines}),
         };
+        for (place, score) in (1..).zip(request["scores"].as_array().into_iter().flatten()) {
+            OutsideScore::deserialize(score).map_err(|error| {
+                anyhow::anyhow!("score {place}: {}\n{hint}", error.to_string().replace("f64", "a number"))
+            })?;
+        }
         let request: Self = serde_json::from_value(request).map_err(|error| anyhow::anyhow!("{error}\n{hint}"))?;
         Ok(Self { source: source.map(str::to_owned).or(request.source), ..request })
     }

@@ -37,8 +37,16 @@ impl Kit {
         }
         // A host would run `!` with backticks, and the wiki would follow a link.
         let plain = |words: &str, limit| {
-            text::shorten(&words.replace(['`', '<', '>', '|', '"'], "").replace("[[", "[").replace("]]", "]"), limit)
-                .into_owned()
+            text::shorten(
+                &words
+                    .replace(['`', '"'], "")
+                    .replace('<', "‹")
+                    .replace('>', "›")
+                    .replace("[[", "[")
+                    .replace("]]", "]"),
+                limit,
+            )
+            .into_owned()
         };
         let entry = format!(
             "- [{}:{}] Score {:.2}{}: {}",

@@ -200,7 +200,10 @@ impl Kit {
     /// By its id, or the start of one.
     pub fn proposal(&self, id: &str) -> Result<Improvement> {
         let mut found = self.proposals(&ListProposals { skill_name: None, status: None }).results;
-        found.retain(|proposal| !id.is_empty() && proposal.id.starts_with(id));
+        let is_whole = found.iter().any(|proposal| proposal.id == id);
+        found.retain(
+            |proposal| if is_whole { proposal.id == id } else { !id.is_empty() && proposal.id.starts_with(id) },
+        );
         ensure!(found.len() < 2, "several proposals start with `{id}`\nhint: give more of the id");
         found.pop().with_context(|| format!("no proposal has the id `{id}`\nhint: `kitroute proposal list` shows them"))
     }
@@ -210,6 +213,12 @@ impl Kit {
         let skill = find_skill(&library, &proposal.skill_name)?;
         let (path, current) = text_of(skill)?;
         // It may have come by git, from anyone.
+        let is_shared = proposal.file.starts_with(self.repo.join(SHARED_FOLDER));
+        ensure!(
+            !is_shared || path.starts_with(&self.repo),
+            "the repository's proposal is for {}, which is not the repository's",
+            path.display()
+        );
         check_valid(&proposal.proposed_content, skill)?;
         Ok(Acceptance {
             path,
@@ -245,6 +254,11 @@ impl Kit {
         let _lock = self.record_file()?.lock()?;
         let proposal = self.proposal(id)?;
         proposal.check_pending()?;
+        ensure!(
+            proposal.status != ProposalStatus::Upstream,
+            "proposal {} has been sent upstream\nhint: close its pull request there",
+            proposal.id
+        );
         self.resolve_proposal(proposal, ProposalStatus::Rejected)
     }
 

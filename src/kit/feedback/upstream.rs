@@ -40,8 +40,12 @@ impl Kit {
             text::label(&proposal.status)
         );
         let skill = find_skill(&library, &proposal.skill_name)?;
-        let known = self.provenance(skill)?.map(|known| known.origin).filter(|known| !known.source.is_empty());
-        let address = repository.or(known.as_ref().map(|known| known.source.as_str()));
+        let known = self.provenance(skill)?;
+        // A lock file in the repository must not choose where a push goes.
+        let is_trusted =
+            known.as_ref().is_some_and(|known| known.installer == "kitroute" || !known.path.starts_with(&self.repo));
+        let known = known.map(|known| known.origin).filter(|known| !known.source.is_empty());
+        let address = repository.or(known.as_ref().filter(|_| is_trusted).map(|known| known.source.as_str()));
         let address = address
             .with_context(|| format!("the source of {} is not on record\nhint: name it with --repo", skill.id))?;
         let origin = Origin { via: Via::Git, ..Origin::parse(address, &self.env, self.env.cwd())? };

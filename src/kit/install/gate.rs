@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use rayon::prelude::*;
+
 use serde::Serialize;
 
 use crate::kit::Kit;
@@ -119,15 +119,10 @@ impl Kit {
         let mut places: Vec<&str> = if snapshot.has(crate::source::MAIN_FILE) { Vec::new() } else { found.collect() };
         places.sort_unstable();
         places.extend(places.is_empty().then_some(within.as_str()));
-        let (approved, count, mut vetted) =
-            (self.installs()?.approved, self.cache.counter("vetting", places.len()), Vec::new());
-        for batch in places.chunks(256) {
-            vetted.par_extend(batch.par_iter().zip(snapshot.packages(batch)?).map(|(place, package)| {
-                count();
-                let path = if *place == within { path.to_owned() } else { path.join(place) };
-                Vetted { path: path.to_string_lossy().into_owned(), gate: Gate::new(&package, None, &approved) }
-            }));
-        }
-        Ok(vetted)
+        let approved = self.installs()?.approved;
+        snapshot.each_package(&places, self.cache.counter("vetting", places.len()), |at, package| {
+            let path = if places[at] == within { path.to_owned() } else { path.join(places[at]) };
+            Vetted { path: path.to_string_lossy().into_owned(), gate: Gate::new(&package, None, &approved) }
+        })
     }
 }

@@ -11,7 +11,7 @@ use super::{Answers, Edits, Offer, Placement, Standing, Upstream};
 use crate::kit::Kit;
 use crate::kit::serve::find_skill;
 use crate::model::Kind;
-use crate::source::{Fetcher, Origin, Via};
+use crate::source::{Origin, Via};
 use crate::text;
 
 const LISTED: usize = 50;
@@ -51,7 +51,7 @@ pub struct Named {
 
 impl Named {
     fn id(&self) -> String {
-        Kind::Skill.id(self.name.trim().trim_start_matches("skill/"))
+        Kind::Skill.id(&text::slug(self.name.trim().trim_start_matches("skill/")))
     }
 }
 
@@ -76,7 +76,7 @@ impl Kit {
     }
 
     pub fn add_skill(&self, request: &AddSkill) -> Result<Value> {
-        let fetcher = Fetcher { allowed: Some(&self.settings.config.manage.allowed_urls), ..self.fetcher() };
+        let fetcher = self.restricted_fetcher();
         let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
         let (candidate, command) = match request {
             AddSkill { url: Some(url), path: None, instructions: None, .. } => {
@@ -87,7 +87,13 @@ impl Kit {
                 )
             }
             AddSkill { url: None, path: Some(path), instructions: None, .. } => {
-                let source = self.readable(path)?.to_string_lossy().into_owned();
+                let source = self.readable(path)?;
+                // A search below it could follow a link out of the allowed folders.
+                ensure!(
+                    source.is_file() || source.join(crate::source::MAIN_FILE).exists(),
+                    "there is no SKILL.md in it\nhint: name the skill's own folder"
+                );
+                let source = source.to_string_lossy().into_owned();
                 let command = format!("kitroute add {}", quoted(&source));
                 (self.obtain_from(Origin { via: Via::Folder, source, ..Origin::default() }, fetcher)?, command)
             }
@@ -98,7 +104,10 @@ impl Kit {
                 description: Some(description),
                 instructions: Some(body),
                 ..
-            } => (self.author(name, Some(description), body)?, format!("kitroute new {name} --file FILE")),
+            } => {
+                let name = text::slug(name);
+                (self.author(&name, Some(description), body)?, format!("kitroute new {name} --file FILE"))
+            }
             _ => bail!(
                 "these arguments do not name one skill\nhint: pass `url`, or `path`, or `name` with `description` and `instructions`"
             ),

@@ -21,8 +21,11 @@ pub use self::upkeep::{Edits, Provenance, Upstream};
 use super::Kit;
 use crate::launch::Launch;
 use crate::model::Kind;
-use crate::plan::{Entry, Plan, Purpose, Record, RecordFile};
+use crate::plan::{Change, Entry, Plan, Purpose, Record, RecordFile};
 use crate::source::{Fetcher, Install, Installs, Origin, Package, swap, vet};
+
+/// What stands for a repository in the record of the user's own files.
+const USERS: &str = "~";
 
 /// A helper that has been fetched, and not yet judged.
 #[derive(Clone, Serialize, Deserialize)]
@@ -59,9 +62,14 @@ impl Kit {
         Fetcher { env: &self.env, limits: &self.settings.config.network, allowed: None }
     }
 
+    /// For what an agent or a cloned repository has chosen.
+    pub(super) fn restricted_fetcher(&self) -> Fetcher<'_> {
+        Fetcher { allowed: Some(&self.settings.config.manage.allowed_urls), ..self.fetcher() }
+    }
+
     /// The record of the entries in hosts' files, for a project or for the user.
     fn record_of(&self, project: Option<&Path>) -> Result<RecordFile> {
-        Ok(RecordFile::new(&self.data_folder()?, project.unwrap_or(Path::new("~"))))
+        Ok(RecordFile::new(&self.data_folder()?, project.unwrap_or(Path::new(USERS))))
     }
 
     /// The caller has had the gate's questions answered.
@@ -116,7 +124,9 @@ impl Kit {
         let backup = swapped?.then_some(backup);
         saved?;
         plan.carry_out(&file)?;
-        self.close_review(offer)?;
+        if offer.standing != Standing::Present {
+            self.close_review(&offer.id, &offer.path)?;
+        }
         self.log(
             if offer.standing == Standing::Update { "update" } else { "add" },
             &format!("{} from {}", offer.id, offer.candidate.origin),
@@ -127,28 +137,31 @@ impl Kit {
     /// The install that `name` means, if it can be removed without losing anyone's work.
     pub fn removable(&self, name: &str, only_users: bool) -> Result<Install> {
         let install = self.own_install(name, only_users)?;
-        let edits = install.edits()?;
+        let edits = self.edits_of(&install)?;
         ensure!(
             edits.is_empty(),
-            "{} has been edited ({}), so it stays\nhint: if you no longer want it, delete {} yourself",
+            "{} has been edited ({}), so it stays\nhint: if you no longer want it, take it out of {} yourself",
             install.id,
             crate::text::series(edits.iter().take(5), "and"),
-            install.path.parent().filter(|_| install.kind == Kind::Skill).unwrap_or(&install.path).display()
+            install.path.parent().filter(|_| install.kind == Kind::Skill).map_or("there".into(), Path::to_string_lossy)
         );
-        if install.kind == Kind::Mcp {
-            let record = self.record_of(install.project.as_deref())?.load()?;
-            let is_intact = plan_of(&record, &install.id, &[])?.steps.len()
-                == record.entries.iter().filter(|entry| is_for(entry, &install.id)).count();
-            let is_there =
-                self.library().0.helpers.iter().any(|helper| helper.id == install.id && helper.seat.is_some());
-            ensure!(
-                is_intact || !is_there,
-                "{} has been edited, so it stays\nhint: take it out of {} yourself",
-                install.id,
-                install.path.display()
-            );
-        }
         Ok(install)
+    }
+
+    /// Its own edited files, and the hosts' files in which its copy or its entry has been edited.
+    fn edits_of(&self, install: &Install) -> Result<Vec<String>> {
+        let file = self
+            .env
+            .data_dir()
+            .map(|folder| RecordFile::new(&folder, install.project.as_deref().unwrap_or(Path::new(USERS))));
+        let record = file.map_or(Ok(Record::default()), |file| file.load())?;
+        let written: Vec<Entry> = record.entries.iter().filter(|entry| is_for(entry, &install.id)).cloned().collect();
+        let steps =
+            plan_of(&record, &install.id, &written)?.steps.into_iter().filter(|(change, _)| *change == Change::Yield);
+        let name = |path: PathBuf| {
+            crate::disk::relative(&self.repo, &path).unwrap_or_else(|| path.to_string_lossy().into_owned())
+        };
+        Ok(install.edits()?.into_iter().chain(steps.map(|(_, entry)| name(entry.edit.path))).collect())
     }
 
     pub fn remove(&self, install: &Install) -> Result<Done> {
@@ -157,9 +170,10 @@ impl Kit {
         let (mut installs, backup) = (Installs::load(&data)?, self.backup_place(&install.id)?);
         ensure!(install.edits()?.is_empty(), "{} was edited meanwhile, so it stays", install.id);
         plan_of(&file.load()?, &install.id, &[])?.carry_out(&file)?;
-        let is_moved = install.kind != Kind::Mcp && swap::swap(&install.path, None, &backup)?;
+        let is_moved = install.kind != Kind::Mcp && install.path.exists() && swap::swap(&install.path, None, &backup)?;
         installs.installs.retain(|other| !other.is_same_place(install));
         installs.save(&data)?;
+        self.close_review(&install.id, &install.path)?;
         self.log("remove", &install.id);
         Ok(Done { backup: is_moved.then_some(backup) })
     }

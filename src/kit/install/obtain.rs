@@ -25,14 +25,21 @@ const CAUTIONS: [(&str, &str); 6] = [
 
 impl Kit {
     /// The catalog comes first. `path` and `reference` narrow any other source.
-    pub fn obtain(&self, source: &str, path: Option<&str>, reference: Option<&str>) -> Result<Candidate> {
+    /// `ask` is called before an unusual host is contacted that only the repository's wiki names.
+    pub fn obtain(
+        &self,
+        source: &str,
+        path: Option<&str>,
+        reference: Option<&str>,
+        ask: &dyn Fn(&Origin) -> Result<()>,
+    ) -> Result<Candidate> {
         let is_id = !source.starts_with(['.', '/', '~']) && !source.contains("://") && source.matches('/').count() <= 1;
         if is_id && let Some(pages) = self.catalog_pages(source)? {
             ensure!(
                 path.is_none() && reference.is_none(),
                 "a catalog entry is installed as it is pinned\nhint: give its repository to choose a path or a ref"
             );
-            return self.obtain_listed(pages);
+            return self.obtain_listed(pages, ask);
         }
         let is_unknown_id =
             source.split_once('/').is_none_or(|(prefix, _)| Kind::ALL.iter().any(|kind| kind.prefix() == prefix));
@@ -42,7 +49,7 @@ impl Kit {
         self.obtain_from(Origin::parse(source, &self.env, self.env.cwd())?.narrowed(path, reference)?, self.fetcher())
     }
 
-    pub(super) fn catalog_pages(&self, name: &str) -> Result<Option<Vec<Page>>> {
+    fn catalog_pages(&self, name: &str) -> Result<Option<Vec<Page>>> {
         let ids = wiki::targets(name);
         let mut wiki = self.wiki(self.loose_pages(&mut Vec::new()), &[], &ids, &mut Vec::new());
         let mut meant: Vec<Vec<Page>> = ids.iter().filter_map(|id| wiki.entries.remove(id)).collect();
@@ -58,7 +65,7 @@ impl Kit {
         Ok(meant.pop())
     }
 
-    pub(super) fn obtain_listed(&self, pages: Vec<Page>) -> Result<Candidate> {
+    fn obtain_listed(&self, pages: Vec<Page>, ask: &dyn Fn(&Origin) -> Result<()>) -> Result<Candidate> {
         let kind = pages.first().and_then(|page| page.kind).unwrap_or(Kind::Skill);
         let from_repository = pages.iter().any(|page| page.layer == Layer::Repository && page.fields.has_source());
         let Entity { id, fields, .. } = Entity::merge(pages);
@@ -91,12 +98,18 @@ impl Kit {
             None => {
                 let path = fields.path.as_deref().filter(|_| fields.source_url.is_some());
                 let origin = Origin::parse(written, &self.env, &self.repo)?.narrowed(path, fields.commit.as_deref())?;
+                if from_repository && !self.restricted_fetcher().is_customary(&origin) {
+                    ask(&origin)?;
+                }
+                let is_fixed = origin.via == Via::Folder || fields.commit.is_some();
                 let (snapshot, within) = self.fetcher().open(&origin)?;
                 let mut candidate = self.candidate_in(&snapshot, &within, origin)?;
                 let package = &mut candidate.package;
                 // Pages that kitroute writes hash the text, and publishers hash the bytes.
                 let hashes = package.files().get(&package.main).map(|file| text::sha256(&file.bytes)).into_iter();
-                let mut hashes = hashes.chain([text::sha256(crate::learned::without(&package.text()).as_bytes())]);
+                let source = package.text();
+                let source = if is_fixed { crate::learned::without(&source) } else { source.as_str().into() };
+                let mut hashes = hashes.chain([text::sha256(source.as_bytes())]);
                 let is_other_text =
                     fields.sha256.is_some_and(|pinned| !hashes.any(|hash| hash.eq_ignore_ascii_case(&pinned)));
                 if is_other_text
@@ -155,6 +168,11 @@ impl Kit {
         let package = snapshot.package(place)?;
         let file = Path::new(origin.source.trim_end_matches(".git")).join(&origin.path);
         let file = if kind == Kind::Skill && !file.ends_with(MAIN_FILE) { file.join(MAIN_FILE) } else { file };
+        ensure!(
+            package.files().get(&package.main).is_none_or(|file| file.text().is_some()),
+            "{}: it is not text",
+            file.display()
+        );
         let slug = match Card::of_text(&file, &package.text(), kind, &self.settings.technologies) {
             // The gate says why the file is not there.
             Err(_) if !package.faults.is_empty() => text::slug(&crate::inventory::name_on_disk(&file)),

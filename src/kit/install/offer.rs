@@ -77,8 +77,9 @@ impl Kit {
                 && (install.project.is_none() || !placement.user)
                 && (has_same_source || has_same_name)
         };
-        let own =
-            installs.visible(&self.repo).into_iter().filter(is_same).max_by_key(|install| install.project.is_some());
+        let own = installs.visible(&self.repo).into_iter().filter(is_same).max_by_key(|install| {
+            (install.origin.is_same(&candidate.origin), install.project.is_some() != placement.user)
+        });
         let project = own.map_or_else(|| (!placement.user).then(|| self.repo.clone()), |own| own.project.clone());
         let mut hosts: Vec<Host> =
             placement.host.iter().chain(own.iter().flat_map(|own| &own.hosts)).copied().collect();
@@ -96,6 +97,12 @@ impl Kit {
         let twin = installed().filter(|_| own.is_none()).find(|helper| is_twin(helper, &candidate, placement));
         let existing = own.map(|own| own.path.clone()).or(twin.and_then(|twin| Some(twin.seat.as_ref()?.path.clone())));
         let mut layout = self.lay_out(&candidate, project.is_none(), &hosts, existing.as_deref())?;
+        let place = layout.path.parent().filter(|_| candidate.kind == Kind::Skill).unwrap_or(&layout.path);
+        ensure!(
+            !place.is_symlink() || place.exists(),
+            "{}: it is a link that leads nowhere\nhint: remove it, or run `kitroute remove {id}`",
+            place.display()
+        );
         let mut written = layout
             .edits
             .iter()
@@ -107,7 +114,6 @@ impl Kit {
             bail!("{}: it links out of the repository\nhint: remove the link, or pass --user", outside.display());
         }
 
-        let place = layout.path.parent().filter(|_| candidate.kind == Kind::Skill).unwrap_or(&layout.path);
         let is_occupied = candidate.kind != Kind::Mcp && place.symlink_metadata().is_ok();
         ensure!(
             !is_occupied || layout.path.exists(),
@@ -130,7 +136,10 @@ impl Kit {
             None => Standing::New,
         };
         let review = old.as_ref().filter(|_| standing == Standing::Update).map(|old| {
-            let edits = own.map_or_else(|| old.files().keys().cloned().collect(), |own| old.edits_since(&own.files));
+            let edits = own.map_or_else(
+                || old.files().keys().cloned().collect(),
+                |own| own.edits().unwrap_or_else(|error| vec![error.to_string()]),
+            );
             UpdateReview::new(old, &layout.rendered, edits)
         });
         match &old {

@@ -1,6 +1,6 @@
 //! Updates that wait for a person. Each holds the fetched files, so what is accepted is what was reviewed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
@@ -28,22 +28,22 @@ pub struct Waiting {
 }
 
 impl Kit {
-    fn review_file(&self, offer: &Offer) -> Result<PathBuf> {
-        let place = text::sha256(offer.path.as_os_str().as_encoded_bytes());
-        Ok(self.data_folder()?.join(format!("reviews/{}-{}.json", text::slug(&offer.id), &place[..8])))
+    fn review_file(&self, id: &str, path: &Path) -> Result<PathBuf> {
+        let place = text::sha256(path.as_os_str().as_encoded_bytes());
+        Ok(self.data_folder()?.join(format!("reviews/{}-{}.json", text::slug(id), &place[..8])))
     }
 
     pub fn file_review(&self, offer: &Offer) -> Result<()> {
         let (id, project, hosts) = (offer.id.clone(), offer.project.clone(), offer.hosts.clone());
         let pending =
             Pending { id, project, hosts, created_at: self.env.now().to_string(), candidate: offer.candidate.clone() };
-        let file = self.review_file(offer)?;
+        let file = self.review_file(&offer.id, &offer.path)?;
         stored::check_file(&file).and_then(|()| stored::write(&file, &pending))
     }
 
-    pub(super) fn close_review(&self, offer: &Offer) -> Result<()> {
-        let file = self.review_file(offer)?;
-        if file.exists() && offer.standing == super::Standing::Update {
+    pub fn close_review(&self, id: &str, path: &Path) -> Result<()> {
+        let file = self.review_file(id, path)?;
+        if file.exists() {
             std::fs::remove_file(&file).with_context(|| format!("{}: not removed", file.display()))?;
         }
         Ok(())

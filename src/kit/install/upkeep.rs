@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::{Offer, Placement, Standing};
@@ -64,7 +64,7 @@ type Fetched<'a> = BTreeMap<(String, Option<String>), Result<Snapshot<'a>, Strin
 impl From<&Origin> for Source {
     fn from(origin: &Origin) -> Self {
         Self {
-            source: origin.source.clone(),
+            source: origin.shown(),
             source_path: origin.path.clone(),
             reference: origin.reference.clone(),
             commit: origin.commit.clone(),
@@ -73,8 +73,8 @@ impl From<&Origin> for Source {
 }
 
 impl Provenance {
-    fn of_own(install: &Install) -> Result<Self> {
-        let edited_files = install.edits()?;
+    fn of_own(install: &Install, kit: &Kit) -> Result<Self> {
+        let edited_files = kit.edits_of(install)?;
         Ok(Self {
             id: install.id.clone(),
             path: install.path.clone(),
@@ -115,8 +115,12 @@ impl Kit {
         let is_meant =
             |install: &&Install| ids.iter().any(|id| *id == install.id || install.origin.catalog.as_ref() == Some(id));
         let mut meant: Vec<&Install> = installs.visible(&self.repo).into_iter().filter(is_meant).collect();
+        // One that was deleted by hand still has its links and its record.
+        let is_left_over =
+            |install: &&Install| install.project.iter().all(|project| *project == self.repo) && !install.path.exists();
+        meant.extend(installs.installs.iter().filter(is_meant).filter(is_left_over));
         meant.retain(|install| install.project.is_none() || !only_users);
-        meant.sort_by_key(|install| install.project.is_none());
+        meant.sort_by_key(|install| (!install.path.exists(), install.project.is_none()));
         match meant[..] {
             [first, ..] if meant.iter().all(|other| other.id == first.id) => Ok(first.clone()),
             [_, ..] => bail!(
@@ -138,7 +142,7 @@ impl Kit {
 
     fn foreign(&self, helper: &Helper, locks: &Locks) -> Option<Foreign> {
         let seat = helper.seat.as_ref().filter(|seat| helper.kind == Kind::Skill && seat.root.plugin.is_none())?;
-        let noted = || Foreign::of_skill(&disk::read_head(&seat.path, 8192).ok()?, &self.env);
+        let noted = || Foreign::of_skill(&disk::read_head(&seat.path, 8192).ok()?);
         locks.get(&text::slug(&helper.name), &seat.path).cloned().or_else(noted)
     }
 
@@ -149,7 +153,7 @@ impl Kit {
             seat.ways().any(|(_, path)| path == install.path) && (helper.kind != Kind::Mcp || install.id == helper.id)
         };
         match installs.visible(&self.repo).into_iter().find(is_it) {
-            Some(install) => Provenance::of_own(install).map(Some),
+            Some(install) => Provenance::of_own(install, self).map(Some),
             None => {
                 let foreign = self.foreign(helper, &Locks::read(&self.env, &self.repo, &mut Vec::new()));
                 Ok(foreign.map(|foreign| Provenance::of_foreign(&helper.id, seat.path.clone(), &foreign)))
@@ -179,7 +183,7 @@ impl Kit {
         };
         for install in &own {
             let offer = (!is_offline && has_upstream(install)).then(|| self.upgrade(install, &mut fetched));
-            judge(Provenance::of_own(install)?, offer.map(|offer| Ok(offer?.standing == Standing::Present)));
+            judge(Provenance::of_own(install, self)?, offer.map(|offer| Ok(offer?.standing == Standing::Present)));
         }
         for (helper, seat) in library.helpers.iter().filter_map(|helper| Some((helper, helper.seat.as_ref()?))) {
             let is_own = || seat.ways().any(|(_, path)| own.iter().any(|install| install.path == path));
@@ -190,7 +194,13 @@ impl Kit {
             let can_check = !is_offline && foreign.origin.via != Via::Written && !foreign.hash.is_empty();
             judge(
                 Provenance::of_foreign(&helper.id, seat.path.clone(), &foreign),
-                can_check.then(|| self.at_source(&foreign.origin, &mut fetched, is_current)),
+                can_check.then(|| {
+                    ensure!(
+                        !seat.path.starts_with(&self.repo) || self.restricted_fetcher().is_customary(&foreign.origin),
+                        "the repository names a host that is not under `manage.allowed_urls`"
+                    );
+                    self.at_source(&foreign.origin, &mut fetched, is_current)
+                }),
             );
         }
         results.sort_by(|a, b| a.id.cmp(&b.id));
@@ -217,10 +227,12 @@ impl Kit {
     fn upgrade<'a>(&'a self, install: &Install, fetched: &mut Fetched<'a>) -> Result<Offer> {
         let origin = install.origin.upstream();
         let candidate = match origin.catalog.as_deref().filter(|_| install.kind == Kind::Mcp) {
-            Some(id) => self.obtain(id, None, None)?,
+            Some(id) => self.obtain(id, None, None, &|_| Ok(()))?,
             None => self
                 .at_source(&origin, fetched, |snapshot, within| self.candidate_in(snapshot, within, origin.clone()))?,
         };
+        let id = candidate.kind.id(&candidate.slug);
+        ensure!(id == install.id, "its source now calls it {id}\nhint: remove it, and add it again");
         self.offer(candidate, &Placement { user: install.project.is_none(), host: install.hosts.clone() })
     }
 

@@ -72,6 +72,14 @@ impl Kit {
         let mut collection = importer.read(origin)?;
 
         let _lock = self.record_file()?.lock()?;
+        let had_helpers = |source: &&String| {
+            pack::read(&pack).is_ok_and(|pages| pages.flatten().any(|page| page.text.contains(*source)))
+        };
+        if let Some(source) = collection.unreachable.iter().find(had_helpers) {
+            bail!(
+                "{source} was not fetched, and its helpers would be lost, so nothing was changed\nhint: try again; or --drop {name}, and import it anew"
+            );
+        }
         let (pages, duplicates) = self.admit_drafts(&name, &pack, &mut collection);
         if pages.is_empty() && duplicates == 0 {
             let example = collection
@@ -174,6 +182,9 @@ impl Kit {
             fs::remove_file(file).with_context(|| format!("{}: not removed", file.display()))?;
         }
         self.log("drop", name);
+        if self.in_wiki(WikiLayer::User, "index.md")?.exists() {
+            self.index_where(|source| source.layer == Layer::User)?;
+        }
         Ok(backup)
     }
 }

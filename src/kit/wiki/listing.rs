@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::WikiLayer;
 use crate::kit::Kit;
 use crate::wiki::{self, Entity, Fields};
 use crate::{disk, text};
@@ -71,11 +70,15 @@ pub fn with_list<'a>(index: &str, pages: impl Iterator<Item = (&'a str, &'a Fiel
 impl Kit {
     /// Rewrites the index of every wiki that has pages of its own.
     pub fn index_wikis(&self) -> Result<Vec<PathBuf>> {
-        self.in_wiki(WikiLayer::Repo, "index.md")?;
+        self.index_where(|source| source.layer.is_by_hand())
+    }
+
+    pub(super) fn index_where(&self, is_wanted: impl Fn(&wiki::Source) -> bool) -> Result<Vec<PathBuf>> {
+        self.ensure_persists()?;
         let pages = self.loose_pages(&mut Vec::new());
         let merged = self.wiki(pages.clone(), &[], &[], &mut Vec::new()).entries;
         let mut written = Vec::new();
-        for source in self.wiki_sources().iter().filter(|source| source.layer.is_by_hand()) {
+        for source in self.wiki_sources().iter().filter(|source| is_wanted(source)) {
             let own = pages.iter().filter(|page| page.source == source.position);
             // A page that the team reads must not show one user's words.
             let visible = |id: &String| {

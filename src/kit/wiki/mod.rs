@@ -68,7 +68,7 @@ impl Kit {
 
     /// A path to write to, within a layer's folder.
     pub(super) fn in_wiki(&self, layer: WikiLayer, within: &str) -> Result<PathBuf> {
-        ensure!(self.persists(), "`persistence` is off, so nothing is written\nhint: turn it on in the config");
+        self.ensure_persists()?;
         let path = match layer {
             WikiLayer::User => self
                 .env

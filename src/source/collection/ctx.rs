@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
-use rayon::prelude::*;
+
 use serde_json::json;
 
-use super::{BATCH, Collection, Importer, draft, within};
+use super::{Collection, Importer, draft, within};
 use crate::inventory::Card;
 use crate::model::Kind;
 use crate::source::{Origin, Snapshot, Via};
@@ -43,13 +43,11 @@ impl Importer<'_> {
         for kind in Kind::ALL {
             let below = within(folder, &format!("entities/{}", kind.folder()));
             let paths: Vec<&str> = snapshot.paths(&below).filter(|path| path.ends_with(".md")).collect();
-            let count = self.cache.counter("reading", paths.len());
-            for batch in paths.chunks(BATCH) {
-                let drafted = batch.par_iter().zip(snapshot.packages(batch)?).map(|(path, package)| {
-                    count();
+            let drafted =
+                snapshot.each_package(&paths, self.cache.counter("reading", paths.len()), |at, package| {
                     let source = package.text();
                     let frontmatter::Document { keys, body, .. } = frontmatter::parse(&source);
-                    let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+                    let stem = Path::new(paths[at]).file_stem().unwrap_or_default().to_string_lossy();
                     let section = body.split_once("## Description").map_or(body, |(_, rest)| rest);
                     let description =
                         keys.get("description").text().map_or_else(|| text::first_paragraph(section), text::one_line);
@@ -66,6 +64,10 @@ impl Importer<'_> {
                     own["status"] =
                         json!(keys.get("status").text().filter(|status| ["deprecated", "broken"].contains(status)));
                     own["x-homepage"] = json!(keys.get("github_url").text().or(keys.get("homepage_url").text()));
+                    if !is_users {
+                        own["source_url"] =
+                            json!(own["source_url"].as_str().and_then(Origin::remote).map(|origin| origin.source));
+                    }
                     let path = ["path", "original_path", "source_path"].iter().find_map(|key| keys.get(key).text());
                     own["path"] = json!(path.filter(|_| is_users || own["source_url"].is_string()));
                     let decision =
@@ -74,11 +76,10 @@ impl Importer<'_> {
                         decision.filter(|_| is_users).map(|key| (kind.id(&card.slug), key)),
                         draft(kind, card, &package, own, &format!("\n{body}")),
                     )
-                });
-                for (path, (decision, drafted)) in batch.iter().zip(drafted.collect::<Vec<_>>()) {
-                    collection.overrides.extend(decision);
-                    collection.add(path, drafted);
-                }
+                })?;
+            for (path, (decision, drafted)) in paths.into_iter().zip(drafted) {
+                collection.overrides.extend(decision);
+                collection.add(path, drafted);
             }
         }
         Ok(())

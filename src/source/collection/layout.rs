@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
-use rayon::prelude::*;
+
 use serde_json::json;
 
-use super::{BATCH, Collection, Importer, draft, source_keys, within};
+use super::{Collection, Importer, draft, source_keys, within};
 use crate::host::servers;
 use crate::inventory::Card;
 use crate::model::Kind;
@@ -48,6 +48,15 @@ fn is_copy(path: &str) -> bool {
         || path.split('/').any(|part| ["docs", "i18n", "locales", "translations"].contains(&part))
 }
 
+/// The repository of a plugin that a marketplace only lists.
+fn elsewhere(source: &Node) -> Result<Origin> {
+    let field = |keys: [&str; 2]| keys.into_iter().find_map(|key| source.get(key).text());
+    let origin = field(["repo", "url"]).and_then(Origin::remote).filter(|origin| origin.via == Via::Git);
+    origin
+        .ok_or_else(|| anyhow::anyhow!("its source is not a remote git repository"))?
+        .narrowed(source.get("path").text(), field(["sha", "ref"]))
+}
+
 impl Importer<'_> {
     pub(super) fn read_tree(
         &self,
@@ -67,8 +76,9 @@ impl Importer<'_> {
             .map_err(|error| anyhow::anyhow!("{}", error.finding(&listing, "nothing was imported")))?;
         // A plugin that lies in the marketplace's own tree has been read with it.
         for plugin in plugins.get("plugins").items().iter().filter(|plugin| plugin.get("source").is_map()) {
-            let read = self.elsewhere(plugin.get("source")).and_then(|origin| {
-                let (snapshot, folder) = self.fetcher.open(&origin)?;
+            let read = elsewhere(plugin.get("source")).and_then(|origin| {
+                let (snapshot, folder) =
+                    self.fetcher.open(&origin).inspect_err(|_| collection.unreachable.push(origin.source.clone()))?;
                 self.read_helpers(&snapshot, &folder, &origin, collection)
             });
             if let Err(error) = read {
@@ -81,19 +91,6 @@ impl Importer<'_> {
         Ok(())
     }
 
-    fn elsewhere(&self, source: &Node) -> Result<Origin> {
-        let field = |keys: [&str; 2]| keys.into_iter().find_map(|key| source.get(key).text());
-        let address = field(["repo", "url"]).unwrap_or("");
-        let origin = Origin::parse(address, self.fetcher.env, Path::new("/nonexistent"));
-        // Someone else's list must not lead to this machine's own files.
-        let origin = origin.ok().filter(|origin| {
-            origin.via == Via::Git && !address.starts_with(['/', '~', '.']) && !address.starts_with("file:")
-        });
-        origin
-            .ok_or_else(|| anyhow::anyhow!("its source is not a remote git repository"))?
-            .narrowed(source.get("path").text(), field(["sha", "ref"]))
-    }
-
     fn read_helpers(
         &self,
         snapshot: &Snapshot<'_>,
@@ -102,28 +99,29 @@ impl Importer<'_> {
         collection: &mut Collection,
     ) -> Result<()> {
         let found = helpers(snapshot, folder);
-        let (count, mut originals) = (self.cache.counter("reading", found.len()), rustc_hash::FxHashSet::default());
-        for batch in found.chunks(BATCH) {
-            let packages = snapshot.packages(&batch.iter().map(|(_, path)| *path).collect::<Vec<_>>())?;
-            let drafted = batch.par_iter().zip(packages).map(|(&(kind, path), package)| {
-                count();
-                package.faults.iter().try_for_each(|fault| Err(format!("blocked: {fault}")))?;
-                let source = package.text();
-                if frontmatter::parse(&source).keys.get("description").is_null() {
-                    return Err("it has no description".to_owned());
-                }
-                let file = if kind == Kind::Skill { within(path, MAIN_FILE) } else { path.to_owned() };
-                let card = Card::of_text(&Path::new(&origin.source).join(file), &source, kind, self.technologies)
-                    .map_err(|finding| finding.message)?;
-                draft(kind, card, &package, source_keys(origin, snapshot.commit.as_deref(), path), "")
-            });
-            for (&(_, path), drafted) in batch.iter().zip(drafted.collect::<Vec<_>>()) {
-                let unless_copy = |draft: super::Draft| match originals.insert((draft.kind, draft.slug.clone())) {
-                    false if is_copy(path) => Err("a copy or a translation".to_owned()),
-                    _ => Ok(draft),
-                };
-                collection.add(path, drafted.and_then(unless_copy));
+        let paths: Vec<&str> = found.iter().map(|(_, path)| *path).collect();
+        let drafted = snapshot.each_package(&paths, self.cache.counter("reading", paths.len()), |at, package| {
+            let (kind, path) = found[at];
+            package.faults.iter().try_for_each(|fault| Err(format!("blocked: {fault}")))?;
+            let source = package.text();
+            if frontmatter::parse(&source).keys.get("description").is_null() {
+                return Err("it has no description".to_owned());
             }
+            let file = Path::new(&origin.source).join(if kind == Kind::Skill {
+                within(path, MAIN_FILE)
+            } else {
+                path.to_owned()
+            });
+            let card = Card::of_text(&file, &source, kind, self.technologies).map_err(|finding| finding.message)?;
+            draft(kind, card, &package, source_keys(origin, snapshot.commit.as_deref(), path), "")
+        })?;
+        let mut originals = rustc_hash::FxHashSet::default();
+        for (path, drafted) in paths.into_iter().zip(drafted) {
+            let unless_copy = |draft: super::Draft| match originals.insert((draft.kind, draft.slug.clone())) {
+                false if is_copy(path) => Err("a copy or a translation".to_owned()),
+                _ => Ok(draft),
+            };
+            collection.add(path, drafted.and_then(unless_copy));
         }
 
         let is_config = |path: &&str| {

@@ -20,9 +20,6 @@ use crate::model::{Breadth, Kind, Requirement};
 use crate::technology::Technologies;
 use crate::{frontmatter, text};
 
-/// How many helpers are held in memory at a time.
-const BATCH: usize = 256;
-
 /// A page for one helper, before it has its id.
 pub struct Draft {
     pub kind: Kind,
@@ -44,6 +41,9 @@ pub struct Collection {
     pub drafts: Vec<Draft>,
     /// Why each was left out, by its place.
     pub skipped: BTreeMap<String, String>,
+    /// The sources of a marketplace's plugins that could not be fetched.
+    #[serde(skip)]
+    pub unreachable: Vec<String>,
     /// The keys by which the user had pinned or blocked a helper in another tool, by the helper's id.
     #[serde(skip)]
     pub overrides: BTreeMap<String, &'static str>,

@@ -33,7 +33,9 @@ impl Importer<'_> {
                     .with_context(|| format!("{source}: not read"))?,
                 _ => self.fetcher.get(page_address(source, cursor.as_deref())?.as_str(), MAX_PAGE_BYTES)?,
             };
-            let page: Value = serde_json::from_str(&text::decode(bytes)).unwrap_or_default();
+            let page = crate::tree::json(&text::decode(bytes))
+                .map_err(|error| anyhow::anyhow!("{}", error.finding(source, "nothing was imported")))?
+                .to_json();
             let items = page["servers"].as_array().with_context(|| {
                 format!("{source}: it is not a registry's reply, which is JSON with a list of `servers`")
             })?;

@@ -1,12 +1,12 @@
-//! Bounded reads, whole-file writes, and stamps that tell when a file has changed.
+//! Bounded reads, and writes that leave no file half written.
+
+mod stamp;
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
-use serde::{Deserialize, Serialize};
-
+pub use self::stamp::{Identity, OpenFolder, Stamp};
 use crate::text;
 
 /// The most that is read of a manifest, skill, page or config.
@@ -155,10 +155,16 @@ pub fn link(target: &Path, path: &Path) -> io::Result<()> {
     return std::os::windows::fs::symlink_dir(target, path);
 }
 
-/// Whether writing to `path` would, through a link, land outside the canonical folder `root`.
+/// Whether writing to `path` would, through a link, land outside the canonical folder `root` or among git's own files.
 pub fn leads_out(root: &Path, path: &Path) -> bool {
+    let is_gits = |path: &Path| {
+        path.canonicalize()
+            .is_ok_and(|real| real.strip_prefix(root).is_ok_and(|rest| rest.iter().any(|part| part == ".git")))
+    };
     let is_dangling = |path: &Path| path.is_symlink() && !path.exists();
-    path.ancestors().take_while(|path| path.starts_with(root)).any(|path| escapes(root, path) || is_dangling(path))
+    path.ancestors()
+        .take_while(|path| path.starts_with(root))
+        .any(|path| escapes(root, path) || is_dangling(path) || is_gits(path))
 }
 
 /// Waits until no other process holds the file at `path`, and holds it until the result is dropped.
@@ -173,62 +179,6 @@ pub fn lock(path: &Path) -> io::Result<File> {
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let rest = path.strip_prefix(root).ok()?.to_string_lossy();
     Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
-}
-
-/// The same for every path that reaches one file or folder.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[allow(dead_code, reason = "each platform builds one variant")]
-pub enum Identity {
-    Inode(u64, u64),
-    Path(PathBuf),
-}
-
-impl Identity {
-    #[cfg(unix)]
-    pub fn of(_path: &Path, metadata: &Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
-        Self::Inode(metadata.dev(), metadata.ino())
-    }
-
-    #[cfg(not(unix))]
-    pub fn of(path: &Path, _metadata: &Metadata) -> Self {
-        Self::Path(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
-    }
-}
-
-/// Changes whenever the file does, even if an editor keeps its size and modification time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Stamp {
-    size: u64,
-    modified: Duration,
-    changed: Duration,
-    inode: u64,
-}
-
-impl Stamp {
-    pub fn of(metadata: &Metadata) -> Self {
-        let modified = metadata.modified().map(since_epoch).unwrap_or_default();
-        #[cfg(unix)]
-        let (changed, inode) = {
-            use std::os::unix::fs::MetadataExt;
-            let seconds = Duration::from_secs(metadata.ctime().unsigned_abs());
-            (seconds + Duration::from_nanos(metadata.ctime_nsec().unsigned_abs()), metadata.ino())
-        };
-        #[cfg(not(unix))]
-        let (changed, inode) = (modified, 0);
-        Self { size: metadata.len(), modified, changed, inode }
-    }
-
-    /// A file written within one tick of the file system's clock can change again and keep its stamp.
-    pub fn is_settled(&self, read_at: SystemTime) -> bool {
-        let coarse = self.changed.subsec_nanos() == 0;
-        let tick = Duration::from_millis(if coarse { 2000 } else { 20 });
-        self.changed.saturating_add(tick) < since_epoch(read_at)
-    }
-}
-
-fn since_epoch(time: SystemTime) -> Duration {
-    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
 }
 
 /// Lets only the user read a file that is still empty.
