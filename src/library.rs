@@ -43,8 +43,8 @@ pub struct Library {
     pub helpers: Vec<Helper>,
     /// How many of them do not depend on the question. The rest were admitted from packs.
     pub settled: usize,
-    /// The ids that the installed helpers answer to.
-    present: FxHashSet<String>,
+    /// The hashes of the ids that the installed helpers answer to.
+    present: FxHashSet<u64>,
     dismissed: BTreeSet<String>,
 }
 
@@ -176,11 +176,15 @@ pub fn page_ids(item: &Item) -> Vec<String> {
     ids
 }
 
+fn hash(id: &str) -> u64 {
+    std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, id)
+}
+
 impl Drop for Library {
     /// Freeing ten thousand helpers takes milliseconds, which no answer should wait for.
     fn drop(&mut self) {
-        let parts = (std::mem::take(&mut self.helpers), std::mem::take(&mut self.present));
-        rayon::spawn(move || drop(parts));
+        let helpers = std::mem::take(&mut self.helpers);
+        rayon::spawn(move || drop(helpers));
     }
 }
 
@@ -190,12 +194,11 @@ impl Library {
         let mut order: Vec<usize> = (0..items.len()).collect();
         let (published, ()) =
             rayon::join(|| Published::new(&wiki), || order.par_sort_by_key(|&place| &items[place].id));
-        let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
+        let mut unsorted: Vec<Option<Item>> = items.into_iter().map(Some).collect();
+        let items: Vec<Item> = order.into_iter().filter_map(|place| unsorted[place].take()).collect();
         let pages_by_id: FxHashMap<&str, &Vec<Page>> =
             wiki.entries.iter().map(|(id, pages)| (id.as_str(), pages)).collect();
-        let mut helpers = Vec::with_capacity(items.len() + wiki.entries.len());
-        let mut present: FxHashSet<String> = FxHashSet::with_capacity_and_hasher(items.len(), Default::default());
-        for item in order.into_iter().filter_map(|place| items[place].take()) {
+        let join = |item: Item| {
             let proven = published.identify(&item);
             let own_ids = page_ids(&item);
             let pages_of = |id: &str| pages_by_id.get(id).copied().into_iter().flatten();
@@ -209,7 +212,7 @@ impl Library {
             let (is_scoped_by_hand, is_required_by_hand) =
                 (by_hand(|keys| keys.scope.is_some()), by_hand(|keys| keys.requires.is_some()));
             let page = (!pages.is_empty()).then(|| Entity::merge(pages.into_iter().map(as_evidence)));
-            present.extend(proven.map(str::to_owned).into_iter().chain(own_ids));
+            let answers_to: Vec<u64> = proven.into_iter().chain(own_ids.iter().map(String::as_str)).map(hash).collect();
 
             let helper =
                 Helper { is_proven: proven.is_some(), ..Helper::new(item.id, item.kind, *item.card, Some(item.seat)) };
@@ -223,8 +226,11 @@ impl Library {
             if helper.needs.breadth == Breadth::Task && !is_scoped_by_hand {
                 helper.needs.breadth = Breadth::Narrow;
             }
-            helpers.push(helper);
-        }
+            (helper, answers_to)
+        };
+        let (mut helpers, mut ids) = (Vec::with_capacity(items.len() + wiki.entries.len()), Vec::new());
+        items.into_par_iter().with_min_len(500).map(join).unzip_into_vecs(&mut helpers, &mut ids);
+        let present = ids.concat().into_iter().collect();
         let mut library = Self { helpers, settled: 0, present, dismissed };
         let listed: Vec<Helper> = wiki
             .entries
@@ -233,13 +239,15 @@ impl Library {
             .filter(|helper| !library.has_installed(helper))
             .collect();
         library.helpers.extend(listed);
-        library.helpers.iter_mut().for_each(|helper| helper.is_dismissed = library.dismissed.contains(&helper.id));
+        for helper in library.helpers.iter_mut().filter(|_| !library.dismissed.is_empty()) {
+            helper.is_dismissed = library.dismissed.contains(&helper.id);
+        }
         library.settled = library.helpers.len();
         library
     }
 
     fn has_installed(&self, listed: &Helper) -> bool {
-        self.present.contains(&listed.id) || self.present.contains(&listed.kind.id(&text::slug(&listed.name)))
+        [&listed.id, &listed.kind.id(&text::slug(&listed.name))].iter().any(|id| self.present.contains(&hash(id)))
     }
 
     /// Adds a pack's page, and gives its helper's slot. None if the library had that helper from the start.

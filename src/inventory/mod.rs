@@ -75,7 +75,8 @@ impl Seat {
 #[derive(PartialEq, Eq, Hash)]
 enum Sameness {
     File(Identity),
-    Server(Option<String>, String, Option<String>),
+    /// Its plugin, its name and its launch identity.
+    Server(Box<[Option<String>; 3]>),
 }
 
 /// Every helper below `roots`, which are in order of precedence. `repo` is canonical.
@@ -167,7 +168,7 @@ fn read_servers(
     }
     let found = servers::read(&root.path, key, repo, findings).into_iter().map(|server| {
         let plugin = root.plugin.as_ref().map(|plugin| plugin.name.clone());
-        let sameness = Sameness::Server(plugin, server.name.clone(), server.identity.clone());
+        let sameness = Sameness::Server(Box::new([plugin, Some(server.name.clone()), server.identity.clone()]));
         (sameness, root.path.clone(), Box::new(Card::of_server(server, technologies)))
     });
     found.collect()
@@ -181,26 +182,24 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
     };
     let ids: Vec<String> = items.par_iter().with_min_len(1000).map(plain).collect();
     let mut winners: FxHashMap<&str, usize> = FxHashMap::with_capacity_and_hasher(ids.len(), Default::default());
+    let mut losers = Vec::new();
     for (index, id) in ids.iter().enumerate() {
         let winner = winners.entry(id).or_insert(index);
-        // Within one root, the copy in the folder of its own name is the original.
-        let is_original = |item: &Item| own_name(item) == item.card.slug;
-        let (first, this) = (&items[*winner], &items[index]);
-        if *winner != index
-            && Arc::ptr_eq(&first.seat.root, &this.seat.root)
-            && !is_original(first)
-            && is_original(this)
-        {
-            *winner = index;
+        if *winner != index {
+            // Within one root, the copy in the folder of its own name is the original.
+            let is_original = |item: &Item| own_name(item) == item.card.slug;
+            let (first, this) = (&items[*winner], &items[index]);
+            let takes_over = Arc::ptr_eq(&first.seat.root, &this.seat.root) && !is_original(first) && is_original(this);
+            losers.push(if takes_over { std::mem::replace(winner, index) } else { index });
         }
     }
+    losers.sort_unstable();
+    let losers: Vec<(usize, usize)> = losers.into_iter().map(|loser| (loser, winners[ids[loser].as_str()])).collect();
+    items.iter_mut().zip(ids).for_each(|(item, id)| item.id = id);
+
     let mut taken = FxHashSet::default();
-    for (index, id) in ids.iter().enumerate() {
-        let winner = winners[id.as_str()];
-        if winner == index {
-            items[index].id.clone_from(id);
-            continue;
-        }
+    for (index, winner) in losers {
+        let id = &items[winner].id.clone();
         let (item, first) = (&items[index], &items[winner]);
         let (own, root) = (own_name(item), &item.seat.root);
         let same_root = Arc::ptr_eq(root, &first.seat.root);

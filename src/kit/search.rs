@@ -12,6 +12,9 @@ use crate::model::Kind;
 use crate::resolve::{self, Hit, Matches, SERVED, Task};
 use crate::wiki;
 
+/// A model would read only the start of a longer task, which has words enough to go by.
+const MEANT_BYTES: usize = 400;
+
 /// Rank helpers for a task in this repository
 #[derive(clap::Args)]
 pub struct Search {
@@ -100,7 +103,8 @@ impl Kit {
 
     /// Admits the packs' best matches to the library.
     pub(super) fn rank(&self, index: &Index, survey: &mut Survey, task: &str, by: By) -> Result<Vec<Hit>> {
-        let cosines = if by == By::Meaning { self.cosines(survey, task) } else { Vec::new() };
+        let cosines =
+            if by == By::Meaning && task.len() <= MEANT_BYTES { self.cosines(survey, task) } else { Vec::new() };
         let task = Task::new(task, &self.settings.technologies);
         let mut matches = Matches::new(index, &task, &survey.profile.primaries())?;
         matches.shortlist(survey.library.settled, |slot| survey.library.admit(self.packs()?.page(slot)?));

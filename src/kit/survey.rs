@@ -34,8 +34,9 @@ impl Kit {
             .unwrap_or_default();
         let installs: rustc_hash::FxHashMap<_, _> =
             installs.installs.iter().map(|install| (install.path.as_path(), install)).collect();
-        for item in items.iter_mut().filter(|item| item.kind != Kind::Mcp) {
-            let own = item.seat.ways().filter(|_| !installs.is_empty()).find_map(|(_, path)| installs.get(path));
+        let has_records = !installs.is_empty() || !locks.is_empty();
+        for item in items.iter_mut().filter(|item| has_records && item.kind != Kind::Mcp) {
+            let own = item.seat.ways().find_map(|(_, path)| installs.get(path));
             let origin =
                 own.map(|own| &own.origin).or_else(|| Some(&locks.get(&item.card.slug, &item.seat.path)?.origin));
             if let Some(origin) = origin.filter(|origin| origin.via != Via::Written) {

@@ -54,10 +54,11 @@ impl Locks {
         Self { repo: repo.to_owned(), project: read(Vec::from_iter(project)), user: read(user) }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.project.is_empty() && self.user.is_empty()
+    }
+
     pub fn get(&self, slug: &str, file: &Path) -> Option<&Foreign> {
-        if self.project.is_empty() && self.user.is_empty() {
-            return None;
-        }
         if file.starts_with(&self.repo) { &self.project } else { &self.user }.get(slug)
     }
 }
