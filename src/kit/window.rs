@@ -77,10 +77,10 @@ fn tokens_of(source: &str) -> usize {
 }
 
 /// The outline, if it is worth reading in the file's place.
-fn compressed(path: &Path, source: &str) -> Option<(String, usize)> {
+fn compressed(path: &Path, source: &str, source_tokens: usize) -> Option<(String, usize)> {
     let outline = outline(path, Some(source).filter(|source| source.len() <= LARGE_BYTES)?)?;
     let tokens = tokens::count(&outline);
-    Tracked::saves_much(tokens_of(source), tokens).then_some((outline, tokens))
+    Tracked::saves_much(source_tokens, tokens).then_some((outline, tokens))
 }
 
 /// As much of `text` from `offset` as one reply holds, up to a line's end, and where the rest starts.
@@ -94,13 +94,15 @@ fn page(text: &str, offset: usize) -> (&str, Option<usize>) {
     (&fitting[..length], Some(start + length))
 }
 
-/// Records that a file has this text now.
-fn touch(tracker: &mut Tracker, path: &Path, source: &str, is_edit: bool) -> Result<()> {
+/// Records that a file has this text now, and gives its outline if that is worth reading.
+fn touch(tracker: &mut Tracker, path: &Path, source: &str, is_edit: bool) -> Result<Option<String>> {
     let (turn, hash, old) = (tracker.turn, FxBuildHasher.hash_one(source), tracker.files.get(path));
     let is_edit = is_edit || old.is_some_and(|old| old.hash != hash);
+    let tokens = tokens_of(source);
+    let (outline, outline_tokens) = compressed(path, source, tokens).unzip();
     let tracked = Tracked {
-        tokens: tokens_of(source),
-        outline_tokens: compressed(path, source).map(|(_, tokens)| tokens),
+        tokens,
+        outline_tokens,
         is_compressed: false,
         added: old.map_or(turn, |old| old.added),
         touched: turn,
@@ -111,7 +113,7 @@ fn touch(tracker: &mut Tracker, path: &Path, source: &str, is_edit: bool) -> Res
         imports: imports::of(path, text::prefix(source, LARGE_BYTES)),
     };
     tracker.files.insert(path.to_owned(), tracked);
-    Ok(())
+    Ok(outline)
 }
 
 impl Kit {
@@ -162,8 +164,7 @@ impl Kit {
         let wants_outline =
             earlier.map_or(offset == 0 && tracker.is_stale(&path, settings), |(is_compressed, _)| is_compressed);
         let compresses = wants_outline && settings.mode != Mode::Off && request.compress_if_stale != Some(false);
-        touch(&mut tracker, &path, &source, false)?;
-        let outline = compresses.then(|| compressed(&path, &source)).flatten().map(|(outline, _)| outline);
+        let outline = touch(&mut tracker, &path, &source, false)?.filter(|_| compresses);
         let whole = outline.as_deref().unwrap_or(&source);
         let (content, next) = page(whole, offset);
         let banner = outline.as_ref().map(|_| format!("[COMPRESSED VIEW] {shown} had gone stale, so this is its outline; L marks the lines left out. For the source, call read_file with compress_if_stale: false.\n\n"));
