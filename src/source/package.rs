@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Snapshot;
 use super::vet::Concern;
 pub use crate::inventory::MAIN_FILE;
+use crate::launch::Launch;
 use crate::{disk, learned, text};
 
 pub const MAX_FILES: usize = 2000;
@@ -50,6 +51,11 @@ impl Package {
         let mut package = Self::new(main);
         package.set_text(text);
         package
+    }
+
+    /// A server has no files, so its command and the names of its variables stand for them.
+    pub fn of_launch(launch: &Launch) -> Self {
+        Self::of_text("launch", format!("{}\n{}\n", launch.describe(), launch.env.join(" ")))
     }
 
     /// A skill's folder, its `SKILL.md`, or a subagent's file.

@@ -81,7 +81,7 @@ impl Kit {
         let mut candidate = match fields.launch.filter(|_| kind == Kind::Mcp) {
             Some(launch) => {
                 let slug = text::slug(fields.name.as_deref().or(id.rsplit('/').next()).unwrap_or(""));
-                let package = Package::of_text("launch", format!("{}\n{}\n", launch.describe(), launch.env.join(" ")));
+                let package = Package::of_launch(&launch);
                 let mut notes = Vec::from_iter(
                     (!launch.env.is_empty())
                         .then(|| format!("It reads {} from your environment.", text::series(&launch.env, "and"))),

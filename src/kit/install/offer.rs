@@ -121,9 +121,7 @@ impl Kit {
             place.display()
         );
         let old = match own.and_then(|own| own.launch.as_ref()).filter(|_| installed().any(|helper| helper.id == id)) {
-            Some(launch) => {
-                Some(Package::of_text("launch", format!("{}\n{}\n", launch.describe(), launch.env.join(" "))))
-            }
+            Some(launch) => Some(Package::of_launch(launch)),
             None => is_occupied.then(|| Package::read(&layout.path)).transpose()?,
         };
         let is_unchanged = |old: &Package| {
