@@ -18,12 +18,21 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let rules = rules()?;
     fs::write(out.join("rules.bin"), postcard::to_stdvec(&rules)?)?;
-    fs::write(out.join("names.bin"), postcard::to_stdvec(&rules.into_iter().map(names_of).collect::<Vec<_>>())?)?;
+    fs::write(
+        out.join("names.bin"),
+        postcard::to_stdvec(&rules.into_iter().map(names_of).collect::<Vec<_>>())?,
+    )?;
     fs::write(out.join("wiki.rs"), wiki()?)?;
 
     // Caches hold what this very code made of this very data, so any change to either retires them.
-    println!("cargo::rustc-env=KITROUTE_BUILD={}", digest(&["catalog", "wiki", "src"])?);
-    println!("cargo::rustc-env=KITROUTE_CATALOG={}", digest(&["catalog", "wiki"])?);
+    println!(
+        "cargo::rustc-env=KITROUTE_BUILD={}",
+        digest(&["catalog", "wiki", "src"])?
+    );
+    println!(
+        "cargo::rustc-env=KITROUTE_CATALOG={}",
+        digest(&["catalog", "wiki"])?
+    );
     Ok(())
 }
 
@@ -37,16 +46,30 @@ fn digest(folders: &[&str]) -> Result<String> {
             hash.update(String::from_utf8_lossy(&fs::read(&file)?).replace("\r\n", "\n"));
         }
     }
-    Ok(hash.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect())
+    Ok(hash
+        .finalize()
+        .iter()
+        .take(8)
+        .map(|byte| format!("{byte:02x}"))
+        .collect())
 }
 
 fn rules() -> Result<Vec<rule::Rule>> {
     let mut rules = BTreeMap::new();
     for file in files(Path::new("catalog/technologies"))? {
-        let table: BTreeMap<String, rule::Rule> =
-            toml::from_str(&fs::read_to_string(&file)?).map_err(|error| format!("{}: {error}", file.display()))?;
+        let table: BTreeMap<String, rule::Rule> = toml::from_str(&fs::read_to_string(&file)?)
+            .map_err(|error| format!("{}: {error}", file.display()))?;
         for (id, rule) in table {
-            if rules.insert(id.clone(), rule::Rule { id: id.clone(), ..rule }).is_some() {
+            if rules
+                .insert(
+                    id.clone(),
+                    rule::Rule {
+                        id: id.clone(),
+                        ..rule
+                    },
+                )
+                .is_some()
+            {
                 return Err(format!("{}: `{id}` is defined twice", file.display()).into());
             }
         }
@@ -54,17 +77,47 @@ fn rules() -> Result<Vec<rule::Rule>> {
     Ok(rules.into_values().collect())
 }
 
-fn names_of(rule::Rule { id, name, category, implies, aliases, terms, ambiguous, .. }: rule::Rule) -> rule::Rule {
-    rule::Rule { id, name, category, implies, aliases, terms, ambiguous, ..rule::Rule::default() }
+fn names_of(
+    rule::Rule {
+        id,
+        name,
+        category,
+        implies,
+        aliases,
+        terms,
+        ambiguous,
+        ..
+    }: rule::Rule,
+) -> rule::Rule {
+    rule::Rule {
+        id,
+        name,
+        category,
+        implies,
+        aliases,
+        terms,
+        ambiguous,
+        ..rule::Rule::default()
+    }
 }
 
 /// A Rust expression: a slice of (path within the wiki, text).
 fn wiki() -> Result<String> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("wiki");
     let mut code = String::from("&[\n");
-    for file in files(&root)?.iter().filter(|file| file.extension().is_some_and(|ext| ext == "md")) {
-        let name = file.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
-        writeln!(code, "({name:?}, {:?}),", fs::read_to_string(file)?.replace("\r\n", "\n"))?;
+    for file in files(&root)?
+        .iter()
+        .filter(|file| file.extension().is_some_and(|ext| ext == "md"))
+    {
+        let name = file
+            .strip_prefix(&root)?
+            .to_string_lossy()
+            .replace('\\', "/");
+        writeln!(
+            code,
+            "({name:?}, {:?}),",
+            fs::read_to_string(file)?.replace("\r\n", "\n")
+        )?;
     }
     Ok(code + "]")
 }

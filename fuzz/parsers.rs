@@ -34,7 +34,9 @@ const MANIFESTS: &str = "requirements.txt setup.py setup.cfg tox.ini go.mod go.w
     pom.xml main.tf";
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let Some((&choice, bytes)) = input.split_first() else { return };
+    let Some((&choice, bytes)) = input.split_first() else {
+        return;
+    };
     let source = text::decode(bytes.to_vec());
     match choice % 4 {
         0 => {
@@ -52,7 +54,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             assert_eq!(address.file_of("a:b@c"), Some(source.as_str()));
         }
         _ => {
-            let name = MANIFESTS.split_whitespace().cycle().nth(usize::from(choice / 4)).unwrap();
+            let name = MANIFESTS
+                .split_whitespace()
+                .cycle()
+                .nth(usize::from(choice / 4))
+                .unwrap();
             let _ = (scan::readers::for_file(name).unwrap().read)(&source, &mut Default::default());
         }
     }

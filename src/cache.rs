@@ -48,13 +48,20 @@ impl Stamped for (PathBuf, Stamp) {
 
 impl Cache {
     pub fn new(folder: Option<PathBuf>, rules_digest: &str, progress: Progress) -> Self {
-        Self { folder, context: format!("{BUILD}{rules_digest}"), progress }
+        Self {
+            folder,
+            context: format!("{BUILD}{rules_digest}"),
+            progress,
+        }
     }
 
     /// For what does not depend on kitroute's code, and is dear to work out again.
     #[cfg(feature = "embeddings")]
     pub fn across_builds(&self) -> Self {
-        Self { context: String::new(), ..self.clone() }
+        Self {
+            context: String::new(),
+            ..self.clone()
+        }
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -76,7 +83,11 @@ impl Cache {
     }
 
     /// The result of `make`, which depends on nothing but the build and the rules.
-    pub fn constant<T: Serialize + DeserializeOwned>(&self, name: &str, make: impl FnOnce() -> T) -> T {
+    pub fn constant<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        make: impl FnOnce() -> T,
+    ) -> T {
         self.load(name).unwrap_or_else(|| {
             let made = make();
             self.store(name, &made);
@@ -97,30 +108,60 @@ impl Cache {
     {
         let name = format!("{:016x}", FxBuildHasher.hash_one(group));
         let key = |file: &F| FxBuildHasher.hash_one(file.path().as_os_str());
-        let (files, stored) = rayon::join(list, || self.load::<Vec<(u64, Stamp, T)>>(&name).unwrap_or_default());
+        let (files, stored) = rayon::join(list, || {
+            self.load::<Vec<(u64, Stamp, T)>>(&name).unwrap_or_default()
+        });
         if files.is_empty()
             || (files.len() == stored.len()
-                && files.iter().zip(&stored).all(|(file, old)| (key(file), file.stamp()) == (old.0, old.1)))
+                && files
+                    .iter()
+                    .zip(&stored)
+                    .all(|(file, old)| (key(file), file.stamp()) == (old.0, old.1)))
         {
-            return files.into_iter().zip(stored).map(|(file, old)| (file, old.2)).collect();
+            return files
+                .into_iter()
+                .zip(stored)
+                .map(|(file, old)| (file, old.2))
+                .collect();
         }
 
-        let mut known: FxHashMap<u64, (Stamp, T)> =
-            stored.into_iter().map(|(key, stamp, made)| (key, (stamp, made))).collect();
+        let mut known: FxHashMap<u64, (Stamp, T)> = stored
+            .into_iter()
+            .map(|(key, stamp, made)| (key, (stamp, made)))
+            .collect();
         let remembered: Vec<Option<T>> = files
             .iter()
-            .map(|file| known.remove(&key(file)).filter(|old| old.0 == file.stamp()).map(|old| old.1))
+            .map(|file| {
+                known
+                    .remove(&key(file))
+                    .filter(|old| old.0 == file.stamp())
+                    .map(|old| old.1)
+            })
             .collect();
         let read_at = SystemTime::now();
-        let count = self.counter("indexing", remembered.iter().filter(|old| old.is_none()).count());
+        let count = self.counter(
+            "indexing",
+            remembered.iter().filter(|old| old.is_none()).count(),
+        );
         let read = |file: &F| {
             count();
             read(file.path())
         };
-        let made: Vec<T> =
-            remembered.into_par_iter().zip(&files).map(|(old, file)| old.unwrap_or_else(|| read(file))).collect();
-        let settled = files.iter().zip(&made).filter(|(file, _)| file.stamp().is_settled(read_at));
-        self.store(&name, &settled.map(|(file, made)| (key(file), file.stamp(), made)).collect::<Vec<_>>());
+        let made: Vec<T> = remembered
+            .into_par_iter()
+            .zip(&files)
+            .map(|(old, file)| old.unwrap_or_else(|| read(file)))
+            .collect();
+        let settled = files
+            .iter()
+            .zip(&made)
+            .filter(|(file, _)| file.stamp().is_settled(read_at));
+        self.store(
+            &name,
+            &settled
+                .map(|(file, made)| (key(file), file.stamp(), made))
+                .collect::<Vec<_>>(),
+        );
         files.into_iter().zip(made).collect()
     }
 
@@ -129,7 +170,9 @@ impl Cache {
     }
 
     fn seal(&self, payload: &[u8]) -> [u8; 8] {
-        FxBuildHasher.hash_one((&self.context, payload)).to_le_bytes()
+        FxBuildHasher
+            .hash_one((&self.context, payload))
+            .to_le_bytes()
     }
 
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
@@ -140,7 +183,9 @@ impl Cache {
 
     /// Whether `value` is what is stored under `name`.
     pub fn holds(&self, name: &str, value: &impl Serialize) -> bool {
-        let stored = self.path(name).and_then(|path| disk::read_bytes(&path, 1 << 30).ok());
+        let stored = self
+            .path(name)
+            .and_then(|path| disk::read_bytes(&path, 1 << 30).ok());
         stored
             .zip(postcard::to_stdvec(value).ok())
             .is_some_and(|(stored, payload)| stored.ends_with(&self.seal(&payload)))

@@ -14,8 +14,13 @@ pub struct Env {
 impl Env {
     /// `vars` names the user's folders (`HOME`, `XDG_*`) and holds any `KITROUTE_*` settings.
     pub fn new(cwd: PathBuf, vars: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
-        let vars = vars.into_iter().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
-        Self { cwd, vars: vars.filter(|(_, value)| !value.is_empty()).collect() }
+        let vars = vars
+            .into_iter()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+        Self {
+            cwd,
+            vars: vars.filter(|(_, value)| !value.is_empty()).collect(),
+        }
     }
 
     pub(crate) fn cwd(&self) -> &Path {
@@ -52,30 +57,50 @@ impl Env {
     }
 
     pub(crate) fn in_folder(self, folder: &Path) -> Self {
-        Self { cwd: self.cwd.join(folder), ..self }
+        Self {
+            cwd: self.cwd.join(folder),
+            ..self
+        }
     }
 
     /// Only in the absolute folders of `PATH`, so that a repository cannot supply the program.
     pub(crate) fn find_program(&self, name: &str) -> Option<PathBuf> {
-        let folders = std::env::split_paths(self.vars.get("PATH")?).filter(|folder| folder.is_absolute());
-        let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+        let folders =
+            std::env::split_paths(self.vars.get("PATH")?).filter(|folder| folder.is_absolute());
+        let endings: &[&str] = if cfg!(windows) {
+            &[".exe", ".cmd"]
+        } else {
+            &[""]
+        };
         folders
-            .flat_map(|folder| endings.iter().map(move |ending| folder.join(format!("{name}{ending}"))))
+            .flat_map(|folder| {
+                endings
+                    .iter()
+                    .map(move |ending| folder.join(format!("{name}{ending}")))
+            })
             .find(|path| path.is_file())
     }
 
     /// A command for `program`, a path or a name on `PATH`, which sees this environment and no other.
     pub(crate) fn command(&self, program: &str) -> anyhow::Result<std::process::Command> {
-        let path =
-            if program.contains(['/', '\\']) { Some(self.cwd.join(program)) } else { self.find_program(program) };
-        let path = path.ok_or_else(|| anyhow::anyhow!("`{program}` is not on PATH\nhint: install it first"))?;
+        let path = if program.contains(['/', '\\']) {
+            Some(self.cwd.join(program))
+        } else {
+            self.find_program(program)
+        };
+        let path = path
+            .ok_or_else(|| anyhow::anyhow!("`{program}` is not on PATH\nhint: install it first"))?;
         let mut command = std::process::Command::new(path);
         command.env_clear().envs(&self.vars);
         Ok(command)
     }
 
     fn own_dir(&self, variable: &str, under_home: &str) -> Option<PathBuf> {
-        Some(self.folder(variable).or_else(|| Some(self.home()?.join(under_home)))?.join("kitroute"))
+        Some(
+            self.folder(variable)
+                .or_else(|| Some(self.home()?.join(under_home)))?
+                .join("kitroute"),
+        )
     }
 
     /// `path` as an absolute one: `~` is the home folder, and the rest is relative to `base`.
@@ -89,7 +114,9 @@ impl Env {
 
     /// The time, in whole seconds. `SOURCE_DATE_EPOCH` fixes it.
     pub(crate) fn now(&self) -> jiff::Timestamp {
-        let fixed = self.var("SOURCE_DATE_EPOCH").and_then(|seconds| seconds.parse().ok());
+        let fixed = self
+            .var("SOURCE_DATE_EPOCH")
+            .and_then(|seconds| seconds.parse().ok());
         let seconds = fixed.unwrap_or_else(|| jiff::Timestamp::now().as_second());
         jiff::Timestamp::from_second(seconds).unwrap_or_default()
     }

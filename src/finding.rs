@@ -49,11 +49,19 @@ impl Code {
 
 impl Finding {
     pub fn new(code: Code, path: impl AsRef<Path>, message: impl Into<String>) -> Self {
-        Self { path: path.as_ref().to_string_lossy().into_owned(), line: None, code, message: message.into() }
+        Self {
+            path: path.as_ref().to_string_lossy().into_owned(),
+            line: None,
+            code,
+            message: message.into(),
+        }
     }
 
     pub fn at(self, line: impl Into<Option<u32>>) -> Self {
-        Self { line: line.into(), ..self }
+        Self {
+            line: line.into(),
+            ..self
+        }
     }
 
     pub fn unreadable(path: impl AsRef<Path>, error: &std::io::Error) -> Self {
@@ -69,7 +77,11 @@ impl Finding {
     }
 
     pub fn outside(path: impl AsRef<Path>) -> Self {
-        Self::new(Code::OutsideRepository, path, "not read: it links out of the repository")
+        Self::new(
+            Code::OutsideRepository,
+            path,
+            "not read: it links out of the repository",
+        )
     }
 }
 

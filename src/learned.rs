@@ -34,7 +34,11 @@ fn section(source: &str) -> Option<Section> {
             Some(section) => section.has_prose |= !line.trim().is_empty(),
             None if line.starts_with("```") || line.starts_with("~~~") => is_code = !is_code,
             None if !is_code && line.trim_end() == HEADING => {
-                found = Some(Section { heading: range, entries: Vec::new(), has_prose: false });
+                found = Some(Section {
+                    heading: range,
+                    entries: Vec::new(),
+                    has_prose: false,
+                });
             }
             None => {}
         }
@@ -44,17 +48,37 @@ fn section(source: &str) -> Option<Section> {
 
 /// Newest first.
 pub fn entries(source: &str) -> Vec<&str> {
-    section(source).into_iter().flat_map(|section| section.entries).map(|range| source[range].trim_end()).collect()
+    section(source)
+        .into_iter()
+        .flat_map(|section| section.entries)
+        .map(|range| source[range].trim_end())
+        .collect()
 }
 
 /// The text as it was before any entry was added.
 pub fn without(source: &str) -> Cow<'_, str> {
-    let Some(Section { heading, entries, has_prose }) = section(source) else { return source.into() };
+    let Some(Section {
+        heading,
+        entries,
+        has_prose,
+    }) = section(source)
+    else {
+        return source.into();
+    };
     let mut rest = source.to_owned();
-    entries.into_iter().rev().for_each(|entry| rest.replace_range(entry, ""));
+    entries
+        .into_iter()
+        .rev()
+        .for_each(|entry| rest.replace_range(entry, ""));
     if !has_prose {
-        let (before, after) = (&rest[..heading.start], rest[heading.end..].trim_start_matches(['\r', '\n']));
-        let closed = before.strip_suffix("\r\n").or(before.strip_suffix('\n')).filter(|_| after.is_empty());
+        let (before, after) = (
+            &rest[..heading.start],
+            rest[heading.end..].trim_start_matches(['\r', '\n']),
+        );
+        let closed = before
+            .strip_suffix("\r\n")
+            .or(before.strip_suffix('\n'))
+            .filter(|_| after.is_empty());
         rest = format!("{}{after}", closed.unwrap_or(before));
     }
     rest.into()
@@ -62,8 +86,15 @@ pub fn without(source: &str) -> Cow<'_, str> {
 
 /// Puts `entry` first. An earlier entry that says the same goes, as do the oldest past the cap; every other byte stays.
 pub fn with(source: &str, entry: &str) -> String {
-    let newline = if source.contains("\r\n") { "\r\n" } else { "\n" };
-    let Some(Section { heading, entries, .. }) = section(source) else {
+    let newline = if source.contains("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
+    let Some(Section {
+        heading, entries, ..
+    }) = section(source)
+    else {
         return format!("{source}{newline}{HEADING}{newline}{newline}{entry}{newline}");
     };
     let mut others = 0;
@@ -74,23 +105,40 @@ pub fn with(source: &str, entry: &str) -> String {
     };
     let dropped: Vec<&Range<usize>> = entries.iter().filter(&mut is_dropped).collect();
     let mut text = source.to_owned();
-    dropped.into_iter().rev().for_each(|old| text.replace_range(old.clone(), ""));
+    dropped
+        .into_iter()
+        .rev()
+        .for_each(|old| text.replace_range(old.clone(), ""));
     let at = entries.first().map_or(heading.end, |first| first.start);
-    let opening = if text[..at].ends_with('\n') { "" } else { newline };
+    let opening = if text[..at].ends_with('\n') {
+        ""
+    } else {
+        newline
+    };
     text.insert_str(at, &format!("{opening}{entry}{newline}"));
     text
 }
 
 /// `source` with the entries of `earlier`, which it replaces.
 pub fn carried_over(earlier: &str, source: &str) -> String {
-    entries(earlier).into_iter().rev().fold(source.to_owned(), |text, entry| with(&text, entry))
+    entries(earlier)
+        .into_iter()
+        .rev()
+        .fold(source.to_owned(), |text, entry| with(&text, entry))
 }
 
 /// An entry's kind and words, without its date, score and intent.
 fn gist(entry: &str) -> (bool, String) {
     let said = entry.split_once("] ").map_or(entry, |(_, said)| said);
-    let joint = if said.contains(" on \"") { "\": " } else { ": " };
-    let note = said.split_once(joint).filter(|_| said.starts_with("Score ")).map_or(said, |(_, note)| note);
+    let joint = if said.contains(" on \"") {
+        "\": "
+    } else {
+        ": "
+    };
+    let note = said
+        .split_once(joint)
+        .filter(|_| said.starts_with("Score "))
+        .map_or(said, |(_, note)| note);
     (entry.starts_with("- [STRENGTH"), text::slug(note))
 }
 
@@ -103,18 +151,30 @@ mod tests {
 
     #[test]
     fn a_repeated_note_is_merged_and_the_section_is_capped() {
-        let note = |day: u32, words: &str| format!("- [WEAKNESS:2026-01-{day:02}] Score 0.15: {words}");
+        let note =
+            |day: u32, words: &str| format!("- [WEAKNESS:2026-01-{day:02}] Score 0.15: {words}");
         let twice = with(&with("Body\n", &note(1, "Too slow.")), &note(2, "too slow"));
-        assert_eq!(twice, "Body\n\n## Learned\n\n- [WEAKNESS:2026-01-02] Score 0.15: too slow\n");
-        let many = (1..30).fold(twice, |text, day| with(&text, &note(day, &format!("fault {day}"))));
-        assert_eq!((entries(&many).len(), entries(&many)[0]), (MAX_ENTRIES, note(29, "fault 29").as_str()));
+        assert_eq!(
+            twice,
+            "Body\n\n## Learned\n\n- [WEAKNESS:2026-01-02] Score 0.15: too slow\n"
+        );
+        let many = (1..30).fold(twice, |text, day| {
+            with(&text, &note(day, &format!("fault {day}")))
+        });
+        assert_eq!(
+            (entries(&many).len(), entries(&many)[0]),
+            (MAX_ENTRIES, note(29, "fault 29").as_str())
+        );
     }
 
     #[test]
     fn prose_in_the_section_and_a_heading_in_code_are_left_alone() {
         let source = "```\n## Learned\n```\n\n## Learned\nMine.\n\n## Next\n";
         let noted = with(source, "- [STRENGTH:2026-01-01] x");
-        assert_eq!(noted, "```\n## Learned\n```\n\n## Learned\n- [STRENGTH:2026-01-01] x\nMine.\n\n## Next\n");
+        assert_eq!(
+            noted,
+            "```\n## Learned\n```\n\n## Learned\n- [STRENGTH:2026-01-01] x\nMine.\n\n## Next\n"
+        );
         assert_eq!(without(&noted), source);
     }
 

@@ -5,6 +5,9 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let env = kitroute::Env::new(std::env::current_dir().unwrap_or_default(), std::env::vars_os());
+    let env = kitroute::Env::new(
+        std::env::current_dir().unwrap_or_default(),
+        std::env::vars_os(),
+    );
     kitroute::run(env, std::env::args_os())
 }

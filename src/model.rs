@@ -7,7 +7,19 @@ use serde::{Deserialize, Serialize};
 use crate::technology::Technologies;
 use crate::version::Range;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Skill,
@@ -48,7 +60,19 @@ impl Kind {
 }
 
 /// A coding agent that loads helpers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Host {
     Claude,
@@ -80,8 +104,15 @@ pub enum Role {
 
 impl Role {
     /// The roles that users see and set.
-    pub const NAMED: [Self; 7] =
-        [Self::Product, Self::Docs, Self::Example, Self::Fixture, Self::Template, Self::Vendored, Self::Generated];
+    pub const NAMED: [Self; 7] = [
+        Self::Product,
+        Self::Docs,
+        Self::Example,
+        Self::Fixture,
+        Self::Template,
+        Self::Vendored,
+        Self::Generated,
+    ];
 
     pub fn is_walked(self) -> bool {
         self <= Self::Runner
@@ -106,31 +137,53 @@ pub struct Requirement {
 
 impl Requirement {
     pub fn any_version(technology: &str) -> Self {
-        Self { technology: technology.to_owned(), range: None }
+        Self {
+            technology: technology.to_owned(),
+            range: None,
+        }
     }
 
     /// A name or an alias becomes the id. An unknown technology is kept as it was written.
     pub fn parse(written: &str, technologies: &Technologies) -> Result<Self, String> {
         let written = written.trim();
-        let operator = written.find(['<', '>', '=', '^', '~', '@']).filter(|&at| at > 0);
-        let bare = || written.rfind(' ').filter(|&at| written[at + 1..].starts_with(char::is_numeric));
+        let operator = written
+            .find(['<', '>', '=', '^', '~', '@'])
+            .filter(|&at| at > 0);
+        let bare = || {
+            written
+                .rfind(' ')
+                .filter(|&at| written[at + 1..].starts_with(char::is_numeric))
+        };
         let (name, range) = written.split_at(operator.or_else(bare).unwrap_or(written.len()));
         let (name, range) = (name.trim(), range.trim().trim_start_matches('@'));
         if !range.is_empty() && Range::parse(range).is_none() {
-            return Err(format!("`{range}` is not a version range; write one like `{name}>=2` or `{name}>=2,<4`"));
+            return Err(format!(
+                "`{range}` is not a version range; write one like `{name}>=2` or `{name}>=2,<4`"
+            ));
         }
         let range = match range {
             "" => None,
             bare if bare.starts_with(char::is_numeric) => Some(format!("={bare}")),
             range => Some(range.to_owned()),
         };
-        Ok(Self { technology: technologies.find(name).map_or(name, |rule| &rule.id).to_owned(), range })
+        Ok(Self {
+            technology: technologies
+                .find(name)
+                .map_or(name, |rule| &rule.id)
+                .to_owned(),
+            range,
+        })
     }
 }
 
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.technology, self.range.as_deref().unwrap_or(""))
+        write!(
+            f,
+            "{}{}",
+            self.technology,
+            self.range.as_deref().unwrap_or("")
+        )
     }
 }
 
@@ -178,15 +231,23 @@ pub enum Breadth {
 impl Needs {
     /// Takes a second opinion. Where it names other technologies altogether, only both together can unload.
     pub fn second(&mut self, other: Self) {
-        let disagrees = !other.technologies().any(|id| self.technologies().any(|own| own == id));
-        if disagrees && !self.groups.is_empty() && other.groups.iter().any(|group| group.is_binding) {
-            self.groups.iter_mut().for_each(|group| group.is_binding = false);
+        let disagrees = !other
+            .technologies()
+            .any(|id| self.technologies().any(|own| own == id));
+        if disagrees && !self.groups.is_empty() && other.groups.iter().any(|group| group.is_binding)
+        {
+            self.groups
+                .iter_mut()
+                .for_each(|group| group.is_binding = false);
             self.groups.extend(other.groups);
         }
     }
 
     pub fn technologies(&self) -> impl Iterator<Item = &str> {
-        self.groups.iter().flat_map(|group| &group.any_of).map(|needed| needed.technology.as_str())
+        self.groups
+            .iter()
+            .flat_map(|group| &group.any_of)
+            .map(|needed| needed.technology.as_str())
     }
 }
 
@@ -209,7 +270,12 @@ mod tests {
             ("Next.js 15", "nextjs=15"),
         ];
         for (written, meant) in cases {
-            assert_eq!(Requirement::parse(written, &technologies).unwrap().to_string(), meant);
+            assert_eq!(
+                Requirement::parse(written, &technologies)
+                    .unwrap()
+                    .to_string(),
+                meant
+            );
         }
         assert!(Requirement::parse("react>=new", &technologies).is_err());
     }

@@ -20,24 +20,57 @@ pub struct Program<'a> {
 impl Program<'_> {
     /// What it prints.
     pub fn run(&self, folder: &Path, args: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.pipe(folder, args, &[], &|| Ok(()))?).trim_end().to_owned())
+        Ok(
+            String::from_utf8_lossy(&self.pipe(folder, args, &[], &|| Ok(()))?)
+                .trim_end()
+                .to_owned(),
+        )
     }
 
     /// `watch` is called while it runs, and stops it by failing.
-    pub fn pipe(&self, folder: &Path, args: &[&str], input: &[u8], watch: &dyn Fn() -> Result<()>) -> Result<Vec<u8>> {
+    pub fn pipe(
+        &self,
+        folder: &Path,
+        args: &[&str],
+        input: &[u8],
+        watch: &dyn Fn() -> Result<()>,
+    ) -> Result<Vec<u8>> {
         // Files, unlike pipes, never fill up, and need no threads to drain them.
-        let (mut stdin, mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        let (mut stdin, mut stdout, mut stderr) = (
+            tempfile::tempfile()?,
+            tempfile::tempfile()?,
+            tempfile::tempfile()?,
+        );
         stdin.write_all(input)?;
         stdin.rewind()?;
         let mut command = self.env.command(self.name)?;
-        command.args(args).current_dir(folder).stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        command
+            .args(args)
+            .current_dir(folder)
+            .stdin(stdin)
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?);
         // A git hook that calls kitroute points these at its own repository.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"] {
+        for variable in [
+            "GIT_DIR",
+            "GIT_WORK_TREE",
+            "GIT_INDEX_FILE",
+            "GIT_OBJECT_DIRECTORY",
+        ] {
             command.env_remove(variable);
         }
-        command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_LITERAL_PATHSPECS", "1");
+        command
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .env("GIT_LITERAL_PATHSPECS", "1");
         let has_succeeded = self.wait(command, watch)?;
-        let (stream, mut bytes) = (if has_succeeded { &mut stdout } else { &mut stderr }, Vec::new());
+        let (stream, mut bytes) = (
+            if has_succeeded {
+                &mut stdout
+            } else {
+                &mut stderr
+            },
+            Vec::new(),
+        );
         stream.rewind()?;
         stream.read_to_end(&mut bytes)?;
         ensure!(
@@ -51,7 +84,9 @@ impl Program<'_> {
 
     fn wait(&self, mut command: Command, watch: &dyn Fn() -> Result<()>) -> Result<bool> {
         let started = Instant::now();
-        let mut child = command.spawn().with_context(|| format!("`{}` did not start", self.name))?;
+        let mut child = command
+            .spawn()
+            .with_context(|| format!("`{}` did not start", self.name))?;
         loop {
             if let Some(status) = child.try_wait()? {
                 return watch().map(|()| status.success());
@@ -61,22 +96,41 @@ impl Program<'_> {
                 child.kill()?;
                 child.wait()?;
                 objection?;
-                bail!("{} timed out after {} s (network.timeout_seconds)", self.name, self.timeout.as_secs());
+                bail!(
+                    "{} timed out after {} s (network.timeout_seconds)",
+                    self.name,
+                    self.timeout.as_secs()
+                );
             }
-            std::thread::sleep((started.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(100)));
+            std::thread::sleep(
+                (started.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(100)),
+            );
         }
     }
 }
 
 /// Opens `file` in the user's editor, and waits until it is closed.
 pub fn edit(env: &Env, file: &Path) -> Result<()> {
-    let editor =
-        env.var("VISUAL").or(env.var("EDITOR")).context("no editor is set\nhint: set EDITOR, as in EDITOR=nano")?;
+    let editor = env
+        .var("VISUAL")
+        .or(env.var("EDITOR"))
+        .context("no editor is set\nhint: set EDITOR, as in EDITOR=nano")?;
     let is_one_path = Path::new(editor).is_file();
-    let words = if is_one_path { Some(vec![editor.to_owned()]) } else { shlex::split(editor) };
-    let (program, args) = words.as_deref().and_then(<[_]>::split_first).context("EDITOR is not a command")?;
-    let status =
-        env.command(program)?.args(args).arg(file).status().with_context(|| format!("`{program}` did not start"))?;
+    let words = if is_one_path {
+        Some(vec![editor.to_owned()])
+    } else {
+        shlex::split(editor)
+    };
+    let (program, args) = words
+        .as_deref()
+        .and_then(<[_]>::split_first)
+        .context("EDITOR is not a command")?;
+    let status = env
+        .command(program)?
+        .args(args)
+        .arg(file)
+        .status()
+        .with_context(|| format!("`{program}` did not start"))?;
     ensure!(status.success(), "the editor failed ({status})");
     Ok(())
 }

@@ -12,7 +12,10 @@ use crate::disk;
 pub fn check_schema(version: Option<u64>, path: &Path) -> Result<()> {
     match version {
         Some(version @ 2..) => {
-            bail!("{}: it has schema {version}, and this kitroute knows only 1\nhint: upgrade kitroute", path.display())
+            bail!(
+                "{}: it has schema {version}, and this kitroute knows only 1\nhint: upgrade kitroute",
+                path.display()
+            )
         }
         _ => Ok(()),
     }
@@ -27,7 +30,9 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
     check_schema(json["schema"].as_u64(), path)?;
     let hint = "hint: restore it, or move it away to go on without what it held";
-    serde_json::from_value(json).map(Some).map_err(|_| anyhow!("{}: it is damaged\n{hint}", path.display()))
+    serde_json::from_value(json)
+        .map(Some)
+        .map_err(|_| anyhow!("{}: it is damaged\n{hint}", path.display()))
 }
 
 /// Durably, and for the user's eyes only.
@@ -49,7 +54,10 @@ pub fn files(folder: &Path) -> Vec<std::path::PathBuf> {
 
 /// Refuses to let a later release's file be written over. Its first JSON value has the version.
 pub fn check_file(path: &Path) -> Result<()> {
-    let file = path.is_file().then(|| std::fs::File::open(path).ok()).flatten();
+    let file = path
+        .is_file()
+        .then(|| std::fs::File::open(path).ok())
+        .flatten();
     let first = file.and_then(|file| {
         serde_json::Deserializer::from_reader(std::io::BufReader::new(file))
             .into_iter::<serde_json::Value>()

@@ -13,11 +13,18 @@ pub fn decode(bytes: Vec<u8>) -> String {
         [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
         _ => None,
     };
-    let text = match Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or(unmarked) {
+    let text = match Encoding::for_bom(&bytes)
+        .map(|(encoding, _)| encoding)
+        .or(unmarked)
+    {
         Some(encoding) => encoding.decode_with_bom_removal(&bytes).0.into_owned(),
         None => String::from_utf8(bytes).unwrap_or_else(|error| mend(error.as_bytes())),
     };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    }
 }
 
 /// Byte by byte, because a UTF-8 file with one pasted Latin-1 character is the usual case.
@@ -32,7 +39,11 @@ fn mend(bytes: &[u8]) -> String {
 
 /// The line, from 1, that holds the byte at `offset`.
 pub fn line_at(text: &str, offset: usize) -> u32 {
-    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u32 + 1
+    text.bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count() as u32
+        + 1
 }
 
 /// Each line with the offset of its start.
@@ -54,7 +65,10 @@ pub fn one_line(text: &str) -> String {
 
 /// At most `limit` characters, the last of them `…` if any were cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
-    let mut ends = text.char_indices().map(|(offset, _)| offset).skip(limit.saturating_sub(1));
+    let mut ends = text
+        .char_indices()
+        .map(|(offset, _)| offset)
+        .skip(limit.saturating_sub(1));
     match (ends.next(), ends.next()) {
         (Some(end), Some(_)) => format!("{}…", text[..end].trim_end()).into(),
         _ => text.into(),
@@ -63,20 +77,26 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// The longest start of `text` that has at most `bytes` bytes.
 pub fn prefix(text: &str, bytes: usize) -> &str {
-    (0..=bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+    (0..=bytes.min(text.len()))
+        .rev()
+        .find_map(|end| text.get(..end))
+        .unwrap_or_default()
 }
 
 /// Without the characters that could move a terminal's cursor or reorder what it shows.
 pub fn printable(text: &str) -> String {
     let hidden = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     text.chars().filter(|&c| !hidden(c)).collect()
 }
 
 /// Lowercase letters and digits of any script, with single hyphens between them.
 pub fn slug(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = name
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_lowercase()
 }
 
@@ -85,7 +105,11 @@ pub fn sha256(bytes: &[u8]) -> String {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(hex_digit).collect()
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(hex_digit)
+        .collect()
 }
 
 fn hex_digit(nibble: u8) -> Option<char> {
@@ -94,7 +118,10 @@ fn hex_digit(nibble: u8) -> Option<char> {
 
 /// The name that a unit variant has in JSON and TOML.
 pub fn label(value: &impl Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|json| json.as_str().map(str::to_owned)).unwrap_or_default()
+    serde_json::to_value(value)
+        .ok()
+        .and_then(|json| json.as_str().map(str::to_owned))
+        .unwrap_or_default()
 }
 
 /// "a", "a or b", "a, b or c".
@@ -102,7 +129,9 @@ pub fn series<T: AsRef<str>>(items: impl IntoIterator<Item = T>, last_joint: &st
     let items: Vec<T> = items.into_iter().collect();
     let words: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
     match words.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {last_joint} {last}", rest.join(", ")),
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {last_joint} {last}", rest.join(", "))
+        }
         _ => words.concat(),
     }
 }
@@ -130,23 +159,43 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         let is_part = typed.len() >= 3 && candidate.contains(&typed);
         if is_part { 0.6 + slips * 0.3 } else { slips }
     };
-    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
-    scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1))).map(|best| best.1)
+    let scored = candidates
+        .into_iter()
+        .map(|candidate| (likeness(candidate), candidate));
+    scored
+        .filter(|(score, _)| *score >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
+        .map(|best| best.1)
 }
 
 /// "did you mean `x`?", or else `otherwise`.
-pub fn did_you_mean<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
-    nearest(typed, candidates).map_or_else(|| otherwise.to_owned(), |near| format!("did you mean `{near}`?"))
+pub fn did_you_mean<'a>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    otherwise: &str,
+) -> String {
+    nearest(typed, candidates).map_or_else(
+        || otherwise.to_owned(),
+        |near| format!("did you mean `{near}`?"),
+    )
 }
 
 /// Whether `text` matches `pattern`, in which `*` stands for any run of characters.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
+    let Some((first, rest)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
+    let between = text
+        .strip_prefix(first)
+        .and_then(|text| text.strip_suffix(last));
     let after = |text: &'_ str, part: &str| text.find(part).map(|start| start + part.len());
-    between
-        .is_some_and(|text| middle.split('*').try_fold(text, |text, part| Some(&text[after(text, part)?..])).is_some())
+    between.is_some_and(|text| {
+        middle
+            .split('*')
+            .try_fold(text, |text, part| Some(&text[after(text, part)?..]))
+            .is_some()
+    })
 }
 
 /// `path` as seen from `folder`, made relative to the root. None if it leads out.
@@ -164,8 +213,13 @@ pub fn join_path(folder: &str, path: &str) -> Option<String> {
 
 /// The first lines of prose in Markdown, as one.
 pub fn first_paragraph(body: &str) -> String {
-    let lines = body.lines().skip_while(|line| line.trim().is_empty() || line.starts_with('#'));
-    let paragraph: Vec<&str> = lines.take_while(|line| !line.trim().is_empty()).take(10).collect();
+    let lines = body
+        .lines()
+        .skip_while(|line| line.trim().is_empty() || line.starts_with('#'));
+    let paragraph: Vec<&str> = lines
+        .take_while(|line| !line.trim().is_empty())
+        .take(10)
+        .collect();
     shorten(&one_line(&paragraph.join(" ")), 300).into_owned()
 }
 
@@ -175,9 +229,21 @@ mod tests {
 
     #[test]
     fn usual_encodings_give_the_same_text() {
-        let little: Vec<u8> = "café\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = "\u{feff}café\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [little, big, b"caf\xe9\n".to_vec(), "\u{feff}café\r".into(), "café\n".into()] {
+        let little: Vec<u8> = "café\r\n"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        let big: Vec<u8> = "\u{feff}café\r\n"
+            .encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect();
+        for bytes in [
+            little,
+            big,
+            b"caf\xe9\n".to_vec(),
+            "\u{feff}café\r".into(),
+            "café\n".into(),
+        ] {
             assert_eq!(decode(bytes), "café\n");
         }
     }
@@ -196,7 +262,10 @@ mod tests {
 
     #[test]
     fn a_slip_finds_its_word_and_nonsense_finds_none() {
-        assert_eq!(nearest("never_laod", ["always_load", "never_load"]), Some("never_load"));
+        assert_eq!(
+            nearest("never_laod", ["always_load", "never_load"]),
+            Some("never_load")
+        );
         assert_eq!(nearest("zzz", ["always_load", "never_load"]), None);
     }
 

@@ -19,12 +19,17 @@ impl Range {
             return None;
         }
         let text = text.replace(" or ", "|").replace(" and ", ",");
-        let intervals = text.split('|').filter(|part| !part.is_empty()).map(interval);
+        let intervals = text
+            .split('|')
+            .filter(|part| !part.is_empty())
+            .map(interval);
         Some(Self(intervals.collect::<Option<_>>()?)).filter(|range| !range.0.is_empty())
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.0.iter().any(|a| other.0.iter().any(|b| a.0.max(b.0) < a.1.min(b.1)))
+        self.0
+            .iter()
+            .any(|a| other.0.iter().any(|b| a.0.max(b.0) < a.1.min(b.1)))
     }
 
     /// The major version of the oldest release in the range.
@@ -36,7 +41,9 @@ impl Range {
 fn interval(text: &str) -> Option<(Number, Number)> {
     let (mut low, mut high) = (LOWEST, HIGHEST);
     let text = text.trim();
-    let spelled_out = text.split_once(" - ").map(|(from, to)| format!(">={from},<={to}"));
+    let spelled_out = text
+        .split_once(" - ")
+        .map(|(from, to)| format!(">={from},<={to}"));
     let mut rest = spelled_out.as_deref().unwrap_or(text);
     while !rest.is_empty() {
         let (operator, after) = rest.split_at(rest.find(|c| !"^~<>=! ".contains(c))?);
@@ -49,7 +56,17 @@ fn interval(text: &str) -> Option<(Number, Number)> {
             ">" => (next(number, 2), HIGHEST),
             "<" => (LOWEST, number),
             "<=" => (LOWEST, next(number, given - 1)),
-            "^" => (number, next(number, number.iter().position(|&n| n > 0).unwrap_or(2).min(given - 1))),
+            "^" => (
+                number,
+                next(
+                    number,
+                    number
+                        .iter()
+                        .position(|&n| n > 0)
+                        .unwrap_or(2)
+                        .min(given - 1),
+                ),
+            ),
             "~" => (number, next(number, (given - 1).min(1))),
             "~=" | "~>" => (number, next(number, given.saturating_sub(2))),
             "!=" => (LOWEST, HIGHEST),
@@ -65,7 +82,10 @@ fn number(text: &str) -> Option<(Number, usize)> {
     let release = text.trim_start_matches('v').split(['-', '+']).next()?;
     let mut number = LOWEST;
     let mut given = 0;
-    for (slot, part) in number.iter_mut().zip(release.split('.').map_while(|part| part.parse().ok())) {
+    for (slot, part) in number
+        .iter_mut()
+        .zip(release.split('.').map_while(|part| part.parse().ok()))
+    {
         *slot = part;
         given += 1;
     }
@@ -102,14 +122,26 @@ mod tests {
             ("19.0.0-rc.1", ">=19", true),
         ];
         for (declared, required, expected) in cases {
-            let overlap = Range::parse(declared).unwrap().overlaps(&Range::parse(required).unwrap());
+            let overlap = Range::parse(declared)
+                .unwrap()
+                .overlaps(&Range::parse(required).unwrap());
             assert_eq!(overlap, expected, "{declared} against {required}");
         }
     }
 
     #[test]
     fn what_is_no_range_is_refused() {
-        for text in ["", "*", "latest", "workspace:*", "git+https://u:p@host/x#1", "${V}", ">=", ">=2,<1", "=>1"] {
+        for text in [
+            "",
+            "*",
+            "latest",
+            "workspace:*",
+            "git+https://u:p@host/x#1",
+            "${V}",
+            ">=",
+            ">=2,<1",
+            "=>1",
+        ] {
             assert_eq!(Range::parse(text), None, "{text}");
         }
     }

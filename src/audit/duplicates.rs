@@ -39,7 +39,10 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
         .filter(|helper| helper.kind != Kind::Mcp)
         .filter_map(|helper| Some((helper, helper.seat.as_ref()?)))
     {
-        groups.entry((helper.kind, text::slug(&helper.name))).or_default().push((helper, seat));
+        groups
+            .entry((helper.kind, text::slug(&helper.name)))
+            .or_default()
+            .push((helper, seat));
     }
     let places = host::places();
     let duplicate = |((kind, name), group): ((Kind, String), Vec<(&Helper, &Seat)>)| {
@@ -53,20 +56,30 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
                         && other.root.plugin.is_none()
                         && seat.root.plugin.is_none()
                 };
-                let rivals: Vec<Scope> =
-                    group.iter().map(|(_, other)| *other).filter(is_rival).map(|other| other.root.scope).collect();
+                let rivals: Vec<Scope> = group
+                    .iter()
+                    .map(|(_, other)| *other)
+                    .filter(is_rival)
+                    .map(|other| other.root.scope)
+                    .collect();
                 let precedence = if kind == Kind::Agent && host == Host::Claude {
                     Precedence::Project
                 } else {
                     places[&host].same_name
                 };
-                let winner = if precedence == Precedence::User { Scope::User } else { Scope::Project };
+                let winner = if precedence == Precedence::User {
+                    Scope::User
+                } else {
+                    Scope::Project
+                };
                 match precedence {
                     _ if rivals.is_empty() => loaded_by.push(host),
                     Precedence::Both => loaded_by.push(host),
-                    Precedence::User | Precedence::Project if seat.root.scope != winner && rivals.contains(&winner) => {
-                    }
-                    Precedence::User | Precedence::Project if !rivals.contains(&seat.root.scope) => {
+                    Precedence::User | Precedence::Project
+                        if seat.root.scope != winner && rivals.contains(&winner) => {}
+                    Precedence::User | Precedence::Project
+                        if !rivals.contains(&seat.root.scope) =>
+                    {
                         loaded_by.push(host)
                     }
                     _ => maybe_loaded_by.push(host),
@@ -88,17 +101,27 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
             copies: group.iter().map(copy).collect(),
         }
     };
-    groups.into_iter().filter(|(_, group)| group.len() > 1).map(duplicate).collect()
+    groups
+        .into_iter()
+        .filter(|(_, group)| group.len() > 1)
+        .map(duplicate)
+        .collect()
 }
 
 /// What must agree between copies: a skill's every file, and a subagent's words in whichever host's format.
 fn substance((helper, seat): &(&Helper, &Seat)) -> Vec<String> {
     match helper.kind {
-        Kind::Skill => {
-            Package::read(&seat.path).map(|package| package.digests().into_values().collect()).unwrap_or_default()
-        }
+        Kind::Skill => Package::read(&seat.path)
+            .map(|package| package.digests().into_values().collect())
+            .unwrap_or_default(),
         _ => {
-            vec![helper.description.clone(), inventory::instructions(&seat.path).unwrap_or_default().trim().to_owned()]
+            vec![
+                helper.description.clone(),
+                inventory::instructions(&seat.path)
+                    .unwrap_or_default()
+                    .trim()
+                    .to_owned(),
+            ]
         }
     }
 }

@@ -20,28 +20,59 @@ pub struct Problem {
 
 /// `meets_prompts` is None where there are no prompts to go by.
 pub fn problems(skill: &Helper, meets_prompts: Option<bool>) -> Vec<Problem> {
-    let Some(seat) = skill.seat.as_ref().filter(|seat| seat.root.holds == Holds::Skills) else { return Vec::new() };
+    let Some(seat) = skill
+        .seat
+        .as_ref()
+        .filter(|seat| seat.root.holds == Holds::Skills)
+    else {
+        return Vec::new();
+    };
     let source = disk::read_text(&seat.path).unwrap_or_default();
     let keys = frontmatter::parse(&source).keys;
-    let (name, written) = (keys.get("name").text().unwrap_or(""), keys.get("description").text().unwrap_or(""));
-    let is_valid_name = name.is_ascii() && (1..=64).contains(&name.len()) && text::slug(name) == name;
+    let (name, written) = (
+        keys.get("name").text().unwrap_or(""),
+        keys.get("description").text().unwrap_or(""),
+    );
+    let is_valid_name =
+        name.is_ascii() && (1..=64).contains(&name.len()) && text::slug(name) == name;
     let lowercase = skill.description.to_lowercase();
-    let says_when = lowercase.split(|c: char| !c.is_alphanumeric()).any(|word| vocabulary::has("occasion", word))
-        || ["use for", "use to", "use this", "use it", "used for", "used to"]
-            .iter()
-            .any(|phrase| lowercase.contains(phrase));
+    let says_when = lowercase
+        .split(|c: char| !c.is_alphanumeric())
+        .any(|word| vocabulary::has("occasion", word))
+        || [
+            "use for", "use to", "use this", "use it", "used for", "used to",
+        ]
+        .iter()
+        .any(|phrase| lowercase.contains(phrase));
     // The list of words is English.
-    let is_latin = lowercase.chars().filter(char::is_ascii).count() * 10 >= lowercase.chars().count() * 9;
+    let is_latin =
+        lowercase.chars().filter(char::is_ascii).count() * 10 >= lowercase.chars().count() * 9;
     let checks = [
-        (skill.description.chars().count() < SHORTEST, "too_short", "Say what it does and when to use it"),
+        (
+            skill.description.chars().count() < SHORTEST,
+            "too_short",
+            "Say what it does and when to use it",
+        ),
         (
             meets_prompts == Some(false),
             "no_prompt_overlap",
             "None of its words occurs in your prompts; use the words that you would type",
         ),
-        (!says_when && is_latin, "no_trigger_vocabulary", "Add a sentence that starts with \"Use when\""),
-        (written.trim().is_empty(), "no_description", "Most hosts skip it; add a `description`"),
-        (written.chars().count() > LONGEST, "too_long", "A strict host refuses more than 1,024 characters"),
+        (
+            !says_when && is_latin,
+            "no_trigger_vocabulary",
+            "Add a sentence that starts with \"Use when\"",
+        ),
+        (
+            written.trim().is_empty(),
+            "no_description",
+            "Most hosts skip it; add a `description`",
+        ),
+        (
+            written.chars().count() > LONGEST,
+            "too_long",
+            "A strict host refuses more than 1,024 characters",
+        ),
         (
             !keys.is_null() && frontmatter::strict(&source).is_none(),
             "invalid_yaml",
@@ -65,5 +96,9 @@ pub fn problems(skill: &Helper, meets_prompts: Option<bool>) -> Vec<Problem> {
         problem,
         fix,
     };
-    checks.into_iter().filter(|(applies, ..)| *applies).map(problem).collect()
+    checks
+        .into_iter()
+        .filter(|(applies, ..)| *applies)
+        .map(problem)
+        .collect()
 }

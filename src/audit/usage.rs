@@ -64,19 +64,37 @@ impl<'a> Names<'a> {
     fn new(helpers: &'a [Helper]) -> Self {
         let mut names = FxHashMap::default();
         // A copy that the host does not see only stands in where there is no other.
-        for (host, must_see) in [(Host::Claude, true), (Host::Codex, true), (Host::Claude, false), (Host::Codex, false)]
-        {
-            for (helper, seat) in helpers.iter().filter_map(|helper| Some((helper, helper.seat.as_ref()?))) {
-                let on_disk = (helper.kind != Kind::Mcp).then(|| inventory::name_on_disk(&seat.path));
+        for (host, must_see) in [
+            (Host::Claude, true),
+            (Host::Codex, true),
+            (Host::Claude, false),
+            (Host::Codex, false),
+        ] {
+            for (helper, seat) in helpers
+                .iter()
+                .filter_map(|helper| Some((helper, helper.seat.as_ref()?)))
+            {
+                let on_disk =
+                    (helper.kind != Kind::Mcp).then(|| inventory::name_on_disk(&seat.path));
                 let plugin = seat.root.plugin.as_ref().map_or("", |plugin| &plugin.name);
                 let prefixes = [
                     plugin.to_owned(),
                     format!("plugin {plugin}"),
-                    if must_see { plugin.to_owned() } else { String::new() },
+                    if must_see {
+                        plugin.to_owned()
+                    } else {
+                        String::new()
+                    },
                 ];
-                for name in on_disk.iter().chain([&helper.name]).filter(|_| !must_see || seat.hosts().contains(&host)) {
+                for name in on_disk
+                    .iter()
+                    .chain([&helper.name])
+                    .filter(|_| !must_see || seat.hosts().contains(&host))
+                {
                     prefixes.iter().for_each(|prefix| {
-                        _ = names.entry((host, helper.kind, text::slug(&format!("{prefix} {name}")))).or_insert(helper)
+                        _ = names
+                            .entry((host, helper.kind, text::slug(&format!("{prefix} {name}"))))
+                            .or_insert(helper)
                     });
                 }
             }
@@ -97,7 +115,9 @@ impl Usage {
             let coverage = transcripts::read(*host, path, &counted, &mut |sighting, time| {
                 usage.hosts.insert(*host);
                 let (kind, name, typed) = match sighting {
-                    Sighting::Prompt(prompt) => return vocabulary.count(prompt, &mut usage.overlap),
+                    Sighting::Prompt(prompt) => {
+                        return vocabulary.count(prompt, &mut usage.overlap);
+                    }
                     Sighting::Call => return usage.calls += 1,
                     Sighting::Typed(name) => (Kind::Skill, name, 1),
                     Sighting::Chosen(kind, name) => (kind, name, 0),
@@ -106,16 +126,24 @@ impl Usage {
                 // A typed word that names no skill is part of a prompt, and is not kept.
                 if names.0.contains_key(&key)
                     || (typed == 0
-                        && (usage.counts.len() < helpers.len() + STRANGERS_KEPT || usage.counts.contains_key(&key)))
+                        && (usage.counts.len() < helpers.len() + STRANGERS_KEPT
+                            || usage.counts.contains_key(&key)))
                 {
-                    usage.counts.entry(key).or_default().merge(Count { typed, called: 1 - typed, last: time });
+                    usage.counts.entry(key).or_default().merge(Count {
+                        typed,
+                        called: 1 - typed,
+                        last: time,
+                    });
                 }
             });
             progress();
             usage.coverage.merge(&coverage);
             usage
         };
-        files.par_iter().fold(Self::default, read).reduce(Self::default, Self::merge)
+        files
+            .par_iter()
+            .fold(Self::default, read)
+            .reduce(Self::default, Self::merge)
     }
 
     fn merge(mut self, other: Self) -> Self {
@@ -123,7 +151,10 @@ impl Usage {
         self.calls += other.calls;
         self.hosts.extend(other.hosts);
         self.overlap.merge(other.overlap);
-        other.counts.into_iter().for_each(|(key, count)| self.counts.entry(key).or_default().merge(count));
+        other
+            .counts
+            .into_iter()
+            .for_each(|(key, count)| self.counts.entry(key).or_default().merge(count));
         self
     }
 
@@ -142,21 +173,45 @@ impl Usage {
             share: 0.0,
             last_used: None,
         };
-        let servers = helpers.iter().filter(|helper| helper.kind == Kind::Mcp && helper.seat.is_some());
+        let servers = helpers
+            .iter()
+            .filter(|helper| helper.kind == Kind::Mcp && helper.seat.is_some());
         let mut invoked: BTreeMap<String, Invoked> = servers
-            .map(|server| (server.id.clone(), blank(server.id.clone(), &server.name, Kind::Mcp, true)))
+            .map(|server| {
+                (
+                    server.id.clone(),
+                    blank(server.id.clone(), &server.name, Kind::Mcp, true),
+                )
+            })
             .collect();
         let names = Names::new(helpers);
         for (key @ (host, kind, name), count) in &self.counts {
             let helper = names.0.get(key);
-            let (id, name) = helper.map_or_else(|| (kind.id(name), name), |helper| (helper.id.clone(), &helper.name));
-            let own = invoked.entry(id.clone()).or_insert_with(|| blank(id, name, *kind, helper.is_some()));
-            let source = mandates.get(host).and_then(|mandates| mandates.source(name)).filter(|_| count.called > 0);
-            *if source.is_some() { &mut own.mandated } else { &mut own.chosen } += count.called;
+            let (id, name) = helper.map_or_else(
+                || (kind.id(name), name),
+                |helper| (helper.id.clone(), &helper.name),
+            );
+            let own = invoked
+                .entry(id.clone())
+                .or_insert_with(|| blank(id, name, *kind, helper.is_some()));
+            let source = mandates
+                .get(host)
+                .and_then(|mandates| mandates.source(name))
+                .filter(|_| count.called > 0);
+            *if source.is_some() {
+                &mut own.mandated
+            } else {
+                &mut own.chosen
+            } += count.called;
             own.mandated_by = own.mandated_by.take().or(source.map(str::to_owned));
-            (own.typed, own.count, own.last_used) =
-                (own.typed + count.typed, own.count + count.typed + count.called, own.last_used.max(count.last));
-            own.share = ((own.chosen + own.mandated) as f64 / self.calls.max(1) as f64 * 10_000.0).round() / 10_000.0;
+            (own.typed, own.count, own.last_used) = (
+                own.typed + count.typed,
+                own.count + count.typed + count.called,
+                own.last_used.max(count.last),
+            );
+            own.share = ((own.chosen + own.mandated) as f64 / self.calls.max(1) as f64 * 10_000.0)
+                .round()
+                / 10_000.0;
         }
         let mut invoked: Vec<Invoked> = invoked.into_values().collect();
         invoked.sort_by_key(|one| std::cmp::Reverse(one.count));

@@ -50,9 +50,14 @@ pub struct NearMiss {
 }
 
 fn telling_term(word: &str) -> Option<String> {
-    let is_empty = |word: &str| ["filler", "chatty"].iter().any(|list| vocabulary::has(list, word));
-    terms::term(word)
-        .filter(|term| !is_empty(word) && !is_empty(term) && !word.bytes().all(|byte| byte.is_ascii_digit()))
+    let is_empty = |word: &str| {
+        ["filler", "chatty"]
+            .iter()
+            .any(|list| vocabulary::has(list, word))
+    };
+    terms::term(word).filter(|term| {
+        !is_empty(word) && !is_empty(term) && !word.bytes().all(|byte| byte.is_ascii_digit())
+    })
 }
 
 impl Vocabulary {
@@ -63,14 +68,19 @@ impl Vocabulary {
             spelled: vec![Vec::new(); helpers.len()],
             skills: 0,
         };
-        for (slot, skill) in
-            helpers.iter().enumerate().filter(|(_, helper)| helper.kind == Kind::Skill && helper.seat.is_some())
+        for (slot, skill) in helpers
+            .iter()
+            .enumerate()
+            .filter(|(_, helper)| helper.kind == Kind::Skill && helper.seat.is_some())
         {
             own.skills += 1;
             terms::words(&skill.description, |word| {
-                let Some(term) = telling_term(word) else { return };
+                let Some(term) = telling_term(word) else {
+                    return;
+                };
                 let number = *own.numbers.entry(term).or_insert(own.holders.len());
-                own.holders.resize(own.holders.len().max(number + 1), Vec::new());
+                own.holders
+                    .resize(own.holders.len().max(number + 1), Vec::new());
                 if own.holders[number].last() != Some(&slot) {
                     own.holders[number].push(slot);
                     own.spelled[slot].push((number, word.to_owned()));
@@ -86,7 +96,8 @@ impl Vocabulary {
     }
 
     fn rarity(&self, term: usize) -> f64 {
-        (1.0 + self.skills as f64 / self.holders[term].len() as f64).ln() / (1.0 + self.skills as f64).ln()
+        (1.0 + self.skills as f64 / self.holders[term].len() as f64).ln()
+            / (1.0 + self.skills as f64).ln()
     }
 
     pub fn count(&self, prompt: &str, overlap: &mut Overlap) {
@@ -96,7 +107,9 @@ impl Vocabulary {
             overlap.stems.clear();
         }
         terms::words(text::prefix(prompt, PROMPT_BYTES), |word| {
-            let known = overlap.stems.entry(rustc_hash::FxBuildHasher.hash_one(word));
+            let known = overlap
+                .stems
+                .entry(rustc_hash::FxBuildHasher.hash_one(word));
             found.extend(*known.or_insert_with(|| self.numbers.get(&telling_term(word)?).copied()));
         });
         found.sort_unstable();
@@ -116,19 +129,29 @@ impl Vocabulary {
     }
 
     pub fn overlaps(&self, slot: usize, overlap: &Overlap) -> bool {
-        self.spelled[slot].iter().any(|(term, _)| overlap.by_term.contains_key(term))
+        self.spelled[slot]
+            .iter()
+            .any(|(term, _)| overlap.by_term.contains_key(term))
     }
 
     pub fn near_miss(&self, slot: usize, skill: &Helper, overlap: &Overlap) -> Option<NearMiss> {
         let prompts = *overlap.by_skill.get(&slot)?;
-        let telling = self.spelled[slot].iter().filter(|(term, _)| !self.is_common(*term));
+        let telling = self.spelled[slot]
+            .iter()
+            .filter(|(term, _)| !self.is_common(*term));
         let mut matched: Vec<(f64, f64, &String)> = telling
-            .filter_map(|(term, word)| Some((*overlap.by_term.get(term)? as f64, self.rarity(*term), word)))
+            .filter_map(|(term, word)| {
+                Some((*overlap.by_term.get(term)? as f64, self.rarity(*term), word))
+            })
             .collect();
-        let distinctiveness = matched.iter().map(|(count, rarity, _)| count * rarity).sum::<f64>()
+        let distinctiveness = matched
+            .iter()
+            .map(|(count, rarity, _)| count * rarity)
+            .sum::<f64>()
             / matched.iter().map(|(count, ..)| count).sum::<f64>();
-        let (prevalence, round) =
-            (prompts as f64 / overlap.prompts as f64, |share: f64| (share * 10_000.0).round() / 10_000.0);
+        let (prevalence, round) = (prompts as f64 / overlap.prompts as f64, |share: f64| {
+            (share * 10_000.0).round() / 10_000.0
+        });
         matched.sort_by(|a, b| (b.0 * b.1).total_cmp(&(a.0 * a.1)));
         Some(NearMiss {
             id: skill.id.clone(),
@@ -137,7 +160,11 @@ impl Vocabulary {
             prevalence: round(prevalence),
             distinctiveness: round(distinctiveness),
             prompts,
-            matched: matched.into_iter().take(8).map(|(.., word)| word.clone()).collect(),
+            matched: matched
+                .into_iter()
+                .take(8)
+                .map(|(.., word)| word.clone())
+                .collect(),
         })
     }
 }
@@ -145,7 +172,13 @@ impl Vocabulary {
 impl Overlap {
     pub fn merge(&mut self, other: Self) {
         self.prompts += other.prompts;
-        other.by_term.into_iter().for_each(|(term, count)| *self.by_term.entry(term).or_default() += count);
-        other.by_skill.into_iter().for_each(|(slot, count)| *self.by_skill.entry(slot).or_default() += count);
+        other
+            .by_term
+            .into_iter()
+            .for_each(|(term, count)| *self.by_term.entry(term).or_default() += count);
+        other
+            .by_skill
+            .into_iter()
+            .for_each(|(slot, count)| *self.by_skill.entry(slot).or_default() += count);
     }
 }

@@ -56,7 +56,12 @@ pub struct InitArgs {
     #[arg(long, value_name = "HOST", value_delimiter = ',')]
     host: Vec<Host>,
     /// The sets of tools for the server to offer
-    #[arg(long, value_name = "SET,...", value_delimiter = ',', default_value = "core")]
+    #[arg(
+        long,
+        value_name = "SET,...",
+        value_delimiter = ',',
+        default_value = "core"
+    )]
     tools: Vec<ToolSet>,
     /// Do not make a .skills/ folder
     #[arg(long)]
@@ -75,12 +80,26 @@ pub struct DismissArgs {
     undo: bool,
 }
 
-pub fn apply(ApplyArgs { mut request, mut consent }: ApplyArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn apply(
+    ApplyArgs {
+        mut request,
+        mut consent,
+    }: ApplyArgs,
+    kit: &Kit,
+    ui: &Ui,
+) -> Result<Status> {
     consent.yes |= kit.is_automatic();
     let mut proposal = kit.propose_apply(&request)?;
-    if ui.can_ask() && !consent.yes && !consent.dry_run && (proposal.has_work || !proposal.optional.is_empty()) {
+    if ui.can_ask()
+        && !consent.yes
+        && !consent.dry_run
+        && (proposal.has_work || !proposal.optional.is_empty())
+    {
         ui.tell(|screen| draw(screen, &proposal));
-        match ui.ask("Apply these changes? [y]es, [n]o, [s]elect one by one:")?.as_str() {
+        match ui
+            .ask("Apply these changes? [y]es, [n]o, [s]elect one by one:")?
+            .as_str()
+        {
             "y" | "yes" => {}
             "s" | "select" => {
                 select(&proposal, &mut request, ui)?;
@@ -95,16 +114,23 @@ pub fn apply(ApplyArgs { mut request, mut consent }: ApplyArgs, kit: &Kit, ui: &
 }
 
 fn select(proposal: &Proposal, request: &mut Apply, ui: &Ui) -> Result<()> {
-    let added = proposal.changes.iter().filter(|step| step.change == Change::Add);
-    let items: BTreeMap<&String, &Step> =
-        added.flat_map(|step| step.helpers.iter().map(move |id| (id, step))).collect();
+    let added = proposal
+        .changes
+        .iter()
+        .filter(|step| step.change == Change::Add);
+    let items: BTreeMap<&String, &Step> = added
+        .flat_map(|step| step.helpers.iter().map(move |id| (id, step)))
+        .collect();
     for (id, step) in items {
         if !ui.confirm(&format!("{id}: {} ({})?", step.effect, step.reason), true)? {
             request.skip.push(id.clone());
         }
     }
     for (id, reason) in &proposal.optional {
-        if ui.confirm(&format!("{id} is the project's own. Switch it off for you ({reason})?"), false)? {
+        if ui.confirm(
+            &format!("{id} is the project's own. Switch it off for you ({reason})?"),
+            false,
+        )? {
             request.pick.push(id.clone());
         }
     }
@@ -112,20 +138,37 @@ fn select(proposal: &Proposal, request: &mut Apply, ui: &Ui) -> Result<()> {
 }
 
 pub fn undo(args: &UndoArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
-    settle(&kit.propose_undo(&args.host, args.all)?, args.consent, kit, ui)
+    settle(
+        &kit.propose_undo(&args.host, args.all)?,
+        args.consent,
+        kit,
+        ui,
+    )
 }
 
 pub fn init(args: &InitArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let sets: Vec<String> =
-        args.tools.iter().filter_map(|set| Some(set.to_possible_value()?.get_name().to_owned())).collect();
+    let sets: Vec<String> = args
+        .tools
+        .iter()
+        .filter_map(|set| Some(set.to_possible_value()?.get_name().to_owned()))
+        .collect();
     let tools = (args.tools != [ToolSet::Core]).then(|| sets.join(","));
-    settle(&kit.propose_init(&args.host, tools.as_deref(), !args.no_skills_folder)?, args.consent, kit, ui)
+    settle(
+        &kit.propose_init(&args.host, tools.as_deref(), !args.no_skills_folder)?,
+        args.consent,
+        kit,
+        ui,
+    )
 }
 
 pub fn dismiss(args: &DismissArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
     let dismissed = kit.dismiss(args.name.as_deref(), args.undo)?;
     ui.show(&json!({"dismissed": dismissed}), &[], |screen| {
-        let remark = if dismissed.is_empty() { "nothing" } else { "`kitroute dismiss --undo NAME` takes one back" };
+        let remark = if dismissed.is_empty() {
+            "nothing"
+        } else {
+            "`kitroute dismiss --undo NAME` takes one back"
+        };
         screen.heading(BOLD, "Dismissed here", remark);
         screen.table([PLAIN], dismissed.iter().map(|id| [id.clone()]));
     })
@@ -148,8 +191,11 @@ impl Consent {
 }
 
 fn settle(proposal: &Proposal, consent: Consent, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let (goes_ahead, was_shown) =
-        if proposal.has_work { consent.given(ui, |screen| draw(screen, proposal))? } else { (false, false) };
+    let (goes_ahead, was_shown) = if proposal.has_work {
+        consent.given(ui, |screen| draw(screen, proposal))?
+    } else {
+        (false, false)
+    };
     if goes_ahead {
         kit.carry_out(proposal)?;
     }
@@ -174,21 +220,38 @@ fn finish(proposal: &Proposal, is_done: bool, shows_plan: bool, ui: &Ui) -> Resu
 pub fn draw_steps(screen: &mut Screen<'_>, steps: &[Step]) {
     for steps in steps.chunk_by(|a, b| a.path == b.path) {
         screen.heading(BOLD, &steps[0].path.to_string_lossy(), "");
-        for (change, style, sign) in
-            [(Change::Remove, BAD, "-"), (Change::Add, GOOD, "+"), (Change::Yield, NOTICE, "=")]
-        {
+        for (change, style, sign) in [
+            (Change::Remove, BAD, "-"),
+            (Change::Add, GOOD, "+"),
+            (Change::Yield, NOTICE, "="),
+        ] {
             let mut rows: BTreeMap<(&str, &str, usize), Vec<&str>> = BTreeMap::new();
-            for (place, step) in steps.iter().enumerate().filter(|(_, step)| step.change == change) {
+            for (place, step) in steps
+                .iter()
+                .enumerate()
+                .filter(|(_, step)| step.change == change)
+            {
                 let reason = match change {
                     Change::Add => &step.reason,
                     Change::Remove => "taken back",
                     Change::Yield => "your own setting stays",
                 };
-                let apart = if steps.len() < FOLDED_FROM && !step.helpers.is_empty() { place } else { 0 };
-                rows.entry((&step.effect, reason, apart)).or_default().extend(step.helpers.iter().map(String::as_str));
+                let apart = if steps.len() < FOLDED_FROM && !step.helpers.is_empty() {
+                    place
+                } else {
+                    0
+                };
+                rows.entry((&step.effect, reason, apart))
+                    .or_default()
+                    .extend(step.helpers.iter().map(String::as_str));
             }
             let row = |((effect, reason, _), ids): (&(&str, &str, usize), &Vec<&str>)| {
-                [sign.to_owned(), (*effect).to_owned(), ui::fold(ids, 38), (*reason).to_owned()]
+                [
+                    sign.to_owned(),
+                    (*effect).to_owned(),
+                    ui::fold(ids, 38),
+                    (*reason).to_owned(),
+                ]
             };
             screen.table([style, DIM, BOLD, PLAIN], rows.iter().map(row));
         }
@@ -198,15 +261,28 @@ pub fn draw_steps(screen: &mut Screen<'_>, steps: &[Step]) {
 pub fn draw(screen: &mut Screen<'_>, proposal: &Proposal) {
     draw_steps(screen, &proposal.changes);
     if !proposal.costs.is_empty() {
-        screen.heading(BOLD, "Listing", "estimated tokens, before the host cuts it to its own budget");
+        screen.heading(
+            BOLD,
+            "Listing",
+            "estimated tokens, before the host cuts it to its own budget",
+        );
         screen.table(
             [PLAIN, BOLD],
-            proposal.costs.iter().map(|cost| [text::label(&cost.host), format!("{} -> {}", cost.before, cost.after)]),
+            proposal.costs.iter().map(|cost| {
+                [
+                    text::label(&cost.host),
+                    format!("{} -> {}", cost.before, cost.after),
+                ]
+            }),
         );
     }
     screen.gap();
     if !proposal.optional.is_empty() {
-        let ids: Vec<&str> = proposal.optional.iter().map(|(id, _)| id.as_str()).collect();
+        let ids: Vec<&str> = proposal
+            .optional
+            .iter()
+            .map(|(id, _)| id.as_str())
+            .collect();
         screen.say(&format!(
             "The project commits these, so they stay on unless you --pick them: {}.",
             ui::fold(&ids, 100)

@@ -45,19 +45,27 @@ pub fn check(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
     ui.show(&review, &[], |screen| match args.format {
         Format::Text => draw_text(screen, &review),
         Format::Markdown => draw_markdown(screen, &review),
-        Format::Github => remarks(&review).for_each(|(severity, remark)| screen.say(&annotation(severity, remark))),
+        Format::Github => remarks(&review)
+            .for_each(|(severity, remark)| screen.say(&annotation(severity, remark))),
     })?;
     Ok(Status::found_if(!review.errors.is_empty()))
 }
 
 fn remarks(review: &Review) -> impl Iterator<Item = (&'static str, &Remark)> {
-    review.errors.iter().map(|remark| ("error", remark)).chain(review.warnings.iter().map(|remark| ("warning", remark)))
+    review
+        .errors
+        .iter()
+        .map(|remark| ("error", remark))
+        .chain(review.warnings.iter().map(|remark| ("warning", remark)))
 }
 
 fn draw_text(screen: &mut Screen<'_>, review: &Review) {
     for (severity, remark) in remarks(review) {
         screen.line(&[
-            (if severity == "error" { BAD } else { NOTICE }, &format!("{severity}: ")),
+            (
+                if severity == "error" { BAD } else { NOTICE },
+                &format!("{severity}: "),
+            ),
             (PLAIN, &text::one_line(&remark.message)),
         ]);
     }
@@ -69,10 +77,17 @@ fn draw_text(screen: &mut Screen<'_>, review: &Review) {
 }
 
 fn draw_markdown(screen: &mut Screen<'_>, review: &Review) {
-    screen.say(if review.errors.is_empty() { "### kitroute: passed\n" } else { "### kitroute: failed\n" });
+    screen.say(if review.errors.is_empty() {
+        "### kitroute: passed\n"
+    } else {
+        "### kitroute: failed\n"
+    });
     // In a code span nothing is markup, a mention or a link.
     remarks(review).for_each(|(severity, remark)| {
-        screen.say(&format!("- **{severity}** `{}`", text::one_line(&remark.message).replace('`', "'")))
+        screen.say(&format!(
+            "- **{severity}** `{}`",
+            text::one_line(&remark.message).replace('`', "'")
+        ))
     });
     if review.is_outdated {
         screen.say(&format!("\n{ADVICE}"));
@@ -80,13 +95,23 @@ fn draw_markdown(screen: &mut Screen<'_>, review: &Review) {
 }
 
 fn annotation(severity: &str, remark: &Remark) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let data = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+    };
     let file = data(&remark.path).replace(':', "%3A").replace(',', "%2C");
-    let line = remark.line.map(|line| format!(",line={line}")).unwrap_or_default();
+    let line = remark
+        .line
+        .map(|line| format!(",line={line}"))
+        .unwrap_or_default();
     let advice = if matches!(remark.kind, "technology" | "helper" | "suggestion") {
         format!("%0A{ADVICE}")
     } else {
         String::new()
     };
-    format!("::{severity} file={file}{line},title=kitroute::{}{advice}", data(&remark.message))
+    format!(
+        "::{severity} file={file}{line},title=kitroute::{}{advice}",
+        data(&remark.message)
+    )
 }

@@ -21,11 +21,16 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
         for check in &diagnosis.checks {
             match &check.fix {
                 None => screen.line(&[(GOOD, "ok  "), (PLAIN, &check.subject)]),
-                Some(fix) => {
-                    screen.line(&[(BAD, "no  "), (PLAIN, &check.subject), (PLAIN, "\n    fix: "), (PLAIN, fix)])
-                }
+                Some(fix) => screen.line(&[
+                    (BAD, "no  "),
+                    (PLAIN, &check.subject),
+                    (PLAIN, "\n    fix: "),
+                    (PLAIN, fix),
+                ]),
             }
         }
     })?;
-    Ok(Status::found_if(diagnosis.checks.iter().any(|check| check.fix.is_some())))
+    Ok(Status::found_if(
+        diagnosis.checks.iter().any(|check| check.fix.is_some()),
+    ))
 }

@@ -20,7 +20,11 @@ pub struct Args {
 }
 
 fn share(written: &str) -> Result<f64, &'static str> {
-    written.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1, such as 0.9")
+    written
+        .parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("give a number from 0 to 1, such as 0.9")
 }
 
 pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
@@ -29,12 +33,28 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
     ui.show(&report, &report.warnings, |screen| {
         for miss in &report.misses {
             let place = format!("{}:{}: ", args.file.display(), miss.line);
-            screen.line(&[(BAD, "miss "), (PLAIN, &place), (BOLD, &text::shorten(&text::one_line(&miss.task), 80))]);
-            let listed = |names: &[String]| if names.is_empty() { "nothing".to_owned() } else { names.join(", ") };
-            let rank = miss.rank.map(|rank| format!(" (in place {rank})")).unwrap_or_default();
+            screen.line(&[
+                (BAD, "miss "),
+                (PLAIN, &place),
+                (BOLD, &text::shorten(&text::one_line(&miss.task), 80)),
+            ]);
+            let listed = |names: &[String]| {
+                if names.is_empty() {
+                    "nothing".to_owned()
+                } else {
+                    names.join(", ")
+                }
+            };
+            let rank = miss
+                .rank
+                .map(|rank| format!(" (in place {rank})"))
+                .unwrap_or_default();
             screen.table(
                 [DIM, PLAIN],
-                [["expected".to_owned(), listed(&miss.expected) + &rank], ["got".to_owned(), listed(&miss.got)]],
+                [
+                    ["expected".to_owned(), listed(&miss.expected) + &rank],
+                    ["got".to_owned(), listed(&miss.got)],
+                ],
             );
         }
         screen.gap();

@@ -52,7 +52,11 @@ pub fn rate(request: &Rate, kit: &Kit, ui: &Ui) -> Result<Status> {
     kit.ensure_recorded()?;
     let rated = kit.rate(request)?;
     ui.show(&rated, &[], |screen| {
-        screen.say(&format!("Rated {} {} of 5.", rated["slug"].as_str().unwrap_or(""), rated["rating"]))
+        screen.say(&format!(
+            "Rated {} {} of 5.",
+            rated["slug"].as_str().unwrap_or(""),
+            rated["rating"]
+        ))
     })
 }
 
@@ -61,7 +65,10 @@ fn mean(value: Option<f64>, count: u64) -> String {
 }
 
 fn last_use(score: &Score) -> String {
-    score.last_used.map_or_else(|| "-".to_owned(), |time| time.strftime("%Y-%m-%d").to_string())
+    score.last_used.map_or_else(
+        || "-".to_owned(),
+        |time| time.strftime("%Y-%m-%d").to_string(),
+    )
 }
 
 pub fn scores(args: &ScoresArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
@@ -86,39 +93,69 @@ fn draw_one(screen: &mut Screen<'_>, score: &Score) {
     screen.heading(
         BOLD,
         &score.slug,
-        &score.reason.as_ref().map(|reason| format!("needs attention: {reason}")).unwrap_or_default(),
+        &score
+            .reason
+            .as_ref()
+            .map(|reason| format!("needs attention: {reason}"))
+            .unwrap_or_default(),
     );
     let facts = [
         (
             "outcomes",
-            score
-                .mean_score
-                .map(|_| format!("{}, {}", mean(score.mean_score, score.total_outcomes), score.recent_trend)),
+            score.mean_score.map(|_| {
+                format!(
+                    "{}, {}",
+                    mean(score.mean_score, score.total_outcomes),
+                    score.recent_trend
+                )
+            }),
         ),
         ("mostly", score.top_signal.as_ref().map(text::label)),
         ("best with", score.best_with_tool.clone()),
         ("worst with", score.worst_with_tool.clone()),
-        ("rating", score.mean_rating.map(|_| mean(score.mean_rating, score.rating_count))),
+        (
+            "rating",
+            score
+                .mean_rating
+                .map(|_| mean(score.mean_rating, score.rating_count)),
+        ),
         ("served", Some(text::count(score.served as usize, "time"))),
         (
             "used",
             (score.uses > 0).then(|| {
-                text::series(score.uses_by_agent.iter().map(|(agent, uses)| format!("{uses} in {agent}")), "and")
+                text::series(
+                    score
+                        .uses_by_agent
+                        .iter()
+                        .map(|(agent, uses)| format!("{uses} in {agent}")),
+                    "and",
+                )
             }),
         ),
         ("last use", score.last_used.map(|_| last_use(score))),
     ];
-    let comments = score.comments.iter().map(|comment| ["comment".to_owned(), comment.clone()]);
+    let comments = score
+        .comments
+        .iter()
+        .map(|comment| ["comment".to_owned(), comment.clone()]);
     screen.table(
         [DIM, PLAIN],
-        facts.into_iter().filter_map(|(label, value)| Some([label.to_owned(), value?])).chain(comments),
+        facts
+            .into_iter()
+            .filter_map(|(label, value)| Some([label.to_owned(), value?]))
+            .chain(comments),
     );
 }
 
 pub fn review(kit: &Kit, ui: &Ui) -> Result<Status> {
     let report = kit.troubled()?;
-    let pending =
-        kit.proposals(&ListProposals { skill_name: None, status: Some(ProposalStatus::Pending) }).results.len();
+    let pending = kit
+        .proposals(&ListProposals {
+            skill_name: None,
+            status: Some(ProposalStatus::Pending),
+        })
+        .results
+        .len();
     ui.show(
         &json!({"results": report.scores, "pending_proposals": pending, "warnings": report.warnings}),
         &report.warnings,
@@ -145,7 +182,9 @@ pub fn reset(consent: Consent, kit: &Kit, ui: &Ui) -> Result<Status> {
     if goes_ahead {
         kit.reset_scores()?;
     }
-    ui.show(&json!({"done": goes_ahead}), &[], |screen| screen.conclude((!was_shown).then_some(plan), goes_ahead))
+    ui.show(&json!({"done": goes_ahead}), &[], |screen| {
+        screen.conclude((!was_shown).then_some(plan), goes_ahead)
+    })
 }
 
 pub fn import(command: &Import, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
@@ -153,8 +192,8 @@ pub fn import(command: &Import, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status>
     let (migration, consent) = match command {
         Import::Scores { file, source } => {
             let written = read(env, file)?;
-            let recorded =
-                ImportScores::parse(&written, source.as_deref()).and_then(|request| kit.import_scores(&request));
+            let recorded = ImportScores::parse(&written, source.as_deref())
+                .and_then(|request| kit.import_scores(&request));
             let recorded = recorded.with_context(|| file.display().to_string())?;
             return ui.show(&recorded, &[], |screen| {
                 screen.say(&format!(
@@ -169,14 +208,19 @@ pub fn import(command: &Import, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status>
     let plan = |screen: &mut Screen<'_>| {
         screen.table(
             [DIM, PLAIN],
-            migration.settings.iter().map(|(key, value)| [format!("add to `{key}` in your config"), value.clone()]),
+            migration
+                .settings
+                .iter()
+                .map(|(key, value)| [format!("add to `{key}` in your config"), value.clone()]),
         );
         screen.table(
             [DIM, PLAIN],
-            migration
-                .skills
-                .iter()
-                .map(|offer| [format!("install {}", offer.id), offer.path.to_string_lossy().into_owned()]),
+            migration.skills.iter().map(|offer| {
+                [
+                    format!("install {}", offer.id),
+                    offer.path.to_string_lossy().into_owned(),
+                ]
+            }),
         );
         screen.say(&format!(
             "Found {} and {}.",
@@ -186,17 +230,32 @@ pub fn import(command: &Import, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status>
     };
     // Events and proposals only add to kitroute's own records.
     let is_only_records = migration.settings.is_empty() && migration.skills.is_empty();
-    let (goes_ahead, was_shown) = Consent { yes: consent.yes || is_only_records, ..*consent }.given(ui, plan)?;
-    let (events, proposals) = if goes_ahead { kit.migrate(&migration)? } else { (0, 0) };
+    let (goes_ahead, was_shown) = Consent {
+        yes: consent.yes || is_only_records,
+        ..*consent
+    }
+    .given(ui, plan)?;
+    let (events, proposals) = if goes_ahead {
+        kit.migrate(&migration)?
+    } else {
+        (0, 0)
+    };
     ui.show(
-        &with(&migration, json!({"done": goes_ahead, "events": events, "proposals": proposals}))?,
+        &with(
+            &migration,
+            json!({"done": goes_ahead, "events": events, "proposals": proposals}),
+        )?,
         &migration.warnings,
         |screen| {
             if !was_shown {
                 plan(screen);
             }
             screen.say(&if goes_ahead {
-                format!("Done. New: {} and {}.", text::count(events, "event"), text::count(proposals, "proposal"))
+                format!(
+                    "Done. New: {} and {}.",
+                    text::count(events, "event"),
+                    text::count(proposals, "proposal")
+                )
             } else {
                 "Nothing was changed.".into()
             });

@@ -64,14 +64,26 @@ fn install(name: &str, mut consent: Consent, kit: &Kit, ui: &Ui) -> Result<Statu
         screen.heading(
             BOLD,
             &installation.id,
-            if installation.from_repository { "defined by this repository" } else { "" },
+            if installation.from_repository {
+                "defined by this repository"
+            } else {
+                ""
+            },
         );
-        let facts = [("source", &installation.source), ("runs", &installation.command)];
+        let facts = [
+            ("source", &installation.source),
+            ("runs", &installation.command),
+        ];
         screen.table(
             [DIM, PLAIN],
-            facts.into_iter().filter_map(|(label, value)| Some([label.to_owned(), value.clone()?])),
+            facts
+                .into_iter()
+                .filter_map(|(label, value)| Some([label.to_owned(), value.clone()?])),
         );
-        installation.attachment.iter().for_each(|proposal| change::draw(screen, proposal));
+        installation
+            .attachment
+            .iter()
+            .for_each(|proposal| change::draw(screen, proposal));
         installation.notes.iter().for_each(|note| screen.say(note));
     };
     let (goes_ahead, was_shown) = consent.given(ui, plan)?;
@@ -87,6 +99,10 @@ fn install(name: &str, mut consent: Consent, kit: &Kit, ui: &Ui) -> Result<Statu
         if consent.dry_run {
             plan(screen);
         }
-        screen.say(if goes_ahead { "Done." } else { "Nothing was changed." });
+        screen.say(if goes_ahead {
+            "Done."
+        } else {
+            "Nothing was changed."
+        });
     })
 }

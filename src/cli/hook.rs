@@ -25,39 +25,63 @@ pub struct Args {
 
 pub fn run(Args { moment, host }: Args, env: Env, whereabouts: Whereabouts) {
     // The first start on a large library builds its index.
-    let deadline = Instant::now() + Duration::from_secs(if moment == Moment::Start { 12 } else { 2 });
+    let deadline =
+        Instant::now() + Duration::from_secs(if moment == Moment::Start { 12 } else { 2 });
     std::panic::set_hook(Box::new(|_| {}));
     let (sender, said) = mpsc::channel();
-    let worker = std::thread::Builder::new()
-        .spawn(move || work(moment, host, env, &whereabouts, |context| drop(sender.send(context))));
+    let worker = std::thread::Builder::new().spawn(move || {
+        work(moment, host, env, &whereabouts, |context| {
+            drop(sender.send(context))
+        })
+    });
     // This ends when the worker does, or at the deadline, and then the process ends the worker.
-    while let Some(context) =
-        worker.as_ref().ok().and_then(|_| said.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok())
-    {
+    while let Some(context) = worker.as_ref().ok().and_then(|_| {
+        said.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            .ok()
+    }) {
         if let Some(reply) = setup::reply(host, moment, &context) {
             let _ = writeln!(io::stdout(), "{reply}");
         }
     }
 }
 
-fn work(moment: Moment, host: Host, env: Env, whereabouts: &Whereabouts, say: impl Fn(String)) -> Result<()> {
+fn work(
+    moment: Moment,
+    host: Host,
+    env: Env,
+    whereabouts: &Whereabouts,
+    say: impl Fn(String),
+) -> Result<()> {
     // One value, not all of the input: a host may keep the stream open.
     let input = serde_json::Deserializer::from_reader(io::stdin().lock().take(MAX_INPUT_BYTES))
         .into_iter::<Value>()
         .next()
         .transpose()?
         .unwrap_or_default();
-    let env = match input["cwd"].as_str().or(input["workspace_roots"][0].as_str()) {
+    let env = match input["cwd"]
+        .as_str()
+        .or(input["workspace_roots"][0].as_str())
+    {
         Some(folder) => env.in_folder(folder.as_ref()),
         None => env,
     };
 
     match moment {
-        Moment::Start => Kit::open(&env, whereabouts, Arc::new(|_, _, _| {}))?.open_session(host, &say),
+        Moment::Start => {
+            Kit::open(&env, whereabouts, Arc::new(|_, _, _| {}))?.open_session(host, &say)
+        }
         Moment::Prompt => {
             // Gemini puts the start hook's words before the user's.
-            let prompt = input["prompt"].as_str().unwrap_or("").rsplit("</hook_context>").next().unwrap_or("");
-            Kit::open_for_prompt(&env, whereabouts)?.suggest(prompt)?.into_iter().for_each(&say);
+            let prompt = input["prompt"]
+                .as_str()
+                .unwrap_or("")
+                .rsplit("</hook_context>")
+                .next()
+                .unwrap_or("");
+            Kit::open_for_prompt(&env, whereabouts)?
+                .suggest(prompt)?
+                .into_iter()
+                .for_each(&say);
         }
     }
     Ok(())

@@ -94,18 +94,36 @@ pub fn add(args: &AddArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
         );
         Ok(())
     };
-    let candidate = kit.obtain(&args.source, args.path.as_deref(), args.reference.as_deref(), &ask)?;
+    let candidate = kit.obtain(
+        &args.source,
+        args.path.as_deref(),
+        args.reference.as_deref(),
+        &ask,
+    )?;
     introduce(candidate, &args.placement, &args.leave, kit, ui).map(|_| Status::Done)
 }
 
 pub fn new(mut args: NewArgs, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
     // It is the user's own text, so there is no plan to agree to.
     args.leave.consent.yes = true;
-    kit.author(&args.name, None, "The name is checked before an editor opens.")?;
-    let blank =
-        format!("---\nname: {}\ndescription: {}\n---\n\n", args.name, json!(args.description.as_deref().unwrap_or("")));
+    kit.author(
+        &args.name,
+        None,
+        "The name is checked before an editor opens.",
+    )?;
+    let blank = format!(
+        "---\nname: {}\ndescription: {}\n---\n\n",
+        args.name,
+        json!(args.description.as_deref().unwrap_or(""))
+    );
     compose(env, ui, args.file.as_deref(), &blank, |source| {
-        introduce(kit.author(&args.name, args.description.as_deref(), source)?, &args.placement, &args.leave, kit, ui)
+        introduce(
+            kit.author(&args.name, args.description.as_deref(), source)?,
+            &args.placement,
+            &args.leave,
+            kit,
+            ui,
+        )
     })
 }
 
@@ -119,12 +137,19 @@ pub fn compose(
     take: impl Fn(&str) -> Result<bool>,
 ) -> Result<Status> {
     let piped = (!std::io::stdin().is_terminal()).then_some("-".as_ref());
-    if let Some(given) =
-        file.or(piped).map(|file| read(env, file)).transpose()?.filter(|given| !given.is_empty() || file.is_some())
+    if let Some(given) = file
+        .or(piped)
+        .map(|file| read(env, file))
+        .transpose()?
+        .filter(|given| !given.is_empty() || file.is_some())
     {
         return take(&given).map(|_| Status::Done);
     }
-    let draft = tempfile::Builder::new().prefix("skill-").suffix(".md").tempfile()?.into_temp_path();
+    let draft = tempfile::Builder::new()
+        .prefix("skill-")
+        .suffix(".md")
+        .tempfile()?
+        .into_temp_path();
     std::fs::write(&draft, start)?;
     let taken = process::edit(env, &draft).and_then(|()| take(&disk::read_text(&draft)?));
     if !matches!(taken, Ok(true)) && disk::read_text(&draft).is_ok_and(|text| text != start) {
@@ -137,10 +162,13 @@ pub fn compose(
 /// A file that the user named; `-` is standard input.
 pub fn read(env: &Env, file: &std::path::Path) -> Result<String> {
     if file.as_os_str() != "-" {
-        return disk::read_text(&env.cwd().join(file)).with_context(|| format!("{}: not read", file.display()));
+        return disk::read_text(&env.cwd().join(file))
+            .with_context(|| format!("{}: not read", file.display()));
     }
     let mut bytes = Vec::new();
-    std::io::stdin().take(disk::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    std::io::stdin()
+        .take(disk::MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)?;
     ensure!(
         bytes.len() as u64 <= disk::MAX_FILE_BYTES,
         "the input is larger than the limit of {} MiB",
@@ -150,7 +178,13 @@ pub fn read(env: &Env, file: &std::path::Path) -> Result<String> {
 }
 
 /// A helper that exists is never replaced by this way in: its update is filed for review. Says whether it is stored.
-fn introduce(candidate: Candidate, placement: &Placement, leave: &Leave, kit: &Kit, ui: &Ui) -> Result<bool> {
+fn introduce(
+    candidate: Candidate,
+    placement: &Placement,
+    leave: &Leave,
+    kit: &Kit,
+    ui: &Ui,
+) -> Result<bool> {
     let offer = kit.offer(candidate, placement)?;
     if offer.standing != Standing::Update {
         return settle(&offer, leave, kit, ui);
@@ -164,8 +198,14 @@ fn introduce(candidate: Candidate, placement: &Placement, leave: &Leave, kit: &K
         screen.say("It exists, and was not replaced.");
         if !leave.consent.dry_run {
             screen.next(&[
-                (&format!("wiki review accept {}", offer.id), "replace it, with a backup"),
-                (&format!("wiki review reject {}", offer.id), "keep what you have"),
+                (
+                    &format!("wiki review accept {}", offer.id),
+                    "replace it, with a backup",
+                ),
+                (
+                    &format!("wiki review reject {}", offer.id),
+                    "keep what you have",
+                ),
             ]);
         }
     })?;
@@ -175,24 +215,34 @@ fn introduce(candidate: Candidate, placement: &Placement, leave: &Leave, kit: &K
 /// Asks what must be asked, and installs. Says whether the offer is in place now.
 pub fn settle(offer: &Offer, leave: &Leave, kit: &Kit, ui: &Ui) -> Result<bool> {
     let (data, was_shown) = decide(offer, leave, kit, ui)?;
-    ui.show(&data, &[], |screen| draw_outcome(screen, offer, &data, was_shown))?;
+    ui.show(&data, &[], |screen| {
+        draw_outcome(screen, offer, &data, was_shown)
+    })?;
     Ok(data["done"] == true || !offer.has_work())
 }
 
 /// Gives the offer with what came of it, and whether it was shown in order to ask.
-fn decide(offer: &Offer, Leave { answers, consent }: &Leave, kit: &Kit, ui: &Ui) -> Result<(Value, bool)> {
+fn decide(
+    offer: &Offer,
+    Leave { answers, consent }: &Leave,
+    kit: &Kit,
+    ui: &Ui,
+) -> Result<(Value, bool)> {
     if !offer.has_work() {
         return Ok((with(offer, json!({"done": false}))?, false));
     }
     offer.gate.refuse_if_blocked()?;
     let loses_edits = !offer.local_edits().is_empty() && !answers.discard_edits;
-    let needs_person =
-        !consent.dry_run && (offer.gate.is_open_question(answers) || loses_edits || offer.from_repository);
+    let needs_person = !consent.dry_run
+        && (offer.gate.is_open_question(answers) || loses_edits || offer.from_repository);
     if needs_person && !ui.can_ask() {
         ui.tell(|screen| draw(screen, offer));
         offer.gate.refuse_if_asks(
             answers,
-            &format!("run this in a terminal, or read the files and pass --approve {}", offer.gate.short_hash()),
+            &format!(
+                "run this in a terminal, or read the files and pass --approve {}",
+                offer.gate.short_hash()
+            ),
         )?;
         ensure!(
             !loses_edits,
@@ -204,47 +254,89 @@ fn decide(offer: &Offer, Leave { answers, consent }: &Leave, kit: &Kit, ui: &Ui)
             offer.id
         );
     }
-    let (goes_ahead, was_shown) =
-        Consent { yes: consent.yes && !needs_person, ..*consent }.given(ui, |screen| draw(screen, offer))?;
-    let backup = if goes_ahead { kit.install(offer)?.backup } else { None };
-    Ok((with(offer, json!({"done": goes_ahead, "backup": backup}))?, was_shown))
+    let (goes_ahead, was_shown) = Consent {
+        yes: consent.yes && !needs_person,
+        ..*consent
+    }
+    .given(ui, |screen| draw(screen, offer))?;
+    let backup = if goes_ahead {
+        kit.install(offer)?.backup
+    } else {
+        None
+    };
+    Ok((
+        with(offer, json!({"done": goes_ahead, "backup": backup}))?,
+        was_shown,
+    ))
 }
 
 pub fn with(data: &impl serde::Serialize, more: Value) -> Result<Value> {
     let mut data = serde_json::to_value(data)?;
-    more.as_object().into_iter().flatten().for_each(|(key, value)| data[key] = value.clone());
+    more.as_object()
+        .into_iter()
+        .flatten()
+        .for_each(|(key, value)| data[key] = value.clone());
     Ok(data)
 }
 
 fn draw_outcome(screen: &mut Screen<'_>, offer: &Offer, data: &Value, was_shown: bool) {
     if !offer.has_work() {
-        return screen.say(&format!("{} is installed already, in {}", offer.id, offer.path.display()));
+        return screen.say(&format!(
+            "{} is installed already, in {}",
+            offer.id,
+            offer.path.display()
+        ));
     }
     if !was_shown {
         draw(screen, offer);
     }
-    screen.say(if data["done"] == true { "Done." } else { "Nothing was changed." });
-    data["backup"].as_str().into_iter().for_each(|backup| screen.say(&format!("The earlier version is in {backup}")));
+    screen.say(if data["done"] == true {
+        "Done."
+    } else {
+        "Nothing was changed."
+    });
+    data["backup"]
+        .as_str()
+        .into_iter()
+        .for_each(|backup| screen.say(&format!("The earlier version is in {backup}")));
 }
 
 pub fn draw(screen: &mut Screen<'_>, offer: &Offer) {
-    screen.heading(BOLD, &offer.id, if offer.from_repository { "defined by this repository's wiki" } else { "" });
+    screen.heading(
+        BOLD,
+        &offer.id,
+        if offer.from_repository {
+            "defined by this repository's wiki"
+        } else {
+            ""
+        },
+    );
     let files = (!offer.files.is_empty()).then(|| super::ui::fold(&offer.files, 80));
-    let place = files.as_ref().map(|_| offer.path.to_string_lossy().into_owned());
+    let place = files
+        .as_ref()
+        .map(|_| offer.path.to_string_lossy().into_owned());
     let facts = [
         ("from", Some(offer.origin.to_string())),
         ("to", place),
         ("files", files),
         ("the host starts", offer.launch.clone()),
     ];
-    screen.table([DIM, PLAIN], facts.into_iter().filter_map(|(label, value)| Some([label.to_owned(), value?])));
+    screen.table(
+        [DIM, PLAIN],
+        facts
+            .into_iter()
+            .filter_map(|(label, value)| Some([label.to_owned(), value?])),
+    );
     change::draw_steps(screen, &offer.changes);
     if let Some(review) = &offer.review {
         screen.gap();
         screen.diff(&review.diff);
-        for (style, title, list) in [(GOOD, "Gained", &review.gained), (BAD, "At risk", &review.risked)]
-            .into_iter()
-            .filter(|(.., list)| !list.is_empty())
+        for (style, title, list) in [
+            (GOOD, "Gained", &review.gained),
+            (BAD, "At risk", &review.risked),
+        ]
+        .into_iter()
+        .filter(|(.., list)| !list.is_empty())
         {
             screen.heading(style, title, "");
             screen.table([PLAIN], list.iter().map(|item| [item.clone()]));
@@ -267,14 +359,28 @@ pub fn remove(args: &RemoveArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
         ))
     };
     let (goes_ahead, was_shown) = args.consent.given(ui, plan)?;
-    let backup = if goes_ahead { kit.remove(&install)?.backup } else { None };
-    ui.show(&json!({"id": install.id, "path": install.path, "done": goes_ahead, "backup": backup}), &[], |screen| {
-        if !was_shown {
-            plan(screen);
-        }
-        screen.say(if goes_ahead { "Done." } else { "Nothing was changed." });
-        backup.iter().for_each(|backup| screen.say(&format!("A copy is in {}", backup.display())));
-    })
+    let backup = if goes_ahead {
+        kit.remove(&install)?.backup
+    } else {
+        None
+    };
+    ui.show(
+        &json!({"id": install.id, "path": install.path, "done": goes_ahead, "backup": backup}),
+        &[],
+        |screen| {
+            if !was_shown {
+                plan(screen);
+            }
+            screen.say(if goes_ahead {
+                "Done."
+            } else {
+                "Nothing was changed."
+            });
+            backup
+                .iter()
+                .for_each(|backup| screen.say(&format!("A copy is in {}", backup.display())));
+        },
+    )
 }
 
 pub fn outdated(args: &OutdatedArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
@@ -289,19 +395,31 @@ pub fn outdated(args: &OutdatedArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
             } else {
                 format!("edited: {}", super::ui::fold(&one.edited_files, 30))
             };
-            [one.id.clone(), local, text::label(&one.upstream), one.installer.to_owned(), one.origin.source.clone()]
+            [
+                one.id.clone(),
+                local,
+                text::label(&one.upstream),
+                one.installer.to_owned(),
+                one.origin.source.clone(),
+            ]
         });
         screen.table(
             [BOLD, PLAIN, NOTICE, DIM, DIM],
-            [["ID", "LOCAL", "UPSTREAM", "INSTALLER", "SOURCE"].map(str::to_owned)].into_iter().chain(rows),
+            [["ID", "LOCAL", "UPSTREAM", "INSTALLER", "SOURCE"].map(str::to_owned)]
+                .into_iter()
+                .chain(rows),
         );
-        if listing.results.iter().any(|one| one.upstream == Upstream::Changed && one.installer == "kitroute") {
+        if listing
+            .results
+            .iter()
+            .any(|one| one.upstream == Upstream::Changed && one.installer == "kitroute")
+        {
             screen.next(&[("update", "review the changes, and install them")]);
         }
     })?;
-    Ok(Status::found_if(
-        listing.results.iter().any(|one| one.local == Edits::Edited || one.upstream == Upstream::Changed),
-    ))
+    Ok(Status::found_if(listing.results.iter().any(|one| {
+        one.local == Edits::Edited || one.upstream == Upstream::Changed
+    })))
 }
 
 pub fn update(args: &UpdateArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
@@ -314,15 +432,25 @@ pub fn update(args: &UpdateArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
         }
     }
     if !settled.is_empty() || failures.is_empty() {
-        ui.show(&json!({"results": settled.iter().map(|(_, data, _)| data).collect::<Vec<_>>()}), &[], |screen| {
-            let (changed, current): (Vec<_>, Vec<_>) = settled.iter().partition(|(offer, ..)| offer.has_work());
-            changed.into_iter().for_each(|(offer, data, was_shown)| draw_outcome(screen, offer, data, *was_shown));
-            match (settled.len(), current.len()) {
-                (0, _) => screen.say("kitroute has installed nothing here that has a source."),
-                (_, 0) => {}
-                (_, count) => screen.say(&format!("Up to date already: {}.", text::count(count, "helper"))),
-            }
-        })?;
+        ui.show(
+            &json!({"results": settled.iter().map(|(_, data, _)| data).collect::<Vec<_>>()}),
+            &[],
+            |screen| {
+                let (changed, current): (Vec<_>, Vec<_>) =
+                    settled.iter().partition(|(offer, ..)| offer.has_work());
+                changed.into_iter().for_each(|(offer, data, was_shown)| {
+                    draw_outcome(screen, offer, data, *was_shown)
+                });
+                match (settled.len(), current.len()) {
+                    (0, _) => screen.say("kitroute has installed nothing here that has a source."),
+                    (_, 0) => {}
+                    (_, count) => screen.say(&format!(
+                        "Up to date already: {}.",
+                        text::count(count, "helper")
+                    )),
+                }
+            },
+        )?;
     }
     ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(Status::Done)

@@ -33,7 +33,11 @@ use crate::kit::{Kit, Whereabouts};
 
 /// Picks the skills, subagents and MCP servers that fit a repository.
 #[derive(Parser)]
-#[command(name = "kitroute", version, after_help = "Start with `kitroute scan --recommend` in a repository.")]
+#[command(
+    name = "kitroute",
+    version,
+    after_help = "Start with `kitroute scan --recommend` in a repository."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -118,7 +122,11 @@ impl Status {
 pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
     let cli = match Cli::try_parse_from(&args) {
-        Ok(Cli { command: Command::Hook(hook), whereabouts, .. }) => {
+        Ok(Cli {
+            command: Command::Hook(hook),
+            whereabouts,
+            ..
+        }) => {
             hook::run(hook, env, whereabouts);
             return ExitCode::SUCCESS;
         }
@@ -158,12 +166,19 @@ fn manual(out: &mut Vec<u8>) -> std::io::Result<()> {
     page.render_synopsis_section(out)?;
     page.render_options_section(out)?;
     let leaves = root.get_subcommands().flat_map(|command| {
-        let nested =
-            command.get_subcommands().map(move |inner| (format!("{} {}", command.get_name(), inner.get_name()), inner));
+        let nested = command.get_subcommands().map(move |inner| {
+            (
+                format!("{} {}", command.get_name(), inner.get_name()),
+                inner,
+            )
+        });
         std::iter::once((command.get_name().to_owned(), command)).chain(nested)
     });
     for (name, command) in leaves {
-        let (mut body, page) = (Vec::new(), clap_mangen::Man::new(command.clone().disable_help_flag(true)));
+        let (mut body, page) = (
+            Vec::new(),
+            clap_mangen::Man::new(command.clone().disable_help_flag(true)),
+        );
         page.render_description_section(&mut body)?;
         page.render_options_section(&mut body)?;
         writeln!(out, ".SH \"kitroute {name}\"")?;
@@ -176,7 +191,11 @@ fn manual(out: &mut Vec<u8>) -> std::io::Result<()> {
 
 fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
     if let Command::Proposal(proposal::Command::Upstream { target, .. }) = &mut cli.command {
-        *target = cli.whereabouts.repo.take().map(|source| source.to_string_lossy().into_owned());
+        *target = cli
+            .whereabouts
+            .repo
+            .take()
+            .map(|source| source.to_string_lossy().into_owned());
     }
     // These need no repository, so a fault in its config must not stop them.
     match &cli.command {
@@ -204,9 +223,11 @@ fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
         Command::Init(args) => change::init(&args, &kit, ui),
         Command::Doctor(args) => doctor::run(&args, &kit, ui),
         // These were dealt with before the kit was opened.
-        Command::Hook(_) | Command::Completions { .. } | Command::Man | Command::Estimate(_) | Command::Outline(_) => {
-            Ok(Status::Done)
-        }
+        Command::Hook(_)
+        | Command::Completions { .. }
+        | Command::Man
+        | Command::Estimate(_)
+        | Command::Outline(_) => Ok(Status::Done),
         Command::Harness(command) => harness::run(&command, &kit, ui),
         Command::Search(args) => search::run(&args, &kit, ui),
         Command::Serve(args) => serve::run(&args, env, cli.whereabouts, &kit, ui),

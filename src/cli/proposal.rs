@@ -61,24 +61,30 @@ pub enum Command {
 
 pub fn run(command: &Command, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
     match command {
-        Command::New { name, file, rationale } => {
-            install::compose(env, ui, file.as_deref(), &kit.skill_text(name)?, |text| {
-                let made = kit.propose(&Propose {
-                    skill_name: name.clone(),
-                    proposed_content: text.to_owned(),
-                    rationale: rationale.clone(),
-                })?;
-                let [id, summary] = ["proposal_id", "diff_summary"].map(|key| made[key].as_str().unwrap_or(""));
-                ui.show(&made, &[], |screen| {
-                    screen.say(&format!("Proposal {id}: {summary}."));
-                    screen.next(&[
-                        (&format!("proposal accept {id}"), "write it into the skill"),
-                        (&format!("proposal upstream {id}"), "send it to the skill's source"),
-                    ]);
-                })
-                .map(|_| true)
+        Command::New {
+            name,
+            file,
+            rationale,
+        } => install::compose(env, ui, file.as_deref(), &kit.skill_text(name)?, |text| {
+            let made = kit.propose(&Propose {
+                skill_name: name.clone(),
+                proposed_content: text.to_owned(),
+                rationale: rationale.clone(),
+            })?;
+            let [id, summary] =
+                ["proposal_id", "diff_summary"].map(|key| made[key].as_str().unwrap_or(""));
+            ui.show(&made, &[], |screen| {
+                screen.say(&format!("Proposal {id}: {summary}."));
+                screen.next(&[
+                    (&format!("proposal accept {id}"), "write it into the skill"),
+                    (
+                        &format!("proposal upstream {id}"),
+                        "send it to the skill's source",
+                    ),
+                ]);
             })
-        }
+            .map(|_| true)
+        }),
         Command::List(request) => {
             let listing = kit.proposals(request);
             ui.show(&listing, &listing.warnings, |screen| {
@@ -91,7 +97,10 @@ pub fn run(command: &Command, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
                         text::shorten(&one.rationale, 60).into_owned(),
                     ]
                 };
-                screen.table([BOLD, PLAIN, BOLD, DIM, PLAIN], listing.results.iter().map(row));
+                screen.table(
+                    [BOLD, PLAIN, BOLD, DIM, PLAIN],
+                    listing.results.iter().map(row),
+                );
                 if listing.results.is_empty() {
                     screen.say("There is no proposal.");
                 }
@@ -105,14 +114,31 @@ pub fn run(command: &Command, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
                 screen.verbatim(&proposal.proposed_content);
             }),
         },
-        Command::Accept { id, approve, consent } => {
-            accept(id, &Answers { approve: Vec::from_iter(approve.clone()), discard_edits: false }, *consent, kit, ui)
-        }
+        Command::Accept {
+            id,
+            approve,
+            consent,
+        } => accept(
+            id,
+            &Answers {
+                approve: Vec::from_iter(approve.clone()),
+                discard_edits: false,
+            },
+            *consent,
+            kit,
+            ui,
+        ),
         Command::Reject { id } => {
             let proposal = kit.reject_proposal(id)?;
-            ui.show(&proposal, &[], |screen| screen.say(&format!("Proposal {} is rejected.", proposal.id)))
+            ui.show(&proposal, &[], |screen| {
+                screen.say(&format!("Proposal {} is rejected.", proposal.id))
+            })
         }
-        Command::Upstream { id, target, consent } => upstream(id, target.as_deref(), *consent, kit, ui),
+        Command::Upstream {
+            id,
+            target,
+            consent,
+        } => upstream(id, target.as_deref(), *consent, kit, ui),
     }
 }
 
@@ -122,19 +148,26 @@ fn draw_facts(screen: &mut Screen<'_>, proposal: &Improvement) {
         &format!("Proposal {} for {}", proposal.id, proposal.skill_name),
         &text::label(&proposal.status),
     );
-    let resolved =
-        proposal.resolved_at.map(|time| format!("{time} by {}", proposal.resolved_by.as_deref().unwrap_or("someone")));
+    let resolved = proposal.resolved_at.map(|time| {
+        format!(
+            "{time} by {}",
+            proposal.resolved_by.as_deref().unwrap_or("someone")
+        )
+    });
     let facts = [
-        ("made", Some(format!("{} in {}", proposal.created_at, proposal.agent))),
+        (
+            "made",
+            Some(format!("{} in {}", proposal.created_at, proposal.agent)),
+        ),
         ("why", Some(proposal.rationale.clone())),
         ("resolved", resolved),
         ("upstream", proposal.upstream.clone()),
     ];
     screen.table(
         [DIM, PLAIN],
-        facts
-            .into_iter()
-            .filter_map(|(label, value)| Some([label.to_owned(), value.filter(|value| !value.is_empty())?])),
+        facts.into_iter().filter_map(|(label, value)| {
+            Some([label.to_owned(), value.filter(|value| !value.is_empty())?])
+        }),
     );
     screen.gap();
 }
@@ -157,42 +190,82 @@ fn accept(id: &str, answers: &Answers, consent: Consent, kit: &Kit, ui: &Ui) -> 
     if !ui.can_ask() && !consent.dry_run {
         weighed.gate.refuse_if_asks(
             answers,
-            &format!("run this in a terminal, or read it and pass --approve {}", weighed.gate.short_hash()),
+            &format!(
+                "run this in a terminal, or read it and pass --approve {}",
+                weighed.gate.short_hash()
+            ),
         )?;
     }
-    let consent = Consent { yes: consent.yes && !weighed.gate.is_open_question(answers), ..consent };
+    let consent = Consent {
+        yes: consent.yes && !weighed.gate.is_open_question(answers),
+        ..consent
+    };
     let (goes_ahead, was_shown) = consent.given(ui, |screen| draw(screen, &weighed))?;
-    let backup = goes_ahead.then(|| kit.accept_proposal(&weighed)).transpose()?;
-    ui.show(&with(&kit.proposal(id)?, json!({"done": goes_ahead, "backup": backup}))?, &[], |screen| {
-        if !was_shown {
-            draw(screen, &weighed);
-        }
-        screen.say(&backup.as_ref().map_or("Nothing was changed.".to_owned(), |backup| {
-            format!("Done. The earlier text is in {}", backup.display())
-        }));
-    })
+    let backup = goes_ahead
+        .then(|| kit.accept_proposal(&weighed))
+        .transpose()?;
+    ui.show(
+        &with(
+            &kit.proposal(id)?,
+            json!({"done": goes_ahead, "backup": backup}),
+        )?,
+        &[],
+        |screen| {
+            if !was_shown {
+                draw(screen, &weighed);
+            }
+            screen.say(
+                &backup
+                    .as_ref()
+                    .map_or("Nothing was changed.".to_owned(), |backup| {
+                        format!("Done. The earlier text is in {}", backup.display())
+                    }),
+            );
+        },
+    )
 }
 
-fn upstream(id: &str, target: Option<&str>, consent: Consent, kit: &Kit, ui: &Ui) -> Result<Status> {
+fn upstream(
+    id: &str,
+    target: Option<&str>,
+    consent: Consent,
+    kit: &Kit,
+    ui: &Ui,
+) -> Result<Status> {
     let plan = kit.plan_upstream(id, target)?;
     let draw = |screen: &mut Screen<'_>| {
-        let request = if plan.has_gh { "opened with `gh`" } else { "left to you, since `gh` is not installed" };
+        let request = if plan.has_gh {
+            "opened with `gh`"
+        } else {
+            "left to you, since `gh` is not installed"
+        };
         let steps = [
             ("clone", &*plan.repository),
             ("commit", &plan.title),
             ("push the branch", &plan.branch),
             ("pull request", request),
         ];
-        screen.table([DIM, PLAIN], steps.map(|(step, what)| [step.to_owned(), what.to_owned()]));
+        screen.table(
+            [DIM, PLAIN],
+            steps.map(|(step, what)| [step.to_owned(), what.to_owned()]),
+        );
         screen.gap();
         screen.diff(&plan.diff);
     };
     let (goes_ahead, was_shown) = consent.given(ui, draw)?;
-    let message = if goes_ahead { kit.send_upstream(&plan)? } else { "Nothing was changed.".to_owned() };
-    ui.show(&with(&plan, json!({"done": goes_ahead, "message": message}))?, &[], |screen| {
-        if !was_shown {
-            draw(screen);
-        }
-        screen.say(&message);
-    })
+    let message = if goes_ahead {
+        kit.send_upstream(&plan)?
+    } else {
+        "Nothing was changed.".to_owned()
+    };
+    ui.show(
+        &with(&plan, json!({"done": goes_ahead, "message": message}))?,
+        &[],
+        |screen| {
+            if !was_shown {
+                draw(screen);
+            }
+            screen.say(&message);
+        },
+    )
 }

@@ -34,11 +34,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let save = |profile: &Profile| args.save.then(|| kit.save_scan(profile).map(|path| ui.saved(&path))).transpose();
+    let save = |profile: &Profile| {
+        args.save
+            .then(|| kit.save_scan(profile).map(|path| ui.saved(&path)))
+            .transpose()
+    };
     if !args.recommend {
         let profile = kit.scan();
         save(&profile)?;
-        return ui.show(&profile, &profile.warnings, |screen| draw_profile(screen, &profile, args.all));
+        return ui.show(&profile, &profile.warnings, |screen| {
+            draw_profile(screen, &profile, args.all)
+        });
     }
     let (profile, manifest) = kit.recommend(args.task.as_deref())?;
     save(&profile)?;
@@ -58,7 +64,14 @@ fn draw_title(screen: &mut Screen<'_>, profile: &Profile) {
     screen.heading(
         BOLD,
         &format!("Stack of {name}"),
-        &format!("{count}{}", if profile.truncated { ", from a partial scan" } else { "" }),
+        &format!(
+            "{count}{}",
+            if profile.truncated {
+                ", from a partial scan"
+            } else {
+                ""
+            }
+        ),
     );
 }
 
@@ -66,14 +79,24 @@ fn draw_profile(screen: &mut Screen<'_>, profile: &Profile, all: bool) {
     draw_title(screen, profile);
     let mut found: Vec<&Detection> = profile.technologies.iter().collect();
     found.sort_by_key(|found| found.category);
-    let is_monorepo = found.iter().flat_map(|found| &found.packages).any(|package| package != ".");
+    let is_monorepo = found
+        .iter()
+        .flat_map(|found| &found.packages)
+        .any(|package| package != ".");
     let rows = found.iter().enumerate().map(|(place, this)| {
         let opens = place == 0 || found[place - 1].category != this.category;
         [
-            if opens { text::label(&this.category) } else { String::new() },
+            if opens {
+                text::label(&this.category)
+            } else {
+                String::new()
+            },
             format!("{}{}", this.name, if this.primary { " *" } else { "" }),
             this.version.clone().unwrap_or_default(),
-            this.evidence.first().map(ToString::to_string).unwrap_or_default(),
+            this.evidence
+                .first()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
             if is_monorepo && this.packages != ["."] {
                 format!("in {}", ui::fold(&this.packages, width(all, 30)))
             } else {
@@ -87,11 +110,16 @@ fn draw_profile(screen: &mut Screen<'_>, profile: &Profile, all: bool) {
     }
     if !profile.set_aside.is_empty() {
         let mut by_role: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-        profile.set_aside.iter().for_each(|folder| by_role.entry(folder.role).or_default().push(&folder.path));
+        profile
+            .set_aside
+            .iter()
+            .for_each(|folder| by_role.entry(folder.role).or_default().push(&folder.path));
         screen.heading(BOLD, "Set aside", "");
         screen.table(
             [DIM, PLAIN],
-            by_role.iter().map(|(role, paths)| [text::label(role), ui::fold(paths, width(all, WIDTH - 30))]),
+            by_role
+                .iter()
+                .map(|(role, paths)| [text::label(role), ui::fold(paths, width(all, WIDTH - 30))]),
         );
     }
     screen.next(&[("scan --recommend", "the helpers that fit this stack")]);
@@ -112,19 +140,34 @@ fn draw_summary(screen: &mut Screen<'_>, profile: &Profile, all: bool) {
             "also"
         }
     };
-    let rows = ["primary", "also", "tools"].into_iter().filter_map(|label| {
-        let names: Vec<&str> =
-            profile.technologies.iter().filter(|found| row(found) == label).map(|found| found.name.as_str()).collect();
-        (!names.is_empty()).then(|| [label.to_owned(), ui::fold(&names, width(all, WIDTH - 24))])
-    });
+    let rows = ["primary", "also", "tools"]
+        .into_iter()
+        .filter_map(|label| {
+            let names: Vec<&str> = profile
+                .technologies
+                .iter()
+                .filter(|found| row(found) == label)
+                .map(|found| found.name.as_str())
+                .collect();
+            (!names.is_empty())
+                .then(|| [label.to_owned(), ui::fold(&names, width(all, WIDTH - 24))])
+        });
     screen.table([DIM, PLAIN], rows);
 }
 
 fn draw_manifest(screen: &mut Screen<'_>, manifest: &Manifest, profile: &Profile, all: bool) {
     let installed = manifest.load.len() + manifest.unload.len() + manifest.standby;
     let scored = |entry: &Entry| {
-        let origin = if entry.from_repository { " (from this repository's wiki)" } else { "" };
-        [entry.id.clone(), format!("{:.2}", entry.score.unwrap_or(0.0)), format!("{}{origin}", entry.reason)]
+        let origin = if entry.from_repository {
+            " (from this repository's wiki)"
+        } else {
+            ""
+        };
+        [
+            entry.id.clone(),
+            format!("{:.2}", entry.score.unwrap_or(0.0)),
+            format!("{}{origin}", entry.reason),
+        ]
     };
     let remark = match (installed, manifest.load.len()) {
         (0, _) => "no helper is installed".to_owned(),
@@ -135,15 +178,28 @@ fn draw_manifest(screen: &mut Screen<'_>, manifest: &Manifest, profile: &Profile
     screen.table([BOLD, DIM, PLAIN], manifest.load.iter().map(scored));
 
     if !manifest.unload.is_empty() {
-        screen.heading(BAD, "Unload", &format!("{} of {installed} installed", manifest.unload.len()));
+        screen.heading(
+            BAD,
+            "Unload",
+            &format!("{} of {installed} installed", manifest.unload.len()),
+        );
         draw_unload(screen, &manifest.unload, all);
     }
     if !manifest.suggestions.is_empty() {
         let shown = manifest.suggestions.len().min(width(all, SUGGESTION_ROWS));
         screen.heading(OFFER, "Worth installing", "");
-        screen.table([BOLD, DIM, PLAIN], manifest.suggestions[..shown].iter().map(scored));
-        let rest: Vec<&str> = manifest.suggestions[shown..].iter().map(|entry| entry.id.as_str()).collect();
-        screen.table([DIM], (!rest.is_empty()).then(|| [format!("and {}", ui::fold(&rest, WIDTH - 20))]));
+        screen.table(
+            [BOLD, DIM, PLAIN],
+            manifest.suggestions[..shown].iter().map(scored),
+        );
+        let rest: Vec<&str> = manifest.suggestions[shown..]
+            .iter()
+            .map(|entry| entry.id.as_str())
+            .collect();
+        screen.table(
+            [DIM],
+            (!rest.is_empty()).then(|| [format!("and {}", ui::fold(&rest, WIDTH - 20))]),
+        );
     }
     if all && !manifest.withheld.is_empty() {
         screen.heading(NOTICE, "Withheld", "");
@@ -151,31 +207,67 @@ fn draw_manifest(screen: &mut Screen<'_>, manifest: &Manifest, profile: &Profile
     }
     screen.gap();
     if manifest.standby > 0 {
-        screen.say(&format!("On standby, left as they are: {}.", manifest.standby));
+        screen.say(&format!(
+            "On standby, left as they are: {}.",
+            manifest.standby
+        ));
     }
     if !manifest.gaps.is_empty() {
-        let names = manifest.gaps.iter().filter_map(|gap| profile.get(&gap.technology)).map(|found| &found.name);
-        screen.say(&format!("No general helper covers {}.", text::series(names, "or")));
+        let names = manifest
+            .gaps
+            .iter()
+            .filter_map(|gap| profile.get(&gap.technology))
+            .map(|found| &found.name);
+        screen.say(&format!(
+            "No general helper covers {}.",
+            text::series(names, "or")
+        ));
     }
-    let example = [&manifest.load, &manifest.suggestions, &manifest.unload].into_iter().flatten().next();
-    let why = example.map_or_else(|| "why NAME".to_owned(), |entry| format!("why {}", ui::quoted(&entry.id)));
-    let commands = [(why.as_str(), "the signals and the evidence"), ("scan --recommend --all", "every list in full")];
+    let example = [&manifest.load, &manifest.suggestions, &manifest.unload]
+        .into_iter()
+        .flatten()
+        .next();
+    let why = example.map_or_else(
+        || "why NAME".to_owned(),
+        |entry| format!("why {}", ui::quoted(&entry.id)),
+    );
+    let commands = [
+        (why.as_str(), "the signals and the evidence"),
+        ("scan --recommend --all", "every list in full"),
+    ];
     screen.next(&commands[..if all { 1 } else { 2 }]);
 }
 
 /// Helpers with one reason share a row, and the commonest reasons come first.
 fn draw_unload(screen: &mut Screen<'_>, unload: &[Entry], all: bool) {
     if all || unload.len() <= UNLOAD_ROWS + 1 {
-        return screen.table([BOLD, PLAIN], unload.iter().map(|entry| [entry.id.clone(), entry.reason.clone()]));
+        return screen.table(
+            [BOLD, PLAIN],
+            unload
+                .iter()
+                .map(|entry| [entry.id.clone(), entry.reason.clone()]),
+        );
     }
     let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    unload.iter().for_each(|entry| by_reason.entry(&entry.reason).or_default().push(&entry.name));
+    unload.iter().for_each(|entry| {
+        by_reason
+            .entry(&entry.reason)
+            .or_default()
+            .push(&entry.name)
+    });
     let mut groups: Vec<(&str, Vec<&str>)> = by_reason.into_iter().collect();
     groups.sort_by_key(|(_, names)| std::cmp::Reverse(names.len()));
-    let rest: usize = groups.iter().skip(UNLOAD_ROWS).map(|(_, names)| names.len()).sum();
+    let rest: usize = groups
+        .iter()
+        .skip(UNLOAD_ROWS)
+        .map(|(_, names)| names.len())
+        .sum();
     screen.table(
         [PLAIN, BOLD],
-        groups.iter().take(UNLOAD_ROWS).map(|(reason, names)| [(*reason).to_owned(), ui::fold(names, 50)]),
+        groups
+            .iter()
+            .take(UNLOAD_ROWS)
+            .map(|(reason, names)| [(*reason).to_owned(), ui::fold(names, 50)]),
     );
     screen.table([DIM], (rest > 0).then(|| [format!("and {rest} more")]));
 }

@@ -19,21 +19,29 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
                 if found.confident { "*" } else { "" }.to_owned(),
                 format!("{:.2}", found.score),
                 found.listed.id.clone(),
-                if found.listed.installed { "" } else { "not installed" }.to_owned(),
+                if found.listed.installed {
+                    ""
+                } else {
+                    "not installed"
+                }
+                .to_owned(),
                 text::shorten(&found.reason, 80).into_owned(),
             ]
         });
         screen.table([GOOD, DIM, BOLD, DIM, PLAIN], rows);
         screen.gap();
-        let installable =
-            listing.results.iter().find(|found| found.strong).and_then(|found| found.listed.install_command.as_ref());
+        let installable = listing
+            .results
+            .iter()
+            .find(|found| found.strong)
+            .and_then(|found| found.listed.install_command.as_ref());
         match installable {
             _ if listing.results.iter().any(|found| found.confident) => {
                 screen.say("* what `load_skills` serves for this task")
             }
-            Some(command) => {
-                screen.say(&format!("No installed skill fits this task. The catalog has a helper that does: {command}"))
-            }
+            Some(command) => screen.say(&format!(
+                "No installed skill fits this task. The catalog has a helper that does: {command}"
+            )),
             None if listing.results.iter().any(|found| found.strong) => {}
             None => screen.say("Nothing fits this task well."),
         }
@@ -43,6 +51,9 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
 pub fn embed(kit: &Kit, ui: &Ui) -> Result<Status> {
     let count = kit.embed()?;
     ui.show(&serde_json::json!({"embedded": count}), &[], |screen| {
-        screen.say(&format!("{} can be found by meaning.", text::count(count, "helper")))
+        screen.say(&format!(
+            "{} can be found by meaning.",
+            text::count(count, "helper")
+        ))
     })
 }

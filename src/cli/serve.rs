@@ -12,7 +12,12 @@ use crate::mcp::{self, Listener, Setup, ToolSet};
 #[derive(clap::Args)]
 pub struct Args {
     /// The sets of tools to offer
-    #[arg(long, value_name = "SET,...", value_delimiter = ',', default_value = "core")]
+    #[arg(
+        long,
+        value_name = "SET,...",
+        value_delimiter = ',',
+        default_value = "core"
+    )]
     tools: Vec<ToolSet>,
     /// Serve the library over HTTP, on HOST:PORT or on a port of loopback. Any other address needs KITROUTE_TOKEN
     #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "8765")]
@@ -36,8 +41,15 @@ pub fn run(args: &Args, env: &Env, whereabouts: Whereabouts, kit: &Kit, ui: &Ui)
         listener.iter().for_each(|listener| screen.say(&format!("serving http://{}/mcp", listener.address)));
     });
     let is_shared = listener.is_some();
-    let troubled =
-        if is_shared { Vec::new() } else { kit.troubled()?.scores.into_iter().map(|score| score.slug).collect() };
+    let troubled = if is_shared {
+        Vec::new()
+    } else {
+        kit.troubled()?
+            .scores
+            .into_iter()
+            .map(|score| score.slug)
+            .collect()
+    };
     mcp::serve(
         Setup {
             env: env.clone(),

@@ -19,9 +19,16 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
     let details = kit.show(&args.name)?;
     ui.show(&details, &details.warnings, |screen| {
         screen.heading(BOLD, &details.listed.id, &text::label(&details.status));
-        screen.table([DIM, PLAIN], facts(&details).into_iter().filter(|[_, value]| !value.is_empty()));
-        for body in
-            [Some(&details.notes), details.content.as_ref()].into_iter().flatten().filter(|body| !body.is_empty())
+        screen.table(
+            [DIM, PLAIN],
+            facts(&details)
+                .into_iter()
+                .filter(|[_, value]| !value.is_empty()),
+        );
+        for body in [Some(&details.notes), details.content.as_ref()]
+            .into_iter()
+            .flatten()
+            .filter(|body| !body.is_empty())
         {
             screen.gap();
             screen.verbatim(body);
@@ -31,22 +38,53 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
 
 fn facts(details: &Details) -> Vec<[String; 2]> {
     let listed = &details.listed;
-    let needs = text::series(listed.needs.iter().map(|any_of| text::series(any_of, "or")), "and");
+    let needs = text::series(
+        listed.needs.iter().map(|any_of| text::series(any_of, "or")),
+        "and",
+    );
     let own = [
         ("description", listed.description.clone()),
         (
             "needs",
-            if needs.is_empty() { needs } else { format!("{needs}, from its {}", text::label(&listed.needs_from)) },
+            if needs.is_empty() {
+                needs
+            } else {
+                format!("{needs}, from its {}", text::label(&listed.needs_from))
+            },
         ),
         ("file", listed.path.clone().unwrap_or_default()),
-        ("hosts", listed.hosts.iter().map(text::label).collect::<Vec<_>>().join(", ")),
-        ("shadowed by", listed.shadowed_by.clone().unwrap_or_default()),
-        ("tokens", listed.tokens.map(|tokens| format!("about {tokens}")).unwrap_or_default()),
+        (
+            "hosts",
+            listed
+                .hosts
+                .iter()
+                .map(text::label)
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
+        (
+            "shadowed by",
+            listed.shadowed_by.clone().unwrap_or_default(),
+        ),
+        (
+            "tokens",
+            listed
+                .tokens
+                .map(|tokens| format!("about {tokens}"))
+                .unwrap_or_default(),
+        ),
         (
             "last used",
-            details.last_used.clone().filter(|_| !details.page.contains_key("last_used")).unwrap_or_default(),
+            details
+                .last_used
+                .clone()
+                .filter(|_| !details.page.contains_key("last_used"))
+                .unwrap_or_default(),
         ),
-        ("install", listed.install_command.clone().unwrap_or_default()),
+        (
+            "install",
+            listed.install_command.clone().unwrap_or_default(),
+        ),
         (
             "installed from",
             details
@@ -57,8 +95,17 @@ fn facts(details: &Details) -> Vec<[String; 2]> {
         ),
         ("pages", details.pages.join(", ")),
     ];
-    let shown_above = ["description", "requires", "also_requires", "status", "title"];
-    let keys = details.page.iter().filter(|(key, _)| !shown_above.contains(&key.as_str()));
+    let shown_above = [
+        "description",
+        "requires",
+        "also_requires",
+        "status",
+        "title",
+    ];
+    let keys = details
+        .page
+        .iter()
+        .filter(|(key, _)| !shown_above.contains(&key.as_str()));
     own.map(|(label, value)| [label.to_owned(), value])
         .into_iter()
         .chain(keys.map(|(key, value)| [key.clone(), plain(value)]))
@@ -71,8 +118,14 @@ fn plain(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
         Value::Object(keys) => {
-            let pairs = keys.iter().map(|(key, value)| (key, plain(value))).filter(|(_, value)| !value.is_empty());
-            pairs.map(|(key, value)| format!("{key}: {value}")).collect::<Vec<_>>().join("; ")
+            let pairs = keys
+                .iter()
+                .map(|(key, value)| (key, plain(value)))
+                .filter(|(_, value)| !value.is_empty());
+            pairs
+                .map(|(key, value)| format!("{key}: {value}"))
+                .collect::<Vec<_>>()
+                .join("; ")
         }
         other => other.to_string(),
     }

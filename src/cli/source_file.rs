@@ -30,17 +30,27 @@ impl Args {
 
 pub fn estimate(args: &Args, env: &Env, ui: &Ui) -> Result<Status> {
     let estimate = Estimate::of(&args.read(env)?);
-    let [tokens, characters, lines] =
-        [(estimate.tokens, "token"), (estimate.characters, "character"), (estimate.lines, "line")]
-            .map(|(count, noun)| text::count(count, noun));
-    ui.show(&estimate, &[], |screen| screen.say(&format!("{tokens} by {}, {characters}, {lines}", estimate.tokenizer)))
+    let [tokens, characters, lines] = [
+        (estimate.tokens, "token"),
+        (estimate.characters, "character"),
+        (estimate.lines, "line"),
+    ]
+    .map(|(count, noun)| text::count(count, noun));
+    ui.show(&estimate, &[], |screen| {
+        screen.say(&format!(
+            "{tokens} by {}, {characters}, {lines}",
+            estimate.tokenizer
+        ))
+    })
 }
 
 pub fn outline(args: &Args, env: &Env, ui: &Ui) -> Result<Status> {
     let source = args.read(env)?;
     let outline = outline::outline(&args.file, &source);
     let content = outline.as_deref().unwrap_or(&source);
-    ui.show(&json!({"path": args.file, "is_outline": outline.is_some(), "content": content}), &[], |screen| {
-        screen.verbatim(content)
-    })
+    ui.show(
+        &json!({"path": args.file, "is_outline": outline.is_some(), "content": content}),
+        &[],
+        |screen| screen.verbatim(content),
+    )
 }

@@ -45,17 +45,25 @@ pub struct Screen<'a> {
 impl Ui {
     pub fn new(env: &Env, is_json: bool) -> Self {
         let home = env.home().filter(|home| home.parent().is_some());
-        let abbreviations = Vec::from_iter(home.map(|home| (format!("{}{MAIN_SEPARATOR}", home.display()), "~/")));
-        Self { is_json, abbreviations, repo_flag: String::new() }
+        let abbreviations =
+            Vec::from_iter(home.map(|home| (format!("{}{MAIN_SEPARATOR}", home.display()), "~/")));
+        Self {
+            is_json,
+            abbreviations,
+            repo_flag: String::new(),
+        }
     }
 
     pub fn set_repository(&mut self, repo: &Path, as_given: Option<&Path>) {
         if repo.parent().is_some() {
-            self.abbreviations.push((format!("{}{MAIN_SEPARATOR}", repo.display()), ""));
-            self.abbreviations.sort_by_key(|(start, _)| std::cmp::Reverse(start.len()));
+            self.abbreviations
+                .push((format!("{}{MAIN_SEPARATOR}", repo.display()), ""));
+            self.abbreviations
+                .sort_by_key(|(start, _)| std::cmp::Reverse(start.len()));
         }
-        self.repo_flag =
-            as_given.map(|path| format!(" --repo {}", quoted(&path.to_string_lossy()))).unwrap_or_default();
+        self.repo_flag = as_given
+            .map(|path| format!(" --repo {}", quoted(&path.to_string_lossy())))
+            .unwrap_or_default();
     }
 
     /// Prints `warnings`, then `data` as JSON or as `draw` lays it out.
@@ -71,7 +79,10 @@ impl Ui {
             json.push(b'\n');
             write_out(io::stdout(), &json)?;
         } else {
-            let mut screen = Screen { ui: self, text: String::new() };
+            let mut screen = Screen {
+                ui: self,
+                text: String::new(),
+            };
             draw(&mut screen);
             write_out(anstream::stdout(), screen.text.as_bytes())?;
         }
@@ -92,7 +103,10 @@ impl Ui {
                 screen.line(&[(NOTICE, "warning: "), (PLAIN, &warning.to_string())]);
             }
             if warnings.len() > WARNINGS_SHOWN {
-                let rest = format!("{} more; --json lists them all", warnings.len() - WARNINGS_SHOWN);
+                let rest = format!(
+                    "{} more; --json lists them all",
+                    warnings.len() - WARNINGS_SHOWN
+                );
                 screen.line(&[(NOTICE, "warning: "), (PLAIN, &rest)]);
             }
         });
@@ -114,14 +128,20 @@ impl Ui {
     pub fn ask(&self, question: &str) -> Result<String> {
         write!(io::stderr(), "{} ", self.clean(question))?;
         let mut answer = String::new();
-        anyhow::ensure!(io::stdin().read_line(&mut answer)? > 0, "there was no answer, so nothing was changed");
+        anyhow::ensure!(
+            io::stdin().read_line(&mut answer)? > 0,
+            "there was no answer, so nothing was changed"
+        );
         Ok(answer.trim().to_lowercase())
     }
 
     /// Asks until the answer is yes, no or empty.
     pub fn confirm(&self, question: &str, default: bool) -> Result<bool> {
         loop {
-            let answer = self.ask(&format!("{question} {}", if default { "[Y/n]" } else { "[y/N]" }))?;
+            let answer = self.ask(&format!(
+                "{question} {}",
+                if default { "[Y/n]" } else { "[y/N]" }
+            ))?;
             if let Some(answer) = text::boolean(&answer).or(answer.is_empty().then_some(default)) {
                 return Ok(answer);
             }
@@ -130,17 +150,25 @@ impl Ui {
 
     /// Prints to stderr.
     pub fn tell(&self, draw: impl FnOnce(&mut Screen<'_>)) {
-        let mut screen = Screen { ui: self, text: String::new() };
+        let mut screen = Screen {
+            ui: self,
+            text: String::new(),
+        };
         draw(&mut screen);
         // Nobody is left to tell if the stream is closed.
         let _ = anstream::stderr().write_all(screen.text.as_bytes());
     }
 
     fn clean(&self, text: &str) -> String {
-        let shortened = self.abbreviations.iter().fold(text.to_owned(), |text, (start, short)| {
-            let after_space = text.replace(&format!(" {start}"), &format!(" {short}"));
-            after_space.strip_prefix(start).map_or_else(|| after_space.clone(), |rest| format!("{short}{rest}"))
-        });
+        let shortened = self
+            .abbreviations
+            .iter()
+            .fold(text.to_owned(), |text, (start, short)| {
+                let after_space = text.replace(&format!(" {start}"), &format!(" {short}"));
+                after_space
+                    .strip_prefix(start)
+                    .map_or_else(|| after_space.clone(), |rest| format!("{short}{rest}"))
+            });
         text::printable(&shortened)
     }
 }
@@ -149,12 +177,18 @@ impl Ui {
 pub fn progress() -> Progress {
     let last = Mutex::new(None::<Instant>);
     Arc::new(move |doing, done, total| {
-        let Ok(mut last) = last.try_lock() else { return };
+        let Ok(mut last) = last.try_lock() else {
+            return;
+        };
         let now = Instant::now();
         if done == 1 || now - *last.get_or_insert(now) >= Duration::from_secs(1) {
             *last = Some(now);
             if done > 1 {
-                let of = if total == 0 { String::new() } else { format!(" of {total}") };
+                let of = if total == 0 {
+                    String::new()
+                } else {
+                    format!(" of {total}")
+                };
                 let _ = writeln!(io::stderr(), "{doing}: {done}{of}");
             }
         }
@@ -171,8 +205,14 @@ fn write_out(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
 
 /// As one word of a shell command.
 pub fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-+:@~".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', "'\\''")) }
+    let is_plain = word
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/._-+:@~".contains(c));
+    if is_plain {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', "'\\''"))
+    }
 }
 
 impl Screen<'_> {
@@ -196,9 +236,13 @@ impl Screen<'_> {
 
     pub fn diff(&mut self, diff: &str) {
         for line in diff.lines() {
-            let colour = [("+", AnsiColor::Green), ("-", AnsiColor::Red), ("@@", AnsiColor::Cyan)]
-                .into_iter()
-                .find(|(sign, _)| line.starts_with(sign));
+            let colour = [
+                ("+", AnsiColor::Green),
+                ("-", AnsiColor::Red),
+                ("@@", AnsiColor::Cyan),
+            ]
+            .into_iter()
+            .find(|(sign, _)| line.starts_with(sign));
             let style = colour.map_or(PLAIN, |(_, colour)| colour.on_default());
             let _ = writeln!(self.text, "{style}{}{style:#}", text::printable(line));
         }
@@ -207,7 +251,11 @@ impl Screen<'_> {
     /// `plan` is what has not been shown already.
     pub fn conclude(&mut self, plan: Option<&str>, is_done: bool) {
         plan.into_iter()
-            .chain([if is_done { "Done." } else { "Nothing was changed." }])
+            .chain([if is_done {
+                "Done."
+            } else {
+                "Nothing was changed."
+            }])
             .for_each(|line| self.say(line));
     }
 
@@ -219,22 +267,39 @@ impl Screen<'_> {
 
     pub fn heading(&mut self, style: Style, title: &str, remark: &str) {
         self.gap();
-        self.line(&[(style, title), (DIM, if remark.is_empty() { "" } else { "  " }), (DIM, remark)]);
+        self.line(&[
+            (style, title),
+            (DIM, if remark.is_empty() { "" } else { "  " }),
+            (DIM, remark),
+        ]);
     }
 
     /// Indented rows whose columns line up.
-    pub fn table<const N: usize>(&mut self, styles: [Style; N], rows: impl IntoIterator<Item = [String; N]>) {
-        let rows: Vec<[String; N]> =
-            rows.into_iter().map(|row| row.map(|cell| text::one_line(&self.ui.clean(&cell)))).collect();
+    pub fn table<const N: usize>(
+        &mut self,
+        styles: [Style; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
+        let rows: Vec<[String; N]> = rows
+            .into_iter()
+            .map(|row| row.map(|cell| text::one_line(&self.ui.clean(&cell))))
+            .collect();
         // One long name should not push every other row's columns off the screen.
         let width = |column: usize| {
-            rows.iter().map(|row| row[column].chars().count()).filter(|&width| width <= 48).max().unwrap_or(0)
+            rows.iter()
+                .map(|row| row[column].chars().count())
+                .filter(|&width| width <= 48)
+                .max()
+                .unwrap_or(0)
         };
         let widths: [usize; N] = std::array::from_fn(width);
         for row in &rows {
             let last = row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
             for (column, cell) in row.iter().enumerate().take(last + 1) {
-                let (style, width) = (styles[column], if column == last { 0 } else { widths[column] });
+                let (style, width) = (
+                    styles[column],
+                    if column == last { 0 } else { widths[column] },
+                );
                 let _ = write!(self.text, "  {style}{cell:width$}{style:#}");
             }
             self.text.push('\n');
@@ -247,7 +312,9 @@ impl Screen<'_> {
         let flag = self.ui.repo_flag.clone();
         self.table(
             [PLAIN, DIM],
-            commands.iter().map(|(command, purpose)| [format!("kitroute {command}{flag}"), (*purpose).to_owned()]),
+            commands.iter().map(|(command, purpose)| {
+                [format!("kitroute {command}{flag}"), (*purpose).to_owned()]
+            }),
         );
     }
 }
@@ -259,7 +326,20 @@ pub fn fold<T: AsRef<str>>(items: &[T], width: usize) -> String {
         used += item.as_ref().chars().count() + 2;
         used <= width
     };
-    let shown = items.iter().take_while(fits).count().max(1).min(items.len());
-    let list = items[..shown].iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if shown == items.len() { list } else { format!("{list} and {} more", items.len() - shown) }
+    let shown = items
+        .iter()
+        .take_while(fits)
+        .count()
+        .max(1)
+        .min(items.len());
+    let list = items[..shown]
+        .iter()
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if shown == items.len() {
+        list
+    } else {
+        format!("{list} and {} more", items.len() - shown)
+    }
 }

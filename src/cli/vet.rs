@@ -19,27 +19,53 @@ pub struct Args {
 
 pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
     let results = kit.vet(&args.path)?;
-    let count = |verdict| results.iter().filter(|one| one.gate.verdict == verdict).count();
+    let count = |verdict| {
+        results
+            .iter()
+            .filter(|one| one.gate.verdict == verdict)
+            .count()
+    };
     let (blocked, asked) = (count(Verdict::Blocked), count(Verdict::Asks));
-    ui.show(&json!({"results": results, "blocked": blocked, "asked": asked}), &[], |screen| {
-        results.iter().filter(|one| !one.gate.findings.is_empty()).for_each(|one| draw(screen, &one.path, &one.gate));
-        screen.gap();
-        screen.say(&format!("{}: {blocked} blocked, {asked} with questions.", text::count(results.len(), "helper")));
-        screen.line(&[(DIM, "The gate knows only a few patterns. Read what you install.")]);
-    })?;
+    ui.show(
+        &json!({"results": results, "blocked": blocked, "asked": asked}),
+        &[],
+        |screen| {
+            results
+                .iter()
+                .filter(|one| !one.gate.findings.is_empty())
+                .for_each(|one| draw(screen, &one.path, &one.gate));
+            screen.gap();
+            screen.say(&format!(
+                "{}: {blocked} blocked, {asked} with questions.",
+                text::count(results.len(), "helper")
+            ));
+            screen.line(&[(
+                DIM,
+                "The gate knows only a few patterns. Read what you install.",
+            )]);
+        },
+    )?;
     Ok(Status::found_if(blocked + asked > 0))
 }
 
 pub fn draw(screen: &mut Screen<'_>, title: &str, gate: &Gate) {
     let (style, remark) = match gate.verdict {
         Verdict::Blocked => (BAD, "blocked".to_owned()),
-        Verdict::Asks => (NOTICE, format!("has questions; the content's hash is {}", gate.short_hash())),
+        Verdict::Asks => (
+            NOTICE,
+            format!("has questions; the content's hash is {}", gate.short_hash()),
+        ),
         Verdict::Approved => (BOLD, "you have approved this content".to_owned()),
         Verdict::NoObjection => (BOLD, String::new()),
     };
     screen.heading(style, title, &remark);
     let rows = gate.findings.iter().map(|found| {
-        [text::label(&found.level), format!("{}:{}", found.file, found.line), found.rule.clone(), found.message.clone()]
+        [
+            text::label(&found.level),
+            format!("{}:{}", found.file, found.line),
+            found.rule.clone(),
+            found.message.clone(),
+        ]
     });
     screen.table([style, PLAIN, DIM, PLAIN], rows);
 }

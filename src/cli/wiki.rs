@@ -113,7 +113,11 @@ pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
         Command::Export { folder } => {
             let pages = kit.export_wiki(folder)?;
             ui.show(&json!({"path": folder, "pages": pages}), &[], |screen| {
-                screen.say(&format!("Wrote {} to {}.", text::count(pages, "page"), folder.display()))
+                screen.say(&format!(
+                    "Wrote {} to {}.",
+                    text::count(pages, "page"),
+                    folder.display()
+                ))
             })
         }
         Command::Lint => lint(kit, ui),
@@ -144,7 +148,10 @@ pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
 fn draw_findings(screen: &mut Screen<'_>, severity: &str, findings: &[Finding]) {
     for finding in findings {
         let label = format!("{severity}[{}]: ", text::label(&finding.code));
-        screen.line(&[(if severity == "error" { BAD } else { NOTICE }, &label), (PLAIN, &finding.to_string())]);
+        screen.line(&[
+            (if severity == "error" { BAD } else { NOTICE }, &label),
+            (PLAIN, &finding.to_string()),
+        ]);
     }
 }
 
@@ -153,8 +160,16 @@ fn lint(kit: &Kit, ui: &Ui) -> Result<Status> {
     ui.show(&report, &[], |screen| {
         draw_findings(screen, "error", &report.errors);
         draw_findings(screen, "warning", &report.warnings);
-        let counts = [(report.pages, "page"), (report.errors.len(), "error"), (report.warnings.len(), "warning")];
-        screen.say(&counts.map(|(count, noun)| text::count(count, noun)).join(", "));
+        let counts = [
+            (report.pages, "page"),
+            (report.errors.len(), "error"),
+            (report.warnings.len(), "warning"),
+        ];
+        screen.say(
+            &counts
+                .map(|(count, noun)| text::count(count, noun))
+                .join(", "),
+        );
     })?;
     Ok(Status::found_if(!report.errors.is_empty()))
 }
@@ -181,19 +196,33 @@ fn edit(name: &str, layer: Option<WikiLayer>, kit: &Kit, ui: &Ui) -> Result<Stat
 
 fn import(args: &ImportArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
     if let Some(name) = &args.drop {
-        let plan =
-            format!("Take the helpers from {} out of the catalog. Installed ones stay.", kit.catalog_origin(name)?);
+        let plan = format!(
+            "Take the helpers from {} out of the catalog. Installed ones stay.",
+            kit.catalog_origin(name)?
+        );
         let (goes_ahead, was_shown) = args.consent.given(ui, |screen| screen.say(&plan))?;
         let backup = goes_ahead.then(|| kit.drop_catalog(name)).transpose()?;
-        return ui.show(&json!({"name": name, "done": backup.is_some(), "backup": backup}), &[], |screen| {
-            screen.conclude((!was_shown).then_some(&plan), goes_ahead);
-        });
+        return ui.show(
+            &json!({"name": name, "done": backup.is_some(), "backup": backup}),
+            &[],
+            |screen| {
+                screen.conclude((!was_shown).then_some(&plan), goes_ahead);
+            },
+        );
     }
     let origin = match &args.refresh {
         Some(name) => kit.catalog_origin(name)?,
-        None => kit.locate(args.source.as_deref().unwrap_or(""), args.path.as_deref(), args.reference.as_deref())?,
+        None => kit.locate(
+            args.source.as_deref().unwrap_or(""),
+            args.path.as_deref(),
+            args.reference.as_deref(),
+        )?,
     };
-    let imported = kit.import(&origin, args.refresh.as_deref().or(args.name.as_deref()), args.consent.dry_run)?;
+    let imported = kit.import(
+        &origin,
+        args.refresh.as_deref().or(args.name.as_deref()),
+        args.consent.dry_run,
+    )?;
     ui.show(&imported, &[], |screen| draw_import(screen, &imported))
 }
 
@@ -202,21 +231,35 @@ fn draw_import(screen: &mut Screen<'_>, report: &Imported) {
     screen.heading(
         BOLD,
         &report.name,
-        &format!("{} {verb}, {} known already", text::count(report.imported, "helper"), report.duplicates),
+        &format!(
+            "{} {verb}, {} known already",
+            text::count(report.imported, "helper"),
+            report.duplicates
+        ),
     );
     let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    report.collection.skipped.iter().for_each(|(place, reason)| by_reason.entry(reason).or_default().push(place));
+    report
+        .collection
+        .skipped
+        .iter()
+        .for_each(|(place, reason)| by_reason.entry(reason).or_default().push(place));
     screen.table(
         [NOTICE, PLAIN, DIM],
-        by_reason
-            .iter()
-            .take(20)
-            .map(|(reason, places)| ["left out".to_owned(), (*reason).to_owned(), ui::fold(places, 60)]),
+        by_reason.iter().take(20).map(|(reason, places)| {
+            [
+                "left out".to_owned(),
+                (*reason).to_owned(),
+                ui::fold(places, 60),
+            ]
+        }),
     );
     if report.done {
         screen.next(&[
             ("search TEXT", "finds them"),
-            (&format!("wiki import --refresh {}", report.name), "fetches them again"),
+            (
+                &format!("wiki import --refresh {}", report.name),
+                "fetches them again",
+            ),
         ]);
     }
 }
@@ -225,14 +268,25 @@ fn review(action: &Review, kit: &Kit, ui: &Ui) -> Result<Status> {
     match action {
         Review::List => {
             let waiting = kit.reviews()?;
-            ui.show(&json!({"results": waiting}), &[], |screen| match waiting.first() {
-                None => screen.say("No update is waiting."),
-                Some(first) => {
-                    screen.table(
-                        [BOLD, DIM, PLAIN],
-                        waiting.iter().map(|one| [one.id.clone(), one.created_at.clone(), one.origin.to_string()]),
-                    );
-                    screen.next(&[(&format!("wiki review show {}", first.id), "then accept or reject")]);
+            ui.show(&json!({"results": waiting}), &[], |screen| {
+                match waiting.first() {
+                    None => screen.say("No update is waiting."),
+                    Some(first) => {
+                        screen.table(
+                            [BOLD, DIM, PLAIN],
+                            waiting.iter().map(|one| {
+                                [
+                                    one.id.clone(),
+                                    one.created_at.clone(),
+                                    one.origin.to_string(),
+                                ]
+                            }),
+                        );
+                        screen.next(&[(
+                            &format!("wiki review show {}", first.id),
+                            "then accept or reject",
+                        )]);
+                    }
                 }
             })
         }
@@ -249,7 +303,9 @@ fn review(action: &Review, kit: &Kit, ui: &Ui) -> Result<Status> {
         }
         Review::Reject { name } => {
             let id = kit.reject_review(name)?;
-            ui.show(&json!({"id": id, "done": true}), &[], |screen| screen.say(&format!("{id} stays as it is.")))
+            ui.show(&json!({"id": id, "done": true}), &[], |screen| {
+                screen.say(&format!("{id} stays as it is."))
+            })
         }
     }
 }

@@ -192,7 +192,9 @@ pub struct Settings {
 impl Settings {
     /// `repo` is canonical. `shipped` gives the rules, unless the config has rules of its own, which need them whole.
     pub fn load(env: &Env, repo: &Path, shipped: fn() -> Technologies) -> Result<Self> {
-        let defaults = tree::toml(DEFAULTS).ok().context("the built-in defaults do not parse")?;
+        let defaults = tree::toml(DEFAULTS)
+            .ok()
+            .context("the built-in defaults do not parse")?;
         let mut findings = Vec::new();
         let mut layers = Vec::new();
         if let Some(folder) = env.config_dir() {
@@ -209,8 +211,14 @@ impl Settings {
         }
         layers.extend(Layer::from_variables(env, &defaults));
 
-        let has_rules = layers.iter().any(|layer| layer.tree.get("technologies").entries().next().is_some());
-        let mut technologies = if has_rules { Technologies::shipped() } else { shipped() };
+        let has_rules = layers
+            .iter()
+            .any(|layer| layer.tree.get("technologies").entries().next().is_some());
+        let mut technologies = if has_rules {
+            Technologies::shipped()
+        } else {
+            shipped()
+        };
         let mut merged = defaults.to_json();
         let mut force = Vec::new();
         let mut rules = String::new();
@@ -220,9 +228,13 @@ impl Settings {
         }
         for layer in &layers {
             force.extend(layer.forced(&technologies)?);
-            overlay(&mut merged, layer.values(env, &technologies, &mut findings)?);
+            overlay(
+                &mut merged,
+                layer.values(env, &technologies, &mut findings)?,
+            );
         }
-        let mut config: Config = serde_json::from_value(merged).context("the settings do not fit together")?;
+        let mut config: Config =
+            serde_json::from_value(merged).context("the settings do not fit together")?;
         // What `import steward` has moved into the user's config is no longer worth a warning.
         let is_stewards = |finding: &Finding| {
             finding.path.ends_with(peers::STEWARD_FILE)
@@ -242,9 +254,20 @@ impl Settings {
                 .for_each(|finding| finding.message = message.to_owned());
         }
         config.scan.force = force;
-        config.persistence = layers.iter().all(|layer| layer.tree.get("persistence").flag() != Some(false));
-        let rules_digest = if rules.is_empty() { rules } else { text::sha256(rules.as_bytes()) };
-        Ok(Self { config, technologies, rules_digest, findings })
+        config.persistence = layers
+            .iter()
+            .all(|layer| layer.tree.get("persistence").flag() != Some(false));
+        let rules_digest = if rules.is_empty() {
+            rules
+        } else {
+            text::sha256(rules.as_bytes())
+        };
+        Ok(Self {
+            config,
+            technologies,
+            rules_digest,
+            findings,
+        })
     }
 }
 
@@ -253,7 +276,9 @@ fn overlay(base: &mut serde_json::Value, top: serde_json::Value) {
     use serde_json::Value::{Array, Object};
     match (base, top) {
         (Object(base), Object(top)) => {
-            top.into_iter().for_each(|(key, value)| overlay(base.entry(key).or_insert(serde_json::Value::Null), value));
+            top.into_iter().for_each(|(key, value)| {
+                overlay(base.entry(key).or_insert(serde_json::Value::Null), value)
+            });
         }
         (Array(base), Array(top)) => base.extend(top),
         (base, top) => *base = top,

@@ -34,7 +34,11 @@ pub fn read_head(path: &Path, limit: u64) -> io::Result<String> {
 /// Opening a pipe or a device could block for ever, so this comes before any `open`.
 fn regular_size(path: &Path) -> io::Result<u64> {
     let metadata = fs::metadata(path)?;
-    if metadata.is_file() { Ok(metadata.len()) } else { Err(io::Error::other("it is not a regular file")) }
+    if metadata.is_file() {
+        Ok(metadata.len())
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
 }
 
 fn read_up_to(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
@@ -44,12 +48,16 @@ fn read_up_to(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
 }
 
 pub fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+    )
 }
 
 /// Whether `path` exists and, with every link resolved, lies outside the canonical folder `root`.
 pub fn escapes(root: &Path, path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| !real.starts_with(root))
+    path.canonicalize()
+        .is_ok_and(|real| !real.starts_with(root))
 }
 
 /// Readers see the old contents or the new, never a part. Only the user may read the file.
@@ -74,7 +82,11 @@ pub fn publish(path: &Path, contents: &[u8]) -> io::Result<()> {
     let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    settle(tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?, path, contents)
+    settle(
+        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?,
+        path,
+        contents,
+    )
 }
 
 fn settle(mut staged: tempfile::NamedTempFile, path: &Path, contents: &[u8]) -> io::Result<()> {
@@ -100,7 +112,9 @@ pub fn amend(path: &Path, blank: &str, change: impl FnOnce(&str) -> String) -> i
     let before = read()?;
     let after = change(&before);
     if read()? != before {
-        return Err(io::Error::other("it changed while kitroute was working on it"));
+        return Err(io::Error::other(
+            "it changed while kitroute was working on it",
+        ));
     }
     publish(path, after.as_bytes())
 }
@@ -112,16 +126,22 @@ pub fn append(file: &mut File, lines: &str) -> io::Result<()> {
         file.read_exact(&mut last)?;
     }
     let length = file.metadata()?.len();
-    let written = file.write_all(format!("{}{lines}", if last == [b'\n'] { "" } else { "\n" }).as_bytes());
+    let written =
+        file.write_all(format!("{}{lines}", if last == [b'\n'] { "" } else { "\n" }).as_bytes());
     // On a full disk, none of them is better than some.
     written.or_else(|error| file.set_len(length).and(Err(error)))
 }
 
 /// The files in `folder` with this extension, in the order of their names.
 pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<PathBuf> =
-        paths.filter(|path| path.extension().is_some_and(|own| own == extension) && path.is_file()).collect();
+    let paths = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let mut files: Vec<PathBuf> = paths
+        .filter(|path| path.extension().is_some_and(|own| own == extension) && path.is_file())
+        .collect();
     files.sort();
     files
 }
@@ -129,7 +149,11 @@ pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
 #[cfg(unix)]
 pub fn create_new(path: &Path, is_executable: bool) -> io::Result<File> {
     use std::os::unix::fs::OpenOptionsExt;
-    File::options().write(true).create_new(true).mode(if is_executable { 0o777 } else { 0o666 }).open(path)
+    File::options()
+        .write(true)
+        .create_new(true)
+        .mode(if is_executable { 0o777 } else { 0o666 })
+        .open(path)
 }
 
 #[cfg(not(unix))]
@@ -158,8 +182,10 @@ pub fn link(target: &Path, path: &Path) -> io::Result<()> {
 /// Whether writing to `path` would, through a link, land outside the canonical folder `root` or among git's own files.
 pub fn leads_out(root: &Path, path: &Path) -> bool {
     let is_gits = |path: &Path| {
-        path.canonicalize()
-            .is_ok_and(|real| real.strip_prefix(root).is_ok_and(|rest| rest.iter().any(|part| part == ".git")))
+        path.canonicalize().is_ok_and(|real| {
+            real.strip_prefix(root)
+                .is_ok_and(|rest| rest.iter().any(|part| part == ".git"))
+        })
     };
     let is_dangling = |path: &Path| path.is_symlink() && !path.exists();
     path.ancestors()
@@ -170,7 +196,11 @@ pub fn leads_out(root: &Path, path: &Path) -> bool {
 /// Waits until no other process holds the file at `path`, and holds it until the result is dropped.
 pub fn lock(path: &Path) -> io::Result<File> {
     fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-    let file = File::options().create(true).read(true).append(true).open(path)?;
+    let file = File::options()
+        .create(true)
+        .read(true)
+        .append(true)
+        .open(path)?;
     file.lock()?;
     Ok(file)
 }
@@ -178,7 +208,11 @@ pub fn lock(path: &Path) -> io::Result<File> {
 /// `path` below `root`, with `/` on every platform.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let rest = path.strip_prefix(root).ok()?.to_string_lossy();
-    Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
+    Some(if cfg!(windows) {
+        rest.replace('\\', "/")
+    } else {
+        rest.into_owned()
+    })
 }
 
 /// Lets only the user read a file that is still empty.

@@ -43,11 +43,19 @@ impl Stamp {
         let (changed, inode) = {
             use std::os::unix::fs::MetadataExt;
             let seconds = Duration::from_secs(metadata.ctime().unsigned_abs());
-            (seconds + Duration::from_nanos(metadata.ctime_nsec().unsigned_abs()), metadata.ino())
+            (
+                seconds + Duration::from_nanos(metadata.ctime_nsec().unsigned_abs()),
+                metadata.ino(),
+            )
         };
         #[cfg(not(unix))]
         let (changed, inode) = (modified, 0);
-        Self { size: metadata.len(), modified, changed, inode }
+        Self {
+            size: metadata.len(),
+            modified,
+            changed,
+            inode,
+        }
     }
 
     /// A file written within one tick of the file system's clock can change again and keep its stamp.
@@ -59,7 +67,8 @@ impl Stamp {
 }
 
 fn since_epoch(time: SystemTime) -> Duration {
-    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
+    time.duration_since(SystemTime::UNIX_EPOCH)
+        .unwrap_or_default()
 }
 
 /// A folder of many files to look at. Starting from its handle spares the kernel the walk down to it each time.
@@ -70,26 +79,49 @@ pub struct OpenFolder<'a> {
 
 impl<'a> OpenFolder<'a> {
     pub fn new(path: &'a Path) -> Self {
-        Self { handle: path.is_dir().then(|| std::fs::File::open(path).ok()).flatten().map(|handle| (path, handle)) }
+        Self {
+            handle: path
+                .is_dir()
+                .then(|| std::fs::File::open(path).ok())
+                .flatten()
+                .map(|handle| (path, handle)),
+        }
     }
 
     /// `file` lies below the folder.
     pub fn look(&self, file: &Path) -> Option<(Stamp, Identity)> {
         #[cfg(target_os = "linux")]
         if let Some((folder, handle)) = &self.handle
-            && let Some([b'/', rest @ ..]) =
-                file.as_os_str().as_encoded_bytes().strip_prefix(folder.as_os_str().as_encoded_bytes())
+            && let Some([b'/', rest @ ..]) = file
+                .as_os_str()
+                .as_encoded_bytes()
+                .strip_prefix(folder.as_os_str().as_encoded_bytes())
         {
             let stat = rustix::fs::statat(handle, rest, rustix::fs::AtFlags::empty()).ok()?;
-            let time = |seconds: i64, nanos| Duration::from_secs(seconds.max(0) as u64) + Duration::from_nanos(nanos);
-            #[allow(clippy::unnecessary_cast, reason = "the types differ between architectures")]
-            let [modified, changed] = [(stat.st_mtime, stat.st_mtime_nsec), (stat.st_ctime, stat.st_ctime_nsec)]
-                .map(|(seconds, nanos)| time(seconds as i64, nanos as u64));
+            let time = |seconds: i64, nanos| {
+                Duration::from_secs(seconds.max(0) as u64) + Duration::from_nanos(nanos)
+            };
+            #[allow(
+                clippy::unnecessary_cast,
+                reason = "the types differ between architectures"
+            )]
+            let [modified, changed] = [
+                (stat.st_mtime, stat.st_mtime_nsec),
+                (stat.st_ctime, stat.st_ctime_nsec),
+            ]
+            .map(|(seconds, nanos)| time(seconds as i64, nanos as u64));
             return Some((
-                Stamp { size: stat.st_size as u64, modified, changed, inode: stat.st_ino },
+                Stamp {
+                    size: stat.st_size as u64,
+                    modified,
+                    changed,
+                    inode: stat.st_ino,
+                },
                 Identity::Inode(stat.st_dev, stat.st_ino),
             ));
         }
-        file.metadata().ok().map(|metadata| (Stamp::of(&metadata), Identity::of(file, &metadata)))
+        file.metadata()
+            .ok()
+            .map(|metadata| (Stamp::of(&metadata), Identity::of(file, &metadata)))
     }
 }

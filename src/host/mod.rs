@@ -48,8 +48,12 @@ pub fn places() -> BTreeMap<Host, Places> {
 }
 
 pub fn found(env: &Env) -> impl Iterator<Item = Host> {
-    let is_there = |sign: &str| locate(env, Path::new(""), sign).is_some_and(|folder| folder.exists());
-    places().into_iter().filter(move |(_, places)| is_there(&places.sign)).map(|(host, _)| host)
+    let is_there =
+        |sign: &str| locate(env, Path::new(""), sign).is_some_and(|folder| folder.exists());
+    places()
+        .into_iter()
+        .filter(move |(_, places)| is_there(&places.sign))
+        .map(|(host, _)| host)
 }
 
 pub fn is_users(place: &str) -> bool {
@@ -58,15 +62,23 @@ pub fn is_users(place: &str) -> bool {
 
 /// The path that a place stands for. None for the user's places when there is no home folder.
 pub fn locate(env: &Env, project: &Path, place: &str) -> Option<PathBuf> {
-    let Some((folder, rest)) = place.strip_prefix('{').and_then(|place| place.split_once('}')) else {
+    let Some((folder, rest)) = place
+        .strip_prefix('{')
+        .and_then(|place| place.split_once('}'))
+    else {
         return Some(project.join(place));
     };
-    let or_home = |variable: &str, path: &str| env.folder(variable).or_else(|| Some(env.home()?.join(path)));
+    let or_home = |variable: &str, path: &str| {
+        env.folder(variable)
+            .or_else(|| Some(env.home()?.join(path)))
+    };
     let base = match folder {
         "claude" => or_home("CLAUDE_CONFIG_DIR", ".claude"),
         "claude-state" => or_home("CLAUDE_CONFIG_DIR", ""),
         "codex" => or_home("CODEX_HOME", ".codex"),
-        "apps" if cfg!(target_os = "macos") => Some(env.home()?.join("Library/Application Support")),
+        "apps" if cfg!(target_os = "macos") => {
+            Some(env.home()?.join("Library/Application Support"))
+        }
         "apps" if cfg!(windows) => or_home("APPDATA", "AppData/Roaming"),
         "apps" | "config" => or_home("XDG_CONFIG_HOME", ".config"),
         _ => env.home(),
@@ -77,9 +89,11 @@ pub fn locate(env: &Env, project: &Path, place: &str) -> Option<PathBuf> {
 /// Relative within the repository, so that the link survives a move.
 pub fn link_target(repo: &Path, folder: &Path, skill: &Path) -> PathBuf {
     match (folder.strip_prefix(repo), skill.strip_prefix(repo)) {
-        (Ok(down), Ok(skill)) if !folder.ancestors().take(2).any(Path::is_symlink) => {
-            down.iter().map(|_| Path::new("..")).chain([skill]).collect()
-        }
+        (Ok(down), Ok(skill)) if !folder.ancestors().take(2).any(Path::is_symlink) => down
+            .iter()
+            .map(|_| Path::new(".."))
+            .chain([skill])
+            .collect(),
         _ => skill.to_owned(),
     }
 }

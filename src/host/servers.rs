@@ -27,19 +27,35 @@ pub fn read_config(path: &Path) -> Result<Node, Finding> {
         Err(error) if disk::is_absent(&error) => return Ok(Node::default()),
         Err(error) => return Err(Finding::unreadable(path, &error)),
     };
-    let parse = if path.extension().is_some_and(|extension| extension == "toml") { tree::toml } else { tree::json };
+    let parse = if path
+        .extension()
+        .is_some_and(|extension| extension == "toml")
+    {
+        tree::toml
+    } else {
+        tree::json
+    };
     parse(&source).map_err(|error| error.finding(path, "what it lists was left out"))
 }
 
 /// The servers under `key` in the config at `path`, after those that Claude Code keeps privately for `project`.
 pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>) -> Vec<Server> {
-    let config = read_config(path).map_err(|finding| findings.push(finding)).unwrap_or_default();
-    let private = config.get("projects").get(&project.to_string_lossy()).get(key);
+    let config = read_config(path)
+        .map_err(|finding| findings.push(finding))
+        .unwrap_or_default();
+    let private = config
+        .get("projects")
+        .get(&project.to_string_lossy())
+        .get(key);
 
     let mut servers = Vec::new();
     for (name, entry) in private.entries().chain(table(&config, key).entries()) {
-        let is_stand_in =
-            ["command", "url"].iter().any(|key| entry.get(key).text().is_some_and(|text| text.ends_with(STAND_IN)));
+        let is_stand_in = ["command", "url"].iter().any(|key| {
+            entry
+                .get(key)
+                .text()
+                .is_some_and(|text| text.ends_with(STAND_IN))
+        });
         if is_defined(entry) && !is_stand_in {
             servers.push(Server {
                 name: name.to_owned(),
@@ -60,15 +76,29 @@ pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>)
 
 /// A plugin's file may be the bare table.
 pub fn table<'a>(config: &'a Node, key: &str) -> &'a Node {
-    if config.get(key).is_null() && config.values().all(is_defined) { config } else { config.get(key) }
+    if config.get(key).is_null() && config.values().all(is_defined) {
+        config
+    } else {
+        config.get(key)
+    }
 }
 
 /// A publisher's entry, with the names of its variables and headers but none of their values.
 pub fn published(entry: &Node) -> Launch {
     let mut launch = launch(entry);
-    launch.transport = launch.url.as_ref().map(|_| entry.get("type").text().unwrap_or("http").to_owned());
-    launch.env = entry.get("env").entries().map(|(name, _)| name.to_owned()).collect();
-    entry.get("headers").entries().for_each(|(name, value)| launch.pass_header(name, value.text().unwrap_or("")));
+    launch.transport = launch
+        .url
+        .as_ref()
+        .map(|_| entry.get("type").text().unwrap_or("http").to_owned());
+    launch.env = entry
+        .get("env")
+        .entries()
+        .map(|(name, _)| name.to_owned())
+        .collect();
+    entry
+        .get("headers")
+        .entries()
+        .for_each(|(name, value)| launch.pass_header(name, value.text().unwrap_or("")));
     launch
 }
 
@@ -79,7 +109,19 @@ fn is_defined(entry: &Node) -> bool {
 
 fn launch(entry: &Node) -> Launch {
     // OpenCode gives the command and its arguments as one list.
-    let mut words = entry.get("command").texts().chain(entry.get("args").texts()).map(|(_, word)| word.to_owned());
-    let url = ["url", "httpUrl", "serverUrl"].iter().find_map(|key| entry.get(key).text()).map(str::to_owned);
-    Launch { command: words.next(), args: words.collect(), url, ..Launch::default() }
+    let mut words = entry
+        .get("command")
+        .texts()
+        .chain(entry.get("args").texts())
+        .map(|(_, word)| word.to_owned());
+    let url = ["url", "httpUrl", "serverUrl"]
+        .iter()
+        .find_map(|key| entry.get(key).text())
+        .map(str::to_owned);
+    Launch {
+        command: words.next(),
+        args: words.collect(),
+        url,
+        ..Launch::default()
+    }
 }

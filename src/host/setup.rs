@@ -27,13 +27,18 @@ pub fn server(host: Host, env: &Env, repo: &Path, arguments: &[&str]) -> Vec<Edi
     let standard = json!({"command": "kitroute", "args": arguments});
     let typed = json!({"type": "stdio", "command": "kitroute", "args": arguments});
     let entry = |file: &str, key: &str, value: Value| {
-        Vec::from_iter(locate(env, repo, file).map(|file| Edit::set(&file, &[key, SERVER_NAME], value)))
+        Vec::from_iter(
+            locate(env, repo, file).map(|file| Edit::set(&file, &[key, SERVER_NAME], value)),
+        )
     };
     match host {
         Host::Claude => {
-            let approval =
-                switches::file(host, repo).map(|file| Edit::add(&file, &["enabledMcpjsonServers"], SERVER_NAME));
-            entry(".mcp.json", "mcpServers", standard).into_iter().chain(approval).collect()
+            let approval = switches::file(host, repo)
+                .map(|file| Edit::add(&file, &["enabledMcpjsonServers"], SERVER_NAME));
+            entry(".mcp.json", "mcpServers", standard)
+                .into_iter()
+                .chain(approval)
+                .collect()
         }
         Host::Copilot => entry(".mcp.json", "mcpServers", standard),
         Host::Codex => entry(".codex/config.toml", "mcp_servers", standard),
@@ -47,9 +52,10 @@ pub fn server(host: Host, env: &Env, repo: &Path, arguments: &[&str]) -> Vec<Edi
         Host::Vscode => entry(".vscode/mcp.json", "servers", typed),
         Host::ClaudeDesktop => {
             // It starts servers with no useful PATH or working folder.
-            let program = env
-                .find_program("kitroute")
-                .map_or_else(|| "kitroute".into(), |path| path.to_string_lossy().into_owned());
+            let program = env.find_program("kitroute").map_or_else(
+                || "kitroute".into(),
+                |path| path.to_string_lossy().into_owned(),
+            );
             let arguments = [arguments, &["--repo", &repo.to_string_lossy()]]
                 .concat()
                 .into_iter()
@@ -68,10 +74,16 @@ pub fn hooks(host: Host, repo: &Path) -> Vec<Edit> {
     let command = |moment: &str| format!("kitroute hook {moment} --host {}", text::label(&host));
     let nested = |file: &str, timeout: u32| {
         let entry = |moment| json!({"hooks": [{"type": "command", "command": command(moment), "timeout": timeout}]});
-        let events = [(event(host, Moment::Start), "start"), (event(host, Moment::Prompt), "prompt")];
-        events.map(|(event, moment)| Edit::add(&repo.join(file), &["hooks", event], entry(moment))).to_vec()
+        let events = [
+            (event(host, Moment::Start), "start"),
+            (event(host, Moment::Prompt), "prompt"),
+        ];
+        events
+            .map(|(event, moment)| Edit::add(&repo.join(file), &["hooks", event], entry(moment)))
+            .to_vec()
     };
-    let whole = |file: &str, value: Value| vec![Edit::file(repo.join(file), format!("{value:#}\n"))];
+    let whole =
+        |file: &str, value: Value| vec![Edit::file(repo.join(file), format!("{value:#}\n"))];
     match host {
         Host::Claude => nested(".claude/settings.local.json", TIMEOUT),
         Host::Codex => nested(".codex/hooks.json", TIMEOUT),
@@ -85,14 +97,22 @@ pub fn hooks(host: Host, repo: &Path) -> Vec<Edit> {
         }
         // In these two, only the start of a session can add context.
         Host::Vscode => {
-            let entry = json!([{"type": "command", "command": command("start"), "timeout": TIMEOUT}]);
-            whole(".github/hooks/kitroute-vscode.json", json!({"hooks": {"SessionStart": entry}}))
+            let entry =
+                json!([{"type": "command", "command": command("start"), "timeout": TIMEOUT}]);
+            whole(
+                ".github/hooks/kitroute-vscode.json",
+                json!({"hooks": {"SessionStart": entry}}),
+            )
         }
         Host::Cursor => {
             let file = &repo.join(".cursor/hooks.json");
             vec![
                 Edit::set(file, &["version"], 1),
-                Edit::add(file, &["hooks", "sessionStart"], json!({"command": command("start")})),
+                Edit::add(
+                    file,
+                    &["hooks", "sessionStart"],
+                    json!({"command": command("start")}),
+                ),
             ]
         }
         Host::Opencode => vec![Edit::file(
@@ -110,9 +130,15 @@ pub fn caveat(host: Host) -> &'static str {
         Host::Gemini => "Restart Gemini CLI, and trust the folder.",
         Host::Copilot => "Restart Copilot CLI, and trust the folder.",
         Host::Opencode => "Restart OpenCode.",
-        Host::Cursor => "Restart Cursor, and enable the server in its settings. It has no hook that adds to a prompt.",
-        Host::Vscode => "Start the server in VS Code's list of MCP servers. It has no hook that adds to a prompt.",
-        Host::ClaudeDesktop => "Restart Claude Desktop. It has no hooks, and serves one repository at a time.",
+        Host::Cursor => {
+            "Restart Cursor, and enable the server in its settings. It has no hook that adds to a prompt."
+        }
+        Host::Vscode => {
+            "Start the server in VS Code's list of MCP servers. It has no hook that adds to a prompt."
+        }
+        Host::ClaudeDesktop => {
+            "Restart Claude Desktop. It has no hooks, and serves one repository at a time."
+        }
     }
 }
 
@@ -130,6 +156,8 @@ pub fn reply(host: Host, moment: Moment, context: &str) -> Option<Value> {
         (Host::ClaudeDesktop, _) | (Host::Cursor | Host::Vscode, Moment::Prompt) => None,
         (Host::Copilot | Host::Opencode, _) => Some(json!({"additionalContext": context})),
         (Host::Cursor, _) => Some(json!({"additional_context": context})),
-        _ => Some(json!({"hookSpecificOutput": {"hookEventName": event(host, moment), "additionalContext": context}})),
+        _ => Some(
+            json!({"hookSpecificOutput": {"hookEventName": event(host, moment), "additionalContext": context}}),
+        ),
     }
 }

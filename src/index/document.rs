@@ -5,7 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions, Value};
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions, Value,
+};
 use tantivy::{DocId, SegmentReader, TantivyDocument};
 
 use super::terms;
@@ -33,15 +35,23 @@ impl Fingerprint {
     }
 
     fn of(terms: &str) -> Self {
-        let hashes: Vec<u64> = terms.split_terminator(' ').map(|term| FxBuildHasher.hash_one(term)).collect();
+        let hashes: Vec<u64> = terms
+            .split_terminator(' ')
+            .map(|term| FxBuildHasher.hash_one(term))
+            .collect();
         if hashes.len() < FINGERPRINTED_FROM {
             return Self(0);
         }
         // Each pair of neighbouring terms votes once, so that boilerplate repeated many times does not decide.
-        let mut pairs: Vec<u64> = hashes.windows(2).map(|pair| scramble(pair[0].rotate_left(17) ^ pair[1])).collect();
+        let mut pairs: Vec<u64> = hashes
+            .windows(2)
+            .map(|pair| scramble(pair[0].rotate_left(17) ^ pair[1]))
+            .collect();
         pairs.sort_unstable();
         pairs.dedup();
-        let is_set = |bit: u32| pairs.iter().filter(|&&pair| (pair >> bit) & 1 == 1).count() * 2 > pairs.len();
+        let is_set = |bit: u32| {
+            pairs.iter().filter(|&&pair| (pair >> bit) & 1 == 1).count() * 2 > pairs.len()
+        };
         Self((0..64).map(|bit| u64::from(is_set(bit)) << bit).sum())
     }
 }
@@ -64,7 +74,14 @@ pub struct Sketch {
 /// Differs whenever anything that is indexed does.
 pub fn key(helper: &Helper) -> u64 {
     let needs: Vec<&str> = helper.needs.technologies().collect();
-    FxBuildHasher.hash_one((owner(helper), &helper.sha256, &helper.name, &helper.description, &helper.tags, needs))
+    FxBuildHasher.hash_one((
+        owner(helper),
+        &helper.sha256,
+        &helper.name,
+        &helper.description,
+        &helper.tags,
+        needs,
+    ))
 }
 
 /// The same for every version of one helper.
@@ -85,15 +102,28 @@ pub fn count_lengths(totals: &mut [(u64, u64); 3], lengths: [u16; 3]) {
 }
 
 pub fn sketches(segment: &SegmentReader) -> Result<impl Iterator<Item = (DocId, u64, Sketch)>> {
-    let column = |name| segment.fast_fields().u64(name).map(|column| column.first_or_default_col(0));
-    let (keys, lengths, fingerprints, owners) =
-        (column("key")?, column("lengths")?, column("fingerprint")?, column("owner")?);
+    let column = |name| {
+        segment
+            .fast_fields()
+            .u64(name)
+            .map(|column| column.first_or_default_col(0))
+    };
+    let (keys, lengths, fingerprints, owners) = (
+        column("key")?,
+        column("lengths")?,
+        column("fingerprint")?,
+        column("owner")?,
+    );
     Ok(segment.doc_ids_alive().map(move |doc| {
         let lengths = unpack(lengths.get_val(doc));
         (
             doc,
             keys.get_val(doc),
-            Sketch { lengths, fingerprint: Fingerprint(fingerprints.get_val(doc)), owner: owners.get_val(doc) },
+            Sketch {
+                lengths,
+                fingerprint: Fingerprint(fingerprints.get_val(doc)),
+                owner: owners.get_val(doc),
+            },
         )
     }))
 }
@@ -118,11 +148,14 @@ pub struct Fields {
 impl Fields {
     pub fn new() -> (Schema, Self) {
         let mut schema = Schema::builder();
-        let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_fieldnorms(false);
-        let terms =
-            TextOptions::default().set_indexing_options(indexing.set_index_option(IndexRecordOption::WithFreqs));
+        let indexing = TextFieldIndexing::default()
+            .set_tokenizer("whitespace")
+            .set_fieldnorms(false);
+        let terms = TextOptions::default()
+            .set_indexing_options(indexing.set_index_option(IndexRecordOption::WithFreqs));
         let fields = Self {
-            text: ["name", "description", "body"].map(|name| schema.add_text_field(name, terms.clone())),
+            text: ["name", "description", "body"]
+                .map(|name| schema.add_text_field(name, terms.clone())),
             key: schema.add_u64_field("key", FAST | INDEXED),
             lengths: schema.add_u64_field("lengths", FAST),
             fingerprint: schema.add_u64_field("fingerprint", FAST),
@@ -153,22 +186,45 @@ impl Fields {
             terms
         };
         let seat = helper.seat.as_ref().filter(|_| helper.kind != Kind::Mcp);
-        let body = seat.and_then(|seat| inventory::instructions(&seat.path).ok()).unwrap_or_default();
-        let mut texts =
-            [&helper.name, &helper.description, text::prefix(&learned::without(&body), BODY_BYTES)].map(&mut analyse);
-        let lengths =
-            texts.each_ref().map(|terms| terms.split_terminator(' ').count().min(usize::from(u16::MAX)) as u64);
+        let body = seat
+            .and_then(|seat| inventory::instructions(&seat.path).ok())
+            .unwrap_or_default();
+        let mut texts = [
+            &helper.name,
+            &helper.description,
+            text::prefix(&learned::without(&body), BODY_BYTES),
+        ]
+        .map(&mut analyse);
+        let lengths = texts.each_ref().map(|terms| {
+            terms
+                .split_terminator(' ')
+                .count()
+                .min(usize::from(u16::MAX)) as u64
+        });
         let fingerprint = Fingerprint::of(&texts[2]);
 
         // Tags and technologies count as the name does, once each, without making it long.
         let named = |text: &str| -> Vec<String> {
-            let plain = technologies.mentions(&words(text)).into_iter().filter(|found| !found.is_ambiguous);
-            plain.map(|found| terms::of_technology(&found.rule.id)).collect()
+            let plain = technologies
+                .mentions(&words(text))
+                .into_iter()
+                .filter(|found| !found.is_ambiguous);
+            plain
+                .map(|found| terms::of_technology(&found.rule.id))
+                .collect()
         };
         let tags = helper.tags.join(", ");
-        let mut labels: Vec<String> = analyse(&tags).split_terminator(' ').map(str::to_owned).collect();
+        let mut labels: Vec<String> = analyse(&tags)
+            .split_terminator(' ')
+            .map(str::to_owned)
+            .collect();
         labels.extend(
-            helper.needs.technologies().map(terms::of_technology).chain(named(&helper.name)).chain(named(&tags)),
+            helper
+                .needs
+                .technologies()
+                .map(terms::of_technology)
+                .chain(named(&helper.name))
+                .chain(named(&tags)),
         );
         labels.retain(|label| !texts[0].split(' ').any(|term| term == label));
         labels.sort();
@@ -177,9 +233,15 @@ impl Fields {
         texts[1] += &named(&helper.description).join(" ");
 
         let mut document = TantivyDocument::new();
-        self.text.iter().zip(&texts).for_each(|(&field, terms)| document.add_text(field, terms));
+        self.text
+            .iter()
+            .zip(&texts)
+            .for_each(|(&field, terms)| document.add_text(field, terms));
         document.add_u64(self.key, key);
-        document.add_u64(self.lengths, lengths[0] | lengths[1] << 16 | lengths[2] << 32);
+        document.add_u64(
+            self.lengths,
+            lengths[0] | lengths[1] << 16 | lengths[2] << 32,
+        );
         document.add_u64(self.fingerprint, fingerprint.0);
         document.add_u64(self.owner, owner(helper));
         document.add_text(self.path, helper.path().unwrap_or_default());
@@ -188,7 +250,10 @@ impl Fields {
 
     /// Whether the file that a stored document came from no longer exists.
     pub fn is_gone(&self, stored: &TantivyDocument) -> bool {
-        let path = stored.get_first(self.path).and_then(|value| value.as_str()).unwrap_or("");
+        let path = stored
+            .get_first(self.path)
+            .and_then(|value| value.as_str())
+            .unwrap_or("");
         !path.is_empty() && !Path::new(path).exists()
     }
 }

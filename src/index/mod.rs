@@ -65,23 +65,39 @@ impl Index {
 
     fn view(store: &Store, keys: &[u64]) -> Result<Self> {
         let searcher = store.searcher()?;
-        let mut wanted: FxHashMap<u64, u32> =
-            keys.iter().zip(0..keys.len() as u32).rev().map(|(&key, slot)| (key, slot)).collect();
+        let mut wanted: FxHashMap<u64, u32> = keys
+            .iter()
+            .zip(0..keys.len() as u32)
+            .rev()
+            .map(|(&key, slot)| (key, slot))
+            .collect();
         let mut sketches = vec![None; keys.len()];
         let mut slots = Vec::new();
         for segment in searcher.segment_readers() {
             let mut in_segment = vec![None; segment.max_doc() as usize];
             for (doc, key, sketch) in document::sketches(segment)? {
                 if let Some(slot) = wanted.remove(&key) {
-                    (in_segment[doc as usize], sketches[slot as usize]) = (Some(slot), Some(sketch));
+                    (in_segment[doc as usize], sketches[slot as usize]) =
+                        (Some(slot), Some(sketch));
                 }
             }
             slots.push(in_segment);
         }
         let mut lengths = [(0, 0); 3];
-        sketches.iter().flatten().for_each(|sketch: &Sketch| document::count_lengths(&mut lengths, sketch.lengths));
+        sketches
+            .iter()
+            .flatten()
+            .for_each(|sketch: &Sketch| document::count_lengths(&mut lengths, sketch.lengths));
         let size = sketches.iter().flatten().count();
-        Ok(Self { searcher, fields: Fields::new().1, slots, sketches, lengths, packs: None, size })
+        Ok(Self {
+            searcher,
+            fields: Fields::new().1,
+            slots,
+            sketches,
+            lengths,
+            packs: None,
+            size,
+        })
     }
 
     /// The first slot of each key that has no document.
@@ -90,7 +106,9 @@ impl Index {
             return Vec::new();
         }
         let mut seen = FxHashSet::default();
-        (0..keys.len()).filter(|&slot| seen.insert(keys[slot]) && self.sketches[slot].is_none()).collect()
+        (0..keys.len())
+            .filter(|&slot| seen.insert(keys[slot]) && self.sketches[slot].is_none())
+            .collect()
     }
 
     fn update(
@@ -111,10 +129,19 @@ impl Index {
             writer.delete_term(Term::from_field_u64(before.fields.key, key));
         }
         let count = cache.counter("indexing", missing.len());
-        missing.par_iter().try_for_each_init(FxHashMap::default, |stems, &slot| {
-            count();
-            writer.add_document(before.fields.document(keys[slot], &helpers[slot], technologies, stems).0).map(drop)
-        })?;
+        missing
+            .par_iter()
+            .try_for_each_init(FxHashMap::default, |stems, &slot| {
+                count();
+                writer
+                    .add_document(
+                        before
+                            .fields
+                            .document(keys[slot], &helpers[slot], technologies, stems)
+                            .0,
+                    )
+                    .map(drop)
+            })?;
         store.commit(writer, "")?;
         Self::view(store, keys)
     }
@@ -126,8 +153,12 @@ impl Index {
         let mut outdated = Vec::new();
         for (segment, slots) in self.searcher.segment_readers().iter().zip(&self.slots) {
             let stored = segment.get_store_reader(1)?;
-            for (doc, key, sketch) in document::sketches(segment)?.filter(|(doc, ..)| slots[*doc as usize].is_none()) {
-                if replaced.contains(&sketch.owner) || (is_crowded && self.fields.is_gone(&stored.get(doc)?)) {
+            for (doc, key, sketch) in
+                document::sketches(segment)?.filter(|(doc, ..)| slots[*doc as usize].is_none())
+            {
+                if replaced.contains(&sketch.owner)
+                    || (is_crowded && self.fields.is_gone(&stored.get(doc)?))
+                {
                     outdated.push(key);
                 }
             }
@@ -140,7 +171,11 @@ impl Index {
         for (own, (sum, count)) in self.lengths.iter_mut().zip(packs.lengths()) {
             *own = (own.0 + sum, own.1 + count);
         }
-        Self { size: self.size + packs.size(), packs: Some(packs.clone()), ..self }
+        Self {
+            size: self.size + packs.size(),
+            packs: Some(packs.clone()),
+            ..self
+        }
     }
 
     /// How many slots there are, those of the packs included.
@@ -153,6 +188,11 @@ impl Index {
     }
 
     pub fn fingerprint(&self, slot: usize) -> Fingerprint {
-        self.sketches.get(slot).copied().flatten().map(|sketch| sketch.fingerprint).unwrap_or_default()
+        self.sketches
+            .get(slot)
+            .copied()
+            .flatten()
+            .map(|sketch| sketch.fingerprint)
+            .unwrap_or_default()
     }
 }

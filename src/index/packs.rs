@@ -54,11 +54,19 @@ pub struct Packs {
 impl Packs {
     /// Builds the index again if any pack has changed. Where it cannot be written, memory stands in.
     pub fn open(files: &[PathBuf], cache: &Cache, technologies: &Technologies) -> Result<Self> {
-        let stamps: Vec<_> = files.iter().map(|file| (file, file.metadata().ok().as_ref().map(Stamp::of))).collect();
+        let stamps: Vec<_> = files
+            .iter()
+            .map(|file| (file, file.metadata().ok().as_ref().map(Stamp::of)))
+            .collect();
         let stamp = FxBuildHasher.hash_one(stamps);
-        let current = |store: &Store| Self::view(store).ok().filter(|packs| packs.summary.stamp == stamp);
-        let update =
-            |store: &Store| current(store).map_or_else(|| Self::build(store, stamp, files, cache, technologies), Ok);
+        let current = |store: &Store| {
+            Self::view(store)
+                .ok()
+                .filter(|packs| packs.summary.stamp == stamp)
+        };
+        let update = |store: &Store| {
+            current(store).map_or_else(|| Self::build(store, stamp, files, cache, technologies), Ok)
+        };
         Store::for_reading(cache, NAME)
             .and_then(|store| current(&store))
             .or_else(|| update(&Store::for_writing(cache, NAME).ok()?).ok())
@@ -73,10 +81,22 @@ impl Packs {
         })
     }
 
-    fn build(store: &Store, stamp: u64, files: &[PathBuf], cache: &Cache, technologies: &Technologies) -> Result<Self> {
+    fn build(
+        store: &Store,
+        stamp: u64,
+        files: &[PathBuf],
+        cache: &Cache,
+        technologies: &Technologies,
+    ) -> Result<Self> {
         let (writer, fields) = (store.writer()?, Fields::new().1);
         writer.delete_all_documents()?;
-        let (mut summary, mut seen) = (Summary { stamp, ..Summary::default() }, FxHashSet::default());
+        let (mut summary, mut seen) = (
+            Summary {
+                stamp,
+                ..Summary::default()
+            },
+            FxHashSet::default(),
+        );
         for file in files {
             let mut fault = |cause: String| {
                 summary.findings.push(Finding::new(
@@ -85,18 +105,31 @@ impl Packs {
                     format!("{cause}; `kitroute wiki import --refresh` fetches it again"),
                 ))
             };
-            let Ok(mut lines) = pack::read(file).map_err(|error| fault(format!("not read: {error}"))) else { continue };
+            let Ok(mut lines) =
+                pack::read(file).map_err(|error| fault(format!("not read: {error}")))
+            else {
+                continue;
+            };
             let mut damaged = 0;
-            while let Some(batch) = Some(Vec::from_iter(lines.by_ref().take(BATCH))).filter(|batch| !batch.is_empty()) {
+            while let Some(batch) =
+                Some(Vec::from_iter(lines.by_ref().take(BATCH))).filter(|batch| !batch.is_empty())
+            {
                 damaged += batch.iter().filter(|line| line.is_none()).count();
                 let fresh: Vec<_> = batch
                     .into_iter()
                     .flatten()
                     .filter(|packed| seen.insert(FxBuildHasher.hash_one(&packed.path)))
                     .collect();
-                let documents = fresh.par_iter().map_init(FxHashMap::default, |stems, packed| {
-                    document_of(packed.parse(file, technologies)?, &fields, technologies, stems)
-                });
+                let documents = fresh
+                    .par_iter()
+                    .map_init(FxHashMap::default, |stems, packed| {
+                        document_of(
+                            packed.parse(file, technologies)?,
+                            &fields,
+                            technologies,
+                            stems,
+                        )
+                    });
                 for (document, lengths) in documents.collect::<Vec<_>>().into_iter().flatten() {
                     document::count_lengths(&mut summary.lengths, lengths);
                     writer.add_document(document)?;
@@ -112,7 +145,11 @@ impl Packs {
     }
 
     pub fn size(&self) -> usize {
-        self.searcher.segment_readers().iter().map(|segment| segment.max_doc() as usize).sum()
+        self.searcher
+            .segment_readers()
+            .iter()
+            .map(|segment| segment.max_doc() as usize)
+            .sum()
     }
 
     pub fn findings(&self) -> &[Finding] {
@@ -148,20 +185,27 @@ impl Packs {
                 .inverted_index(self.fields.label)
                 .ok()
                 .and_then(|index| index.read_postings(&term, IndexRecordOption::Basic).ok()?);
-            let Some((mut postings, merits)) =
-                postings.and_then(|postings| Some((postings, reader.fast_fields().u64("key").ok()?)))
+            let Some((mut postings, merits)) = postings
+                .and_then(|postings| Some((postings, reader.fast_fields().u64("key").ok()?)))
             else {
                 continue;
             };
             while postings.doc() != TERMINATED {
-                found.push((std::cmp::Reverse(merits.first(postings.doc())), DocAddress::new(segment, postings.doc())));
+                found.push((
+                    std::cmp::Reverse(merits.first(postings.doc())),
+                    DocAddress::new(segment, postings.doc()),
+                ));
                 postings.advance();
             }
         }
         if found.len() > limit {
             found.select_nth_unstable(limit);
         }
-        found.into_iter().take(limit).filter_map(|(_, address)| self.page_at(address)).collect()
+        found
+            .into_iter()
+            .take(limit)
+            .filter_map(|(_, address)| self.page_at(address))
+            .collect()
     }
 }
 
@@ -174,12 +218,25 @@ fn document_of(
     let (stored, proofs) = (postcard::to_stdvec(&page).ok()?, library::proofs_of(&page));
     let helper = Helper::listed(vec![page])?;
     // A pack's documents are never replaced singly, so their key is free to order them: the fewer needs the likelier a fit.
-    let merit = (8 - helper.needs.groups.len().min(8) as u64) << 48 | ((helper.quality() * 1000.0) as u64) << 32;
-    let (mut document, lengths) =
-        fields.document(merit | FxBuildHasher.hash_one(&helper.id) >> 32, &helper, technologies, stems);
-    let is_suggestible = helper.needs.breadth == Breadth::Stack && helper.install_command().is_some();
-    let served = helper.needs.technologies().filter(|_| is_suggestible).map(Label::Serves);
-    for label in served.chain([Label::Id(&helper.id)]).chain(proofs.iter().map(|proof| Label::Proof(proof))) {
+    let merit = (8 - helper.needs.groups.len().min(8) as u64) << 48
+        | ((helper.quality() * 1000.0) as u64) << 32;
+    let (mut document, lengths) = fields.document(
+        merit | FxBuildHasher.hash_one(&helper.id) >> 32,
+        &helper,
+        technologies,
+        stems,
+    );
+    let is_suggestible =
+        helper.needs.breadth == Breadth::Stack && helper.install_command().is_some();
+    let served = helper
+        .needs
+        .technologies()
+        .filter(|_| is_suggestible)
+        .map(Label::Serves);
+    for label in served
+        .chain([Label::Id(&helper.id)])
+        .chain(proofs.iter().map(|proof| Label::Proof(proof)))
+    {
         document.add_u64(fields.label, FxBuildHasher.hash_one(label));
     }
     document.add_bytes(fields.page, &stored);

@@ -34,9 +34,17 @@ impl Index {
             self.read_segment(segment, spellings, locate, &mut found)?;
         }
         let mut first = self.sketches.len();
-        for segment in self.packs.iter().flat_map(|packs| packs.searcher.segment_readers()) {
-            let lengths = segment.fast_fields().u64("lengths")?.first_or_default_col(0);
-            let locate = |doc: u32| Some((first + doc as usize, document::unpack(lengths.get_val(doc))));
+        for segment in self
+            .packs
+            .iter()
+            .flat_map(|packs| packs.searcher.segment_readers())
+        {
+            let lengths = segment
+                .fast_fields()
+                .u64("lengths")?
+                .first_or_default_col(0);
+            let locate =
+                |doc: u32| Some((first + doc as usize, document::unpack(lengths.get_val(doc))));
             self.read_segment(segment, spellings, locate, &mut found)?;
             first += segment.max_doc() as usize;
         }
@@ -55,22 +63,37 @@ impl Index {
         for (place, &field) in self.fields.text.iter().enumerate() {
             let inverted = segment.inverted_index(field)?;
             for spelling in spellings {
-                let postings =
-                    inverted.read_postings(&Term::from_field_text(field, spelling), IndexRecordOption::WithFreqs)?;
+                let postings = inverted.read_postings(
+                    &Term::from_field_text(field, spelling),
+                    IndexRecordOption::WithFreqs,
+                )?;
                 lists.extend(postings.map(|postings| (place, postings)));
             }
         }
-        let averages = self.lengths.map(|(sum, count)| sum.max(1) as f32 / count.max(1) as f32);
-        while let Some(doc) = lists.iter().map(|(_, postings)| postings.doc()).min().filter(|&doc| doc != TERMINATED) {
+        let averages = self
+            .lengths
+            .map(|(sum, count)| sum.max(1) as f32 / count.max(1) as f32);
+        while let Some(doc) = lists
+            .iter()
+            .map(|(_, postings)| postings.doc())
+            .min()
+            .filter(|&doc| doc != TERMINATED)
+        {
             let mut counts = [0_u32; 3];
-            for (place, postings) in lists.iter_mut().filter(|(_, postings)| postings.doc() == doc) {
+            for (place, postings) in lists
+                .iter_mut()
+                .filter(|(_, postings)| postings.doc() == doc)
+            {
                 counts[*place] = postings.term_freq().max(counts[*place]);
                 postings.advance();
             }
-            let Some((slot, lengths)) = locate(doc) else { continue };
+            let Some((slot, lengths)) = locate(doc) else {
+                continue;
+            };
             let weighted = |field: usize| {
                 let relative_length = f32::from(lengths[field].max(1)) / averages[field];
-                FIELD_WEIGHTS[field] * counts[field] as f32 / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length)
+                FIELD_WEIGHTS[field] * counts[field] as f32
+                    / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length)
             };
             let frequency: f32 = (0..3).map(weighted).sum();
             found.push(Posting {

@@ -29,7 +29,10 @@ pub struct Store {
 
 impl Store {
     pub fn in_memory() -> Self {
-        Self { index: tantivy::Index::create_in_ram(Fields::new().0), claim: None }
+        Self {
+            index: tantivy::Index::create_in_ram(Fields::new().0),
+            claim: None,
+        }
     }
 
     pub fn is_sealed(cache: &Cache, name: &str) -> bool {
@@ -38,7 +41,10 @@ impl Store {
 
     /// None while it is being written, too.
     pub fn for_reading(cache: &Cache, name: &str) -> Option<Self> {
-        Some(Self { index: open_sealed(&folder(cache, name)?)?, claim: None })
+        Some(Self {
+            index: open_sealed(&folder(cache, name)?)?,
+            claim: None,
+        })
     }
 
     pub fn for_writing(cache: &Cache, name: &str) -> Result<Self> {
@@ -49,12 +55,17 @@ impl Store {
             None => {
                 remove_abandoned(&folder);
                 let postings = folder.join("postings");
-                fs::remove_dir_all(&postings).or_else(|_| fs::remove_file(&postings)).ok();
+                fs::remove_dir_all(&postings)
+                    .or_else(|_| fs::remove_file(&postings))
+                    .ok();
                 fs::create_dir(&postings)?;
                 tantivy::Index::create_in_dir(postings, Fields::new().0)?
             }
         };
-        Ok(Self { index, claim: Some((folder, lock)) })
+        Ok(Self {
+            index,
+            claim: Some((folder, lock)),
+        })
     }
 
     pub fn searcher(&self) -> Result<Searcher> {
@@ -84,15 +95,22 @@ impl Store {
 
 /// Terms depend on the code and the rules, so each build has an index of its own.
 fn folder(cache: &Cache, name: &str) -> Option<PathBuf> {
-    Some(cache.folder()?.join("index").join(format!("{name}-{:016x}", FxBuildHasher.hash_one(cache.context()))))
+    Some(cache.folder()?.join("index").join(format!(
+        "{name}-{:016x}",
+        FxBuildHasher.hash_one(cache.context())
+    )))
 }
 
 fn reader(index: &tantivy::Index) -> tantivy::Result<IndexReader> {
-    index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()
+    index
+        .reader_builder()
+        .reload_policy(ReloadPolicy::Manual)
+        .try_into()
 }
 
 fn is_sealed(folder: &Path) -> bool {
-    disk::read_bytes(&folder.join("seal"), 8).is_ok_and(|kept| seal(folder).is_ok_and(|now| kept == now))
+    disk::read_bytes(&folder.join("seal"), 8)
+        .is_ok_and(|kept| seal(folder).is_ok_and(|now| kept == now))
 }
 
 fn open_sealed(folder: &Path) -> Option<tantivy::Index> {
@@ -104,7 +122,11 @@ fn seal(folder: &Path) -> std::io::Result<[u8; 8]> {
     for entry in fs::read_dir(folder.join("postings"))? {
         let entry = entry?;
         // Readers make lock files.
-        if entry.path().extension().is_none_or(|extension| extension != "lock") {
+        if entry
+            .path()
+            .extension()
+            .is_none_or(|extension| extension != "lock")
+        {
             stamps.push((entry.file_name(), Stamp::of(&entry.metadata()?)));
         }
     }
@@ -113,8 +135,18 @@ fn seal(folder: &Path) -> std::io::Result<[u8; 8]> {
 }
 
 fn remove_abandoned(own: &Path) {
-    for other in own.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten().flatten() {
-        let age = other.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
+    for other in own
+        .parent()
+        .and_then(|parent| fs::read_dir(parent).ok())
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
+        let age = other
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
         if other.path() != own && age.is_some_and(|age| age > ABANDONED_AFTER) {
             // One that cannot be removed costs only space.
             let _ = fs::remove_dir_all(other.path());

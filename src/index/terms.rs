@@ -16,9 +16,16 @@ pub fn of_technology(id: &str) -> String {
 
 /// Calls `each` with every word of `text`, in lowercase. Scripts without spaces give overlapping pairs of characters.
 pub fn words(text: &str, mut each: impl FnMut(&str)) {
-    let folded = if text.is_ascii() { text.to_ascii_lowercase() } else { fold(text) };
+    let folded = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        fold(text)
+    };
     let is_letter = |c: char| c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
-    for run in folded.split(|c| !is_letter(c)).filter(|run| !run.is_empty()) {
+    for run in folded
+        .split(|c| !is_letter(c))
+        .filter(|run| !run.is_empty())
+    {
         if run.is_ascii() {
             each(run);
             continue;
@@ -29,7 +36,9 @@ pub fn words(text: &str, mut each: impl FnMut(&str)) {
                 // In Japanese these are nearly all particles and endings.
                 Some(Script::Hiragana) if part.len() < 4 => {}
                 Some(Script::Spaced) => each(&String::from_iter(part)),
-                _ => part.windows(part.len().min(2)).for_each(|pair| each(&String::from_iter(pair))),
+                _ => part
+                    .windows(part.len().min(2))
+                    .for_each(|pair| each(&String::from_iter(pair))),
             }
         }
     }

@@ -45,7 +45,11 @@ pub fn files(root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
     let opened = disk::OpenFolder::new(&root.path);
     for depth in 0.. {
         let mut next = Vec::new();
-        for seen in level.into_par_iter().map(|path| look(path, &root.holds, &opened)).collect::<Vec<_>>() {
+        for seen in level
+            .into_par_iter()
+            .map(|path| look(path, &root.holds, &opened))
+            .collect::<Vec<_>>()
+        {
             match seen {
                 Seen::Helper(file) => files.push(file),
                 Seen::Fault(finding) => findings.push(finding),
@@ -60,7 +64,10 @@ pub fn files(root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
                     groups.insert(identity);
                     match children(&path) {
                         Ok(children) => {
-                            match children.iter().find(|child| root.holds == Holds::Skills && is_skill_file(child)) {
+                            match children
+                                .iter()
+                                .find(|child| root.holds == Holds::Skills && is_skill_file(child))
+                            {
                                 Some(skill) => next.push(skill.clone()),
                                 None => next.extend(children),
                             }
@@ -82,13 +89,21 @@ pub fn files(root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
 
 fn look(path: PathBuf, holds: &Holds, root: &disk::OpenFolder<'_>) -> Seen {
     let helper = |path: PathBuf, metadata: &Metadata| {
-        Seen::Helper(File { stamp: Stamp::of(metadata), identity: Identity::of(&path, metadata), path })
+        Seen::Helper(File {
+            stamp: Stamp::of(metadata),
+            identity: Identity::of(&path, metadata),
+            path,
+        })
     };
     // Nearly every entry is a skill's folder, and one look at its known file costs a third of listing it.
     if *holds == Holds::Skills {
         let file = joined(&path, "SKILL.md".as_ref());
         if let Some((stamp, identity)) = root.look(&file) {
-            return Seen::Helper(File { path: file, stamp, identity });
+            return Seen::Helper(File {
+                path: file,
+                stamp,
+                identity,
+            });
         }
     }
     match fs::metadata(&path) {
@@ -98,27 +113,37 @@ fn look(path: PathBuf, holds: &Holds, root: &disk::OpenFolder<'_>) -> Seen {
         }
         Ok(metadata) if is_wanted(&path, holds) => helper(path, &metadata),
         Ok(_)
-            if *holds == Holds::Skills && is_wanted(&path, &Holds::Commands) && super::card::declares_itself(&path) =>
+            if *holds == Holds::Skills
+                && is_wanted(&path, &Holds::Commands)
+                && super::card::declares_itself(&path) =>
         {
             let message = "no host loads a skill from a loose file; move it to a folder of its own, as SKILL.md";
             Seen::Fault(Finding::new(Code::NotAHelper, path, message))
         }
         Ok(_) => Seen::Other,
-        Err(_) if path.is_symlink() => {
-            Seen::Fault(Finding::new(Code::DanglingLink, path, "this link leads nowhere; mend it or remove it"))
-        }
+        Err(_) if path.is_symlink() => Seen::Fault(Finding::new(
+            Code::DanglingLink,
+            path,
+            "this link leads nowhere; mend it or remove it",
+        )),
         Err(error) if disk::is_absent(&error) => Seen::Other,
         Err(error) => Seen::Fault(Finding::unreadable(path, &error)),
     }
 }
 
 fn is_skill_file(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("skill.md"))
+    path.file_name()
+        .is_some_and(|name| name.eq_ignore_ascii_case("skill.md"))
 }
 
 fn is_wanted(path: &Path, holds: &Holds) -> bool {
-    let has = |extension: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-    let is_readme = path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"));
+    let has = |extension: &str| {
+        path.extension()
+            .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    };
+    let is_readme = path
+        .file_stem()
+        .is_some_and(|stem| stem.eq_ignore_ascii_case("readme"));
     match holds {
         Holds::Skills => is_skill_file(path),
         Holds::Commands => has("md") && !is_readme,
@@ -128,11 +153,19 @@ fn is_wanted(path: &Path, holds: &Holds) -> bool {
 }
 
 fn children(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let mut names: Vec<_> = fs::read_dir(folder)?.flatten().map(|entry| entry.file_name()).collect();
+    let mut names: Vec<_> = fs::read_dir(folder)?
+        .flatten()
+        .map(|entry| entry.file_name())
+        .collect();
     // `._x` is the resource fork that macOS leaves on other file systems.
-    names.retain(|name| name != ".git" && name != "node_modules" && !name.as_encoded_bytes().starts_with(b"._"));
+    names.retain(|name| {
+        name != ".git" && name != "node_modules" && !name.as_encoded_bytes().starts_with(b"._")
+    });
     names.par_sort_unstable();
-    Ok(names.into_iter().map(|name| joined(folder, &name)).collect())
+    Ok(names
+        .into_iter()
+        .map(|name| joined(folder, &name))
+        .collect())
 }
 
 /// As `join`, with one allocation.

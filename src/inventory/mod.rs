@@ -49,7 +49,10 @@ pub struct Seat {
 
 impl Seat {
     pub fn ways(&self) -> impl Iterator<Item = (&Root, &Path)> {
-        let others = self.elsewhere.iter().map(|(root, path)| (&**root, path.as_path()));
+        let others = self
+            .elsewhere
+            .iter()
+            .map(|(root, path)| (&**root, path.as_path()));
         std::iter::once((&*self.root, self.path.as_path())).chain(others)
     }
 
@@ -64,7 +67,10 @@ impl Seat {
     }
 
     pub fn hosts(&self) -> Vec<Host> {
-        let mut hosts: Vec<Host> = self.ways().flat_map(|(root, _)| root.hosts.iter().copied()).collect();
+        let mut hosts: Vec<Host> = self
+            .ways()
+            .flat_map(|(root, _)| root.hosts.iter().copied())
+            .collect();
         hosts.sort();
         hosts.dedup();
         hosts
@@ -103,7 +109,10 @@ pub fn read(
         seen.reserve(found.len());
         for (sameness, path, card) in found {
             match seen.entry(sameness) {
-                Entry::Occupied(first) => items[*first.get()].seat.elsewhere.push((root.clone(), path)),
+                Entry::Occupied(first) => items[*first.get()]
+                    .seat
+                    .elsewhere
+                    .push((root.clone(), path)),
                 Entry::Vacant(vacant) => {
                     vacant.insert(items.len());
                     let seat = Seat {
@@ -114,7 +123,12 @@ pub fn read(
                         is_replaced: false,
                         findings: Vec::new(),
                     };
-                    items.push(Item { id: String::new(), kind: root.holds.kind(), card, seat });
+                    items.push(Item {
+                        id: String::new(),
+                        kind: root.holds.kind(),
+                        card,
+                        seat,
+                    });
                 }
             }
         }
@@ -135,10 +149,14 @@ fn read_files(
     let list = || {
         let mut files = discover::files(root, findings);
         files.retain(|file| {
-            let is_fit =
-                root.scope != Scope::Project || !disk::escapes(repo, &file.path) || card::declares_itself(&file.path);
-            let message = "not read: it links out of the repository, to a file with no name and description";
-            findings.extend((!is_fit).then(|| Finding::new(Code::OutsideRepository, &file.path, message)));
+            let is_fit = root.scope != Scope::Project
+                || !disk::escapes(repo, &file.path)
+                || card::declares_itself(&file.path);
+            let message =
+                "not read: it links out of the repository, to a file with no name and description";
+            findings.extend(
+                (!is_fit).then(|| Finding::new(Code::OutsideRepository, &file.path, message)),
+            );
             is_fit
         });
         files
@@ -166,22 +184,35 @@ fn read_servers(
         findings.push(Finding::outside(&root.path));
         return Vec::new();
     }
-    let found = servers::read(&root.path, key, repo, findings).into_iter().map(|server| {
-        let plugin = root.plugin.as_ref().map(|plugin| plugin.name.clone());
-        let sameness = Sameness::Server(Box::new([plugin, Some(server.name.clone()), server.identity.clone()]));
-        (sameness, root.path.clone(), Box::new(Card::of_server(server, technologies)))
-    });
+    let found = servers::read(&root.path, key, repo, findings)
+        .into_iter()
+        .map(|server| {
+            let plugin = root.plugin.as_ref().map(|plugin| plugin.name.clone());
+            let sameness = Sameness::Server(Box::new([
+                plugin,
+                Some(server.name.clone()),
+                server.identity.clone(),
+            ]));
+            (
+                sameness,
+                root.path.clone(),
+                Box::new(Card::of_server(server, technologies)),
+            )
+        });
     found.collect()
 }
 
 /// The first copy of a name gets the plain id; any other is told apart by its folder or its root.
 fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
     let plain = |item: &Item| match &item.seat.root.plugin {
-        Some(plugin) => item.kind.id(&format!("{}:{}", text::slug(&plugin.name), item.card.slug)),
+        Some(plugin) => item
+            .kind
+            .id(&format!("{}:{}", text::slug(&plugin.name), item.card.slug)),
         None => item.kind.id(&item.card.slug),
     };
     let ids: Vec<String> = items.par_iter().with_min_len(1000).map(plain).collect();
-    let mut winners: FxHashMap<&str, usize> = FxHashMap::with_capacity_and_hasher(ids.len(), Default::default());
+    let mut winners: FxHashMap<&str, usize> =
+        FxHashMap::with_capacity_and_hasher(ids.len(), Default::default());
     let mut losers = Vec::new();
     for (index, id) in ids.iter().enumerate() {
         let winner = winners.entry(id).or_insert(index);
@@ -189,13 +220,25 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
             // Within one root, the copy in the folder of its own name is the original.
             let is_original = |item: &Item| own_name(item) == item.card.slug;
             let (first, this) = (&items[*winner], &items[index]);
-            let takes_over = Arc::ptr_eq(&first.seat.root, &this.seat.root) && !is_original(first) && is_original(this);
-            losers.push(if takes_over { std::mem::replace(winner, index) } else { index });
+            let takes_over = Arc::ptr_eq(&first.seat.root, &this.seat.root)
+                && !is_original(first)
+                && is_original(this);
+            losers.push(if takes_over {
+                std::mem::replace(winner, index)
+            } else {
+                index
+            });
         }
     }
     losers.sort_unstable();
-    let losers: Vec<(usize, usize)> = losers.into_iter().map(|loser| (loser, winners[ids[loser].as_str()])).collect();
-    items.iter_mut().zip(ids).for_each(|(item, id)| item.id = id);
+    let losers: Vec<(usize, usize)> = losers
+        .into_iter()
+        .map(|loser| (loser, winners[ids[loser].as_str()]))
+        .collect();
+    items
+        .iter_mut()
+        .zip(ids)
+        .for_each(|(item, id)| item.id = id);
 
     let mut taken = FxHashSet::default();
     for (index, winner) in losers {
@@ -204,7 +247,10 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         let (own, root) = (own_name(item), &item.seat.root);
         let same_root = Arc::ptr_eq(root, &first.seat.root);
         let within = || {
-            text::slug(&disk::relative(&root.path, item.seat.path.parent().unwrap_or(&root.path)).unwrap_or_default())
+            text::slug(
+                &disk::relative(&root.path, item.seat.path.parent().unwrap_or(&root.path))
+                    .unwrap_or_default(),
+            )
         };
         let qualifier = if own != item.card.slug {
             own
@@ -213,18 +259,24 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         } else {
             root.label.clone()
         };
-        let mut choices =
-            std::iter::once(format!("{id}@{qualifier}")).chain((2..).map(|n| format!("{id}@{qualifier}-{n}")));
+        let mut choices = std::iter::once(format!("{id}@{qualifier}"))
+            .chain((2..).map(|n| format!("{id}@{qualifier}-{n}")));
         // Copies for several hosts are usual, and only a concern once they have drifted apart.
         let is_same_format = item.seat.path.extension() == first.seat.path.extension();
-        if !same_root && is_same_format && item.kind != Kind::Mcp && item.card.sha256 != first.card.sha256 {
+        if !same_root
+            && is_same_format
+            && item.kind != Kind::Mcp
+            && item.card.sha256 != first.card.sha256
+        {
             let message = format!(
                 "shadowed by {}, which has the same name and another text; hosts differ in which they load, so keep one",
                 first.seat.path.display()
             );
             findings.push(Finding::new(Code::Shadowed, &item.seat.path, message));
         }
-        items[index].id = choices.find(|choice| taken.insert(choice.clone())).unwrap_or_default();
+        items[index].id = choices
+            .find(|choice| taken.insert(choice.clone()))
+            .unwrap_or_default();
         items[index].seat.shadowed_by = Some(id.clone());
         items[index].seat.is_replaced = !same_root;
     }

@@ -54,7 +54,13 @@ pub enum Scope {
 }
 
 /// The roots that exist, in order of precedence. `focus` is the folder of `repo` that the user is in.
-pub fn roots(env: &Env, repo: &Path, focus: &str, config: &Config, findings: &mut Vec<Finding>) -> Vec<Root> {
+pub fn roots(
+    env: &Env,
+    repo: &Path,
+    focus: &str,
+    config: &Config,
+    findings: &mut Vec<Finding>,
+) -> Vec<Root> {
     let mut roots = Vec::new();
     let mut add = |root: Root| match roots
         .iter_mut()
@@ -64,8 +70,14 @@ pub fn roots(env: &Env, repo: &Path, focus: &str, config: &Config, findings: &mu
         None if root.path.symlink_metadata().is_ok() => roots.push(root),
         None => {}
     };
-    let root =
-        |path, holds, scope, label, host| Root { path, holds, scope, label, hosts: Vec::from_iter(host), plugin: None };
+    let root = |path, holds, scope, label, host| Root {
+        path,
+        holds,
+        scope,
+        label,
+        hosts: Vec::from_iter(host),
+        plugin: None,
+    };
 
     let places = host::places();
     let every_place = places.iter().flat_map(|(&host, places)| {
@@ -76,11 +88,13 @@ pub fn roots(env: &Env, repo: &Path, focus: &str, config: &Config, findings: &mu
             (&places.agents, Holds::Agents),
             (&places.servers, servers),
         ];
-        lists
-            .into_iter()
-            .flat_map(move |(list, holds)| list.iter().map(move |place| (Some(host), place.as_str(), holds.clone())))
+        lists.into_iter().flat_map(move |(list, holds)| {
+            list.iter()
+                .map(move |place| (Some(host), place.as_str(), holds.clone()))
+        })
     });
-    let (users, projects): (Vec<_>, Vec<_>) = every_place.partition(|(_, place, _)| host::is_users(place));
+    let (users, projects): (Vec<_>, Vec<_>) =
+        every_place.partition(|(_, place, _)| host::is_users(place));
     // The user's come first here, so that a repository at the home folder does not make them the project's.
     for (host, place, holds) in users {
         if let Some(path) = host::locate(env, repo, place) {
@@ -91,24 +105,44 @@ pub fn roots(env: &Env, repo: &Path, focus: &str, config: &Config, findings: &mu
     for folder in Path::new(focus).ancestors() {
         for (host, place, holds) in [(None, ".skills", Holds::Skills)].iter().chain(&projects) {
             let label = label(&format!("project {}", folder.display()), place);
-            add(root(repo.join(folder).join(place), holds.clone(), Scope::Project, label, *host));
+            add(root(
+                repo.join(folder).join(place),
+                holds.clone(),
+                Scope::Project,
+                label,
+                *host,
+            ));
         }
     }
-    for (folders, holds) in [(&config.skills_dirs, Holds::Skills), (&config.agents_dirs, Holds::Agents)] {
+    for (folders, holds) in [
+        (&config.skills_dirs, Holds::Skills),
+        (&config.agents_dirs, Holds::Agents),
+    ] {
         for folder in folders {
             if !folder.exists() {
                 findings.push(Finding::missing_folder(folder));
             }
-            let scope = if folder.starts_with(repo) { Scope::Project } else { Scope::Configured };
+            let scope = if folder.starts_with(repo) {
+                Scope::Project
+            } else {
+                Scope::Configured
+            };
             let label = text::slug(&folder.file_name().unwrap_or_default().to_string_lossy());
             add(root(folder.clone(), holds.clone(), scope, label, None));
         }
     }
     for plugin in plugins::installed(env, repo, findings) {
         for (path, holds) in contents(&plugin.folder, findings) {
-            let label =
-                text::slug(&format!("plugin {} {} {}", text::label(&plugin.host), plugin.marketplace, plugin.name));
-            add(Root { plugin: Some(plugin.clone()), ..root(path, holds, Scope::Plugin, label, Some(plugin.host)) });
+            let label = text::slug(&format!(
+                "plugin {} {} {}",
+                text::label(&plugin.host),
+                plugin.marketplace,
+                plugin.name
+            ));
+            add(Root {
+                plugin: Some(plugin.clone()),
+                ..root(path, holds, Scope::Plugin, label, Some(plugin.host))
+            });
         }
     }
     roots.sort_by_key(|root| root.scope);
@@ -117,9 +151,19 @@ pub fn roots(env: &Env, repo: &Path, focus: &str, config: &Config, findings: &mu
 
 /// `user-claude` for `{claude}/skills`, `project-agents` for `.agents/skills`.
 fn label(scope: &str, place: &str) -> String {
-    let place = ["{home}", "{config}", "{apps}"].iter().fold(place, |place, base| place.trim_start_matches(base));
-    let folder = place.trim_start_matches('/').split('/').next().unwrap_or(place);
-    let what = if place.ends_with("/commands") { "commands" } else { "" };
+    let place = ["{home}", "{config}", "{apps}"]
+        .iter()
+        .fold(place, |place, base| place.trim_start_matches(base));
+    let folder = place
+        .trim_start_matches('/')
+        .split('/')
+        .next()
+        .unwrap_or(place);
+    let what = if place.ends_with("/commands") {
+        "commands"
+    } else {
+        ""
+    };
     text::slug(&format!("{scope} {folder} {what}"))
 }
 
@@ -132,12 +176,22 @@ fn contents(plugin: &Path, findings: &mut Vec<Finding>) -> Vec<(PathBuf, Holds)>
         ("agents", "agents", Holds::Agents),
         ("mcpServers", ".mcp.json", servers.clone()),
     ];
-    let mut contents: Vec<_> = parts.iter().map(|(_, usual, holds)| (plugin.join(usual), holds.clone())).collect();
-    for file in [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"].map(|file| plugin.join(file)) {
-        let manifest = servers::read_config(&file).map_err(|finding| findings.push(finding)).unwrap_or_default();
+    let mut contents: Vec<_> = parts
+        .iter()
+        .map(|(_, usual, holds)| (plugin.join(usual), holds.clone()))
+        .collect();
+    for file in
+        [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"].map(|file| plugin.join(file))
+    {
+        let manifest = servers::read_config(&file)
+            .map_err(|finding| findings.push(finding))
+            .unwrap_or_default();
         for (key, _, holds) in &parts {
             contents.extend(
-                manifest.get(key).texts().map(|(_, path)| (plugin.join(path).components().collect(), holds.clone())),
+                manifest
+                    .get(key)
+                    .texts()
+                    .map(|(_, path)| (plugin.join(path).components().collect(), holds.clone())),
             );
         }
         if manifest.get("mcpServers").is_map() {

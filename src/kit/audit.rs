@@ -108,18 +108,35 @@ impl Kit {
         let vocabulary = Vocabulary::new(helpers);
         let mut files = transcripts::files(&self.env);
         files.retain(|(host, _)| hosts.is_empty() || hosts.contains(host));
-        let usage = Usage::read(&files, helpers, &vocabulary, self.cache.counter("reading transcripts", files.len()));
-        let mandates =
-            [Host::Claude, Host::Codex].map(|host| (host, Mandates::read(host, &self.env, &self.repo))).into();
+        let usage = Usage::read(
+            &files,
+            helpers,
+            &vocabulary,
+            self.cache.counter("reading transcripts", files.len()),
+        );
+        let mandates = [Host::Claude, Host::Codex]
+            .map(|host| (host, Mandates::read(host, &self.env, &self.repo)))
+            .into();
         let invoked = usage.invoked(helpers, &mandates);
-        let used: BTreeMap<&str, &Invoked> =
-            invoked.iter().filter(|one| one.installed && one.count > 0).map(|one| (one.id.as_str(), one)).collect();
+        let used: BTreeMap<&str, &Invoked> = invoked
+            .iter()
+            .filter(|one| one.installed && one.count > 0)
+            .map(|one| (one.id.as_str(), one))
+            .collect();
         if hosts.is_empty() && !files.is_empty() {
-            let observed =
-                Observed { uses: used.values().map(|one| (one.id.clone(), (one.count, one.last_used))).collect() };
+            let observed = Observed {
+                uses: used
+                    .values()
+                    .map(|one| (one.id.clone(), (one.count, one.last_used)))
+                    .collect(),
+            };
             warnings.extend(
                 self.ledger()
-                    .observe(observed, |id| helpers.iter().any(|helper| helper.seat.is_some() && helper.id == id))
+                    .observe(observed, |id| {
+                        helpers
+                            .iter()
+                            .any(|helper| helper.seat.is_some() && helper.id == id)
+                    })
                     .err()
                     .map(|error| {
                         Finding::new(
@@ -132,13 +149,17 @@ impl Kit {
         }
 
         // A skill that our own server hands out leaves no trace of its own in a transcript.
-        let (experience, verdicts) = (self.ledger().experience(&self.cache), resolve::decide(self.case(&survey), &[]));
+        let (experience, verdicts) = (
+            self.ledger().experience(&self.cache),
+            resolve::decide(self.case(&survey), &[]),
+        );
         let row = |verdict: &resolve::Verdict<'_>| {
             let (helper, stats) = (verdict.helper, experience.skills.get(&verdict.helper.id));
             let (seen, own) = (
                 used.get(helper.id.as_str()),
                 stats.map_or(0, |stats| {
-                    stats.served + stats.uses() - stats.uses_by_agent.get("transcripts").unwrap_or(&0)
+                    stats.served + stats.uses()
+                        - stats.uses_by_agent.get("transcripts").unwrap_or(&0)
                 }),
             );
             Row {
@@ -150,21 +171,37 @@ impl Kit {
                 verdict: verdict.outcome,
                 reason: verdict.reason.clone(),
                 uses: own + seen.map_or(0, |seen| seen.count),
-                last_used: seen.and_then(|seen| seen.last_used).max(stats.and_then(|stats| stats.last_used())),
+                last_used: seen
+                    .and_then(|seen| seen.last_used)
+                    .max(stats.and_then(|stats| stats.last_used())),
             }
         };
-        let rows: Vec<Row> = verdicts.iter().take_while(|verdict| verdict.helper.seat.is_some()).map(row).collect();
+        let rows: Vec<Row> = verdicts
+            .iter()
+            .take_while(|verdict| verdict.helper.seat.is_some())
+            .map(row)
+            .collect();
         // What is said of a skill need not be said again of its exact copy.
-        let texts: BTreeMap<&str, &str> =
-            helpers.iter().map(|helper| (helper.id.as_str(), helper.sha256.as_str())).collect();
+        let texts: BTreeMap<&str, &str> = helpers
+            .iter()
+            .map(|helper| (helper.id.as_str(), helper.sha256.as_str()))
+            .collect();
         let is_own_case = |helper: &Helper| {
             helper.seat.as_ref().is_some_and(|seat| {
                 !seat.is_built_in()
-                    && seat.shadowed_by.as_deref().and_then(|first| texts.get(first)) != Some(&helper.sha256.as_str())
+                    && seat
+                        .shadowed_by
+                        .as_deref()
+                        .and_then(|first| texts.get(first))
+                        != Some(&helper.sha256.as_str())
             })
         };
-        let skills =
-            || helpers.par_iter().enumerate().filter(|(_, helper)| helper.kind == Kind::Skill && is_own_case(helper));
+        let skills = || {
+            helpers
+                .par_iter()
+                .enumerate()
+                .filter(|(_, helper)| helper.kind == Kind::Skill && is_own_case(helper))
+        };
         let used_texts: BTreeSet<&str> = rows
             .iter()
             .zip(helpers)
@@ -178,8 +215,9 @@ impl Kit {
         near_misses.sort_by(|a, b| b.score.total_cmp(&a.score));
         near_misses.truncate(NEAR_MISSES);
         let has_prompts = usage.overlap.prompts > 0;
-        let meets_prompts =
-            |slot: usize| has_prompts.then(|| rows[slot].uses > 0 || vocabulary.overlaps(slot, &usage.overlap));
+        let meets_prompts = |slot: usize| {
+            has_prompts.then(|| rows[slot].uses > 0 || vocabulary.overlaps(slot, &usage.overlap))
+        };
 
         let hosts = self.hosts(hosts).unwrap_or_else(|_| vec![Host::Claude]);
         let used = rows.iter().filter(|row| row.uses > 0).count();
@@ -190,14 +228,23 @@ impl Kit {
                 Err(error) => warnings.push(Finding::new(
                     Code::Syntax,
                     &self.repo,
-                    format!("no cost for {}: {}", text::label(&host), text::one_line(&format!("{error:#}"))),
+                    format!(
+                        "no cost for {}: {}",
+                        text::label(&host),
+                        text::one_line(&format!("{error:#}"))
+                    ),
                 )),
             }
         }
         Ok(Audit {
             schema: 1,
             generated_at: self.env.now(),
-            cost: Costs { hosts: costs, installed: rows.len(), used, estimates: ESTIMATES },
+            cost: Costs {
+                hosts: costs,
+                installed: rows.len(),
+                used,
+                estimates: ESTIMATES,
+            },
             duplicates: audit::duplicates(helpers, &hosts),
             description_problems: skills()
                 .flat_map_iter(|(slot, skill)| audit::problems(skill, meets_prompts(slot)))
@@ -218,24 +265,51 @@ impl Kit {
         })
     }
 
-    fn host_cost(&self, survey: &Survey, host: Host, server_tokens: usize, rows: &[Row]) -> Result<HostCost> {
+    fn host_cost(
+        &self,
+        survey: &Survey,
+        host: Host,
+        server_tokens: usize,
+        rows: &[Row],
+    ) -> Result<HostCost> {
         let cost = |lazy| {
             let proposal = self.propose_for(
                 survey,
-                &Apply { host: vec![host], lazy, ..Apply::default() },
+                &Apply {
+                    host: vec![host],
+                    lazy,
+                    ..Apply::default()
+                },
                 Occasion::Hypothetical,
             )?;
-            anyhow::Ok(proposal.costs.into_iter().map(|cost| cost.bills).next().unwrap_or_default())
+            anyhow::Ok(
+                proposal
+                    .costs
+                    .into_iter()
+                    .map(|cost| cost.bills)
+                    .next()
+                    .unwrap_or_default(),
+            )
         };
         let ([now, after_apply], [_, lazy]) = (cost(false)?, cost(true)?);
         let is_seen = |helper: &Helper| {
-            helper.kind != Kind::Mcp && helper.seat.as_ref().is_some_and(|seat| seat.hosts().contains(&host))
+            helper.kind != Kind::Mcp
+                && helper
+                    .seat
+                    .as_ref()
+                    .is_some_and(|seat| seat.hosts().contains(&host))
         };
-        let used =
-            rows.iter().zip(&survey.library.helpers).filter(|(row, helper)| row.uses > 0 && is_seen(helper)).count();
+        let used = rows
+            .iter()
+            .zip(&survey.library.helpers)
+            .filter(|(row, helper)| row.uses > 0 && is_seen(helper))
+            .count();
         let format = host::places()[&host].listing;
-        let through_server =
-            Bill { tokens: lazy.tokens + server_tokens, whole_tokens: lazy.whole_tokens + server_tokens, ..lazy };
+        let through_server = Bill {
+            tokens: lazy.tokens + server_tokens,
+            whole_tokens: lazy.whole_tokens + server_tokens,
+            ..lazy
+        };
         Ok(HostCost {
             host,
             measured: format.is_measured(),
@@ -249,16 +323,30 @@ impl Kit {
 }
 
 fn basis(usage: &Usage) -> String {
-    let Coverage { files, from, to, .. } = &usage.coverage;
-    let [files, prompts, calls] =
-        [(*files, "transcript"), (usage.overlap.prompts, "prompt"), (usage.calls, "tool call")]
-            .map(|(count, noun)| text::count(count as usize, noun));
+    let Coverage {
+        files, from, to, ..
+    } = &usage.coverage;
+    let [files, prompts, calls] = [
+        (*files, "transcript"),
+        (usage.overlap.prompts, "prompt"),
+        (usage.calls, "tool call"),
+    ]
+    .map(|(count, noun)| text::count(count as usize, noun));
     let period = from
         .zip(*to)
-        .map(|(from, to)| format!(", from {} to {}", from.strftime("%Y-%m-%d"), to.strftime("%Y-%m-%d")))
+        .map(|(from, to)| {
+            format!(
+                ", from {} to {}",
+                from.strftime("%Y-%m-%d"),
+                to.strftime("%Y-%m-%d")
+            )
+        })
         .unwrap_or_default();
     match (usage.coverage.files, usage.overlap.prompts + usage.calls) {
-        (0, _) => "There is no transcript of Claude Code or Codex, so the usage figures rest on nothing.".to_owned(),
+        (0, _) => {
+            "There is no transcript of Claude Code or Codex, so the usage figures rest on nothing."
+                .to_owned()
+        }
         (_, 0) => format!(
             "No prompt or call was found in {files}, so the usage figures rest on nothing. The format may have changed."
         ),
@@ -271,7 +359,8 @@ fn dormant(rows: &[Row], helpers: &[Helper], near_misses: &[NearMiss], usage: &U
     let is_observable = |helper: &Helper| {
         helper.seat.as_ref().is_some_and(|seat| {
             !seat.is_built_in()
-                && (seat.hosts().iter().any(|host| usage.hosts.contains(host)) || seat.hosts().is_empty())
+                && (seat.hosts().iter().any(|host| usage.hosts.contains(host))
+                    || seat.hosts().is_empty())
         })
     };
     let unused = rows.iter().zip(helpers).filter(|(row, helper)| {
@@ -280,7 +369,17 @@ fn dormant(rows: &[Row], helpers: &[Helper], near_misses: &[NearMiss], usage: &U
     let mut shortlist: Vec<Row> = unused.map(|(row, _)| row.clone()).collect();
     let total = shortlist.len();
     shortlist.retain(|row| near_misses.iter().all(|near| near.id != row.id));
-    shortlist.sort_by_key(|row| (row.verdict != Outcome::Unload, std::cmp::Reverse(row.listing_tokens)));
+    shortlist.sort_by_key(|row| {
+        (
+            row.verdict != Outcome::Unload,
+            std::cmp::Reverse(row.listing_tokens),
+        )
+    });
     shortlist.truncate(DORMANT);
-    Dormant { from: usage.coverage.from, to: usage.coverage.to, total, shortlist }
+    Dormant {
+        from: usage.coverage.from,
+        to: usage.coverage.to,
+        total,
+        shortlist,
+    }
 }

@@ -29,29 +29,47 @@ struct Standing {
 impl Briefing {
     pub fn new(case: Case<'_>) -> Self {
         let (helpers, no_task) = (&case.library.helpers[..case.library.settled], Task::none());
-        let primaries = case.profile.primaries().into_iter().map(str::to_owned).collect();
-        let mut own = Self { primaries, keys: helpers.iter().map(index::key).collect(), ..Self::default() };
+        let primaries = case
+            .profile
+            .primaries()
+            .into_iter()
+            .map(str::to_owned)
+            .collect();
+        let mut own = Self {
+            primaries,
+            keys: helpers.iter().map(index::key).collect(),
+            ..Self::default()
+        };
         let mut places: FxHashMap<Standing, u32> = FxHashMap::default();
-        for (slot, helper) in helpers.iter().take_while(|helper| helper.seat.is_some()).enumerate() {
-            let groups = helper
-                .needs
-                .groups
-                .iter()
-                .map(|group| group.any_of.iter().map(|needed| needed.technology.clone()).collect::<Vec<_>>());
+        for (slot, helper) in helpers
+            .iter()
+            .take_while(|helper| helper.seat.is_some())
+            .enumerate()
+        {
+            let groups = helper.needs.groups.iter().map(|group| {
+                group
+                    .any_of
+                    .iter()
+                    .map(|needed| needed.technology.clone())
+                    .collect::<Vec<_>>()
+            });
             let standing = Standing {
                 stance: if is_servable(helper) && !helper.is_dismissed {
                     case.stance(slot, &no_task)
                 } else {
                     Stance::Excluded
                 },
-                lacks: groups.filter(|any_of| any_of.iter().all(|id| case.profile.get(id).is_none())).collect(),
+                lacks: groups
+                    .filter(|any_of| any_of.iter().all(|id| case.profile.get(id).is_none()))
+                    .collect(),
             };
             let place = *places.entry(standing).or_insert_with_key(|standing| {
                 own.standings.push(standing.clone());
                 own.standings.len() as u32 - 1
             });
             own.handles += helper.handle();
-            own.helpers.push((own.handles.len() as u32, place, case.lean(slot) as f32));
+            own.helpers
+                .push((own.handles.len() as u32, place, case.lean(slot) as f32));
         }
         own
     }
@@ -64,23 +82,34 @@ impl Briefing {
 impl Field for Briefing {
     fn name(&self, slot: usize) -> &str {
         let end = |slot: usize| self.helpers.get(slot).map_or(0, |helper| helper.0 as usize);
-        self.handles.get(slot.checked_sub(1).map_or(0, end)..end(slot)).unwrap_or("")
+        self.handles
+            .get(slot.checked_sub(1).map_or(0, end)..end(slot))
+            .unwrap_or("")
     }
 
     fn lean(&self, slot: usize) -> f64 {
-        self.helpers.get(slot).map_or(0.0, |helper| f64::from(helper.2))
+        self.helpers
+            .get(slot)
+            .map_or(0.0, |helper| f64::from(helper.2))
     }
 
     fn stance(&self, slot: usize, task: &Task<'_>) -> Stance {
-        let standing = self.helpers.get(slot).and_then(|helper| self.standings.get(helper.1 as usize));
-        let Some(Standing { stance, lacks }) = standing else { return Stance::Excluded };
+        let standing = self
+            .helpers
+            .get(slot)
+            .and_then(|helper| self.standings.get(helper.1 as usize));
+        let Some(Standing { stance, lacks }) = standing else {
+            return Stance::Excluded;
+        };
         let all_in = |ids: &dyn Fn(&str) -> bool| {
             !lacks.is_empty() && lacks.iter().all(|any_of| any_of.iter().any(|id| ids(id)))
         };
         match stance {
             Stance::Excluded => Stance::Excluded,
             _ if all_in(&|id| task.named.contains(id)) => Stance::Named,
-            _ if all_in(&|id| task.named.contains(id) || task.hinted.contains(id)) => Stance::Neutral,
+            _ if all_in(&|id| task.named.contains(id) || task.hinted.contains(id)) => {
+                Stance::Neutral
+            }
             // Nobody asked for a skill here, so one for what the repository lacks is not offered.
             Stance::Adoptable => Stance::Foreign,
             other => other.clone(),

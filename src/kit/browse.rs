@@ -73,11 +73,18 @@ impl Listed {
             description: helper.description.clone(),
             path: helper.path(),
             installed: helper.is_installed(),
-            tokens: seat.filter(|_| helper.kind != Kind::Mcp).map(|_| helper.tokens),
+            tokens: seat
+                .filter(|_| helper.kind != Kind::Mcp)
+                .map(|_| helper.tokens),
             scope: seat.map(|seat| seat.root.scope),
             root: seat.map(|seat| seat.root.label.clone()),
             hosts: seat.map(|seat| seat.hosts()).unwrap_or_default(),
-            needs: helper.needs.groups.iter().map(|group| written(&group.any_of)).collect(),
+            needs: helper
+                .needs
+                .groups
+                .iter()
+                .map(|group| written(&group.any_of))
+                .collect(),
             needs_from: helper.needs.basis,
             shadowed_by: seat.and_then(|seat| seat.shadowed_by.clone()),
             install_command: helper.install_command(),
@@ -92,26 +99,59 @@ impl Kit {
         if all {
             self.packed_pages().for_each(|page| _ = library.admit(page));
         }
-        let wanted = |helper: &&Helper| (all || helper.is_installed()) && kind.is_none_or(|kind| helper.kind == kind);
-        Listing { results: library.helpers.iter().filter(wanted).map(Listed::new).collect(), warnings }
+        let wanted = |helper: &&Helper| {
+            (all || helper.is_installed()) && kind.is_none_or(|kind| helper.kind == kind)
+        };
+        Listing {
+            results: library
+                .helpers
+                .iter()
+                .filter(wanted)
+                .map(Listed::new)
+                .collect(),
+            warnings,
+        }
     }
 
     pub fn show(&self, name: &str) -> Result<Details> {
         let (library, warnings) = self.library_naming(name);
         let helper = &library.helpers[library.find(name)?];
         let page = helper.page();
-        let texts = page.pages.iter().filter_map(|(layer, path)| wiki::text_of(*layer, path));
+        let texts = page
+            .pages
+            .iter()
+            .filter_map(|(layer, path)| wiki::text_of(*layer, path));
         let bodies: Vec<String> = texts
             .map(|text| frontmatter::parse(&text).body.trim().to_owned())
             .filter(|body| !body.is_empty())
             .collect();
-        let computed = if helper.is_installed() { Status::Installed } else { Status::Available };
-        let stats = self.ledger().experience(&self.cache).skills.remove(&helper.id).unwrap_or_default();
+        let computed = if helper.is_installed() {
+            Status::Installed
+        } else {
+            Status::Available
+        };
+        let stats = self
+            .ledger()
+            .experience(&self.cache)
+            .skills
+            .remove(&helper.id)
+            .unwrap_or_default();
         Ok(Details {
             listed: Listed::new(helper),
-            status: page.fields.status.filter(|&status| status != Status::Available).unwrap_or(computed),
-            usage_score: page.fields.usage_score.unwrap_or(stats.track(&[], self.env.now()).usage),
-            last_used: page.fields.last_used.clone().or(stats.last_used().map(|time| time.to_string())),
+            status: page
+                .fields
+                .status
+                .filter(|&status| status != Status::Available)
+                .unwrap_or(computed),
+            usage_score: page
+                .fields
+                .usage_score
+                .unwrap_or(stats.track(&[], self.env.now()).usage),
+            last_used: page
+                .fields
+                .last_used
+                .clone()
+                .or(stats.last_used().map(|time| time.to_string())),
             page: page.fields.to_keys(),
             pages: page.pages.iter().map(|(_, path)| path.clone()).collect(),
             provenance: self.provenance(helper).unwrap_or_default(),
@@ -124,6 +164,10 @@ impl Kit {
 
 /// An installed skill's or subagent's text, less its frontmatter. A server's config is never shown: it may hold keys.
 pub(super) fn instructions(helper: &Helper) -> Result<Option<String>> {
-    let Some(seat) = helper.seat.as_ref().filter(|_| helper.kind != Kind::Mcp) else { return Ok(None) };
-    inventory::instructions(&seat.path).map(Some).with_context(|| format!("{}: not read", seat.path.display()))
+    let Some(seat) = helper.seat.as_ref().filter(|_| helper.kind != Kind::Mcp) else {
+        return Ok(None);
+    };
+    inventory::instructions(&seat.path)
+        .map(Some)
+        .with_context(|| format!("{}: not read", seat.path.display()))
 }

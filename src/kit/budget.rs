@@ -38,21 +38,34 @@ impl Kit {
     pub fn estimate_tokens(&self, request: &EstimateTokens) -> Result<Estimate> {
         match (&request.text, &request.file) {
             (Some(text), None) => Ok(Estimate::of(text)),
-            (None, Some(file)) => Ok(Estimate::of(&read_source(&self.readable(file)?, &text::shorten(file, 200))?)),
+            (None, Some(file)) => Ok(Estimate::of(&read_source(
+                &self.readable(file)?,
+                &text::shorten(file, 200),
+            )?)),
             _ => bail!("pass either `text` or `file`"),
         }
     }
 
     pub fn pack_context(&self, request: &PackContext) -> Result<Value> {
-        let (system, messages) =
-            (request.system.as_deref().unwrap_or(""), request.messages.as_deref().unwrap_or_default());
-        let task =
-            messages.iter().rfind(|message| message.role == "user").filter(|_| request.auto_load_skills != Some(false));
+        let (system, messages) = (
+            request.system.as_deref().unwrap_or(""),
+            request.messages.as_deref().unwrap_or_default(),
+        );
+        let task = messages
+            .iter()
+            .rfind(|message| message.role == "user")
+            .filter(|_| request.auto_load_skills != Some(false));
         let mut skills = Vec::new();
         if let Some(task) = task {
             let mut survey = self.survey();
-            let (hits, helpers) = (self.hits(&mut survey, Some(&task.content), By::Meaning)?, &survey.library.helpers);
-            for skill in served(&hits, helpers).into_iter().map(|hit| &helpers[hit.slot]) {
+            let (hits, helpers) = (
+                self.hits(&mut survey, Some(&task.content), By::Meaning)?,
+                &survey.library.helpers,
+            );
+            for skill in served(&hits, helpers)
+                .into_iter()
+                .map(|hit| &helpers[hit.slot])
+            {
                 skills.push(Skill {
                     slug: skill.handle().to_owned(),
                     name: skill.name.clone(),
@@ -60,7 +73,13 @@ impl Kit {
                 });
             }
         }
-        let packed = pack::pack(request.budget as usize, system, messages, &skills, tokens::count)?;
+        let packed = pack::pack(
+            request.budget as usize,
+            system,
+            messages,
+            &skills,
+            tokens::count,
+        )?;
         let dropped: Vec<&str> = skills
             .iter()
             .map(|skill| skill.slug.as_str())

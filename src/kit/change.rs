@@ -59,17 +59,37 @@ pub struct Cost {
 
 impl Step {
     pub(super) fn new((change, entry): &(Change, Entry)) -> Self {
-        let Entry { host, helpers, effect, reason, edit, .. } = entry.clone();
+        let Entry {
+            host,
+            helpers,
+            effect,
+            reason,
+            edit,
+            ..
+        } = entry.clone();
         let is_link = matches!(edit.action, crate::plan::Action::Link(_));
-        let path = edit.path.canonicalize().ok().filter(|_| !is_link).unwrap_or(edit.path);
-        Self { change: *change, host, path, helpers, effect, reason }
+        let path = edit
+            .path
+            .canonicalize()
+            .ok()
+            .filter(|_| !is_link)
+            .unwrap_or(edit.path);
+        Self {
+            change: *change,
+            host,
+            path,
+            helpers,
+            effect,
+            reason,
+        }
     }
 }
 
 impl Proposal {
     pub(super) fn plan(&self, record: &Record) -> Result<Plan> {
         let is_ours = |entry: &Entry| {
-            self.purposes.contains(&entry.purpose) && entry.host.is_none_or(|host| self.hosts.contains(&host))
+            self.purposes.contains(&entry.purpose)
+                && entry.host.is_none_or(|host| self.hosts.contains(&host))
         };
         Plan::new(record, is_ours, &self.wanted)
     }
@@ -77,7 +97,11 @@ impl Proposal {
     /// Fills in what would change.
     pub(super) fn preview(&mut self, record: &Record) -> Result<Plan> {
         let plan = self.plan(record)?;
-        self.has_work = !plan.is_empty() || self.dismissed.iter().any(|id| !record.dismissed.contains(id));
+        self.has_work = !plan.is_empty()
+            || self
+                .dismissed
+                .iter()
+                .any(|id| !record.dismissed.contains(id));
         self.changes = plan.steps.iter().map(Step::new).collect();
         Ok(plan)
     }
@@ -87,7 +111,9 @@ impl Kit {
     /// Where the records of changes are kept.
     pub(super) fn data_folder(&self) -> Result<PathBuf> {
         self.ensure_persists()?;
-        self.env.data_dir().context("there is no home folder to keep a record in\nhint: set HOME or XDG_DATA_HOME")
+        self.env
+            .data_dir()
+            .context("there is no home folder to keep a record in\nhint: set HOME or XDG_DATA_HOME")
     }
 
     pub(super) fn record_file(&self) -> Result<RecordFile> {
@@ -96,14 +122,22 @@ impl Kit {
 
     /// For reading only: with no home folder, nothing is on record.
     pub(super) fn record(&self) -> Result<Record> {
-        self.env.data_dir().map_or(Ok(Record::default()), |folder| RecordFile::new(&folder, &self.repo).load())
+        self.env.data_dir().map_or(Ok(Record::default()), |folder| {
+            RecordFile::new(&folder, &self.repo).load()
+        })
     }
 
     /// `given`, or else the hosts that are on this machine.
     pub(super) fn hosts(&self, given: &[Host]) -> Result<Vec<Host>> {
-        let hosts: BTreeSet<Host> =
-            if given.is_empty() { host::found(&self.env).collect() } else { given.iter().copied().collect() };
-        ensure!(!hosts.is_empty(), "no coding agent was found on this machine\nhint: name one, as in --host claude");
+        let hosts: BTreeSet<Host> = if given.is_empty() {
+            host::found(&self.env).collect()
+        } else {
+            given.iter().copied().collect()
+        };
+        ensure!(
+            !hosts.is_empty(),
+            "no coding agent was found on this machine\nhint: name one, as in --host claude"
+        );
         Ok(hosts.into_iter().collect())
     }
 
@@ -123,19 +157,28 @@ impl Kit {
     /// Takes back `apply`; where nothing is applied, or with `all`, `init`.
     pub fn propose_undo(&self, hosts: &[Host], all: bool) -> Result<Proposal> {
         let record = self.record()?;
-        let hosts = if hosts.is_empty() { host::places().into_keys().collect() } else { hosts.to_vec() };
-        let is_applied = record
-            .entries
-            .iter()
-            .any(|entry| entry.purpose == Purpose::Apply && entry.host.is_some_and(|host| hosts.contains(&host)));
+        let hosts = if hosts.is_empty() {
+            host::places().into_keys().collect()
+        } else {
+            hosts.to_vec()
+        };
+        let is_applied = record.entries.iter().any(|entry| {
+            entry.purpose == Purpose::Apply && entry.host.is_some_and(|host| hosts.contains(&host))
+        });
         let purposes = match (all, is_applied) {
             (true, _) => vec![Purpose::Apply, Purpose::Init],
             (false, true) => vec![Purpose::Apply],
             (false, false) => vec![Purpose::Init],
         };
-        let mut proposal =
-            Proposal { wanted: kept_for_others(&record, &hosts), purposes, hosts, ..Proposal::default() };
-        proposal.wanted.retain(|entry| proposal.purposes.contains(&entry.purpose));
+        let mut proposal = Proposal {
+            wanted: kept_for_others(&record, &hosts),
+            purposes,
+            hosts,
+            ..Proposal::default()
+        };
+        proposal
+            .wanted
+            .retain(|entry| proposal.purposes.contains(&entry.purpose));
         proposal.preview(&record)?;
         // Entries that the user has removed by hand must leave the record too, or `undo` would never get past them.
         proposal.has_work |= is_applied;
@@ -144,7 +187,9 @@ impl Kit {
 
     /// Stops or, with `undo`, resumes a recommendation here. Gives all that are stopped.
     pub fn dismiss(&self, name: Option<&str>, undo: bool) -> Result<BTreeSet<String>> {
-        let Some(name) = name else { return Ok(self.record()?.dismissed) };
+        let Some(name) = name else {
+            return Ok(self.record()?.dismissed);
+        };
         let (library, file) = (self.library_naming(name).0, self.record_file()?);
         let _lock = file.lock()?;
         let mut record = file.load()?;
@@ -169,9 +214,13 @@ impl Kit {
 
 /// The entries for no one host, if a host other than `hosts` is still set up.
 fn kept_for_others(record: &Record, hosts: &[Host]) -> Vec<Entry> {
-    let has_others = record
+    let has_others = record.entries.iter().any(|entry| {
+        entry.purpose == Purpose::Init && entry.host.is_some_and(|host| !hosts.contains(&host))
+    });
+    record
         .entries
         .iter()
-        .any(|entry| entry.purpose == Purpose::Init && entry.host.is_some_and(|host| !hosts.contains(&host)));
-    record.entries.iter().filter(|entry| has_others && entry.host.is_none()).cloned().collect()
+        .filter(|entry| has_others && entry.host.is_none())
+        .cloned()
+        .collect()
 }

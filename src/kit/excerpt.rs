@@ -37,22 +37,45 @@ pub fn cut(whole: &str, offset: usize, room: usize) -> Excerpt<'_> {
         *spent += byte_cost(byte);
         Some(*spent)
     });
-    let fitting = text::prefix(&whole[start..], spent.take_while(|&spent| spent <= room).count());
+    let fitting = text::prefix(
+        &whole[start..],
+        spent.take_while(|&spent| spent <= room).count(),
+    );
     if start + fitting.len() == whole.len() {
-        return Excerpt { content: fitting, next_offset: None, remaining: Vec::new() };
+        return Excerpt {
+            content: fitting,
+            next_offset: None,
+            remaining: Vec::new(),
+        };
     }
-    let is_heading = |(event, _): &(Event<'_>, _)| matches!(event, Event::Start(Tag::Heading { .. }));
-    let headings: Vec<_> = Parser::new(whole).into_offset_iter().filter(is_heading).map(|(_, range)| range).collect();
+    let is_heading =
+        |(event, _): &(Event<'_>, _)| matches!(event, Event::Start(Tag::Heading { .. }));
+    let headings: Vec<_> = Parser::new(whole)
+        .into_offset_iter()
+        .filter(is_heading)
+        .map(|(_, range)| range)
+        .collect();
     // A cut that gives up most of the room is worse than one within a section.
     let is_late = |length: &usize| (fitting.len() / 4 + 1..=fitting.len()).contains(length);
-    let at_heading = headings.iter().rev().filter_map(|heading| heading.start.checked_sub(start)).find(is_late);
-    let at_break =
-        || ["\n\n", "\n", " "].iter().find_map(|gap| fitting.rfind(gap).map(|at| at + gap.len()).filter(is_late));
+    let at_heading = headings
+        .iter()
+        .rev()
+        .filter_map(|heading| heading.start.checked_sub(start))
+        .find(is_late);
+    let at_break = || {
+        ["\n\n", "\n", " "]
+            .iter()
+            .find_map(|gap| fitting.rfind(gap).map(|at| at + gap.len()).filter(is_late))
+    };
     let end = start + at_heading.or_else(at_break).unwrap_or(fitting.len());
 
-    let later = headings.into_iter().filter(|heading| heading.start >= end).map(|heading| &whole[heading]);
-    let mut later: Vec<(usize, &str)> =
-        later.map(|line| (line.len() - line.trim_start_matches('#').len(), line)).collect();
+    let later = headings
+        .into_iter()
+        .filter(|heading| heading.start >= end)
+        .map(|heading| &whole[heading]);
+    let mut later: Vec<(usize, &str)> = later
+        .map(|line| (line.len() - line.trim_start_matches('#').len(), line))
+        .collect();
     let total = later.len();
     // Where they cannot all be named, the major ones are.
     for level in (2..6).rev() {
@@ -61,11 +84,24 @@ pub fn cut(whole: &str, offset: usize, room: usize) -> Excerpt<'_> {
         }
     }
     let title = |line: &str| {
-        text::prefix(&text::printable(line.lines().next().unwrap_or("").trim_matches(['#', ' '])), 50).to_owned()
+        text::prefix(
+            &text::printable(line.lines().next().unwrap_or("").trim_matches(['#', ' '])),
+            50,
+        )
+        .to_owned()
     };
-    let mut remaining: Vec<String> = later.iter().take(SECTIONS_NAMED).map(|(_, line)| title(line)).collect();
-    remaining.extend((total > remaining.len()).then(|| format!("and {} more", total - remaining.len())));
-    Excerpt { content: &whole[start..end], next_offset: Some(end), remaining }
+    let mut remaining: Vec<String> = later
+        .iter()
+        .take(SECTIONS_NAMED)
+        .map(|(_, line)| title(line))
+        .collect();
+    remaining
+        .extend((total > remaining.len()).then(|| format!("and {} more", total - remaining.len())));
+    Excerpt {
+        content: &whole[start..end],
+        next_offset: Some(end),
+        remaining,
+    }
 }
 
 /// Shares `room` among texts of these costs. The first gets at least half, and what one does not need passes on.

@@ -62,13 +62,24 @@ impl Kit {
         self.admit_named(&mut survey.library, name);
         let hits = self.hits(&mut survey, task, By::Words)?;
         let technologies = &self.settings.technologies;
-        let (meant, rule) = (survey.library.matching(name), technologies.find(name).filter(|_| !name.contains('/')));
+        let (meant, rule) = (
+            survey.library.matching(name),
+            technologies.find(name).filter(|_| !name.contains('/')),
+        );
         if meant.is_empty() && rule.is_none() {
-            bail!("{}", survey.library.unknown(name, technologies.all().iter().map(|rule| rule.id.as_str())));
+            bail!(
+                "{}",
+                survey
+                    .library
+                    .unknown(name, technologies.all().iter().map(|rule| rule.id.as_str()))
+            );
         }
         let verdicts = resolve::decide(self.case(&survey), &hits);
         Ok(Explanation {
-            helpers: meant.into_iter().map(|index| self.report_helper(&verdicts[index], &survey)).collect(),
+            helpers: meant
+                .into_iter()
+                .map(|index| self.report_helper(&verdicts[index], &survey))
+                .collect(),
             technology: rule.map(|rule| report_technology(rule, &verdicts, &survey)),
             warnings: survey.warnings.clone(),
         })
@@ -92,19 +103,38 @@ impl Kit {
                 .map(|group| resolve::describe(group, &self.settings.technologies))
                 .collect(),
             needs_from: helper.needs.basis,
-            technologies: helper.needs.technologies().filter_map(|id| survey.profile.get(id)).cloned().collect(),
-            pages: helper.page().pages.iter().map(|(_, path)| path.clone()).collect(),
+            technologies: helper
+                .needs
+                .technologies()
+                .filter_map(|id| survey.profile.get(id))
+                .cloned()
+                .collect(),
+            pages: helper
+                .page()
+                .pages
+                .iter()
+                .map(|(_, path)| path.clone())
+                .collect(),
             override_page: format!(".kitroute/wiki/{}", crate::wiki::place(&helper.id)),
         }
     }
 }
 
 fn report_technology(rule: &Rule, verdicts: &[Verdict<'_>], survey: &Survey) -> TechnologyReport {
-    let (detection, trace) = (survey.profile.get(&rule.id), survey.profile.traces.get(&rule.id));
+    let (detection, trace) = (
+        survey.profile.get(&rule.id),
+        survey.profile.traces.get(&rule.id),
+    );
     let (reason, evidence) = match (detection, trace) {
         (Some(found), _) => (found.sighting(), found.evidence.clone()),
-        (None, Some(trace)) => (format!("Not claimed: {}", trace.reason), trace.evidence.clone()),
-        (None, None) => ("Nothing in the product's own files shows it".to_owned(), Vec::new()),
+        (None, Some(trace)) => (
+            format!("Not claimed: {}", trace.reason),
+            trace.evidence.clone(),
+        ),
+        (None, None) => (
+            "Nothing in the product's own files shows it".to_owned(),
+            Vec::new(),
+        ),
     };
     let is_chosen_for_it = |verdict: &&Verdict<'_>| {
         matches!(verdict.outcome, Outcome::Load | Outcome::Suggested)
@@ -117,7 +147,11 @@ fn report_technology(rule: &Rule, verdicts: &[Verdict<'_>], survey: &Survey) -> 
         reason,
         detection: detection.cloned(),
         evidence,
-        looked_for: if detection.is_some() { Vec::new() } else { rule.proofs() },
+        looked_for: if detection.is_some() {
+            Vec::new()
+        } else {
+            rule.proofs()
+        },
         set_aside: survey
             .profile
             .set_aside
@@ -125,6 +159,10 @@ fn report_technology(rule: &Rule, verdicts: &[Verdict<'_>], survey: &Survey) -> 
             .filter(|_| detection.is_none())
             .map(|folder| folder.path.clone())
             .collect(),
-        helpers: verdicts.iter().filter(is_chosen_for_it).map(|verdict| verdict.helper.id.clone()).collect(),
+        helpers: verdicts
+            .iter()
+            .filter(is_chosen_for_it)
+            .map(|verdict| verdict.helper.id.clone())
+            .collect(),
     }
 }

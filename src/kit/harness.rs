@@ -47,16 +47,22 @@ pub struct Installation {
 
 /// The provider or runtime that a model's name gives, and whether it runs locally.
 fn place(model: &str) -> (Option<String>, bool) {
-    let models: Models = toml::from_str(include_str!("../../catalog/models.toml")).unwrap_or_default();
+    let models: Models =
+        toml::from_str(include_str!("../../catalog/models.toml")).unwrap_or_default();
     let model = model.trim().to_lowercase();
-    let matches = |patterns: &[String]| patterns.iter().any(|pattern| text::wildcard(pattern, &model));
-    let named = model
-        .split(['/', ':'])
-        .next()
-        .filter(|first| model.contains('/') || models.runtimes.iter().any(|runtime| runtime == first));
+    let matches = |patterns: &[String]| {
+        patterns
+            .iter()
+            .any(|pattern| text::wildcard(pattern, &model))
+    };
+    let named = model.split(['/', ':']).next().filter(|first| {
+        model.contains('/') || models.runtimes.iter().any(|runtime| runtime == first)
+    });
     match named.map(text::slug) {
         Some(runtime) if models.runtimes.contains(&runtime) => (Some(runtime), true),
-        Some(provider) if !matches(&models.local) || provider == "openrouter" || provider == "groq" => {
+        Some(provider)
+            if !matches(&models.local) || provider == "openrouter" || provider == "groq" =>
+        {
             (Some(provider), false)
         }
         _ if matches(&models.local) => (None, true),
@@ -84,7 +90,9 @@ fn rate(harness: &Helper, model: Option<&(Option<String>, bool)>, goal: &str) ->
     let mut signals = vec![match model {
         None => (0.45, String::new()),
         Some((Some(provider), _)) if lists(provider) => (0.55, format!("works with {provider}")),
-        Some((_, true)) if fields.local_models == Some(true) => (0.5, "runs local models".to_owned()),
+        Some((_, true)) if fields.local_models == Some(true) => {
+            (0.5, "runs local models".to_owned())
+        }
         Some((_, false)) if lists("openai-compatible") || lists("openrouter") => {
             (0.4, "takes any OpenAI-compatible API".to_owned())
         }
@@ -101,18 +109,32 @@ fn rate(harness: &Helper, model: Option<&(Option<String>, bool)>, goal: &str) ->
     ));
     let mut matched = Vec::new();
     terms::words(goal, |word| {
-        matched.extend(terms::term(word).filter(|term| own.contains(term)).map(|_| word.to_owned()))
+        matched.extend(
+            terms::term(word)
+                .filter(|term| own.contains(term))
+                .map(|_| word.to_owned()),
+        )
     });
     if !matched.is_empty() {
-        signals.push((0.25 * (matched.len() as f64 / 3.0).min(1.0), format!("matches {}", matched.join(", "))));
+        signals.push((
+            0.25 * (matched.len() as f64 / 3.0).min(1.0),
+            format!("matches {}", matched.join(", ")),
+        ));
     }
-    signals.extend((fields.form.as_deref() == Some("cli")).then(|| (0.05, "ready to use in a terminal".to_owned())));
+    signals.extend(
+        (fields.form.as_deref() == Some("cli"))
+            .then(|| (0.05, "ready to use in a terminal".to_owned())),
+    );
     Some(Ranked {
         id: harness.id.clone(),
         name: harness.name.clone(),
         description: harness.description.clone(),
         score: rounded(signals.iter().map(|(value, _)| value).sum()),
-        reasons: signals.into_iter().map(|(_, reason)| reason).filter(|reason| !reason.is_empty()).collect(),
+        reasons: signals
+            .into_iter()
+            .map(|(_, reason)| reason)
+            .filter(|reason| !reason.is_empty())
+            .collect(),
         install_command: format!("kitroute harness install {}", harness.handle()),
     })
 }
@@ -121,12 +143,12 @@ impl Kit {
     pub fn recommend_harness(&self, model: Option<&str>, goal: &str) -> Listing<Ranked> {
         let (library, warnings) = self.library();
         let model = model.map(place);
-        let harnesses = library
-            .helpers
-            .iter()
-            .filter(|helper| helper.kind == Kind::Harness && resolve::ban(helper).is_none() && !helper.is_dismissed);
-        let mut results: Vec<Ranked> =
-            harnesses.filter_map(|harness| rate(harness, model.as_ref(), text::prefix(goal, 2000))).collect();
+        let harnesses = library.helpers.iter().filter(|helper| {
+            helper.kind == Kind::Harness && resolve::ban(helper).is_none() && !helper.is_dismissed
+        });
+        let mut results: Vec<Ranked> = harnesses
+            .filter_map(|harness| rate(harness, model.as_ref(), text::prefix(goal, 2000)))
+            .collect();
         results.retain(|ranked| ranked.score >= self.settings.config.harness.min_score);
         results.sort_by(|a, b| b.score.total_cmp(&a.score));
         results.truncate(self.settings.config.harness.max);
@@ -135,7 +157,8 @@ impl Kit {
 
     pub fn propose_harness(&self, name: &str) -> Result<Installation> {
         let library = self.library_naming(name).0;
-        let harness = &library.helpers[library.find(&Kind::Harness.id(name.trim_start_matches("harness/")))?];
+        let harness = &library.helpers
+            [library.find(&Kind::Harness.id(name.trim_start_matches("harness/")))?];
         if let Some(ban) = resolve::ban(harness) {
             bail!("{} is ruled out. {ban}", harness.id);
         }
@@ -144,11 +167,14 @@ impl Kit {
             .iter()
             .find_map(|name| Host::from_str(name, true).ok());
         let mut notes = Vec::new();
-        let command = fields.install.clone().filter(|command| !command.contains(['|', ';', '&', '$', '`', '<', '>']));
+        let command = fields
+            .install
+            .clone()
+            .filter(|command| !command.contains(['|', ';', '&', '$', '`', '<', '>']));
         match &fields.install {
-            Some(script) if command.is_none() => {
-                notes.push(format!("Its installer needs a shell, so read it and run it yourself: {script}"))
-            }
+            Some(script) if command.is_none() => notes.push(format!(
+                "Its installer needs a shell, so read it and run it yourself: {script}"
+            )),
             Some(_) => {}
             None => notes.push("Its page gives no install command.".to_owned()),
         }
@@ -162,7 +188,9 @@ impl Kit {
                     .to_owned(),
             ),
         });
-        let attachment = host.map(|host| self.propose_init(&[host], None, false)).transpose()?;
+        let attachment = host
+            .map(|host| self.propose_init(&[host], None, false))
+            .transpose()?;
         Ok(Installation {
             id: harness.id.clone(),
             command,
@@ -174,7 +202,11 @@ impl Kit {
     }
 
     /// The installer's output goes to stderr.
-    pub fn install_harness(&self, installation: &Installation, output: std::process::Stdio) -> Result<()> {
+    pub fn install_harness(
+        &self,
+        installation: &Installation,
+        output: std::process::Stdio,
+    ) -> Result<()> {
         let mut words = installation
             .command
             .iter()
@@ -189,8 +221,14 @@ impl Kit {
                 .stdout(output)
                 .status()
                 .with_context(|| format!("`{program}` did not start"))?;
-            ensure!(status.success(), "the install command failed ({status}), so nothing was attached");
+            ensure!(
+                status.success(),
+                "the install command failed ({status}), so nothing was attached"
+            );
         }
-        installation.attachment.iter().try_for_each(|proposal| self.carry_out(proposal))
+        installation
+            .attachment
+            .iter()
+            .try_for_each(|proposal| self.carry_out(proposal))
     }
 }

@@ -37,8 +37,8 @@ impl Kit {
             return;
         }
         let briefing = Briefing::new(self.case(survey));
-        let is_left =
-            self.cache.holds(&self.briefing_name(), &briefing) && (briefing.is_empty() || Index::exists(&self.cache));
+        let is_left = self.cache.holds(&self.briefing_name(), &briefing)
+            && (briefing.is_empty() || Index::exists(&self.cache));
         if !is_left && (briefing.is_empty() || self.index(survey).is_ok()) {
             self.cache.store(&self.briefing_name(), &briefing);
         }
@@ -49,8 +49,14 @@ impl Kit {
         let survey = self.survey();
         if self.is_automatic() {
             // A host's config that cannot be changed is for `apply` and `doctor` to report.
-            let proposal =
-                self.propose_for(&survey, &Apply { host: vec![host], ..Apply::default() }, Occasion::Unattended);
+            let proposal = self.propose_for(
+                &survey,
+                &Apply {
+                    host: vec![host],
+                    ..Apply::default()
+                },
+                Occasion::Unattended,
+            );
             let _ = proposal.map(|proposal| proposal.has_work.then(|| self.carry_out(&proposal)));
         }
         let mut verdicts = resolve::decide(self.case(&survey), &[]);
@@ -59,7 +65,10 @@ impl Kit {
         // Only slugs: a description from a cloned repository is not to be put in the model's ear.
         let loaded = |kind: Kind| {
             list(
-                verdicts.iter().filter(|verdict| verdict.helper.kind == kind).map(|verdict| verdict.helper.handle()),
+                verdicts
+                    .iter()
+                    .filter(|verdict| verdict.helper.kind == kind)
+                    .map(|verdict| verdict.helper.handle()),
                 OPENING_BYTES / 6,
             )
         };
@@ -69,7 +78,13 @@ impl Kit {
                 .technologies
                 .iter()
                 .map(|found| found.id.as_str())
-                .filter(|id| !self.settings.technologies.get(id).is_some_and(|rule| rule.is_coding_agent())),
+                .filter(|id| {
+                    !self
+                        .settings
+                        .technologies
+                        .get(id)
+                        .is_some_and(|rule| rule.is_coding_agent())
+                }),
             OPENING_BYTES / 5,
         );
         let parts = [
@@ -78,8 +93,11 @@ impl Kit {
             ("Subagents:", loaded(Kind::Agent)),
             ("MCP servers:", loaded(Kind::Mcp)),
         ];
-        let mut lines: Vec<String> =
-            parts.iter().filter(|(_, list)| !list.is_empty()).map(|(label, list)| format!("{label} {list}.")).collect();
+        let mut lines: Vec<String> = parts
+            .iter()
+            .filter(|(_, list)| !list.is_empty())
+            .map(|(label, list)| format!("{label} {list}."))
+            .collect();
         if survey.library.helpers.iter().any(is_servable) {
             lines.push("More skills are installed: before a task of substance, call kitroute's load_skills tool, or run `kitroute search \"the task\"`.".to_owned());
         }
@@ -95,30 +113,55 @@ impl Kit {
         if is_off || prompt.trim().chars().count() < SHORTEST_PROMPT {
             return Ok(None);
         }
-        let Some(briefing) = self.cache.load::<Briefing>(&self.briefing_name()) else { return Ok(None) };
-        let Some(index) = Index::cached(&self.cache, &briefing.keys) else { return Ok(None) };
+        let Some(briefing) = self.cache.load::<Briefing>(&self.briefing_name()) else {
+            return Ok(None);
+        };
+        let Some(index) = Index::cached(&self.cache, &briefing.keys) else {
+            return Ok(None);
+        };
         let task = Task::new(prompt, &self.settings.technologies);
-        let matches = Matches::new(&index, &task, &briefing.primaries.iter().map(String::as_str).collect::<Vec<_>>())?;
-        let hits = resolve::rank(&matches, &briefing, self.settings.config.search.min_score, resolve::SERVED * 2);
-        let strong =
-            hits.iter().filter(|hit| hit.is_strong && hit.telling >= TERMS_NEEDED && hit.keeps_up_with(&hits[0]));
+        let matches = Matches::new(
+            &index,
+            &task,
+            &briefing
+                .primaries
+                .iter()
+                .map(String::as_str)
+                .collect::<Vec<_>>(),
+        )?;
+        let hits = resolve::rank(
+            &matches,
+            &briefing,
+            self.settings.config.search.min_score,
+            resolve::SERVED * 2,
+        );
+        let strong = hits.iter().filter(|hit| {
+            hit.is_strong && hit.telling >= TERMS_NEEDED && hit.keeps_up_with(&hits[0])
+        });
         let mut skills: Vec<&str> = strong.map(|hit| briefing.name(hit.slot)).collect();
-        let Some(file) =
-            self.env.state_dir().map(|folder| folder.join("cooldowns.json")).filter(|_| !skills.is_empty())
+        let Some(file) = self
+            .env
+            .state_dir()
+            .map(|folder| folder.join("cooldowns.json"))
+            .filter(|_| !skills.is_empty())
         else {
             return Ok(None);
         };
 
         let _lock = disk::lock(&file.with_extension("lock"))?;
         let now = self.env.now().as_second();
-        let mut mentioned: BTreeMap<String, i64> =
-            disk::read_text(&file).ok().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+        let mut mentioned: BTreeMap<String, i64> = disk::read_text(&file)
+            .ok()
+            .and_then(|json| serde_json::from_str(&json).ok())
+            .unwrap_or_default();
         mentioned.retain(|_, time| (0..COOLDOWN_SECONDS).contains(&now.saturating_sub(*time)));
         skills.retain(|skill| !mentioned.contains_key(*skill));
         if skills.len() > 1 {
             let known = self.ledger().experience(&self.cache).skills;
             skills.sort_by_key(|skill| {
-                known.get(&Kind::Skill.id(skill)).is_some_and(|stats| stats.served + stats.uses() > 0)
+                known
+                    .get(&Kind::Skill.id(skill))
+                    .is_some_and(|stats| stats.served + stats.uses() > 0)
             });
         }
         skills.truncate(MENTIONED);
@@ -136,9 +179,11 @@ impl Kit {
 
 /// As many items as fit in `bytes`.
 fn list<'a>(items: impl Iterator<Item = &'a str>, bytes: usize) -> String {
-    items.fold(String::new(), |list, item| match list.len() + item.len() + 2 <= bytes {
-        true if list.is_empty() => item.to_owned(),
-        true => format!("{list}, {item}"),
-        false => list,
+    items.fold(String::new(), |list, item| {
+        match list.len() + item.len() + 2 <= bytes {
+            true if list.is_empty() => item.to_owned(),
+            true => format!("{list}, {item}"),
+            false => list,
+        }
     })
 }

@@ -31,11 +31,20 @@ impl Kit {
     /// Downloads the model if need be, and works out every helper's vector. Gives how many there are.
     pub fn embed(&self) -> Result<usize> {
         let (folder, name) = (self.model_folder()?, &self.settings.config.embeddings.model);
-        let hub = self.env.var("HF_ENDPOINT").unwrap_or("https://huggingface.co");
+        let hub = self
+            .env
+            .var("HF_ENDPOINT")
+            .unwrap_or("https://huggingface.co");
         let is_downloaded = folder.starts_with(self.data_folder()?);
-        for file in FILES.iter().filter(|file| is_downloaded && !folder.join(file).exists()) {
-            let bytes = self.fetcher().get(&format!("{hub}/{name}/resolve/main/{file}"), u64::MAX)?;
-            disk::keep(&folder.join(file), &bytes).with_context(|| format!("{}: not written", folder.display()))?;
+        for file in FILES
+            .iter()
+            .filter(|file| is_downloaded && !folder.join(file).exists())
+        {
+            let bytes = self
+                .fetcher()
+                .get(&format!("{hub}/{name}/resolve/main/{file}"), u64::MAX)?;
+            disk::keep(&folder.join(file), &bytes)
+                .with_context(|| format!("{}: not written", folder.display()))?;
         }
         Ok(self.likeness(&self.library().0, "")?.len())
     }
@@ -43,10 +52,18 @@ impl Kit {
     /// The cosine between `words` and each of the library's settled helpers.
     pub(super) fn likeness(&self, library: &Library, words: &str) -> Result<Vec<f32>> {
         let folder = self.model_folder()?;
-        ensure!(folder.is_dir(), "the model is not in {}; run `kitroute embed`", folder.display());
+        ensure!(
+            folder.is_dir(),
+            "the model is not in {}; run `kitroute embed`",
+            folder.display()
+        );
         let (model, helpers) = (Model::open(&folder)?, &library.helpers[..library.settled]);
         let texts: Vec<String> = helpers.iter().map(|helper| helper.gist()).collect();
         let asked = model.embed(words)?;
-        Ok(model.embed_all(&texts, &self.cache)?.iter().map(|vector| meaning::cosine(&asked, vector)).collect())
+        Ok(model
+            .embed_all(&texts, &self.cache)?
+            .iter()
+            .map(|vector| meaning::cosine(&asked, vector))
+            .collect())
     }
 }

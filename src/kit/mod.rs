@@ -41,8 +41,12 @@ pub use self::browse::{Details, Listed};
 pub use self::change::{Proposal, Step};
 pub use self::check::{Remark, Review};
 pub use self::explain::{HelperReport, TechnologyReport};
-pub use self::feedback::{Acceptance, ImportScores, Improvement, ListProposals, ProposalStatus, Propose, Rate, Score};
-pub use self::install::{Answers, Candidate, Edits, Gate, Named, Offer, Placement, Standing, Upstream, Verdict};
+pub use self::feedback::{
+    Acceptance, ImportScores, Improvement, ListProposals, ProposalStatus, Propose, Rate, Score,
+};
+pub use self::install::{
+    Answers, Candidate, Edits, Gate, Named, Offer, Placement, Standing, Upstream, Verdict,
+};
 pub use self::lock::FILE as LOCK_FILE;
 pub use self::resources::{Contents, Entry as SkillEntry, STATS};
 pub use self::search::Search;
@@ -113,7 +117,12 @@ impl Kit {
 
     /// Good for `suggest` alone, which scans nothing.
     pub fn open_for_prompt(env: &Env, whereabouts: &Whereabouts) -> Result<Self> {
-        Self::with_rules(env, whereabouts, Arc::new(|_, _, _| {}), Technologies::names_only)
+        Self::with_rules(
+            env,
+            whereabouts,
+            Arc::new(|_, _, _| {}),
+            Technologies::names_only,
+        )
     }
 
     fn with_rules(
@@ -122,18 +131,38 @@ impl Kit {
         progress: Progress,
         rules: fn() -> Technologies,
     ) -> Result<Self> {
-        let cwd = env.cwd().canonicalize().unwrap_or_else(|_| env.cwd().to_owned());
-        let enclosing = || cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&cwd);
+        let cwd = env
+            .cwd()
+            .canonicalize()
+            .unwrap_or_else(|_| env.cwd().to_owned());
+        let enclosing = || {
+            cwd.ancestors()
+                .find(|folder| folder.join(".git").exists())
+                .unwrap_or(&cwd)
+        };
         let given = whereabouts.repo.as_deref().unwrap_or_else(enclosing);
         let repo = folder(env, given, "--repo")?.canonicalize()?;
 
         let mut settings = Settings::load(env, &repo, rules)?;
-        let folders =
-            |given: &[PathBuf], flag| given.iter().map(|path| folder(env, path, flag)).collect::<Result<Vec<_>>>();
-        settings.config.skills_dirs.splice(..0, folders(&whereabouts.skills_dir, "--skills-dir")?);
-        settings.config.wiki_dirs.extend(folders(&whereabouts.wiki, "--wiki")?);
-        let cache =
-            Cache::new(env.cache_dir().filter(|_| settings.config.persistence), &settings.rules_digest, progress);
+        let folders = |given: &[PathBuf], flag| {
+            given
+                .iter()
+                .map(|path| folder(env, path, flag))
+                .collect::<Result<Vec<_>>>()
+        };
+        settings
+            .config
+            .skills_dirs
+            .splice(..0, folders(&whereabouts.skills_dir, "--skills-dir")?);
+        settings
+            .config
+            .wiki_dirs
+            .extend(folders(&whereabouts.wiki, "--wiki")?);
+        let cache = Cache::new(
+            env.cache_dir().filter(|_| settings.config.persistence),
+            &settings.rules_digest,
+            progress,
+        );
         Ok(Self {
             env: env.clone(),
             focus: disk::relative(&repo, &cwd).unwrap_or_default(),
@@ -153,7 +182,10 @@ impl Kit {
 
     /// For serving other people.
     pub fn shared(self) -> Self {
-        Self { is_shared: true, ..self }
+        Self {
+            is_shared: true,
+            ..self
+        }
     }
 
     pub fn persists(&self) -> bool {
@@ -173,16 +205,31 @@ impl Kit {
     }
 
     pub fn in_session(self, session: &Arc<Session>) -> Self {
-        Self { session: session.clone(), ..self }
+        Self {
+            session: session.clone(),
+            ..self
+        }
     }
 
     pub fn called_by(self, agent: &str) -> Self {
-        Self { agent: agent.to_owned(), ..self }
+        Self {
+            agent: agent.to_owned(),
+            ..self
+        }
     }
 
     fn case<'a>(&'a self, survey: &'a Survey) -> Case<'a> {
-        let Settings { config, technologies, .. } = &self.settings;
-        Case { profile: &survey.profile, library: &survey.library, technologies, config }
+        let Settings {
+            config,
+            technologies,
+            ..
+        } = &self.settings;
+        Case {
+            profile: &survey.profile,
+            library: &survey.library,
+            technologies,
+            config,
+        }
     }
 }
 
@@ -190,10 +237,12 @@ impl Kit {
 fn folder(env: &Env, given: &Path, flag: &str) -> Result<PathBuf> {
     let path = env.resolve(env.cwd(), given);
     let hint = format!("hint: give {flag} a folder that exists");
-    let metadata = path.metadata().map_err(|error| match disk::is_absent(&error) {
-        true => anyhow!("{}: no such folder\n{hint}", given.display()),
-        false => anyhow!("{}: {error}\n{hint}", given.display()),
-    })?;
+    let metadata = path
+        .metadata()
+        .map_err(|error| match disk::is_absent(&error) {
+            true => anyhow!("{}: no such folder\n{hint}", given.display()),
+            false => anyhow!("{}: {error}\n{hint}", given.display()),
+        })?;
     if !metadata.is_dir() {
         bail!("{}: this is a file\n{hint}", given.display());
     }
@@ -209,7 +258,8 @@ fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {
 
 #[cfg(not(feature = "embeddings"))]
 impl Kit {
-    const NO_MODEL: &str = "this build of kitroute has no embeddings; install one with `--features embeddings`";
+    const NO_MODEL: &str =
+        "this build of kitroute has no embeddings; install one with `--features embeddings`";
 
     pub fn embed(&self) -> Result<usize> {
         bail!(Self::NO_MODEL)

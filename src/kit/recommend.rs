@@ -22,8 +22,12 @@ impl Kit {
         let mut survey = self.survey();
         let hits = self.hits(&mut survey, task, By::Words)?;
         let case = self.case(&survey);
-        let manifest =
-            Manifest::new(&resolve::decide(case, &hits), case, self.env.now().to_string(), survey.warnings.clone());
+        let manifest = Manifest::new(
+            &resolve::decide(case, &hits),
+            case,
+            self.env.now().to_string(),
+            survey.warnings.clone(),
+        );
         self.brief(&survey);
         Ok((survey.profile, manifest))
     }
@@ -33,29 +37,54 @@ impl Kit {
         let (profile, manifest) = self.recommend(task)?;
         let brief = |entries: &[Entry]| -> Vec<Value> {
             let brief = entries.iter().take(DIGEST_ENTRIES).map(|entry| {
-                let mut brief = json!({"id": entry.id, "reason": text::shorten(&entry.reason, 160)});
-                entry.install_command.iter().for_each(|command| brief["install_command"] = command.as_str().into());
+                let mut brief =
+                    json!({"id": entry.id, "reason": text::shorten(&entry.reason, 160)});
+                entry
+                    .install_command
+                    .iter()
+                    .for_each(|command| brief["install_command"] = command.as_str().into());
                 brief
             });
             brief.collect()
         };
-        let lists = [("load", &manifest.load), ("unload", &manifest.unload), ("suggestions", &manifest.suggestions)];
-        let stack: Vec<&str> =
-            profile.technologies.iter().take(DIGEST_ENTRIES * 2).map(|found| found.id.as_str()).collect();
+        let lists = [
+            ("load", &manifest.load),
+            ("unload", &manifest.unload),
+            ("suggestions", &manifest.suggestions),
+        ];
+        let stack: Vec<&str> = profile
+            .technologies
+            .iter()
+            .take(DIGEST_ENTRIES * 2)
+            .map(|found| found.id.as_str())
+            .collect();
         let mut digest = json!({"stack": stack, "profile_hash": manifest.profile_hash});
         let mut cut = Vec::new();
         for (name, entries) in lists {
             digest[name] = brief(entries).into();
             cut.extend(
-                entries.len().checked_sub(DIGEST_ENTRIES + 1).map(|more| format!("{} more in {name}", more + 1)),
+                entries
+                    .len()
+                    .checked_sub(DIGEST_ENTRIES + 1)
+                    .map(|more| format!("{} more in {name}", more + 1)),
             );
         }
-        digest["gaps"] = manifest.gaps.iter().map(|gap| gap.technology.as_str()).collect();
+        digest["gaps"] = manifest
+            .gaps
+            .iter()
+            .map(|gap| gap.technology.as_str())
+            .collect();
         digest["standby"] = manifest.standby.into();
-        cut.extend((!manifest.warnings.is_empty()).then(|| text::count(manifest.warnings.len(), "warning")));
+        cut.extend(
+            (!manifest.warnings.is_empty())
+                .then(|| text::count(manifest.warnings.len(), "warning")),
+        );
         if !cut.is_empty() {
-            digest["message"] =
-                format!("Left out: {}. `kitroute scan --recommend --all` shows them.", text::series(cut, "and")).into();
+            digest["message"] = format!(
+                "Left out: {}. `kitroute scan --recommend --all` shows them.",
+                text::series(cut, "and")
+            )
+            .into();
         }
         Ok(digest)
     }

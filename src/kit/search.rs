@@ -64,52 +64,95 @@ impl Kit {
             "the task is empty\nhint: say what you are about to do, as in `kitroute search \"add a migration\"`"
         );
         let mut survey = self.survey();
-        let (hits, helpers) = (self.hits(&mut survey, Some(&task), By::Meaning)?, &survey.library.helpers);
+        let (hits, helpers) = (
+            self.hits(&mut survey, Some(&task), By::Meaning)?,
+            &survey.library.helpers,
+        );
         let served = served(&hits, helpers);
         let is_wanted = |hit: &&Hit| {
             let helper = &helpers[hit.slot];
-            (helper.is_installed() || !request.installed) && request.kind.is_none_or(|kind| kind == helper.kind)
+            (helper.is_installed() || !request.installed)
+                && request.kind.is_none_or(|kind| kind == helper.kind)
         };
-        let results = hits.iter().filter(is_wanted).take(request.limit).map(|hit| Found {
-            listed: Listed::new(&helpers[hit.slot]),
-            score: hit.score,
-            strong: hit.is_strong,
-            confident: served.iter().any(|other| other.slot == hit.slot),
-            matched: hit.matched.clone(),
-            reason: hit.reason(),
-        });
-        Ok(Listing { results: results.collect(), warnings: survey.warnings.clone() })
+        let results = hits
+            .iter()
+            .filter(is_wanted)
+            .take(request.limit)
+            .map(|hit| Found {
+                listed: Listed::new(&helpers[hit.slot]),
+                score: hit.score,
+                strong: hit.is_strong,
+                confident: served.iter().any(|other| other.slot == hit.slot),
+                matched: hit.matched.clone(),
+                reason: hit.reason(),
+            });
+        Ok(Listing {
+            results: results.collect(),
+            warnings: survey.warnings.clone(),
+        })
     }
 
     /// None without a task, and then the index is not touched.
     pub(super) fn hits(&self, survey: &mut Survey, task: Option<&str>, by: By) -> Result<Vec<Hit>> {
-        task.map_or(Ok(Vec::new()), |task| self.rank(&self.index(survey)?, survey, task, by))
+        task.map_or(Ok(Vec::new()), |task| {
+            self.rank(&self.index(survey)?, survey, task, by)
+        })
     }
 
     /// Empty with no model, and then words alone decide.
     pub(super) fn cosines(&self, survey: &mut Survey, words: &str) -> Vec<f32> {
-        let warning = |error| Finding::new(Code::Unreadable, "embeddings.model", format!("not used: {error:#}"));
-        let cosines =
-            (!self.settings.config.embeddings.model.is_empty()).then(|| self.likeness(&survey.library, words));
+        let warning = |error| {
+            Finding::new(
+                Code::Unreadable,
+                "embeddings.model",
+                format!("not used: {error:#}"),
+            )
+        };
+        let cosines = (!self.settings.config.embeddings.model.is_empty())
+            .then(|| self.likeness(&survey.library, words));
         cosines
-            .and_then(|cosines| cosines.map_err(|error| survey.warnings.push(warning(error))).ok())
+            .and_then(|cosines| {
+                cosines
+                    .map_err(|error| survey.warnings.push(warning(error)))
+                    .ok()
+            })
             .unwrap_or_default()
     }
 
     pub(super) fn index(&self, Survey { library, .. }: &Survey) -> Result<Index> {
-        let index = Index::sync(&self.cache, &library.helpers[..library.settled], &self.settings.technologies)?;
+        let index = Index::sync(
+            &self.cache,
+            &library.helpers[..library.settled],
+            &self.settings.technologies,
+        )?;
         Ok(self.packs().into_iter().fold(index, Index::with_packs))
     }
 
     /// Admits the packs' best matches to the library.
-    pub(super) fn rank(&self, index: &Index, survey: &mut Survey, task: &str, by: By) -> Result<Vec<Hit>> {
-        let cosines =
-            if by == By::Meaning && task.len() <= MEANT_BYTES { self.cosines(survey, task) } else { Vec::new() };
+    pub(super) fn rank(
+        &self,
+        index: &Index,
+        survey: &mut Survey,
+        task: &str,
+        by: By,
+    ) -> Result<Vec<Hit>> {
+        let cosines = if by == By::Meaning && task.len() <= MEANT_BYTES {
+            self.cosines(survey, task)
+        } else {
+            Vec::new()
+        };
         let task = Task::new(task, &self.settings.technologies);
         let mut matches = Matches::new(index, &task, &survey.profile.primaries())?;
-        matches.shortlist(survey.library.settled, |slot| survey.library.admit(self.packs()?.page(slot)?));
+        matches.shortlist(survey.library.settled, |slot| {
+            survey.library.admit(self.packs()?.page(slot)?)
+        });
         matches.blend(&cosines, self.settings.config.embeddings.weight as f32);
-        Ok(resolve::rank(&matches, &self.case(survey), self.settings.config.search.min_score, usize::MAX))
+        Ok(resolve::rank(
+            &matches,
+            &self.case(survey),
+            self.settings.config.search.min_score,
+            usize::MAX,
+        ))
     }
 }
 
@@ -122,10 +165,16 @@ pub(super) fn is_servable(helper: &Helper) -> bool {
 pub(super) fn served<'a>(hits: &'a [Hit], helpers: &[Helper]) -> Vec<&'a Hit> {
     let objects = |one: &Helper, other: &Helper| {
         let conflicts = one.page().fields.conflicts.iter().flatten();
-        one.name == other.name || conflicts.flat_map(|target| wiki::targets(target)).any(|id| id == other.id)
+        one.name == other.name
+            || conflicts
+                .flat_map(|target| wiki::targets(target))
+                .any(|id| id == other.id)
     };
     let mut served: Vec<&Hit> = Vec::new();
-    for hit in hits.iter().filter(|hit| hit.is_strong && is_servable(&helpers[hit.slot])) {
+    for hit in hits
+        .iter()
+        .filter(|hit| hit.is_strong && is_servable(&helpers[hit.slot]))
+    {
         if served.len() == SERVED || served.first().is_some_and(|best| !hit.keeps_up_with(best)) {
             break;
         }

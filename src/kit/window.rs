@@ -66,19 +66,31 @@ pub struct Optimize {
 
 /// A text file of any usual encoding.
 pub fn read_source(path: &Path, shown: &str) -> Result<String> {
-    ensure!(!path.is_dir(), "{shown}: it is a folder\nhint: name a file in it");
-    let source = text::decode(disk::read_bytes(path, MAX_TEXT_BYTES).with_context(|| format!("{shown}: not read"))?);
+    ensure!(
+        !path.is_dir(),
+        "{shown}: it is a folder\nhint: name a file in it"
+    );
+    let source = text::decode(
+        disk::read_bytes(path, MAX_TEXT_BYTES).with_context(|| format!("{shown}: not read"))?,
+    );
     ensure!(!source.contains('\0'), "{shown}: it is a binary, not text");
     Ok(source)
 }
 
 fn tokens_of(source: &str) -> usize {
-    if source.len() > LARGE_BYTES { text::tokens(source) as usize } else { tokens::count(source) }
+    if source.len() > LARGE_BYTES {
+        text::tokens(source) as usize
+    } else {
+        tokens::count(source)
+    }
 }
 
 /// The outline, if it is worth reading in the file's place.
 fn compressed(path: &Path, source: &str, source_tokens: usize) -> Option<(String, usize)> {
-    let outline = outline(path, Some(source).filter(|source| source.len() <= LARGE_BYTES)?)?;
+    let outline = outline(
+        path,
+        Some(source).filter(|source| source.len() <= LARGE_BYTES)?,
+    )?;
     let tokens = tokens::count(&outline);
     Tracked::saves_much(source_tokens, tokens).then_some((outline, tokens))
 }
@@ -90,13 +102,25 @@ fn page(text: &str, offset: usize) -> (&str, Option<usize>) {
     if start + fitting.len() == text.len() {
         return (fitting, None);
     }
-    let length = fitting.rfind('\n').filter(|&end| end > PAGE_BYTES / 2).map_or(fitting.len(), |end| end + 1);
+    let length = fitting
+        .rfind('\n')
+        .filter(|&end| end > PAGE_BYTES / 2)
+        .map_or(fitting.len(), |end| end + 1);
     (&fitting[..length], Some(start + length))
 }
 
 /// Records that a file has this text now, and gives its outline if that is worth reading.
-fn touch(tracker: &mut Tracker, path: &Path, source: &str, is_edit: bool) -> Result<Option<String>> {
-    let (turn, hash, old) = (tracker.turn, FxBuildHasher.hash_one(source), tracker.files.get(path));
+fn touch(
+    tracker: &mut Tracker,
+    path: &Path,
+    source: &str,
+    is_edit: bool,
+) -> Result<Option<String>> {
+    let (turn, hash, old) = (
+        tracker.turn,
+        FxBuildHasher.hash_one(source),
+        tracker.files.get(path),
+    );
     let is_edit = is_edit || old.is_some_and(|old| old.hash != hash);
     let tokens = tokens_of(source);
     let (outline, outline_tokens) = compressed(path, source, tokens).unzip();
@@ -119,15 +143,28 @@ fn touch(tracker: &mut Tracker, path: &Path, source: &str, is_edit: bool) -> Res
 impl Kit {
     /// This server's own, after noticing what has changed on disk.
     fn tracker(&self) -> MutexGuard<'_, Tracker> {
-        let mut tracker = self.session.tracker.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tracker = self
+            .session
+            .tracker
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let is_changed = |path: &Path, file: &Tracked| {
-            path.metadata()
-                .is_ok_and(|now| Stamp::of(&now) != file.stamp || !file.stamp.is_settled(std::time::SystemTime::now()))
+            path.metadata().is_ok_and(|now| {
+                Stamp::of(&now) != file.stamp
+                    || !file.stamp.is_settled(std::time::SystemTime::now())
+            })
         };
-        let changed: Vec<PathBuf> =
-            tracker.files.iter().filter(|(path, file)| is_changed(path, file)).map(|(path, _)| path.clone()).collect();
+        let changed: Vec<PathBuf> = tracker
+            .files
+            .iter()
+            .filter(|(path, file)| is_changed(path, file))
+            .map(|(path, _)| path.clone())
+            .collect();
         // A file may have become a link to one that is not ours to read.
-        for path in changed.into_iter().filter(|path| path.canonicalize().is_ok_and(|real| real == *path)) {
+        for path in changed
+            .into_iter()
+            .filter(|path| path.canonicalize().is_ok_and(|real| real == *path))
+        {
             let edited = read_source(&path, "")
                 .ok()
                 .filter(|source| FxBuildHasher.hash_one(source) != tracker.files[&path].hash);
@@ -138,13 +175,23 @@ impl Kit {
     }
 
     /// Notes the skills that were served for the present task. With `is_task`, they are all that it needs.
-    pub(super) fn track_skills<'a>(&self, served: impl IntoIterator<Item = (&'a str, &'a str)>, is_task: bool) {
-        let mut tracker = self.session.tracker.lock().unwrap_or_else(PoisonError::into_inner);
+    pub(super) fn track_skills<'a>(
+        &self,
+        served: impl IntoIterator<Item = (&'a str, &'a str)>,
+        is_task: bool,
+    ) {
+        let mut tracker = self
+            .session
+            .tracker
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let turn = tracker.turn;
         tracker.asked_at = is_task.then_some(turn).or(tracker.asked_at);
-        tracker
-            .skills
-            .extend(served.into_iter().map(|(id, content)| (id.to_owned(), (text::tokens(content) as usize, turn))));
+        tracker.skills.extend(
+            served
+                .into_iter()
+                .map(|(id, content)| (id.to_owned(), (text::tokens(content) as usize, turn))),
+        );
     }
 
     fn shown(&self, path: &Path) -> String {
@@ -157,13 +204,24 @@ impl Kit {
         let (path, settings) = (self.readable(&request.path)?, &self.settings.config.window);
         let (shown, offset) = (self.shown(&path), request.offset.unwrap_or(0));
         let source = read_source(&path, &shown)?;
-        ensure!(offset <= source.len(), "the offset is past the end, which is at {}", source.len());
+        ensure!(
+            offset <= source.len(),
+            "the offset is past the end, which is at {}",
+            source.len()
+        );
         let mut tracker = self.tracker();
         // An offset goes on in whatever was begun: the source, or its outline.
-        let earlier = tracker.files.get(&path).filter(|_| offset > 0).map(|file| (file.is_compressed, file.tokens));
-        let wants_outline =
-            earlier.map_or(offset == 0 && tracker.is_stale(&path, settings), |(is_compressed, _)| is_compressed);
-        let compresses = wants_outline && settings.mode != Mode::Off && request.compress_if_stale != Some(false);
+        let earlier = tracker
+            .files
+            .get(&path)
+            .filter(|_| offset > 0)
+            .map(|file| (file.is_compressed, file.tokens));
+        let wants_outline = earlier.map_or(
+            offset == 0 && tracker.is_stale(&path, settings),
+            |(is_compressed, _)| is_compressed,
+        );
+        let compresses =
+            wants_outline && settings.mode != Mode::Off && request.compress_if_stale != Some(false);
         let outline = touch(&mut tracker, &path, &source, false)?.filter(|_| compresses);
         let whole = outline.as_deref().unwrap_or(&source);
         let (content, next) = page(whole, offset);
@@ -175,32 +233,59 @@ impl Kit {
                 whole.lines().count()
             )
         });
-        let mut reply = [banner.unwrap_or_default(), content.to_owned(), rest.unwrap_or_default()].concat();
+        let mut reply = [
+            banner.unwrap_or_default(),
+            content.to_owned(),
+            rest.unwrap_or_default(),
+        ]
+        .concat();
         let tokens = tokens_of(content)
-            + earlier.filter(|(was_outline, _)| *was_outline == outline.is_some()).map_or(0, |(_, held)| held);
+            + earlier
+                .filter(|(was_outline, _)| *was_outline == outline.is_some())
+                .map_or(0, |(_, held)| held);
         if let Some(file) = tracker.files.get_mut(&path) {
             (file.tokens, file.is_compressed) = (tokens.min(file.tokens), outline.is_some());
-            file.outline_tokens = file.outline_tokens.filter(|&outline| Tracked::saves_much(file.tokens, outline));
+            file.outline_tokens = file
+                .outline_tokens
+                .filter(|&outline| Tracked::saves_much(file.tokens, outline));
         }
         let advice = self.automatic_advice(&tracker);
         if !advice.is_empty() {
             let lines = advice.iter().take(8).map(|one| {
-                format!("{} {} (saves {})", one.action, text::shorten(&one.path.to_string_lossy(), 120), one.saves)
+                format!(
+                    "{} {} (saves {})",
+                    one.action,
+                    text::shorten(&one.path.to_string_lossy(), 120),
+                    one.saves
+                )
             });
-            reply += &format!("\n[CONTEXT ADVICE] {}", lines.collect::<Vec<_>>().join("; "));
+            reply += &format!(
+                "\n[CONTEXT ADVICE] {}",
+                lines.collect::<Vec<_>>().join("; ")
+            );
         }
         Ok(reply)
     }
 
     fn advice(&self, tracker: &Tracker, limit: f64) -> Vec<Advice> {
-        let advice = tracker.advise(limit, &self.settings.config.window).into_iter();
-        advice.map(|one| Advice { path: self.shown(&one.path).into(), ..one }).collect()
+        let advice = tracker
+            .advise(limit, &self.settings.config.window)
+            .into_iter();
+        advice
+            .map(|one| Advice {
+                path: self.shown(&one.path).into(),
+                ..one
+            })
+            .collect()
     }
 
     fn automatic_advice(&self, tracker: &Tracker) -> Vec<Advice> {
         let settings = &self.settings.config.window;
         if settings.mode == Mode::Auto {
-            self.advice(tracker, settings.max_context_tokens as f64 * settings.pressure_threshold)
+            self.advice(
+                tracker,
+                settings.max_context_tokens as f64 * settings.pressure_threshold,
+            )
         } else {
             Vec::new()
         }
@@ -208,9 +293,14 @@ impl Kit {
 
     /// `reply` with the turn and the pressure, and in `auto` mode with advice.
     fn with_pressure(&self, tracker: &Tracker, mut reply: Value) -> Value {
-        let pressure = rounded(tracker.tokens() as f64 / self.settings.config.window.max_context_tokens.max(1) as f64);
-        (reply["turn"], reply["tracked_tokens"], reply["pressure"]) =
-            (tracker.turn.into(), tracker.tokens().into(), pressure.into());
+        let pressure = rounded(
+            tracker.tokens() as f64 / self.settings.config.window.max_context_tokens.max(1) as f64,
+        );
+        (reply["turn"], reply["tracked_tokens"], reply["pressure"]) = (
+            tracker.turn.into(),
+            tracker.tokens().into(),
+            pressure.into(),
+        );
         let advice = self.automatic_advice(tracker);
         if !advice.is_empty() {
             reply["advice"] = json!(advice[..advice.len().min(10)]);
@@ -223,7 +313,11 @@ impl Kit {
         let source = read_source(&path, &self.shown(&path))?;
         // Before the disk is looked at, so that an edit that is both seen and reported counts once.
         touch(
-            &mut self.session.tracker.lock().unwrap_or_else(PoisonError::into_inner),
+            &mut self
+                .session
+                .tracker
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner),
             &path,
             &source,
             request.edited == Some(true),
@@ -245,15 +339,30 @@ impl Kit {
         let mut tracker = self.tracker();
         let joined = self.env.resolve(&self.repo, Path::new(&request.path));
         // A file that has been deleted can still be let go.
-        let in_real_folder = || Some(joined.parent()?.canonicalize().ok()?.join(joined.file_name()?));
-        let path = joined.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| joined.clone());
+        let in_real_folder = || {
+            Some(
+                joined
+                    .parent()?
+                    .canonicalize()
+                    .ok()?
+                    .join(joined.file_name()?),
+            )
+        };
+        let path = joined
+            .canonicalize()
+            .ok()
+            .or_else(in_real_folder)
+            .unwrap_or_else(|| joined.clone());
         let freed = tracker
             .files
             .remove(&path)
             .map(|file| file.tokens)
             .or_else(|| Some(tracker.skills.remove(&request.path)?.0));
         let freed = freed.with_context(|| {
-            format!("{}: it is not tracked\nhint: status lists what is", text::shorten(&request.path, 200))
+            format!(
+                "{}: it is not tracked\nhint: status lists what is",
+                text::shorten(&request.path, 200)
+            )
         })?;
         Ok(self.with_pressure(&tracker, json!({"dropped": request.path, "tokens": freed})))
     }
@@ -271,9 +380,11 @@ impl Kit {
         };
         let mut reply = json!({"mode": settings.mode, "files": files.iter().take(LISTED).map(row).collect::<Vec<_>>()});
         if files.len() > LISTED {
-            reply["message"] =
-                format!("{} smaller files are left out; optimize_context weighs them all.", files.len() - LISTED)
-                    .into();
+            reply["message"] = format!(
+                "{} smaller files are left out; optimize_context weighs them all.",
+                files.len() - LISTED
+            )
+            .into();
         }
         Ok(self.with_pressure(&tracker, reply))
     }
@@ -281,26 +392,39 @@ impl Kit {
     pub fn optimize_context(&self, request: &Optimize) -> Result<Value> {
         let (tracker, settings) = (self.tracker(), &self.settings.config.window);
         let (budget, threshold) = (
-            request.budget.map_or(settings.max_context_tokens, u64::from),
+            request
+                .budget
+                .map_or(settings.max_context_tokens, u64::from),
             request.pressure.unwrap_or(settings.pressure_threshold),
         );
         ensure!(budget > 0, "`budget` must be more than 0");
-        ensure!((0.0..=1.0).contains(&threshold), "`pressure` must be a number from 0 to 1");
+        ensure!(
+            (0.0..=1.0).contains(&threshold),
+            "`pressure` must be a number from 0 to 1"
+        );
         let (is_on, limit) = (settings.mode != Mode::Off, budget as f64 * threshold);
-        let advice = if is_on { self.advice(&tracker, limit) } else { Vec::new() };
+        let advice = if is_on {
+            self.advice(&tracker, limit)
+        } else {
+            Vec::new()
+        };
         // A later task for which other skills were served has taken their place, or they have simply aged.
         let latest = tracker.asked_at.unwrap_or(0);
         let unneeded = tracker.skills.iter().filter(|(_, (_, turn))| {
             is_on && (*turn < latest || tracker.turn - turn >= settings.stale_after_turns.max(1))
         });
-        let skills: Vec<Value> =
-            unneeded.take(20).map(|(id, (tokens, _))| json!({"id": id, "saves": tokens})).collect();
+        let skills: Vec<Value> = unneeded
+            .take(20)
+            .map(|(id, (tokens, _))| json!({"id": id, "saves": tokens}))
+            .collect();
         let saves: usize = advice.iter().map(|one| one.saves).sum();
         let message = match advice.len() {
             _ if !is_on => "`window.mode` is off, so there is no advice.",
             0 if (tracker.tokens() as f64) < limit => "No file needs to go.",
             0 => "The window is under pressure, but every file is active.",
-            _ => "Stop relying on these. read_file gives the outline of one to compress, and drop_file forgets one.",
+            _ => {
+                "Stop relying on these. read_file gives the outline of one to compress, and drop_file forgets one."
+            }
         };
         Ok(json!({
             "turn": tracker.turn, "tracked_tokens": tracker.tokens(), "budget": budget, "pressure": rounded(tracker.tokens() as f64 / budget as f64),

@@ -54,7 +54,9 @@ pub enum What {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
     Praised,
@@ -77,35 +79,57 @@ impl Signal {
 
     /// What an outside score amounts to.
     pub fn of_score(score: f64) -> Self {
-        let floors = [(0.8, Self::Praised), (0.5, Self::UsedAsIs), (0.275, Self::Revised), (0.125, Self::Rejected)];
-        floors.into_iter().find(|(floor, _)| score >= *floor).map_or(Self::RedoneByUser, |(_, signal)| signal)
+        let floors = [
+            (0.8, Self::Praised),
+            (0.5, Self::UsedAsIs),
+            (0.275, Self::Revised),
+            (0.125, Self::Rejected),
+        ];
+        floors
+            .into_iter()
+            .find(|(floor, _)| score >= *floor)
+            .map_or(Self::RedoneByUser, |(_, signal)| signal)
     }
 }
 
 impl Event {
     /// None for a line that is torn, foreign, or from a later release.
     pub fn parse(line: &[u8]) -> Option<Self> {
-        serde_json::from_slice::<Self>(line.trim_ascii()).ok().filter(|event| {
-            event.schema == 1
-                && match event.what {
-                    What::Rating { rating, .. } => (1..=5).contains(&rating),
-                    What::Outcome { score, .. } => score.is_none_or(|score| (0.0..=1.0).contains(&score)),
-                    _ => true,
-                }
-        })
+        serde_json::from_slice::<Self>(line.trim_ascii())
+            .ok()
+            .filter(|event| {
+                event.schema == 1
+                    && match event.what {
+                        What::Rating { rating, .. } => (1..=5).contains(&rating),
+                        What::Outcome { score, .. } => {
+                            score.is_none_or(|score| (0.0..=1.0).contains(&score))
+                        }
+                        _ => true,
+                    }
+            })
     }
 
     /// Outcomes, with their notes on someone's task, are never shared.
     pub fn is_shareable(&self) -> bool {
-        matches!(self.what, What::Activated | What::Used | What::Rating { .. })
+        matches!(
+            self.what,
+            What::Activated | What::Used | What::Rating { .. }
+        )
     }
 
     pub(super) fn for_the_team(&self) -> Self {
-        Self { context: String::new(), shared: false, ..self.clone() }
+        Self {
+            context: String::new(),
+            shared: false,
+            ..self.clone()
+        }
     }
 }
 
 /// Sixteen hex digits that no other process will choose.
 pub fn fresh_id() -> String {
-    format!("{:016x}", RandomState::new().hash_one(std::time::SystemTime::now()))
+    format!(
+        "{:016x}",
+        RandomState::new().hash_one(std::time::SystemTime::now())
+    )
 }

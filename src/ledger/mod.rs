@@ -52,7 +52,10 @@ impl Ledger<'_> {
     }
 
     fn unwritten(&self) -> MutexGuard<'_, VecDeque<Event>> {
-        self.unwritten.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.unwritten
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// All of them or none.
@@ -61,7 +64,11 @@ impl Ledger<'_> {
             self.remember(events);
             return Ok(());
         };
-        let shared: Vec<Event> = events.iter().filter(|event| event.shared).map(Event::for_the_team).collect();
+        let shared: Vec<Event> = events
+            .iter()
+            .filter(|event| event.shared)
+            .map(Event::for_the_team)
+            .collect();
         if let Some(repo) = self.repo.filter(|_| !shared.is_empty()) {
             share(repo, &file, &shared)?;
         }
@@ -79,50 +86,77 @@ impl Ledger<'_> {
     /// The events of one context, oldest first.
     pub fn of_context(&self, context: &str) -> Vec<Event> {
         let finder = memchr::memmem::Finder::new(context);
-        let lines = self.lines(SeekFrom::End(-RECENT_BYTES)).filter(|line| finder.find(line).is_some());
+        let lines = self
+            .lines(SeekFrom::End(-RECENT_BYTES))
+            .filter(|line| finder.find(line).is_some());
         let logged = lines.filter_map(|line| Event::parse(&line));
-        logged.chain(self.unwritten().clone()).filter(|event| event.context == context).collect()
+        logged
+            .chain(self.unwritten().clone())
+            .filter(|event| event.context == context)
+            .collect()
     }
 
     /// Appends those of `events` whose ids the log does not have yet, and counts them.
     pub fn append_new(&self, mut events: Vec<Event>) -> Result<usize> {
-        let mut known: BTreeSet<String> =
-            self.lines(SeekFrom::Start(0)).filter_map(|line| Some(Event::parse(&line)?.id)).collect();
+        let mut known: BTreeSet<String> = self
+            .lines(SeekFrom::Start(0))
+            .filter_map(|line| Some(Event::parse(&line)?.id))
+            .collect();
         events.retain(|event| known.insert(event.id.clone()));
         self.append(&events).map(|()| events.len())
     }
 
     fn lines(&self, from: SeekFrom) -> impl Iterator<Item = Vec<u8>> + use<> {
-        self.file().and_then(|path| File::open(path).ok()).into_iter().flat_map(move |mut file| {
-            // A shorter file cannot be sought that far, and is read from its start.
-            let _ = file.seek(from);
-            BufReader::new(file).split(b'\n').map_while(Result::ok)
-        })
+        self.file()
+            .and_then(|path| File::open(path).ok())
+            .into_iter()
+            .flat_map(move |mut file| {
+                // A shorter file cannot be sought that far, and is read from its start.
+                let _ = file.seek(from);
+                BufReader::new(file).split(b'\n').map_while(Result::ok)
+            })
     }
 
     pub fn experience(&self, cache: &Cache) -> Experience {
-        let mut experience = self.file().map(|file| fold::private(&file, cache)).unwrap_or_default();
+        let mut experience = self
+            .file()
+            .map(|file| fold::private(&file, cache))
+            .unwrap_or_default();
         if let Some(repo) = self.repo {
             let mut files = disk::files_in(&repo.join(SHARED_FOLDER), "ndjson");
             files.retain(|file| !disk::escapes(repo, file));
             experience.merge(fold::shared(&files, cache));
         }
-        self.unwritten().iter().for_each(|event| experience.count(event));
-        let observed =
-            self.folder.as_ref().and_then(|folder| stored::read::<Observed>(&folder.join("observed.json")).ok()?);
+        self.unwritten()
+            .iter()
+            .for_each(|event| experience.count(event));
+        let observed = self
+            .folder
+            .as_ref()
+            .and_then(|folder| stored::read::<Observed>(&folder.join("observed.json")).ok()?);
         for (id, (uses, last)) in observed.unwrap_or_default().uses {
-            experience.skills.entry(id).or_default().merge(Stats::of_uses(
-                "transcripts",
-                uses,
-                last.unwrap_or_default(),
-            ));
+            experience
+                .skills
+                .entry(id)
+                .or_default()
+                .merge(Stats::of_uses(
+                    "transcripts",
+                    uses,
+                    last.unwrap_or_default(),
+                ));
         }
         experience
     }
 
     /// Replaces what earlier audits found of the helpers that this one could see.
     pub fn observe(&self, fresh: Observed, is_seen: impl Fn(&str) -> bool) -> Result<()> {
-        let Some(file) = self.folder.as_ref().map(|folder| folder.join("observed.json")) else { return Ok(()) };
+        let Some(file) = self
+            .folder
+            .as_ref()
+            .map(|folder| folder.join("observed.json"))
+        else {
+            return Ok(());
+        };
         stored::check_file(&file)?;
         let mut all: Observed = stored::read(&file).ok().flatten().unwrap_or_default();
         all.uses.retain(|id, _| !is_seen(id));
@@ -140,19 +174,41 @@ impl Ledger<'_> {
     }
 }
 
-fn write(path: &Path, events: &[Event], prepare: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
-    let lines = events.iter().map(|event| Ok(serde_json::to_string(event)? + "\n")).collect::<Result<String>>()?;
-    let written = disk::lock(path).and_then(|mut file| prepare(&file).and_then(|()| disk::append(&mut file, &lines)));
+fn write(
+    path: &Path,
+    events: &[Event],
+    prepare: impl FnOnce(&File) -> io::Result<()>,
+) -> Result<()> {
+    let lines = events
+        .iter()
+        .map(|event| Ok(serde_json::to_string(event)? + "\n"))
+        .collect::<Result<String>>()?;
+    let written = disk::lock(path)
+        .and_then(|mut file| prepare(&file).and_then(|()| disk::append(&mut file, &lines)));
     written.with_context(|| format!("{}: not written, so nothing was recorded", path.display()))
 }
 
 /// Each user writes a file for each branch, so that a forge can merge them too. For the rest there is git's union merge.
 fn share(repo: &Path, own_log: &Path, events: &[Event]) -> Result<()> {
-    let (folder, head) = (repo.join(SHARED_FOLDER), disk::read_text(&repo.join(".git/HEAD")).unwrap_or_default());
+    let (folder, head) = (
+        repo.join(SHARED_FOLDER),
+        disk::read_text(&repo.join(".git/HEAD")).unwrap_or_default(),
+    );
     let writer = text::sha256(format!("{}{}{head}", own_log.display(), repo.display()).as_bytes());
-    let (file, attributes) = (folder.join(format!("{}.ndjson", &writer[..8])), folder.join(".gitattributes"));
-    ensure!(!disk::leads_out(repo, &file), "{}: it links out of the repository\nhint: remove the link", file.display());
+    let (file, attributes) = (
+        folder.join(format!("{}.ndjson", &writer[..8])),
+        folder.join(".gitattributes"),
+    );
+    ensure!(
+        !disk::leads_out(repo, &file),
+        "{}: it links out of the repository\nhint: remove the link",
+        file.display()
+    );
     write(&file, events, |_| {
-        if attributes.symlink_metadata().is_ok() { Ok(()) } else { fs::write(&attributes, "*.ndjson merge=union\n") }
+        if attributes.symlink_metadata().is_ok() {
+            Ok(())
+        } else {
+            fs::write(&attributes, "*.ndjson merge=union\n")
+        }
     })
 }

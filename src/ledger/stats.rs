@@ -63,7 +63,10 @@ pub struct Track {
 
 impl Mean {
     fn of(value: f64) -> Self {
-        Self { sum: value, count: 1 }
+        Self {
+            sum: value,
+            count: 1,
+        }
     }
 
     fn merge(&mut self, other: Self) {
@@ -76,12 +79,18 @@ impl Mean {
 }
 
 fn scale(time: Timestamp) -> f64 {
-    (time.as_second() as f64 / HALF_LIFE).clamp(0.0, 900.0).exp2()
+    (time.as_second() as f64 / HALF_LIFE)
+        .clamp(0.0, 900.0)
+        .exp2()
 }
 
 impl Fading {
     fn of(value: f64, count: u64, time: Timestamp) -> Self {
-        Self { weight: scale(time) * count as f64, sum: scale(time) * value, count }
+        Self {
+            weight: scale(time) * count as f64,
+            sum: scale(time) * value,
+            count,
+        }
     }
 
     fn merge(&mut self, other: Self) {
@@ -100,8 +109,16 @@ impl Fading {
 
 impl Stats {
     pub fn of_uses(agent: &str, count: u64, time: Timestamp) -> Self {
-        let (uses_by_agent, recent_uses) = ([(agent.to_owned(), count)].into(), Fading::of(0.0, count, time));
-        Self { uses_by_agent, recent_uses, last_used: Some(time.as_second()), ..Self::default() }
+        let (uses_by_agent, recent_uses) = (
+            [(agent.to_owned(), count)].into(),
+            Fading::of(0.0, count, time),
+        );
+        Self {
+            uses_by_agent,
+            recent_uses,
+            last_used: Some(time.as_second()),
+            ..Self::default()
+        }
     }
 
     pub fn of(event: &Event) -> Self {
@@ -112,11 +129,23 @@ impl Stats {
         };
         match &event.what {
             What::Continued => Self::default(),
-            What::Served => Self { served: 1, last_used: Some(second), ..Self::default() },
+            What::Served => Self {
+                served: 1,
+                last_used: Some(second),
+                ..Self::default()
+            },
             What::Activated | What::Used => Self::of_uses(&event.agent, 1, event.time),
-            What::Outcome { signal, score, tool, .. } => {
+            What::Outcome {
+                signal,
+                score,
+                tool,
+                ..
+            } => {
                 let score = score.unwrap_or(signal.score());
-                let tools = tool.iter().map(|tool| (tool.clone(), Mean::of(score))).collect();
+                let tools = tool
+                    .iter()
+                    .map(|tool| (tool.clone(), Mean::of(score)))
+                    .collect();
                 Self {
                     outcomes: Mean::of(score),
                     signals: [(*signal, 1)].into(),
@@ -128,9 +157,19 @@ impl Stats {
             What::Rating { rating, comment } => {
                 let comments = comment
                     .iter()
-                    .map(|comment| (second, *rating, crate::text::shorten(comment, 500).into_owned()))
+                    .map(|comment| {
+                        (
+                            second,
+                            *rating,
+                            crate::text::shorten(comment, 500).into_owned(),
+                        )
+                    })
                     .collect();
-                Self { ratings: Mean::of(f64::from(*rating)), comments, ..judged(f64::from(rating - 1) / 4.0) }
+                Self {
+                    ratings: Mean::of(f64::from(*rating)),
+                    comments,
+                    ..judged(f64::from(rating - 1) / 4.0)
+                }
             }
         }
     }
@@ -141,23 +180,48 @@ impl Stats {
         self.recent_uses.merge(other.recent_uses);
         self.outcomes.merge(other.outcomes);
         self.ratings.merge(other.ratings);
+        other.uses_by_agent.into_iter().for_each(|(agent, uses)| {
+            *self.uses_by_agent.entry(agent).or_default() += uses.min(1 << 40)
+        });
         other
-            .uses_by_agent
+            .signals
             .into_iter()
-            .for_each(|(agent, uses)| *self.uses_by_agent.entry(agent).or_default() += uses.min(1 << 40));
-        other.signals.into_iter().for_each(|(signal, count)| *self.signals.entry(signal).or_default() += count);
-        other.tools.into_iter().for_each(|(tool, mean)| self.tools.entry(tool).or_default().merge(mean));
-        other.by_stack.into_iter().for_each(|(stack, fading)| self.by_stack.entry(stack).or_default().merge(fading));
-        keep_latest(&mut self.latest_scores, other.latest_scores, 2 * TREND_WINDOW, |score| score.0);
-        keep_latest(&mut self.comments, other.comments, COMMENTS_KEPT, |comment| comment.0);
+            .for_each(|(signal, count)| *self.signals.entry(signal).or_default() += count);
+        other
+            .tools
+            .into_iter()
+            .for_each(|(tool, mean)| self.tools.entry(tool).or_default().merge(mean));
+        other
+            .by_stack
+            .into_iter()
+            .for_each(|(stack, fading)| self.by_stack.entry(stack).or_default().merge(fading));
+        keep_latest(
+            &mut self.latest_scores,
+            other.latest_scores,
+            2 * TREND_WINDOW,
+            |score| score.0,
+        );
+        keep_latest(
+            &mut self.comments,
+            other.comments,
+            COMMENTS_KEPT,
+            |comment| comment.0,
+        );
     }
 
     pub fn track(&self, stack: &[&str], now: Timestamp) -> Track {
         let (mut weight, mut sum) = (PRIOR_WEIGHT, PRIOR_WEIGHT * PRIOR);
         for (other, fading) in &self.by_stack {
-            let shared = other.split_whitespace().filter(|id| stack.contains(id)).count();
+            let shared = other
+                .split_whitespace()
+                .filter(|id| stack.contains(id))
+                .count();
             let all = (stack.len() + other.split_whitespace().count()).saturating_sub(shared);
-            let likeness = if all == 0 { 1.0 } else { (shared as f64 / all as f64).min(1.0) };
+            let likeness = if all == 0 {
+                1.0
+            } else {
+                (shared as f64 / all as f64).min(1.0)
+            };
             let own = fading.weight_at(now) * (ELSEWHERE + (1.0 - ELSEWHERE) * likeness);
             (weight, sum) = (weight + own, sum + own * fading.sum / fading.weight);
         }
@@ -179,7 +243,14 @@ impl Stats {
     pub fn trend(&self) -> &'static str {
         let window = (self.latest_scores.len() / 2).min(TREND_WINDOW);
         let mean = |skipped: usize| {
-            self.latest_scores.iter().rev().skip(skipped).take(window).map(|score| score.1).sum::<f64>() / window as f64
+            self.latest_scores
+                .iter()
+                .rev()
+                .skip(skipped)
+                .take(window)
+                .map(|score| score.1)
+                .sum::<f64>()
+                / window as f64
         };
         match mean(0) - mean(window) {
             change if window >= 2 && change > 0.1 => "improving",
@@ -190,10 +261,16 @@ impl Stats {
 
     /// The tools that it went best and worst with. One tool is only the best.
     pub fn pairings(&self) -> (Option<&str>, Option<&str>) {
-        let mut tools: Vec<(&str, f64)> =
-            self.tools.iter().filter_map(|(tool, mean)| Some((tool.as_str(), mean.value()?))).collect();
+        let mut tools: Vec<(&str, f64)> = self
+            .tools
+            .iter()
+            .filter_map(|(tool, mean)| Some((tool.as_str(), mean.value()?)))
+            .collect();
         tools.sort_by(|a, b| b.1.total_cmp(&a.1));
-        (tools.first().map(|best| best.0), tools.iter().skip(1).next_back().map(|worst| worst.0))
+        (
+            tools.first().map(|best| best.0),
+            tools.iter().skip(1).next_back().map(|worst| worst.0),
+        )
     }
 
     /// Why it needs attention, if it does. A score of 0.5 is a rating of 3.
@@ -228,9 +305,13 @@ mod tests {
                 "schema": 1, "id": "", "agent": "", "skills": [], "event": "outcome", "signal": signal, "stack": [stack],
                 "time": Timestamp::from_second(NOW - days_ago * 86_400).unwrap(),
             });
-            stats.merge(Stats::of(&Event::parse(line.to_string().as_bytes()).unwrap()));
+            stats.merge(Stats::of(
+                &Event::parse(line.to_string().as_bytes()).unwrap(),
+            ));
         }
-        stats.track(&["rust"], Timestamp::from_second(NOW).unwrap()).lean
+        stats
+            .track(&["rust"], Timestamp::from_second(NOW).unwrap())
+            .lean
     }
 
     #[test]

@@ -2,10 +2,11 @@
 
 use base64::Engine;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetSkillRequestParams, GetSkillResult,
-    Implementation, ListResourceTemplatesResult, ListResourcesResult, ListSkillsResult, ListToolsResult,
-    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource,
-    ResourceContents, ResourceTemplate, ServerCapabilities, ServerConfig, Skill, SkillResource, SkillResources,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetSkillRequestParams,
+    GetSkillResult, Implementation, ListResourceTemplatesResult, ListResourcesResult,
+    ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ResourceTemplate,
+    ServerCapabilities, ServerConfig, Skill, SkillResource, SkillResources,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -31,7 +32,9 @@ impl Server {
         work: impl FnOnce(&Setup) -> anyhow::Result<T> + Send + 'static,
     ) -> Answer<T> {
         let setup = self.0.clone();
-        let done = tokio::task::spawn_blocking(move || work(&setup)).await.unwrap_or_else(|panic| Err(panic.into()));
+        let done = tokio::task::spawn_blocking(move || work(&setup))
+            .await
+            .unwrap_or_else(|panic| Err(panic.into()));
         done.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
     }
 }
@@ -39,28 +42,52 @@ impl Server {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let troubled = self.0.attention();
-        ServerConfig::new(ServerCapabilities::builder().enable_resources().enable_tools().enable_skills().build())
-            .with_server_info(Implementation::new("kitroute", env!("CARGO_PKG_VERSION")))
-            .with_instructions(format!("{INSTRUCTIONS}{troubled}"))
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_resources()
+                .enable_tools()
+                .enable_skills()
+                .build(),
+        )
+        .with_server_info(Implementation::new("kitroute", env!("CARGO_PKG_VERSION")))
+        .with_instructions(format!("{INSTRUCTIONS}{troubled}"))
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Answer<ListToolsResult> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Answer<ListToolsResult> {
         Ok(ListToolsResult::with_all_items(
-            tools::offered(&self.0).map(|tool| tool.definition(self.0.is_shared)).collect(),
+            tools::offered(&self.0)
+                .map(|tool| tool.definition(self.0.is_shared))
+                .collect(),
         ))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answer<CallToolResponse> {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Answer<CallToolResponse> {
         let Some(tool) = tools::offered(&self.0).find(|tool| tool.answers_to(&request.name)) else {
             let names = text::series(tools::offered(&self.0).map(|tool| tool.name), "and");
-            return Err(ErrorData::invalid_params(format!("unknown tool; this server has {names}"), None));
+            return Err(ErrorData::invalid_params(
+                format!("unknown tool; this server has {names}"),
+                None,
+            ));
         };
-        let agent = context
-            .client_info()
-            .map_or_else(|| "unknown".to_owned(), |client| text::shorten(&client.name, 60).into_owned());
-        let reply = self.work(move |setup| tool.call(setup, request.arguments.unwrap_or_default(), &agent)).await;
+        let agent = context.client_info().map_or_else(
+            || "unknown".to_owned(),
+            |client| text::shorten(&client.name, 60).into_owned(),
+        );
+        let reply = self
+            .work(move |setup| tool.call(setup, request.arguments.unwrap_or_default(), &agent))
+            .await;
         Ok(match reply {
-            Ok(serde_json::Value::String(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Ok(serde_json::Value::String(text)) => {
+                CallToolResult::success(vec![ContentBlock::text(text)])
+            }
             Ok(json) => CallToolResult::success(vec![ContentBlock::text(json.to_string())]),
             Err(error) => {
                 let json = serde_json::json!({"error": text::shorten(&error.message, 1000)});
@@ -70,13 +97,21 @@ impl ServerHandler for Server {
         .into())
     }
 
-    async fn list_resources(&self, request: Option<PaginatedRequestParams>, _: Context) -> Answer<ListResourcesResult> {
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Answer<ListResourcesResult> {
         let cursor = request.and_then(|request| request.cursor);
-        let stats =
-            (cursor.is_none() && !self.0.is_shared).then(|| Resource::new(STATS, "skill-stats").with_mime_type(JSON));
-        let page = self.work(move |setup| Ok(setup.kit(None)?.addresses(cursor.as_deref()))).await?;
-        let resources =
-            page.items.into_iter().map(|(uri, name)| Resource::new(uri, name).with_mime_type("text/markdown"));
+        let stats = (cursor.is_none() && !self.0.is_shared)
+            .then(|| Resource::new(STATS, "skill-stats").with_mime_type(JSON));
+        let page = self
+            .work(move |setup| Ok(setup.kit(None)?.addresses(cursor.as_deref())))
+            .await?;
+        let resources = page
+            .items
+            .into_iter()
+            .map(|(uri, name)| Resource::new(uri, name).with_mime_type("text/markdown"));
         Ok(ListResourcesResult {
             next_cursor: page.next,
             ..ListResourcesResult::with_all_items(resources.chain(stats).collect())
@@ -90,14 +125,23 @@ impl ServerHandler for Server {
     ) -> Answer<ListResourceTemplatesResult> {
         let template = ResourceTemplate::new("skill://{name}/{path}", "skill-file")
             .with_description("A file of an installed skill");
-        let provenance = ResourceTemplate::new("kitroute://skills/{name}/provenance", "skill-provenance")
-            .with_description("Where a skill came from");
-        Ok(ListResourceTemplatesResult::with_all_items(vec![template, provenance]))
+        let provenance =
+            ResourceTemplate::new("kitroute://skills/{name}/provenance", "skill-provenance")
+                .with_description("Where a skill came from");
+        Ok(ListResourceTemplatesResult::with_all_items(vec![
+            template, provenance,
+        ]))
     }
 
-    async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Answer<ReadResourceResponse> {
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Answer<ReadResourceResponse> {
         let uri = request.uri.clone();
-        let found = self.work(move |setup| setup.kit(None)?.resource(&request.uri)).await?;
+        let found = self
+            .work(move |setup| setup.kit(None)?.resource(&request.uri))
+            .await?;
         let kind = if uri.starts_with("kitroute:") {
             JSON
         } else if uri.ends_with(".md") {
@@ -105,35 +149,58 @@ impl ServerHandler for Server {
         } else {
             "text/plain"
         };
-        let contents =
-            match found.ok_or_else(|| ErrorData::resource_not_found("no installed skill has this file", None))? {
-                Contents::Text(text) => ResourceContents::text(text, uri).with_mime_type(kind),
-                Contents::Binary(bytes) => ResourceContents::blob(base64::prelude::BASE64_STANDARD.encode(bytes), uri)
-                    .with_mime_type("application/octet-stream"),
-            };
+        let contents = match found.ok_or_else(|| {
+            ErrorData::resource_not_found("no installed skill has this file", None)
+        })? {
+            Contents::Text(text) => ResourceContents::text(text, uri).with_mime_type(kind),
+            Contents::Binary(bytes) => {
+                ResourceContents::blob(base64::prelude::BASE64_STANDARD.encode(bytes), uri)
+                    .with_mime_type("application/octet-stream")
+            }
+        };
         Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
-    async fn list_skills(&self, request: Option<PaginatedRequestParams>, _: Context) -> Answer<ListSkillsResult> {
+    async fn list_skills(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Answer<ListSkillsResult> {
         let cursor = request.and_then(|request| request.cursor);
-        let page = self.work(move |setup| Ok(setup.kit(None)?.entries(cursor.as_deref()))).await?;
+        let page = self
+            .work(move |setup| Ok(setup.kit(None)?.entries(cursor.as_deref())))
+            .await?;
         Ok(ListSkillsResult {
             next_cursor: page.next,
             ..ListSkillsResult::with_all_items(page.items.into_iter().filter_map(skill).collect())
         })
     }
 
-    async fn get_skill(&self, request: GetSkillRequestParams, _: Context) -> Answer<GetSkillResult> {
-        let entry = self.work(move |setup| Ok(setup.kit(None)?.entry(&request.uri))).await?;
+    async fn get_skill(
+        &self,
+        request: GetSkillRequestParams,
+        _: Context,
+    ) -> Answer<GetSkillResult> {
+        let entry = self
+            .work(move |setup| Ok(setup.kit(None)?.entry(&request.uri)))
+            .await?;
         let message = "no skill that meets the specification has this address; activate_skill serves the others";
-        entry.and_then(skill).map(GetSkillResult::new).ok_or_else(|| ErrorData::invalid_params(message, None))
+        entry
+            .and_then(skill)
+            .map(GetSkillResult::new)
+            .ok_or_else(|| ErrorData::invalid_params(message, None))
     }
 }
 
 fn skill(entry: SkillEntry) -> Option<Skill> {
-    let files =
-        entry.files.into_iter().map(|(uri, sha256, size)| SkillResource::new(uri, format!("sha256:{sha256}"), size));
-    let skill =
-        Skill::new(entry.uri, serde_json::from_value(entry.frontmatter).ok()?, SkillResources::Files(files.collect()));
+    let files = entry
+        .files
+        .into_iter()
+        .map(|(uri, sha256, size)| SkillResource::new(uri, format!("sha256:{sha256}"), size));
+    let skill = Skill::new(
+        entry.uri,
+        serde_json::from_value(entry.frontmatter).ok()?,
+        SkillResources::Files(files.collect()),
+    );
     skill.validate().is_ok().then_some(skill)
 }

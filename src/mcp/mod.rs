@@ -36,15 +36,23 @@ impl Setup {
             return String::new();
         }
         let slugs = crate::text::series(self.troubled.iter().take(5), "and");
-        format!(" These skills have had poor results and need attention, so follow them with care: {slugs}.")
+        format!(
+            " These skills have had poor results and need attention, so follow them with care: {slugs}."
+        )
     }
 
     /// `repo` is a caller's choice of repository.
     fn kit(&self, repo: Option<PathBuf>) -> Result<Kit> {
-        let whereabouts =
-            Whereabouts { repo: repo.or_else(|| self.whereabouts.repo.clone()), ..self.whereabouts.clone() };
+        let whereabouts = Whereabouts {
+            repo: repo.or_else(|| self.whereabouts.repo.clone()),
+            ..self.whereabouts.clone()
+        };
         let kit = Kit::open(&self.env, &whereabouts, self.progress.clone())?;
-        Ok(if self.is_shared { kit.shared() } else { kit.in_session(&self.session) })
+        Ok(if self.is_shared {
+            kit.shared()
+        } else {
+            kit.in_session(&self.session)
+        })
     }
 }
 
@@ -64,7 +72,10 @@ pub fn prompt_tokens() -> usize {
 pub fn serve(setup: Setup, listener: Option<Listener>) -> Result<()> {
     let server = Server(Arc::new(setup));
     // The work itself is parallel, so a few calls at a time are enough to fill the machine.
-    let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(8).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(8)
+        .enable_all()
+        .build()?;
     let served = match listener {
         Some(listener) => runtime.block_on(http::serve(server, listener)),
         None => runtime.block_on(stdio::serve(server)),

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use rmcp::model::{ClientJsonRpcMessage, ClientNotification, ClientRequest, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, RequestId, ServerJsonRpcMessage,
+};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -38,7 +40,10 @@ struct Patient<T> {
 impl<T: Transport<RoleServer>> Transport<RoleServer> for Patient<T> {
     type Error = T::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
         let answered = match &message {
             ServerJsonRpcMessage::Response(response) => Some(&response.id),
             ServerJsonRpcMessage::Error(error) => error.id.as_ref(),
@@ -50,21 +55,31 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Patient<T> {
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         while !self.has_ended {
-            let Some(message) = self.inner.receive().await else { break };
+            let Some(message) = self.inner.receive().await else {
+                break;
+            };
             match &message {
                 ClientJsonRpcMessage::Request(request) => {
                     let is_opening = match &request.request {
                         ClientRequest::InitializeRequest(_) => true,
                         ClientRequest::DiscoverRequest(_) | ClientRequest::PingRequest(_) => false,
-                        other => rmcp::model::GetMeta::get_meta(other).protocol_version().is_some(),
+                        other => rmcp::model::GetMeta::get_meta(other)
+                            .protocol_version()
+                            .is_some(),
                     };
                     self.has_begun |= is_opening;
                     self.unanswered.insert(request.id.clone());
                 }
                 _ if !self.has_begun => continue,
                 ClientJsonRpcMessage::Notification(notice) => {
-                    if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {
-                        cancelled.params.request_id.as_ref().map(|id| self.unanswered.remove(id));
+                    if let ClientNotification::CancelledNotification(cancelled) =
+                        &notice.notification
+                    {
+                        cancelled
+                            .params
+                            .request_id
+                            .as_ref()
+                            .map(|id| self.unanswered.remove(id));
                     }
                 }
                 _ => {}

@@ -58,7 +58,9 @@ const TAKE_REPO: [&str; 2] = ["load_skills", "recommend"];
 
 pub fn offered(setup: &Setup) -> impl Iterator<Item = &'static Tool> {
     let is_on = |tool: &Tool| setup.sets.contains(&tool.set) || setup.sets.contains(&ToolSet::All);
-    table::TOOLS.iter().filter(move |tool| is_on(tool) && (tool.reach == Reach::Library || !setup.is_shared))
+    table::TOOLS
+        .iter()
+        .filter(move |tool| is_on(tool) && (tool.reach == Reach::Library || !setup.is_shared))
 }
 
 impl Tool {
@@ -74,11 +76,18 @@ impl Tool {
         Reply: Serialize + 'static,
     {
         let run = move |kit: &Kit, arguments: Value| {
-            let request =
-                serde_json::from_value(arguments).map_err(|error| anyhow!("the arguments do not fit: {error}"))?;
+            let request = serde_json::from_value(arguments)
+                .map_err(|error| anyhow!("the arguments do not fit: {error}"))?;
             Ok(serde_json::to_value(run(kit, &request)?)?)
         };
-        Self { name, set, reach, description, schema: schema::<Request>, run: Box::new(run) }
+        Self {
+            name,
+            set,
+            reach,
+            description,
+            schema: schema::<Request>,
+            run: Box::new(run),
+        }
     }
 
     /// Other servers' names for it are accepted, but not listed.
@@ -97,8 +106,10 @@ impl Tool {
     }
 
     pub fn definition(&self, is_shared: bool) -> rmcp::model::Tool {
-        let hints =
-            ToolAnnotations::new().open_world(matches!(self.reach, Reach::Sources | Reach::Installs | Reach::Destroys));
+        let hints = ToolAnnotations::new().open_world(matches!(
+            self.reach,
+            Reach::Sources | Reach::Installs | Reach::Destroys
+        ));
         let hints = match self.reach {
             Reach::Library | Reach::Repository | Reach::Sources => hints.read_only(true),
             Reach::Records | Reach::Installs => hints.read_only(false).destructive(false),
@@ -107,7 +118,10 @@ impl Tool {
         rmcp::model::Tool::new(
             self.name,
             self.description,
-            self.input(is_shared).as_object().cloned().unwrap_or_default(),
+            self.input(is_shared)
+                .as_object()
+                .cloned()
+                .unwrap_or_default(),
         )
         .with_annotations(hints)
     }
@@ -115,16 +129,22 @@ impl Tool {
     pub fn call(&self, setup: &Setup, mut arguments: JsonObject, agent: &str) -> Result<Value> {
         arguments.retain(|_, value| !value.is_null());
         check(&self.input(setup.is_shared), &mut arguments)?;
-        let repo =
-            arguments.remove("repo").and_then(|repo| repo.as_str().filter(|repo| !repo.is_empty()).map(Into::into));
+        let repo = arguments.remove("repo").and_then(|repo| {
+            repo.as_str()
+                .filter(|repo| !repo.is_empty())
+                .map(Into::into)
+        });
         (self.run)(&setup.kit(repo)?.called_by(agent), arguments.into())
     }
 }
 
 /// Names the argument at fault and what it should be, which serde's errors do not.
 fn check(schema: &Value, arguments: &mut JsonObject) -> Result<()> {
-    let known: Vec<&str> =
-        schema["properties"].as_object().into_iter().flat_map(|keys| keys.keys().map(String::as_str)).collect();
+    let known: Vec<&str> = schema["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(|keys| keys.keys().map(String::as_str))
+        .collect();
     for (name, value) in arguments.iter_mut() {
         let wanted = &schema["properties"][name];
         let choices = wanted["enum"].as_array();
@@ -132,16 +152,26 @@ fn check(schema: &Value, arguments: &mut JsonObject) -> Result<()> {
             None => bail!(
                 "unknown argument `{}`\nhint: this tool takes {}",
                 text::shorten(name, 60),
-                if known.is_empty() { "none".to_owned() } else { text::series(known, "and") }
+                if known.is_empty() {
+                    "none".to_owned()
+                } else {
+                    text::series(known, "and")
+                }
             ),
-            Some("integer") => match value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0) {
+            Some("integer") => match value
+                .as_f64()
+                .filter(|number| *number >= 0.0 && number.fract() == 0.0)
+            {
                 Some(number) => *value = (number as u32).into(),
                 None => bail!("`{name}` must be a whole number, 0 or more"),
             },
             _ if choices.is_some_and(|choices| !choices.contains(value)) => {
                 bail!(
                     "`{name}` must be {}",
-                    text::series(choices.into_iter().flatten().filter_map(Value::as_str), "or")
+                    text::series(
+                        choices.into_iter().flatten().filter_map(Value::as_str),
+                        "or"
+                    )
                 )
             }
             Some("string") if !value.is_string() => bail!("`{name}` must be a string"),
@@ -160,7 +190,9 @@ fn check(schema: &Value, arguments: &mut JsonObject) -> Result<()> {
     {
         Some(name) => bail!(
             "`{name}` is missing\nhint: pass it: {}",
-            schema["properties"][name]["description"].as_str().unwrap_or("")
+            schema["properties"][name]["description"]
+                .as_str()
+                .unwrap_or("")
         ),
         None => Ok(()),
     }
@@ -168,7 +200,9 @@ fn check(schema: &Value, arguments: &mut JsonObject) -> Result<()> {
 
 /// Flat, with one type for each argument: several hosts refuse references and unions.
 fn schema<Request: JsonSchema>() -> Value {
-    let generator = SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
+    let generator = SchemaSettings::default()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator();
     flatten(&generator.into_root_schema_for::<Request>().to_value())
 }
 
@@ -186,10 +220,18 @@ fn flatten(full: &Value) -> Value {
     } else if let Some(description) = full.get("description") {
         plain["description"] = description.clone();
     }
-    full.get("required").into_iter().for_each(|required| plain["required"] = required.clone());
-    full.get("items").into_iter().for_each(|items| plain["items"] = flatten(items));
+    full.get("required")
+        .into_iter()
+        .for_each(|required| plain["required"] = required.clone());
+    full.get("items")
+        .into_iter()
+        .for_each(|items| plain["items"] = flatten(items));
     if let Some(choices) = full["enum"].as_array() {
-        plain["enum"] = choices.iter().filter(|choice| !choice.is_null()).cloned().collect();
+        plain["enum"] = choices
+            .iter()
+            .filter(|choice| !choice.is_null())
+            .cloned()
+            .collect();
     }
     plain
 }

@@ -43,19 +43,28 @@ impl Edit {
     pub fn set(path: &Path, keys: &[&str], value: impl Into<Value>) -> Self {
         Self {
             path: path.to_owned(),
-            action: Action::Set(keys.iter().map(|&key| key.to_owned()).collect(), value.into()),
+            action: Action::Set(
+                keys.iter().map(|&key| key.to_owned()).collect(),
+                value.into(),
+            ),
         }
     }
 
     pub fn add(path: &Path, keys: &[&str], value: impl Into<Value>) -> Self {
         Self {
             path: path.to_owned(),
-            action: Action::Add(keys.iter().map(|&key| key.to_owned()).collect(), value.into()),
+            action: Action::Add(
+                keys.iter().map(|&key| key.to_owned()).collect(),
+                value.into(),
+            ),
         }
     }
 
     pub fn file(path: PathBuf, text: impl Into<String>) -> Self {
-        Self { path, action: Action::File(text.into()) }
+        Self {
+            path,
+            action: Action::File(text.into()),
+        }
     }
 }
 
@@ -103,13 +112,32 @@ pub struct Plan {
 
 impl Plan {
     /// Makes `wanted` the only entries for which `is_ours` holds.
-    pub fn new(record: &Record, is_ours: impl Fn(&Entry) -> bool, wanted: &[Entry]) -> Result<Self> {
+    pub fn new(
+        record: &Record,
+        is_ours: impl Fn(&Entry) -> bool,
+        wanted: &[Entry],
+    ) -> Result<Self> {
         let mut after = record.clone();
         after.entries.retain(|entry| !is_ours(entry));
-        let mut plan =
-            Self { steps: Vec::new(), standing: Vec::new(), writes: Vec::new(), during: record.clone(), after };
-        let old: Vec<&Entry> = record.entries.iter().filter(|entry| is_ours(entry)).collect();
-        for path in old.iter().copied().chain(wanted).map(|entry| &entry.edit.path).collect::<BTreeSet<_>>() {
+        let mut plan = Self {
+            steps: Vec::new(),
+            standing: Vec::new(),
+            writes: Vec::new(),
+            during: record.clone(),
+            after,
+        };
+        let old: Vec<&Entry> = record
+            .entries
+            .iter()
+            .filter(|entry| is_ours(entry))
+            .collect();
+        for path in old
+            .iter()
+            .copied()
+            .chain(wanted)
+            .map(|entry| &entry.edit.path)
+            .collect::<BTreeSet<_>>()
+        {
             let is_here = |entry: &&Entry| entry.edit.path == *path;
             plan.reconcile(
                 path,
@@ -121,17 +149,32 @@ impl Plan {
         Ok(plan)
     }
 
-    fn reconcile(&mut self, path: &Path, record: &Record, old: Vec<&Entry>, wanted: Vec<&Entry>) -> Result<()> {
-        let Some(sample) = old.first().or(wanted.first()) else { return Ok(()) };
+    fn reconcile(
+        &mut self,
+        path: &Path,
+        record: &Record,
+        old: Vec<&Entry>,
+        wanted: Vec<&Entry>,
+    ) -> Result<()> {
+        let Some(sample) = old.first().or(wanted.first()) else {
+            return Ok(());
+        };
         let current = Contents::read(path, &sample.edit.action)?;
-        let mut history = record.files.get(path).cloned().unwrap_or_else(|| History::begin(path, &current));
+        let mut history = record
+            .files
+            .get(path)
+            .cloned()
+            .unwrap_or_else(|| History::begin(path, &current));
         history.note(&current);
         let mut document = Document::parse(path, &current, &sample.edit.action)?;
         let steps_before = self.steps.len();
 
         for entry in old {
-            let is_still_wanted =
-                wanted.iter().copied().chain(&self.after.entries).any(|other| other.edit == entry.edit);
+            let is_still_wanted = wanted
+                .iter()
+                .copied()
+                .chain(&self.after.entries)
+                .any(|other| other.edit == entry.edit);
             if !is_still_wanted && document.presence(&entry.edit.action) == Presence::Present {
                 document.remove(&entry.edit.action, &history.made_keys);
                 self.steps.push((Change::Remove, entry.clone()));
@@ -140,23 +183,37 @@ impl Plan {
         for entry in wanted {
             match document.presence(&entry.edit.action) {
                 Presence::Absent => {
-                    history.made_keys.extend(document.insert(&entry.edit.action));
+                    history
+                        .made_keys
+                        .extend(document.insert(&entry.edit.action));
                     self.steps.push((Change::Add, entry.clone()));
                     self.during.entries.push(entry.clone());
                     self.after.entries.push(entry.clone());
                 }
                 Presence::Present => {
                     // If it is not on record, the user wrote the very same, and it is theirs to remove.
-                    let is_recorded = self.during.entries.iter().any(|other| other.edit == entry.edit);
-                    self.after.entries.extend(is_recorded.then(|| entry.clone()));
+                    let is_recorded = self
+                        .during
+                        .entries
+                        .iter()
+                        .any(|other| other.edit == entry.edit);
+                    self.after
+                        .entries
+                        .extend(is_recorded.then(|| entry.clone()));
                     self.standing.push(entry.clone());
                 }
                 Presence::Taken => self.steps.push((Change::Yield, entry.clone())),
             }
         }
 
-        let is_changed = self.steps[steps_before..].iter().any(|(change, _)| *change != Change::Yield);
-        let is_done_with = self.after.entries.iter().all(|entry| entry.edit.path != path);
+        let is_changed = self.steps[steps_before..]
+            .iter()
+            .any(|(change, _)| *change != Change::Yield);
+        let is_done_with = self
+            .after
+            .entries
+            .iter()
+            .all(|entry| entry.edit.path != path);
         let next = match is_done_with {
             _ if !is_changed => current.clone(),
             true if !history.is_edited => history.original.clone(),
@@ -194,7 +251,11 @@ impl Plan {
         for (path, current, next) in &self.writes {
             next.write(path, current)?;
         }
-        let made = self.during.files.values().flat_map(|history| &history.made_folders);
+        let made = self
+            .during
+            .files
+            .values()
+            .flat_map(|history| &history.made_folders);
         for folder in made.collect::<BTreeSet<_>>().into_iter().rev() {
             // Fails, as it should, for a folder that holds anything.
             let _ = std::fs::remove_dir(folder);

@@ -40,18 +40,29 @@ pub struct History {
 /// OpenCode adds a `$schema` key to any config that it loads, which is nobody's edit.
 fn hash(contents: &Contents) -> String {
     let plain = |text: &String| {
-        let lines = text
-            .split_inclusive('\n')
-            .filter(|line| !line.trim_start().starts_with("\"$schema\": \"https://opencode.ai/"));
+        let lines = text.split_inclusive('\n').filter(|line| {
+            !line
+                .trim_start()
+                .starts_with("\"$schema\": \"https://opencode.ai/")
+        });
         Contents::Text(lines.collect())
     };
-    let contents = if let Contents::Text(text) = contents { &plain(text) } else { contents };
+    let contents = if let Contents::Text(text) = contents {
+        &plain(text)
+    } else {
+        contents
+    };
     text::sha256(&serde_json::to_vec(contents).unwrap_or_default())
 }
 
 impl History {
     pub fn begin(path: &Path, current: &Contents) -> Self {
-        let made_folders = path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
+        let made_folders = path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| !folder.exists())
+            .map(Path::to_owned)
+            .collect();
         Self {
             original: current.clone(),
             is_edited: false,
@@ -79,20 +90,28 @@ pub struct RecordFile {
 impl RecordFile {
     pub fn new(data_folder: &Path, repository: &Path) -> Self {
         let name = &text::sha256(repository.as_os_str().as_encoded_bytes())[..16];
-        Self { path: data_folder.join(format!("repositories/{name}.json")), repository: repository.to_owned() }
+        Self {
+            path: data_folder.join(format!("repositories/{name}.json")),
+            repository: repository.to_owned(),
+        }
     }
 
     /// One lock for all repositories, since some entries are in the user's own files.
     pub fn lock(&self) -> Result<File> {
         let lock = self.path.with_file_name("lock");
         disk::lock(&lock).with_context(|| {
-            format!("{}: cannot be written, and without a record nothing could be undone", lock.display())
+            format!(
+                "{}: cannot be written, and without a record nothing could be undone",
+                lock.display()
+            )
         })
     }
 
     pub fn load(&self) -> Result<Record> {
-        Ok(stored::read(&self.path)?
-            .unwrap_or_else(|| Record { repository: self.repository.clone(), ..Record::default() }))
+        Ok(stored::read(&self.path)?.unwrap_or_else(|| Record {
+            repository: self.repository.clone(),
+            ..Record::default()
+        }))
     }
 
     pub fn save(&self, record: &Record) -> Result<()> {

@@ -32,9 +32,10 @@ impl Contents {
             Ok(Ok(text)) => Ok(Self::Text(text)),
             Err(error) if disk::is_absent(&error) && !path.is_symlink() => Ok(Self::Missing),
             _ if is_whole => Ok(Self::Other),
-            Ok(Err(_)) => {
-                Err(anyhow!("{}: it is not UTF-8, so nothing was changed\nhint: save it as UTF-8", path.display()))
-            }
+            Ok(Err(_)) => Err(anyhow!(
+                "{}: it is not UTF-8, so nothing was changed\nhint: save it as UTF-8",
+                path.display()
+            )),
             Err(error) => Err(anyhow!(
                 "{}: {error}, so nothing was changed\nhint: make it a readable file, or remove it",
                 path.display()
@@ -44,8 +45,11 @@ impl Contents {
 
     /// Refuses if the path no longer holds `expected`. Keeps a file's mode, and a link that leads to it.
     pub fn write(&self, path: &Path, expected: &Self) -> Result<()> {
-        let like =
-            if matches!(expected, Self::Link(_)) { Action::Link(PathBuf::new()) } else { Action::Line(String::new()) };
+        let like = if matches!(expected, Self::Link(_)) {
+            Action::Link(PathBuf::new())
+        } else {
+            Action::Line(String::new())
+        };
         let check = || {
             ensure!(
                 Self::read(path, &like)? == *expected,
@@ -54,7 +58,11 @@ impl Contents {
             Ok(())
         };
         let written = || -> Result<()> {
-            let real = if matches!(expected, Self::Text(_)) { path.canonicalize()? } else { path.to_owned() };
+            let real = if matches!(expected, Self::Text(_)) {
+                path.canonicalize()?
+            } else {
+                path.to_owned()
+            };
             let folder = real.parent().context("it has no folder")?;
             match self {
                 Self::Missing | Self::Other => check().and_then(|()| Ok(fs::remove_file(path)?)),
@@ -66,7 +74,9 @@ impl Contents {
                     }
                     Ok(disk::link(target, path)?)
                 }
-                Self::Text(text) => check().and_then(|()| Ok(disk::publish(&real, text.as_bytes())?)),
+                Self::Text(text) => {
+                    check().and_then(|()| Ok(disk::publish(&real, text.as_bytes())?))
+                }
             }
         };
         written().with_context(|| format!("{}: not written", path.display()))

@@ -51,9 +51,17 @@ pub struct Gap {
 }
 
 impl Manifest {
-    pub fn new(verdicts: &[Verdict<'_>], case: Case<'_>, generated_at: String, warnings: Vec<Finding>) -> Self {
+    pub fn new(
+        verdicts: &[Verdict<'_>],
+        case: Case<'_>,
+        generated_at: String,
+        warnings: Vec<Finding>,
+    ) -> Self {
         let ranked = |outcome: Outcome| {
-            let mut list: Vec<&Verdict<'_>> = verdicts.iter().filter(|verdict| verdict.outcome == outcome).collect();
+            let mut list: Vec<&Verdict<'_>> = verdicts
+                .iter()
+                .filter(|verdict| verdict.outcome == outcome)
+                .collect();
             // Of near misses, a wrong version and an installed helper are the ones a person would ask about.
             let rank = |verdict: &Verdict<'_>| {
                 (
@@ -64,13 +72,20 @@ impl Manifest {
                 )
             };
             list.sort_by(|a, b| {
-                rank(a).cmp(&rank(b)).then(b.score.total_cmp(&a.score)).then(a.helper.id.cmp(&b.helper.id))
+                rank(a)
+                    .cmp(&rank(b))
+                    .then(b.score.total_cmp(&a.score))
+                    .then(a.helper.id.cmp(&b.helper.id))
             });
             list.into_iter().map(Entry::new)
         };
-        let (load, unload): (Vec<_>, Vec<_>) = (ranked(Outcome::Load).collect(), ranked(Outcome::Unload).collect());
-        let installed =
-            verdicts.iter().filter(|verdict| verdict.helper.is_installed() && verdict.helper.kind != Kind::Harness);
+        let (load, unload): (Vec<_>, Vec<_>) = (
+            ranked(Outcome::Load).collect(),
+            ranked(Outcome::Unload).collect(),
+        );
+        let installed = verdicts.iter().filter(|verdict| {
+            verdict.helper.is_installed() && verdict.helper.kind != Kind::Harness
+        });
         Self {
             schema: 1,
             generated_at,
@@ -80,7 +95,9 @@ impl Manifest {
             load,
             unload,
             suggestions: ranked(Outcome::Suggested).collect(),
-            withheld: ranked(Outcome::Withheld).take(case.config.withheld.max).collect(),
+            withheld: ranked(Outcome::Withheld)
+                .take(case.config.withheld.max)
+                .collect(),
             gaps: gaps(verdicts, case),
             warnings,
         }
@@ -99,7 +116,11 @@ impl Entry {
             score: (verdict.outcome != Outcome::Unload).then_some(verdict.score),
             tokens: helper.is_installed().then_some(helper.tokens),
             reason: verdict.reason.clone(),
-            signals: if is_chosen { verdict.signals.clone() } else { Vec::new() },
+            signals: if is_chosen {
+                verdict.signals.clone()
+            } else {
+                Vec::new()
+            },
             install_command: helper.install_command().filter(|_| is_chosen),
             from_repository: !helper.is_installed() && helper.page().is_repositorys(),
         }
@@ -108,15 +129,29 @@ impl Entry {
 
 /// A technology whose helpers only missed a place is covered.
 fn gaps(verdicts: &[Verdict<'_>], case: Case<'_>) -> Vec<Gap> {
-    let primaries = case.profile.technologies.iter().filter(|found| found.primary);
+    let primaries = case
+        .profile
+        .technologies
+        .iter()
+        .filter(|found| found.primary);
     let gap = |id: &String| {
-        let serving = || verdicts.iter().filter(|verdict| verdict.serves.iter().any(|served| served.id == *id));
-        let reason = match serving().filter(|verdict| super::ban(verdict.helper).is_none()).count() {
+        let serving = || {
+            verdicts
+                .iter()
+                .filter(|verdict| verdict.serves.iter().any(|served| served.id == *id))
+        };
+        let reason = match serving()
+            .filter(|verdict| super::ban(verdict.helper).is_none())
+            .count()
+        {
             _ if serving().any(|verdict| verdict.is_contender) => return None,
             0 => "Nothing installed or in the catalog covers it",
             _ => "Only helpers for single tasks or other versions cover it",
         };
-        Some(Gap { technology: id.clone(), reason: reason.to_owned() })
+        Some(Gap {
+            technology: id.clone(),
+            reason: reason.to_owned(),
+        })
     };
     primaries.filter_map(|found| gap(&found.id)).collect()
 }

@@ -47,8 +47,18 @@ pub(super) struct Weighed<'a> {
 impl<'a> Weighed<'a> {
     fn new(index: &Index, word: &'a str, spellings: &[String], emphasis: Emphasis) -> Result<Self> {
         let postings = index.postings(spellings)?;
-        let weight = index.rarity(postings.len()) * if emphasis == Emphasis::Filler { FILLER } else { 1.0 };
-        Ok(Self { word, emphasis, weight, postings })
+        let weight = index.rarity(postings.len())
+            * if emphasis == Emphasis::Filler {
+                FILLER
+            } else {
+                1.0
+            };
+        Ok(Self {
+            word,
+            emphasis,
+            weight,
+            postings,
+        })
     }
 }
 
@@ -80,7 +90,8 @@ pub struct Matches<'a> {
 impl<'a> Matches<'a> {
     /// `primaries` are the ids of the repository's primary technologies.
     pub fn new(index: &'a Index, task: &'a Task<'a>, primaries: &[&str]) -> Result<Self> {
-        let weigh = |term: &'a TaskTerm| Weighed::new(index, &term.word, &term.spellings, term.emphasis);
+        let weigh =
+            |term: &'a TaskTerm| Weighed::new(index, &term.word, &term.spellings, term.emphasis);
         let mut terms = task.terms.iter().map(weigh).collect::<Result<Vec<_>>>()?;
         terms.retain(|term| !term.postings.is_empty());
         terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
@@ -88,16 +99,32 @@ impl<'a> Matches<'a> {
         let mut tallies = tally(index.slots(), &terms);
         for id in primaries.iter().take(KEPT_TERMS) {
             let term = Weighed::new(index, "", &[terms::of_technology(id)], Emphasis::Plain)?;
-            term.postings.iter().for_each(|posting| tallies[posting.slot].affinity += term.weight * posting.strength);
+            term.postings.iter().for_each(|posting| {
+                tallies[posting.slot].affinity += term.weight * posting.strength
+            });
         }
-        Ok(Self { index, task, terms, tallies, has_stack: !primaries.is_empty() })
+        Ok(Self {
+            index,
+            task,
+            terms,
+            tallies,
+            has_stack: !primaries.is_empty(),
+        })
     }
 
     /// Adds what an embedding model makes of the first slots.
     pub fn blend(&mut self, cosines: &[f32], weight: f32) {
         // A long task has more terms to match, and so higher scores.
-        let scale = weight * MEANING * (self.index.size().max(2) as f32).ln() * (self.terms.len().max(1) as f32).sqrt();
-        for (tally, &cosine) in self.tallies.iter_mut().zip(cosines).filter(|_| weight > 0.0) {
+        let scale = weight
+            * MEANING
+            * (self.index.size().max(2) as f32).ln()
+            * (self.terms.len().max(1) as f32).sqrt();
+        for (tally, &cosine) in self
+            .tallies
+            .iter_mut()
+            .zip(cosines)
+            .filter(|_| weight > 0.0)
+        {
             tally.score += scale * (cosine - UNRELATED).max(0.0);
             tally.likeness = Some(cosine);
         }
@@ -106,17 +133,26 @@ impl<'a> Matches<'a> {
     /// Keeps only the best of the slots from `first` on, each in the slot that `admit` gives it.
     pub fn shortlist(&mut self, first: usize, mut admit: impl FnMut(usize) -> Option<usize>) {
         let promise = |tally: &Tally| tally.score + (AFFINITY * tally.affinity).min(tally.score);
-        let mut best: Vec<(usize, Tally)> =
-            self.tallies.drain(first..).enumerate().filter(|(_, tally)| tally.prominent_terms != 0).collect();
-        let order =
-            |a: &(usize, Tally), b: &(usize, Tally)| promise(&b.1).total_cmp(&promise(&a.1)).then(a.0.cmp(&b.0));
+        let mut best: Vec<(usize, Tally)> = self
+            .tallies
+            .drain(first..)
+            .enumerate()
+            .filter(|(_, tally)| tally.prominent_terms != 0)
+            .collect();
+        let order = |a: &(usize, Tally), b: &(usize, Tally)| {
+            promise(&b.1).total_cmp(&promise(&a.1)).then(a.0.cmp(&b.0))
+        };
         if best.len() > SHORTLISTED {
             best.select_nth_unstable_by(SHORTLISTED, order);
             best.truncate(SHORTLISTED);
         }
         best.sort_by(order);
-        for (slot, tally) in best.into_iter().filter_map(|(slot, tally)| Some((admit(slot)?, tally))) {
-            self.tallies.resize(self.tallies.len().max(slot + 1), Tally::default());
+        for (slot, tally) in best
+            .into_iter()
+            .filter_map(|(slot, tally)| Some((admit(slot)?, tally)))
+        {
+            self.tallies
+                .resize(self.tallies.len().max(slot + 1), Tally::default());
             self.tallies[slot] = tally;
         }
     }

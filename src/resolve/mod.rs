@@ -68,7 +68,11 @@ impl Verdict<'_> {
     fn admit_for_task(&mut self, hit: &Hit) {
         let helper = self.helper;
         if !helper.is_dismissed && (helper.is_installed() || helper.install_command().is_some()) {
-            self.outcome = if helper.is_installed() { Outcome::Load } else { Outcome::Suggested };
+            self.outcome = if helper.is_installed() {
+                Outcome::Load
+            } else {
+                Outcome::Suggested
+            };
             (self.reason, self.is_contender, self.is_called_for) = (hit.reason(), true, true);
         }
     }
@@ -76,12 +80,20 @@ impl Verdict<'_> {
 
 /// In the order of the library's helpers. `hits` are the matches of a task, if there is one.
 pub fn decide<'a>(case: Case<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
-    let mut verdicts: Vec<Verdict<'_>> = case.library.helpers.iter().map(|helper| admit(helper, case)).collect();
+    let mut verdicts: Vec<Verdict<'_>> = case
+        .library
+        .helpers
+        .iter()
+        .map(|helper| admit(helper, case))
+        .collect();
     for hit in hits.iter().filter(|hit| hit.is_strong) {
         verdicts[hit.slot].admit_for_task(hit);
     }
-    verdicts.iter_mut().for_each(|verdict| signals::add_own(verdict, case));
-    hits.iter().for_each(|hit| signals::add_task(&mut verdicts[hit.slot], hit, case));
+    verdicts
+        .iter_mut()
+        .for_each(|verdict| signals::add_own(verdict, case));
+    hits.iter()
+        .for_each(|hit| signals::add_task(&mut verdicts[hit.slot], hit, case));
     let graph = Neighbourhood::new(&verdicts);
     signals::add_relational(&mut verdicts, &graph, case);
     select::fill(&mut verdicts, &graph, case);
@@ -92,11 +104,14 @@ pub fn decide<'a>(case: Case<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
 pub fn ban(helper: &Helper) -> Option<String> {
     let page = helper.page();
     match page.fields.status {
-        _ if page.fields.never_load == Some(true) => {
-            Some(format!("`never_load` in {}", page.overruled_in.as_deref().unwrap_or("its page")))
-        }
+        _ if page.fields.never_load == Some(true) => Some(format!(
+            "`never_load` in {}",
+            page.overruled_in.as_deref().unwrap_or("its page")
+        )),
         Some(Status::Broken) => Some("Its page says that it is broken".to_owned()),
-        Some(Status::Deprecated) if !is_pinned(helper) => Some("Its page says that it is deprecated".to_owned()),
+        Some(Status::Deprecated) if !is_pinned(helper) => {
+            Some("Its page says that it is deprecated".to_owned())
+        }
         _ => None,
     }
 }
@@ -108,33 +123,65 @@ fn is_pinned(helper: &Helper) -> bool {
 /// The gates that a helper passes or fails by itself, before any score.
 fn admit<'a>(helper: &'a Helper, case: Case<'a>) -> Verdict<'a> {
     use Outcome::{Load, NotSuggested, Standby, Suggested, Unload, Withheld};
-    let either = |installed, listed| if helper.is_installed() { installed } else { listed };
+    let either = |installed, listed| {
+        if helper.is_installed() {
+            installed
+        } else {
+            listed
+        }
+    };
     let (chosen, passed_over) = (either(Load, Suggested), either(Standby, NotSuggested));
     let fit = fit::assess(&helper.needs, case.profile, case.technologies);
     let serves = fit.serves().to_vec();
     let page = helper.page();
 
     let (outcome, reason) = match (ban(helper), fit) {
-        _ if helper.kind == Kind::Harness => (NotSuggested, "A harness is a host, not a helper for one".to_owned()),
+        _ if helper.kind == Kind::Harness => (
+            NotSuggested,
+            "A harness is a host, not a helper for one".to_owned(),
+        ),
         (Some(ban), _) => (either(Unload, NotSuggested), ban),
-        _ if helper.is_dismissed => (passed_over, "You dismissed it in this repository".to_owned()),
-        _ if !helper.is_installed() && !page.fields.is_installable(helper.kind) => {
-            (NotSuggested, "Its page gives no source to install".to_owned())
-        }
-        _ if is_pinned(helper) => {
-            (chosen, format!("`always_load` in {}", page.overruled_in.as_deref().unwrap_or("its page")))
-        }
+        _ if helper.is_dismissed => (
+            passed_over,
+            "You dismissed it in this repository".to_owned(),
+        ),
+        _ if !helper.is_installed() && !page.fields.is_installable(helper.kind) => (
+            NotSuggested,
+            "Its page gives no source to install".to_owned(),
+        ),
+        _ if is_pinned(helper) => (
+            chosen,
+            format!(
+                "`always_load` in {}",
+                page.overruled_in.as_deref().unwrap_or("its page")
+            ),
+        ),
         (_, Fit::Neutral) => (passed_over, "Not tied to a stack".to_owned()),
         (_, Fit::Unsure(reason)) => (passed_over, reason),
-        (_, Fit::Foreign(reason)) if helper.kind == Kind::Mcp && page.fields.stack_only != Some(true) => {
-            (passed_over, format!("{reason}, but a server can be of use all the same"))
+        (_, Fit::Foreign(reason))
+            if helper.kind == Kind::Mcp && page.fields.stack_only != Some(true) =>
+        {
+            (
+                passed_over,
+                format!("{reason}, but a server can be of use all the same"),
+            )
         }
         (_, Fit::Foreign(reason)) => (either(Unload, NotSuggested), reason),
         (_, Fit::OtherVersion(_, reason)) => (Withheld, reason),
         (_, Fit::Fits(_)) => match (&helper.needs.doubt, helper.needs.breadth) {
             (Some(doubt), _) => (passed_over, format!("It may fit, but {doubt}")),
-            (_, Breadth::Task) => (passed_over, "It fits the stack, but is for one kind of task".to_owned()),
-            _ => (chosen, serves.iter().map(|detection| detection.sighting()).collect::<Vec<_>>().join("; ")),
+            (_, Breadth::Task) => (
+                passed_over,
+                "It fits the stack, but is for one kind of task".to_owned(),
+            ),
+            _ => (
+                chosen,
+                serves
+                    .iter()
+                    .map(|detection| detection.sighting())
+                    .collect::<Vec<_>>()
+                    .join("; "),
+            ),
         },
     };
     Verdict {

@@ -56,10 +56,25 @@ impl Hit {
     }
 
     pub fn reason(&self) -> String {
-        let words = self.matched.iter().take(5).cloned().collect::<Vec<_>>().join(", ");
-        let matches = format!("Matches {}", if words.is_empty() { "in meaning" } else { &words });
+        let words = self
+            .matched
+            .iter()
+            .take(5)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(", ");
+        let matches = format!(
+            "Matches {}",
+            if words.is_empty() {
+                "in meaning"
+            } else {
+                &words
+            }
+        );
         match &self.stance {
-            Stance::Fits(stack) if !stack.is_empty() => format!("{matches}; this repository uses {stack}"),
+            Stance::Fits(stack) if !stack.is_empty() => {
+                format!("{matches}; this repository uses {stack}")
+            }
             Stance::Foreign => format!("{matches}, but is for another stack"),
             _ => matches,
         }
@@ -85,7 +100,12 @@ impl Field for Case<'_> {
     }
 
     fn stance(&self, slot: usize, task: &Task<'_>) -> Stance {
-        Stance::of(&self.library.helpers[slot], task, self.profile, self.technologies)
+        Stance::of(
+            &self.library.helpers[slot],
+            task,
+            self.profile,
+            self.technologies,
+        )
     }
 }
 
@@ -99,40 +119,71 @@ struct Candidate {
 
 /// At most `limit` hits, best first.
 pub fn rank(matches: &Matches<'_>, field: &impl Field, min_score: f64, limit: usize) -> Vec<Hit> {
-    let Matches { index, task, terms, tallies, has_stack } = matches;
+    let Matches {
+        index,
+        task,
+        terms,
+        tallies,
+        has_stack,
+    } = matches;
     // About the weight of the rarest term, which grows with the library.
     let unit = (index.size().max(2) as f32).ln();
     let best = tallies.iter().map(|tally| tally.score).fold(0.0, f32::max);
-    let considered = tallies.iter().enumerate().filter(|(_, tally)| tally.score > best * CONSIDERED);
+    let considered = tallies
+        .iter()
+        .enumerate()
+        .filter(|(_, tally)| tally.score > best * CONSIDERED);
     let mut candidates: Vec<Candidate> = considered
         .filter_map(|(slot, tally)| {
             let stance = field.stance(slot, task);
-            Some(Candidate { slot, score: lift(tally, &stance, unit, *has_stack)?, stance, is_judged: false })
+            Some(Candidate {
+                slot,
+                score: lift(tally, &stance, unit, *has_stack)?,
+                stance,
+                is_judged: false,
+            })
         })
         .collect();
     order(&mut candidates);
     add_agreement(&mut candidates, field);
 
-    let having =
-        |bits: u32| terms.iter().enumerate().filter(move |(place, _)| (bits >> place) & 1 == 1).map(|(_, term)| term);
+    let having = |bits: u32| {
+        terms
+            .iter()
+            .enumerate()
+            .filter(move |(place, _)| (bits >> place) & 1 == 1)
+            .map(|(_, term)| term)
+    };
     let absolute = |Candidate { slot, stance, .. }: &Candidate, score: f32| {
         let tally = &tallies[*slot];
-        let worth =
-            credibility(task, stance, having(tally.prominent_terms), having(tally.terms & !tally.prominent_terms));
+        let worth = credibility(
+            task,
+            stance,
+            having(tally.prominent_terms),
+            having(tally.terms & !tally.prominent_terms),
+        );
         // Words in common count for less where the model sees no likeness.
-        let borne_out = tally.likeness.map_or(1.0, |cosine| (cosine / RELATED).clamp(0.4, 1.0));
+        let borne_out = tally
+            .likeness
+            .map_or(1.0, |cosine| (cosine / RELATED).clamp(0.4, 1.0));
         let strength = score * worth * borne_out / (unit * LARGE_UNIT).sqrt();
         rounded(f64::from(strength / (strength + EVEN)))
     };
     let is_eligible = |Candidate { slot, stance, .. }: &Candidate| {
-        (tallies[*slot].prominent_terms != 0 || tallies[*slot].likeness >= Some(RELATED)) && *stance != Stance::Foreign
+        (tallies[*slot].prominent_terms != 0 || tallies[*slot].likeness >= Some(RELATED))
+            && *stance != Stance::Foreign
     };
     // Feedback reorders the strong matches. It neither makes one nor unmakes one.
     for candidate in &mut candidates {
         let lean = field.lean(candidate.slot);
-        candidate.is_judged =
-            lean != 0.0 && is_eligible(candidate) && absolute(candidate, candidate.score) >= min_score;
-        candidate.score *= if candidate.is_judged { 1.0 + lean as f32 } else { 1.0 };
+        candidate.is_judged = lean != 0.0
+            && is_eligible(candidate)
+            && absolute(candidate, candidate.score) >= min_score;
+        candidate.score *= if candidate.is_judged {
+            1.0 + lean as f32
+        } else {
+            1.0
+        };
     }
     if candidates.iter().any(|candidate| candidate.is_judged) {
         order(&mut candidates);
@@ -141,7 +192,11 @@ pub fn rank(matches: &Matches<'_>, field: &impl Field, min_score: f64, limit: us
     let mut hits: Vec<Hit> = Vec::new();
     for candidate in candidates {
         let (slot, tally) = (candidate.slot, &tallies[candidate.slot]);
-        let is_copy = |earlier: &Hit| index.fingerprint(earlier.slot).is_copy_of(index.fingerprint(slot));
+        let is_copy = |earlier: &Hit| {
+            index
+                .fingerprint(earlier.slot)
+                .is_copy_of(index.fingerprint(slot))
+        };
         if hits.len() == limit {
             break;
         }
@@ -149,7 +204,8 @@ pub fn rank(matches: &Matches<'_>, field: &impl Field, min_score: f64, limit: us
             continue;
         }
         // No score may pass the one before it.
-        let score = absolute(&candidate, candidate.score).min(hits.last().map_or(1.0, |last| last.score));
+        let score =
+            absolute(&candidate, candidate.score).min(hits.last().map_or(1.0, |last| last.score));
         hits.push(Hit {
             slot,
             score,
@@ -174,14 +230,31 @@ fn credibility<'t>(
     prominent: impl Iterator<Item = &'t Weighed<'t>>,
     in_body: impl Iterator<Item = &'t Weighed<'t>>,
 ) -> f32 {
-    let telling = task.terms.iter().filter(|term| term.emphasis != Emphasis::Filler).count();
-    let clue = |term: &Weighed<'_>| if term.emphasis == Emphasis::Technology { 2.0 } else { 1.0 };
+    let telling = task
+        .terms
+        .iter()
+        .filter(|term| term.emphasis != Emphasis::Filler)
+        .count();
+    let clue = |term: &Weighed<'_>| {
+        if term.emphasis == Emphasis::Technology {
+            2.0
+        } else {
+            1.0
+        }
+    };
     let prominent: Vec<f32> = prominent.map(clue).collect();
     if task.is_keywords && prominent.len() == telling {
         return 1.0 / (telling as f32).sqrt();
     }
-    let in_body = in_body.filter(|term| term.emphasis != Emphasis::Filler).count() as f32 / 3.0;
-    let of_stack = if matches!(stance, Stance::Fits(_) | Stance::Adoptable) { 1.0 } else { 0.0 };
+    let in_body = in_body
+        .filter(|term| term.emphasis != Emphasis::Filler)
+        .count() as f32
+        / 3.0;
+    let of_stack = if matches!(stance, Stance::Fits(_) | Stance::Adoptable) {
+        1.0
+    } else {
+        0.0
+    };
     let clues = prominent.iter().sum::<f32>() + in_body + of_stack;
     (0.4 + 0.2 * clues).min(1.0) / (telling.max(SHORTEST) as f32).sqrt()
 }
@@ -191,7 +264,11 @@ fn credibility<'t>(
 /// The stack only reorders helpers that are about the task, so each lift is capped by what the text earned.
 fn lift(tally: &Tally, stance: &Stance, unit: f32, has_stack: bool) -> Option<f32> {
     let text = tally.score;
-    let affinity = if tally.prominent_terms == 0 { 0.0 } else { (AFFINITY * tally.affinity).min(text) };
+    let affinity = if tally.prominent_terms == 0 {
+        0.0
+    } else {
+        (AFFINITY * tally.affinity).min(text)
+    };
     Some(match stance {
         Stance::Excluded => return None,
         // It has to outrun the lift of the helpers for the stack, where there is one.
@@ -212,7 +289,9 @@ fn order(candidates: &mut [Candidate]) {
 fn add_agreement(candidates: &mut [Candidate], field: &impl Field) {
     let name_terms = |candidate: &Candidate| {
         let mut found = Vec::new();
-        terms::words(field.name(candidate.slot), |word| found.extend(terms::term(word)));
+        terms::words(field.name(candidate.slot), |word| {
+            found.extend(terms::term(word))
+        });
         (candidate.score, found)
     };
     let panel: Vec<(f32, Vec<String>)> = candidates.iter().take(PANEL).map(name_terms).collect();
@@ -221,7 +300,11 @@ fn add_agreement(candidates: &mut [Candidate], field: &impl Field) {
             score * own.iter().filter(|term| other.contains(term)).count() as f32
                 / ((own.len() * other.len()).max(1) as f32).sqrt()
         };
-        let others = panel.iter().enumerate().filter(|(other, _)| *other != place).map(|(_, member)| support(member));
+        let others = panel
+            .iter()
+            .enumerate()
+            .filter(|(other, _)| *other != place)
+            .map(|(_, member)| support(member));
         candidates[place].score += AGREEMENT * others.sum::<f32>() / PANEL as f32;
     }
     order(&mut candidates[..panel.len()]);

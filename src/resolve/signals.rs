@@ -46,8 +46,18 @@ impl Verdict<'_> {
     fn add(&mut self, signal: &'static str, value: f64, detail: impl FnOnce() -> String) {
         let value = rounded(value);
         if value != 0.0 {
-            self.signals.push(Signal { signal, value, detail: detail() });
-            self.score = rounded(self.signals.iter().map(|signal| signal.value).sum::<f64>().clamp(0.0, 1.0));
+            self.signals.push(Signal {
+                signal,
+                value,
+                detail: detail(),
+            });
+            self.score = rounded(
+                self.signals
+                    .iter()
+                    .map(|signal| signal.value)
+                    .sum::<f64>()
+                    .clamp(0.0, 1.0),
+            );
         }
     }
 }
@@ -56,7 +66,9 @@ impl Verdict<'_> {
 pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
     if verdict.serves.is_empty() && !verdict.is_contender {
         let lean = case.config.weights.feedback * verdict.helper.track.lean;
-        verdict.add(FEEDBACK, lean, || "counts when it matches a task".to_owned());
+        verdict.add(FEEDBACK, lean, || {
+            "counts when it matches a task".to_owned()
+        });
         return;
     }
     let (weights, helper) = (&case.config.weights, verdict.helper);
@@ -75,21 +87,49 @@ pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
             Basis::Heading => 0.9,
             Basis::Description => 0.7,
         };
-        let ids: Vec<&str> = verdict.serves.iter().map(|served| served.id.as_str()).collect();
-        verdict.add("stack", weights.stack * lead.prominence * breadth * certainty, || ids.join(", "));
+        let ids: Vec<&str> = verdict
+            .serves
+            .iter()
+            .map(|served| served.id.as_str())
+            .collect();
+        verdict.add(
+            "stack",
+            weights.stack * lead.prominence * breadth * certainty,
+            || ids.join(", "),
+        );
 
         let tagged = helper.tags.iter().filter_map(|tag| {
-            case.profile.technologies.iter().find(|found| found.id == *tag || found.name.eq_ignore_ascii_case(tag))
+            case.profile
+                .technologies
+                .iter()
+                .find(|found| found.id == *tag || found.name.eq_ignore_ascii_case(tag))
         });
-        let mut others: Vec<&str> = tagged.map(|found| found.id.as_str()).filter(|id| !ids.contains(id)).collect();
+        let mut others: Vec<&str> = tagged
+            .map(|found| found.id.as_str())
+            .filter(|id| !ids.contains(id))
+            .collect();
         others.sort_unstable();
         others.dedup();
-        verdict.add("tags", weights.tags * (others.len() as f64 / 2.0).min(1.0), || others.join(", "));
+        verdict.add(
+            "tags",
+            weights.tags * (others.len() as f64 / 2.0).min(1.0),
+            || others.join(", "),
+        );
     }
-    if let Some(category) = fields.category.as_deref().and_then(|category| category.split('/').next()) {
-        let mut primaries = case.profile.technologies.iter().filter(|found| found.primary);
+    if let Some(category) = fields
+        .category
+        .as_deref()
+        .and_then(|category| category.split('/').next())
+    {
+        let mut primaries = case
+            .profile
+            .technologies
+            .iter()
+            .filter(|found| found.primary);
         if let Some(primary) = primaries.find(|found| text::label(&found.category) == category) {
-            verdict.add("category", weights.category, || format!("{category}, as {} is", primary.name));
+            verdict.add("category", weights.category, || {
+                format!("{category}, as {} is", primary.name)
+            });
         }
     }
     let affinity = match helper.kind {
@@ -98,30 +138,57 @@ pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
         Kind::Agent => 0.3,
         Kind::Harness => 0.0,
     };
-    verdict.add("type", weights.kind * affinity, || text::label(&helper.kind));
-    verdict.add("usage", weights.usage * fields.usage_score.unwrap_or(helper.track.usage), || {
-        if fields.usage_score.is_some() { "usage_score on its page" } else { "used lately" }.to_owned()
+    verdict.add("type", weights.kind * affinity, || {
+        text::label(&helper.kind)
     });
-    verdict.add(FEEDBACK, weights.feedback * helper.track.lean, || match helper.track.judgements {
-        1 => "1 outcome or rating".to_owned(),
-        many => format!("{many} outcomes and ratings"),
-    });
-    verdict.add("quality", weights.quality * helper.quality(), || match (fields.quality_score, fields.publisher) {
-        (None, _) if !helper.findings().is_empty() => {
-            format!("the gate found {}", text::series(helper.findings(), "and"))
+    verdict.add(
+        "usage",
+        weights.usage * fields.usage_score.unwrap_or(helper.track.usage),
+        || {
+            if fields.usage_score.is_some() {
+                "usage_score on its page"
+            } else {
+                "used lately"
+            }
+            .to_owned()
+        },
+    );
+    verdict.add(
+        FEEDBACK,
+        weights.feedback * helper.track.lean,
+        || match helper.track.judgements {
+            1 => "1 outcome or rating".to_owned(),
+            many => format!("{many} outcomes and ratings"),
+        },
+    );
+    verdict.add("quality", weights.quality * helper.quality(), || {
+        match (fields.quality_score, fields.publisher) {
+            (None, _) if !helper.findings().is_empty() => {
+                format!("the gate found {}", text::series(helper.findings(), "and"))
+            }
+            (Some(_), _) => "quality_score on its page".to_owned(),
+            (None, Some(publisher)) => format!("publisher: {}", text::label(&publisher)),
+            (None, None) => "unrated".to_owned(),
         }
-        (Some(_), _) => "quality_score on its page".to_owned(),
-        (None, Some(publisher)) => format!("publisher: {}", text::label(&publisher)),
-        (None, None) => "unrated".to_owned(),
     });
-    let cautions = CAUTIONS.iter().filter(|(flag, _)| fields.flags.iter().flatten().any(|own| own == flag));
-    let risk = cautions.clone().map(|(_, weight)| weight).sum::<f64>().min(1.0);
-    verdict.add("security", -weights.security * risk, || text::series(cautions.map(|(flag, _)| flag), "and"));
+    let cautions = CAUTIONS
+        .iter()
+        .filter(|(flag, _)| fields.flags.iter().flatten().any(|own| own == flag));
+    let risk = cautions
+        .clone()
+        .map(|(_, weight)| weight)
+        .sum::<f64>()
+        .min(1.0);
+    verdict.add("security", -weights.security * risk, || {
+        text::series(cautions.map(|(flag, _)| flag), "and")
+    });
 }
 
 pub fn add_task(verdict: &mut Verdict<'_>, hit: &Hit, case: Case<'_>) {
     if verdict.is_contender {
-        verdict.add("task", case.config.weights.task * hit.score, || hit.matched.join(", "));
+        verdict.add("task", case.config.weights.task * hit.score, || {
+            hit.matched.join(", ")
+        });
     }
 }
 
@@ -129,9 +196,17 @@ pub fn add_task(verdict: &mut Verdict<'_>, hit: &Hit, case: Case<'_>) {
 pub fn add_relational(verdicts: &mut [Verdict<'_>], graph: &Neighbourhood<'_>, case: Case<'_>) {
     let weights = &case.config.weights;
     let helpers: Vec<_> = verdicts.iter().map(|verdict| verdict.helper).collect();
-    let contenders: Vec<usize> = (0..verdicts.len()).filter(|&index| verdicts[index].is_contender).collect();
-    let subcategory =
-        |index: usize| helpers[index].page().fields.category.as_deref().filter(|category| category.contains('/'));
+    let contenders: Vec<usize> = (0..verdicts.len())
+        .filter(|&index| verdicts[index].is_contender)
+        .collect();
+    let subcategory = |index: usize| {
+        helpers[index]
+            .page()
+            .fields
+            .category
+            .as_deref()
+            .filter(|category| category.contains('/'))
+    };
     let source = |index: usize| helpers[index].page().fields.source_url.as_deref();
     // Sharing is a look-up, not an edge between every pair.
     let mut sharing: FxHashMap<&str, usize> = FxHashMap::default();
@@ -141,25 +216,45 @@ pub fn add_relational(verdicts: &mut [Verdict<'_>], graph: &Neighbourhood<'_>, c
         .flatten()
         .for_each(|shared| *sharing.entry(shared).or_default() += 1);
     let shared = |value: Option<&'_ str>| {
-        value.filter(|value| sharing.get(value).is_some_and(|&count| count > 1)).map(str::to_owned)
+        value
+            .filter(|value| sharing.get(value).is_some_and(|&count| count > 1))
+            .map(str::to_owned)
     };
 
     for &index in &contenders {
         let strongest = |strength: &dyn Fn(usize, Edge) -> Option<f64>| {
-            let weighed = graph.around(index).filter_map(|(other, edge)| Some((strength(other, edge)?, other)));
+            let weighed = graph
+                .around(index)
+                .filter_map(|(other, edge)| Some((strength(other, edge)?, other)));
             weighed.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
         };
         // A companion that is already installed is the better reason.
         let companion = strongest(&|other, edge| {
-            (edge == Edge::Companion).then(|| if verdicts[other].outcome == Outcome::Load { 1.0 } else { 0.6 })
+            (edge == Edge::Companion).then(|| {
+                if verdicts[other].outcome == Outcome::Load {
+                    1.0
+                } else {
+                    0.6
+                }
+            })
         });
-        let alike = strongest(&|_, edge| if let Edge::Alike(likeness) = edge { Some(likeness) } else { None });
+        let alike = strongest(&|_, edge| {
+            if let Edge::Alike(likeness) = edge {
+                Some(likeness)
+            } else {
+                None
+            }
+        });
         let verdict = &mut verdicts[index];
         if let Some((strength, other)) = companion {
-            verdict.add("links", weights.links * strength, || format!("goes with {}", helpers[other].id));
+            verdict.add("links", weights.links * strength, || {
+                format!("goes with {}", helpers[other].id)
+            });
         }
         if let Some((likeness, other)) = alike {
-            verdict.add("similarity", weights.similarity * likeness, || format!("like {}", helpers[other].id));
+            verdict.add("similarity", weights.similarity * likeness, || {
+                format!("like {}", helpers[other].id)
+            });
         }
         if let Some(subcategory) = shared(subcategory(index)) {
             verdict.add("subcategory", weights.subcategory, || subcategory);

@@ -26,7 +26,12 @@ pub enum Stance {
 }
 
 impl Stance {
-    pub fn of(helper: &Helper, task: &Task<'_>, profile: &Profile, technologies: &Technologies) -> Self {
+    pub fn of(
+        helper: &Helper,
+        task: &Task<'_>,
+        profile: &Profile,
+        technologies: &Technologies,
+    ) -> Self {
         if helper.kind == Kind::Harness
             || ban(helper).is_some()
             || helper.seat.as_ref().is_some_and(|seat| seat.is_replaced)
@@ -35,39 +40,70 @@ impl Stance {
         }
         match Self::of_needs(&helper.needs, task, profile, technologies) {
             Self::Fits(stack) => Self::Fits(stack),
-            Self::Neutral | Self::Unproven | Self::Adoptable | Self::Foreign | Self::Excluded if is_pinned(helper) => {
+            Self::Neutral | Self::Unproven | Self::Adoptable | Self::Foreign | Self::Excluded
+                if is_pinned(helper) =>
+            {
                 Self::Fits(String::new())
             }
             other => other,
         }
     }
 
-    pub fn of_needs(needs: &Needs, task: &Task<'_>, profile: &Profile, technologies: &Technologies) -> Self {
-        let ids = |group: &'_ Group| group.any_of.iter().map(|needed| needed.technology.clone()).collect::<Vec<_>>();
+    pub fn of_needs(
+        needs: &Needs,
+        task: &Task<'_>,
+        profile: &Profile,
+        technologies: &Technologies,
+    ) -> Self {
+        let ids = |group: &'_ Group| {
+            group
+                .any_of
+                .iter()
+                .map(|needed| needed.technology.clone())
+                .collect::<Vec<_>>()
+        };
         let is_absent = |group: &Group| ids(group).iter().all(|id| profile.get(id).is_none());
-        let is_named = |group: &Group| is_absent(group) && ids(group).iter().any(|id| task.named.contains(id.as_str()));
+        let is_named = |group: &Group| {
+            is_absent(group) && ids(group).iter().any(|id| task.named.contains(id.as_str()))
+        };
         let is_spoken_of = |group: &Group| {
-            is_named(group) || (is_absent(group) && ids(group).iter().any(|id| task.hinted.contains(id.as_str())))
+            is_named(group)
+                || (is_absent(group)
+                    && ids(group)
+                        .iter()
+                        .any(|id| task.hinted.contains(id.as_str())))
         };
         let rest = Needs {
-            groups: needs.groups.iter().filter(|group| !is_spoken_of(group)).cloned().collect(),
+            groups: needs
+                .groups
+                .iter()
+                .filter(|group| !is_spoken_of(group))
+                .cloned()
+                .collect(),
             doubt: None,
             ..*needs
         };
-        let could_adopt =
-            |id: &String| technologies.get(id).is_some_and(|rule| rule.tier != Tier::Core && profile.can_install(rule));
+        let could_adopt = |id: &String| {
+            technologies
+                .get(id)
+                .is_some_and(|rule| rule.tier != Tier::Core && profile.can_install(rule))
+        };
         match fit::assess(&rest, profile, technologies) {
             Fit::OtherVersion(..) => Self::Excluded,
             Fit::Foreign(_)
-                if rest.groups.iter().all(|group| !is_absent(group) || ids(group).iter().any(could_adopt)) =>
+                if rest
+                    .groups
+                    .iter()
+                    .all(|group| !is_absent(group) || ids(group).iter().any(could_adopt)) =>
             {
                 Self::Adoptable
             }
             Fit::Foreign(_) => Self::Foreign,
             Fit::Fits(_) | Fit::Neutral if needs.groups.iter().any(is_named) => Self::Named,
-            Fit::Fits(serves) if needs.doubt.is_none() => {
-                Self::Fits(text::series(serves.iter().map(|served| &served.name), "and"))
-            }
+            Fit::Fits(serves) if needs.doubt.is_none() => Self::Fits(text::series(
+                serves.iter().map(|served| &served.name),
+                "and",
+            )),
             Fit::Fits(_) | Fit::Neutral => Self::Neutral,
             Fit::Unsure(_) => Self::Unproven,
         }

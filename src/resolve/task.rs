@@ -37,48 +37,94 @@ pub enum Emphasis {
 
 impl<'a> Task<'a> {
     pub fn none() -> Self {
-        Self { terms: Vec::new(), named: BTreeSet::new(), hinted: BTreeSet::new(), is_keywords: true }
+        Self {
+            terms: Vec::new(),
+            named: BTreeSet::new(),
+            hinted: BTreeSet::new(),
+            is_keywords: true,
+        }
     }
 
     pub fn new(task: &str, technologies: &'a Technologies) -> Self {
         let task = text::prefix(task, TASK_BYTES);
         let mut own = Self::none();
         let words = words(task);
-        for Mention { rule, words: range, is_ambiguous, is_term } in technologies.mentions_once(&words) {
+        for Mention {
+            rule,
+            words: range,
+            is_ambiguous,
+            is_term,
+        } in technologies.mentions_once(&words)
+        {
             let (first, before) = (&words[range.start], words[..range.start].last());
-            let name = words[range].iter().map(|word| word.text).collect::<Vec<_>>().join(" ").to_lowercase();
+            let name = words[range]
+                .iter()
+                .map(|word| word.text)
+                .collect::<Vec<_>>()
+                .join(" ")
+                .to_lowercase();
             // "in go" and "this go package" are not the verb.
             let is_noun = before.is_some_and(|word| word.is(&["in", "this", "our", "my", "a"]))
                 && rule.category == Category::Language;
-            let is_plain = !is_ambiguous || is_noun || (first.has_capital() && !first.opens_sentence());
-            let implied = technologies.implied_by(&rule.id).into_iter().chain([rule.id.as_str()]);
+            let is_plain =
+                !is_ambiguous || is_noun || (first.has_capital() && !first.opens_sentence());
+            let implied = technologies
+                .implied_by(&rule.id)
+                .into_iter()
+                .chain([rule.id.as_str()]);
             if is_plain {
                 own.named.extend(implied);
             } else if !vocabulary::has("chatty", &name) {
                 own.hinted.extend(implied);
             }
             if is_plain && !is_term {
-                let word = terms::term(&name)
-                    .filter(|_| name.chars().all(char::is_alphanumeric) && !vocabulary::has("chatty", &name));
-                own.add(name, word.into_iter().chain([terms::of_technology(&rule.id)]).collect(), Emphasis::Technology);
+                let word = terms::term(&name).filter(|_| {
+                    name.chars().all(char::is_alphanumeric) && !vocabulary::has("chatty", &name)
+                });
+                own.add(
+                    name,
+                    word.into_iter()
+                        .chain([terms::of_technology(&rule.id)])
+                        .collect(),
+                    Emphasis::Technology,
+                );
             }
         }
         terms::words(task, |word| {
-            let term = terms::term(word)
-                .filter(|_| !vocabulary::has("chatty", word) && !word.bytes().all(|byte| byte.is_ascii_digit()));
-            let is_filler =
-                vocabulary::has("filler", word) || term.as_ref().is_some_and(|stem| vocabulary::has("filler", stem));
+            let term = terms::term(word).filter(|_| {
+                !vocabulary::has("chatty", word) && !word.bytes().all(|byte| byte.is_ascii_digit())
+            });
+            let is_filler = vocabulary::has("filler", word)
+                || term
+                    .as_ref()
+                    .is_some_and(|stem| vocabulary::has("filler", stem));
             own.is_keywords &= term.is_some() && !is_filler;
-            own.add(word.to_owned(), Vec::from_iter(term), if is_filler { Emphasis::Filler } else { Emphasis::Plain });
+            own.add(
+                word.to_owned(),
+                Vec::from_iter(term),
+                if is_filler {
+                    Emphasis::Filler
+                } else {
+                    Emphasis::Plain
+                },
+            );
         });
         own
     }
 
     /// Each term counts once, however often the task repeats it.
     fn add(&mut self, word: String, spellings: Vec<String>, emphasis: Emphasis) {
-        let is_known = || self.terms.iter().any(|term| term.spellings.iter().any(|known| spellings.contains(known)));
+        let is_known = || {
+            self.terms
+                .iter()
+                .any(|term| term.spellings.iter().any(|known| spellings.contains(known)))
+        };
         if !spellings.is_empty() && self.terms.len() < MAX_TERMS && !is_known() {
-            self.terms.push(TaskTerm { word, spellings, emphasis });
+            self.terms.push(TaskTerm {
+                word,
+                spellings,
+                emphasis,
+            });
         }
     }
 }

@@ -33,18 +33,31 @@ pub fn weigh<'a>(
     technologies: &'a Technologies,
 ) -> (Vec<Detection>, BTreeMap<String, Trace>) {
     let forced = settings.force.iter().filter_map(|forced| {
-        let path = if forced.line.is_some() { REPOSITORY_FILE } else { "." };
+        let path = if forced.line.is_some() {
+            REPOSITORY_FILE
+        } else {
+            "."
+        };
         let rule = technologies.get(&forced.claim.technology)?;
         let sighting = Sighting::new(rule, EvidenceKind::Forced, path, forced.line, "scan.force");
-        Some(Sighting { version: forced.claim.range.clone(), ..sighting })
+        Some(Sighting {
+            version: forced.claim.range.clone(),
+            ..sighting
+        })
     });
     let mut sighted = Sighted::new();
-    for sighting in sightings.into_iter().chain(census.sightings()).chain(forced) {
+    for sighting in sightings
+        .into_iter()
+        .chain(census.sightings())
+        .chain(forced)
+    {
         sighted.entry(&sighting.rule.id).or_default().push(sighting);
     }
     let is_denied = |id: &str| settings.deny.iter().any(|denied| denied == id);
     let is_claimed = |id: &str, seen: &[Sighting<'_>]| {
-        !is_denied(id) && believed(seen).next().is_some() && confidence(seen) >= settings.confidence_floor
+        !is_denied(id)
+            && believed(seen).next().is_some()
+            && confidence(seen) >= settings.confidence_floor
     };
     let layout = Layout::new(packages, census, focus);
     let implied = sighted
@@ -57,29 +70,57 @@ pub fn weigh<'a>(
 
     let (mut detections, mut traces) = (Vec::new(), BTreeMap::new());
     for (id, mut seen) in sighted {
-        seen.iter_mut().for_each(|sighting| doubt_if_sourceless(sighting, census));
+        seen.iter_mut()
+            .for_each(|sighting| doubt_if_sourceless(sighting, census));
         seen.sort_by_cached_key(|sighting| layout.order(sighting));
         if is_claimed(id, &seen) {
-            detections.extend(technologies.get(id).map(|rule| detect(rule, &seen, census, &layout)));
+            detections.extend(
+                technologies
+                    .get(id)
+                    .map(|rule| detect(rule, &seen, census, &layout)),
+            );
         } else {
             traces.insert(id.to_owned(), trace(&seen, settings.confidence_floor));
         }
     }
     detections.sort_by(|a, b| {
-        b.prominence.total_cmp(&a.prominence).then_with(|| (a.category, &a.id).cmp(&(b.category, &b.id)))
+        b.prominence
+            .total_cmp(&a.prominence)
+            .then_with(|| (a.category, &a.id).cmp(&(b.category, &b.id)))
     });
 
-    for rule in detections.iter().filter_map(|detection| technologies.get(&detection.id)) {
-        for id in rule.may_use.iter().filter(|&id| detections.iter().all(|detection| detection.id != *id)) {
-            let reason = format!("{} projects often use it, but nothing here shows it", rule.name);
-            traces.entry(id.clone()).or_insert(Trace { reason, evidence: Vec::new(), denied: false });
+    for rule in detections
+        .iter()
+        .filter_map(|detection| technologies.get(&detection.id))
+    {
+        for id in rule
+            .may_use
+            .iter()
+            .filter(|&id| detections.iter().all(|detection| detection.id != *id))
+        {
+            let reason = format!(
+                "{} projects often use it, but nothing here shows it",
+                rule.name
+            );
+            traces.entry(id.clone()).or_insert(Trace {
+                reason,
+                evidence: Vec::new(),
+                denied: false,
+            });
         }
     }
     for id in &settings.deny {
-        let evidence = traces.remove(id).map(|trace| trace.evidence).unwrap_or_default();
+        let evidence = traces
+            .remove(id)
+            .map(|trace| trace.evidence)
+            .unwrap_or_default();
         traces.insert(
             id.clone(),
-            Trace { reason: "`scan.deny` in the config rules it out".into(), evidence, denied: true },
+            Trace {
+                reason: "`scan.deny` in the config rules it out".into(),
+                evidence,
+                denied: true,
+            },
         );
     }
     (detections, traces)
@@ -88,10 +129,13 @@ pub fn weigh<'a>(
 /// A Gemfile that only installs fastlane does not make an app's language Ruby.
 fn doubt_if_sourceless(sighting: &mut Sighting<'_>, census: &Census<'_>) {
     let rule = sighting.rule;
-    let is_sourceless =
-        rule.category == Category::Language && !rule.extensions.is_empty() && census.share(&rule.id).is_none();
+    let is_sourceless = rule.category == Category::Language
+        && !rule.extensions.is_empty()
+        && census.share(&rule.id).is_none();
     if is_sourceless && census.total >= SIZEABLE && sighting.evidence.kind != EvidenceKind::Forced {
-        sighting.doubt.get_or_insert_with(|| "none of the product's source is written in it".to_owned());
+        sighting
+            .doubt
+            .get_or_insert_with(|| "none of the product's source is written in it".to_owned());
     }
 }
 
@@ -101,9 +145,15 @@ fn believed<'s, 'a>(seen: &'s [Sighting<'a>]) -> impl Iterator<Item = &'s Sighti
 
 /// Kinds of evidence back each other up; more of one kind adds nothing, since it may all be copies.
 fn confidence(seen: &[Sighting<'_>]) -> f64 {
-    let kinds: BTreeSet<EvidenceKind> = believed(seen).map(|sighting| sighting.evidence.kind).collect();
+    let kinds: BTreeSet<EvidenceKind> = believed(seen)
+        .map(|sighting| sighting.evidence.kind)
+        .collect();
     let doubt: f64 = kinds.iter().map(|&kind| 1.0 - strength(kind)).product();
-    if kinds.contains(&EvidenceKind::Forced) { 1.0 } else { rounded(1.0 - doubt).min(0.99) }
+    if kinds.contains(&EvidenceKind::Forced) {
+        1.0
+    } else {
+        rounded(1.0 - doubt).min(0.99)
+    }
 }
 
 fn strength(kind: EvidenceKind) -> f64 {
@@ -118,30 +168,82 @@ fn strength(kind: EvidenceKind) -> f64 {
 }
 
 /// What a claim brings with it, sighted once in each package that the claim rests on.
-fn imply<'a>(seen: &[Sighting<'a>], technologies: &'a Technologies, layout: &Layout<'_>) -> Vec<Sighting<'a>> {
-    let mut grounds: Vec<&Sighting<'_>> = believed(seen).filter(|ground| !ground.rule.implies.is_empty()).collect();
-    grounds.sort_by_cached_key(|ground| (layout.package_of(&ground.evidence.path), layout.order(ground)));
+fn imply<'a>(
+    seen: &[Sighting<'a>],
+    technologies: &'a Technologies,
+    layout: &Layout<'_>,
+) -> Vec<Sighting<'a>> {
+    let mut grounds: Vec<&Sighting<'_>> = believed(seen)
+        .filter(|ground| !ground.rule.implies.is_empty())
+        .collect();
+    grounds.sort_by_cached_key(|ground| {
+        (
+            layout.package_of(&ground.evidence.path),
+            layout.order(ground),
+        )
+    });
     grounds.dedup_by_key(|ground| layout.package_of(&ground.evidence.path));
     let mut implied = Vec::new();
-    for Sighting { rule: cause, evidence, is_dev, .. } in grounds {
-        for rule in technologies.implied_by(&cause.id).into_iter().filter_map(|id| technologies.get(id)) {
-            let sighting = Sighting::new(rule, EvidenceKind::Implied, &evidence.path, evidence.line, &cause.id);
-            implied.push(Sighting { is_dev: *is_dev, ..sighting });
+    for Sighting {
+        rule: cause,
+        evidence,
+        is_dev,
+        ..
+    } in grounds
+    {
+        for rule in technologies
+            .implied_by(&cause.id)
+            .into_iter()
+            .filter_map(|id| technologies.get(id))
+        {
+            let sighting = Sighting::new(
+                rule,
+                EvidenceKind::Implied,
+                &evidence.path,
+                evidence.line,
+                &cause.id,
+            );
+            implied.push(Sighting {
+                is_dev: *is_dev,
+                ..sighting
+            });
         }
     }
     implied
 }
 
 /// `seen` is in order.
-fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layout<'_>) -> Detection {
+fn detect(
+    rule: &Rule,
+    seen: &[Sighting<'_>],
+    census: &Census<'_>,
+    layout: &Layout<'_>,
+) -> Detection {
     let strong = || believed(seen).filter(|sighting| sighting.evidence.kind < EvidenceKind::EnvKey);
-    let mut packages: BTreeSet<&str> = strong().map(|sighting| layout.package_of(&sighting.evidence.path)).collect();
-    packages.extend(layout.written_in.get(rule.id.as_str()).into_iter().flatten());
+    let mut packages: BTreeSet<&str> = strong()
+        .map(|sighting| layout.package_of(&sighting.evidence.path))
+        .collect();
+    packages.extend(
+        layout
+            .written_in
+            .get(rule.id.as_str())
+            .into_iter()
+            .flatten(),
+    );
 
     let is_language = rule.category == Category::Language;
     let has_source = is_language && !rule.extensions.is_empty();
-    let share = match rule.may_use.iter().filter_map(|language| census.share(language)).sum() {
-        _ if has_source => census.share(&rule.id).unwrap_or(if census.total == 0 { 1.0 } else { 0.0 }),
+    let share = match rule
+        .may_use
+        .iter()
+        .filter_map(|language| census.share(language))
+        .sum()
+    {
+        _ if has_source => {
+            census
+                .share(&rule.id)
+                .unwrap_or(if census.total == 0 { 1.0 } else { 0.0 })
+        }
         // A runtime is as prominent as the languages that run on it.
         hosted if is_language => layout.reach(&packages).min(hosted),
         _ => layout.reach(&packages),
@@ -169,12 +271,17 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
             && !matches!(extension(path), Some("tf" | "yml" | "yaml"));
         rule.category == Category::Infrastructure && is_package
     };
-    let is_shipped = has_source || compiles_away || strong().any(|sighting| !sighting.is_dev && !is_client(sighting));
-    let in_focus = layout
-        .focus
-        .map(|focus| packages.iter().any(|package| is_within(package, focus) || (package.is_empty() && !has_source)));
+    let is_shipped = has_source
+        || compiles_away
+        || strong().any(|sighting| !sighting.is_dev && !is_client(sighting));
+    let in_focus = layout.focus.map(|focus| {
+        packages
+            .iter()
+            .any(|package| is_within(package, focus) || (package.is_empty() && !has_source))
+    });
     let is_at_hand = layout.focus.is_some_and(|focus| packages.contains(focus));
-    let primary = rule.tier == Tier::Core && is_shipped && (share >= primary_from || is_forced || is_at_hand);
+    let primary =
+        rule.tier == Tier::Core && is_shipped && (share >= primary_from || is_forced || is_at_hand);
     let rank = match rule.tier {
         _ if primary && rule.category <= Category::Framework => 1.0,
         _ if primary && rule.category == Category::Infrastructure => 0.88,
@@ -182,7 +289,11 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
         Tier::Core | Tier::Library => 0.75,
         Tier::Tool => 0.6,
     };
-    let spread = if is_at_hand { 1.0 } else { 0.85 + 0.15 * share.sqrt() };
+    let spread = if is_at_hand {
+        1.0
+    } else {
+        0.85 + 0.15 * share.sqrt()
+    };
     let emphasis = match in_focus {
         Some(false) => OUT_OF_FOCUS,
         Some(true) if !is_at_hand => 0.8,
@@ -190,8 +301,13 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
     };
 
     let mut versions: Vec<(String, String)> = Vec::new();
-    for sighting in believed(seen).filter(|sighting| !is_forced || sighting.evidence.kind == EvidenceKind::Forced) {
-        let fresh = sighting.version.as_ref().filter(|&range| versions.iter().all(|(known, _)| known != range));
+    for sighting in believed(seen)
+        .filter(|sighting| !is_forced || sighting.evidence.kind == EvidenceKind::Forced)
+    {
+        let fresh = sighting
+            .version
+            .as_ref()
+            .filter(|&range| versions.iter().all(|(known, _)| known != range));
         versions.extend(fresh.map(|range| (range.clone(), sighting.evidence.path.clone())));
     }
     Detection {
@@ -202,7 +318,10 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
         primary,
         prominence: rounded(rank * spread * emphasis),
         version: versions.first().map(|(range, _)| range.clone()),
-        packages: packages.iter().map(|&package| if package.is_empty() { "." } else { package }.to_owned()).collect(),
+        packages: packages
+            .iter()
+            .map(|&package| if package.is_empty() { "." } else { package }.to_owned())
+            .collect(),
         evidence: best_evidence(believed(seen)),
         versions_at_hand: versions
             .iter()
@@ -214,16 +333,29 @@ fn detect(rule: &Rule, seen: &[Sighting<'_>], census: &Census<'_>, layout: &Layo
 }
 
 fn trace(seen: &[Sighting<'_>], floor: f64) -> Trace {
-    let weak = || format!("its confidence of {:.2} is under the floor of {floor}", confidence(seen));
-    let reason = seen.first().and_then(|sighting| sighting.doubt.clone()).unwrap_or_else(weak);
-    Trace { reason, evidence: best_evidence(seen.iter()), denied: false }
+    let weak = || {
+        format!(
+            "its confidence of {:.2} is under the floor of {floor}",
+            confidence(seen)
+        )
+    };
+    let reason = seen
+        .first()
+        .and_then(|sighting| sighting.doubt.clone())
+        .unwrap_or_else(weak);
+    Trace {
+        reason,
+        evidence: best_evidence(seen.iter()),
+        denied: false,
+    }
 }
 
 /// One piece of each kind from each file.
 fn best_evidence<'s>(seen: impl Iterator<Item = &'s Sighting<'s>>) -> Vec<Evidence> {
     let mut places = BTreeSet::new();
-    let fresh =
-        seen.map(|sighting| &sighting.evidence).filter(|evidence| places.insert((evidence.kind, &evidence.path)));
+    let fresh = seen
+        .map(|sighting| &sighting.evidence)
+        .filter(|evidence| places.insert((evidence.kind, &evidence.path)));
     fresh.take(EVIDENCE_KEPT).cloned().collect()
 }
 
@@ -239,7 +371,12 @@ struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     fn new(packages: &'a BTreeSet<&'a str>, census: &Census<'a>, focus: &str) -> Self {
-        let mut layout = Self { packages, source_files: BTreeMap::new(), written_in: BTreeMap::new(), focus: None };
+        let mut layout = Self {
+            packages,
+            source_files: BTreeMap::new(),
+            written_in: BTreeMap::new(),
+            focus: None,
+        };
         layout.focus = Some(layout.enclosing(focus)).filter(|package| !package.is_empty());
         let mut last = ("", "");
         for (language, file) in census.files() {
@@ -247,7 +384,11 @@ impl<'a> Layout<'a> {
                 last = (parent(file), layout.package_of(file));
             }
             *layout.source_files.entry(last.1).or_default() += 1;
-            layout.written_in.entry(language).or_default().insert(last.1);
+            layout
+                .written_in
+                .entry(language)
+                .or_default()
+                .insert(last.1);
         }
         layout
     }
@@ -257,27 +398,56 @@ impl<'a> Layout<'a> {
     }
 
     fn enclosing(&self, folder: &str) -> &'a str {
-        let mut above = std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)));
-        above.find_map(|folder| self.packages.get(folder).copied()).unwrap_or("")
+        let mut above = std::iter::successors(Some(folder), |folder| {
+            (!folder.is_empty()).then(|| parent(folder))
+        });
+        above
+            .find_map(|folder| self.packages.get(folder).copied())
+            .unwrap_or("")
     }
 
     /// The share of the source that lies in `packages`. What the root declares is for all of it.
     fn reach(&self, packages: &BTreeSet<&str>) -> f64 {
         let total: usize = self.source_files.values().sum();
-        let reached: usize = packages.iter().filter_map(|package| self.source_files.get(package)).sum();
-        if total == 0 || packages.contains("") { 1.0 } else { reached as f64 / total as f64 }
+        let reached: usize = packages
+            .iter()
+            .filter_map(|package| self.source_files.get(package))
+            .sum();
+        if total == 0 || packages.contains("") {
+            1.0
+        } else {
+            reached as f64 / total as f64
+        }
     }
 
     /// The evidence that a person would cite comes first: believed, at hand, strong, shipped, near the root.
     fn order(&self, sighting: &Sighting<'_>) -> impl Ord + use<> {
-        let Evidence { kind, path, line, .. } = &sighting.evidence;
+        let Evidence {
+            kind, path, line, ..
+        } = &sighting.evidence;
         let is_afar = self.focus.is_some_and(|focus| !is_within(path, focus));
         // A linter hook or a type package is a dependency too, but says less than the source itself.
         let is_source = sighting.rule.category == Category::Language && *kind == EvidenceKind::File;
-        let is_namesake =
-            sighting.version.is_some() || sighting.evidence.detail.eq_ignore_ascii_case(&sighting.rule.id);
-        let standing =
-            (sighting.doubt.is_some(), *kind != EvidenceKind::Forced, is_afar, *kind >= EvidenceKind::Implied);
-        (standing, !is_source, sighting.is_dev, *kind, !is_namesake, (depth(path), path.len()), path.clone(), *line)
+        let is_namesake = sighting.version.is_some()
+            || sighting
+                .evidence
+                .detail
+                .eq_ignore_ascii_case(&sighting.rule.id);
+        let standing = (
+            sighting.doubt.is_some(),
+            *kind != EvidenceKind::Forced,
+            is_afar,
+            *kind >= EvidenceKind::Implied,
+        );
+        (
+            standing,
+            !is_source,
+            sighting.is_dev,
+            *kind,
+            !is_namesake,
+            (depth(path), path.len()),
+            path.clone(),
+            *line,
+        )
     }
 }

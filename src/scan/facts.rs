@@ -21,7 +21,13 @@ pub struct Fact {
 
 impl Fact {
     pub fn new(space: &'static str, name: impl Into<String>, at: usize) -> Self {
-        Self { space, name: name.into(), version: None, at, is_dev: false }
+        Self {
+            space,
+            name: name.into(),
+            version: None,
+            at,
+            is_dev: false,
+        }
     }
 
     /// Keeps `version` only if it is a range, so that a URL with a token in it is never recorded.
@@ -29,7 +35,10 @@ impl Fact {
         let range = version
             .map(|version| version.trim().trim_end_matches("@dev"))
             .filter(|version| Range::parse(version).is_some());
-        Self { version: range.map(str::to_owned), ..self }
+        Self {
+            version: range.map(str::to_owned),
+            ..self
+        }
     }
 
     pub fn dev(self, is_dev: bool) -> Self {
@@ -51,14 +60,28 @@ pub struct Reference {
 
 impl Reference {
     pub fn new(key: String, at: usize, is_dev: bool) -> Self {
-        Self { key, at, is_dev, otherwise: None, feature: None }
+        Self {
+            key,
+            at,
+            is_dev,
+            otherwise: None,
+            feature: None,
+        }
     }
 
     pub fn resolve(&self, offered: &Fact) -> Option<Fact> {
-        let fact = Fact { at: self.at, is_dev: self.is_dev, ..offered.clone() };
+        let fact = Fact {
+            at: self.at,
+            is_dev: self.is_dev,
+            ..offered.clone()
+        };
         match &self.feature {
             Some(_) if offered.name.contains('/') => None,
-            Some(feature) => Some(Fact { name: format!("{}/{feature}", offered.name), version: None, ..fact }),
+            Some(feature) => Some(Fact {
+                name: format!("{}/{feature}", offered.name),
+                version: None,
+                ..fact
+            }),
             None => Some(fact),
         }
     }
@@ -92,10 +115,12 @@ impl Facts {
 
     /// Every offset that was reported.
     pub fn places(&mut self) -> impl Iterator<Item = &mut usize> {
-        let referring = self
-            .references
-            .iter_mut()
-            .flat_map(|to| [Some(&mut to.at), to.otherwise.as_mut().map(|fact| &mut fact.at)]);
+        let referring = self.references.iter_mut().flat_map(|to| {
+            [
+                Some(&mut to.at),
+                to.otherwise.as_mut().map(|fact| &mut fact.at),
+            ]
+        });
         self.facts
             .iter_mut()
             .map(|fact| &mut fact.at)
@@ -112,13 +137,21 @@ impl Facts {
 
     /// Each key of `table`, as `prefix` followed by the key.
     pub fn keys(&mut self, prefix: &str, table: &Node) {
-        self.facts.extend(table.entries().map(|(key, node)| Fact::new(KEY, format!("{prefix}{key}"), node.at)));
+        self.facts.extend(
+            table
+                .entries()
+                .map(|(key, node)| Fact::new(KEY, format!("{prefix}{key}"), node.at)),
+        );
     }
 
     /// A table of names and versions, the usual form of a dependency list.
     pub fn table(&mut self, space: &'static str, table: &Node, is_dev: bool) {
         for (name, node) in table.entries() {
-            self.add(Fact::new(space, name, node.at).version(node.text_or("version")).dev(is_dev));
+            self.add(
+                Fact::new(space, name, node.at)
+                    .version(node.text_or("version"))
+                    .dev(is_dev),
+            );
         }
     }
 
@@ -129,15 +162,25 @@ impl Facts {
     /// `fact`, unless a catalog says better under `key`.
     pub fn refer_or(&mut self, key: String, fact: Fact) {
         let reference = Reference::new(key, fact.at, fact.is_dev);
-        self.references.push(Reference { otherwise: Some(fact), ..reference });
+        self.references.push(Reference {
+            otherwise: Some(fact),
+            ..reference
+        });
     }
 
     pub fn member(&mut self, pattern: &str, manifest: &'static str) {
-        let (pattern, is_exclusion) = pattern.strip_prefix('!').map_or((pattern, false), |pattern| (pattern, true));
-        self.members.push(Member { pattern: pattern.to_owned(), manifest, is_exclusion });
+        let (pattern, is_exclusion) = pattern
+            .strip_prefix('!')
+            .map_or((pattern, false), |pattern| (pattern, true));
+        self.members.push(Member {
+            pattern: pattern.to_owned(),
+            manifest,
+            is_exclusion,
+        });
     }
 
     pub fn members(&mut self, list: &Node, manifest: &'static str) {
-        list.texts().for_each(|(_, pattern)| self.member(pattern, manifest));
+        list.texts()
+            .for_each(|(_, pattern)| self.member(pattern, manifest));
     }
 }

@@ -70,30 +70,60 @@ impl<'a> Folders<'a> {
         let mut findings = Vec::new();
         for (pattern, &role) in &settings.roles {
             let folders = own.expand(pattern);
-            let message = "`scan.roles` names this folder, which is not there; correct the path or remove it";
-            findings.extend(folders.is_empty().then(|| Finding::new(Code::BadValue, pattern, message)));
-            own.configured.extend(folders.into_iter().map(|folder| (folder, role)));
+            let message =
+                "`scan.roles` names this folder, which is not there; correct the path or remove it";
+            findings.extend(
+                folders
+                    .is_empty()
+                    .then(|| Finding::new(Code::BadValue, pattern, message)),
+            );
+            own.configured
+                .extend(folders.into_iter().map(|folder| (folder, role)));
         }
         (own, findings)
     }
 
     pub fn place(&self, folder: &str) -> Place {
         if folder.is_empty() {
-            return Place { role: Role::Product, decided_at: 0, in_source_root: false };
+            return Place {
+                role: Role::Product,
+                decided_at: 0,
+                in_source_root: false,
+            };
         }
-        if let Some(place) = self.places.read().ok().and_then(|places| places.get(folder).copied()) {
+        if let Some(place) = self
+            .places
+            .read()
+            .ok()
+            .and_then(|places| places.get(folder).copied())
+        {
             return place;
         }
         let above = self.place(parent(folder));
         let name = file_name(folder).to_lowercase();
-        let settled = self.configured.get(folder).or(self.proven.get(folder)).copied();
+        let settled = self
+            .configured
+            .get(folder)
+            .or(self.proven.get(folder))
+            .copied();
         // A name can only lower the trust in a folder: docs/tests is still documentation.
-        let guessed = || self.guess(folder, &name, above).filter(|&role| role > above.role && above.role.is_walked());
+        let guessed = || {
+            self.guess(folder, &name, above)
+                .filter(|&role| role > above.role && above.role.is_walked())
+        };
         let in_source_root = above.in_source_root
-            || (self.table.source_roots.contains(&name) && parent(folder).split('/').any(|part| part == "src"));
+            || (self.table.source_roots.contains(&name)
+                && parent(folder).split('/').any(|part| part == "src"));
         let place = match settled.or_else(guessed) {
-            Some(role) => Place { role, decided_at: folder.len(), in_source_root },
-            None => Place { in_source_root, ..above },
+            Some(role) => Place {
+                role,
+                decided_at: folder.len(),
+                in_source_root,
+            },
+            None => Place {
+                in_source_root,
+                ..above
+            },
         };
         if let Ok(mut places) = self.places.write() {
             places.insert(folder.to_owned(), place);
@@ -112,18 +142,24 @@ impl<'a> Folders<'a> {
                 .find(|(_, names)| names.iter().any(|pattern| wildcard(pattern, name)))
                 .map(|(role, _)| *role)
         };
-        let beside = self
-            .table
-            .beside
-            .iter()
-            .find_map(|(file, names)| named(names).filter(|_| self.root.join(parent(folder)).join(file).exists()));
+        let beside = self.table.beside.iter().find_map(|(file, names)| {
+            named(names).filter(|_| self.root.join(parent(folder)).join(file).exists())
+        });
         let tables = [
             (&self.table.at_top, parent(folder).is_empty()),
             (&self.table.in_tests, above.role == Role::Tests),
-            (&self.table.in_hidden, file_name(parent(folder)).starts_with('.')),
+            (
+                &self.table.in_hidden,
+                file_name(parent(folder)).starts_with('.'),
+            ),
             (&self.table.names, true),
         ];
-        beside.or_else(|| tables.into_iter().filter(|(_, applies)| *applies).find_map(|(names, _)| named(names)))
+        beside.or_else(|| {
+            tables
+                .into_iter()
+                .filter(|(_, applies)| *applies)
+                .find_map(|(names, _)| named(names))
+        })
     }
 
     pub fn role_of_file(&self, file: &str) -> Role {
@@ -136,18 +172,26 @@ impl<'a> Folders<'a> {
 
     /// Version control's folders, and caches.
     pub fn is_unreported(&self, name: &str) -> bool {
-        self.table.unreported.iter().any(|unreported| unreported.eq_ignore_ascii_case(name))
+        self.table
+            .unreported
+            .iter()
+            .any(|unreported| unreported.eq_ignore_ascii_case(name))
     }
 
     /// Whether the walk must go in, for the folder's own sake or for one below it.
     pub fn is_entered(&self, folder: &str) -> bool {
         let mut settled = self.configured.iter().chain(&self.proven);
-        self.place(folder).role.is_walked() || settled.any(|(below, role)| role.is_walked() && is_within(below, folder))
+        self.place(folder).role.is_walked()
+            || settled.any(|(below, role)| role.is_walked() && is_within(below, folder))
     }
 
     /// The role of the folder that holds a file of this name, if the name gives it away.
     pub fn given_away_by(&self, file: &str) -> Option<Role> {
-        self.table.holding.get(file_name(file)).copied().filter(|_| !parent(file).is_empty())
+        self.table
+            .holding
+            .get(file_name(file))
+            .copied()
+            .filter(|_| !parent(file).is_empty())
     }
 
     pub fn prove(&mut self, folder: &str, role: Role) {
@@ -161,14 +205,19 @@ impl<'a> Folders<'a> {
     /// by what they are for. Those names stand, unless the repository has no source anywhere else.
     pub fn declare(&mut self, members: Vec<Member>, has_other_source: bool) {
         let mut doubted = BTreeSet::new();
-        let (excluded, members): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.is_exclusion);
+        let (excluded, members): (Vec<_>, Vec<_>) =
+            members.into_iter().partition(|member| member.is_exclusion);
         for member in members {
             let is_collection = member.pattern.contains('*');
             for folder in self.expand(&member.pattern) {
                 let place = self.place(&folder);
-                let is_own_name = place.decided_at == folder.len() && file_name(&folder) != "node_modules";
-                let is_sample = place.role < Role::Vendored && (!is_collection || !has_other_source);
-                let is_excluded = excluded.iter().any(|other| wildcard(&other.pattern, &folder));
+                let is_own_name =
+                    place.decided_at == folder.len() && file_name(&folder) != "node_modules";
+                let is_sample =
+                    place.role < Role::Vendored && (!is_collection || !has_other_source);
+                let is_excluded = excluded
+                    .iter()
+                    .any(|other| wildcard(&other.pattern, &folder));
                 let is_guess = !matches!(place.role, Role::Product | Role::Tests | Role::Runner);
                 let is_conventional = has_other_source && self.table.conventional.contains(&folder);
                 if is_guess
@@ -181,39 +230,64 @@ impl<'a> Folders<'a> {
                 }
             }
         }
-        doubted.iter().for_each(|folder| self.prove(folder, Role::Product));
+        doubted
+            .iter()
+            .for_each(|folder| self.prove(folder, Role::Product));
     }
 
     /// The real folders that match a pattern. `**` counts as one level.
     fn expand(&self, pattern: &str) -> Vec<String> {
-        pattern.split('/').fold(vec![String::new()], |folders, part| {
-            let below = |folder: &String| -> Vec<String> {
-                let path = self.root.join(folder);
-                let names = if part.contains('*') {
-                    let entries = fs::read_dir(&path).into_iter().flatten().flatten();
-                    let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-                    folders.filter_map(|entry| entry.file_name().into_string().ok()).collect()
-                } else {
-                    Vec::from_iter(
-                        path.join(part).symlink_metadata().is_ok_and(|entry| entry.is_dir()).then(|| part.to_owned()),
-                    )
+        pattern
+            .split('/')
+            .fold(vec![String::new()], |folders, part| {
+                let below = |folder: &String| -> Vec<String> {
+                    let path = self.root.join(folder);
+                    let names = if part.contains('*') {
+                        let entries = fs::read_dir(&path).into_iter().flatten().flatten();
+                        let folders = entries
+                            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+                        folders
+                            .filter_map(|entry| entry.file_name().into_string().ok())
+                            .collect()
+                    } else {
+                        Vec::from_iter(
+                            path.join(part)
+                                .symlink_metadata()
+                                .is_ok_and(|entry| entry.is_dir())
+                                .then(|| part.to_owned()),
+                        )
+                    };
+                    names
+                        .iter()
+                        .filter(|name| wildcard(part, name))
+                        .filter_map(|name| super::join(folder, name))
+                        .collect()
                 };
-                names.iter().filter(|name| wildcard(part, name)).filter_map(|name| super::join(folder, name)).collect()
-            };
-            folders.iter().flat_map(below).collect()
-        })
+                folders.iter().flat_map(below).collect()
+            })
     }
 
     /// Makes a site of its own documentation, given a `file` that shows `technology`.
     pub fn note_generator(&mut self, technology: &str, file: &str) {
-        if !self.table.site_generators.iter().any(|generator| generator == technology) {
+        if !self
+            .table
+            .site_generators
+            .iter()
+            .any(|generator| generator == technology)
+        {
             return;
         }
         let mut above = std::iter::successors(Some(parent(file)), |folder| Some(parent(folder)));
         let is_site = |folder: &str| {
             let name = file_name(folder).to_lowercase();
             let docs = self.table.names.get(&Role::Docs).into_iter().flatten();
-            !folder.is_empty() && self.table.sites.iter().chain(docs).any(|pattern| wildcard(pattern, &name))
+            !folder.is_empty()
+                && self
+                    .table
+                    .sites
+                    .iter()
+                    .chain(docs)
+                    .any(|pattern| wildcard(pattern, &name))
         };
         // The generator's config may lie a level or two down, as in docs/.vitepress/.
         let site = above.by_ref().take(3).find(|folder| is_site(folder));
@@ -226,12 +300,18 @@ impl<'a> Folders<'a> {
     pub fn report(&self, unwalked: Vec<String>, files: &[String]) -> Vec<SetAside> {
         let mut walked: Vec<&str> = files.iter().map(|file| parent(file)).collect();
         walked.dedup();
-        let decided = walked.into_iter().chain(unwalked.iter().map(String::as_str)).filter_map(|folder| {
-            let place = self.place(folder);
-            let path = folder.get(..place.decided_at)?;
-            let is_outermost = self.place(parent(path)).role.reported().is_none();
-            Some(SetAside { role: place.role.reported().filter(|_| is_outermost)?, path: path.to_owned() })
-        });
+        let decided = walked
+            .into_iter()
+            .chain(unwalked.iter().map(String::as_str))
+            .filter_map(|folder| {
+                let place = self.place(folder);
+                let path = folder.get(..place.decided_at)?;
+                let is_outermost = self.place(parent(path)).role.reported().is_none();
+                Some(SetAside {
+                    role: place.role.reported().filter(|_| is_outermost)?,
+                    path: path.to_owned(),
+                })
+            });
         decided.collect::<BTreeSet<_>>().into_iter().collect()
     }
 }

@@ -47,8 +47,14 @@ struct Names<'a> {
 
 impl<'a> Matcher<'a> {
     pub fn new(technologies: &'a Technologies) -> Self {
-        let imports = IMPORT_LANGUAGES.iter().map(|language| format!("import:{language}"));
-        let spaces = ECOSYSTEMS.iter().chain(&[KEY, ENV]).map(|&space| space.to_owned()).chain(imports);
+        let imports = IMPORT_LANGUAGES
+            .iter()
+            .map(|language| format!("import:{language}"));
+        let spaces = ECOSYSTEMS
+            .iter()
+            .chain(&[KEY, ENV])
+            .map(|&space| space.to_owned())
+            .chain(imports);
         let mut matcher = Self {
             technologies,
             by_name: Buckets::default(),
@@ -61,11 +67,20 @@ impl<'a> Matcher<'a> {
         for rule in technologies.all() {
             let proofs = rule.files.iter().map(|pattern| (pattern, Meaning::Proof));
             let hints = rule.hints.iter().map(|pattern| (pattern, Meaning::Hint));
-            let markers = rule.markers.iter().map(|marker| (&marker.file, Meaning::Marker(&marker.text)));
+            let markers = rule
+                .markers
+                .iter()
+                .map(|marker| (&marker.file, Meaning::Marker(&marker.text)));
             for (pattern, meaning) in proofs.chain(hints).chain(markers) {
-                matcher.bucket(file_name(pattern)).push(FilePattern { rule, pattern, meaning });
+                matcher.bucket(file_name(pattern)).push(FilePattern {
+                    rule,
+                    pattern,
+                    meaning,
+                });
             }
-            rule.extensions.iter().for_each(|extension| matcher.extensions.entry(extension).or_default().push(rule));
+            rule.extensions
+                .iter()
+                .for_each(|extension| matcher.extensions.entry(extension).or_default().push(rule));
         }
         matcher
     }
@@ -74,7 +89,9 @@ impl<'a> Matcher<'a> {
         match (name, stem(name), extension(name)) {
             (name, ..) if !name.contains('*') => self.by_name.entry(name).or_default(),
             (_, stem, _) if !stem.contains('*') => self.by_stem.entry(stem).or_default(),
-            (.., Some(extension)) if !extension.contains('*') => self.by_extension.entry(extension).or_default(),
+            (.., Some(extension)) if !extension.contains('*') => {
+                self.by_extension.entry(extension).or_default()
+            }
             _ => &mut self.other_patterns,
         }
     }
@@ -87,22 +104,32 @@ impl<'a> Matcher<'a> {
             extension(name).and_then(|extension| self.by_extension.get(extension)),
             Some(&self.other_patterns),
         ];
-        buckets.into_iter().flatten().flatten().copied().filter(move |candidate| {
-            let mut parts = path.rsplit('/');
-            candidate
-                .pattern
-                .trim_start_matches("**/")
-                .rsplit('/')
-                .all(|wanted| parts.next().is_some_and(|part| wildcard(wanted, part)))
-        })
+        buckets
+            .into_iter()
+            .flatten()
+            .flatten()
+            .copied()
+            .filter(move |candidate| {
+                let mut parts = path.rsplit('/');
+                candidate
+                    .pattern
+                    .trim_start_matches("**/")
+                    .rsplit('/')
+                    .all(|wanted| parts.next().is_some_and(|part| wildcard(wanted, part)))
+            })
     }
 
     pub fn extension(&self, path: &str) -> &[&'a Rule] {
-        extension(path).and_then(|extension| self.extensions.get(extension)).map_or(&[], Vec::as_slice)
+        extension(path)
+            .and_then(|extension| self.extensions.get(extension))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn language(&self, path: &str) -> Option<&'a Rule> {
-        self.extension(path).iter().copied().find(|rule| rule.category == Category::Language)
+        self.extension(path)
+            .iter()
+            .copied()
+            .find(|rule| rule.category == Category::Language)
     }
 
     pub fn is_source(&self, path: &str) -> bool {
@@ -110,28 +137,44 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn interpreter(&self, program: &str) -> Option<&'a Rule> {
-        self.technologies.all().iter().find(|rule| rule.shebangs.iter().any(|shebang| shebang == program))
+        self.technologies
+            .all()
+            .iter()
+            .find(|rule| rule.shebangs.iter().any(|shebang| shebang == program))
     }
 
     /// The technologies that a package's or a file's name mentions, as `sqlite3-fork` does SQLite.
     pub fn named_in(&self, name: &str) -> Vec<&'a Rule> {
         let found = self.technologies.mentions(&words(name));
-        found.into_iter().filter(|found| !found.is_ambiguous).map(|found| found.rule).collect()
+        found
+            .into_iter()
+            .filter(|found| !found.is_ambiguous)
+            .map(|found| found.rule)
+            .collect()
     }
 
     /// The rules that a package of this ecosystem could prove.
     pub fn listed_in(&self, space: &str) -> impl Iterator<Item = &'a Rule> {
-        self.technologies.all().iter().filter(move |rule| rule.packages.contains_key(space))
+        self.technologies
+            .all()
+            .iter()
+            .filter(move |rule| rule.packages.contains_key(space))
     }
 
     /// The rules that list `name` in `space`.
     pub fn name(&self, space: &str, name: &str) -> Vec<&'a Rule> {
-        let Some(names) = self.spaces.get(space) else { return Vec::new() };
+        let Some(names) = self.spaces.get(space) else {
+            return Vec::new();
+        };
         let names = names.get_or_init(|| self.names_in(space));
         let name = name.to_lowercase();
         let mut found: Vec<&Rule> = Vec::new();
         for name in spellings(space, &name) {
-            let by_prefix = names.prefixes.iter().filter(|(prefix, _)| name.starts_with(prefix)).map(|(_, rule)| rule);
+            let by_prefix = names
+                .prefixes
+                .iter()
+                .filter(|(prefix, _)| name.starts_with(prefix))
+                .map(|(_, rule)| rule);
             found.extend(names.whole.get(name).into_iter().flatten().chain(by_prefix));
         }
         found.sort_by_key(|rule| &rule.id);
@@ -150,8 +193,18 @@ impl<'a> Matcher<'a> {
             };
             let versioned = rule.versioned.iter().filter(|_| space == "runtime");
             let runtimes = versioned.filter_map(|package| package.strip_prefix("runtime:"));
-            for name in listed.into_iter().flatten().map(String::as_str).chain(runtimes).map(str::to_lowercase) {
-                let name = if matches!(space, "pypi" | "cargo") { name.replace(['_', '.'], "-") } else { name };
+            for name in listed
+                .into_iter()
+                .flatten()
+                .map(String::as_str)
+                .chain(runtimes)
+                .map(str::to_lowercase)
+            {
+                let name = if matches!(space, "pypi" | "cargo") {
+                    name.replace(['_', '.'], "-")
+                } else {
+                    name
+                };
                 match name.strip_suffix('*') {
                     Some(prefix) => names.prefixes.push((prefix.to_owned(), rule)),
                     None => names.whole.entry(name).or_default().push(rule),
@@ -165,8 +218,15 @@ impl<'a> Matcher<'a> {
 /// Whether the version of `name` is the technology's own.
 pub fn is_versioned(rule: &Rule, space: &str, name: &str) -> bool {
     let name = name.to_lowercase();
-    let own = rule.versioned.iter().filter_map(|package| package.strip_prefix(space)?.strip_prefix(':'));
-    own.map(str::to_lowercase).any(|pattern| spellings(space, &name).iter().any(|name| wildcard(&pattern, name)))
+    let own = rule
+        .versioned
+        .iter()
+        .filter_map(|package| package.strip_prefix(space)?.strip_prefix(':'));
+    own.map(str::to_lowercase).any(|pattern| {
+        spellings(space, &name)
+            .iter()
+            .any(|name| wildcard(&pattern, name))
+    })
 }
 
 /// An image also goes by its last parts, and a Python module by the packages that hold it.
@@ -182,5 +242,7 @@ fn spellings<'n>(space: &str, name: &'n str) -> Vec<&'n str> {
 
 /// The name up to its first dot, not counting a leading one.
 fn stem(name: &str) -> &str {
-    name.match_indices('.').find(|(dot, _)| *dot > 0).map_or(name, |(dot, _)| &name[..dot])
+    name.match_indices('.')
+        .find(|(dot, _)| *dot > 0)
+        .map_or(name, |(dot, _)| &name[..dot])
 }

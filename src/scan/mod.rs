@@ -26,22 +26,39 @@ use crate::config;
 use crate::technology::Technologies;
 
 /// `root` is canonical. `focus` is the folder below it that the user is working in.
-pub fn scan(root: &Path, focus: &str, settings: &config::Scan, technologies: &Technologies) -> Profile {
+pub fn scan(
+    root: &Path,
+    focus: &str,
+    settings: &config::Scan,
+    technologies: &Technologies,
+) -> Profile {
     let (mut folders, unmatched) = Folders::new(root, settings);
-    let (mut listing, matcher) =
-        rayon::join(|| walk::list(&folders, &[""], settings.max_files), || Matcher::new(technologies));
+    let (mut listing, matcher) = rayon::join(
+        || walk::list(&folders, &[""], settings.max_files),
+        || Matcher::new(technologies),
+    );
     let mut reading = Reading::new(root, settings.max_bytes);
     reading.read(&listing.files, &folders);
 
     // Only now are the workspaces known, whose members outrank a guess from a folder's name.
-    let has_source = listing.files.iter().any(|file| folders.is_product(file) && matcher.is_source(file));
+    let has_source = listing
+        .files
+        .iter()
+        .any(|file| folders.is_product(file) && matcher.is_source(file));
     folders.declare(reading.members(), has_source);
     let reopened = listing.reopen(&folders, settings.max_files);
     reading.read(&listing.files[reopened], &folders);
 
     let sighted = sightings::gather(&listing.files, &reading, &matcher, &mut folders);
     let sources = languages::census(&listing.files, &folders, &matcher);
-    let (technologies, traces) = claims::weigh(sighted, &sources, &reading.packages(), focus, settings, technologies);
+    let (technologies, traces) = claims::weigh(
+        sighted,
+        &sources,
+        &reading.packages(),
+        focus,
+        settings,
+        technologies,
+    );
 
     let mut warnings = [unmatched, listing.findings, reading.findings(&folders)].concat();
     warnings.sort();

@@ -4,7 +4,9 @@ pub use crate::text::join_path as join;
 
 /// On texts as short as these, a plain loop beats `rsplit_once`, and a scan splits each path many times.
 fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
-    text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
+    text.bytes()
+        .rposition(|byte| byte == separator)
+        .map(|at| (&text[..at], &text[at + 1..]))
 }
 
 /// The folder of a relative path; empty for the root.
@@ -17,7 +19,9 @@ pub fn file_name(path: &str) -> &str {
 }
 
 pub fn extension(path: &str) -> Option<&str> {
-    split_last(file_name(path), b'.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+    split_last(file_name(path), b'.')
+        .filter(|(stem, _)| !stem.is_empty())
+        .map(|(_, extension)| extension)
 }
 
 pub fn depth(path: &str) -> usize {
@@ -26,5 +30,8 @@ pub fn depth(path: &str) -> usize {
 
 /// Whether `path` is `folder` or lies below it.
 pub fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    folder.is_empty()
+        || path
+            .strip_prefix(folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

@@ -104,8 +104,10 @@ impl Profile {
     ) -> Self {
         let mut lines: Vec<String> = technologies.iter().map(Detection::identity).collect();
         lines.sort();
-        let (repo_path, profile_hash) =
-            (root.to_string_lossy().into_owned(), text::sha256(lines.join("\n").as_bytes()));
+        let (repo_path, profile_hash) = (
+            root.to_string_lossy().into_owned(),
+            text::sha256(lines.join("\n").as_bytes()),
+        );
         Self {
             schema: 1,
             repo_path,
@@ -121,15 +123,28 @@ impl Profile {
 
     /// For a request that comes from no repository.
     pub fn none() -> Self {
-        Self::new(Path::new(""), Vec::new(), BTreeMap::new(), Vec::new(), false, Vec::new())
+        Self::new(
+            Path::new(""),
+            Vec::new(),
+            BTreeMap::new(),
+            Vec::new(),
+            false,
+            Vec::new(),
+        )
     }
 
     pub fn primaries(&self) -> Vec<&str> {
-        self.technologies.iter().filter(|found| found.primary).map(|found| found.id.as_str()).collect()
+        self.technologies
+            .iter()
+            .filter(|found| found.primary)
+            .map(|found| found.id.as_str())
+            .collect()
     }
 
     pub fn get(&self, id: &str) -> Option<&Detection> {
-        self.technologies.iter().find(|detection| detection.id == id)
+        self.technologies
+            .iter()
+            .find(|detection| detection.id == id)
     }
 
     /// Whether one of the repository's languages has a package for a technology, or it needs none.
@@ -140,15 +155,22 @@ impl Profile {
 
     /// Whether the scan saw enough of a project for a missing technology to mean something.
     pub fn is_conclusive(&self) -> bool {
-        !self.truncated && self.technologies.iter().any(|detection| detection.tier != Tier::Tool)
+        !self.truncated
+            && self
+                .technologies
+                .iter()
+                .any(|detection| detection.tier != Tier::Tool)
     }
 }
 
 impl Detection {
     /// The major versions that are declared, in rising order.
     pub fn majors(&self) -> Vec<u64> {
-        let mut majors: Vec<u64> =
-            self.versions.iter().filter_map(|(range, _)| Some(Range::parse(range)?.major())).collect();
+        let mut majors: Vec<u64> = self
+            .versions
+            .iter()
+            .filter_map(|(range, _)| Some(Range::parse(range)?.major()))
+            .collect();
         majors.sort_unstable();
         majors.dedup();
         majors
@@ -156,17 +178,26 @@ impl Detection {
 
     /// The ranges that a helper must meet: those of the package being worked in, else all.
     pub fn ranges(&self) -> &[(String, String)] {
-        self.versions.get(..self.versions_at_hand).filter(|ranges| !ranges.is_empty()).unwrap_or(&self.versions)
+        self.versions
+            .get(..self.versions_at_hand)
+            .filter(|ranges| !ranges.is_empty())
+            .unwrap_or(&self.versions)
     }
 
     fn identity(&self) -> String {
-        self.majors().iter().fold(self.id.clone(), |identity, major| format!("{identity}@{major}"))
+        self.majors()
+            .iter()
+            .fold(self.id.clone(), |identity, major| {
+                format!("{identity}@{major}")
+            })
     }
 
     /// "FastAPI in backend/pyproject.toml:7".
     pub fn sighting(&self) -> String {
         match self.evidence.first() {
-            Some(evidence) if evidence.kind == EvidenceKind::Forced => format!("{} is forced in the config", self.name),
+            Some(evidence) if evidence.kind == EvidenceKind::Forced => {
+                format!("{} is forced in the config", self.name)
+            }
             Some(evidence) => format!("{} in {evidence}", self.name),
             None => self.name.clone(),
         }

@@ -29,14 +29,28 @@ pub fn list(folders: &Folders<'_>, starts: &[&str], limit: usize) -> Listing {
     let mut listing = walk(folders, starts, None, limit);
     if listing.truncated {
         let levels = (1..).map(|depth| walk(folders, starts, Some(depth), limit));
-        listing = levels.take_while(|listing| !listing.truncated).take(1000).last().unwrap_or_default();
+        listing = levels
+            .take_while(|listing| !listing.truncated)
+            .take(1000)
+            .last()
+            .unwrap_or_default();
         listing.truncated = true;
-        let message = format!("more than {limit} files, so the deepest folders were left out; raise `scan.max_files`");
-        listing.findings.push(Finding::new(Code::Truncated, ".", message));
+        let message = format!(
+            "more than {limit} files, so the deepest folders were left out; raise `scan.max_files`"
+        );
+        listing
+            .findings
+            .push(Finding::new(Code::Truncated, ".", message));
     }
-    let mut keyed: Vec<(usize, String)> = listing.files.drain(..).map(|file| (parent(&file).len(), file)).collect();
+    let mut keyed: Vec<(usize, String)> = listing
+        .files
+        .drain(..)
+        .map(|file| (parent(&file).len(), file))
+        .collect();
     keyed.par_sort_unstable_by(|a, b| (&a.1[..a.0], &a.1[a.0..]).cmp(&(&b.1[..b.0], &b.1[b.0..])));
-    listing.files.extend(keyed.into_iter().map(|(_, file)| file));
+    listing
+        .files
+        .extend(keyed.into_iter().map(|(_, file)| file));
     listing
 }
 
@@ -44,7 +58,10 @@ impl Listing {
     /// Enters the folders that have turned out to be product, and says which files are new.
     pub fn reopen(&mut self, folders: &Folders<'_>, limit: usize) -> Range<usize> {
         let known = self.files.len();
-        let (reopened, closed): (Vec<_>, _) = self.set_aside.drain(..).partition(|folder| folders.is_entered(folder));
+        let (reopened, closed): (Vec<_>, _) = self
+            .set_aside
+            .drain(..)
+            .partition(|folder| folders.is_entered(folder));
         self.set_aside = closed;
         if !reopened.is_empty() && !self.truncated {
             let starts: Vec<&str> = reopened.iter().map(String::as_str).collect();
@@ -84,7 +101,10 @@ fn walk(folders: &Folders<'_>, starts: &[&str], max_depth: Option<usize>, limit:
         .max_depth(max_depth)
         .build_parallel()
         .run(|| {
-            let mut share = Share { listing: Listing::default(), done: done.clone() };
+            let mut share = Share {
+                listing: Listing::default(),
+                done: done.clone(),
+            };
             Box::new(move |entry| match entry {
                 Ok(_) if seen.load(Ordering::Relaxed) > limit => WalkState::Quit,
                 Ok(entry) => visit(&entry, folders, starts, seen, &mut share.listing),
@@ -97,12 +117,18 @@ fn walk(folders: &Folders<'_>, starts: &[&str], max_depth: Option<usize>, limit:
             })
         });
     drop(done);
-    let mut listing = Listing { truncated: seen.load(Ordering::Relaxed) > limit, ..Listing::default() };
+    let mut listing = Listing {
+        truncated: seen.load(Ordering::Relaxed) > limit,
+        ..Listing::default()
+    };
     for share in shares {
         listing.files.extend(share.files);
         listing.set_aside.extend(share.set_aside);
     }
-    listing.findings = findings.lock().map(|findings| findings.clone()).unwrap_or_default();
+    listing.findings = findings
+        .lock()
+        .map(|findings| findings.clone())
+        .unwrap_or_default();
     listing
 }
 
@@ -113,13 +139,18 @@ fn visit(
     seen: &AtomicUsize,
     found: &mut Listing,
 ) -> WalkState {
-    let Some(path) = disk::relative(folders.root, entry.path()).filter(|path| !path.is_empty()) else {
+    let Some(path) = disk::relative(folders.root, entry.path()).filter(|path| !path.is_empty())
+    else {
         return WalkState::Continue;
     };
     let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
     if !starts.iter().any(|start| is_within(&path, start)) {
         let leads_to_start = is_folder && starts.iter().any(|start| is_within(start, &path));
-        return if leads_to_start { WalkState::Continue } else { WalkState::Skip };
+        return if leads_to_start {
+            WalkState::Continue
+        } else {
+            WalkState::Skip
+        };
     }
     if folders.is_unreported(file_name(&path)) {
         return WalkState::Skip;
@@ -131,7 +162,9 @@ fn visit(
         found.set_aside.push(path);
         return WalkState::Skip;
     }
-    if !entry.path_is_symlink() || (entry.path().is_file() && !disk::escapes(folders.root, entry.path())) {
+    if !entry.path_is_symlink()
+        || (entry.path().is_file() && !disk::escapes(folders.root, entry.path()))
+    {
         seen.fetch_add(1, Ordering::Relaxed);
         found.files.push(path);
     }
@@ -143,7 +176,10 @@ fn unreadable(folders: &Folders<'_>, error: &ignore::Error) -> Option<Finding> {
         ignore::Error::WithDepth { err, .. } => unreadable(folders, err),
         ignore::Error::WithPath { path, err } => {
             let cause = std::io::Error::from(err.io_error()?.kind());
-            Some(Finding::unreadable(disk::relative(folders.root, path)?, &cause))
+            Some(Finding::unreadable(
+                disk::relative(folders.root, path)?,
+                &cause,
+            ))
         }
         _ => None,
     }

@@ -50,10 +50,22 @@ impl Install {
         if self.kind == Kind::Mcp || !self.path.exists() {
             return Ok(Vec::new());
         }
-        let place = self.path.parent().filter(|_| self.kind == Kind::Skill).unwrap_or(&self.path);
-        let taken_over = [(place.is_symlink(), "a link in its place"), (place.join(".git").exists(), ".git")];
+        let place = self
+            .path
+            .parent()
+            .filter(|_| self.kind == Kind::Skill)
+            .unwrap_or(&self.path);
+        let taken_over = [
+            (place.is_symlink(), "a link in its place"),
+            (place.join(".git").exists(), ".git"),
+        ];
         let mut edits = Package::read(&self.path)?.edits_since(&self.files);
-        edits.extend(taken_over.into_iter().filter(|(is_so, _)| *is_so).map(|(_, what)| what.to_owned()));
+        edits.extend(
+            taken_over
+                .into_iter()
+                .filter(|(is_so, _)| *is_so)
+                .map(|(_, what)| what.to_owned()),
+        );
         Ok(edits)
     }
 }
@@ -70,12 +82,21 @@ impl Installs {
     /// Those that are still on disk, and are the user's or this repository's.
     pub fn visible(&self, repo: &Path) -> Vec<&Install> {
         let is_here = |install: &&Install| {
-            install.project.as_deref().is_none_or(|project| project == repo) && install.path.exists()
+            install
+                .project
+                .as_deref()
+                .is_none_or(|project| project == repo)
+                && install.path.exists()
         };
         let mut visible: Vec<&Install> = Vec::new();
         for install in self.installs.iter().filter(is_here) {
-            match visible.iter_mut().find(|known| known.is_same_place(install)) {
-                Some(known) if install.edits().is_ok_and(|edits| edits.is_empty()) => *known = install,
+            match visible
+                .iter_mut()
+                .find(|known| known.is_same_place(install))
+            {
+                Some(known) if install.edits().is_ok_and(|edits| edits.is_empty()) => {
+                    *known = install
+                }
                 Some(_) => {}
                 None => visible.push(install),
             }

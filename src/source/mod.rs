@@ -34,7 +34,11 @@ pub struct Fetcher<'a> {
 
 impl<'a> Fetcher<'a> {
     pub fn program(&self, name: &'static str) -> Program<'a> {
-        Program { name, env: self.env, timeout: self.timeout() }
+        Program {
+            name,
+            env: self.env,
+            timeout: self.timeout(),
+        }
     }
 
     fn timeout(&self) -> Duration {
@@ -45,12 +49,21 @@ impl<'a> Fetcher<'a> {
     pub fn open(&self, origin: &Origin) -> anyhow::Result<(Snapshot<'a>, String)> {
         let source = Path::new(&origin.source);
         match origin.via {
-            Via::Git => {
-                Ok((Snapshot::of_git(*self, &origin.source, origin.reference.as_deref())?, origin.path.clone()))
-            }
-            Via::Folder => Snapshot::of_disk(&source.join(&origin.path).components().collect::<std::path::PathBuf>()),
+            Via::Git => Ok((
+                Snapshot::of_git(*self, &origin.source, origin.reference.as_deref())?,
+                origin.path.clone(),
+            )),
+            Via::Folder => Snapshot::of_disk(
+                &source
+                    .join(&origin.path)
+                    .components()
+                    .collect::<std::path::PathBuf>(),
+            ),
             Via::Url => Ok((
-                Snapshot::of_file(MAIN_FILE, self.get(&origin.source, crate::disk::MAX_FILE_BYTES)?),
+                Snapshot::of_file(
+                    MAIN_FILE,
+                    self.get(&origin.source, crate::disk::MAX_FILE_BYTES)?,
+                ),
                 String::new(),
             )),
             Via::Written => anyhow::bail!("it was written here, and has no source to fetch"),

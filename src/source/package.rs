@@ -44,7 +44,10 @@ impl File {
 
 impl Package {
     pub fn new(main: &str) -> Self {
-        Self { main: main.to_owned(), ..Self::default() }
+        Self {
+            main: main.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn of_text(main: &str, text: String) -> Self {
@@ -55,7 +58,10 @@ impl Package {
 
     /// A server has no files, so its command and the names of its variables stand for them.
     pub fn of_launch(launch: &Launch) -> Self {
-        Self::of_text("launch", format!("{}\n{}\n", launch.describe(), launch.env.join(" ")))
+        Self::of_text(
+            "launch",
+            format!("{}\n{}\n", launch.describe(), launch.env.join(" ")),
+        )
     }
 
     /// A skill's folder, its `SKILL.md`, or a subagent's file.
@@ -72,7 +78,11 @@ impl Package {
         if is_contained(&name) {
             self.files.insert(name, file);
         } else {
-            self.faults.push(Concern::block("leaves-folder", &name, "has a name that could lead out of the folder"));
+            self.faults.push(Concern::block(
+                "leaves-folder",
+                &name,
+                "has a name that could lead out of the folder",
+            ));
         }
     }
 
@@ -82,22 +92,36 @@ impl Package {
 
     /// The main file.
     pub fn text(&self) -> String {
-        self.files.get(&self.main).and_then(File::text).unwrap_or_default()
+        self.files
+            .get(&self.main)
+            .and_then(File::text)
+            .unwrap_or_default()
     }
 
     pub fn set_text(&mut self, text: String) {
-        self.insert(self.main.clone(), File { bytes: text.into_bytes(), is_executable: false });
+        self.insert(
+            self.main.clone(),
+            File {
+                bytes: text.into_bytes(),
+                is_executable: false,
+            },
+        );
     }
 
     /// Puts a copy of its target in each link's place, so that no link is ever installed.
     pub(super) fn resolve_links(&mut self, links: &[(String, String)]) {
         let mut pending: Vec<(&String, String)> = Vec::new();
         for (name, target) in links {
-            match text::join_path(name.rsplit_once('/').map_or("", |(folder, _)| folder), target) {
+            match text::join_path(
+                name.rsplit_once('/').map_or("", |(folder, _)| folder),
+                target,
+            ) {
                 Some(target) => pending.push((name, target)),
-                None => {
-                    self.faults.push(Concern::block("leaves-folder", name, "is a link that leads out of the folder"))
-                }
+                None => self.faults.push(Concern::block(
+                    "leaves-folder",
+                    name,
+                    "is a link that leads out of the folder",
+                )),
             }
         }
         // A link may lead to another, so this goes on while it gets anywhere.
@@ -113,27 +137,43 @@ impl Package {
                     .iter()
                     .filter_map(|(path, file)| Some((format!("{name}{}", below(path)?), file)))
                     .collect();
-                let bytes: usize =
-                    self.files.values().chain(copies.iter().map(|copy| copy.1)).map(|file| file.bytes.len()).sum();
-                let is_copied =
-                    !copies.is_empty() && self.files.len() + copies.len() <= MAX_FILES && bytes as u64 <= MAX_BYTES;
-                let copies: Vec<_> =
-                    copies.into_iter().filter(|_| is_copied).map(|(path, file)| (path, file.clone())).collect();
-                copies.into_iter().for_each(|(path, file)| self.insert(path, file));
+                let bytes: usize = self
+                    .files
+                    .values()
+                    .chain(copies.iter().map(|copy| copy.1))
+                    .map(|file| file.bytes.len())
+                    .sum();
+                let is_copied = !copies.is_empty()
+                    && self.files.len() + copies.len() <= MAX_FILES
+                    && bytes as u64 <= MAX_BYTES;
+                let copies: Vec<_> = copies
+                    .into_iter()
+                    .filter(|_| is_copied)
+                    .map(|(path, file)| (path, file.clone()))
+                    .collect();
+                copies
+                    .into_iter()
+                    .for_each(|(path, file)| self.insert(path, file));
                 !is_copied
             });
         }
-        self.faults.extend(
-            pending
-                .iter()
-                .map(|(name, _)| Concern::block("unreadable", name, "is a link to nothing that can be copied")),
-        );
+        self.faults.extend(pending.iter().map(|(name, _)| {
+            Concern::block(
+                "unreadable",
+                name,
+                "is a link to nothing that can be copied",
+            )
+        }));
     }
 
     /// Of every name, mode and byte. An approval is tied to this.
     pub fn hash(&self) -> String {
         let line = |(name, file): (&String, &File)| {
-            format!("{} {} {name}\0", text::sha256(&file.bytes), u8::from(file.is_executable))
+            format!(
+                "{} {} {name}\0",
+                text::sha256(&file.bytes),
+                u8::from(file.is_executable)
+            )
         };
         text::sha256(self.files.iter().map(line).collect::<String>().as_bytes())
     }
@@ -141,19 +181,32 @@ impl Package {
     /// A hash for each file that changes only with an edit: not with line ends, nor with learned entries.
     pub fn digests(&self) -> BTreeMap<String, String> {
         let digest = |name: &String, file: &File| match file.text() {
-            Some(text) if *name == self.main => text::sha256(learned::without(&text).trim_end().as_bytes()),
+            Some(text) if *name == self.main => {
+                text::sha256(learned::without(&text).trim_end().as_bytes())
+            }
             Some(text) => text::sha256(text.as_bytes()),
             None => text::sha256(&file.bytes),
         };
-        let unread = self.faults.iter().map(|fault| (fault.file.clone(), String::new()));
-        self.files.iter().map(|(name, file)| (name.clone(), digest(name, file))).chain(unread).collect()
+        let unread = self
+            .faults
+            .iter()
+            .map(|fault| (fault.file.clone(), String::new()));
+        self.files
+            .iter()
+            .map(|(name, file)| (name.clone(), digest(name, file)))
+            .chain(unread)
+            .collect()
     }
 
     /// The files that were edited, added or removed since `digests` were taken.
     pub fn edits_since(&self, digests: &BTreeMap<String, String>) -> Vec<String> {
         let now = self.digests();
         let names: BTreeSet<&String> = now.keys().chain(digests.keys()).collect();
-        names.into_iter().filter(|name| now.get(*name) != digests.get(*name)).cloned().collect()
+        names
+            .into_iter()
+            .filter(|name| now.get(*name) != digests.get(*name))
+            .cloned()
+            .collect()
     }
 
     /// `folder` must not hold any of the files.
@@ -161,7 +214,9 @@ impl Package {
         for (name, file) in &self.files {
             // A stored review is a file that could have been edited.
             if !is_contained(name) {
-                return Err(std::io::Error::other(format!("`{name}` leads out of the folder")));
+                return Err(std::io::Error::other(format!(
+                    "`{name}` leads out of the folder"
+                )));
             }
             let path = folder.join(name);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
@@ -174,7 +229,8 @@ impl Package {
 }
 
 fn is_contained(name: &str) -> bool {
-    let is_plain = |part: &str| !matches!(part, "" | "." | "..") && !part.eq_ignore_ascii_case(".git");
+    let is_plain =
+        |part: &str| !matches!(part, "" | "." | "..") && !part.eq_ignore_ascii_case(".git");
     name.split('/').all(is_plain)
         && !name.contains(|c: char| c == '\\' || c.is_control() || (cfg!(windows) && c == ':'))
 }
@@ -188,6 +244,8 @@ mod in_base64 {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
-        BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+        BASE64_STANDARD
+            .decode(String::deserialize(deserializer)?)
+            .map_err(serde::de::Error::custom)
     }
 }

@@ -16,7 +16,11 @@ const STAGING: &str = ".kitroute-staging";
 /// The caller holds the lock on changes.
 pub fn swap(main: &Path, package: Option<&Package>, backup: &Path) -> Result<bool> {
     let is_folder = main.ends_with(MAIN_FILE);
-    let place = if is_folder { main.parent().unwrap_or(main) } else { main };
+    let place = if is_folder {
+        main.parent().unwrap_or(main)
+    } else {
+        main
+    };
     let swapped = || -> io::Result<bool> {
         fs::create_dir_all(place.parent().unwrap_or(place))?;
         let place = real(place)?;
@@ -33,7 +37,13 @@ pub fn swap(main: &Path, package: Option<&Package>, backup: &Path) -> Result<boo
             None => fs::rename(&place, &staged),
             Some(package) => package
                 .write(if is_folder { &staged } else { &staging })
-                .and_then(|()| if had_old { exchange(&staged, &place) } else { fs::rename(&staged, &place) }),
+                .and_then(|()| {
+                    if had_old {
+                        exchange(&staged, &place)
+                    } else {
+                        fs::rename(&staged, &place)
+                    }
+                }),
         };
         if placed.is_ok() && had_old {
             move_away(&staging, backup)?;
@@ -46,9 +56,13 @@ pub fn swap(main: &Path, package: Option<&Package>, backup: &Path) -> Result<boo
 }
 
 fn real(place: &Path) -> io::Result<PathBuf> {
-    place
-        .canonicalize()
-        .or_else(|_| Ok(place.parent().unwrap_or(place).canonicalize()?.join(place.file_name().unwrap_or_default())))
+    place.canonicalize().or_else(|_| {
+        Ok(place
+            .parent()
+            .unwrap_or(place)
+            .canonicalize()?
+            .join(place.file_name().unwrap_or_default()))
+    })
 }
 
 fn exchange(staged: &Path, place: &Path) -> io::Result<()> {
@@ -77,8 +91,9 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
         Ok(target) => disk::link(&target, to),
         Err(_) if from.is_dir() => {
             fs::create_dir_all(to)?;
-            fs::read_dir(from)?
-                .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()))))
+            fs::read_dir(from)?.try_for_each(|entry| {
+                entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name())))
+            })
         }
         Err(_) if from.is_file() => fs::copy(from, to).map(drop),
         Err(_) => Ok(()),

@@ -27,7 +27,9 @@ impl Word<'_> {
 
     /// Whether a capital here could be for the sentence's sake.
     pub fn opens_sentence(&self) -> bool {
-        self.gap.is_empty() || self.gap.contains(['\n', '!', '?', ':', '|', '*', '"']) || self.gap.contains(". ")
+        self.gap.is_empty()
+            || self.gap.contains(['\n', '!', '?', ':', '|', '*', '"'])
+            || self.gap.contains(". ")
     }
 
     fn continues_name(&self) -> bool {
@@ -38,15 +40,28 @@ impl Word<'_> {
 pub fn words(text: &str) -> Vec<Word<'_>> {
     let (mut words, mut rest) = (Vec::new(), text);
     while let Some(mut start) = rest.bytes().position(|byte| byte.is_ascii_alphanumeric()) {
-        let mut end = start + rest[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let mut end = start
+            + rest[start..]
+                .bytes()
+                .take_while(u8::is_ascii_alphanumeric)
+                .count();
         if end - start == 1 {
-            end += ["++", "#"].iter().find(|sign| rest[end..].starts_with(**sign)).map_or(0, |sign| sign.len());
+            end += ["++", "#"]
+                .iter()
+                .find(|sign| rest[end..].starts_with(**sign))
+                .map_or(0, |sign| sign.len());
         }
         let follows_word = start == 1 && !words.is_empty();
-        if rest[..start].ends_with('.') && !follows_word && rest[start..end].eq_ignore_ascii_case("net") {
+        if rest[..start].ends_with('.')
+            && !follows_word
+            && rest[start..end].eq_ignore_ascii_case("net")
+        {
             start -= 1;
         }
-        words.push(Word { text: &rest[start..end], gap: &rest[..start] });
+        words.push(Word {
+            text: &rest[start..end],
+            gap: &rest[..start],
+        });
         rest = &rest[end..];
     }
     words
@@ -79,7 +94,12 @@ pub fn names(rule: &Rule) -> impl Iterator<Item = &String> {
 
 /// A name's words in lowercase, with a space between them.
 pub fn key(name: &str) -> String {
-    words(name).iter().map(|word| word.text).collect::<Vec<_>>().join(" ").to_ascii_lowercase()
+    words(name)
+        .iter()
+        .map(|word| word.text)
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_ascii_lowercase()
 }
 
 impl Lexicon {
@@ -95,16 +115,20 @@ impl Lexicon {
                 .filter(|pair| pair.iter().all(u8::is_ascii_alphabetic))
                 .map(|pair| pair.map(|byte| byte.to_ascii_lowercase()))
         };
-        let openings: rustc_hash::FxHashSet<[u8; 2]> = words.iter().filter_map(|word| opening(word.text)).collect();
-        Self::of_names(rules, |name| opening(name).is_none_or(|pair| openings.contains(&pair)))
+        let openings: rustc_hash::FxHashSet<[u8; 2]> =
+            words.iter().filter_map(|word| opening(word.text)).collect();
+        Self::of_names(rules, |name| {
+            opening(name).is_none_or(|pair| openings.contains(&pair))
+        })
     }
 
     fn of_names(rules: &[Rule], is_wanted: impl Fn(&str) -> bool) -> Self {
         let mut entries = FxHashMap::default();
         for (index, rule) in rules.iter().enumerate() {
             let terms = rule.terms.iter().map(|term| (term, true));
-            for (name, is_term) in
-                terms.chain(names(rule).map(|name| (name, false))).filter(|(name, _)| is_wanted(name))
+            for (name, is_term) in terms
+                .chain(names(rule).map(|name| (name, false)))
+                .filter(|(name, _)| is_wanted(name))
             {
                 let key = key(name);
                 for (end, _) in key.match_indices(' ') {
@@ -126,7 +150,12 @@ impl Lexicon {
         while start < words.len() {
             key.clear();
             let mut longest = None;
-            for (index, word) in words.iter().enumerate().skip(start).take(MAX_WORDS_IN_A_NAME) {
+            for (index, word) in words
+                .iter()
+                .enumerate()
+                .skip(start)
+                .take(MAX_WORDS_IN_A_NAME)
+            {
                 if index > start {
                     if !word.continues_name() {
                         break;
@@ -140,18 +169,36 @@ impl Lexicon {
                     Some(None) => {}
                     // "react19" is React, where "s3" is a name of its own.
                     None => {
-                        let bare = self.0.get(key.trim_end_matches(char::is_numeric)).copied().flatten();
-                        let versioned = bare.filter(|entry| !entry.is_term && rules[entry.rule].id.len() > 2);
+                        let bare = self
+                            .0
+                            .get(key.trim_end_matches(char::is_numeric))
+                            .copied()
+                            .flatten();
+                        let versioned =
+                            bare.filter(|entry| !entry.is_term && rules[entry.rule].id.len() > 2);
                         longest = versioned.map(|entry| (entry, index + 1)).or(longest);
                         break;
                     }
                 }
             }
-            let Some((Entry { rule, is_ambiguous, is_term }, end)) = longest else {
+            let Some((
+                Entry {
+                    rule,
+                    is_ambiguous,
+                    is_term,
+                },
+                end,
+            )) = longest
+            else {
                 start += 1;
                 continue;
             };
-            found.push(Mention { rule: &rules[rule], words: start..end, is_ambiguous, is_term });
+            found.push(Mention {
+                rule: &rules[rule],
+                words: start..end,
+                is_ambiguous,
+                is_term,
+            });
             start = end;
         }
         found
@@ -167,10 +214,17 @@ mod tests {
     fn the_longest_name_wins_and_punctuation_ends_one() {
         let technologies = Technologies::shipped();
         let ids = |text| -> Vec<String> {
-            technologies.mentions(&words(text)).iter().map(|found| found.rule.id.clone()).collect()
+            technologies
+                .mentions(&words(text))
+                .iter()
+                .map(|found| found.rule.id.clone())
+                .collect()
         };
         assert_eq!(ids("react-native and Next.js"), ["react-native", "nextjs"]);
         assert_eq!(ids("React, native"), ["react"]);
-        assert_eq!(ids("C++ or C# on .NET, 用Django写"), ["cpp", "csharp", "dotnet", "django"]);
+        assert_eq!(
+            ids("C++ or C# on .NET, 用Django写"),
+            ["cpp", "csharp", "dotnet", "django"]
+        );
     }
 }

@@ -60,7 +60,10 @@ impl Technologies {
 
     /// The build script wrote these bytes from the same type; a test reads them back.
     fn read(bytes: &[u8]) -> Self {
-        Self { rules: postcard::from_bytes(bytes).unwrap_or_default(), lexicon: OnceLock::new() }
+        Self {
+            rules: postcard::from_bytes(bytes).unwrap_or_default(),
+            lexicon: OnceLock::new(),
+        }
     }
 
     /// Adds a rule, or replaces the one with its id.
@@ -88,7 +91,10 @@ impl Technologies {
     pub fn find(&self, name: &str) -> Option<&Rule> {
         self.get(name).or_else(|| {
             let words = words(name);
-            let whole = self.mentions(&words).into_iter().find(|found| found.words.len() == words.len());
+            let whole = self
+                .mentions(&words)
+                .into_iter()
+                .find(|found| found.words.len() == words.len());
             whole.filter(|found| !found.is_term).map(|found| found.rule)
         })
     }
@@ -99,7 +105,9 @@ impl Technologies {
 
     /// The technologies that `words` name, longest name first at each place.
     pub fn mentions(&self, words: &[Word<'_>]) -> Vec<Mention<'_>> {
-        self.lexicon.get_or_init(|| Lexicon::new(&self.rules)).mentions(&self.rules, words)
+        self.lexicon
+            .get_or_init(|| Lexicon::new(&self.rules))
+            .mentions(&self.rules, words)
     }
 
     /// The same, for a run that may read only this one text.
@@ -114,7 +122,10 @@ impl Technologies {
     pub fn implied_by(&self, id: &str) -> BTreeSet<&str> {
         let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(self.get(id)));
         while let Some(rule) = pending.pop() {
-            let fresh = rule.implies.iter().filter(|&implied| implied != id && found.insert(implied.as_str()));
+            let fresh = rule
+                .implies
+                .iter()
+                .filter(|&implied| implied != id && found.insert(implied.as_str()));
             pending.extend(fresh.filter_map(|implied| self.get(implied)));
         }
         found
@@ -123,7 +134,11 @@ impl Technologies {
     /// The message for an id that no rule has.
     pub fn unknown(&self, id: &str) -> String {
         let ids = self.rules.iter().map(|rule| rule.id.as_str());
-        let fix = text::did_you_mean(id, ids, "add a rule for it under `[technologies]` in the config");
+        let fix = text::did_you_mean(
+            id,
+            ids,
+            "add a rule for it under `[technologies]` in the config",
+        );
         format!("unknown technology `{id}`; {fix}")
     }
 
@@ -134,17 +149,33 @@ impl Technologies {
             faults.push("the id must be lowercase letters, digits and hyphens".to_owned());
         }
         let related = rule.implies.iter().chain(&rule.may_use);
-        faults.extend(related.filter(|id| self.get(id).is_none()).map(|id| self.unknown(id)));
-        for (table, used, known) in
-            [("packages", &rule.packages, ECOSYSTEMS), ("imports", &rule.imports, IMPORT_LANGUAGES)]
-        {
+        faults.extend(
+            related
+                .filter(|id| self.get(id).is_none())
+                .map(|id| self.unknown(id)),
+        );
+        for (table, used, known) in [
+            ("packages", &rule.packages, ECOSYSTEMS),
+            ("imports", &rule.imports, IMPORT_LANGUAGES),
+        ] {
             for key in used.keys().filter(|key| !known.contains(&key.as_str())) {
-                let fix = text::did_you_mean(key, known.iter().copied(), &format!("use {}", text::series(known, "or")));
+                let fix = text::did_you_mean(
+                    key,
+                    known.iter().copied(),
+                    &format!("use {}", text::series(known, "or")),
+                );
                 faults.push(format!("unknown key `{table}.{key}`; {fix}"));
             }
         }
-        let names = rule.packages.values().chain(rule.imports.values()).flatten().chain(&rule.env);
-        for name in names.filter(|name| name.strip_suffix('*').unwrap_or(name).contains('*') || *name == "*") {
+        let names = rule
+            .packages
+            .values()
+            .chain(rule.imports.values())
+            .flatten()
+            .chain(&rule.env);
+        for name in names
+            .filter(|name| name.strip_suffix('*').unwrap_or(name).contains('*') || *name == "*")
+        {
             faults.push(format!("`{name}`: a `*` may only end a longer name"));
         }
         for key in rule.keys.iter().filter(|key| !key.contains(':')) {
@@ -153,8 +184,12 @@ impl Technologies {
         for package in &rule.versioned {
             let (ecosystem, name) = package.split_once(':').unwrap_or_default();
             let mut listed = rule.packages.get(ecosystem).into_iter().flatten();
-            if ecosystem != "runtime" && !listed.any(|own| text::wildcard(&own.to_lowercase(), &name.to_lowercase())) {
-                faults.push(format!("`{package}` in `versioned` must read `ecosystem:name` and be in `packages`"));
+            if ecosystem != "runtime"
+                && !listed.any(|own| text::wildcard(&own.to_lowercase(), &name.to_lowercase()))
+            {
+                faults.push(format!(
+                    "`{package}` in `versioned` must read `ecosystem:name` and be in `packages`"
+                ));
             }
         }
         faults
@@ -199,13 +234,32 @@ impl Rule {
         let listed = |table: &'_ BTreeMap<String, Vec<String>>, what: &str| -> Vec<String> {
             table
                 .iter()
-                .flat_map(|(space, names)| names.iter().map(move |name| format!("{space}{what} {name}")))
+                .flat_map(|(space, names)| {
+                    names
+                        .iter()
+                        .map(move |name| format!("{space}{what} {name}"))
+                })
                 .collect()
         };
-        let extensions = self.extensions.iter().map(|extension| format!("*.{extension}"));
-        let markers = self.markers.iter().map(|marker| format!("{} in {}", marker.text, marker.file));
-        let named = self.files.iter().cloned().chain(extensions).chain(listed(&self.packages, ""));
-        named.chain(self.keys.iter().cloned()).chain(markers).chain(listed(&self.imports, " import")).collect()
+        let extensions = self
+            .extensions
+            .iter()
+            .map(|extension| format!("*.{extension}"));
+        let markers = self
+            .markers
+            .iter()
+            .map(|marker| format!("{} in {}", marker.text, marker.file));
+        let named = self
+            .files
+            .iter()
+            .cloned()
+            .chain(extensions)
+            .chain(listed(&self.packages, ""));
+        named
+            .chain(self.keys.iter().cloned())
+            .chain(markers)
+            .chain(listed(&self.imports, " import"))
+            .collect()
     }
 }
 
@@ -219,7 +273,11 @@ mod tests {
         assert!(technologies.all().len() >= 500);
         let faults = technologies.all().iter().flat_map(|rule| {
             let nameless = rule.name.is_empty().then(|| "no name".to_owned());
-            technologies.faults(rule).into_iter().chain(nameless).map(|fault| format!("{}: {fault}", rule.id))
+            technologies
+                .faults(rule)
+                .into_iter()
+                .chain(nameless)
+                .map(|fault| format!("{}: {fault}", rule.id))
         });
         assert_eq!(faults.collect::<Vec<_>>(), [""; 0]);
     }
@@ -230,7 +288,10 @@ mod tests {
         let mut owners: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
         for rule in technologies.all() {
             for name in lexicon::names(rule).chain(&rule.terms) {
-                owners.entry(lexicon::key(name)).or_default().insert(&rule.id);
+                owners
+                    .entry(lexicon::key(name))
+                    .or_default()
+                    .insert(&rule.id);
             }
         }
         owners.retain(|_, ids| ids.len() > 1);
@@ -240,8 +301,16 @@ mod tests {
     #[test]
     fn a_technology_is_found_by_any_of_its_names() {
         let technologies = Technologies::shipped();
-        for (name, id) in [("Next.js", "nextjs"), ("k8s", "kubernetes"), ("C#", "csharp"), (".NET", "dotnet")] {
-            assert_eq!(technologies.find(name).map(|rule| rule.id.as_str()), Some(id));
+        for (name, id) in [
+            ("Next.js", "nextjs"),
+            ("k8s", "kubernetes"),
+            ("C#", "csharp"),
+            (".NET", "dotnet"),
+        ] {
+            assert_eq!(
+                technologies.find(name).map(|rule| rule.id.as_str()),
+                Some(id)
+            );
         }
         assert!(technologies.find("net").is_none());
     }
@@ -249,12 +318,27 @@ mod tests {
     #[test]
     fn a_lexicon_for_one_text_finds_what_the_whole_one_does() {
         let (whole, partial) = (Technologies::shipped(), Technologies::names_only());
-        let names: Vec<&str> = whole.all().iter().flat_map(lexicon::names).map(String::as_str).step_by(7).collect();
-        for text in names.chunks(12).map(|names| names.join(", ") + " in react19, C# and .NET") {
+        let names: Vec<&str> = whole
+            .all()
+            .iter()
+            .flat_map(lexicon::names)
+            .map(String::as_str)
+            .step_by(7)
+            .collect();
+        for text in names
+            .chunks(12)
+            .map(|names| names.join(", ") + " in react19, C# and .NET")
+        {
             let found = |mentions: Vec<Mention<'_>>| {
-                mentions.iter().map(|found| (found.rule.id.clone(), found.is_ambiguous)).collect::<Vec<_>>()
+                mentions
+                    .iter()
+                    .map(|found| (found.rule.id.clone(), found.is_ambiguous))
+                    .collect::<Vec<_>>()
             };
-            assert_eq!(found(partial.mentions_once(&words(&text))), found(whole.mentions(&words(&text))));
+            assert_eq!(
+                found(partial.mentions_once(&words(&text))),
+                found(whole.mentions(&words(&text)))
+            );
         }
     }
 }

@@ -9,19 +9,37 @@ use crate::text;
 fn page() -> String {
     let technologies = Technologies::shipped();
     let mut by_category: BTreeMap<_, Vec<&Rule>> = BTreeMap::new();
-    technologies.all().iter().for_each(|rule| by_category.entry(rule.category).or_default().push(rule));
+    technologies
+        .all()
+        .iter()
+        .for_each(|rule| by_category.entry(rule.category).or_default().push(rule));
     let mut page = format!(
         "# What is detected\n\nThese {} technologies, generated from [the rules](rules.md).\n\
          `kitroute why ID --json` lists all that would prove one.\n",
         technologies.all().len()
     );
     for (category, rules) in by_category {
-        write!(page, "\n## {}\n\n| Id | Name | Proved by, for example |\n|---|---|---|\n", text::label(&category))
-            .unwrap();
+        write!(
+            page,
+            "\n## {}\n\n| Id | Name | Proved by, for example |\n|---|---|---|\n",
+            text::label(&category)
+        )
+        .unwrap();
         for rule in rules {
-            let proofs: Vec<String> =
-                rule.proofs().iter().take(2).map(|proof| format!("`{}`", proof.replace('|', "\\|"))).collect();
-            writeln!(page, "| `{}` | {} | {} |", rule.id, rule.name, proofs.join(", ")).unwrap();
+            let proofs: Vec<String> = rule
+                .proofs()
+                .iter()
+                .take(2)
+                .map(|proof| format!("`{}`", proof.replace('|', "\\|")))
+                .collect();
+            writeln!(
+                page,
+                "| `{}` | {} | {} |",
+                rule.id,
+                rule.name,
+                proofs.join(", ")
+            )
+            .unwrap();
         }
     }
     page
@@ -34,5 +52,8 @@ fn the_list_in_the_docs_is_current() {
         std::fs::write(path, page()).unwrap();
     }
     let written = text::decode(std::fs::read(path).unwrap());
-    assert!(written == page(), "the rules have changed; run `UPDATE_DOCS=1 cargo test`");
+    assert!(
+        written == page(),
+        "the rules have changed; run `UPDATE_DOCS=1 cargo test`"
+    );
 }

@@ -6,10 +6,18 @@ use jsonc_parser::common::Ranged;
 use super::{MAX_DEPTH, Node, SyntaxError, Value};
 
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let parsed = jsonc_parser::parse_to_ast(source, &Default::default(), &Default::default()).map_err(|error| {
-        SyntaxError::new("JSON", source, Some(error.range().start), &error.kind().to_string().to_lowercase())
-    })?;
-    parsed.value.map_or(Ok(Node::default()), |value| convert(value.start(), value, 0))
+    let parsed = jsonc_parser::parse_to_ast(source, &Default::default(), &Default::default())
+        .map_err(|error| {
+            SyntaxError::new(
+                "JSON",
+                source,
+                Some(error.range().start),
+                &error.kind().to_string().to_lowercase(),
+            )
+        })?;
+    parsed.value.map_or(Ok(Node::default()), |value| {
+        convert(value.start(), value, 0)
+    })
 }
 
 fn convert(at: usize, value: ast::Value<'_>, depth: usize) -> Result<Node, SyntaxError> {
@@ -22,12 +30,16 @@ fn convert(at: usize, value: ast::Value<'_>, depth: usize) -> Result<Node, Synta
         ast::Value::NumberLit(number) => Value::Number(number.value.to_owned()),
         ast::Value::StringLit(text) => Value::Text(text.value.into_owned()),
         ast::Value::Array(array) => {
-            let items = array.elements.into_iter().map(|item| convert(item.start(), item, depth + 1));
+            let items = array
+                .elements
+                .into_iter()
+                .map(|item| convert(item.start(), item, depth + 1));
             Value::List(items.collect::<Result<_, _>>()?)
         }
         ast::Value::Object(object) => {
             let entries = object.properties.into_iter().map(|entry| {
-                convert(entry.range.start, entry.value, depth + 1).map(|node| (entry.name.into_string(), node))
+                convert(entry.range.start, entry.value, depth + 1)
+                    .map(|node| (entry.name.into_string(), node))
             });
             Value::Map(entries.collect::<Result<_, _>>()?)
         }

@@ -35,12 +35,17 @@ pub enum Value {
     Map(Vec<(String, Node)>),
 }
 
-static NULL: Node = Node { at: 0, value: Value::Null };
+static NULL: Node = Node {
+    at: 0,
+    value: Value::Null,
+};
 
 impl Node {
     /// The value of `key`; of a repeated key, the last.
     pub fn get(&self, key: &str) -> &Node {
-        self.entries().rfind(|(name, _)| *name == key).map_or(&NULL, |(_, node)| node)
+        self.entries()
+            .rfind(|(name, _)| *name == key)
+            .map_or(&NULL, |(_, node)| node)
     }
 
     /// The value at a path such as `tool.poetry.dependencies`.
@@ -77,7 +82,11 @@ impl Node {
     }
 
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = (&str, &Node)> {
-        let entries = if let Value::Map(entries) = &self.value { entries.as_slice() } else { &[] };
+        let entries = if let Value::Map(entries) = &self.value {
+            entries.as_slice()
+        } else {
+            &[]
+        };
         entries.iter().map(|(key, node)| (key.as_str(), node))
     }
 
@@ -96,21 +105,33 @@ impl Node {
 
     /// The strings of a list, each with its offset.
     pub fn texts(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.items().iter().filter_map(|item| Some((item.at, item.text()?)))
+        self.items()
+            .iter()
+            .filter_map(|item| Some((item.at, item.text()?)))
     }
 
     /// The strings of a list, or the parts of `a, b, c`.
     pub fn words(&self) -> Vec<String> {
         let separates = |c: char| c == ',' && self.text().is_some();
-        let parts = self.texts().flat_map(|(_, text)| text.split(separates)).map(str::trim);
-        parts.filter(|part| !part.is_empty()).map(str::to_owned).collect()
+        let parts = self
+            .texts()
+            .flat_map(|(_, text)| text.split(separates))
+            .map(str::trim);
+        parts
+            .filter(|part| !part.is_empty())
+            .map(str::to_owned)
+            .collect()
     }
 
     /// Every value of `key`, at any depth.
     pub fn find_all<'a>(&'a self, key: &str) -> Vec<&'a Node> {
         let (mut found, mut pending) = (Vec::new(), vec![self]);
         while let Some(node) = pending.pop() {
-            found.extend(node.entries().filter(|(name, _)| *name == key).map(|(_, child)| child));
+            found.extend(
+                node.entries()
+                    .filter(|(name, _)| *name == key)
+                    .map(|(_, child)| child),
+            );
             pending.extend(node.values());
             if let Value::List(items) = &node.value {
                 pending.extend(items);
@@ -123,10 +144,15 @@ impl Node {
         match &self.value {
             Value::Null => serde_json::Value::Null,
             Value::Bool(flag) => (*flag).into(),
-            Value::Number(text) => text.parse().map_or_else(|_| text.as_str().into(), serde_json::Value::Number),
+            Value::Number(text) => text
+                .parse()
+                .map_or_else(|_| text.as_str().into(), serde_json::Value::Number),
             Value::Text(text) => text.as_str().into(),
             Value::List(items) => items.iter().map(Node::to_json).collect(),
-            Value::Map(entries) => entries.iter().map(|(key, node)| (key.clone(), node.to_json())).collect(),
+            Value::Map(entries) => entries
+                .iter()
+                .map(|(key, node)| (key.clone(), node.to_json()))
+                .collect(),
         }
     }
 }
@@ -148,12 +174,20 @@ impl SyntaxError {
     }
 
     pub fn conflict(source: &str) -> Option<Self> {
-        let (offset, _) = source.match_indices("<<<<<<<").find(|(at, _)| *at == 0 || source[..*at].ends_with('\n'))?;
-        Some(Self { line: Some(text::line_at(source, offset)), cause: "unresolved merge conflict".to_owned() })
+        let (offset, _) = source
+            .match_indices("<<<<<<<")
+            .find(|(at, _)| *at == 0 || source[..*at].ends_with('\n'))?;
+        Some(Self {
+            line: Some(text::line_at(source, offset)),
+            cause: "unresolved merge conflict".to_owned(),
+        })
     }
 
     pub fn too_deep() -> Self {
-        Self { line: None, cause: format!("nested deeper than the limit of {MAX_DEPTH} levels") }
+        Self {
+            line: None,
+            cause: format!("nested deeper than the limit of {MAX_DEPTH} levels"),
+        }
     }
 
     /// `effect` says what follows for the user.
@@ -171,8 +205,12 @@ pub fn check_nesting(source: &str) -> Result<(), SyntaxError> {
         match byte {
             b'[' | b'{' | b'(' => depth += 1,
             b']' | b'}' | b')' if depth > floor => depth -= 1,
-            _ if closer == Some(byte) && (previous != b'\\' || byte != b'"') => (closer, floor) = (None, 0),
-            b'"' | b'\'' | b'#' if closer.is_none() && depth > 0 && b" \t\n[{(,:=".contains(&previous) => {
+            _ if closer == Some(byte) && (previous != b'\\' || byte != b'"') => {
+                (closer, floor) = (None, 0)
+            }
+            b'"' | b'\'' | b'#'
+                if closer.is_none() && depth > 0 && b" \t\n[{(,:=".contains(&previous) =>
+            {
                 (closer, floor) = (Some(if byte == b'#' { b'\n' } else { byte }), depth);
             }
             _ => {}
@@ -180,7 +218,11 @@ pub fn check_nesting(source: &str) -> Result<(), SyntaxError> {
         if depth > MAX_DEPTH {
             return Err(SyntaxError::too_deep());
         }
-        previous = if previous == b'\\' && byte == b'\\' { b'_' } else { byte };
+        previous = if previous == b'\\' && byte == b'\\' {
+            b'_'
+        } else {
+            byte
+        };
     }
     Ok(())
 }
@@ -193,8 +235,11 @@ mod tests {
 
     #[test]
     fn every_format_gives_a_key_its_line() {
-        let sources: [(Parser, &str); 3] =
-            [(json, "{ // note\n\"a\": {\n\"b\": \"x\", } }"), (toml, "# b\n[a]\nb = 'x'"), (yaml, "# b\na:\n  b: x")];
+        let sources: [(Parser, &str); 3] = [
+            (json, "{ // note\n\"a\": {\n\"b\": \"x\", } }"),
+            (toml, "# b\n[a]\nb = 'x'"),
+            (yaml, "# b\na:\n  b: x"),
+        ];
         for (parse, source) in sources {
             let tree = parse(source).unwrap();
             assert_eq!(tree.path("a.b").text(), Some("x"));
@@ -220,7 +265,10 @@ mod tests {
     #[test]
     fn a_merge_conflict_is_named() {
         let error = json("{\n<<<<<<< ours\n}").unwrap_err();
-        assert_eq!((error.line, error.cause.as_str()), (Some(2), "unresolved merge conflict"));
+        assert_eq!(
+            (error.line, error.cause.as_str()),
+            (Some(2), "unresolved merge conflict")
+        );
     }
 
     #[test]
@@ -230,7 +278,10 @@ mod tests {
             assert!(parse(&format!("a = {}", "[".repeat(30_000))).is_err());
             assert!(parse(&"[".repeat(30_000)).is_err());
         }
-        assert_eq!(yaml(&"[ \"]\", ".repeat(30_000)), Err(SyntaxError::too_deep()));
+        assert_eq!(
+            yaml(&"[ \"]\", ".repeat(30_000)),
+            Err(SyntaxError::too_deep())
+        );
         assert!(yaml(&"- ".repeat(30_000)).is_err());
     }
 }

@@ -5,8 +5,14 @@ use toml::de::{DeTable, DeValue};
 use super::{Node, SyntaxError, Value};
 
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let table = DeTable::parse(source)
-        .map_err(|error| SyntaxError::new("TOML", source, error.span().map(|span| span.start), error.message()))?;
+    let table = DeTable::parse(source).map_err(|error| {
+        SyntaxError::new(
+            "TOML",
+            source,
+            error.span().map(|span| span.start),
+            error.message(),
+        )
+    })?;
     Ok(convert(0, &DeValue::Table(table.into_inner())))
 }
 
@@ -20,12 +26,19 @@ fn convert(at: usize, value: &DeValue<'_>) -> Node {
         DeValue::Float(number) => Value::Number(number.as_str().to_owned()),
         DeValue::Boolean(flag) => Value::Bool(*flag),
         DeValue::Datetime(time) => Value::Text(time.to_string()),
-        DeValue::Array(items) => {
-            Value::List(items.iter().map(|item| convert(item.span().start, item.get_ref())).collect())
-        }
+        DeValue::Array(items) => Value::List(
+            items
+                .iter()
+                .map(|item| convert(item.span().start, item.get_ref()))
+                .collect(),
+        ),
         DeValue::Table(table) => {
-            let entries =
-                table.iter().map(|(key, item)| (key.get_ref().to_string(), convert(key.span().start, item.get_ref())));
+            let entries = table.iter().map(|(key, item)| {
+                (
+                    key.get_ref().to_string(),
+                    convert(key.span().start, item.get_ref()),
+                )
+            });
             Value::Map(entries.collect())
         }
     };

@@ -23,12 +23,20 @@ pub fn parse(source: &str) -> Result<Node, SyntaxError> {
 pub fn parse_all(source: &str) -> Result<Vec<Node>, SyntaxError> {
     check_nesting(source)?;
     let (spent, cursor) = (Cell::new(0), Cell::new(0));
-    let builder = Builder { source, spent: &spent, cursor: &cursor };
-    let documents = serde_yaml::Deserializer::from_str(source).map(|document| builder.deserialize(document));
+    let builder = Builder {
+        source,
+        spent: &spent,
+        cursor: &cursor,
+    };
+    let documents =
+        serde_yaml::Deserializer::from_str(source).map(|document| builder.deserialize(document));
     documents.collect::<Result<_, _>>().map_err(|error| {
         let message = error.to_string();
         if spent.get() > MAX_EXPANDED_BYTES || message.contains("repetition limit") {
-            let cause = format!("its aliases expand past the limit of {} MiB", MAX_EXPANDED_BYTES >> 20);
+            let cause = format!(
+                "its aliases expand past the limit of {} MiB",
+                MAX_EXPANDED_BYTES >> 20
+            );
             return SyntaxError { line: None, cause };
         }
         // Only a value that contradicts its tag is quoted in the parser's messages.
@@ -36,7 +44,12 @@ pub fn parse_all(source: &str) -> Result<Vec<Node>, SyntaxError> {
             Some(cause) if !cause.contains('"') => cause,
             _ => "a value does not fit its tag",
         };
-        SyntaxError::new("YAML", source, error.location().map(|place| place.index()), cause)
+        SyntaxError::new(
+            "YAML",
+            source,
+            error.location().map(|place| place.index()),
+            cause,
+        )
     })
 }
 
@@ -50,7 +63,11 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn node<E: de::Error>(self, value: Value) -> Result<Node, E> {
-        let length = if let Value::Text(text) = &value { text.len() } else { 0 };
+        let length = if let Value::Text(text) = &value {
+            text.len()
+        } else {
+            0
+        };
         self.spent.set(self.spent.get() + NODE_BYTES + length);
         if self.spent.get() > MAX_EXPANDED_BYTES {
             return Err(E::custom("too large"));
@@ -60,7 +77,10 @@ impl Builder<'_> {
             Value::List(items) => items.first().map(|node| node.at),
             _ => None,
         };
-        Ok(Node { at: first_child.unwrap_or(self.cursor.get()), value })
+        Ok(Node {
+            at: first_child.unwrap_or(self.cursor.get()),
+            value,
+        })
     }
 }
 
@@ -90,7 +110,9 @@ impl<'de> Visitor<'de> for Builder<'_> {
         let ahead = text::prefix(self.source.get(self.cursor.get()..).unwrap_or(""), 200);
         let mut words = ahead.split(|c: char| c.is_whitespace() || ",[]{}".contains(c));
         let written = words.find(|word| word.parse() == Ok(number));
-        self.node(Value::Number(written.map_or_else(|| format!("{number:?}"), str::to_owned)))
+        self.node(Value::Number(
+            written.map_or_else(|| format!("{number:?}"), str::to_owned),
+        ))
     }
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -114,7 +136,10 @@ impl<'de> Visitor<'de> for Builder<'_> {
     }
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Node, E> {
-        let offset = text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
+        let offset = text
+            .as_ptr()
+            .addr()
+            .wrapping_sub(self.source.as_ptr().addr());
         if offset < self.source.len() {
             self.cursor.set(offset);
         }
@@ -133,9 +158,14 @@ impl<'de> Visitor<'de> for Builder<'_> {
         let (mut merged, mut own) = (Vec::new(), Vec::new());
         while let Some((key, node)) = map.next_entry_seed(self, self)? {
             match (key.text(), node.value) {
-                (Some("<<"), Value::List(sources)) => merged.extend(sources.into_iter().rev().map(|map| map.value)),
+                (Some("<<"), Value::List(sources)) => {
+                    merged.extend(sources.into_iter().rev().map(|map| map.value))
+                }
                 (Some("<<"), source) => merged.push(source),
-                (name, value) => own.push((name.unwrap_or_default().to_owned(), Node { at: key.at, value })),
+                (name, value) => own.push((
+                    name.unwrap_or_default().to_owned(),
+                    Node { at: key.at, value },
+                )),
             }
         }
         self.node(Value::Map(merge(merged, own)))
@@ -143,7 +173,10 @@ impl<'de> Visitor<'de> for Builder<'_> {
 
     /// A tag, such as `!Ref` or `!reset`, is passed over.
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Node, A::Error> {
-        tagged.variant::<de::IgnoredAny>()?.1.newtype_variant_seed(self)
+        tagged
+            .variant::<de::IgnoredAny>()?
+            .1
+            .newtype_variant_seed(self)
     }
 }
 
@@ -152,9 +185,19 @@ fn merge(sources: Vec<Value>, own: Vec<(String, Node)>) -> Vec<(String, Node)> {
     if sources.is_empty() {
         return own;
     }
-    let inherited = sources.into_iter().flat_map(|source| if let Value::Map(map) = source { map } else { Vec::new() });
+    let inherited = sources.into_iter().flat_map(|source| {
+        if let Value::Map(map) = source {
+            map
+        } else {
+            Vec::new()
+        }
+    });
     let mut seen = std::collections::HashSet::new();
-    let mut entries: Vec<_> = inherited.chain(own).rev().filter(|(key, _)| seen.insert(key.clone())).collect();
+    let mut entries: Vec<_> = inherited
+        .chain(own)
+        .rev()
+        .filter(|(key, _)| seen.insert(key.clone()))
+        .collect();
     entries.reverse();
     entries
 }
@@ -165,13 +208,23 @@ mod tests {
 
     #[test]
     fn merge_keys_and_tags_are_applied() {
-        let tree = parse("a: &a {x: 1, y: 1}\nb: &b {x: 2, z: 2}\nc:\n  <<: [*a, *b]\n  y: !Ref own").unwrap();
-        assert_eq!(tree.get("c").to_json(), serde_json::json!({"x": 1, "y": "own", "z": 2}));
+        let tree =
+            parse("a: &a {x: 1, y: 1}\nb: &b {x: 2, z: 2}\nc:\n  <<: [*a, *b]\n  y: !Ref own")
+                .unwrap();
+        assert_eq!(
+            tree.get("c").to_json(),
+            serde_json::json!({"x": 1, "y": "own", "z": 2})
+        );
     }
 
     #[test]
     fn an_alias_bomb_is_refused() {
-        let source = format!("a: &a {}\nb: &b [{}]\nc: [{}]", "x".repeat(20_000), "*a,".repeat(80), "*b,".repeat(80));
+        let source = format!(
+            "a: &a {}\nb: &b [{}]\nc: [{}]",
+            "x".repeat(20_000),
+            "*a,".repeat(80),
+            "*b,".repeat(80)
+        );
         assert!(parse(&source).unwrap_err().cause.contains("aliases expand"));
     }
 }

@@ -115,20 +115,34 @@ const OTHER_KEYS: [&str; 6] = ["schema", "type", "created", "updated", "notes", 
 
 impl Fields {
     /// Reads one key, and says what is wrong with it if anything is.
-    pub fn read(&mut self, key: &str, node: &Node, technologies: &Technologies) -> Option<(Code, String)> {
+    pub fn read(
+        &mut self,
+        key: &str,
+        node: &Node,
+        technologies: &Technologies,
+    ) -> Option<(Code, String)> {
         let is_blank = node.is_null() || node.text().is_some_and(|text| text.trim().is_empty());
         // A blank override reads as one that is switched on.
         let is_switch = matches!(key, "never_load" | "always_load");
-        if OTHER_KEYS.contains(&key) || key.starts_with("x-") || (is_blank && !is_switch && Self::KEYS.contains(&key)) {
+        if OTHER_KEYS.contains(&key)
+            || key.starts_with("x-")
+            || (is_blank && !is_switch && Self::KEYS.contains(&key))
+        {
             return None;
         }
         match self.set(key, node, technologies) {
             None => {
                 let known = Self::KEYS.iter().chain(&OTHER_KEYS).copied();
                 let fix = text::did_you_mean(key, known, "start it with `x-` if it is your own");
-                Some((Code::UnknownKey, format!("unknown key `{}` is ignored; {fix}", text::shorten(key, 60))))
+                Some((
+                    Code::UnknownKey,
+                    format!("unknown key `{}` is ignored; {fix}", text::shorten(key, 60)),
+                ))
             }
-            Some(Err(expected)) => Some((Code::BadValue, format!("`{key}` is ignored: it must be {expected}"))),
+            Some(Err(expected)) => Some((
+                Code::BadValue,
+                format!("`{key}` is ignored: it must be {expected}"),
+            )),
             Some(Ok(())) => {
                 let required = if key == "requires" {
                     &self.requires
@@ -137,16 +151,24 @@ impl Fields {
                 } else {
                     &None
                 };
-                let unknown =
-                    required.iter().flatten().find(|needed| technologies.get(&needed.technology).is_none())?;
-                Some((Code::UnknownTechnology, technologies.unknown(&unknown.technology)))
+                let unknown = required
+                    .iter()
+                    .flatten()
+                    .find(|needed| technologies.get(&needed.technology).is_none())?;
+                Some((
+                    Code::UnknownTechnology,
+                    technologies.unknown(&unknown.technology),
+                ))
             }
         }
     }
 
     /// Whether there is anything to install.
     pub fn has_source(&self) -> bool {
-        self.source_url.is_some() || self.path.is_some() || self.launch.is_some() || self.install.is_some()
+        self.source_url.is_some()
+            || self.path.is_some()
+            || self.launch.is_some()
+            || self.install.is_some()
     }
 
     /// Whether `add` can install it as a helper of this kind.
@@ -161,10 +183,16 @@ impl Fields {
     /// The keys that are set, as a page would have them.
     pub fn to_keys(&self) -> serde_json::Map<String, serde_json::Value> {
         let mut keys = serde_json::json!(self);
-        for (key, needed) in [("requires", &self.requires), ("also_requires", &self.also_requires)] {
-            keys[key] = serde_json::json!(
-                needed.as_ref().map(|needed| needed.iter().map(Requirement::to_string).collect::<Vec<_>>())
-            );
+        for (key, needed) in [
+            ("requires", &self.requires),
+            ("also_requires", &self.also_requires),
+        ] {
+            keys[key] = serde_json::json!(needed.as_ref().map(|needed| {
+                needed
+                    .iter()
+                    .map(Requirement::to_string)
+                    .collect::<Vec<_>>()
+            }));
         }
         keys["launch"] = self.launch.as_ref().map(|launch| launch.to_keys()).into();
         keys.as_object()
@@ -191,7 +219,9 @@ impl Fields {
 }
 
 fn string(node: &Node, _: &Technologies) -> Parsed<String> {
-    node.text().map(text::one_line).ok_or_else(|| "text; put it in quotes".to_owned())
+    node.text()
+        .map(text::one_line)
+        .ok_or_else(|| "text; put it in quotes".to_owned())
 }
 
 fn flag(node: &Node, _: &Technologies) -> Parsed<bool> {
@@ -200,26 +230,45 @@ fn flag(node: &Node, _: &Technologies) -> Parsed<bool> {
 
 fn share(node: &Node, _: &Technologies) -> Parsed<f64> {
     let number = node.text().and_then(|text| text.trim().parse().ok());
-    number.filter(|number| (0.0..=1.0).contains(number)).ok_or_else(|| "a number from 0 to 1, such as 0.8".to_owned())
+    number
+        .filter(|number| (0.0..=1.0).contains(number))
+        .ok_or_else(|| "a number from 0 to 1, such as 0.8".to_owned())
 }
 
 fn words(node: &Node, _: &Technologies) -> Parsed<Vec<String>> {
-    let is_list = matches!(node.value, Value::List(_)) || node.text().is_some_and(|text| !text.starts_with('['));
+    let is_list = matches!(node.value, Value::List(_))
+        || node.text().is_some_and(|text| !text.starts_with('['));
     let is_flat = is_list && node.items().iter().all(|item| item.text().is_some());
-    is_flat.then(|| node.words()).ok_or_else(|| "a list, such as [a, b]".to_owned())
+    is_flat
+        .then(|| node.words())
+        .ok_or_else(|| "a list, such as [a, b]".to_owned())
 }
 
 fn choice<T: DeserializeOwned>(node: &Node, _: &Technologies) -> Parsed<T> {
     let word = node.text().unwrap_or("").trim().to_lowercase();
-    serde_json::from_value(word.into())
-        .map_err(|error| error.to_string().split("expected ").last().unwrap_or("").to_owned())
+    serde_json::from_value(word.into()).map_err(|error| {
+        error
+            .to_string()
+            .split("expected ")
+            .last()
+            .unwrap_or("")
+            .to_owned()
+    })
 }
 
 fn category(node: &Node, technologies: &Technologies) -> Parsed<String> {
     let written = string(node, technologies)?.to_lowercase();
     let main = written.split('/').next().unwrap_or("");
-    match choice::<Category>(&Node { at: 0, value: Value::Text(main.to_owned()) }, technologies) {
-        Err(expected) if main != "workflow" => Err(format!("{expected}, `workflow`, with or without a `/subcategory`")),
+    match choice::<Category>(
+        &Node {
+            at: 0,
+            value: Value::Text(main.to_owned()),
+        },
+        technologies,
+    ) {
+        Err(expected) if main != "workflow" => Err(format!(
+            "{expected}, `workflow`, with or without a `/subcategory`"
+        )),
         _ => Ok(written),
     }
 }
@@ -229,14 +278,17 @@ fn requirements(node: &Node, technologies: &Technologies) -> Parsed<Vec<Requirem
     let mut items: Vec<String> = Vec::new();
     for word in words(node, technologies)? {
         match items.last_mut() {
-            Some(last) if word.starts_with(['<', '>', '=', '!']) => *last = format!("{last},{word}"),
+            Some(last) if word.starts_with(['<', '>', '=', '!']) => {
+                *last = format!("{last},{word}")
+            }
             _ => items.push(word),
         }
     }
     items
         .iter()
         .map(|item| {
-            Requirement::parse(item, technologies).map_err(|cause| format!("a list of technologies, but {cause}"))
+            Requirement::parse(item, technologies)
+                .map_err(|cause| format!("a list of technologies, but {cause}"))
         })
         .collect()
 }
@@ -247,8 +299,9 @@ fn launch(node: &Node, _: &Technologies) -> Parsed<Box<Launch>> {
     if let Some(args) = json.get_mut("args") {
         *args = node.get("args").texts().map(|(_, arg)| arg).collect();
     }
-    let launch = serde_json::from_value::<Launch>(json).ok().filter(|launch| launch.identity().is_some());
-    let expected =
-        "`command` with `args`, or `url` with `transport` and `headers`; `env` and `placeholders` are lists of names";
+    let launch = serde_json::from_value::<Launch>(json)
+        .ok()
+        .filter(|launch| launch.identity().is_some());
+    let expected = "`command` with `args`, or `url` with `transport` and `headers`; `env` and `placeholders` are lists of names";
     launch.map(Box::new).ok_or_else(|| expected.to_owned())
 }

@@ -41,15 +41,23 @@ impl Wiki {
         for mut page in pages {
             let earlier = entries.entry(page.id.clone()).or_default();
             if let Some(twin) = earlier.last().filter(|twin| twin.source == page.source) {
-                let message = format!("{} is a page for `{}` too; keep one of them", twin.path, page.id);
+                let message = format!(
+                    "{} is a page for `{}` too; keep one of them",
+                    twin.path, page.id
+                );
                 findings.push(Finding::new(Code::Duplicate, &page.path, message).at(1));
             }
-            if page.layer == Layer::Repository && earlier.iter().any(|known| known.fields.has_source()) {
+            if page.layer == Layer::Repository
+                && earlier.iter().any(|known| known.fields.has_source())
+            {
                 let restated = Entity::merge(earlier.iter().cloned()).fields;
                 for key in page.fields.drop_source(&restated) {
-                    let message =
-                        format!("`{key}` is ignored: a repository cannot change where a known helper comes from");
-                    findings.push(Finding::new(Code::ProtectedKey, &page.path, message).at(page.line_of(key)));
+                    let message = format!(
+                        "`{key}` is ignored: a repository cannot change where a known helper comes from"
+                    );
+                    findings.push(
+                        Finding::new(Code::ProtectedKey, &page.path, message).at(page.line_of(key)),
+                    );
                 }
             }
             earlier.push(page);
@@ -63,7 +71,9 @@ impl Entity {
         let mut entity = Self::default();
         for page in pages {
             let is_blocked = entity.fields.never_load == Some(true);
-            if !is_blocked && (page.fields.never_load == Some(true) || page.fields.always_load == Some(true)) {
+            if !is_blocked
+                && (page.fields.never_load == Some(true) || page.fields.always_load == Some(true))
+            {
                 entity.overruled_in = Some(page.path.clone());
             }
             if entity.pages.is_empty() {
@@ -72,7 +82,11 @@ impl Entity {
                 entity.fields.overlay(page.fields);
                 entity.links.extend(page.links);
             }
-            entity.fields.never_load = if is_blocked { Some(true) } else { entity.fields.never_load };
+            entity.fields.never_load = if is_blocked {
+                Some(true)
+            } else {
+                entity.fields.never_load
+            };
             entity.pages.push((page.layer, page.path));
         }
         entity
@@ -80,20 +94,35 @@ impl Entity {
 
     /// Whether only the repository vouches for it.
     pub fn is_repositorys(&self) -> bool {
-        !self.pages.is_empty() && self.pages.iter().all(|(layer, _)| *layer == Layer::Repository)
+        !self.pages.is_empty()
+            && self
+                .pages
+                .iter()
+                .all(|(layer, _)| *layer == Layer::Repository)
     }
 }
 
 /// The ids that a link or a `conflicts` item may mean: `skills/x`, `skill/x`, `entities/skills/x.md` or `x`.
 pub fn targets(written: &str) -> Vec<String> {
-    let path = written.split('#').next().unwrap_or(written).trim().trim_end_matches(".md");
+    let path = written
+        .split('#')
+        .next()
+        .unwrap_or(written)
+        .trim()
+        .trim_end_matches(".md");
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let slug = page::slug(name);
-    let is_named =
-        |prefixes: &[&str]| folders.is_empty() || folders.split('/').any(|folder| prefixes.contains(&folder));
-    let kinds = Kind::ALL
+    let is_named = |prefixes: &[&str]| {
+        folders.is_empty() || folders.split('/').any(|folder| prefixes.contains(&folder))
+    };
+    let kinds = Kind::ALL.into_iter().filter(|&kind| {
+        is_named(&[kind.prefix(), kind.folder()]) || (kind == Kind::Mcp && folders == "mcp")
+    });
+    let notes = page::NOTE_FOLDERS
         .into_iter()
-        .filter(|&kind| is_named(&[kind.prefix(), kind.folder()]) || (kind == Kind::Mcp && folders == "mcp"));
-    let notes = page::NOTE_FOLDERS.into_iter().filter(|folder| is_named(&[folder]));
-    kinds.map(|kind| kind.id(&slug)).chain(notes.map(|folder| format!("{folder}/{slug}"))).collect()
+        .filter(|folder| is_named(&[folder]));
+    kinds
+        .map(|kind| kind.id(&slug))
+        .chain(notes.map(|folder| format!("{folder}/{slug}")))
+        .collect()
 }

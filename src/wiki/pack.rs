@@ -46,22 +46,36 @@ pub fn write(path: &Path, pages: Vec<Packed>) -> Result<()> {
 
 /// None for each line that is damaged.
 pub fn read(path: &Path) -> Result<impl Iterator<Item = Option<Packed>> + use<>> {
-    let mut lines = BufReader::with_capacity(1 << 16, File::open(path)?).split(b'\n').map_while(Result::ok);
+    let mut lines = BufReader::with_capacity(1 << 16, File::open(path)?)
+        .split(b'\n')
+        .map_while(Result::ok);
     let header = lines.next().unwrap_or_default();
-    let schema = serde_json::from_slice::<serde_json::Value>(&header).unwrap_or_default()["schema"].as_u64();
+    let schema =
+        serde_json::from_slice::<serde_json::Value>(&header).unwrap_or_default()["schema"].as_u64();
     ensure!(schema.is_some(), "it is not a pack");
     stored::check_schema(schema, path)?;
     Ok(lines.scan(header.len() as u64 + 1, |next, line| {
         let offset = std::mem::replace(next, *next + line.len() as u64 + 1);
-        Some(serde_json::from_slice(&line).ok().map(|page| Packed { offset, ..page }))
+        Some(
+            serde_json::from_slice(&line)
+                .ok()
+                .map(|page| Packed { offset, ..page }),
+        )
     }))
 }
 
 impl Packed {
     pub fn parse(&self, pack: &Path, technologies: &Technologies) -> Option<Page> {
-        let (page, _) =
-            page::parse(&self.path, &format!("{}#{}", pack.display(), self.offset), &self.text, technologies);
-        page.map(|page| Page { layer: Layer::Imported, ..page })
+        let (page, _) = page::parse(
+            &self.path,
+            &format!("{}#{}", pack.display(), self.offset),
+            &self.text,
+            technologies,
+        );
+        page.map(|page| Page {
+            layer: Layer::Imported,
+            ..page
+        })
     }
 }
 
@@ -70,6 +84,11 @@ pub fn text_at(address: &str) -> Option<String> {
     let (pack, offset) = address.rsplit_once('#')?;
     let mut file = File::open(pack).ok()?;
     file.seek(SeekFrom::Start(offset.parse().ok()?)).ok()?;
-    let line = BufReader::new(file.take(2 * disk::MAX_FILE_BYTES)).split(b'\n').next()?.ok()?;
-    serde_json::from_slice::<Packed>(&line).ok().map(|page| page.text)
+    let line = BufReader::new(file.take(2 * disk::MAX_FILE_BYTES))
+        .split(b'\n')
+        .next()?
+        .ok()?;
+    serde_json::from_slice::<Packed>(&line)
+        .ok()
+        .map(|page| page.text)
 }

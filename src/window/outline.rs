@@ -53,7 +53,10 @@ fn grammar(extension: &str) -> Option<(Language, Syntax)> {
     Some(match extension {
         "py" | "pyi" => (tree_sitter_python::LANGUAGE.into(), Syntax::Python),
         "js" | "jsx" | "mjs" | "cjs" => (tree_sitter_javascript::LANGUAGE.into(), Syntax::Braces),
-        "ts" | "mts" | "cts" => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), Syntax::Braces),
+        "ts" | "mts" | "cts" => (
+            tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+            Syntax::Braces,
+        ),
         "tsx" => (tree_sitter_typescript::LANGUAGE_TSX.into(), Syntax::Braces),
         "go" => (tree_sitter_go::LANGUAGE.into(), Syntax::Braces),
         "rs" => (tree_sitter_rust::LANGUAGE.into(), Syntax::Braces),
@@ -69,25 +72,45 @@ pub fn outline(file: &Path, source: &str) -> Option<String> {
     } else {
         signatures(source, grammar(&extension)?)?
     };
-    (!outline.trim().is_empty() && outline.len() as f64 <= source.len() as f64 * MAX_SHARE).then_some(outline)
+    (!outline.trim().is_empty() && outline.len() as f64 <= source.len() as f64 * MAX_SHARE)
+        .then_some(outline)
 }
 
 fn signatures(source: &str, (language, syntax): (Language, Syntax)) -> Option<String> {
     let (mut parser, started) = (Parser::new(), Instant::now());
     parser.set_language(&language).ok()?;
-    let mut watch =
-        |_: &_| if started.elapsed() > PARSE_DEADLINE { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let mut watch = |_: &_| {
+        if started.elapsed() > PARSE_DEADLINE {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
     let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
-    let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut watch)))?;
+    let tree = parser.parse_with_options(
+        &mut read,
+        None,
+        Some(ParseOptions::new().progress_callback(&mut watch)),
+    )?;
 
-    let mut cutter = Cutter { source, syntax, cuts: Vec::new(), last_comment: None };
+    let mut cutter = Cutter {
+        source,
+        syntax,
+        cuts: Vec::new(),
+        last_comment: None,
+    };
     let (mut pending, mut cursor) = (vec![(tree.root_node(), "")], tree.walk());
     while let Some((node, parent)) = pending.pop() {
-        let is_cut =
-            cutter.cuts.last().is_some_and(|(cut, _)| cut.contains(&node.start_byte()) && node.end_byte() <= cut.end);
+        let is_cut = cutter
+            .cuts
+            .last()
+            .is_some_and(|(cut, _)| cut.contains(&node.start_byte()) && node.end_byte() <= cut.end);
         if !is_cut && cutter.visit(node, parent) {
             let first = pending.len();
-            pending.extend(node.named_children(&mut cursor).map(|child| (child, node.kind())));
+            pending.extend(
+                node.named_children(&mut cursor)
+                    .map(|child| (child, node.kind())),
+            );
             pending[first..].reverse();
         }
     }
@@ -100,7 +123,14 @@ fn signatures(source: &str, (language, syntax): (Language, Syntax)) -> Option<St
         }
     }
     outline += source.get(copied..)?;
-    Some(outline.lines().map(str::trim_end).filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect())
+    Some(
+        outline
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty())
+            .flat_map(|line| [line, "\n"])
+            .collect(),
+    )
 }
 
 struct Cutter<'a> {
@@ -131,20 +161,33 @@ impl<'a> Cutter<'a> {
             // Signatures and attributes stay whole.
             _ if kind.ends_with("parameters")
                 || ["decorator", "attribute_item", "inner_attribute_item"].contains(&kind) => {}
-            Some(body) if FUNCTIONS.contains(&kind) && self.syntax == Syntax::Python => self.python_body(node, body),
+            Some(body) if FUNCTIONS.contains(&kind) && self.syntax == Syntax::Python => {
+                self.python_body(node, body)
+            }
             // A function that is called on the spot is a module, with its interface inside.
             Some(_)
                 if FUNCTIONS.contains(&kind)
-                    && ["parenthesized_expression", "call_expression", "member_expression"].contains(&parent) =>
+                    && [
+                        "parenthesized_expression",
+                        "call_expression",
+                        "member_expression",
+                    ]
+                    .contains(&parent) =>
             {
                 return true;
             }
-            Some(body) if FUNCTIONS.contains(&kind) => self.replace(body, format!("{{ /* {} */ }}", lines(body))),
-            _ if kind == "string" && parent == "expression_statement" && self.syntax == Syntax::Python => {
+            Some(body) if FUNCTIONS.contains(&kind) => {
+                self.replace(body, format!("{{ /* {} */ }}", lines(body)))
+            }
+            _ if kind == "string"
+                && parent == "expression_statement"
+                && self.syntax == Syntax::Python =>
+            {
                 self.replace(node, docstring(text))
             }
             _ if LITERALS.contains(&kind)
-                && (text.lines().nth(LONG_LITERAL.0 - 1).is_some() || text.len() > LONG_LITERAL.1) =>
+                && (text.lines().nth(LONG_LITERAL.0 - 1).is_some()
+                    || text.len() > LONG_LITERAL.1) =>
             {
                 return self.literal(node);
             }
@@ -161,18 +204,24 @@ impl<'a> Cutter<'a> {
 
     /// An object of functions, or a macro that defines some, is an interface too.
     fn literal(&mut self, node: Node<'_>) -> bool {
-        let is_function =
-            |member: Node<'_>| FUNCTIONS.contains(&member.child_by_field_name("value").unwrap_or(member).kind());
+        let is_function = |member: Node<'_>| {
+            FUNCTIONS.contains(&member.child_by_field_name("value").unwrap_or(member).kind())
+        };
         if node.kind() == "object" && node.named_children(&mut node.walk()).any(is_function) {
             return true;
         }
         let (text, range) = (self.text(node), lines(node));
-        let (opening, closing) = (text.chars().next().unwrap_or('('), text.chars().last().unwrap_or(')'));
+        let (opening, closing) = (
+            text.chars().next().unwrap_or('('),
+            text.chars().last().unwrap_or(')'),
+        );
         self.replace(
             node,
             match self.syntax {
                 _ if node.kind().contains("string") => format!("\"... {range}\""),
-                Syntax::Python if "([{".contains(opening) => format!("{opening}\"... {range}\"{closing}"),
+                Syntax::Python if "([{".contains(opening) => {
+                    format!("{opening}\"... {range}\"{closing}")
+                }
                 Syntax::Python => format!("\"... {range}\""),
                 Syntax::Braces => format!("{opening} /* {range} */ {closing}"),
             },
@@ -187,19 +236,30 @@ impl<'a> Cutter<'a> {
             .filter(|child| child.kind() == ":")
             .last()
             .map(|colon| colon.end_byte());
-        let Some(colon) = colon.filter(|_| !self.text(body).is_empty()) else { return };
+        let Some(colon) = colon.filter(|_| !self.text(body).is_empty()) else {
+            return;
+        };
         let indent_of = |node: Node<'_>| {
             self.source
-                .get(node.start_byte().saturating_sub(node.start_position().column)..node.start_byte())
+                .get(
+                    node.start_byte()
+                        .saturating_sub(node.start_position().column)
+                        ..node.start_byte(),
+                )
                 .filter(|start| start.trim().is_empty())
         };
-        let Some(indent) = indent_of(body) else { return };
+        let Some(indent) = indent_of(body) else {
+            return;
+        };
         let first = body
             .named_child(0)
             .filter(|first| first.kind() == "expression_statement")
             .and_then(|first| first.named_child(0));
-        let mut kept =
-            Vec::from_iter(first.filter(|first| first.kind() == "string").map(|string| docstring(self.text(string))));
+        let mut kept = Vec::from_iter(
+            first
+                .filter(|first| first.kind() == "string")
+                .map(|string| docstring(self.text(string))),
+        );
 
         let (mut pending, mut cursor) = (vec![(body, 0)], body.walk());
         while let Some((node, depth)) = pending.pop() {
@@ -211,13 +271,17 @@ impl<'a> Cutter<'a> {
                     .last()
                     .map_or(node.end_byte(), |colon| colon.end_byte());
                 let header = self.source.get(node.start_byte()..end).unwrap_or("");
-                let filler =
-                    if is_definition { format!("\n{indent}{}...", "    ".repeat(depth + 1)) } else { String::new() };
+                let filler = if is_definition {
+                    format!("\n{indent}{}...", "    ".repeat(depth + 1))
+                } else {
+                    String::new()
+                };
                 kept.push(format!("{}{header}{filler}", "    ".repeat(depth)));
             }
             let start = pending.len();
             pending.extend(
-                node.named_children(&mut cursor).map(|child| (child, (depth + usize::from(is_definition)).min(20))),
+                node.named_children(&mut cursor)
+                    .map(|child| (child, (depth + usize::from(is_definition)).min(20))),
             );
             pending[start..].reverse();
         }
@@ -225,7 +289,10 @@ impl<'a> Cutter<'a> {
         let replacement = if kept.is_empty() {
             format!(" {gap}")
         } else {
-            kept.iter().chain([&gap]).map(|line| format!("\n{indent}{line}")).collect()
+            kept.iter()
+                .chain([&gap])
+                .map(|line| format!("\n{indent}{line}"))
+                .collect()
         };
         self.cuts.push((colon..body.end_byte(), replacement));
     }
@@ -235,10 +302,18 @@ impl<'a> Cutter<'a> {
         let (text, row) = (self.text(node), node.start_position().row);
         let before = self
             .source
-            .get(node.start_byte().saturating_sub(node.start_position().column)..node.start_byte())
+            .get(
+                node.start_byte()
+                    .saturating_sub(node.start_position().column)
+                    ..node.start_byte(),
+            )
             .unwrap_or("");
-        let has_kept = self.last_comment.is_some_and(|(last, has_kept)| has_kept && last + 1 >= row);
-        let is_directive = ["//go:", "#!", "/// <reference", "// @ts-"].iter().any(|start| text.starts_with(start));
+        let has_kept = self
+            .last_comment
+            .is_some_and(|(last, has_kept)| has_kept && last + 1 >= row);
+        let is_directive = ["//go:", "#!", "/// <reference", "// @ts-"]
+            .iter()
+            .any(|start| text.starts_with(start));
         let is_doc = self.syntax == Syntax::Braces && before.trim().is_empty() && !has_kept;
         let first = text
             .lines()
@@ -264,26 +339,47 @@ fn docstring(literal: &str) -> String {
         .iter()
         .find_map(|quote| quoted.strip_prefix(quote)?.strip_suffix(quote))
         .unwrap_or(quoted);
-    let first = inner.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("");
-    format!("\"\"\"{}\"\"\"", first.replace('\\', "\\\\").replace('"', "'"))
+    let first = inner
+        .lines()
+        .map(str::trim)
+        .find(|line| !line.is_empty())
+        .unwrap_or("");
+    format!(
+        "\"\"\"{}\"\"\"",
+        first.replace('\\', "\\\\").replace('"', "'")
+    )
 }
 
 fn headings(source: &str) -> String {
-    let is_heading =
-        |(event, range): (Event<'_>, Range<usize>)| matches!(event, Event::Start(Tag::Heading { .. })).then_some(range);
-    let found: Vec<Range<usize>> = pulldown_cmark::Parser::new_ext(source, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
-        .into_offset_iter()
-        .filter_map(is_heading)
+    let is_heading = |(event, range): (Event<'_>, Range<usize>)| {
+        matches!(event, Event::Start(Tag::Heading { .. })).then_some(range)
+    };
+    let found: Vec<Range<usize>> =
+        pulldown_cmark::Parser::new_ext(source, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
+            .into_offset_iter()
+            .filter_map(is_heading)
+            .collect();
+    let starts: Vec<usize> = crate::text::lines_with_offsets(source)
+        .map(|(offset, _)| offset)
         .collect();
-    let starts: Vec<usize> = crate::text::lines_with_offsets(source).map(|(offset, _)| offset).collect();
     let line_before = |offset: usize| starts.partition_point(|&start| start < offset);
-    let ends = found.iter().skip(1).map(|next| next.start).chain([source.len()]);
+    let ends = found
+        .iter()
+        .skip(1)
+        .map(|next| next.start)
+        .chain([source.len()]);
     let row = |(heading, end): (&Range<usize>, usize)| {
-        let is_empty = source.get(heading.end..end).is_none_or(|text| text.trim().is_empty());
+        let is_empty = source
+            .get(heading.end..end)
+            .is_none_or(|text| text.trim().is_empty());
         let gap = if is_empty {
             String::new()
         } else {
-            format!("<!-- L{}-{} -->\n", line_before(heading.end) + 1, line_before(end))
+            format!(
+                "<!-- L{}-{} -->\n",
+                line_before(heading.end) + 1,
+                line_before(end)
+            )
         };
         format!("{}\n{gap}", source[heading.clone()].trim_end())
     };

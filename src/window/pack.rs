@@ -38,8 +38,10 @@ pub fn pack<'a>(
     skills: &'a [Skill],
     count: impl Fn(&str) -> usize,
 ) -> Result<Packed<'a>> {
-    let of_messages: Vec<usize> =
-        messages.iter().map(|message| FRAME + count(&message.role) + count(&message.content)).collect();
+    let of_messages: Vec<usize> = messages
+        .iter()
+        .map(|message| FRAME + count(&message.role) + count(&message.content))
+        .collect();
     let of_skills: Vec<usize> = skills.iter().map(|skill| count(&skill.content)).collect();
     let (of_system, mut first) = (count(system), messages.len().saturating_sub(1));
     let mut used = of_system + of_messages.last().unwrap_or(&0);
@@ -66,7 +68,12 @@ pub fn pack<'a>(
     add_skills(&mut used, budget);
     Ok(Packed {
         messages: &messages[first..],
-        skills: skills.iter().zip(is_in).filter(|(_, is_in)| *is_in).map(|(skill, _)| skill).collect(),
+        skills: skills
+            .iter()
+            .zip(is_in)
+            .filter(|(_, is_in)| *is_in)
+            .map(|(skill, _)| skill)
+            .collect(),
         tokens_before: of_system + of_messages.iter().chain(&of_skills).sum::<usize>(),
         tokens_after: used,
     })

@@ -27,7 +27,11 @@ impl Estimate {
 
 pub fn count(text: &str) -> usize {
     let (mut total, mut piece, mut run, mut in_space) = (0, 0, 0, false);
-    let mut add = |piece: &str| total += tiktoken_rs::o200k_base_singleton().encode_ordinary(piece).len();
+    let mut add = |piece: &str| {
+        total += tiktoken_rs::o200k_base_singleton()
+            .encode_ordinary(piece)
+            .len()
+    };
     for (at, character) in text.char_indices() {
         if character.is_whitespace() != in_space {
             (run, in_space) = (at, !in_space);
@@ -46,7 +50,10 @@ mod tests {
 
     #[test]
     fn counts_are_the_tokenizers_own_and_a_long_run_is_survived() {
-        assert_eq!([count(""), count("hello world"), count("<|endoftext|>")], [0, 2, 7]);
+        assert_eq!(
+            [count(""), count("hello world"), count("<|endoftext|>")],
+            [0, 2, 7]
+        );
         assert!(count(&" ".repeat(20_000)) > 100);
     }
 }

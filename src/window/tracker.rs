@@ -56,30 +56,47 @@ pub struct Advice {
 
 impl Tracker {
     pub fn tokens(&self) -> usize {
-        self.files.values().map(|file| file.tokens).chain(self.skills.values().map(|(tokens, _)| *tokens)).sum()
+        self.files
+            .values()
+            .map(|file| file.tokens)
+            .chain(self.skills.values().map(|(tokens, _)| *tokens))
+            .sum()
     }
 
     /// Why a file stays whatever its age, if it does.
     pub fn hold(&self, path: &Path, settings: &config::Window) -> Option<&'static str> {
-        let is_being_edited =
-            |file: &Tracked| file.edited.is_some_and(|turn| self.turn - turn <= settings.edit_stickiness);
-        let is_just_edited =
-            |file: &Tracked| file.edited.is_some_and(|turn| self.turn - turn <= settings.edit_stickiness.min(2));
+        let is_being_edited = |file: &Tracked| {
+            file.edited
+                .is_some_and(|turn| self.turn - turn <= settings.edit_stickiness)
+        };
+        let is_just_edited = |file: &Tracked| {
+            file.edited
+                .is_some_and(|turn| self.turn - turn <= settings.edit_stickiness.min(2))
+        };
         match self.files.get(path)? {
             file if is_being_edited(file) => Some("edited lately"),
             file if file.touched == self.turn => Some("touched this turn"),
             _ => self
                 .files
                 .values()
-                .any(|other| is_just_edited(other) && super::imports::includes(&other.imports, path))
+                .any(|other| {
+                    is_just_edited(other) && super::imports::includes(&other.imports, path)
+                })
                 .then_some("imported by a file just edited"),
         }
     }
 
     /// From 0 to 1. It reaches the default level for flagging, 0.6, after `stale_after_turns`.
     pub fn staleness(&self, path: &Path, settings: &config::Window) -> f64 {
-        let Some(file) = self.files.get(path).filter(|_| self.hold(path, settings).is_none()) else { return 0.0 };
-        let age = f64::from(self.turn - file.touched) / f64::from(settings.stale_after_turns.max(1));
+        let Some(file) = self
+            .files
+            .get(path)
+            .filter(|_| self.hold(path, settings).is_none())
+        else {
+            return 0.0;
+        };
+        let age =
+            f64::from(self.turn - file.touched) / f64::from(settings.stale_after_turns.max(1));
         rounded(1.0 - 0.4_f64.powf(age))
     }
 
@@ -98,16 +115,34 @@ impl Tracker {
             .collect();
         stale.sort_by(|a, b| b.2.total_cmp(&a.2).then(b.1.tokens.cmp(&a.1.tokens)));
         let total = self.tokens() as f64;
-        let mut excess = if total >= limit { total - limit * HEADROOM } else { 0.0 };
+        let mut excess = if total >= limit {
+            total - limit * HEADROOM
+        } else {
+            0.0
+        };
         let mut advice: Vec<Advice> = Vec::new();
         let one = |action, &(path, file, staleness): &(&PathBuf, &Tracked, f64), saves| {
-            let reason =
-                format!("last touched {} ago", crate::text::count((self.turn - file.touched) as usize, "turn"));
-            Advice { action, path: path.clone(), saves, staleness, reason }
+            let reason = format!(
+                "last touched {} ago",
+                crate::text::count((self.turn - file.touched) as usize, "turn")
+            );
+            Advice {
+                action,
+                path: path.clone(),
+                saves,
+                staleness,
+                reason,
+            }
         };
-        for entry in stale.iter().filter(|(_, file, _)| settings.compress_before_drop && !file.is_compressed) {
-            if let Some(saves) =
-                entry.1.outline_tokens.map(|outline| entry.1.tokens.saturating_sub(outline)).filter(|_| excess > 0.0)
+        for entry in stale
+            .iter()
+            .filter(|(_, file, _)| settings.compress_before_drop && !file.is_compressed)
+        {
+            if let Some(saves) = entry
+                .1
+                .outline_tokens
+                .map(|outline| entry.1.tokens.saturating_sub(outline))
+                .filter(|_| excess > 0.0)
             {
                 excess -= saves as f64;
                 advice.push(one("compress", entry, saves));
@@ -119,8 +154,10 @@ impl Tracker {
             if excess <= 0.0 {
                 break;
             }
-            let compressed =
-                advice.iter().position(|given| given.path == *entry.0).map_or(0, |place| advice.remove(place).saves);
+            let compressed = advice
+                .iter()
+                .position(|given| given.path == *entry.0)
+                .map_or(0, |place| advice.remove(place).saves);
             excess -= (entry.1.tokens - compressed) as f64;
             advice.push(one("drop", entry, entry.1.tokens));
         }

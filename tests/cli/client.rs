@@ -27,9 +27,21 @@ pub struct Http {
 impl Http {
     pub fn start(sandbox: &Sandbox, token: &str, flags: &[&str]) -> Self {
         let mut command = sandbox.command(&["serve", "--http", "0"]);
-        let mut child = command.args(flags).env("KITROUTE_TOKEN", token).stderr(Stdio::piped()).spawn().unwrap();
-        let announced = BufReader::new(child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { child, address: announced.split('/').nth(2).unwrap().to_owned() }
+        let mut child = command
+            .args(flags)
+            .env("KITROUTE_TOKEN", token)
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let announced = BufReader::new(child.stderr.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        Self {
+            child,
+            address: announced.split('/').nth(2).unwrap().to_owned(),
+        }
     }
 }
 
@@ -44,17 +56,31 @@ impl Client {
     pub fn stdio(sandbox: &Sandbox) -> Self {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let command = tokio::process::Command::from(sandbox.command(&["serve", "--tools", "all"]));
-        let service = runtime.block_on(async { ().serve(TokioChildProcess::new(command).unwrap()).await.unwrap() });
-        Self { service: Some(service), runtime }
+        let service = runtime.block_on(async {
+            ().serve(TokioChildProcess::new(command).unwrap())
+                .await
+                .unwrap()
+        });
+        Self {
+            service: Some(service),
+            runtime,
+        }
     }
 
     pub fn http(server: &Http, token: &str) -> Self {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let config =
-            StreamableHttpClientTransportConfig::with_uri(format!("http://{}/mcp", server.address)).auth_header(token);
-        let service =
-            runtime.block_on(async { ().serve(StreamableHttpClientTransport::from_config(config)).await.unwrap() });
-        Self { service: Some(service), runtime }
+            StreamableHttpClientTransportConfig::with_uri(format!("http://{}/mcp", server.address))
+                .auth_header(token);
+        let service = runtime.block_on(async {
+            ().serve(StreamableHttpClientTransport::from_config(config))
+                .await
+                .unwrap()
+        });
+        Self {
+            service: Some(service),
+            runtime,
+        }
     }
 
     fn service(&self) -> &RunningService<RoleClient, ()> {
@@ -62,22 +88,35 @@ impl Client {
     }
 
     pub fn instructions(&self) -> String {
-        self.service().peer_info().unwrap().instructions.clone().unwrap()
+        self.service()
+            .peer_info()
+            .unwrap()
+            .instructions
+            .clone()
+            .unwrap()
     }
 
     /// The result, or the protocol's error.
     pub fn request(&self, method: &str, params: Value) -> Result<Value, String> {
         let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
         let result = self.runtime.block_on(self.service().send_request(request));
-        result.map(|result| json!(result)).map_err(|error| error.to_string())
+        result
+            .map(|result| json!(result))
+            .map_err(|error| error.to_string())
     }
 
     /// The text of the reply, and whether it is an error.
     pub fn raw(&self, tool: &str, arguments: Value) -> (String, bool) {
-        let request =
-            CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments.as_object().unwrap().clone());
-        let result = self.runtime.block_on(self.service().call_tool(request)).unwrap();
-        (result.content[0].as_text().unwrap().text.clone(), result.is_error == Some(true))
+        let request = CallToolRequestParams::new(tool.to_owned())
+            .with_arguments(arguments.as_object().unwrap().clone());
+        let result = self
+            .runtime
+            .block_on(self.service().call_tool(request))
+            .unwrap();
+        (
+            result.content[0].as_text().unwrap().text.clone(),
+            result.is_error == Some(true),
+        )
     }
 
     #[track_caller]
@@ -96,6 +135,8 @@ impl Client {
 
 impl Drop for Client {
     fn drop(&mut self) {
-        self.runtime.block_on(self.service.take().unwrap().cancel()).unwrap();
+        self.runtime
+            .block_on(self.service.take().unwrap().cancel())
+            .unwrap();
     }
 }

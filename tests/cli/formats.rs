@@ -20,7 +20,13 @@ fn version_1() -> Sandbox {
     copy(&project().join("fixtures/formats/1"), root);
     std::fs::rename(record.with_file_name("record.json"), record).unwrap();
     for (path, bytes) in files(root) {
-        std::fs::write(path, String::from_utf8(bytes).unwrap().replace("{root}", root.to_str().unwrap())).unwrap();
+        std::fs::write(
+            path,
+            String::from_utf8(bytes)
+                .unwrap()
+                .replace("{root}", root.to_str().unwrap()),
+        )
+        .unwrap();
     }
     sandbox
 }
@@ -31,22 +37,52 @@ fn each_format_opens_whole() {
     let sandbox = version_1();
     let manifest = sandbox.manifest();
     assert_eq!(
-        (each(&manifest["load"], "id"), each(&manifest["suggestions"], "id").len(), &manifest["warnings"]),
+        (
+            each(&manifest["load"], "id"),
+            each(&manifest["suggestions"], "id").len(),
+            &manifest["warnings"]
+        ),
         (vec!["skill/tea"], 1, &json!([]))
     );
     assert_eq!(sandbox.run("check").code, 0);
-    assert_eq!(sandbox.json("dismiss")["dismissed"], json!(["skill/pydantic"]));
+    assert_eq!(
+        sandbox.json("dismiss")["dismissed"],
+        json!(["skill/pydantic"])
+    );
     assert_eq!(sandbox.json("show oolong")["description"], "Brews oolong.");
     let score = &sandbox.json("scores tea")["scores"][0];
-    let figures = ["served", "uses", "totalOutcomes", "ratingCount", "meanScore"].map(|key| score[key].clone());
+    let figures = [
+        "served",
+        "uses",
+        "totalOutcomes",
+        "ratingCount",
+        "meanScore",
+    ]
+    .map(|key| score[key].clone());
     assert_eq!(Value::from(figures.to_vec()), json!([1, 4, 2, 1, 0.65]));
-    assert_eq!(each(&sandbox.json("outdated --offline")["results"], "local"), ["unchanged"]);
-    let proposal = sandbox.json("proposal list")["results"][0]["id"].as_str().unwrap().to_owned();
-    assert_eq!(sandbox.json(&format!("proposal show {proposal}"))["is_stale"], false);
+    assert_eq!(
+        each(&sandbox.json("outdated --offline")["results"], "local"),
+        ["unchanged"]
+    );
+    let proposal = sandbox.json("proposal list")["results"][0]["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    assert_eq!(
+        sandbox.json(&format!("proposal show {proposal}"))["is_stale"],
+        false
+    );
     sandbox.json("wiki review accept tea --yes");
-    assert!(sandbox.read(".claude/skills/tea/SKILL.md").contains("Steep."));
+    assert!(
+        sandbox
+            .read(".claude/skills/tea/SKILL.md")
+            .contains("Steep.")
+    );
     sandbox.json("undo --yes");
-    assert_eq!(sandbox.read(".claude/settings.local.json"), "{ \"own\": 1 }\n");
+    assert_eq!(
+        sandbox.read(".claude/settings.local.json"),
+        "{ \"own\": 1 }\n"
+    );
 }
 
 #[cfg(unix)]
@@ -75,7 +111,8 @@ fn a_later_version_is_refused_and_not_rewritten() {
                 .collect::<Vec<_>>()
         };
         for (path, bytes) in stored() {
-            let raise = |text: String, key: &&str| text.replace(&format!("{key}1"), &format!("{key}2"));
+            let raise =
+                |text: String, key: &&str| text.replace(&format!("{key}1"), &format!("{key}2"));
             std::fs::write(
                 path,
                 ["schema\": ", "schema\":", "schema = ", "schema: "]
@@ -85,6 +122,10 @@ fn a_later_version_is_refused_and_not_rewritten() {
             .unwrap();
         }
         let (before, done) = (stored(), sandbox.run(line));
-        assert!(done.err.contains("this kitroute") && stored() == before, "{name}: {}", done.err);
+        assert!(
+            done.err.contains("this kitroute") && stored() == before,
+            "{name}: {}",
+            done.err
+        );
     }
 }

@@ -10,8 +10,9 @@ const ORDER: &str = "env text vocabulary skill_uri finding disk stored process v
 /// Each source file's top-level module, with its text less any tests.
 fn modules() -> Vec<(String, String)> {
     let source = project().join("src");
-    let sources =
-        files(&source).into_iter().filter(|(path, _)| !path.ends_with("tests.rs") && !path.ends_with("reference.rs"));
+    let sources = files(&source)
+        .into_iter()
+        .filter(|(path, _)| !path.ends_with("tests.rs") && !path.ends_with("reference.rs"));
     let module = |(path, bytes): (std::path::PathBuf, Vec<u8>)| {
         let top = path
             .strip_prefix(&source)
@@ -23,9 +24,20 @@ fn modules() -> Vec<(String, String)> {
             .unwrap()
             .trim_end_matches(".rs")
             .to_owned();
-        (top, String::from_utf8(bytes).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())
+        (
+            top,
+            String::from_utf8(bytes)
+                .unwrap()
+                .split("#[cfg(test)]\nmod tests {")
+                .next()
+                .unwrap()
+                .to_owned(),
+        )
     };
-    sources.map(module).filter(|(top, _)| top != "lib" && top != "main").collect()
+    sources
+        .map(module)
+        .filter(|(top, _)| top != "lib" && top != "main")
+        .collect()
 }
 
 #[test]
@@ -34,12 +46,18 @@ fn imports_point_down() {
     for (module, text) in modules() {
         let own = height(&module).unwrap_or_else(|| panic!("`{module}` has no place in the order"));
         for path in text.split("crate::").skip(1) {
-            let listed = path.strip_prefix('{').and_then(|list| list.split('}').next());
+            let listed = path
+                .strip_prefix('{')
+                .and_then(|list| list.split('}').next());
             let used = listed
                 .unwrap_or_else(|| path.split([':', ';']).next().unwrap())
                 .split(',')
                 .filter_map(|name| height(name.trim()));
-            assert!(used.max() <= Some(own), "`{module}` uses `crate::{}`", path.lines().next().unwrap());
+            assert!(
+                used.max() <= Some(own),
+                "`{module}` uses `crate::{}`",
+                path.lines().next().unwrap()
+            );
         }
     }
 }
@@ -58,7 +76,10 @@ fn each_outside_concern_has_one_owner() {
     ];
     for (module, text) in modules() {
         for (sign, owner) in owners {
-            assert!(!text.contains(sign) || owner.split(' ').any(|owner| owner == module), "`{module}` uses {sign}");
+            assert!(
+                !text.contains(sign) || owner.split(' ').any(|owner| owner == module),
+                "`{module}` uses {sign}"
+            );
         }
     }
 }

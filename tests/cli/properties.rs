@@ -8,7 +8,10 @@ use crate::sandbox::Sandbox;
 
 /// A skill's name and description.
 fn skill() -> impl Strategy<Value = (String, String)> {
-    ("(react|fastapi|pytest|django|tea)-[ab]", "((forms|routes|testing|brewing|caching) ){2,6}")
+    (
+        "(react|fastapi|pytest|django|tea)-[ab]",
+        "((forms|routes|testing|brewing|caching) ){2,6}",
+    )
 }
 
 proptest! {

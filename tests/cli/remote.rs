@@ -17,7 +17,14 @@ pub fn git(sandbox: &Sandbox, folder: &Path, args: &[&str]) -> String {
         .env("GIT_CONFIG_NOSYSTEM", "1")
         .current_dir(folder);
     let done = run(command
-        .args(["-c", "user.name=Test", "-c", "user.email=test@host.invalid", "-c", "init.defaultBranch=main"])
+        .args([
+            "-c",
+            "user.name=Test",
+            "-c",
+            "user.email=test@host.invalid",
+            "-c",
+            "init.defaultBranch=main",
+        ])
         .args(args));
     assert_eq!(done.code, 0, "git {args:?}: {}{}", done.out, done.err);
     done.out.trim().to_owned()
@@ -35,7 +42,10 @@ impl<'a> Publisher<'a> {
         std::fs::create_dir_all(&folder).unwrap();
         sandbox.write(
             "~/.gitconfig",
-            format!("[url \"file://{}/\"]\ninsteadOf = https://github.com/\n", sandbox.path("~/forge").display()),
+            format!(
+                "[url \"file://{}/\"]\ninsteadOf = https://github.com/\n",
+                sandbox.path("~/forge").display()
+            ),
         );
         git(sandbox, &folder, &["init", "-q"]);
         Self { sandbox, folder }
@@ -44,7 +54,8 @@ impl<'a> Publisher<'a> {
     /// Gives the commit's id.
     pub fn commit(&self, files: &[(&str, &str)]) -> String {
         for (name, contents) in files {
-            self.sandbox.write(self.folder.join(name).to_str().unwrap(), contents);
+            self.sandbox
+                .write(self.folder.join(name).to_str().unwrap(), contents);
         }
         self.git(&["add", "-A"]);
         self.git(&["commit", "-qm", "Change"]);
@@ -62,9 +73,16 @@ pub fn web(answer: impl Fn(&str) -> (String, String) + Send + 'static) -> String
     let address = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let head: Vec<String> =
-                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            let (status, body) = answer(head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or(""));
+            let head: Vec<String> = BufReader::new(&stream)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect();
+            let (status, body) = answer(
+                head.first()
+                    .and_then(|line| line.split(' ').nth(1))
+                    .unwrap_or(""),
+            );
             // The client hangs up on an answer that is too long.
             let _ = write!(
                 stream,

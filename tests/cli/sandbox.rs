@@ -26,7 +26,11 @@ impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let base = folder.path().canonicalize().unwrap();
-        let sandbox = Self { _folder: folder, home: base.join("home"), repo: base.join("shop") };
+        let sandbox = Self {
+            _folder: folder,
+            home: base.join("home"),
+            repo: base.join("shop"),
+        };
         fs::create_dir_all(&sandbox.home).unwrap();
         fs::create_dir_all(sandbox.repo.join(".git")).unwrap();
         sandbox
@@ -41,7 +45,8 @@ impl Sandbox {
 
     /// A path in the repository, or with `~/` in the home folder.
     pub fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/").map_or_else(|| self.repo.join(path), |rest| self.home.join(rest))
+        path.strip_prefix("~/")
+            .map_or_else(|| self.repo.join(path), |rest| self.home.join(rest))
     }
 
     pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> &Self {
@@ -64,17 +69,26 @@ impl Sandbox {
 
     /// A skill in the user's Claude Code folder.
     pub fn skill(&self, name: &str, description: &str) -> &Self {
-        self.write(&format!("~/.claude/skills/{name}/SKILL.md"), skill_text(name, description))
+        self.write(
+            &format!("~/.claude/skills/{name}/SKILL.md"),
+            skill_text(name, description),
+        )
     }
 
     /// A page in the repository's wiki, for an id such as `skills/name`.
     pub fn page(&self, id: &str, keys: &str) -> &Self {
-        self.write(&format!(".kitroute/wiki/entities/{id}.md"), format!("---\n{keys}\n---\n"))
+        self.write(
+            &format!(".kitroute/wiki/entities/{id}.md"),
+            format!("---\n{keys}\n---\n"),
+        )
     }
 
     /// A page in the user's wiki.
     pub fn own_page(&self, id: &str, keys: &str) -> &Self {
-        self.write(&format!("~/.config/kitroute/wiki/entities/{id}.md"), format!("---\n{keys}\n---\n"))
+        self.write(
+            &format!("~/.config/kitroute/wiki/entities/{id}.md"),
+            format!("---\n{keys}\n---\n"),
+        )
     }
 
     pub fn config(&self, text: &str) -> &Self {
@@ -113,7 +127,10 @@ impl Sandbox {
     #[track_caller]
     pub fn verdict(&self, id: &str) -> (String, String) {
         let report = &self.json(&format!("why {id}"))["helpers"][0];
-        (report["verdict"].as_str().unwrap().to_owned(), report["reason"].as_str().unwrap().to_owned())
+        (
+            report["verdict"].as_str().unwrap().to_owned(),
+            report["reason"].as_str().unwrap().to_owned(),
+        )
     }
 }
 
@@ -124,7 +141,11 @@ pub fn skill_text(name: &str, description: &str) -> String {
 pub fn run(command: &mut Command) -> Run {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    Run {
+        code: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 impl Run {
@@ -138,14 +159,20 @@ impl Run {
     #[track_caller]
     pub fn refused(&self, parts: &[&str]) {
         assert_eq!((self.code, self.out.as_str()), (2, ""), "{}", self.err);
-        parts.iter().for_each(|part| assert!(self.err.contains(part), "no `{part}` in: {}", self.err));
+        parts
+            .iter()
+            .for_each(|part| assert!(self.err.contains(part), "no `{part}` in: {}", self.err));
     }
 }
 
 /// One field of each item of a list.
 #[track_caller]
 pub fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
-    list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].as_str().unwrap())
+        .collect()
 }
 
 /// Copies a fixture, in which `dot-x` stands for `.x`.
@@ -153,7 +180,10 @@ pub fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         let name = entry.file_name().into_string().unwrap();
-        let target = to.join(name.strip_prefix("dot-").map_or(name.clone(), |rest| format!(".{rest}")));
+        let target = to.join(
+            name.strip_prefix("dot-")
+                .map_or(name.clone(), |rest| format!(".{rest}")),
+        );
         if entry.path().is_dir() {
             copy(&entry.path(), &target)
         } else {
@@ -165,7 +195,11 @@ pub fn copy(from: &Path, to: &Path) {
 /// Every file below `folder`, with its bytes.
 pub fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let mut found = Vec::new();
-    for path in fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()) {
+    for path in fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path())
+    {
         if path.is_dir() {
             found.extend(files(&path))
         } else {

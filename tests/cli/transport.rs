@@ -23,8 +23,18 @@ fn initialize(id: u32, version: &str) -> String {
 
 /// Sends `lines`, ends the input, and gives the answers by id. Anything else on stdout fails.
 fn converse(sandbox: &Sandbox, lines: &[String]) -> Value {
-    let mut child = sandbox.command(&["serve"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all((lines.join("\n") + "\n").as_bytes()).unwrap();
+    let mut child = sandbox
+        .command(&["serve"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all((lines.join("\n") + "\n").as_bytes())
+        .unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success());
     let answers = String::from_utf8(output.stdout).unwrap();
@@ -44,13 +54,22 @@ fn early_unknown_and_garbled_messages_do_not_end_the_server() {
         initialize(2, "2025-06-18"),
         request(3, "no/such", json!({})),
         "{".to_owned(),
-        request(4, "tools/call", json!({"name": "load_skills", "arguments": {"task": "write a commit message"}})),
+        request(
+            4,
+            "tools/call",
+            json!({"name": "load_skills", "arguments": {"task": "write a commit message"}}),
+        ),
     ];
     let answers = converse(&Sandbox::demo(), &lines);
     assert!(answers["1"]["error"].is_object());
     assert_eq!(answers["2"]["result"]["protocolVersion"], "2025-06-18");
     assert_eq!(answers["3"]["error"]["code"], -32601);
-    assert!(answers["4"]["result"]["content"][0]["text"].as_str().unwrap().contains("commit-messages"));
+    assert!(
+        answers["4"]["result"]["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .contains("commit-messages")
+    );
 }
 
 #[test]
@@ -59,10 +78,19 @@ fn the_newest_revision_needs_no_handshake() {
     let lines = [
         request(1, "server/discover", json!({"_meta": meta})),
         request(2, "tools/list", json!({"_meta": meta})),
-        request(3, "resources/read", json!({"_meta": meta, "uri": "skill://none/SKILL.md"})),
+        request(
+            3,
+            "resources/read",
+            json!({"_meta": meta, "uri": "skill://none/SKILL.md"}),
+        ),
     ];
     let answers = converse(&Sandbox::new(), &lines);
-    assert!(answers["1"]["result"]["instructions"].as_str().unwrap().contains("load_skills"));
+    assert!(
+        answers["1"]["result"]["instructions"]
+            .as_str()
+            .unwrap()
+            .contains("load_skills")
+    );
     assert_eq!(each(&answers["2"]["result"]["tools"], "name").len(), 5);
     assert_eq!(answers["3"]["error"]["code"], -32602);
 }
@@ -71,7 +99,13 @@ fn the_newest_revision_needs_no_handshake() {
 fn the_handshake_reads_no_skill() {
     let sandbox = Sandbox::demo();
     assert!(
-        converse(&sandbox, &[initialize(1, "2025-11-25"), request(2, "tools/list", json!({}))])["2"]["result"]
+        converse(
+            &sandbox,
+            &[
+                initialize(1, "2025-11-25"),
+                request(2, "tools/list", json!({}))
+            ]
+        )["2"]["result"]
             .is_object()
     );
     assert!(!sandbox.path("~/.cache").exists());
@@ -84,18 +118,33 @@ fn over_http_only_the_library_is_served_with_no_paths_and_no_records() {
     let server = Http::start(&sandbox, "token", &[]);
     let client = Client::http(&server, "token");
     assert_eq!(
-        each(&client.request("tools/list", json!({})).unwrap()["tools"], "name"),
+        each(
+            &client.request("tools/list", json!({})).unwrap()["tools"],
+            "name"
+        ),
         ["load_skills", "activate_skill", "list_skills"]
     );
-    assert!(client.request("tools/call", json!({"name": "recommend"})).is_err());
-    client.refused("load_skills", json!({"repo": "/"}), "unknown argument `repo`");
+    assert!(
+        client
+            .request("tools/call", json!({"name": "recommend"}))
+            .is_err()
+    );
+    client.refused(
+        "load_skills",
+        json!({"repo": "/"}),
+        "unknown argument `repo`",
+    );
     let replies = [
         client.call("load_skills", json!({"task": "write a commit message"})),
         client.call("activate_skill", json!({"name": "commit-messages"})),
         client.call("list_skills", json!({"detail": "full"})),
     ];
     assert_eq!(each(&replies[0]["skills"], "slug"), ["commit-messages"]);
-    assert!(!json!(replies).to_string().contains(sandbox.repo.to_str().unwrap()));
+    assert!(
+        !json!(replies)
+            .to_string()
+            .contains(sandbox.repo.to_str().unwrap())
+    );
     assert!(!sandbox.path("~/.local").exists());
 }
 
@@ -105,12 +154,14 @@ fn http_checks_the_token_the_host_the_origin_and_the_size() {
     let server = Http::start(&sandbox, "token", &["--allow-host", "team.invalid"]);
     let status = |headers: &str, body: &str| {
         let mut stream = TcpStream::connect(&server.address).unwrap();
-        let usual =
-            "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\nConnection: close";
+        let usual = "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\nConnection: close";
         // The server may answer and hang up before it has read all of a request that is too large.
         let _ = stream.write_all(
-            format!("POST /mcp HTTP/1.1\r\n{usual}\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len())
-                .as_bytes(),
+            format!(
+                "POST /mcp HTTP/1.1\r\n{usual}\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}",
+                body.len()
+            )
+            .as_bytes(),
         );
         let mut line = [0; 12];
         stream.read_exact(&mut line).unwrap();
@@ -118,19 +169,31 @@ fn http_checks_the_token_the_host_the_origin_and_the_size() {
     };
     let cases = [
         ("Host: localhost\r\nAuthorization: Bearer token", "200"),
-        ("Host: team.invalid\r\nAuthorization: Bearer token\r\nOrigin: http://localhost:5173", "200"),
+        (
+            "Host: team.invalid\r\nAuthorization: Bearer token\r\nOrigin: http://localhost:5173",
+            "200",
+        ),
         ("Host: localhost", "401"),
         ("Host: localhost\r\nAuthorization: Bearer other", "401"),
         ("Host: other.invalid\r\nAuthorization: Bearer token", "403"),
-        ("Host: localhost\r\nAuthorization: Bearer token\r\nOrigin: http://other.invalid", "403"),
+        (
+            "Host: localhost\r\nAuthorization: Bearer token\r\nOrigin: http://other.invalid",
+            "403",
+        ),
     ];
     for (headers, expected) in cases {
-        assert_eq!(status(headers, &initialize(1, "2025-11-25")), expected, "{headers}");
+        assert_eq!(
+            status(headers, &initialize(1, "2025-11-25")),
+            expected,
+            "{headers}"
+        );
     }
     assert_eq!(status(cases[0].0, &" ".repeat((2 << 20) + 1)), "413");
 }
 
 #[test]
 fn an_address_beyond_loopback_is_refused_without_a_token() {
-    Sandbox::new().run("serve --http 0.0.0.0:0").refused(&["KITROUTE_TOKEN"]);
+    Sandbox::new()
+        .run("serve --http 0.0.0.0:0")
+        .refused(&["KITROUTE_TOKEN"]);
 }

@@ -52,7 +52,10 @@ fn blocks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Block<'de>>,
         }
 
         fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-            Ok(vec![Block { text: text.to_owned().into(), ..Block::default() }])
+            Ok(vec![Block {
+                text: text.to_owned().into(),
+                ..Block::default()
+            }])
         }
 
         fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
@@ -91,7 +94,16 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(counted: &'a Counted) -> Self {
         // Within a JSON string the quotes would be escaped, so these are found only as keys and whole values.
-        Self { counted, marks: ["\"tool_result\"", "\"tool_use\"", "\"user\"", "\"assistant\""].map(Mark::new) }
+        Self {
+            counted,
+            marks: [
+                "\"tool_result\"",
+                "\"tool_use\"",
+                "\"user\"",
+                "\"assistant\"",
+            ]
+            .map(Mark::new),
+        }
     }
 
     pub fn read(&self, line: &[u8], tell: &mut Tell<'_>) -> Line {
@@ -99,16 +111,31 @@ impl<'a> Reader<'a> {
         if result.is_in(line) {
             return Line::Message;
         } else if !call.is_in(line) && !user.is_in(line) {
-            return if assistant.is_in(line) { Line::Message } else { Line::Other };
+            return if assistant.is_in(line) {
+                Line::Message
+            } else {
+                Line::Other
+            };
         }
-        let Ok(record) = serde_json::from_slice::<Record<'_>>(line) else { return Line::Damaged };
-        let Some(Message { content: blocks }) = record.message.filter(|_| ["user", "assistant"].contains(&record.kind))
+        let Ok(record) = serde_json::from_slice::<Record<'_>>(line) else {
+            return Line::Damaged;
+        };
+        let Some(Message { content: blocks }) = record
+            .message
+            .filter(|_| ["user", "assistant"].contains(&record.kind))
         else {
             return Line::Other;
         };
         let is_users = record.kind == "user"
-            && ![record.is_meta, record.is_sidechain, record.is_compact_summary].contains(&Some(true));
-        if !(is_users || record.kind == "assistant") || record.uuid.is_some_and(|id| !self.counted.is_new(id)) {
+            && ![
+                record.is_meta,
+                record.is_sidechain,
+                record.is_compact_summary,
+            ]
+            .contains(&Some(true));
+        if !(is_users || record.kind == "assistant")
+            || record.uuid.is_some_and(|id| !self.counted.is_new(id))
+        {
             return Line::Message;
         }
         let time = record.timestamp.and_then(|time| time.parse().ok());
@@ -117,10 +144,15 @@ impl<'a> Reader<'a> {
             let texts = blocks
                 .iter()
                 .map(|block| block.text.trim_start())
-                .filter(|text| !text.is_empty() && !INJECTED.iter().any(|start| text.starts_with(start)));
+                .filter(|text| {
+                    !text.is_empty() && !INJECTED.iter().any(|start| text.starts_with(start))
+                });
             prompt(&texts.collect::<Vec<_>>().join("\n"), &mut tell);
         } else {
-            blocks.iter().filter(|block| block.kind == "tool_use").for_each(|block| tool_call(block, &mut tell));
+            blocks
+                .iter()
+                .filter(|block| block.kind == "tool_use")
+                .for_each(|block| tool_call(block, &mut tell));
         }
         Line::Message
     }
@@ -128,7 +160,11 @@ impl<'a> Reader<'a> {
 
 fn prompt(text: &str, tell: &mut impl FnMut(Sighting<'_>)) {
     let tagged = |tag: &str| text.split_once(&format!("<{tag}>"))?.1.split('<').next();
-    match text.starts_with("<command-").then(|| tagged("command-name")).flatten() {
+    match text
+        .starts_with("<command-")
+        .then(|| tagged("command-name"))
+        .flatten()
+    {
         Some(name) => {
             tell(Sighting::Typed(name.trim().trim_start_matches('/')));
             tagged("command-args")
@@ -144,9 +180,23 @@ fn prompt(text: &str, tell: &mut impl FnMut(Sighting<'_>)) {
 fn tool_call(block: &Block<'_>, tell: &mut impl FnMut(Sighting<'_>)) {
     tell(Sighting::Call);
     let chosen = match &*block.name {
-        "Skill" => block.input.skill.as_str().or(block.input.command.as_str()).map(|name| (Kind::Skill, name)),
-        "Agent" | "Task" => block.input.subagent_type.as_str().map(|name| (Kind::Agent, name)),
-        name => name.strip_prefix("mcp__").and_then(|rest| rest.split("__").next()).map(|server| (Kind::Mcp, server)),
+        "Skill" => block
+            .input
+            .skill
+            .as_str()
+            .or(block.input.command.as_str())
+            .map(|name| (Kind::Skill, name)),
+        "Agent" | "Task" => block
+            .input
+            .subagent_type
+            .as_str()
+            .map(|name| (Kind::Agent, name)),
+        name => name
+            .strip_prefix("mcp__")
+            .and_then(|rest| rest.split("__").next())
+            .map(|server| (Kind::Mcp, server)),
     };
-    chosen.into_iter().for_each(|(kind, name)| tell(Sighting::Chosen(kind, name.trim_start_matches('/'))));
+    chosen
+        .into_iter()
+        .for_each(|(kind, name)| tell(Sighting::Chosen(kind, name.trim_start_matches('/'))));
 }

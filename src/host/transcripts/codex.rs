@@ -10,7 +10,17 @@ use serde_json::Value;
 use super::{Line, Mark, Sighting, Tell};
 use crate::model::Kind;
 
-const READERS: [&str; 9] = ["cat", "sed", "head", "tail", "less", "bat", "nl", "type", "Get-Content"];
+const READERS: [&str; 9] = [
+    "cat",
+    "sed",
+    "head",
+    "tail",
+    "less",
+    "bat",
+    "nl",
+    "type",
+    "Get-Content",
+];
 const WANTED: [&str; 11] = [
     "\"session_meta\"",
     "\"user_message\"",
@@ -86,7 +96,11 @@ impl Reader {
 
     pub fn read(&mut self, line: &[u8], tell: &mut Tell<'_>) -> Line {
         // A tool that has sorted the keys has put the type last.
-        let searched = if line.starts_with(b"{\"timestamp\":\"") { &line[..line.len().min(HEAD_BYTES)] } else { line };
+        let searched = if line.starts_with(b"{\"timestamp\":\"") {
+            &line[..line.len().min(HEAD_BYTES)]
+        } else {
+            line
+        };
         if !self.wanted.iter().any(|mark| mark.is_in(searched)) {
             return if memchr::memmem::find(searched, b"\"response_item\"").is_some() {
                 Line::Message
@@ -94,14 +108,24 @@ impl Reader {
                 Line::Other
             };
         }
-        let Ok(Record { timestamp, kind, payload }) = serde_json::from_slice(line) else { return Line::Damaged };
+        let Ok(Record {
+            timestamp,
+            kind,
+            payload,
+        }) = serde_json::from_slice(line)
+        else {
+            return Line::Damaged;
+        };
         let time = timestamp.and_then(|time| time.parse().ok());
         let item = payload.item.as_deref().unwrap_or(&payload);
         match (&*kind, &*item.kind) {
             ("session_meta", _) => {
-                self.is_subagents = payload.thread_source == "subagent" || payload.parent_thread_id.is_some()
+                self.is_subagents =
+                    payload.thread_source == "subagent" || payload.parent_thread_id.is_some()
             }
-            ("event_msg", "user_message" | "UserMessage") => self.prompt(item, &mut |sighting| tell(sighting, time)),
+            ("event_msg", "user_message" | "UserMessage") => {
+                self.prompt(item, &mut |sighting| tell(sighting, time))
+            }
             ("event_msg" | "response_item", _) if payload.kind != "item_started" => {
                 self.call(item, &mut |sighting| tell(sighting, time))
             }
@@ -112,16 +136,25 @@ impl Reader {
 
     fn prompt(&mut self, item: &Payload, tell: &mut dyn FnMut(Sighting<'_>)) {
         self.in_this_turn.clear();
-        let parts = item.content.as_array().into_iter().flatten().map(|part| &part["text"]).chain([&item.message]);
-        let text = parts.filter_map(Value::as_str).collect::<Vec<_>>().join("\n");
+        let parts = item
+            .content
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|part| &part["text"])
+            .chain([&item.message]);
+        let text = parts
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join("\n");
         if self.is_subagents || text.is_empty() {
             return;
         }
         tell(Sighting::Prompt(&text));
-        let names = text
-            .split('$')
-            .skip(1)
-            .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && !"-_:".contains(c)).next());
+        let names = text.split('$').skip(1).filter_map(|rest| {
+            rest.split(|c: char| !c.is_alphanumeric() && !"-_:".contains(c))
+                .next()
+        });
         names
             .take(20)
             .filter(|name| self.in_this_turn.insert((*name).to_owned()))
@@ -129,29 +162,57 @@ impl Reader {
     }
 
     fn call(&mut self, item: &Payload, tell: &mut dyn FnMut(Sighting<'_>)) {
-        let (id, name) = (item.call_id.as_ref().or(item.id.as_ref()), item.name.as_deref().unwrap_or(""));
+        let (id, name) = (
+            item.call_id.as_ref().or(item.id.as_ref()),
+            item.name.as_deref().unwrap_or(""),
+        );
         if item.kind != "sub_agent_activity" && self.is_new(id, "call") {
             tell(Sighting::Call);
         }
-        let arguments = item.arguments.as_str().filter(|written| name == "spawn_agent" || written.contains("SKILL.md"));
-        let arguments: Value = arguments.and_then(|written| serde_json::from_str(written).ok()).unwrap_or_default();
+        let arguments = item
+            .arguments
+            .as_str()
+            .filter(|written| name == "spawn_agent" || written.contains("SKILL.md"));
+        let arguments: Value = arguments
+            .and_then(|written| serde_json::from_str(written).ok())
+            .unwrap_or_default();
         let of_tool = [item.namespace.as_deref().unwrap_or(""), name]
             .into_iter()
             .find_map(|name| name.strip_prefix("mcp__")?.split("__").next());
-        let server = item.server.as_deref().or(item.invocation["server"].as_str()).or(of_tool);
-        let spawned =
-            item.receiver_agents[0]["agent_role"].as_str().filter(|_| item.tool.as_deref() == Some("spawn_agent"));
-        let agent =
-            spawned.or(arguments["agent_type"].as_str()).or(item.agent_role.as_deref()).or(item.agent_type.as_deref());
+        let server = item
+            .server
+            .as_deref()
+            .or(item.invocation["server"].as_str())
+            .or(of_tool);
+        let spawned = item.receiver_agents[0]["agent_role"]
+            .as_str()
+            .filter(|_| item.tool.as_deref() == Some("spawn_agent"));
+        let agent = spawned
+            .or(arguments["agent_type"].as_str())
+            .or(item.agent_role.as_deref())
+            .or(item.agent_type.as_deref());
         for (kind, name) in [(Kind::Mcp, server), (Kind::Agent, agent)] {
-            name.filter(|_| self.is_new(id, kind)).into_iter().for_each(|name| tell(Sighting::Chosen(kind, name)));
+            name.filter(|_| self.is_new(id, kind))
+                .into_iter()
+                .for_each(|name| tell(Sighting::Chosen(kind, name)));
         }
 
-        let commands = [&arguments["cmd"], &arguments["command"], &item.command, &item.action["command"]];
-        let scripts = commands.into_iter().map(|command| match command.as_array() {
-            Some(words) => words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
-            None => command.as_str().unwrap_or("").to_owned(),
-        });
+        let commands = [
+            &arguments["cmd"],
+            &arguments["command"],
+            &item.command,
+            &item.action["command"],
+        ];
+        let scripts = commands
+            .into_iter()
+            .map(|command| match command.as_array() {
+                Some(words) => words
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+                None => command.as_str().unwrap_or("").to_owned(),
+            });
         for script in scripts.filter(|script| script.contains("SKILL.md")) {
             skills_read(&script)
                 .filter(|skill| self.in_this_turn.insert((*skill).to_owned()))
@@ -163,10 +224,20 @@ impl Reader {
 /// The folders of the `SKILL.md` files that a shell script prints.
 fn skills_read(script: &str) -> impl Iterator<Item = &str> {
     let is_read = |command: &&str| {
-        command.split_whitespace().any(|word| READERS.contains(&word))
+        command
+            .split_whitespace()
+            .any(|word| READERS.contains(&word))
             && !command.contains(" -i")
             && !command.contains(" > ")
     };
-    let paths = script.split(['\n', ';', '|', '&']).filter(is_read).flat_map(|command| command.split([' ', '"', '\'']));
-    paths.filter_map(|path| path.strip_suffix("SKILL.md")?.strip_suffix(['/', '\\'])?.rsplit(['/', '\\']).next())
+    let paths = script
+        .split(['\n', ';', '|', '&'])
+        .filter(is_read)
+        .flat_map(|command| command.split([' ', '"', '\'']));
+    paths.filter_map(|path| {
+        path.strip_suffix("SKILL.md")?
+            .strip_suffix(['/', '\\'])?
+            .rsplit(['/', '\\'])
+            .next()
+    })
 }

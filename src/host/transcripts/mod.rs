@@ -59,7 +59,10 @@ pub struct Skipped {
 impl Coverage {
     pub fn merge(&mut self, other: &Self) {
         (self.files, self.bytes) = (self.files + other.files, self.bytes + other.bytes);
-        [other.from, other.to].into_iter().flatten().for_each(|time| self.reach(time));
+        [other.from, other.to]
+            .into_iter()
+            .flatten()
+            .for_each(|time| self.reach(time));
         self.skipped.other_records += other.skipped.other_records;
         self.skipped.damaged_lines += other.skipped.damaged_lines;
         self.skipped.oversized_lines += other.skipped.oversized_lines;
@@ -67,7 +70,10 @@ impl Coverage {
     }
 
     fn reach(&mut self, time: Timestamp) {
-        (self.from, self.to) = (Some(self.from.map_or(time, |from| from.min(time))), self.to.max(Some(time)));
+        (self.from, self.to) = (
+            Some(self.from.map_or(time, |from| from.min(time))),
+            self.to.max(Some(time)),
+        );
     }
 }
 
@@ -77,7 +83,10 @@ pub struct Counted(Mutex<FxHashSet<u64>>);
 
 impl Counted {
     fn is_new(&self, id: impl Hash) -> bool {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(FxBuildHasher.hash_one(id))
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(FxBuildHasher.hash_one(id))
     }
 }
 
@@ -109,20 +118,29 @@ pub fn files(env: &Env) -> Vec<(Host, PathBuf)> {
             .into_iter()
             .flat_map(|folder| WalkBuilder::new(folder).standard_filters(false).build());
         walk.flatten()
-            .filter(|entry| entry.file_name().to_string_lossy().contains(".jsonl") && entry.path().is_file())
+            .filter(|entry| {
+                entry.file_name().to_string_lossy().contains(".jsonl") && entry.path().is_file()
+            })
             .map(move |entry| (host, entry.into_path()))
     };
     let mut files: Vec<(Host, PathBuf)> = PLACES.into_iter().flat_map(below).collect();
     // While a file is being compressed, it is there twice.
     files.retain(|(_, path)| {
-        path.extension().is_some_and(|ending| ending == "jsonl") || !path.with_extension("").exists()
+        path.extension().is_some_and(|ending| ending == "jsonl")
+            || !path.with_extension("").exists()
     });
     files.sort();
     files
 }
 
 pub fn read(host: Host, path: &Path, counted: &Counted, tell: &mut Tell<'_>) -> Coverage {
-    let (mut coverage, mut period) = (Coverage { files: 1, ..Coverage::default() }, Coverage::default());
+    let (mut coverage, mut period) = (
+        Coverage {
+            files: 1,
+            ..Coverage::default()
+        },
+        Coverage::default(),
+    );
     let mut tell = |sighting: Sighting<'_>, time: Option<Timestamp>| {
         time.into_iter().for_each(|time| period.reach(time));
         tell(sighting, time);
@@ -130,12 +148,18 @@ pub fn read(host: Host, path: &Path, counted: &Counted, tell: &mut Tell<'_>) -> 
     let (claude, mut codex) = (claude::Reader::new(counted), codex::Reader::new());
     let each = |line: Option<&[u8]>, length: usize| {
         coverage.bytes += length as u64;
-        let Some(line) = line.map(|line| line.trim_ascii()) else { return coverage.skipped.oversized_lines += 1 };
+        let Some(line) = line.map(|line| line.trim_ascii()) else {
+            return coverage.skipped.oversized_lines += 1;
+        };
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         match (line.first(), line.last()) {
             (None, _) => {}
             (Some(b'{'), Some(b'}')) => {
-                match if host == Host::Codex { codex.read(line, &mut tell) } else { claude.read(line, &mut tell) } {
+                match if host == Host::Codex {
+                    codex.read(line, &mut tell)
+                } else {
+                    claude.read(line, &mut tell)
+                } {
                     Line::Message => {}
                     Line::Other => coverage.skipped.other_records += 1,
                     Line::Damaged => coverage.skipped.damaged_lines += 1,
@@ -154,9 +178,10 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     let file = File::open(path)?;
     Ok(match path.extension().and_then(|ending| ending.to_str()) {
         Some("jsonl") => Box::new(file),
-        Some("zst") => {
-            Box::new(ruzstd::decoding::StreamingDecoder::new(BufReader::new(file)).map_err(io::Error::other)?)
-        }
+        Some("zst") => Box::new(
+            ruzstd::decoding::StreamingDecoder::new(BufReader::new(file))
+                .map_err(io::Error::other)?,
+        ),
         Some("gz") => Box::new(flate2::read::MultiGzDecoder::new(file)),
         _ => return Err(io::ErrorKind::Unsupported.into()),
     })
@@ -164,7 +189,8 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 
 /// Gives each line and its length, and None for one that is too long to hold. Few lines are copied.
 fn lines(stream: impl Read, mut each: impl FnMut(Option<&[u8]>, usize)) -> io::Result<()> {
-    let (mut reader, mut started, mut length) = (BufReader::with_capacity(1 << 18, stream), Vec::new(), 0);
+    let (mut reader, mut started, mut length) =
+        (BufReader::with_capacity(1 << 18, stream), Vec::new(), 0);
     loop {
         let buffer = reader.fill_buf()?;
         let end = memchr::memchr(b'\n', buffer).map(|at| at + 1);
@@ -176,7 +202,10 @@ fn lines(stream: impl Read, mut each: impl FnMut(Option<&[u8]>, usize)) -> io::R
             length += taken;
             started.extend_from_slice(if length <= MAX_LINE_BYTES { part } else { &[] });
             if is_whole {
-                each((length <= MAX_LINE_BYTES).then_some(&started), std::mem::take(&mut length));
+                each(
+                    (length <= MAX_LINE_BYTES).then_some(&started),
+                    std::mem::take(&mut length),
+                );
                 started.clear();
             }
         }

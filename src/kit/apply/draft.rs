@@ -63,8 +63,11 @@ impl Draft<'_> {
                 is_remote: helper.is_remote,
                 is_projects: seen.root.scope == Scope::Project,
             };
-            let reason =
-                if seen.verdict.outcome == Outcome::Unload { &seen.verdict.reason } else { "Served on demand" };
+            let reason = if seen.verdict.outcome == Outcome::Unload {
+                &seen.verdict.reason
+            } else {
+                "Served on demand"
+            };
             match switches::switch(host, repo, &subject, level) {
                 Some((edit, _)) if own_settings.decide(&edit) => {}
                 Some((edit, effect)) => self.want(edit, effect, &[helper], reason),
@@ -75,9 +78,18 @@ impl Draft<'_> {
             self.hide_from_codex(seen, &mut unswitched, is_lazy);
         }
         if !unswitched.is_empty() && switches::file(host, repo).is_some() {
-            let more = unswitched.len().checked_sub(4).map(|more| format!("{} more", more + 1));
-            let ids =
-                text::series(unswitched.iter().take(3).map(|seen| seen.verdict.helper.id.clone()).chain(more), "and");
+            let more = unswitched
+                .len()
+                .checked_sub(4)
+                .map(|more| format!("{} more", more + 1));
+            let ids = text::series(
+                unswitched
+                    .iter()
+                    .take(3)
+                    .map(|seen| seen.verdict.helper.id.clone())
+                    .chain(more),
+                "and",
+            );
             self.proposal.notes.push(format!("For {}: there is no project switch for {ids}. The nearest thing is to move a subagent into the projects that need it, or to disable a whole plugin.", text::label(&host)));
         }
         if is_lazy && matches!(host, Host::Gemini | Host::Copilot | Host::Opencode) {
@@ -94,24 +106,38 @@ impl Draft<'_> {
         seen.iter()
             .filter(|seen| seen.root.plugin.is_some())
             .for_each(|seen| plugins.entry(&seen.root.label).or_default().push(seen));
-        plugins
-            .retain(|_, held| held.iter().all(|seen| seen.level.is_some() && seen.verdict.outcome == Outcome::Unload));
+        plugins.retain(|_, held| {
+            held.iter()
+                .all(|seen| seen.level.is_some() && seen.verdict.outcome == Outcome::Unload)
+        });
         // Its hooks may be what it is installed for.
         plugins.retain(|_, held| {
-            held.iter().filter_map(|seen| seen.root.plugin.as_ref()).all(|plugin| !plugin.folder.join("hooks").exists())
+            held.iter()
+                .filter_map(|seen| seen.root.plugin.as_ref())
+                .all(|plugin| !plugin.folder.join("hooks").exists())
         });
         for held in plugins.values() {
-            if let Some(edit) =
-                held.first().and_then(|seen| switches::disable_plugin(seen.root.plugin.as_ref()?, &self.kit.repo))
-            {
+            if let Some(edit) = held.first().and_then(|seen| {
+                switches::disable_plugin(seen.root.plugin.as_ref()?, &self.kit.repo)
+            }) {
                 let helpers: Vec<&Helper> = held.iter().map(|seen| seen.verdict.helper).collect();
-                self.want(edit, "plugin off", &helpers, "All that the plugin holds is unloaded");
+                self.want(
+                    edit,
+                    "plugin off",
+                    &helpers,
+                    "All that the plugin holds is unloaded",
+                );
             }
         }
         plugins.into_keys().collect()
     }
 
-    fn hide_from_codex(&mut self, seen: &[Seen<'_>], unswitched: &mut Vec<&Seen<'_>>, is_lazy: bool) {
+    fn hide_from_codex(
+        &mut self,
+        seen: &[Seen<'_>],
+        unswitched: &mut Vec<&Seen<'_>>,
+        is_lazy: bool,
+    ) {
         let is_skill = |seen: &&Seen<'_>| seen.verdict.helper.kind == Kind::Skill;
         let skills: Vec<&Seen<'_>> = if is_lazy {
             seen.iter().filter(is_skill).collect()
@@ -122,11 +148,22 @@ impl Draft<'_> {
         let helpers: Vec<&Helper> = skills.iter().map(|seen| seen.verdict.helper).collect();
         let paths: Vec<&Path> = skills.iter().map(|seen| seen.path).collect();
         if let Some(edit) = switches::codex_unlist(&self.kit.repo).filter(|_| is_lazy) {
-            self.want(edit, "unlisted", &helpers, "Served on demand; Codex lists all skills or none");
+            self.want(
+                edit,
+                "unlisted",
+                &helpers,
+                "Served on demand; Codex lists all skills or none",
+            );
         } else if let Some((edit, name)) =
-            switches::codex_profile(&self.kit.env, &self.kit.repo, &paths).filter(|_| !paths.is_empty())
+            switches::codex_profile(&self.kit.env, &self.kit.repo, &paths)
+                .filter(|_| !paths.is_empty())
         {
-            self.want(edit, "off in a profile", &helpers, "For another stack, or ruled out by a page");
+            self.want(
+                edit,
+                "off in a profile",
+                &helpers,
+                "For another stack, or ruled out by a page",
+            );
             self.proposal.notes.push(format!(
                 "Codex has no project switch for a skill. Start it with `codex -p {name}` to leave these out."
             ));
@@ -137,17 +174,24 @@ impl Draft<'_> {
     pub fn bring_in(&mut self, verdicts: &[Verdict<'_>], seen: &[Seen<'_>]) -> Result<()> {
         let places = host::places().remove(&self.host).unwrap_or_default();
         let repo = &self.kit.repo;
-        let in_project =
-            |places: &[String]| places.iter().find(|place| !host::is_users(place)).map(|place| repo.join(place));
+        let in_project = |places: &[String]| {
+            places
+                .iter()
+                .find(|place| !host::is_users(place))
+                .map(|place| repo.join(place))
+        };
         for verdict in verdicts
             .iter()
-            .filter(|verdict| verdict.outcome == Outcome::Load && !self.proposal.dismissed.contains(&verdict.helper.id))
+            .filter(|verdict| {
+                verdict.outcome == Outcome::Load
+                    && !self.proposal.dismissed.contains(&verdict.helper.id)
+            })
             .collect::<Vec<_>>()
         {
             let (helper, slug) = (verdict.helper, text::slug(&verdict.helper.name));
-            let is_seen = seen
-                .iter()
-                .any(|seen| seen.verdict.helper.kind == helper.kind && seen.verdict.helper.name == helper.name);
+            let is_seen = seen.iter().any(|seen| {
+                seen.verdict.helper.kind == helper.kind && seen.verdict.helper.name == helper.name
+            });
             // The way that is not kitroute's own link comes last.
             let Some((root, path)) = helper
                 .seat
@@ -162,11 +206,18 @@ impl Draft<'_> {
             else {
                 continue;
             };
-            match (&root.holds, in_project(&places.skills), in_project(&places.agents)) {
+            match (
+                &root.holds,
+                in_project(&places.skills),
+                in_project(&places.agents),
+            ) {
                 (Holds::Skills, Some(folder), _) => {
                     let target = host::link_target(repo, &folder, path.parent().unwrap_or(path));
                     self.want(
-                        Edit { path: folder.join(slug), action: Action::Link(target) },
+                        Edit {
+                            path: folder.join(slug),
+                            action: Action::Link(target),
+                        },
                         LINKED,
                         &[helper],
                         &verdict.reason,
@@ -180,7 +231,12 @@ impl Draft<'_> {
                         &instructions(helper)?.unwrap_or_default(),
                         true,
                     );
-                    self.want(Edit::file(folder.join(name), text), CONVERTED, &[helper], &verdict.reason);
+                    self.want(
+                        Edit::file(folder.join(name), text),
+                        CONVERTED,
+                        &[helper],
+                        &verdict.reason,
+                    );
                 }
                 (Holds::Servers(_), ..) => {
                     let note = format!(

@@ -57,11 +57,19 @@ impl Kit {
         self.propose_for(&self.survey(), request, Occasion::Asked)
     }
 
-    pub(super) fn propose_for(&self, survey: &Survey, request: &Apply, occasion: Occasion) -> Result<Proposal> {
+    pub(super) fn propose_for(
+        &self,
+        survey: &Survey,
+        request: &Apply,
+        occasion: Occasion,
+    ) -> Result<Proposal> {
         let (record, is_unattended) = (self.record()?, occasion == Occasion::Unattended);
         let (hosts, library) = (self.hosts(&request.host)?, &survey.library);
         let ids = |names: &[String]| {
-            names.iter().map(|name| Ok(library.helpers[library.find(name)?].id.clone())).collect::<Result<Vec<_>>>()
+            names
+                .iter()
+                .map(|name| Ok(library.helpers[library.find(name)?].id.clone()))
+                .collect::<Result<Vec<_>>>()
         };
         let picked = ids(&request.pick)?;
         let mut proposal = Proposal {
@@ -81,7 +89,10 @@ impl Kit {
 
         let mut listings = Vec::new();
         for &host in &hosts {
-            let mut seen: Vec<Seen<'_>> = verdicts.iter().filter_map(|verdict| see(host, verdict, &links)).collect();
+            let mut seen: Vec<Seen<'_>> = verdicts
+                .iter()
+                .filter_map(|verdict| see(host, verdict, &links))
+                .collect();
             let is_lazy = request.lazy || (is_unattended && record.lazy.contains(&host));
             ensure!(
                 !is_lazy
@@ -93,17 +104,21 @@ impl Kit {
             proposal.lazy.extend(is_lazy.then_some(host));
             let was_picked = |id: &String| {
                 picked.contains(id)
-                    || record
-                        .entries
-                        .iter()
-                        .any(|entry| entry.host == Some(host) && entry.helpers.contains(id) && entry.effect != LINKED)
+                    || record.entries.iter().any(|entry| {
+                        entry.host == Some(host)
+                            && entry.helpers.contains(id)
+                            && entry.effect != LINKED
+                    })
             };
             for seen in &mut seen {
                 let helper = seen.verdict.helper;
                 seen.level = self
                     .level(seen.verdict, is_lazy)
                     .filter(|_| !helper.is_dismissed && !proposal.dismissed.contains(&helper.id));
-                if seen.level.is_some() && seen.root.scope == Scope::Project && !was_picked(&helper.id) {
+                if seen.level.is_some()
+                    && seen.root.scope == Scope::Project
+                    && !was_picked(&helper.id)
+                {
                     seen.level = None;
                     proposal.optional.extend(
                         (seen.verdict.outcome == Outcome::Unload)
@@ -111,7 +126,11 @@ impl Kit {
                     );
                 }
             }
-            let mut draft = Draft { kit: self, host, proposal: &mut proposal };
+            let mut draft = Draft {
+                kit: self,
+                host,
+                proposal: &mut proposal,
+            };
             draft.switch_off(&seen, is_lazy);
             draft.bring_in(&verdicts, &seen)?;
             listings.push((host, seen));
@@ -126,10 +145,13 @@ impl Kit {
         let plan = proposal.preview(&record)?;
         for (host, seen) in listings {
             proposal.costs.push(cost(host, &seen, &verdicts, &plan));
-            let is_changed =
-                proposal.changes.iter().any(|step| step.host == Some(host) && step.change != Change::Yield);
+            let is_changed = proposal
+                .changes
+                .iter()
+                .any(|step| step.host == Some(host) && step.change != Change::Yield);
             proposal.notes.extend(
-                (is_changed || switches::file(host, &self.repo).is_none()).then(|| switches::caveat(host).to_owned()),
+                (is_changed || switches::file(host, &self.repo).is_none())
+                    .then(|| switches::caveat(host).to_owned()),
             );
         }
         Ok(proposal)
@@ -140,8 +162,11 @@ impl Kit {
         let is_recorded = |entry: &Entry| record.entries.iter().any(|old| old.edit == entry.edit);
         let plan = proposal.plan(record)?;
         let is_forbidden = |entry: &Entry| {
-            let is_outside =
-                entry.edit.path.ancestors().any(|path| path.starts_with(&self.repo) && disk::escapes(&self.repo, path));
+            let is_outside = entry
+                .edit
+                .path
+                .ancestors()
+                .any(|path| path.starts_with(&self.repo) && disk::escapes(&self.repo, path));
             is_recorded(entry) || is_outside || [LINKED, CONVERTED].contains(&entry.effect.as_str())
         };
         let forbidden: Vec<&Edit> = plan
@@ -150,7 +175,9 @@ impl Kit {
             .filter(|(change, entry)| *change == Change::Add && is_forbidden(entry))
             .map(|(_, entry)| &entry.edit)
             .collect();
-        proposal.wanted.retain(|entry| !forbidden.contains(&&entry.edit));
+        proposal
+            .wanted
+            .retain(|entry| !forbidden.contains(&&entry.edit));
         Ok(())
     }
 
@@ -172,13 +199,28 @@ impl Kit {
         }
         let plan = proposal.plan(record)?;
         let made: BTreeSet<&Path> = plan.made_files().collect();
-        let is_teams =
-            |path: &Path| record.entries.iter().any(|entry| entry.purpose == Purpose::Init && entry.edit.path == path);
+        let is_teams = |path: &Path| {
+            record
+                .entries
+                .iter()
+                .any(|entry| entry.purpose == Purpose::Init && entry.edit.path == path)
+        };
         let mut lines: BTreeMap<(Option<Host>, String), Entry> = BTreeMap::new();
-        for entry in proposal.wanted.iter().filter(|entry| made.contains(entry.edit.path.as_path())) {
-            let Some(name) = disk::relative(&self.repo, &entry.edit.path) else { continue };
-            if name.contains(".local.") || (entry.purpose == Purpose::Apply && !is_teams(&entry.edit.path)) {
-                let edit = Edit { path: exclude.clone(), action: Action::Line(format!("/{name}")) };
+        for entry in proposal
+            .wanted
+            .iter()
+            .filter(|entry| made.contains(entry.edit.path.as_path()))
+        {
+            let Some(name) = disk::relative(&self.repo, &entry.edit.path) else {
+                continue;
+            };
+            if name.contains(".local.")
+                || (entry.purpose == Purpose::Apply && !is_teams(&entry.edit.path))
+            {
+                let edit = Edit {
+                    path: exclude.clone(),
+                    action: Action::Line(format!("/{name}")),
+                };
                 let line = Entry {
                     helpers: Vec::new(),
                     effect: "ignored by git".to_owned(),

@@ -32,7 +32,9 @@ pub fn see<'a>(host: Host, verdict: &'a Verdict<'a>, links: &[&Path]) -> Option<
             && path.parent().and_then(Path::parent) != Some(&root.path)
             && root.plugin.is_none();
         let is_too_deep = is_grouped && matches!(host, Host::Claude | Host::Gemini);
-        root.hosts.contains(&host) && !is_too_deep && !links.iter().any(|link| path.starts_with(link))
+        root.hosts.contains(&host)
+            && !is_too_deep
+            && !links.iter().any(|link| path.starts_with(link))
     };
     let (root, path) = helper.seat.as_ref()?.ways().find(is_reached)?;
     // Claude Code goes by a skill's folder, and OpenCode by a subagent's file.
@@ -40,20 +42,44 @@ pub fn see<'a>(host: Host, verdict: &'a Verdict<'a>, links: &[&Path]) -> Option<
         (Host::Claude, Kind::Skill) if root.holds == Holds::Commands => {
             disk::relative(&root.path, &path.with_extension(""))?.replace('/', ":")
         }
-        (Host::Claude, Kind::Skill) | (Host::Opencode, Kind::Agent) => inventory::name_on_disk(path),
+        (Host::Claude, Kind::Skill) | (Host::Opencode, Kind::Agent) => {
+            inventory::name_on_disk(path)
+        }
         _ => helper.name.clone(),
     };
-    Some(Seen { verdict, root, path, name, level: None })
+    Some(Seen {
+        verdict,
+        root,
+        path,
+        name,
+        level: None,
+    })
 }
 
 pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan) -> Cost {
     let total = |passing: Change| {
-        let moving = plan.steps.iter().filter(|(change, _)| *change == passing).map(|(_, entry)| entry);
-        let in_force = plan.standing.iter().chain(moving).filter(|entry| entry.host == Some(host));
-        let effects: BTreeMap<&str, &str> =
-            in_force.flat_map(|entry| entry.helpers.iter().map(|id| (id.as_str(), entry.effect.as_str()))).collect();
-        let names: BTreeMap<&str, &Seen<'_>> =
-            seen.iter().map(|seen| (seen.verdict.helper.id.as_str(), seen)).collect();
+        let moving = plan
+            .steps
+            .iter()
+            .filter(|(change, _)| *change == passing)
+            .map(|(_, entry)| entry);
+        let in_force = plan
+            .standing
+            .iter()
+            .chain(moving)
+            .filter(|entry| entry.host == Some(host));
+        let effects: BTreeMap<&str, &str> = in_force
+            .flat_map(|entry| {
+                entry
+                    .helpers
+                    .iter()
+                    .map(|id| (id.as_str(), entry.effect.as_str()))
+            })
+            .collect();
+        let names: BTreeMap<&str, &Seen<'_>> = seen
+            .iter()
+            .map(|seen| (seen.verdict.helper.id.as_str(), seen))
+            .collect();
         let items = verdicts.iter().filter_map(|Verdict { helper, .. }| {
             let seen = names.get(helper.id.as_str());
             let description = match effects.get(helper.id.as_str()).copied() {
@@ -66,7 +92,9 @@ pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan
                 .and_then(|seen| seen.root.plugin.as_ref())
                 .map(|plugin| format!("{}:", plugin.name))
                 .unwrap_or_default();
-            let path = seen.map(|seen| seen.path).or(helper.seat.as_ref().map(|seat| seat.path.as_path()))?;
+            let path = seen
+                .map(|seen| seen.path)
+                .or(helper.seat.as_ref().map(|seat| seat.path.as_path()))?;
             Some(Item {
                 kind: helper.kind,
                 name: plugin + seen.map_or(&helper.name, |seen| &seen.name),
@@ -74,8 +102,15 @@ pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan
                 path,
             })
         });
-        host::places()[&host].listing.bill(&items.collect::<Vec<_>>())
+        host::places()[&host]
+            .listing
+            .bill(&items.collect::<Vec<_>>())
     };
     let bills = [Change::Remove, Change::Add].map(total);
-    Cost { host, before: bills[0].whole_tokens, after: bills[1].whole_tokens, bills }
+    Cost {
+        host,
+        before: bills[0].whole_tokens,
+        after: bills[1].whole_tokens,
+        bills,
+    }
 }

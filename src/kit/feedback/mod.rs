@@ -102,7 +102,13 @@ fn tidy(words: Option<&str>, limit: usize) -> Option<String> {
 }
 
 fn outcome(signal: Signal, score: Option<f64>, [notes, intent, tool]: [Option<&str>; 3]) -> What {
-    What::Outcome { signal, score, notes: tidy(notes, 500), intent: tidy(intent, 200), tool: tidy(tool, 100) }
+    What::Outcome {
+        signal,
+        score,
+        notes: tidy(notes, 500),
+        intent: tidy(intent, 200),
+        tool: tidy(tool, 100),
+    }
 }
 
 fn handle(id: &str) -> &str {
@@ -112,14 +118,21 @@ fn handle(id: &str) -> &str {
 impl Kit {
     pub(super) fn ledger(&self) -> Ledger<'_> {
         let folder = self.env.data_dir().filter(|_| self.persists());
-        Ledger { folder, repo: (!self.is_shared).then_some(&self.repo), unwritten: &self.session.unwritten }
+        Ledger {
+            folder,
+            repo: (!self.is_shared).then_some(&self.repo),
+            unwritten: &self.session.unwritten,
+        }
     }
 
     /// Whether what is said about a skill goes to the team.
     fn is_teams(&self, skill: &Helper) -> bool {
         self.settings.config.feedback.share
             && self.persists()
-            && skill.seat.as_ref().is_some_and(|seat| seat.root.scope == Scope::Project)
+            && skill
+                .seat
+                .as_ref()
+                .is_some_and(|seat| seat.root.scope == Scope::Project)
     }
 
     fn event(&self, what: What, skills: &[&Helper], survey: &Survey) -> Event {
@@ -128,13 +141,21 @@ impl Kit {
             id: ledger::fresh_id(),
             time: self.env.now(),
             agent: self.agent.clone(),
-            stack: survey.profile.primaries().into_iter().map(str::to_owned).collect(),
+            stack: survey
+                .profile
+                .primaries()
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
             context: String::new(),
             skills: skills.iter().map(|skill| skill.id.clone()).collect(),
             shared: false,
             what,
         };
-        Event { shared: event.is_shareable() && skills.iter().all(|skill| self.is_teams(skill)), ..event }
+        Event {
+            shared: event.is_shareable() && skills.iter().all(|skill| self.is_teams(skill)),
+            ..event
+        }
     }
 
     /// Where a command, unlike a server, would forget what it was told.
@@ -145,7 +166,10 @@ impl Kit {
     /// Opens a context for `skills`, and returns its id.
     pub(super) fn record_use(&self, what: What, skills: &[&Helper], survey: &Survey) -> String {
         let event = self.event(what, skills, survey);
-        let event = [Event { context: event.id.clone(), ..event }];
+        let event = [Event {
+            context: event.id.clone(),
+            ..event
+        }];
         // A log that cannot be written is no reason to withhold a skill. Reporting an outcome will say so.
         if !self.is_shared && !skills.is_empty() && self.ledger().append(&event).is_err() {
             self.ledger().remember(&event);
@@ -170,14 +194,26 @@ impl Kit {
         if let Some(name) = &request.skill {
             skills.retain(|id| wiki::targets(text::prefix(name, 200)).contains(id));
             let served = text::series(opening.skills.iter().map(|id| handle(id)), "or");
-            ensure!(!skills.is_empty(), "that skill was not served under this contextId\nhint: name {served}");
+            ensure!(
+                !skills.is_empty(),
+                "that skill was not served under this contextId\nhint: name {served}"
+            );
         }
         // Two processes that report at once choose the same id, and so count once.
-        let id = text::sha256(format!("{} {}", opening.context, skills.join(" ")).as_bytes())[..16].to_owned();
+        let id = text::sha256(format!("{} {}", opening.context, skills.join(" ")).as_bytes())[..16]
+            .to_owned();
         let first = skills.first().cloned();
-        skills.retain(|id| !events.iter().filter(is_outcome).any(|event| event.skills.contains(id)));
-        let what =
-            outcome(request.signal, None, [&request.notes, &request.intent, &request.tool].map(Option::as_deref));
+        skills.retain(|id| {
+            !events
+                .iter()
+                .filter(is_outcome)
+                .any(|event| event.skills.contains(id))
+        });
+        let what = outcome(
+            request.signal,
+            None,
+            [&request.notes, &request.intent, &request.tool].map(Option::as_deref),
+        );
         let event = Event {
             id,
             time: self.env.now(),
@@ -204,18 +240,34 @@ impl Kit {
         let survey = self.survey();
         let skill = find_skill(&survey.library, &request.name)?;
         let what = outcome(request.signal, None, [request.notes.as_deref(), None, None]);
-        self.record_outcome(self.event(what, &[skill], &survey), request.signal, Some(skill))
+        self.record_outcome(
+            self.event(what, &[skill], &survey),
+            request.signal,
+            Some(skill),
+        )
     }
 
-    fn record_outcome(&self, event: Event, signal: Signal, noted: Option<&Helper>) -> Result<Value> {
+    fn record_outcome(
+        &self,
+        event: Event,
+        signal: Signal,
+        noted: Option<&Helper>,
+    ) -> Result<Value> {
         self.ledger().append(std::slice::from_ref(&event))?;
-        let total: u64 = self.ledger().experience(&self.cache).skills.values().map(|stats| stats.outcomes.count).sum();
+        let total: u64 = self
+            .ledger()
+            .experience(&self.cache)
+            .skills
+            .values()
+            .map(|stats| stats.outcomes.count)
+            .sum();
         let slugs: Vec<&str> = event.skills.iter().map(|id| handle(id)).collect();
         let mut reply = json!({"recorded": true, "id": event.id, "signal": signal, "derivedScore": signal.score(), "skillSlugs": slugs, "totalOutcomes": total});
         match noted.map(|skill| self.note(skill, &event.what)) {
             Some(Ok(Some(file))) => reply["notedIn"] = json!(file),
             Some(Err(error)) => {
-                reply["message"] = format!("The outcome counts, but its note was not added: {error:#}").into()
+                reply["message"] =
+                    format!("The outcome counts, but its note was not added: {error:#}").into()
             }
             _ => {}
         }
@@ -236,19 +288,36 @@ impl Kit {
     }
 
     pub fn rate(&self, request: &Rate) -> Result<Value> {
-        let rating = u8::try_from(request.rating).ok().filter(|rating| (1..=5).contains(rating));
-        let rating =
-            rating.with_context(|| format!("{} is not a rating\nhint: give 1, 2, 3, 4 or 5", request.rating))?;
-        let (id, slug) = self
-            .record_for(&request.skill_name, What::Rating { rating, comment: tidy(request.comment.as_deref(), 500) })?;
+        let rating = u8::try_from(request.rating)
+            .ok()
+            .filter(|rating| (1..=5).contains(rating));
+        let rating = rating.with_context(|| {
+            format!(
+                "{} is not a rating\nhint: give 1, 2, 3, 4 or 5",
+                request.rating
+            )
+        })?;
+        let (id, slug) = self.record_for(
+            &request.skill_name,
+            What::Rating {
+                rating,
+                comment: tidy(request.comment.as_deref(), 500),
+            },
+        )?;
         Ok(json!({"status": "ok", "feedback_id": id, "slug": slug, "rating": rating}))
     }
 
     pub fn import_scores(&self, request: &ImportScores) -> Result<Value> {
-        ensure!((1..=MAX_BATCH).contains(&request.scores.len()), "a batch holds 1 to {MAX_BATCH} scores");
+        ensure!(
+            (1..=MAX_BATCH).contains(&request.scores.len()),
+            "a batch holds 1 to {MAX_BATCH} scores"
+        );
         let survey = self.survey();
-        let source = Some(text::slug(text::prefix(request.source.as_deref().unwrap_or(""), 60)))
-            .filter(|source| !source.is_empty());
+        let source = Some(text::slug(text::prefix(
+            request.source.as_deref().unwrap_or(""),
+            60,
+        )))
+        .filter(|source| !source.is_empty());
         let source = source.unwrap_or_else(|| "external".to_owned());
         let context = format!("import-{source}-{}", &ledger::fresh_id()[..8]);
         let one = |given: &OutsideScore| {
@@ -265,20 +334,30 @@ impl Kit {
             );
             Ok((
                 skill,
-                Event { agent: source.clone(), context: context.clone(), ..self.event(what, &[skill], &survey) },
+                Event {
+                    agent: source.clone(),
+                    context: context.clone(),
+                    ..self.event(what, &[skill], &survey)
+                },
             ))
         };
-        let checked = (1..)
-            .zip(&request.scores)
-            .map(|(place, given)| one(given).with_context(|| format!("nothing was recorded: score {place}")));
-        let (skills, events): (Vec<_>, Vec<_>) = checked.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let checked = (1..).zip(&request.scores).map(|(place, given)| {
+            one(given).with_context(|| format!("nothing was recorded: score {place}"))
+        });
+        let (skills, events): (Vec<_>, Vec<_>) =
+            checked.collect::<Result<Vec<_>>>()?.into_iter().unzip();
         self.ledger().append(&events)?;
         let improved = skills
             .iter()
             .zip(&events)
-            .filter(|(skill, event)| self.note(skill, &event.what).is_ok_and(|file| file.is_some()))
+            .filter(|(skill, event)| {
+                self.note(skill, &event.what)
+                    .is_ok_and(|file| file.is_some())
+            })
             .count();
-        Ok(json!({"recorded": events.len(), "improved": improved, "source": source, "contextId": context}))
+        Ok(
+            json!({"recorded": events.len(), "improved": improved, "source": source, "contextId": context}),
+        )
     }
 }
 
@@ -287,10 +366,14 @@ impl ImportScores {
     pub fn parse(written: &str, source: Option<&str>) -> Result<Self> {
         let hint = "hint: write a JSON list, or one line each, of {\"slug\": \"name\", \"score\": 0.8}, with scores from 0 to 1";
         let whole = crate::tree::json(written).map(|whole| vec![whole.to_json()]);
-        let by_line = |_| serde_json::Deserializer::from_str(written).into_iter().collect::<Result<Vec<Value>, _>>();
-        let values = whole
-            .or_else(by_line)
-            .map_err(|error| anyhow::anyhow!("line {}: it is not valid JSON\n{hint}", error.line()))?;
+        let by_line = |_| {
+            serde_json::Deserializer::from_str(written)
+                .into_iter()
+                .collect::<Result<Vec<Value>, _>>()
+        };
+        let values = whole.or_else(by_line).map_err(|error| {
+            anyhow::anyhow!("line {}: it is not valid JSON\n{hint}", error.line())
+        })?;
         let request = match &values[..] {
             [Value::Array(scores)] => json!({"scores": scores}),
             [whole] if whole.get("scores").is_some() => whole.clone(),
@@ -298,10 +381,17 @@ impl ImportScores {
         };
         for (place, score) in (1..).zip(request["scores"].as_array().into_iter().flatten()) {
             OutsideScore::deserialize(score).map_err(|error| {
-                anyhow::anyhow!("score {place}: {}\n{hint}", error.to_string().replace("f64", "a number"))
+                anyhow::anyhow!(
+                    "score {place}: {}\n{hint}",
+                    error.to_string().replace("f64", "a number")
+                )
             })?;
         }
-        let request: Self = serde_json::from_value(request).map_err(|error| anyhow::anyhow!("{error}\n{hint}"))?;
-        Ok(Self { source: source.map(str::to_owned).or(request.source), ..request })
+        let request: Self =
+            serde_json::from_value(request).map_err(|error| anyhow::anyhow!("{error}\n{hint}"))?;
+        Ok(Self {
+            source: source.map(str::to_owned).or(request.source),
+            ..request
+        })
     }
 }

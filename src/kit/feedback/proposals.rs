@@ -90,14 +90,20 @@ pub(super) fn base_hash(source: &str) -> String {
 
 pub(super) fn text_of(skill: &Helper) -> Result<(PathBuf, String)> {
     let path = &skill.seat.as_ref().context("it is not installed")?.path;
-    Ok((path.clone(), disk::read_text(path).with_context(|| format!("{}: not read", path.display()))?))
+    Ok((
+        path.clone(),
+        disk::read_text(path).with_context(|| format!("{}: not read", path.display()))?,
+    ))
 }
 
 fn check_valid(content: &str, skill: &Helper) -> Result<()> {
     let hint = "hint: give the whole SKILL.md, with `name` and `description` between two `---` lines, and then the instructions";
     let frontmatter::Document { keys, body, .. } = frontmatter::parse(content);
-    let is_whole =
-        keys.get("description").text().is_some_and(|words| !words.trim().is_empty()) && !body.trim().is_empty();
+    let is_whole = keys
+        .get("description")
+        .text()
+        .is_some_and(|words| !words.trim().is_empty())
+        && !body.trim().is_empty();
     ensure!(
         is_whole && crate::tree::SyntaxError::conflict(content).is_none(),
         "the proposal is not a valid skill\n{hint}"
@@ -117,7 +123,11 @@ impl Kit {
     }
 
     pub(super) fn proposal_file(&self, id: &str, is_teams: bool) -> Result<PathBuf> {
-        let folder = if is_teams { self.repo.join(SHARED_FOLDER) } else { self.data_folder()?.join("proposals") };
+        let folder = if is_teams {
+            self.repo.join(SHARED_FOLDER)
+        } else {
+            self.data_folder()?.join("proposals")
+        };
         let file = folder.join(format!("{}.json", text::slug(id)));
         ensure!(
             !is_teams || !disk::leads_out(&self.repo, &file),
@@ -130,13 +140,27 @@ impl Kit {
     pub fn propose(&self, request: &Propose) -> Result<Value> {
         let library = self.library().0;
         let skill = find_skill(&library, &request.skill_name)?;
-        let (content, (_, current)) = (text::decode(request.proposed_content.clone().into_bytes()), text_of(skill)?);
+        let (content, (_, current)) = (
+            text::decode(request.proposed_content.clone().into_bytes()),
+            text_of(skill)?,
+        );
         check_valid(&content, skill)?;
-        let gate = Gate::new(&Package::of_text(MAIN_FILE, content.clone()), None, &Default::default());
+        let gate = Gate::new(
+            &Package::of_text(MAIN_FILE, content.clone()),
+            None,
+            &Default::default(),
+        );
         gate.refuse_if_blocked()?;
-        ensure!(base_hash(&content) != base_hash(&current), "the proposal changes nothing");
+        ensure!(
+            base_hash(&content) != base_hash(&current),
+            "the proposal changes nothing"
+        );
         // A secret must not reach the team's files before a person has seen it.
-        let is_teams = self.is_teams(skill) && gate.findings.iter().all(|concern| concern.rule != "embedded-secret");
+        let is_teams = self.is_teams(skill)
+            && gate
+                .findings
+                .iter()
+                .all(|concern| concern.rule != "embedded-secret");
         let id = ledger::fresh_id()[..12].to_owned();
         let proposal = Improvement {
             skill_name: skill.handle().to_owned(),
@@ -154,7 +178,10 @@ impl Kit {
             id,
         };
         stored::write(&proposal.file, &proposal)?;
-        let message = format!("A person decides, with `kitroute proposal accept {}`.", proposal.id);
+        let message = format!(
+            "A person decides, with `kitroute proposal accept {}`.",
+            proposal.id
+        );
         Ok(
             json!({"status": "ok", "proposal_id": proposal.id, "diff_summary": proposal.diff_summary, "message": message}),
         )
@@ -162,13 +189,23 @@ impl Kit {
 
     /// Newest first.
     pub fn proposals(&self, request: &ListProposals) -> Listing<Improvement> {
-        let folders = self.env.data_dir().map(|folder| folder.join("proposals")).into_iter();
-        let shared =
-            stored::files(&self.repo.join(SHARED_FOLDER)).into_iter().filter(|file| !disk::escapes(&self.repo, file));
+        let folders = self
+            .env
+            .data_dir()
+            .map(|folder| folder.join("proposals"))
+            .into_iter();
+        let shared = stored::files(&self.repo.join(SHARED_FOLDER))
+            .into_iter()
+            .filter(|file| !disk::escapes(&self.repo, file));
         let (mut results, mut warnings) = (Vec::new(), Vec::new());
-        for file in folders.flat_map(|folder| stored::files(&folder)).chain(shared) {
+        for file in folders
+            .flat_map(|folder| stored::files(&folder))
+            .chain(shared)
+        {
             match stored::read::<Improvement>(&file) {
-                Ok(proposal) => results.extend(proposal.map(|proposal| Improvement { file, ..proposal })),
+                Ok(proposal) => {
+                    results.extend(proposal.map(|proposal| Improvement { file, ..proposal }))
+                }
                 Err(error) => warnings.push(Finding::new(
                     Code::Syntax,
                     &file,
@@ -176,9 +213,16 @@ impl Kit {
                 )),
             }
         }
-        results.retain(|proposal| request.status.is_none_or(|status| status == proposal.status));
         results.retain(|proposal| {
-            request.skill_name.as_deref().is_none_or(|name| handle(name).eq_ignore_ascii_case(&proposal.skill_name))
+            request
+                .status
+                .is_none_or(|status| status == proposal.status)
+        });
+        results.retain(|proposal| {
+            request
+                .skill_name
+                .as_deref()
+                .is_none_or(|name| handle(name).eq_ignore_ascii_case(&proposal.skill_name))
         });
         results.sort_by(|a, b| b.created_at.cmp(&a.created_at).then(a.id.cmp(&b.id)));
         Listing { results, warnings }
@@ -192,20 +236,35 @@ impl Kit {
         });
         let mut reply = json!({"proposals": brief.collect::<Vec<_>>(), "total": all.len()});
         if all.len() > LISTED {
-            reply["message"] = "These are the newest; narrow by skill_name or status for the rest.".into();
+            reply["message"] =
+                "These are the newest; narrow by skill_name or status for the rest.".into();
         }
         Ok(reply)
     }
 
     /// By its id, or the start of one.
     pub fn proposal(&self, id: &str) -> Result<Improvement> {
-        let mut found = self.proposals(&ListProposals { skill_name: None, status: None }).results;
+        let mut found = self
+            .proposals(&ListProposals {
+                skill_name: None,
+                status: None,
+            })
+            .results;
         let is_whole = found.iter().any(|proposal| proposal.id == id);
-        found.retain(
-            |proposal| if is_whole { proposal.id == id } else { !id.is_empty() && proposal.id.starts_with(id) },
+        found.retain(|proposal| {
+            if is_whole {
+                proposal.id == id
+            } else {
+                !id.is_empty() && proposal.id.starts_with(id)
+            }
+        });
+        ensure!(
+            found.len() < 2,
+            "several proposals start with `{id}`\nhint: give more of the id"
         );
-        ensure!(found.len() < 2, "several proposals start with `{id}`\nhint: give more of the id");
-        found.pop().with_context(|| format!("no proposal has the id `{id}`\nhint: `kitroute proposal list` shows them"))
+        found.pop().with_context(|| {
+            format!("no proposal has the id `{id}`\nhint: `kitroute proposal list` shows them")
+        })
     }
 
     pub fn weigh_proposal(&self, id: &str) -> Result<Acceptance> {
@@ -223,7 +282,11 @@ impl Kit {
         Ok(Acceptance {
             path,
             is_stale: base_hash(&current) != proposal.base_hash,
-            diff: source::diff(MAIN_FILE, &learned::without(&current), &proposal.proposed_content),
+            diff: source::diff(
+                MAIN_FILE,
+                &learned::without(&current),
+                &proposal.proposed_content,
+            ),
             gate: Gate::new(
                 &Package::of_text(MAIN_FILE, proposal.proposed_content.clone()),
                 None,
@@ -238,14 +301,28 @@ impl Kit {
         let _lock = self.record_file()?.lock()?;
         let now = self.weigh_proposal(&weighed.proposal.id)?;
         now.check()?;
-        ensure!(now.gate.hash == weighed.gate.hash, "the proposal changed meanwhile, so nothing was changed");
-        let (old, backup) =
-            (std::fs::read(&now.path)?, self.backup_place(&now.proposal.skill_name)?.with_extension("md"));
+        ensure!(
+            now.gate.hash == weighed.gate.hash,
+            "the proposal changed meanwhile, so nothing was changed"
+        );
+        let (old, backup) = (
+            std::fs::read(&now.path)?,
+            self.backup_place(&now.proposal.skill_name)?
+                .with_extension("md"),
+        );
         disk::keep(&backup, &old).with_context(|| format!("{}: not written", backup.display()))?;
         let is_crlf = old.windows(2).any(|pair| pair == b"\r\n");
         let new = learned::carried_over(&text::decode(old), &now.proposal.proposed_content);
-        disk::publish(&now.path, if is_crlf { new.replace('\n', "\r\n") } else { new }.as_bytes())
-            .with_context(|| format!("{}: not written", now.path.display()))?;
+        disk::publish(
+            &now.path,
+            if is_crlf {
+                new.replace('\n', "\r\n")
+            } else {
+                new
+            }
+            .as_bytes(),
+        )
+        .with_context(|| format!("{}: not written", now.path.display()))?;
         self.resolve_proposal(now.proposal, ProposalStatus::Accepted)?;
         Ok(backup)
     }
@@ -262,12 +339,30 @@ impl Kit {
         self.resolve_proposal(proposal, ProposalStatus::Rejected)
     }
 
-    pub(super) fn resolve_proposal(&self, proposal: Improvement, status: ProposalStatus) -> Result<Improvement> {
-        let named = self.fetcher().program("git").run(Path::new(&self.repo), &["config", "user.name"]).ok();
+    pub(super) fn resolve_proposal(
+        &self,
+        proposal: Improvement,
+        status: ProposalStatus,
+    ) -> Result<Improvement> {
+        let named = self
+            .fetcher()
+            .program("git")
+            .run(Path::new(&self.repo), &["config", "user.name"])
+            .ok();
         let person = named
-            .or_else(|| self.env.var("USER").or(self.env.var("USERNAME")).map(str::to_owned))
+            .or_else(|| {
+                self.env
+                    .var("USER")
+                    .or(self.env.var("USERNAME"))
+                    .map(str::to_owned)
+            })
             .unwrap_or_else(|| "cli".to_owned());
-        let resolved = Improvement { status, resolved_at: Some(self.env.now()), resolved_by: Some(person), ..proposal };
+        let resolved = Improvement {
+            status,
+            resolved_at: Some(self.env.now()),
+            resolved_by: Some(person),
+            ..proposal
+        };
         stored::write(&resolved.file, &resolved)?;
         Ok(resolved)
     }
@@ -275,7 +370,10 @@ impl Kit {
 
 impl Improvement {
     fn check_pending(&self) -> Result<()> {
-        if matches!(self.status, ProposalStatus::Accepted | ProposalStatus::Rejected) {
+        if matches!(
+            self.status,
+            ProposalStatus::Accepted | ProposalStatus::Rejected
+        ) {
             bail!(
                 "proposal {} was {} already, by {}",
                 self.id,

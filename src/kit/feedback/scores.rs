@@ -65,7 +65,11 @@ impl Score {
             mean_score: stats.outcomes.value().map(rounded),
             recent_trend: stats.trend(),
             total_outcomes: stats.outcomes.count,
-            top_signal: stats.signals.iter().max_by_key(|(_, count)| **count).map(|(signal, _)| *signal),
+            top_signal: stats
+                .signals
+                .iter()
+                .max_by_key(|(_, count)| **count)
+                .map(|(signal, _)| *signal),
             best_with_tool: best.map(str::to_owned),
             worst_with_tool: worst.map(str::to_owned),
             served: stats.served,
@@ -81,7 +85,12 @@ impl Score {
             last_used: stats.last_used(),
             needs_attention: reason.is_some(),
             reason,
-            comments: stats.comments.iter().rev().map(|(_, rating, comment)| format!("{rating}: {comment}")).collect(),
+            comments: stats
+                .comments
+                .iter()
+                .rev()
+                .map(|(_, rating, comment)| format!("{rating}: {comment}"))
+                .collect(),
         }
     }
 }
@@ -105,11 +114,17 @@ impl Kit {
                 } else {
                     find_skill(&self.library().0, name)?.id.clone()
                 };
-                vec![Score::new(&id, &experience.skills.get(&id).cloned().unwrap_or_default())]
+                vec![Score::new(
+                    &id,
+                    &experience.skills.get(&id).cloned().unwrap_or_default(),
+                )]
             }
         };
         scores.sort_by_key(|score| !score.needs_attention);
-        Ok(Scores { scores, warnings: experience.warnings() })
+        Ok(Scores {
+            scores,
+            warnings: experience.warnings(),
+        })
     }
 
     /// The installed skills that need attention.
@@ -119,10 +134,9 @@ impl Kit {
         if !all.scores.is_empty() {
             let library = self.library().0;
             all.scores.retain(|score| {
-                library
-                    .helpers
-                    .iter()
-                    .any(|helper| helper.seat.is_some() && helper.id == format!("skill/{}", score.slug))
+                library.helpers.iter().any(|helper| {
+                    helper.seat.is_some() && helper.id == format!("skill/{}", score.slug)
+                })
             });
         }
         Ok(all)
@@ -133,18 +147,36 @@ impl Kit {
         let (total, mut used) = (scores.len(), 0);
         let troubled: Vec<String> = scores
             .iter()
-            .filter_map(|score| Some(format!("{} needs attention: {}.", score.slug, score.reason.as_ref()?)))
+            .filter_map(|score| {
+                Some(format!(
+                    "{} needs attention: {}.",
+                    score.slug,
+                    score.reason.as_ref()?
+                ))
+            })
             .take(10)
             .collect();
         let fits = |score: &Value| {
             used += score.to_string().len();
             used < REPLY_BYTES - 3000
         };
-        let brief =
-            |score: Score| json!(Score { comments: if total == 1 { score.comments } else { Vec::new() }, ..score });
+        let brief = |score: Score| {
+            json!(Score {
+                comments: if total == 1 {
+                    score.comments
+                } else {
+                    Vec::new()
+                },
+                ..score
+            })
+        };
         let shown: Vec<Value> = scores.into_iter().map(brief).take_while(fits).collect();
-        let cut = (shown.len() < total).then(|| format!("{} more; ask for one by its slug.", total - shown.len()));
-        let lines = [format!("{} with a history.", text::count(total, "skill"))].into_iter().chain(troubled).chain(cut);
+        let cut = (shown.len() < total)
+            .then(|| format!("{} more; ask for one by its slug.", total - shown.len()));
+        let lines = [format!("{} with a history.", text::count(total, "skill"))]
+            .into_iter()
+            .chain(troubled)
+            .chain(cut);
         Ok(
             json!({"scores": shown, "report": lines.chain(warnings.iter().take(2).map(Finding::to_string)).collect::<Vec<_>>().join(" ")}),
         )

@@ -57,7 +57,11 @@ impl Gate {
             Some(Level::Ask) => Verdict::Asks,
             _ => Verdict::NoObjection,
         };
-        Self { verdict, hash, findings }
+        Self {
+            verdict,
+            hash,
+            findings,
+        }
     }
 
     pub fn short_hash(&self) -> &str {
@@ -115,14 +119,31 @@ impl Kit {
     /// One helper, or each in a folder of them.
     pub fn vet(&self, path: &Path) -> Result<Vec<Vetted>> {
         let (snapshot, within) = Snapshot::of_disk(&self.env.resolve(self.env.cwd(), path))?;
-        let found = collection::helpers(&snapshot, "").into_iter().map(|(_, place)| place);
-        let mut places: Vec<&str> = if snapshot.has(crate::source::MAIN_FILE) { Vec::new() } else { found.collect() };
+        let found = collection::helpers(&snapshot, "")
+            .into_iter()
+            .map(|(_, place)| place);
+        let mut places: Vec<&str> = if snapshot.has(crate::source::MAIN_FILE) {
+            Vec::new()
+        } else {
+            found.collect()
+        };
         places.sort_unstable();
         places.extend(places.is_empty().then_some(within.as_str()));
         let approved = self.installs()?.approved;
-        snapshot.each_package(&places, self.cache.counter("vetting", places.len()), |at, package| {
-            let path = if places[at] == within { path.to_owned() } else { path.join(places[at]) };
-            Vetted { path: path.to_string_lossy().into_owned(), gate: Gate::new(&package, None, &approved) }
-        })
+        snapshot.each_package(
+            &places,
+            self.cache.counter("vetting", places.len()),
+            |at, package| {
+                let path = if places[at] == within {
+                    path.to_owned()
+                } else {
+                    path.join(places[at])
+                };
+                Vetted {
+                    path: path.to_string_lossy().into_owned(),
+                    gate: Gate::new(&package, None, &approved),
+                }
+            },
+        )
     }
 }

@@ -58,7 +58,10 @@ impl Named {
 impl Kit {
     /// `path` with every link resolved, if an agent may read there.
     pub(in crate::kit) fn readable(&self, path: &str) -> Result<PathBuf> {
-        let (joined, shown) = (self.env.resolve(&self.repo, Path::new(path)), text::shorten(path, 200));
+        let (joined, shown) = (
+            self.env.resolve(&self.repo, Path::new(path)),
+            text::shorten(path, 200),
+        );
         let allowed = self
             .settings
             .config
@@ -67,26 +70,46 @@ impl Kit {
             .filter_map(|folder| folder.canonicalize().ok())
             .chain([self.repo.clone()]);
         // What lies outside must not be told from what is missing there.
-        let nearest = joined.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
+        let nearest = joined
+            .ancestors()
+            .find_map(|path| path.canonicalize().ok())
+            .unwrap_or_default();
         ensure!(
-            allowed.into_iter().any(|folder| nearest.starts_with(folder)),
+            allowed
+                .into_iter()
+                .any(|folder| nearest.starts_with(folder)),
             "{shown}: it is outside the repository\nhint: the user can name its folder in `read_dirs`, in their own config"
         );
-        joined.canonicalize().with_context(|| format!("{shown}: not found"))
+        joined
+            .canonicalize()
+            .with_context(|| format!("{shown}: not found"))
     }
 
     pub fn add_skill(&self, request: &AddSkill) -> Result<Value> {
         let fetcher = self.restricted_fetcher();
         let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
         let (candidate, command) = match request {
-            AddSkill { url: Some(url), path: None, instructions: None, .. } => {
+            AddSkill {
+                url: Some(url),
+                path: None,
+                instructions: None,
+                ..
+            } => {
                 fetcher.check_allowed(&url::Url::parse(url).context("`url` is not an address")?)?;
                 (
-                    self.obtain_from(Origin::parse(url, &self.env, &self.repo)?.narrowed(None, None)?, fetcher)?,
+                    self.obtain_from(
+                        Origin::parse(url, &self.env, &self.repo)?.narrowed(None, None)?,
+                        fetcher,
+                    )?,
                     format!("kitroute add {}", quoted(url)),
                 )
             }
-            AddSkill { url: None, path: Some(path), instructions: None, .. } => {
+            AddSkill {
+                url: None,
+                path: Some(path),
+                instructions: None,
+                ..
+            } => {
                 let source = self.readable(path)?;
                 // A search below it could follow a link out of the allowed folders.
                 ensure!(
@@ -95,7 +118,17 @@ impl Kit {
                 );
                 let source = source.to_string_lossy().into_owned();
                 let command = format!("kitroute add {}", quoted(&source));
-                (self.obtain_from(Origin { via: Via::Folder, source, ..Origin::default() }, fetcher)?, command)
+                (
+                    self.obtain_from(
+                        Origin {
+                            via: Via::Folder,
+                            source,
+                            ..Origin::default()
+                        },
+                        fetcher,
+                    )?,
+                    command,
+                )
             }
             AddSkill {
                 url: None,
@@ -106,16 +139,34 @@ impl Kit {
                 ..
             } => {
                 let name = text::slug(name);
-                (self.author(&name, Some(description), body)?, format!("kitroute new {name} --file FILE"))
+                (
+                    self.author(&name, Some(description), body)?,
+                    format!("kitroute new {name} --file FILE"),
+                )
             }
             _ => bail!(
                 "these arguments do not name one skill\nhint: pass `url`, or `path`, or `name` with `description` and `instructions`"
             ),
         };
-        ensure!(candidate.kind == Kind::Skill, "it is not a skill\nhint: the user can run `{command}`");
-        let user = request.scope.as_ref().is_some_and(|scope| *scope != Sharing::Public);
-        let offer = self.offer(candidate, &Placement { user, ..Placement::default() })?;
-        offer.gate.refuse_if_asks(&Answers::default(), &format!("the user can run `{command}`"))?;
+        ensure!(
+            candidate.kind == Kind::Skill,
+            "it is not a skill\nhint: the user can run `{command}`"
+        );
+        let user = request
+            .scope
+            .as_ref()
+            .is_some_and(|scope| *scope != Sharing::Public);
+        let offer = self.offer(
+            candidate,
+            &Placement {
+                user,
+                ..Placement::default()
+            },
+        )?;
+        offer.gate.refuse_if_asks(
+            &Answers::default(),
+            &format!("the user can run `{command}`"),
+        )?;
         match offer.standing {
             Standing::Update => {
                 self.file_review(&offer)?;
@@ -147,12 +198,19 @@ impl Kit {
             .and_then(|seat| seat.root.plugin.as_ref())
             .map(|plugin| format!("{}@{}", plugin.name, plugin.marketplace));
         let unrecorded = || json!({"id": skill.id, "path": skill.path(), "installer": plugin.as_ref().map(|_| "plugin"), "source": plugin, "hash": skill.sha256});
-        let mut provenance = self.provenance(skill)?.map_or_else(unrecorded, |provenance| json!(provenance));
+        let mut provenance = self
+            .provenance(skill)?
+            .map_or_else(unrecorded, |provenance| json!(provenance));
         let is_private = |key: &str, value: &Value| {
-            key == "path" || value.as_str().is_some_and(|text| Path::new(text).is_absolute())
+            key == "path"
+                || value
+                    .as_str()
+                    .is_some_and(|text| Path::new(text).is_absolute())
         };
         provenance.as_object_mut().into_iter().for_each(|keys| {
-            keys.retain(|key, value| key != "upstream" && !(self.is_shared && is_private(key, value)))
+            keys.retain(|key, value| {
+                key != "upstream" && !(self.is_shared && is_private(key, value))
+            })
         });
         Ok(provenance)
     }
@@ -160,7 +218,8 @@ impl Kit {
     pub fn skill_updates_available(&self) -> Result<Value> {
         let all = self.outdated(false)?.results;
         let notable = all.iter().filter(|one| {
-            matches!(one.upstream, Upstream::Changed | Upstream::Unreachable) || one.local == Edits::Edited
+            matches!(one.upstream, Upstream::Changed | Upstream::Unreachable)
+                || one.local == Edits::Edited
         });
         let brief = notable
             .clone()
@@ -174,29 +233,47 @@ impl Kit {
     }
 
     pub fn skill_update(&self, request: &Named) -> Result<Value> {
-        let (id, offer) = self.upgrades(Some(&request.id()))?.pop().context("it is not installed")?;
+        let (id, offer) = self
+            .upgrades(Some(&request.id()))?
+            .pop()
+            .context("it is not installed")?;
         let (offer, command) = (offer?, format!("the user can run `kitroute update {id}`"));
         if offer.standing == Standing::Present {
             return Ok(reply("unchanged", &offer, None));
         }
         offer.gate.refuse_if_asks(&Answers::default(), &command)?;
-        ensure!(offer.local_edits().is_empty(), "it has local edits, so nothing was changed\nhint: {command}");
+        ensure!(
+            offer.local_edits().is_empty(),
+            "it has local edits, so nothing was changed\nhint: {command}"
+        );
         let backup = self.install(&offer)?.backup;
-        Ok(reply("updated", &offer, backup.map(|backup| format!("The earlier version is in {}.", backup.display()))))
+        Ok(reply(
+            "updated",
+            &offer,
+            backup.map(|backup| format!("The earlier version is in {}.", backup.display())),
+        ))
     }
 }
 
 fn reply(status: &str, offer: &Offer, message: Option<String>) -> Value {
     let slug = offer.id.trim_start_matches("skill/");
-    let mut reply =
-        json!({"status": status, "name": slug, "skill": {"slug": slug, "name": slug}, "savedTo": offer.path});
+    let mut reply = json!({"status": status, "name": slug, "skill": {"slug": slug, "name": slug}, "savedTo": offer.path});
     if let Some(review) = &offer.review {
         let few = |list: &[String]| {
-            list.iter().take(20).map(|item| text::shorten(item, 120).into_owned()).collect::<Vec<_>>()
+            list.iter()
+                .take(20)
+                .map(|item| text::shorten(item, 120).into_owned())
+                .collect::<Vec<_>>()
         };
-        let cut = if review.diff.len() > DIFF_BYTES { "\n(cut; the command line shows all of it)" } else { "" };
+        let cut = if review.diff.len() > DIFF_BYTES {
+            "\n(cut; the command line shows all of it)"
+        } else {
+            ""
+        };
         reply["review"] = json!({"gained": few(&review.gained), "risked": few(&review.risked), "diff": format!("{}{cut}", text::prefix(&review.diff, DIFF_BYTES))});
     }
-    message.into_iter().for_each(|message| reply["message"] = message.into());
+    message
+        .into_iter()
+        .for_each(|message| reply["message"] = message.into());
     reply
 }

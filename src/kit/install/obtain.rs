@@ -16,11 +16,23 @@ use crate::{frontmatter, text};
 /// What the catalog's `flags` mean for whoever installs the helper, where the gate does not say it.
 const CAUTIONS: [(&str, &str); 6] = [
     ("has-scripts", "It bundles scripts that the agent may run."),
-    ("needs-plugin", "Parts of it work only within its publisher's plugin."),
-    ("links-outside-folder", "It refers to files of its repository that are not installed with it."),
+    (
+        "needs-plugin",
+        "Parts of it work only within its publisher's plugin.",
+    ),
+    (
+        "links-outside-folder",
+        "It refers to files of its repository that are not installed with it.",
+    ),
     ("copilot-format", "It was written for Copilot."),
-    ("expects-context-manager-agent", "It expects its publisher's context-manager subagent."),
-    ("hosted-service", "It is a hosted service: what the agent sends it leaves this machine."),
+    (
+        "expects-context-manager-agent",
+        "It expects its publisher's context-manager subagent.",
+    ),
+    (
+        "hosted-service",
+        "It is a hosted service: what the agent sends it leaves this machine.",
+    ),
 ];
 
 impl Kit {
@@ -33,7 +45,9 @@ impl Kit {
         reference: Option<&str>,
         ask: &dyn Fn(&Origin) -> Result<()>,
     ) -> Result<Candidate> {
-        let is_id = !source.starts_with(['.', '/', '~']) && !source.contains("://") && source.matches('/').count() <= 1;
+        let is_id = !source.starts_with(['.', '/', '~'])
+            && !source.contains("://")
+            && source.matches('/').count() <= 1;
         if is_id && let Some(pages) = self.catalog_pages(source)? {
             ensure!(
                 path.is_none() && reference.is_none(),
@@ -41,20 +55,35 @@ impl Kit {
             );
             return self.obtain_listed(pages, ask);
         }
-        let is_unknown_id =
-            source.split_once('/').is_none_or(|(prefix, _)| Kind::ALL.iter().any(|kind| kind.prefix() == prefix));
-        if is_id && is_unknown_id && !self.env.cwd().join(source).exists() && !source.contains(':') {
+        let is_unknown_id = source
+            .split_once('/')
+            .is_none_or(|(prefix, _)| Kind::ALL.iter().any(|kind| kind.prefix() == prefix));
+        if is_id && is_unknown_id && !self.env.cwd().join(source).exists() && !source.contains(':')
+        {
             bail!("{}", self.library().0.unknown(source, []));
         }
-        self.obtain_from(Origin::parse(source, &self.env, self.env.cwd())?.narrowed(path, reference)?, self.fetcher())
+        self.obtain_from(
+            Origin::parse(source, &self.env, self.env.cwd())?.narrowed(path, reference)?,
+            self.fetcher(),
+        )
     }
 
     fn catalog_pages(&self, name: &str) -> Result<Option<Vec<Page>>> {
         let ids = wiki::targets(name);
-        let mut wiki = self.wiki(self.loose_pages(&mut Vec::new()), &[], &ids, &mut Vec::new());
-        let mut meant: Vec<Vec<Page>> = ids.iter().filter_map(|id| wiki.entries.remove(id)).collect();
+        let mut wiki = self.wiki(
+            self.loose_pages(&mut Vec::new()),
+            &[],
+            &ids,
+            &mut Vec::new(),
+        );
+        let mut meant: Vec<Vec<Page>> = ids
+            .iter()
+            .filter_map(|id| wiki.entries.remove(id))
+            .collect();
         meant.retain(|pages| {
-            pages.iter().any(|page| page.kind.is_some() && (page.fields.has_source() || name.contains('/')))
+            pages
+                .iter()
+                .any(|page| page.kind.is_some() && (page.fields.has_source() || name.contains('/')))
         });
         if meant.len() > 1 {
             bail!(
@@ -65,39 +94,78 @@ impl Kit {
         Ok(meant.pop())
     }
 
-    fn obtain_listed(&self, pages: Vec<Page>, ask: &dyn Fn(&Origin) -> Result<()>) -> Result<Candidate> {
-        let kind = pages.first().and_then(|page| page.kind).unwrap_or(Kind::Skill);
-        let from_repository = pages.iter().any(|page| page.layer == Layer::Repository && page.fields.has_source());
+    fn obtain_listed(
+        &self,
+        pages: Vec<Page>,
+        ask: &dyn Fn(&Origin) -> Result<()>,
+    ) -> Result<Candidate> {
+        let kind = pages
+            .first()
+            .and_then(|page| page.kind)
+            .unwrap_or(Kind::Skill);
+        let from_repository = pages
+            .iter()
+            .any(|page| page.layer == Layer::Repository && page.fields.has_source());
         let Entity { id, fields, .. } = Entity::merge(pages);
-        ensure!(kind != Kind::Harness, "{id} is a host, not a helper\nhint: run `kitroute harness install {id}`");
+        ensure!(
+            kind != Kind::Harness,
+            "{id} is a host, not a helper\nhint: run `kitroute harness install {id}`"
+        );
         ensure!(
             fields.is_installable(kind),
             "the page of {id} gives no source to install\nhint: add one with `kitroute wiki edit {id}`"
         );
         let is_ruled_out = fields.never_load == Some(true) || fields.status == Some(Status::Broken);
-        ensure!(!is_ruled_out, "{id} is marked `never_load` or `broken`\nhint: `kitroute why {id}` names the page");
+        ensure!(
+            !is_ruled_out,
+            "{id} is marked `never_load` or `broken`\nhint: `kitroute why {id}` names the page"
+        );
 
-        let written = fields.source_url.as_deref().or(fields.path.as_deref()).unwrap_or("");
+        let written = fields
+            .source_url
+            .as_deref()
+            .or(fields.path.as_deref())
+            .unwrap_or("");
         let mut candidate = match fields.launch.filter(|_| kind == Kind::Mcp) {
             Some(launch) => {
-                let slug = text::slug(fields.name.as_deref().or(id.rsplit('/').next()).unwrap_or(""));
+                let slug = text::slug(
+                    fields
+                        .name
+                        .as_deref()
+                        .or(id.rsplit('/').next())
+                        .unwrap_or(""),
+                );
                 let package = Package::of_launch(&launch);
-                let mut notes = Vec::from_iter(
-                    (!launch.env.is_empty())
-                        .then(|| format!("It reads {} from your environment.", text::series(&launch.env, "and"))),
-                );
-                notes.extend(
-                    launch
-                        .placeholders
-                        .iter()
-                        .map(|blank| format!("Put your own value in the place of `{blank}` before you use it.")),
-                );
-                let origin = Origin { source: written.to_owned(), ..Origin::default() };
-                Candidate { kind, slug, origin, package, launch: Some(*launch), from_repository, notes }
+                let mut notes = Vec::from_iter((!launch.env.is_empty()).then(|| {
+                    format!(
+                        "It reads {} from your environment.",
+                        text::series(&launch.env, "and")
+                    )
+                }));
+                notes.extend(launch.placeholders.iter().map(|blank| {
+                    format!("Put your own value in the place of `{blank}` before you use it.")
+                }));
+                let origin = Origin {
+                    source: written.to_owned(),
+                    ..Origin::default()
+                };
+                Candidate {
+                    kind,
+                    slug,
+                    origin,
+                    package,
+                    launch: Some(*launch),
+                    from_repository,
+                    notes,
+                }
             }
             None => {
-                let path = fields.path.as_deref().filter(|_| fields.source_url.is_some());
-                let origin = Origin::parse(written, &self.env, &self.repo)?.narrowed(path, fields.commit.as_deref())?;
+                let path = fields
+                    .path
+                    .as_deref()
+                    .filter(|_| fields.source_url.is_some());
+                let origin = Origin::parse(written, &self.env, &self.repo)?
+                    .narrowed(path, fields.commit.as_deref())?;
                 if from_repository && !self.restricted_fetcher().is_customary(&origin) {
                     ask(&origin)?;
                 }
@@ -106,14 +174,26 @@ impl Kit {
                 let mut candidate = self.candidate_in(&snapshot, &within, origin)?;
                 let package = &mut candidate.package;
                 // Pages that kitroute writes hash the text, and publishers hash the bytes.
-                let hashes = package.files().get(&package.main).map(|file| text::sha256(&file.bytes)).into_iter();
+                let hashes = package
+                    .files()
+                    .get(&package.main)
+                    .map(|file| text::sha256(&file.bytes))
+                    .into_iter();
                 let source = package.text();
-                let source = if is_fixed { crate::learned::without(&source) } else { source.as_str().into() };
+                let source = if is_fixed {
+                    crate::learned::without(&source)
+                } else {
+                    source.as_str().into()
+                };
                 let mut hashes = hashes.chain([text::sha256(source.as_bytes())]);
-                let is_other_text =
-                    fields.sha256.is_some_and(|pinned| !hashes.any(|hash| hash.eq_ignore_ascii_case(&pinned)));
+                let is_other_text = fields
+                    .sha256
+                    .is_some_and(|pinned| !hashes.any(|hash| hash.eq_ignore_ascii_case(&pinned)));
                 if is_other_text
-                    || fields.git_tree.zip(snapshot.tree_id(&within)).is_some_and(|(pinned, found)| pinned != found)
+                    || fields
+                        .git_tree
+                        .zip(snapshot.tree_id(&within))
+                        .is_some_and(|(pinned, found)| pinned != found)
                 {
                     package.faults.push(Concern::block(
                         "hash-mismatch",
@@ -131,22 +211,37 @@ impl Kit {
                 .map(|(_, note)| (*note).to_owned()),
         );
         candidate.notes.extend(
-            (fields.status == Some(Status::Deprecated)).then(|| "Its page says that it is deprecated.".to_owned()),
+            (fields.status == Some(Status::Deprecated))
+                .then(|| "Its page says that it is deprecated.".to_owned()),
         );
         candidate.origin.catalog = Some(id);
-        Ok(Candidate { from_repository, ..candidate })
+        Ok(Candidate {
+            from_repository,
+            ..candidate
+        })
     }
 
-    pub(in crate::kit) fn obtain_from(&self, origin: Origin, fetcher: Fetcher<'_>) -> Result<Candidate> {
+    pub(in crate::kit) fn obtain_from(
+        &self,
+        origin: Origin,
+        fetcher: Fetcher<'_>,
+    ) -> Result<Candidate> {
         let (snapshot, within) = fetcher.open(&origin)?;
         self.candidate_in(&snapshot, &within, origin)
     }
 
     /// The helper at `within`, or the only one below it.
-    pub(super) fn candidate_in(&self, snapshot: &Snapshot<'_>, within: &str, mut origin: Origin) -> Result<Candidate> {
+    pub(super) fn candidate_in(
+        &self,
+        snapshot: &Snapshot<'_>,
+        within: &str,
+        mut origin: Origin,
+    ) -> Result<Candidate> {
         let (kind, place) = match collection::helpers(snapshot, within)[..] {
             _ if snapshot.has(within) => (Kind::Agent, within),
-            _ if snapshot.has(format!("{within}/{MAIN_FILE}").trim_start_matches('/')) => (Kind::Skill, within),
+            _ if snapshot.has(format!("{within}/{MAIN_FILE}").trim_start_matches('/')) => {
+                (Kind::Skill, within)
+            }
             [only] => only,
             [] => bail!(
                 "{origin}: there is no SKILL.md and no subagent\nhint: name the helper's folder or file with --path"
@@ -167,15 +262,24 @@ impl Kit {
         origin.commit.clone_from(&snapshot.commit);
         let package = snapshot.package(place)?;
         let file = Path::new(origin.source.trim_end_matches(".git")).join(&origin.path);
-        let file = if kind == Kind::Skill && !file.ends_with(MAIN_FILE) { file.join(MAIN_FILE) } else { file };
+        let file = if kind == Kind::Skill && !file.ends_with(MAIN_FILE) {
+            file.join(MAIN_FILE)
+        } else {
+            file
+        };
         ensure!(
-            package.files().get(&package.main).is_none_or(|file| file.text().is_some()),
+            package
+                .files()
+                .get(&package.main)
+                .is_none_or(|file| file.text().is_some()),
             "{}: it is not text",
             file.display()
         );
         let slug = match Card::of_text(&file, &package.text(), kind, &self.settings.technologies) {
             // The gate says why the file is not there.
-            Err(_) if !package.faults.is_empty() => text::slug(&crate::inventory::name_on_disk(&file)),
+            Err(_) if !package.faults.is_empty() => {
+                text::slug(&crate::inventory::name_on_disk(&file))
+            }
             card => card.map_err(|finding| anyhow!("{finding}"))?.slug,
         };
         let is_described = !package.faults.is_empty()
@@ -185,12 +289,21 @@ impl Kit {
             is_described,
             "{origin}: it has no `description`, so hosts would not load it\nhint: `kitroute new NAME --file FILE` makes a skill of any text"
         );
-        Ok(Candidate { kind, slug, origin, package, launch: None, from_repository: false, notes: Vec::new() })
+        Ok(Candidate {
+            kind,
+            slug,
+            origin,
+            package,
+            launch: None,
+            from_repository: false,
+            notes: Vec::new(),
+        })
     }
 
     /// A valid skill of `source`, with or without frontmatter.
     pub fn author(&self, name: &str, description: Option<&str>, source: &str) -> Result<Candidate> {
-        let fix = Some(text::slug(name)).filter(|slug| slug.is_ascii() && (1..=64).contains(&slug.len()));
+        let fix =
+            Some(text::slug(name)).filter(|slug| slug.is_ascii() && (1..=64).contains(&slug.len()));
         ensure!(
             fix.as_deref() == Some(name),
             "`{}` is not a skill's name: 1 to 64 lowercase letters, digits and single hyphens\nhint: try `{}`",
@@ -198,9 +311,13 @@ impl Kit {
             fix.as_deref().unwrap_or("my-skill")
         );
         let frontmatter::Document { keys, body, .. } = frontmatter::parse(source);
-        ensure!(!body.trim().is_empty(), "the skill has no instructions, so nothing was written");
-        let description =
-            description.or(keys.get("description").text()).map_or_else(|| text::first_paragraph(body), text::one_line);
+        ensure!(
+            !body.trim().is_empty(),
+            "the skill has no instructions, so nothing was written"
+        );
+        let description = description
+            .or(keys.get("description").text())
+            .map_or_else(|| text::first_paragraph(body), text::one_line);
         let is_fit = (1..=1024).contains(&description.chars().count());
         ensure!(
             is_fit,

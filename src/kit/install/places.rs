@@ -53,22 +53,41 @@ impl Kit {
                 Kind::Agent => &places.agents,
                 Kind::Mcp | Kind::Harness => &places.servers,
             };
-            let listed = listed.iter().filter(|place| host::is_users(place) == is_users);
-            let mut own: Vec<PathBuf> = listed.filter_map(|place| host::locate(&self.env, &self.repo, place)).collect();
-            own.sort_by_key(|place| !(place.ends_with(COMMON) || (place.is_file() && host == Host::Opencode)));
-            let is_same =
-                |a: &Path, b: &Path| a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
-            let can_reach = candidate.launch.as_ref().is_none_or(|launch| convert::server(host, launch).is_some());
+            let listed = listed
+                .iter()
+                .filter(|place| host::is_users(place) == is_users);
+            let mut own: Vec<PathBuf> = listed
+                .filter_map(|place| host::locate(&self.env, &self.repo, place))
+                .collect();
+            own.sort_by_key(|place| {
+                !(place.ends_with(COMMON) || (place.is_file() && host == Host::Opencode))
+            });
+            let is_same = |a: &Path, b: &Path| {
+                a == b
+                    || a.canonicalize()
+                        .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+            };
+            let can_reach = candidate
+                .launch
+                .as_ref()
+                .is_none_or(|launch| convert::server(host, launch).is_some());
             match own.first().filter(|_| can_reach) {
                 None => unserved.push(host),
-                Some(_) if own.iter().any(|place| chosen.iter().any(|(_, other)| is_same(place, other))) => {}
+                Some(_)
+                    if own
+                        .iter()
+                        .any(|place| chosen.iter().any(|(_, other)| is_same(place, other))) => {}
                 Some(place) => chosen.push((host, place.clone())),
             }
         }
         let ((first, place), others) = chosen.split_first().with_context(|| {
             let (hosts, place) = (
                 text::series(hosts.iter().map(text::label), "or"),
-                if is_users { "your own folders" } else { "a project" },
+                if is_users {
+                    "your own folders"
+                } else {
+                    "a project"
+                },
             );
             format!(
                 "{hosts} has no place for it in {place}\nhint: choose another --host, or {} --user",
@@ -81,18 +100,36 @@ impl Kit {
                 let entry = |(host, file): &(Host, PathBuf)| {
                     Some((
                         *host,
-                        Edit::set(file, &[&all[host].servers_key, slug], convert::server(*host, launch)?),
+                        Edit::set(
+                            file,
+                            &[&all[host].servers_key, slug],
+                            convert::server(*host, launch)?,
+                        ),
                         "server",
                     ))
                 };
-                (place.clone(), candidate.package.clone(), chosen.iter().filter_map(entry).collect())
+                (
+                    place.clone(),
+                    candidate.package.clone(),
+                    chosen.iter().filter_map(entry).collect(),
+                )
             }
             (Kind::Skill, _) => {
-                let path = existing.map_or_else(|| place.join(slug).join(MAIN_FILE), Path::to_owned);
+                let path =
+                    existing.map_or_else(|| place.join(slug).join(MAIN_FILE), Path::to_owned);
                 let real = path.parent().unwrap_or(&path);
                 let link = |(host, folder): &(Host, PathBuf)| {
                     let action = Action::Link(host::link_target(&self.repo, folder, real));
-                    (!real.starts_with(folder)).then(|| (*host, Edit { path: folder.join(slug), action }, "linked"))
+                    (!real.starts_with(folder)).then(|| {
+                        (
+                            *host,
+                            Edit {
+                                path: folder.join(slug),
+                                action,
+                            },
+                            "linked",
+                        )
+                    })
                 };
                 let edits = chosen.iter().filter_map(link).collect();
                 (path, candidate.package.clone(), edits)
@@ -115,22 +152,40 @@ impl Kit {
                     .map_or(*first, |(host, _)| *host);
                 let (name, converted) = convert(owner, false);
                 let main = &candidate.package.main;
-                let is_claudes =
-                    main.ends_with(".md") && !main.ends_with(".agent.md") && keys.get("name").text().is_some();
+                let is_claudes = main.ends_with(".md")
+                    && !main.ends_with(".agent.md")
+                    && keys.get("name").text().is_some();
                 let path = existing.map_or_else(|| place.join(name), Path::to_owned);
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 let rendered = Package::of_text(
                     &name,
-                    if owner == Host::Claude && is_claudes { source.clone() } else { converted },
+                    if owner == Host::Claude && is_claudes {
+                        source.clone()
+                    } else {
+                        converted
+                    },
                 );
                 let copy = |(host, folder): &(Host, PathBuf)| {
                     let (name, text) = convert(*host, true);
-                    (!path.starts_with(folder)).then(|| (*host, Edit::file(folder.join(name), text), "converted"))
+                    (!path.starts_with(folder))
+                        .then(|| (*host, Edit::file(folder.join(name), text), "converted"))
                 };
-                let edits = if existing.is_some() { &chosen[..] } else { others }.iter().filter_map(copy).collect();
+                let edits = if existing.is_some() {
+                    &chosen[..]
+                } else {
+                    others
+                }
+                .iter()
+                .filter_map(copy)
+                .collect();
                 (path, rendered, edits)
             }
         };
-        Ok(Layout { path, rendered, edits, unserved })
+        Ok(Layout {
+            path,
+            rendered,
+            edits,
+            unserved,
+        })
     }
 }

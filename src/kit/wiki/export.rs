@@ -19,7 +19,8 @@ impl Kit {
     /// Gives the number of pages.
     pub fn export_wiki(&self, folder: &Path) -> Result<usize> {
         let folder = self.env.resolve(self.env.cwd(), folder);
-        let is_free = fs::read_dir(&folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
+        let is_free =
+            fs::read_dir(&folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
         ensure!(
             is_free,
             "{}: it is not an empty folder, and what it holds stays\nhint: name a new one",
@@ -31,23 +32,53 @@ impl Kit {
         let shipped = pages.partition_point(|page| page.layer == Layer::Shipped);
         pages.splice(shipped..shipped, self.packed_pages());
         let entries = Wiki::new(pages, &mut Vec::new()).entries;
-        let mut texts: BTreeMap<String, String> =
-            entries.iter().map(|(id, pages)| (id.clone(), merge(pages))).collect();
-        let mut fields: BTreeMap<String, _> =
-            entries.iter().map(|(id, pages)| (id.clone(), Entity::merge(pages.iter().cloned()).fields)).collect();
+        let mut texts: BTreeMap<String, String> = entries
+            .iter()
+            .map(|(id, pages)| (id.clone(), merge(pages)))
+            .collect();
+        let mut fields: BTreeMap<String, _> = entries
+            .iter()
+            .map(|(id, pages)| (id.clone(), Entity::merge(pages.iter().cloned()).fields))
+            .collect();
         let by_hand = |id: &str| {
-            entries.get(id).into_iter().flatten().filter(|page| page.layer.is_by_hand()).cloned().collect::<Vec<_>>()
+            entries
+                .get(id)
+                .into_iter()
+                .flatten()
+                .filter(|page| page.layer.is_by_hand())
+                .cloned()
+                .collect::<Vec<_>>()
         };
-        let library = Library::new(items, Wiki { entries: entries.clone() }, Default::default());
-        for helper in library.helpers.iter().filter(|helper| helper.seat.is_some()) {
+        let library = Library::new(
+            items,
+            Wiki {
+                entries: entries.clone(),
+            },
+            Default::default(),
+        );
+        for helper in library
+            .helpers
+            .iter()
+            .filter(|helper| helper.seat.is_some())
+        {
             // A helper that only shares a name with the catalog's takes that page's place.
-            let id = if helper.is_proven { helper.page().id.clone() } else { helper.id.replace(':', "-") };
-            let base =
-                if helper.is_proven { texts.get(&id).cloned().unwrap_or_default() } else { merge(&by_hand(&id)) };
+            let id = if helper.is_proven {
+                helper.page().id.clone()
+            } else {
+                helper.id.replace(':', "-")
+            };
+            let base = if helper.is_proven {
+                texts.get(&id).cloned().unwrap_or_default()
+            } else {
+                merge(&by_hand(&id))
+            };
             texts.insert(id.clone(), as_installed(base, helper));
             fields.insert(
                 id,
-                wiki::Fields { description: Some(helper.description.clone()), ..helper.page().fields.clone() },
+                wiki::Fields {
+                    description: Some(helper.description.clone()),
+                    ..helper.page().fields.clone()
+                },
             );
         }
 
@@ -67,20 +98,36 @@ impl Kit {
             write(
                 name,
                 &relink(
-                    &wiki::text_of(Layer::Shipped, &format!("{}{name}", wiki::SHIPPED_PREFIX)).unwrap_or_default(),
+                    &wiki::text_of(Layer::Shipped, &format!("{}{name}", wiki::SHIPPED_PREFIX))
+                        .unwrap_or_default(),
                     exists,
                 ),
             )?;
         }
-        write("index.md", &listing::with_list("# Index\n", fields.iter().map(|(id, fields)| (id.as_str(), fields))))?;
-        self.log_to(&folder.join("log.md"), "export", &text::count(texts.len(), "page"));
+        write(
+            "index.md",
+            &listing::with_list(
+                "# Index\n",
+                fields.iter().map(|(id, fields)| (id.as_str(), fields)),
+            ),
+        )?;
+        self.log_to(
+            &folder.join("log.md"),
+            "export",
+            &text::count(texts.len(), "page"),
+        );
         Ok(texts.len())
     }
 }
 
 /// The first page as it was written, with each later one's keys and prose laid over it.
 fn merge(pages: &[Page]) -> String {
-    let mut texts = pages.iter().map(|page| (page, wiki::text_of(page.layer, &page.path).unwrap_or_default()));
+    let mut texts = pages.iter().map(|page| {
+        (
+            page,
+            wiki::text_of(page.layer, &page.path).unwrap_or_default(),
+        )
+    });
     let mut merged = texts.next().map(|(_, text)| text).unwrap_or_default();
     for (page, text) in texts {
         // A key that the page was not allowed, or that could not be understood, is not among its fields.
@@ -92,26 +139,54 @@ fn merge(pages: &[Page]) -> String {
             merged = frontmatter::with_key(&merged, key, lines);
         }
         let body = frontmatter::parse(&text).body.trim();
-        merged += &if body.is_empty() { String::new() } else { format!("\n{body}\n") };
+        merged += &if body.is_empty() {
+            String::new()
+        } else {
+            format!("\n{body}\n")
+        };
     }
-    let is_blocked = pages.len() > 1 && pages.iter().any(|page| page.fields.never_load == Some(true));
-    if is_blocked { frontmatter::with_key(&merged, "never_load", "never_load: true") } else { merged }
+    let is_blocked = pages.len() > 1
+        && pages
+            .iter()
+            .any(|page| page.fields.never_load == Some(true));
+    if is_blocked {
+        frontmatter::with_key(&merged, "never_load", "never_load: true")
+    } else {
+        merged
+    }
 }
 
 fn as_installed(page: String, helper: &Helper) -> String {
     let needed = |group: usize| {
-        helper.needs.groups.get(group).map(|group| group.any_of.iter().map(ToString::to_string).collect::<Vec<_>>())
+        helper.needs.groups.get(group).map(|group| {
+            group
+                .any_of
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+        })
     };
     let own = [
         ("title", json!(helper.name)),
         ("type", json!(helper.kind.prefix())),
         ("description", json!(helper.description)),
-        ("x-inferred-needs", json!(needed(0).filter(|_| helper.page().fields.requires.is_none()))),
+        (
+            "x-inferred-needs",
+            json!(needed(0).filter(|_| helper.page().fields.requires.is_none())),
+        ),
         ("status", json!("installed")),
         ("x-installed-at", json!(helper.path())),
     ];
-    let heading = format!("\n# {}\n\n{}\n", listing::prose(&helper.name), listing::prose(&helper.description));
-    let page = if frontmatter::parse(&page).body.trim().is_empty() { page + &heading } else { page };
+    let heading = format!(
+        "\n# {}\n\n{}\n",
+        listing::prose(&helper.name),
+        listing::prose(&helper.description)
+    );
+    let page = if frontmatter::parse(&page).body.trim().is_empty() {
+        page + &heading
+    } else {
+        page
+    };
     own.iter().fold(page, |page, (key, value)| {
         match frontmatter::parse(&page).keys.get(key).is_null() && !value.is_null() {
             true => frontmatter::with_key(&page, key, &frontmatter::line(key, value)),
@@ -125,21 +200,41 @@ fn relink(text: &str, exists: impl Fn(&String) -> bool) -> String {
     let (mut relinked, mut copied) = (String::new(), 0);
     let body_at = text.len() - frontmatter::parse(text).body.len();
     for (event, range) in Parser::new_ext(text, Options::ENABLE_WIKILINKS).into_offset_iter() {
-        let Event::Start(Tag::Link { link_type: LinkType::WikiLink { .. }, dest_url, .. }) = event else { continue };
+        let Event::Start(Tag::Link {
+            link_type: LinkType::WikiLink { .. },
+            dest_url,
+            ..
+        }) = event
+        else {
+            continue;
+        };
         if range.start < body_at.max(copied)
             || dest_url.starts_with('#')
             || ["index", "log", "purpose", "SCHEMA"].contains(&&*dest_url)
         {
             continue;
         }
-        let end = range.end + usize::from(!text[range.clone()].ends_with("]]") && text[range.end..].starts_with(']'));
-        let label = text[range.start..end].trim_matches(['[', ']']).split_once('|').map(|(_, label)| label);
-        let target =
-            wiki::targets(dest_url.trim_end_matches('\\')).into_iter().map(|id| id.replace(':', "-")).find(&exists);
+        let end = range.end
+            + usize::from(
+                !text[range.clone()].ends_with("]]") && text[range.end..].starts_with(']'),
+            );
+        let label = text[range.start..end]
+            .trim_matches(['[', ']'])
+            .split_once('|')
+            .map(|(_, label)| label);
+        let target = wiki::targets(dest_url.trim_end_matches('\\'))
+            .into_iter()
+            .map(|id| id.replace(':', "-"))
+            .find(&exists);
         relinked += &text[copied..range.start];
         relinked += &match (target, label) {
-            (Some(id), Some(label)) => listing::link(&id)
-                .replace("]]", &format!("{}|{label}]]", if dest_url.ends_with('\\') { "\\" } else { "" })),
+            (Some(id), Some(label)) => listing::link(&id).replace(
+                "]]",
+                &format!(
+                    "{}|{label}]]",
+                    if dest_url.ends_with('\\') { "\\" } else { "" }
+                ),
+            ),
             (Some(id), None) => listing::link(&id),
             (None, label) => label.unwrap_or(&dest_url).to_owned(),
         };

@@ -14,13 +14,27 @@ const END: &str = "<!-- end of the list -->";
 
 /// A wikilink that both kitroute and Obsidian resolve.
 pub fn link(id: &str) -> String {
-    format!("[[{}]]", wiki::place(id).trim_start_matches("entities/").trim_end_matches(".md"))
+    format!(
+        "[[{}]]",
+        wiki::place(id)
+            .trim_start_matches("entities/")
+            .trim_end_matches(".md")
+    )
 }
 
 /// Other people's words as one line in which nothing is Markdown.
 pub fn prose(words: &str) -> String {
-    let escape = |c: char| if "\\[]<>`*|".contains(c) { format!("\\{c}") } else { c.to_string() };
-    text::one_line(&text::printable(words)).chars().map(escape).collect()
+    let escape = |c: char| {
+        if "\\[]<>`*|".contains(c) {
+            format!("\\{c}")
+        } else {
+            c.to_string()
+        }
+    };
+    text::one_line(&text::printable(words))
+        .chars()
+        .map(escape)
+        .collect()
 }
 
 /// `index` with its list replaced. What a person wrote around the list stays.
@@ -38,14 +52,23 @@ pub fn with_list<'a>(index: &str, pages: impl Iterator<Item = (&'a str, &'a Fiel
     for (id, fields) in pages {
         let place = wiki::place(id);
         let folder = place.rsplit('/').nth(1).unwrap_or("");
-        let category = fields.category.as_deref().and_then(|category| category.split('/').next()).unwrap_or("");
+        let category = fields
+            .category
+            .as_deref()
+            .and_then(|category| category.split('/').next())
+            .unwrap_or("");
         let about = fields
             .description
             .as_ref()
             .map(|about| format!(": {}", prose(&text::shorten(about, 200))))
             .unwrap_or_default();
-        let section = sections.entry((!place.starts_with("entities/"), title(folder))).or_default();
-        section.entry(title(category)).or_default().push(format!("- {}{about}\n", link(id)));
+        let section = sections
+            .entry((!place.starts_with("entities/"), title(folder)))
+            .or_default();
+        section
+            .entry(title(category))
+            .or_default()
+            .push(format!("- {}{about}\n", link(id)));
     }
     let mut list = String::new();
     for ((_, heading), categories) in sections {
@@ -60,8 +83,15 @@ pub fn with_list<'a>(index: &str, pages: impl Iterator<Item = (&'a str, &'a Fiel
         }
     }
     let block = format!("{START}\n{list}\n{END}");
-    let block = if index.contains("\r\n") { block.replace('\n', "\r\n") } else { block };
-    match index.split_once(START).and_then(|(before, rest)| Some((before, rest.split_once(END)?.1))) {
+    let block = if index.contains("\r\n") {
+        block.replace('\n', "\r\n")
+    } else {
+        block
+    };
+    match index
+        .split_once(START)
+        .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)))
+    {
         Some((before, after)) => format!("{before}{block}{after}"),
         None => format!("{index}\n{block}\n"),
     }
@@ -73,18 +103,27 @@ impl Kit {
         self.index_where(|source| source.layer.is_by_hand())
     }
 
-    pub(super) fn index_where(&self, is_wanted: impl Fn(&wiki::Source) -> bool) -> Result<Vec<PathBuf>> {
+    pub(super) fn index_where(
+        &self,
+        is_wanted: impl Fn(&wiki::Source) -> bool,
+    ) -> Result<Vec<PathBuf>> {
         self.ensure_persists()?;
         let pages = self.loose_pages(&mut Vec::new());
         let merged = self.wiki(pages.clone(), &[], &[], &mut Vec::new()).entries;
         let mut written = Vec::new();
-        for source in self.wiki_sources().iter().filter(|source| is_wanted(source)) {
+        for source in self
+            .wiki_sources()
+            .iter()
+            .filter(|source| is_wanted(source))
+        {
             let own = pages.iter().filter(|page| page.source == source.position);
             // A page that the team reads must not show one user's words.
             let visible = |id: &String| {
                 merged[id]
                     .iter()
-                    .filter(|page| page.source == source.position || page.layer == wiki::Layer::Shipped)
+                    .filter(|page| {
+                        page.source == source.position || page.layer == wiki::Layer::Shipped
+                    })
                     .cloned()
                     .collect::<Vec<_>>()
             };
@@ -94,11 +133,22 @@ impl Kit {
                 .confine_to
                 .as_ref()
                 .is_some_and(|repo| disk::leads_out(repo, &path) || disk::leads_out(repo, &log));
-            ensure!(!is_outside, "{}: it links out of the repository\nhint: remove the link", path.display());
+            ensure!(
+                !is_outside,
+                "{}: it links out of the repository\nhint: remove the link",
+                path.display()
+            );
             let before = disk::read_text(&path).ok();
-            let list =
-                |index: &str| with_list(index, entities.iter().map(|entity| (entity.id.as_str(), &entity.fields)));
-            disk::amend(&path, "# Index\n", list).with_context(|| format!("{}: not written", path.display()))?;
+            let list = |index: &str| {
+                with_list(
+                    index,
+                    entities
+                        .iter()
+                        .map(|entity| (entity.id.as_str(), &entity.fields)),
+                )
+            };
+            disk::amend(&path, "# Index\n", list)
+                .with_context(|| format!("{}: not written", path.display()))?;
             if disk::read_text(&path).ok() != before {
                 self.log_to(&log, "index", &text::count(entities.len(), "page"));
             }

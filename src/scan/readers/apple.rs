@@ -8,13 +8,20 @@ use crate::{scan, text};
 
 pub fn package(source: &str, out: &mut Facts) -> Outcome {
     for (at, tail) in Code::new(source, Comments::Slashes)?.flowing().tails() {
-        let [Word("package"), Sign('('), rest @ ..] = tail else { continue };
+        let [Word("package"), Sign('('), rest @ ..] = tail else {
+            continue;
+        };
         let arguments = code::enclosed(rest);
         let from = code::argument(arguments, "from").map(|version| format!("^{version}"));
         let version = from.as_deref().or(code::argument(arguments, "exact"));
-        out.facts.extend(code::argument(arguments, "url").map(|url| repository(url, at).version(version)));
+        out.facts.extend(
+            code::argument(arguments, "url").map(|url| repository(url, at).version(version)),
+        );
     }
-    let tools = source.lines().next().and_then(|line| line.split_once("swift-tools-version:"));
+    let tools = source
+        .lines()
+        .next()
+        .and_then(|line| line.split_once("swift-tools-version:"));
     out.add(Fact::new("runtime", "swift", 0).version(tools.map(|(_, version)| version)));
     Ok(())
 }
@@ -23,7 +30,9 @@ pub fn pods(source: &str, out: &mut Facts) -> Outcome {
     for (at, line) in Code::new(source, Comments::Hash)?.lines() {
         if let [Word("pod"), Text(name), rest @ ..] = line {
             let version = rest.get(1).and_then(code::Token::text);
-            out.add(Fact::new("swift", name.split('/').next().unwrap_or(name), at).version(version));
+            out.add(
+                Fact::new("swift", name.split('/').next().unwrap_or(name), at).version(version),
+            );
         }
     }
     Ok(())
@@ -39,5 +48,9 @@ pub fn xcode(source: &str, out: &mut Facts) -> Outcome {
 }
 
 fn repository(url: &str, at: usize) -> Fact {
-    Fact::new("swift", scan::file_name(url.trim_end_matches('/')).trim_end_matches(".git"), at)
+    Fact::new(
+        "swift",
+        scan::file_name(url.trim_end_matches('/')).trim_end_matches(".git"),
+        at,
+    )
 }

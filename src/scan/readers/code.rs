@@ -32,7 +32,10 @@ pub struct Code<'a> {
 impl<'a> Code<'a> {
     pub fn new(source: &'a str, comments: Comments) -> Result<Self, SyntaxError> {
         refuse_conflict(source)?;
-        let mut code = Self { tokens: Vec::new(), offsets: Vec::new() };
+        let mut code = Self {
+            tokens: Vec::new(),
+            offsets: Vec::new(),
+        };
         let mut rest = source;
         while let Some(first) = rest.chars().next() {
             let (token, length) = next_token(rest, first, comments);
@@ -56,7 +59,10 @@ impl<'a> Code<'a> {
     }
 
     fn joined(self, runs_on: impl Fn(Option<&Token<'a>>) -> bool) -> Self {
-        let mut joined = Self { tokens: Vec::new(), offsets: Vec::new() };
+        let mut joined = Self {
+            tokens: Vec::new(),
+            offsets: Vec::new(),
+        };
         for (token, at) in self.tokens.into_iter().zip(self.offsets) {
             if token != Token::Newline || !runs_on(joined.tokens.last()) {
                 joined.tokens.push(token);
@@ -68,17 +74,22 @@ impl<'a> Code<'a> {
 
     /// The tokens from each place onwards, to match patterns against.
     pub fn tails(&self) -> impl Iterator<Item = (usize, &[Token<'a>])> {
-        self.offsets.iter().enumerate().map(|(index, &at)| (at, &self.tokens[index..]))
+        self.offsets
+            .iter()
+            .enumerate()
+            .map(|(index, &at)| (at, &self.tokens[index..]))
     }
 
     /// The tokens of each line that has any.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &[Token<'a>])> {
         let mut start = 0;
-        self.tokens.split(|token| *token == Token::Newline).filter_map(move |line| {
-            let at = self.offsets.get(start).copied();
-            start += line.len() + 1;
-            Some((at?, line)).filter(|_| !line.is_empty())
-        })
+        self.tokens
+            .split(|token| *token == Token::Newline)
+            .filter_map(move |line| {
+                let at = self.offsets.get(start).copied();
+                start += line.len() + 1;
+                Some((at?, line)).filter(|_| !line.is_empty())
+            })
     }
 }
 
@@ -88,12 +99,20 @@ pub fn refuse_conflict(source: &str) -> Result<(), SyntaxError> {
 }
 
 /// The lines of a line format, less `comment` and what follows it, each with its offset.
-pub fn uncommented<'a>(source: &'a str, comment: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
-    text::lines_with_offsets(source).map(move |(at, line)| (at, line.split(comment).next().unwrap_or(line).trim_end()))
+pub fn uncommented<'a>(
+    source: &'a str,
+    comment: &'a str,
+) -> impl Iterator<Item = (usize, &'a str)> {
+    text::lines_with_offsets(source)
+        .map(move |(at, line)| (at, line.split(comment).next().unwrap_or(line).trim_end()))
 }
 
 fn next_token(rest: &str, first: char, comments: Comments) -> (Option<Token<'_>>, usize) {
-    let through = |from: usize, end: &str| rest[from..].find(end).map_or(rest.len(), |found| from + found + end.len());
+    let through = |from: usize, end: &str| {
+        rest[from..]
+            .find(end)
+            .map_or(rest.len(), |found| from + found + end.len())
+    };
     let line = || rest.find('\n').unwrap_or(rest.len());
     match (first, comments) {
         ('\n', Comments::Hash) if rest.starts_with("\n=begin") => (None, through(1, "\n=end")),
@@ -105,7 +124,10 @@ fn next_token(rest: &str, first: char, comments: Comments) -> (Option<Token<'_>>
         ('/', Comments::Slashes) if rest.starts_with("/*") => (None, through(2, "*/")),
         ('"' | '\'', _) if rest.chars().take_while(|&c| c == first).take(3).count() == 3 => {
             let length = through(3, &rest[..3]);
-            (Some(Token::Text(rest[3..length].trim_end_matches(first))), length)
+            (
+                Some(Token::Text(rest[3..length].trim_end_matches(first))),
+                length,
+            )
         }
         ('"' | '\'', _) => {
             let mut escaped = false;
@@ -115,22 +137,37 @@ fn next_token(rest: &str, first: char, comments: Comments) -> (Option<Token<'_>>
                 closes
             });
             match end {
-                Some(end) if rest[1 + end..].starts_with(first) => (Some(Token::Text(&rest[1..=end])), end + 2),
+                Some(end) if rest[1 + end..].starts_with(first) => {
+                    (Some(Token::Text(&rest[1..=end])), end + 2)
+                }
                 _ => (Some(Token::Sign(first)), 1),
             }
         }
         _ if first.is_alphanumeric() || first == '_' => {
-            let extra = if comments == Comments::Semicolon { "_.-/" } else { "_." };
-            let length = rest.find(|c: char| !c.is_alphanumeric() && !extra.contains(c)).unwrap_or(rest.len());
+            let extra = if comments == Comments::Semicolon {
+                "_.-/"
+            } else {
+                "_."
+            };
+            let length = rest
+                .find(|c: char| !c.is_alphanumeric() && !extra.contains(c))
+                .unwrap_or(rest.len());
             (Some(Token::Word(&rest[..length])), length)
         }
-        _ => ((!first.is_whitespace()).then_some(Token::Sign(first)), first.len_utf8()),
+        _ => (
+            (!first.is_whitespace()).then_some(Token::Sign(first)),
+            first.len_utf8(),
+        ),
     }
 }
 
 impl<'a> Token<'a> {
     pub fn text(&self) -> Option<&'a str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 }
 
@@ -152,7 +189,11 @@ pub fn enclosed<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
 /// The string given as `name: "…"` or `name = "…"`.
 pub fn argument<'a>(tokens: &[Token<'a>], name: &str) -> Option<&'a str> {
     tokens.windows(3).find_map(|window| match window {
-        [Token::Word(word), Token::Sign(':' | '='), Token::Text(value)] if *word == name => Some(*value),
+        [
+            Token::Word(word),
+            Token::Sign(':' | '='),
+            Token::Text(value),
+        ] if *word == name => Some(*value),
         _ => None,
     })
 }

@@ -25,8 +25,13 @@ pub fn image(reference: &str, at: usize) -> Option<Fact> {
     let reference = reference.split('@').next()?.trim();
     let (folders, last) = reference.rsplit_once('/').unwrap_or(("", reference));
     let (name, tag) = last.split_once(':').unwrap_or((last, ""));
-    let is_registry = |part: &&str| part.is_empty() || part.contains(['.', ':', '$']) || *part == "localhost";
-    let path: Vec<&str> = folders.split('/').skip_while(is_registry).chain([name]).collect();
+    let is_registry =
+        |part: &&str| part.is_empty() || part.contains(['.', ':', '$']) || *part == "localhost";
+    let path: Vec<&str> = folders
+        .split('/')
+        .skip_while(is_registry)
+        .chain([name])
+        .collect();
     let is_name = !name.is_empty() && !name.contains(['$', '{', ' ']);
     is_name.then(|| Fact::new("image", path.join("/"), at).version(tag.split('-').next()))
 }
@@ -41,7 +46,8 @@ fn expand(text: &str, values: &HashMap<&str, &str>) -> String {
             Some(braced) => braced.split_once('}').unwrap_or((braced, "")),
             None => part.split_at(part.find(|c| !is_name(c)).unwrap_or(part.len())),
         };
-        let (name, modifier) = variable.split_at(variable.find(|c| !is_name(c)).unwrap_or(variable.len()));
+        let (name, modifier) =
+            variable.split_at(variable.find(|c| !is_name(c)).unwrap_or(variable.len()));
         let default = modifier.trim_start_matches(':').strip_prefix('-');
         expanded += text::prefix(values.get(name).copied().or(default).unwrap_or("$"), 256);
         expanded += rest.trim_start_matches('}');
@@ -57,7 +63,8 @@ pub fn dockerfile(source: &str, out: &mut Facts) -> Outcome {
         let reference = match words.next().map(str::to_ascii_uppercase).as_deref() {
             Some("ARG") => {
                 let default = words.next().and_then(|argument| argument.split_once('='));
-                arguments.extend(default.map(|(name, value)| (name, value.trim_matches(['"', '\'']))));
+                arguments
+                    .extend(default.map(|(name, value)| (name, value.trim_matches(['"', '\'']))));
                 continue;
             }
             Some("FROM") => words.find(|word| !word.starts_with("--")),
@@ -65,8 +72,12 @@ pub fn dockerfile(source: &str, out: &mut Facts) -> Outcome {
             _ => continue,
         };
         let reference = reference.filter(|reference| !stages.contains(reference));
-        out.facts.extend(reference.and_then(|reference| image(&expand(reference, &arguments), at)));
-        if words.next().is_some_and(|word| word.eq_ignore_ascii_case("as")) {
+        out.facts
+            .extend(reference.and_then(|reference| image(&expand(reference, &arguments), at)));
+        if words
+            .next()
+            .is_some_and(|word| word.eq_ignore_ascii_case("as"))
+        {
             stages.extend(words.next());
         }
     }
@@ -76,7 +87,9 @@ pub fn dockerfile(source: &str, out: &mut Facts) -> Outcome {
 /// Each instruction with the lines that continue it, and without its here-document.
 fn instructions(source: &str) -> Vec<(usize, &str)> {
     let (mut instructions, mut start, mut heredoc) = (Vec::new(), None, None);
-    for (at, line) in text::lines_with_offsets(source).filter(|(_, line)| !line.trim_start().starts_with('#')) {
+    for (at, line) in
+        text::lines_with_offsets(source).filter(|(_, line)| !line.trim_start().starts_with('#'))
+    {
         if let Some(end) = heredoc {
             heredoc = Some(end).filter(|&end| line.trim() != end);
             continue;
@@ -84,7 +97,9 @@ fn instructions(source: &str) -> Vec<(usize, &str)> {
         let from = *start.get_or_insert(at);
         if !line.trim_end().ends_with('\\') {
             let instruction = &source[from..at + line.len()];
-            let marker = instruction.split_once("<<").and_then(|(_, rest)| rest.split_whitespace().next());
+            let marker = instruction
+                .split_once("<<")
+                .and_then(|(_, rest)| rest.split_whitespace().next());
             heredoc = marker
                 .map(|marker| marker.trim_matches(['-', '"', '\'']))
                 .filter(|marker| marker.starts_with(char::is_alphabetic));
@@ -96,7 +111,9 @@ fn instructions(source: &str) -> Vec<(usize, &str)> {
 }
 
 pub fn compose(source: &str, out: &mut Facts) -> Outcome {
-    tree::yaml_documents(source)?.iter().for_each(|document| services(document, out));
+    tree::yaml_documents(source)?
+        .iter()
+        .for_each(|document| services(document, out));
     Ok(())
 }
 
@@ -104,16 +121,23 @@ pub fn services(compose: &Node, out: &mut Facts) {
     for service in compose.get("services").values() {
         // With `build`, the image is the name that the project gives its own.
         let reference = Some(service.get("image")).filter(|_| service.get("build").is_null());
-        out.facts.extend(reference.and_then(|node| image(node.text()?, node.at)));
+        out.facts
+            .extend(reference.and_then(|node| image(node.text()?, node.at)));
         variables(service.get("environment"), out);
     }
 }
 
 /// The names in a table of variables, or in a list of `NAME=value`.
 pub fn variables(environment: &Node, out: &mut Facts) {
-    let listed = environment.texts().filter_map(|(at, pair)| Some((pair.split('=').next()?, at)));
-    let names = environment.entries().map(|(name, node)| (name, node.at)).chain(listed);
-    out.facts.extend(names.filter_map(|(name, at)| variable(name, at)));
+    let listed = environment
+        .texts()
+        .filter_map(|(at, pair)| Some((pair.split('=').next()?, at)));
+    let names = environment
+        .entries()
+        .map(|(name, node)| (name, node.at))
+        .chain(listed);
+    out.facts
+        .extend(names.filter_map(|(name, at)| variable(name, at)));
 }
 
 pub fn chart(source: &str, out: &mut Facts) -> Outcome {
@@ -122,13 +146,22 @@ pub fn chart(source: &str, out: &mut Facts) -> Outcome {
 }
 
 pub fn subcharts(chart: &Node, out: &mut Facts) {
-    let named = chart.get("dependencies").items().iter().map(|dependency| dependency.get("name"));
-    out.facts.extend(named.filter_map(|name| Some(Fact::new("helm", name.text()?, name.at))));
+    let named = chart
+        .get("dependencies")
+        .items()
+        .iter()
+        .map(|dependency| dependency.get("name"));
+    out.facts
+        .extend(named.filter_map(|name| Some(Fact::new("helm", name.text()?, name.at))));
 }
 
 pub fn dotenv(source: &str, out: &mut Facts) -> Outcome {
     for (at, line) in text::lines_with_offsets(source) {
-        let name = line.trim_start().trim_start_matches("export ").split_once('=').map(|(name, _)| name.trim_end());
+        let name = line
+            .trim_start()
+            .trim_start_matches("export ")
+            .split_once('=')
+            .map(|(name, _)| name.trim_end());
         out.facts.extend(name.and_then(|name| variable(name, at)));
     }
     Ok(())
@@ -136,6 +169,9 @@ pub fn dotenv(source: &str, out: &mut Facts) -> Outcome {
 
 /// Only a conventional name: a line of a multi-line secret may look like `name=` too.
 fn variable(name: &str, at: usize) -> Option<Fact> {
-    let is_name = name.len() <= 64 && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    let is_name = name.len() <= 64
+        && name
+            .bytes()
+            .all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
     is_name.then(|| Fact::new(ENV, name, at))
 }

@@ -10,7 +10,9 @@ use crate::text;
 pub fn python(source: &str, out: &mut Facts) -> Outcome {
     let mut in_docstring = false;
     for (at, line) in code::uncommented(source, "#") {
-        let mut words = line.split([' ', '\t', ',', '(']).filter(|word| !word.is_empty());
+        let mut words = line
+            .split([' ', '\t', ',', '('])
+            .filter(|word| !word.is_empty());
         let modules: Vec<String> = match words.next() {
             _ if in_docstring => Vec::new(),
             Some("import") => line
@@ -22,7 +24,9 @@ pub fn python(source: &str, out: &mut Facts) -> Outcome {
                 .collect(),
             // The first name too, for namespace packages: `from google import genai`.
             Some("from") => match (words.next(), words.next(), words.next()) {
-                (Some(module), Some("import"), Some(name)) if name.starts_with(char::is_lowercase) => {
+                (Some(module), Some("import"), Some(name))
+                    if name.starts_with(char::is_lowercase) =>
+                {
                     vec![format!("{module}.{name}")]
                 }
                 (Some(module), Some("import"), _) => vec![module.to_owned()],
@@ -31,7 +35,11 @@ pub fn python(source: &str, out: &mut Facts) -> Outcome {
             _ => Vec::new(),
         };
         let is_optional = line.starts_with([' ', '\t']);
-        out.facts.extend(modules.into_iter().map(|module| Fact::new("import:python", module, at).dev(is_optional)));
+        out.facts.extend(
+            modules
+                .into_iter()
+                .map(|module| Fact::new("import:python", module, at).dev(is_optional)),
+        );
         in_docstring ^= (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1;
     }
     Ok(())
@@ -40,7 +48,11 @@ pub fn python(source: &str, out: &mut Facts) -> Outcome {
 pub fn swift(source: &str, out: &mut Facts) -> Outcome {
     for (at, line) in Code::new(source, Comments::Slashes)?.lines() {
         if let [.., Token::Word("import"), Token::Word(module)] = line {
-            out.add(Fact::new("import:swift", module.split('.').next().unwrap_or(module), at));
+            out.add(Fact::new(
+                "import:swift",
+                module.split('.').next().unwrap_or(module),
+                at,
+            ));
         }
     }
     Ok(())
@@ -48,9 +60,12 @@ pub fn swift(source: &str, out: &mut Facts) -> Outcome {
 
 pub fn c(source: &str, out: &mut Facts) -> Outcome {
     for (at, line) in text::lines_with_offsets(source) {
-        let included = line.strip_prefix("#include").or(line.strip_prefix("#import"));
+        let included = line
+            .strip_prefix("#include")
+            .or(line.strip_prefix("#import"));
         let header = included.and_then(|rest| rest.split(['<', '>', '"']).nth(1));
-        out.facts.extend(header.map(|header| Fact::new("import:c", header, at)));
+        out.facts
+            .extend(header.map(|header| Fact::new("import:c", header, at)));
     }
     Ok(())
 }

@@ -47,15 +47,26 @@ pub enum Purpose {
 }
 
 /// Only Python's manifests include other files, and those are lists of requirements.
-pub const INCLUDED: Reader = Reader { read: python::requirements, purpose: Purpose::Config, space: "pypi" };
+pub const INCLUDED: Reader = Reader {
+    read: python::requirements,
+    purpose: Purpose::Config,
+    space: "pypi",
+};
 
 pub fn for_file(path: &str) -> Option<Reader> {
     use Purpose::{Config, Document, Package, Source};
     let (folder, name) = (parent(path), file_name(path));
     let extension = extension(name).unwrap_or("");
     let is_yaml = matches!(extension, "yml" | "yaml");
-    let says = |words: &[&str]| name.split(['-', '_', '.']).any(|part| words.contains(&part));
-    let is_build_logic = || folder.split('/').any(|part| matches!(part, "buildSrc" | "build-logic"));
+    let says = |words: &[&str]| {
+        name.split(['-', '_', '.'])
+            .any(|part| words.contains(&part))
+    };
+    let is_build_logic = || {
+        folder
+            .split('/')
+            .any(|part| matches!(part, "buildSrc" | "build-logic"))
+    };
     let (read, purpose, space): (Read, Purpose, &str) = match (name, extension) {
         ("package.json", _) => (javascript::package, Package, "npm"),
         ("deno.json" | "deno.jsonc", _) => (javascript::deno, Package, "npm"),
@@ -71,13 +82,17 @@ pub fn for_file(path: &str) -> Option<Reader> {
         ("Pipfile", _) => (python::pipfile, Package, "pypi"),
         ("pixi.toml", _) => (python::pixi, Package, "pypi"),
         ("requirements.txt", _) => (python::requirements, Package, "pypi"),
-        (_, "txt" | "in" | "pip") if name.contains("requirements") || file_name(folder) == "requirements" => match () {
-            () if says(&["constraints"]) => return None,
-            () if says(&["dev", "test", "tests", "doc", "docs", "lint", "ci"]) => {
-                (python::dev_requirements, Config, "pypi")
+        (_, "txt" | "in" | "pip")
+            if name.contains("requirements") || file_name(folder) == "requirements" =>
+        {
+            match () {
+                () if says(&["constraints"]) => return None,
+                () if says(&["dev", "test", "tests", "doc", "docs", "lint", "ci"]) => {
+                    (python::dev_requirements, Config, "pypi")
+                }
+                () => (python::requirements, Config, "pypi"),
             }
-            () => (python::requirements, Config, "pypi"),
-        },
+        }
 
         ("Cargo.toml", _) => (cargo::manifest, Package, "cargo"),
         ("go.mod", _) => (go::module, Package, "go"),
@@ -93,7 +108,9 @@ pub fn for_file(path: &str) -> Option<Reader> {
         (_, "toml") if name.ends_with(".versions.toml") => (gradle::catalog, Config, "maven"),
 
         (_, "csproj" | "fsproj" | "vbproj") => (dotnet::project, Package, "nuget"),
-        (_, "props" | "targets") if name.starts_with("Directory.") => (dotnet::project, Config, "nuget"),
+        (_, "props" | "targets") if name.starts_with("Directory.") => {
+            (dotnet::project, Config, "nuget")
+        }
         ("packages.config", _) => (dotnet::project, Config, "nuget"),
 
         ("Gemfile" | "gems.rb", _) | (_, "gemspec") => (scripting::gems, Package, "gem"),
@@ -119,11 +136,15 @@ pub fn for_file(path: &str) -> Option<Reader> {
         ("Chart.yaml", _) => (containers::chart, Config, "helm"),
         _ if is_yaml && containers::is_compose_name(name) => (containers::compose, Config, "image"),
         _ if containers::is_dockerfile_name(name) => (containers::dockerfile, Config, "image"),
-        _ if name == ".env" || name.starts_with(".env.") || extension == "env" => (containers::dotenv, Config, ""),
+        _ if name == ".env" || name.starts_with(".env.") || extension == "env" => {
+            (containers::dotenv, Config, "")
+        }
 
         _ if is_yaml && folder.ends_with(".github/workflows") => (ci::workflow, Config, "action"),
         (".gitlab-ci.yml", _) => (ci::gitlab, Config, ""),
-        (".pre-commit-config.yaml" | ".pre-commit-config.yml", _) => (ci::pre_commit, Config, "hook"),
+        (".pre-commit-config.yaml" | ".pre-commit-config.yml", _) => {
+            (ci::pre_commit, Config, "hook")
+        }
 
         _ if is_yaml && !says(&["lock"]) => (documents::yaml, Document, ""),
         (_, "json") if documents::is_suggestive(name) => (documents::json, Document, ""),
@@ -134,5 +155,9 @@ pub fn for_file(path: &str) -> Option<Reader> {
         (_, "sol") => (imports::solidity, Source, "solidity"),
         _ => return None,
     };
-    Some(Reader { read, purpose, space })
+    Some(Reader {
+        read,
+        purpose,
+        space,
+    })
 }

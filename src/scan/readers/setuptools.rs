@@ -11,8 +11,9 @@ use crate::scan::facts::{Fact, Facts, KEY};
 /// What is given as `install_requires` and its like, directly or through a variable.
 pub fn script(source: &str, out: &mut Facts) -> Outcome {
     let code = Code::new(source, Comments::Hash)?.flowing();
-    let values: Vec<(&str, usize)> =
-        (0..code.tokens.len()).filter_map(|index| named_value(&code.tokens, index)).collect();
+    let values: Vec<(&str, usize)> = (0..code.tokens.len())
+        .filter_map(|index| named_value(&code.tokens, index))
+        .collect();
     let variables: HashMap<&str, usize> = values.iter().copied().collect();
     for &(name, start) in &values {
         let is_dev = match name {
@@ -27,10 +28,12 @@ pub fn script(source: &str, out: &mut Facts) -> Outcome {
             for index in start..start + expression_length(&code.tokens[start..]) {
                 match code.tokens[index..] {
                     [Text(_), Sign(':'), ..] => {}
-                    [Text(lines), ..] => {
-                        lines.lines().for_each(|line| requirement(line, code.offsets[index], is_dev, out))
+                    [Text(lines), ..] => lines
+                        .lines()
+                        .for_each(|line| requirement(line, code.offsets[index], is_dev, out)),
+                    [Word(variable), ..] => {
+                        pending.extend(variables.get(variable).filter(|&&other| other != start))
                     }
-                    [Word(variable), ..] => pending.extend(variables.get(variable).filter(|&&other| other != start)),
                     _ => {}
                 }
             }
@@ -78,20 +81,31 @@ pub fn tox(source: &str, out: &mut Facts) -> Outcome {
 fn ini(file: &str, source: &str, out: &mut Facts) -> Outcome {
     code::refuse_conflict(source)?;
     let (mut section, mut key) = ("", "");
-    for (at, line) in code::uncommented(source, "#").filter(|(_, line)| !line.is_empty() && !line.starts_with(';')) {
-        if let Some(name) = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')) {
+    for (at, line) in code::uncommented(source, "#")
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with(';'))
+    {
+        if let Some(name) = line
+            .strip_prefix('[')
+            .and_then(|line| line.strip_suffix(']'))
+        {
             (section, key) = (name, "");
             out.add(Fact::new(KEY, format!("{file}:{name}"), at));
             continue;
         }
         let mut value = line;
         if !line.starts_with([' ', '\t']) {
-            (key, value) = line.split_once(['=', ':']).map_or(("", ""), |(key, value)| (key.trim(), value));
+            (key, value) = line
+                .split_once(['=', ':'])
+                .map_or(("", ""), |(key, value)| (key.trim(), value));
         }
         match (section, key) {
             ("options", "install_requires") => requirement(value, at, false, out),
-            ("options.extras_require", _) | (_, "tests_require" | "deps") => requirement(value, at, true, out),
-            ("options", "python_requires") => out.add(Fact::new("runtime", "python", at).version(Some(value))),
+            ("options.extras_require", _) | (_, "tests_require" | "deps") => {
+                requirement(value, at, true, out)
+            }
+            ("options", "python_requires") => {
+                out.add(Fact::new("runtime", "python", at).version(Some(value)))
+            }
             _ => {}
         }
     }

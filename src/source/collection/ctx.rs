@@ -42,15 +42,27 @@ impl Importer<'_> {
         let is_users = origin.via == Via::Folder;
         for kind in Kind::ALL {
             let below = within(folder, &format!("entities/{}", kind.folder()));
-            let paths: Vec<&str> = snapshot.paths(&below).filter(|path| path.ends_with(".md")).collect();
-            let drafted =
-                snapshot.each_package(&paths, self.cache.counter("reading", paths.len()), |at, package| {
+            let paths: Vec<&str> = snapshot
+                .paths(&below)
+                .filter(|path| path.ends_with(".md"))
+                .collect();
+            let drafted = snapshot.each_package(
+                &paths,
+                self.cache.counter("reading", paths.len()),
+                |at, package| {
                     let source = package.text();
                     let frontmatter::Document { keys, body, .. } = frontmatter::parse(&source);
-                    let stem = Path::new(paths[at]).file_stem().unwrap_or_default().to_string_lossy();
-                    let section = body.split_once("## Description").map_or(body, |(_, rest)| rest);
-                    let description =
-                        keys.get("description").text().map_or_else(|| text::first_paragraph(section), text::one_line);
+                    let stem = Path::new(paths[at])
+                        .file_stem()
+                        .unwrap_or_default()
+                        .to_string_lossy();
+                    let section = body
+                        .split_once("## Description")
+                        .map_or(body, |(_, rest)| rest);
+                    let description = keys
+                        .get("description")
+                        .text()
+                        .map_or_else(|| text::first_paragraph(section), text::one_line);
                     let card = Card {
                         tags: keys.get("tags").words(),
                         ..Card::described(&stem, &description, self.technologies)
@@ -61,22 +73,39 @@ impl Importer<'_> {
                         .iter()
                         .filter(|key| !keys.get(key).is_null())
                         .for_each(|&key| own[key] = keys.get(key).to_json());
-                    own["status"] =
-                        json!(keys.get("status").text().filter(|status| ["deprecated", "broken"].contains(status)));
-                    own["x-homepage"] = json!(keys.get("github_url").text().or(keys.get("homepage_url").text()));
+                    own["status"] = json!(
+                        keys.get("status")
+                            .text()
+                            .filter(|status| ["deprecated", "broken"].contains(status))
+                    );
+                    own["x-homepage"] = json!(
+                        keys.get("github_url")
+                            .text()
+                            .or(keys.get("homepage_url").text())
+                    );
                     if !is_users {
-                        own["source_url"] =
-                            json!(own["source_url"].as_str().and_then(Origin::remote).map(|origin| origin.source));
+                        own["source_url"] = json!(
+                            own["source_url"]
+                                .as_str()
+                                .and_then(Origin::remote)
+                                .map(|origin| origin.source)
+                        );
                     }
-                    let path = ["path", "original_path", "source_path"].iter().find_map(|key| keys.get(key).text());
+                    let path = ["path", "original_path", "source_path"]
+                        .iter()
+                        .find_map(|key| keys.get(key).text());
                     own["path"] = json!(path.filter(|_| is_users || own["source_url"].is_string()));
-                    let decision =
-                        ["never_load", "always_load"].into_iter().find(|key| keys.get(key).flag() == Some(true));
+                    let decision = ["never_load", "always_load"]
+                        .into_iter()
+                        .find(|key| keys.get(key).flag() == Some(true));
                     (
-                        decision.filter(|_| is_users).map(|key| (kind.id(&card.slug), key)),
+                        decision
+                            .filter(|_| is_users)
+                            .map(|key| (kind.id(&card.slug), key)),
                         draft(kind, card, &package, own, &format!("\n{body}")),
                     )
-                })?;
+                },
+            )?;
             for (path, (decision, drafted)) in paths.into_iter().zip(drafted) {
                 collection.overrides.extend(decision);
                 collection.add(path, drafted);

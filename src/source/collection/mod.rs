@@ -64,8 +64,15 @@ impl Importer<'_> {
             return self.read_registry(origin);
         }
         let (snapshot, folder) = self.fetcher.open(origin)?;
-        let mut collection = Collection { commit: snapshot.commit.clone(), ..Collection::default() };
-        if snapshot.paths(&within(&folder, "entities")).next().is_some() {
+        let mut collection = Collection {
+            commit: snapshot.commit.clone(),
+            ..Collection::default()
+        };
+        if snapshot
+            .paths(&within(&folder, "entities"))
+            .next()
+            .is_some()
+        {
             self.read_wiki(&snapshot, &folder, origin, &mut collection)?;
         } else {
             self.read_tree(&snapshot, &folder, origin, &mut collection)?;
@@ -77,20 +84,29 @@ impl Importer<'_> {
 impl Collection {
     fn add(&mut self, place: &str, drafted: Drafted) {
         match drafted {
-            Ok(draft) => self.drafts.push(Draft { place: place.to_owned(), ..draft }),
+            Ok(draft) => self.drafts.push(Draft {
+                place: place.to_owned(),
+                ..draft
+            }),
             Err(reason) => drop(self.skipped.insert(place.to_owned(), reason)),
         }
     }
 }
 
 fn within(folder: &str, path: &str) -> String {
-    if folder.is_empty() || path.is_empty() { format!("{folder}{path}") } else { format!("{folder}/{path}") }
+    if folder.is_empty() || path.is_empty() {
+        format!("{folder}{path}")
+    } else {
+        format!("{folder}/{path}")
+    }
 }
 
 /// The keys that say where a helper is. `path` is within the snapshot of `origin`.
 fn source_keys(origin: &Origin, commit: Option<&str>, path: &str) -> Value {
     match origin.via {
-        Via::Git => json!({"source": "github", "source_url": origin.source, "path": path, "commit": commit}),
+        Via::Git => {
+            json!({"source": "github", "source_url": origin.source, "path": path, "commit": commit})
+        }
         Via::Url => json!({"source": "curated", "source_url": origin.source}),
         Via::Folder | Via::Written => {
             json!({"source": "local", "path": within(&within(&origin.source, &origin.path), path)})
@@ -101,36 +117,78 @@ fn source_keys(origin: &Origin, commit: Option<&str>, path: &str) -> Value {
 /// Vets `package`, and writes its page. `own` has the keys that the card does not give, or that overrule it.
 fn draft(kind: Kind, card: Card, package: &Package, own: Value, body: &str) -> Drafted {
     let concerns = vet::inspect(package);
-    if let Some(concern) = concerns.first().filter(|concern| concern.level == Level::Block) {
+    if let Some(concern) = concerns
+        .first()
+        .filter(|concern| concern.level == Level::Block)
+    {
         return Err(format!("blocked: {concern}"));
     }
     let description = vet::redact(&text::shorten(&text::printable(&card.description), 400));
     let needed = |group: usize| {
-        card.needs.groups.get(group).map(|group| group.any_of.iter().map(Requirement::to_string).collect::<Vec<_>>())
+        card.needs.groups.get(group).map(|group| {
+            group
+                .any_of
+                .iter()
+                .map(Requirement::to_string)
+                .collect::<Vec<_>>()
+        })
     };
-    let is_general = card.needs.breadth == Breadth::Stack && card.needs.doubt.is_none() && card.needs.groups.len() <= 2;
+    let is_general = card.needs.breadth == Breadth::Stack
+        && card.needs.doubt.is_none()
+        && card.needs.groups.len() <= 2;
     let inferred = json!({
         "name": card.name, "type": kind.prefix(), "description": description, "tags": card.tags,
         "requires": needed(0), "also_requires": needed(1), "scope": if is_general { "stack" } else { "task" },
         "publisher": "bulk", "sha256": card.sha256, "findings": vet::rules_of(&concerns),
     });
     let mut keys = Map::new();
-    keys.extend([inferred, own].into_iter().filter_map(|keys| keys.as_object().cloned()).flatten());
+    keys.extend(
+        [inferred, own]
+            .into_iter()
+            .filter_map(|keys| keys.as_object().cloned())
+            .flatten(),
+    );
     keys.retain(|_, value| ![Value::Null, json!(""), json!([])].contains(value));
-    let launch = keys.get("launch").and_then(|launch| serde_json::from_value::<Launch>(launch.clone()).ok());
-    let proof =
-        launch.and_then(|launch| launch.identity()).or(keys.get("sha256").and_then(Value::as_str).map(str::to_owned));
+    let launch = keys
+        .get("launch")
+        .and_then(|launch| serde_json::from_value::<Launch>(launch.clone()).ok());
+    let proof = launch.and_then(|launch| launch.identity()).or(keys
+        .get("sha256")
+        .and_then(Value::as_str)
+        .map(str::to_owned));
     let page = format!("{}{body}", frontmatter::render(&keys));
-    Ok(Draft { kind, slug: card.slug, description, place: String::new(), proof, page })
+    Ok(Draft {
+        kind,
+        slug: card.slug,
+        description,
+        place: String::new(),
+        proof,
+        page,
+    })
 }
 
 impl Importer<'_> {
-    fn draft_server(&self, name: &str, description: &str, launch: &Launch, mut own: Value) -> Drafted {
+    fn draft_server(
+        &self,
+        name: &str,
+        description: &str,
+        launch: &Launch,
+        mut own: Value,
+    ) -> Drafted {
         let package = Package::of_text("launch", format!("{}\n{description}\n", launch.describe()));
-        if vet::inspect(&package).iter().any(|concern| concern.rule == "embedded-secret") {
+        if vet::inspect(&package)
+            .iter()
+            .any(|concern| concern.rule == "embedded-secret")
+        {
             return Err("its command or address holds a secret".to_owned());
         }
         own["launch"] = launch.to_keys();
-        draft(Kind::Mcp, Card::described(name, description, self.technologies), &package, own, "")
+        draft(
+            Kind::Mcp,
+            Card::described(name, description, self.technologies),
+            &package,
+            own,
+            "",
+        )
     }
 }
