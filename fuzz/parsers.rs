@@ -4,20 +4,19 @@
 #![no_main]
 #![allow(dead_code, unused_imports)]
 
-#[path = "../src/finding.rs"]
-mod finding;
-#[path = "../src/frontmatter.rs"]
-mod frontmatter;
-#[path = "../src/learned.rs"]
+#[path = "../src/helper/learned.rs"]
 mod learned;
-#[path = "../src/skill_uri.rs"]
+#[path = "../src/mcp/skill_uri.rs"]
 mod skill_uri;
-#[path = "../src/text.rs"]
-mod text;
-#[path = "../src/tree/mod.rs"]
-mod tree;
-#[path = "../src/version.rs"]
-mod version;
+
+#[path = "../src/support"]
+mod support {
+    pub mod finding;
+    pub mod frontmatter;
+    pub mod text;
+    pub mod tree;
+    pub mod version;
+}
 
 #[path = "../src/scan"]
 mod scan {
@@ -27,6 +26,8 @@ mod scan {
 
     pub use self::paths::*;
 }
+
+use support::{frontmatter, text, tree, version};
 
 const MANIFESTS: &str = "requirements.txt setup.py setup.cfg tox.ini go.mod go.work build.sbt deps.edn build.gradle \
     libs.versions.toml Gemfile mix.exs DESCRIPTION a.cabal Package.swift Podfile project.pbxproj CMakeLists.txt \

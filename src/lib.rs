@@ -8,40 +8,28 @@
 //! ```
 
 mod audit;
-mod cache;
+mod catalog;
 mod cli;
+mod compat;
 mod config;
-mod disk;
-mod env;
-mod finding;
-mod frontmatter;
-mod host;
-mod index;
-mod inventory;
-mod kit;
-mod launch;
-mod learned;
-mod ledger;
-mod library;
+mod context;
+mod feedback;
+mod helper;
+mod hooks;
+mod hosts;
+mod install;
+mod manifest;
 mod mcp;
-#[cfg(feature = "embeddings")]
-mod meaning;
-mod model;
-mod picture;
-mod plan;
-mod process;
+mod records;
 mod resolve;
 mod scan;
-mod skill_uri;
+mod search;
+mod serve;
+mod setup;
 mod source;
-mod stored;
+mod support;
 mod technology;
-mod text;
-mod tree;
-mod version;
-mod vocabulary;
-mod wiki;
 mod window;
 
 pub use cli::run;
-pub use env::Env;
+pub use support::env::Env;

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::host::{self, Precedence};
-use crate::inventory::{self, Scope, Seat};
-use crate::library::Helper;
-use crate::model::{Host, Kind};
-use crate::source::Package;
-use crate::text;
+use crate::catalog::inventory::{self, Scope, Seat};
+use crate::catalog::library::Helper;
+use crate::helper::{Host, Kind};
+use crate::hosts::{self, Precedence};
+use crate::source::package::Package;
+use crate::support::text;
 
 #[derive(Serialize)]
 pub struct Duplicate {
@@ -44,7 +44,7 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
             .or_default()
             .push((helper, seat));
     }
-    let places = host::places();
+    let places = hosts::places();
     let duplicate = |((kind, name), group): ((Kind, String), Vec<(&Helper, &Seat)>)| {
         let copy = |(helper, seat): &(&Helper, &Seat)| {
             let (mut loaded_by, mut maybe_loaded_by) = (Vec::new(), Vec::new());

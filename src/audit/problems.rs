@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::inventory::{self, Holds};
-use crate::library::Helper;
-use crate::{disk, frontmatter, text, vocabulary};
+use crate::catalog::inventory::{self, Holds};
+use crate::catalog::library::Helper;
+use crate::support::{disk, frontmatter, text, word_lists};
 
 const SHORTEST: usize = 40;
 const LONGEST: usize = 1024;
@@ -38,7 +38,7 @@ pub fn problems(skill: &Helper, meets_prompts: Option<bool>) -> Vec<Problem> {
     let lowercase = skill.description.to_lowercase();
     let says_when = lowercase
         .split(|c: char| !c.is_alphanumeric())
-        .any(|word| vocabulary::has("occasion", word))
+        .any(|word| word_lists::has("occasion", word))
         || [
             "use for", "use to", "use this", "use it", "used for", "used to",
         ]

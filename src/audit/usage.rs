@@ -9,11 +9,12 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{Overlap, Vocabulary};
-use crate::host::mandates::Mandates;
-use crate::host::transcripts::{self, Counted, Coverage, Sighting};
-use crate::library::Helper;
-use crate::model::{Host, Kind};
-use crate::{inventory, text};
+use crate::catalog::inventory;
+use crate::catalog::library::Helper;
+use crate::helper::{Host, Kind};
+use crate::hosts::mandates::Mandates;
+use crate::hosts::transcripts::{self, Counted, Coverage, Sighting};
+use crate::support::text;
 
 /// Names that nothing installed has are the model's own words, of which only this many are kept.
 const STRANGERS_KEPT: usize = 500;

@@ -5,10 +5,10 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::index::terms;
-use crate::library::Helper;
-use crate::model::Kind;
-use crate::{text, vocabulary};
+use crate::catalog::index::terms;
+use crate::catalog::library::Helper;
+use crate::helper::Kind;
+use crate::support::{text, word_lists};
 
 /// The rest of a longer prompt is mostly pasted output.
 const PROMPT_BYTES: usize = 2000;
@@ -53,7 +53,7 @@ fn telling_term(word: &str) -> Option<String> {
     let is_empty = |word: &str| {
         ["filler", "chatty"]
             .iter()
-            .any(|list| vocabulary::has(list, word))
+            .any(|list| word_lists::has(list, word))
     };
     terms::term(word).filter(|term| {
         !is_empty(word) && !is_empty(term) && !word.bytes().all(|byte| byte.is_ascii_digit())

@@ -7,10 +7,13 @@ use anyhow::{Context, Result};
 
 use super::Status;
 use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui, WIDTH};
-use crate::host::listing::Bill;
-use crate::kit::{Audit, Kit};
-use crate::model::Host;
-use crate::{Env, disk, mcp, text};
+use crate::audit::report::Audit;
+use crate::context::Kit;
+use crate::helper::Host;
+use crate::hosts::listing::Bill;
+use crate::mcp;
+use crate::support::env::Env;
+use crate::support::{disk, text};
 
 const ROWS: usize = 8;
 

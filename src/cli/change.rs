@@ -8,11 +8,13 @@ use serde_json::json;
 
 use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
-use crate::kit::{Apply, Kit, Proposal, Step};
+use crate::context::Kit;
+use crate::helper::Host;
 use crate::mcp::ToolSet;
-use crate::model::Host;
-use crate::plan::Change;
-use crate::text;
+use crate::records::changes::Change;
+use crate::setup::apply::Apply;
+use crate::setup::{Proposal, Step};
+use crate::support::text;
 
 /// From this many changes to one file, those with one reason share a row.
 const FOLDED_FROM: usize = 12;

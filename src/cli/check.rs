@@ -4,8 +4,10 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BAD, GOOD, NOTICE, PLAIN, Screen, Ui};
-use crate::kit::{Kit, LOCK_FILE, Remark, Review};
-use crate::text;
+use crate::context::Kit;
+use crate::manifest::check::{Remark, Review};
+use crate::manifest::lock::FILE as LOCK_FILE;
+use crate::support::text;
 
 const ADVICE: &str = "Run `kitroute lock`, and commit the result.";
 

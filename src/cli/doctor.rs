@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BAD, GOOD, PLAIN, Ui};
-use crate::kit::Kit;
-use crate::model::Host;
+use crate::context::Kit;
+use crate::helper::Host;
 
 /// Check the set-up and name each fix; exit 1 if any is needed
 #[derive(clap::Args)]

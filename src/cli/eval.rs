@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BAD, BOLD, DIM, PLAIN, Ui};
-use crate::kit::Kit;
-use crate::text;
+use crate::context::Kit;
+use crate::support::text;
 
 /// Test that skills fire for their tasks; exit 1 under a floor
 #[derive(clap::Args)]

@@ -9,8 +9,10 @@ use super::Status;
 use super::change::Consent;
 use super::install::{read, with};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
-use crate::kit::{ImportScores, Kit, ListProposals, ProposalStatus, Rate, Score};
-use crate::{Env, text};
+use crate::context::Kit;
+use crate::feedback::{ImportScores, ListProposals, ProposalStatus, Rate, Score};
+use crate::support::env::Env;
+use crate::support::text;
 
 /// Show what outcomes, ratings and usage say about each skill
 #[derive(clap::Args)]

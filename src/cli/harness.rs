@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::Status;
 use super::change::{self, Consent};
 use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
-use crate::kit::Kit;
+use crate::context::Kit;
 
 /// Pick and attach a host for a local or an API model
 #[derive(clap::Subcommand)]

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::Env;
-use crate::host::setup::{self, Moment};
-use crate::kit::{Kit, Whereabouts};
-use crate::model::Host;
+use crate::context::{Kit, Whereabouts};
+use crate::helper::Host;
+use crate::hosts::setup::{self, Moment};
+use crate::support::env::Env;
 
 const MAX_INPUT_BYTES: u64 = 8 << 20;
 

@@ -9,9 +9,11 @@ use serde_json::{Value, json};
 use super::change::{self, Consent};
 use super::ui::{BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
 use super::{Status, vet};
-use crate::kit::{Answers, Candidate, Edits, Kit, Offer, Placement, Standing, Upstream};
-use crate::source::Origin;
-use crate::{Env, disk, process, text};
+use crate::context::Kit;
+use crate::install::{Answers, Candidate, Edits, Offer, Placement, Standing, Upstream};
+use crate::source::origin::Origin;
+use crate::support::env::Env;
+use crate::support::{disk, process, text};
 
 /// Install a skill, a subagent or an MCP server
 #[derive(clap::Args)]

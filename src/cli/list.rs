@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BOLD, DIM, PLAIN, Ui};
-use crate::kit::{Kit, Listed};
-use crate::model::Kind;
-use crate::text;
+use crate::catalog::listing::Listed;
+use crate::context::Kit;
+use crate::helper::Kind;
+use crate::support::text;
 
 /// List the installed helpers, with token counts
 #[derive(clap::Args)]

@@ -28,8 +28,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::ui::Ui;
-use crate::Env;
-use crate::kit::{Kit, Whereabouts};
+use crate::context::{Kit, Whereabouts};
+use crate::support::env::Env;
 
 /// Picks the skills, subagents and MCP servers that fit a repository.
 #[derive(Parser)]
@@ -73,7 +73,7 @@ enum Command {
     Update(install::UpdateArgs),
     Vet(vet::Args),
     Audit(audit::Args),
-    Rate(crate::kit::Rate),
+    Rate(crate::feedback::Rate),
     Scores(feedback::ScoresArgs),
     /// List the skills that need attention
     Review,

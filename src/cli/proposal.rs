@@ -9,8 +9,11 @@ use super::change::Consent;
 use super::install::{self, with};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
 use super::{Status, vet};
-use crate::kit::{Acceptance, Answers, Improvement, Kit, ListProposals, Propose};
-use crate::{Env, text};
+use crate::context::Kit;
+use crate::feedback::{Acceptance, Improvement, ListProposals, Propose};
+use crate::install::Answers;
+use crate::support::env::Env;
+use crate::support::text;
 
 /// Propose a better text for a skill, and decide on proposals
 #[derive(clap::Subcommand)]

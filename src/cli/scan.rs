@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, Ui, WIDTH};
-use crate::kit::Kit;
-use crate::resolve::{Entry, Manifest};
+use crate::context::Kit;
+use crate::manifest::{Entry, Manifest};
 use crate::scan::{Detection, Profile};
+use crate::support::text;
 use crate::technology::Tier;
-use crate::text;
 
 /// How many rows of each long list the folded view has.
 const UNLOAD_ROWS: usize = 4;

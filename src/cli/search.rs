@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BOLD, DIM, GOOD, PLAIN, Ui};
-use crate::kit::Kit;
-pub use crate::kit::Search as Args;
-use crate::text;
+use crate::context::Kit;
+pub use crate::search::Search as Args;
+use crate::support::text;
 
 pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
     let listing = kit.search(args)?;

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{self, Ui};
-use crate::Env;
-use crate::kit::{Kit, Whereabouts};
+use crate::context::{Kit, Whereabouts};
 use crate::mcp::{self, Listener, Setup, ToolSet};
+use crate::support::env::Env;
 
 /// Run the MCP server
 #[derive(clap::Args)]

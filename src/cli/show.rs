@@ -5,8 +5,9 @@ use serde_json::Value;
 
 use super::Status;
 use super::ui::{BOLD, DIM, PLAIN, Ui};
-use crate::kit::{Details, Kit};
-use crate::text;
+use crate::catalog::listing::Details;
+use crate::context::Kit;
+use crate::support::text;
 
 /// Show one helper in full
 #[derive(clap::Args)]

@@ -7,10 +7,11 @@ use serde_json::json;
 
 use super::Status;
 use super::ui::Ui;
-use crate::kit::read_source;
+use crate::support::env::Env;
+use crate::support::text;
+use crate::window::files::read_source;
 use crate::window::outline;
 use crate::window::tokens::Estimate;
-use crate::{Env, text};
 
 #[derive(clap::Args)]
 pub struct Args {

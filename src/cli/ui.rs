@@ -11,9 +11,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Status;
-use crate::cache::Progress;
-use crate::finding::Finding;
-use crate::{Env, text};
+use crate::support::cache::Progress;
+use crate::support::env::Env;
+use crate::support::finding::Finding;
+use crate::support::text;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

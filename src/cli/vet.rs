@@ -7,8 +7,9 @@ use serde_json::json;
 
 use super::Status;
 use super::ui::{BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
-use crate::kit::{Gate, Kit, Verdict};
-use crate::text;
+use crate::context::Kit;
+use crate::install::{Gate, Verdict};
+use crate::support::text;
 
 /// Look through a helper's files, as `add` does; exit 1 if the gate would block or ask
 #[derive(clap::Args)]

@@ -10,9 +10,10 @@ use super::Status;
 use super::change::Consent;
 use super::install::{self, Leave};
 use super::ui::{self, BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
-use crate::finding::Finding;
-use crate::kit::{Imported, Kit, WikiLayer};
-use crate::text;
+use crate::catalog::curate::{Imported, WikiLayer};
+use crate::context::Kit;
+use crate::support::finding::Finding;
+use crate::support::text;
 
 /// Look after the catalog
 #[derive(clap::Subcommand)]

@@ -6,12 +6,13 @@ use anyhow::{Error, Result, anyhow, bail};
 use serde_json::json;
 
 use super::{Forced, overlay};
-use crate::finding::{Code, Finding};
-use crate::model::{Requirement, Role};
-use crate::stored::check_schema;
+use crate::helper::{Requirement, Role};
+use crate::support::env::Env;
+use crate::support::finding::{Code, Finding};
+use crate::support::stored::check_schema;
+use crate::support::tree::{self, Node, Value};
+use crate::support::{disk, text};
 use crate::technology::{Rule, Technologies};
-use crate::tree::{self, Node, Value};
-use crate::{Env, disk, text};
 
 const FOLDER_KEYS: [&str; 4] = ["skills_dirs", "agents_dirs", "wiki_dirs", "read_dirs"];
 /// What a cloned repository must not decide for the user.

@@ -10,10 +10,11 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use self::layer::Layer;
-use crate::finding::{Code, Finding};
-use crate::model::{Requirement, Role};
+use crate::helper::{Requirement, Role};
+use crate::support::env::Env;
+use crate::support::finding::{Code, Finding};
+use crate::support::{disk, text, tree};
 use crate::technology::Technologies;
-use crate::{Env, disk, text, tree};
 
 /// Also the reference of every key and its type: a layer may set only what stands here.
 pub const DEFAULTS: &str = include_str!("../../catalog/defaults.toml");

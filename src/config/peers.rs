@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::Config;
-use crate::tree::{Node, Value};
-use crate::{Env, disk};
+use crate::support::disk;
+use crate::support::env::Env;
+use crate::support::tree::{Node, Value};
 
 pub const STEWARD_FILE: &str = "steward.config.json";
 pub const PILOT_FILE: &str = ".context-pilot.toml";

@@ -11,9 +11,9 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use super::resources::{Contents, Entry as SkillEntry, STATS};
 use super::{Server, Setup, tools};
-use crate::kit::{Contents, STATS, SkillEntry};
-use crate::text;
+use crate::support::text;
 
 pub const INSTRUCTIONS: &str = "The user has a library of skills that are not in your prompt. Before you start a task of \
     substance (writing, testing, debugging, reviewing or deploying something), call load_skills with the task in a \

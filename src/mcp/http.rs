@@ -12,7 +12,7 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::Server;
-use crate::text;
+use crate::support::text;
 
 const MAX_REQUEST_BYTES: usize = 2 << 20;
 

@@ -2,6 +2,8 @@
 
 mod handler;
 mod http;
+pub mod resources;
+pub mod skill_uri;
 mod stdio;
 mod table;
 mod tools;
@@ -13,9 +15,9 @@ use anyhow::Result;
 
 pub use self::http::Listener;
 pub use self::tools::ToolSet;
-use crate::Env;
-use crate::cache::Progress;
-use crate::kit::{Kit, Session, Whereabouts};
+use crate::context::{Kit, Session, Whereabouts};
+use crate::support::cache::Progress;
+use crate::support::env::Env;
 
 /// All that a server keeps between calls. Each call opens the repository and the library anew.
 pub struct Setup {
@@ -35,7 +37,7 @@ impl Setup {
         if self.troubled.is_empty() {
             return String::new();
         }
-        let slugs = crate::text::series(self.troubled.iter().take(5), "and");
+        let slugs = crate::support::text::series(self.troubled.iter().take(5), "and");
         format!(
             " These skills have had poor results and need attention, so follow them with care: {slugs}."
         )

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::tools::Reach::{Destroys, Installs, Library, Records, Repository, Sources};
 use super::tools::Tool;
 use super::tools::ToolSet::{Core, Feedback, Manage, Window};
-use crate::kit::Kit;
+use crate::context::Kit;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{Setup, table};
-use crate::kit::Kit;
-use crate::text;
+use crate::context::Kit;
+use crate::support::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum ToolSet {

@@ -1,10 +1,10 @@
 //! Whether a repository has what a helper needs.
 
-use crate::model::{Basis, Group, Needs, Requirement};
+use crate::helper::{Basis, Group, Needs, Requirement};
 use crate::scan::{Detection, Profile};
+use crate::support::text;
+use crate::support::version::Range;
 use crate::technology::{Category, Inference, Technologies, Tier};
-use crate::text;
-use crate::version::Range;
 
 pub enum Fit<'a> {
     /// It needs nothing.

@@ -8,7 +8,7 @@ use petgraph::visit::EdgeRef;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Verdict;
-use crate::wiki::{self, LinkKind};
+use crate::catalog::wiki::{self, LinkKind};
 
 /// Likeness is worked out between every pair, so only among this many installed and this many listed helpers.
 const COMPARED: usize = 64;
@@ -141,7 +141,7 @@ fn vocabulary(text: &str) -> Vec<u64> {
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| word.len() > 4);
     let mut hashes: Vec<u64> = words
-        .map(|word| FxBuildHasher.hash_one(crate::text::prefix(word, 6).to_lowercase()))
+        .map(|word| FxBuildHasher.hash_one(crate::support::text::prefix(word, 6).to_lowercase()))
         .collect();
     hashes.sort_unstable();
     hashes.dedup();

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::task::{Emphasis, Task, TaskTerm};
-use crate::index::{Index, Posting, terms};
+use crate::catalog::index::{Index, Posting, terms};
 
 /// A long task is cut to its rarest terms.
 const KEPT_TERMS: usize = 32;

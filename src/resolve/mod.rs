@@ -2,7 +2,6 @@
 
 mod fit;
 mod graph;
-mod manifest;
 mod matches;
 mod rank;
 mod select;
@@ -15,18 +14,17 @@ use serde::Serialize;
 use self::fit::Fit;
 pub use self::fit::describe;
 use self::graph::Neighbourhood;
-pub use self::manifest::{Entry, Manifest};
 pub use self::matches::Matches;
 pub use self::rank::{Field, Hit, SERVED, rank};
 pub use self::signals::Signal;
 pub use self::stance::Stance;
 pub use self::task::Task;
+use crate::catalog::library::{Helper, Library};
+use crate::catalog::wiki::Status;
 use crate::config::Config;
-use crate::library::{Helper, Library};
-use crate::model::{Breadth, Kind};
+use crate::helper::{Breadth, Kind};
 use crate::scan::{Detection, Profile};
 use crate::technology::Technologies;
-use crate::wiki::Status;
 
 /// All that a decision depends on.
 #[derive(Clone, Copy)]
@@ -58,9 +56,9 @@ pub struct Verdict<'a> {
     /// The technologies here that it is for; the first is the one it is most about.
     pub serves: Vec<&'a Detection>,
     /// It is in the running for a place, and `outcome` is what it gets if it wins one.
-    is_contender: bool,
+    pub is_contender: bool,
     /// It is a strong match for the task.
-    is_called_for: bool,
+    pub is_called_for: bool,
 }
 
 impl Verdict<'_> {
@@ -116,7 +114,7 @@ pub fn ban(helper: &Helper) -> Option<String> {
     }
 }
 
-fn is_pinned(helper: &Helper) -> bool {
+pub fn is_pinned(helper: &Helper) -> bool {
     helper.page().fields.always_load == Some(true)
 }
 

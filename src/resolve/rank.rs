@@ -4,8 +4,8 @@ use super::Case;
 use super::matches::{AFFINITY, Matches, RELATED, Tally, Weighed};
 use super::stance::Stance;
 use super::task::{Emphasis, Task};
-use crate::index::terms;
-use crate::model::rounded;
+use crate::catalog::index::terms;
+use crate::helper::rounded;
 
 /// The most skills that are served for one task.
 pub const SERVED: usize = 3;

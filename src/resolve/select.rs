@@ -2,8 +2,8 @@
 
 use super::graph::{Edge, Neighbourhood};
 use super::{Case, Outcome, Verdict, is_pinned};
-use crate::model::{Breadth, Kind};
-use crate::text;
+use crate::helper::{Breadth, Kind};
+use crate::support::text;
 
 /// What is left of a score for each helper already chosen for the same technology.
 const CROWDING: f64 = 0.75;

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::graph::{Edge, Neighbourhood};
 use super::{Case, Hit, Outcome, Verdict, is_pinned};
-use crate::model::{Basis, Breadth, Kind, rounded};
-use crate::text;
+use crate::helper::{Basis, Breadth, Kind, rounded};
+use crate::support::text;
 
 /// How much each caution on a page weighs against a helper.
 const CAUTIONS: [(&str, f64); 6] = [

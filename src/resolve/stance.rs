@@ -3,11 +3,11 @@
 use super::fit::{self, Fit};
 use super::task::Task;
 use super::{ban, is_pinned};
-use crate::library::Helper;
-use crate::model::{Group, Kind, Needs};
+use crate::catalog::library::Helper;
+use crate::helper::{Group, Kind, Needs};
 use crate::scan::Profile;
+use crate::support::text;
 use crate::technology::{Technologies, Tier};
-use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Stance {

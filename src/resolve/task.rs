@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::index::terms;
+use crate::catalog::index::terms;
+use crate::support::{text, word_lists};
 use crate::technology::{Category, Mention, Technologies, words};
-use crate::{text, vocabulary};
 
 /// How much of a task is read, and how many distinct terms of it.
 const TASK_BYTES: usize = 16_000;
@@ -74,12 +74,12 @@ impl<'a> Task<'a> {
                 .chain([rule.id.as_str()]);
             if is_plain {
                 own.named.extend(implied);
-            } else if !vocabulary::has("chatty", &name) {
+            } else if !word_lists::has("chatty", &name) {
                 own.hinted.extend(implied);
             }
             if is_plain && !is_term {
                 let word = terms::term(&name).filter(|_| {
-                    name.chars().all(char::is_alphanumeric) && !vocabulary::has("chatty", &name)
+                    name.chars().all(char::is_alphanumeric) && !word_lists::has("chatty", &name)
                 });
                 own.add(
                     name,
@@ -92,12 +92,12 @@ impl<'a> Task<'a> {
         }
         terms::words(task, |word| {
             let term = terms::term(word).filter(|_| {
-                !vocabulary::has("chatty", word) && !word.bytes().all(|byte| byte.is_ascii_digit())
+                !word_lists::has("chatty", word) && !word.bytes().all(|byte| byte.is_ascii_digit())
             });
-            let is_filler = vocabulary::has("filler", word)
+            let is_filler = word_lists::has("filler", word)
                 || term
                     .as_ref()
-                    .is_some_and(|stem| vocabulary::has("filler", stem));
+                    .is_some_and(|stem| word_lists::has("filler", stem));
             own.is_keywords &= term.is_some() && !is_filler;
             own.add(
                 word.to_owned(),

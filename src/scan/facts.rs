@@ -1,7 +1,7 @@
 //! What a reader reports of one file. Readers know formats; only rules know technologies.
 
-use crate::tree::Node;
-use crate::version::Range;
+use crate::support::tree::Node;
+use crate::support::version::Range;
 
 /// The namespaces of facts that are not packages.
 pub const KEY: &str = "key";

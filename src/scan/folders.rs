@@ -12,9 +12,9 @@ use super::facts::Member;
 use super::profile::SetAside;
 use super::{file_name, is_within, parent};
 use crate::config;
-use crate::finding::{Code, Finding};
-use crate::model::Role;
-use crate::text::wildcard;
+use crate::helper::Role;
+use crate::support::finding::{Code, Finding};
+use crate::support::text::wildcard;
 
 type Names = BTreeMap<Role, Vec<String>>;
 

@@ -9,9 +9,9 @@ use super::matcher::Matcher;
 use super::profile::EvidenceKind;
 use super::sightings::Sighting;
 use super::{depth, extension, file_name, parent, sample};
-use crate::model::Role;
+use crate::helper::Role;
+use crate::support::{disk, text};
 use crate::technology::{Category, Rule};
-use crate::{disk, text};
 
 /// A language is claimed from this many files, if they are this share of the source.
 const ENOUGH: [(usize, f64); 4] = [(1, 0.51), (2, 0.15), (4, 0.06), (25, 0.02)];

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::facts::{ENV, KEY};
 use super::{extension, file_name};
+use crate::support::text::wildcard;
 use crate::technology::{Category, ECOSYSTEMS, IMPORT_LANGUAGES, Rule, Technologies, words};
-use crate::text::wildcard;
 
 /// What a file's name means to a rule.
 #[derive(Clone, Copy)]

@@ -19,9 +19,11 @@ mod walk;
 
 use std::path::Path;
 
+use self::folders::Folders;
+use self::matcher::Matcher;
 use self::paths::{depth, extension, file_name, is_within, join, parent};
 pub use self::profile::{Detection, Evidence, EvidenceKind, Profile};
-use self::{folders::Folders, matcher::Matcher, reading::Reading};
+use self::reading::Reading;
 use crate::config;
 use crate::technology::Technologies;
 

@@ -1,6 +1,6 @@
 //! Paths within a repository: relative to its root, with `/` on every platform.
 
-pub use crate::text::join_path as join;
+pub use crate::support::text::join_path as join;
 
 /// On texts as short as these, a plain loop beats `rsplit_once`, and a scan splits each path many times.
 fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {

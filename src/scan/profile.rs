@@ -6,11 +6,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::finding::Finding;
-use crate::model::Role;
+use crate::helper::Role;
+use crate::support::finding::Finding;
+use crate::support::text;
+use crate::support::version::Range;
 use crate::technology::{Category, Rule, Tier};
-use crate::text;
-use crate::version::Range;
 
 #[derive(Debug, Serialize)]
 pub struct Profile {

@@ -10,10 +10,10 @@ use super::facts::{Fact, Facts, Member};
 use super::folders::Folders;
 use super::readers::{self, Purpose, Reader};
 use super::{depth, file_name, is_within, join, parent, sample};
-use crate::finding::{Code, Finding};
-use crate::model::Role;
-use crate::version::Range;
-use crate::{disk, text};
+use crate::helper::Role;
+use crate::support::finding::{Code, Finding};
+use crate::support::version::Range;
+use crate::support::{disk, text};
 
 /// How many files of one sampled kind are looked into, and how far into a source file.
 const SAMPLED: usize = 48;

@@ -11,8 +11,8 @@ use super::matcher::{self, FilePattern, Matcher, Meaning};
 use super::profile::{Evidence, EvidenceKind};
 use super::reading::Reading;
 use super::{depth, file_name, parent};
-use crate::disk;
-use crate::model::Role;
+use crate::helper::Role;
+use crate::support::disk;
 use crate::technology::{Category, Rule};
 
 /// How many files of one marker's pattern are read.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use super::*;
-use crate::Env;
 use crate::config::Settings;
+use crate::support::env::Env;
 use crate::technology::{ECOSYSTEMS, IMPORT_LANGUAGES};
 
 fn scan_in(focus: &str, files: &[(&str, &str)]) -> Profile {

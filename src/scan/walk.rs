@@ -1,17 +1,16 @@
 //! Lists the files that ignore files and folder roles leave.
 
 use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rayon::prelude::*;
 
 use super::folders::Folders;
 use super::{file_name, is_within, parent};
-use crate::disk;
-use crate::finding::{Code, Finding};
+use crate::support::disk;
+use crate::support::finding::{Code, Finding};
 
 #[derive(Default)]
 pub struct Listing {

@@ -1,27 +1,20 @@
 //! Brings outside content in: where it is, what it holds, whether to ask about it, and where it came from.
 
-mod address;
-pub mod collection;
-mod foreign;
-mod installs;
 pub mod net;
-mod package;
-mod review;
-mod snapshot;
-pub mod swap;
+pub mod origin;
+pub mod package;
+pub mod snapshot;
 pub mod vet;
 
 use std::path::Path;
 use std::time::Duration;
 
-pub use self::address::{Origin, Via};
-pub use self::foreign::{Foreign, Locks};
-pub use self::installs::{Install, Installs};
-pub use self::package::{MAIN_FILE, Package};
-pub use self::review::{UpdateReview, diff, summary};
-pub use self::snapshot::Snapshot;
-use crate::process::Program;
-use crate::{Env, config};
+use self::origin::{Origin, Via};
+use self::package::MAIN_FILE;
+use self::snapshot::Snapshot;
+use crate::config;
+use crate::support::env::Env;
+use crate::support::process::Program;
 
 /// The means and the limits of fetching.
 #[derive(Clone, Copy)]
@@ -62,7 +55,7 @@ impl<'a> Fetcher<'a> {
             Via::Url => Ok((
                 Snapshot::of_file(
                     MAIN_FILE,
-                    self.get(&origin.source, crate::disk::MAX_FILE_BYTES)?,
+                    self.get(&origin.source, crate::support::disk::MAX_FILE_BYTES)?,
                 ),
                 String::new(),
             )),

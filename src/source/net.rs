@@ -78,7 +78,7 @@ impl Fetcher<'_> {
     }
 
     /// Whether `origin` may be fetched on a cloned repository's word alone.
-    pub fn is_customary(&self, origin: &super::Origin) -> bool {
+    pub fn is_customary(&self, origin: &crate::source::origin::Origin) -> bool {
         origin.host_address().is_none_or(|address| {
             Url::parse(&address).is_ok_and(|url| self.check_allowed(&url).is_ok())
         })

@@ -8,11 +8,12 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Snapshot;
+use super::snapshot::Snapshot;
 use super::vet::Concern;
-pub use crate::inventory::MAIN_FILE;
-use crate::launch::Launch;
-use crate::{disk, learned, text};
+pub use crate::catalog::inventory::MAIN_FILE;
+use crate::helper::launch::Launch;
+use crate::helper::learned;
+use crate::support::{disk, text};
 
 pub const MAX_FILES: usize = 2000;
 pub const MAX_BYTES: u64 = 64 << 20;
@@ -210,7 +211,7 @@ impl Package {
     }
 
     /// `folder` must not hold any of the files.
-    pub(super) fn write(&self, folder: &Path) -> std::io::Result<()> {
+    pub fn write(&self, folder: &Path) -> std::io::Result<()> {
         for (name, file) in &self.files {
             // A stored review is a file that could have been edited.
             if !is_contained(name) {

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use super::package::{File, MAX_BYTES, MAX_FILES, Package};
+use super::Fetcher;
+use super::package::{File, MAIN_FILE, MAX_BYTES, MAX_FILES, Package};
 use super::vet::Concern;
-use super::{Fetcher, MAIN_FILE};
-use crate::process::Program;
-use crate::{disk, text};
+use crate::support::process::Program;
+use crate::support::{disk, text};
 
 const MAX_LISTED: usize = 2_000_000;
 /// What tools leave in a folder, and is no part of a helper.
@@ -407,7 +407,7 @@ impl<'a> Snapshot<'a> {
 fn list(folder: &Path, prefix: &str, is_in_skill: bool, listing: &mut Vec<Listed>) -> Result<()> {
     let is_in_skill = is_in_skill || folder.join(MAIN_FILE).exists();
     let is_bounded =
-        listing.len() < MAX_LISTED && prefix.matches('/').count() < crate::tree::MAX_DEPTH;
+        listing.len() < MAX_LISTED && prefix.matches('/').count() < crate::support::tree::MAX_DEPTH;
     ensure!(
         is_bounded,
         "{}: too many files, or too deep\nhint: name a narrower folder",

@@ -6,8 +6,8 @@ use std::sync::{LazyLock, OnceLock};
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::Package;
-use crate::{frontmatter, text};
+use super::package::Package;
+use crate::support::{frontmatter, text};
 
 /// One rule says all that it has to say about a file in this many findings.
 const REPEATS: usize = 5;
@@ -173,7 +173,9 @@ pub fn inspect(package: &Package) -> Vec<Concern> {
         });
         match file.text() {
             None if is_media && !is_main && !file.is_executable => {}
-            Some(_) if is_main && file.bytes.len() as u64 > crate::disk::MAX_FILE_BYTES => {
+            Some(_)
+                if is_main && file.bytes.len() as u64 > crate::support::disk::MAX_FILE_BYTES =>
+            {
                 concerns.push(Concern::block(
                     "too-large",
                     name,

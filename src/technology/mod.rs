@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use self::lexicon::Lexicon;
 pub use self::lexicon::{Mention, Word, words};
 pub use self::rule::{Category, Inference, Rule, Tier};
-use crate::text;
+use crate::support::text;
 
 /// The package namespaces that the scanner's readers report.
 pub const ECOSYSTEMS: &[&str] = &[

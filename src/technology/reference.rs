@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::{Rule, Technologies};
-use crate::text;
+use crate::support::text;
 
 fn page() -> String {
     let technologies = Technologies::shipped();

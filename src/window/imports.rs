@@ -161,7 +161,7 @@ mod tests {
             ),
             (
                 "/r/src/a.rs",
-                "use crate::disk::Stamp;\nmod b;",
+                "use crate::support::disk::Stamp;\nmod b;",
                 "/r/src/disk.rs",
                 "/r/src/text.rs",
             ),

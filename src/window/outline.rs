@@ -359,7 +359,7 @@ fn headings(source: &str) -> String {
             .into_offset_iter()
             .filter_map(is_heading)
             .collect();
-    let starts: Vec<usize> = crate::text::lines_with_offsets(source)
+    let starts: Vec<usize> = crate::support::text::lines_with_offsets(source)
         .map(|(offset, _)| offset)
         .collect();
     let line_before = |offset: usize| starts.partition_point(|&start| start < offset);

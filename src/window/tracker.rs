@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::config;
-use crate::disk::Stamp;
-use crate::model::rounded;
+use crate::helper::rounded;
+use crate::support::disk::Stamp;
 
 /// An outline that is more than this share of its file is not worth a second read.
 const WORTH_COMPRESSING: f64 = 0.6;
@@ -124,7 +124,7 @@ impl Tracker {
         let one = |action, &(path, file, staleness): &(&PathBuf, &Tracked, f64), saves| {
             let reason = format!(
                 "last touched {} ago",
-                crate::text::count((self.turn - file.touched) as usize, "turn")
+                crate::support::text::count((self.turn - file.touched) as usize, "turn")
             );
             Advice {
                 action,

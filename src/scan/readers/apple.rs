@@ -3,8 +3,9 @@
 use super::Outcome;
 use super::code::Token::{Sign, Text, Word};
 use super::code::{self, Code, Comments};
+use crate::scan;
 use crate::scan::facts::{Fact, Facts};
-use crate::{scan, text};
+use crate::support::text;
 
 pub fn package(source: &str, out: &mut Facts) -> Outcome {
     for (at, tail) in Code::new(source, Comments::Slashes)?.flowing().tails() {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Outcome;
 use crate::scan::facts::{Fact, Facts, Reference};
-use crate::tree::{self, Node};
+use crate::support::tree::{self, Node};
 
 pub fn manifest(source: &str, out: &mut Facts) -> Outcome {
     let manifest = tree::toml(source)?;

@@ -3,7 +3,7 @@
 
 use super::{Outcome, containers};
 use crate::scan::facts::{Fact, Facts};
-use crate::tree::{self, Node};
+use crate::support::tree::{self, Node};
 
 pub fn workflow(source: &str, out: &mut Facts) -> Outcome {
     let workflow = tree::yaml(source)?;

@@ -3,8 +3,8 @@
 //! A scan runs nothing, so it reads the calls that declare dependencies. Tokens keep comments and the
 //! insides of strings from being taken for such calls.
 
-use crate::text;
-use crate::tree::SyntaxError;
+use crate::support::text;
+use crate::support::tree::SyntaxError;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {

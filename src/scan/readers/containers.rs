@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::{Outcome, code};
 use crate::scan::facts::{ENV, Fact, Facts};
-use crate::text;
-use crate::tree::{self, Node};
+use crate::support::text;
+use crate::support::tree::{self, Node};
 
 pub fn is_compose_name(name: &str) -> bool {
     name.starts_with("docker-compose") || name.starts_with("compose.") || name.contains(".compose.")

@@ -3,8 +3,8 @@
 
 use super::{Outcome, containers, python};
 use crate::scan::facts::{Fact, Facts, KEY};
-use crate::text;
-use crate::tree::{self, Node};
+use crate::support::text;
+use crate::support::tree::{self, Node};
 
 /// Whether a JSON file is worth opening.
 pub fn is_suggestive(name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Outcome, code};
 use crate::scan::facts::{Fact, Facts};
-use crate::text;
+use crate::support::text;
 
 pub fn module(source: &str, out: &mut Facts) -> Outcome {
     code::refuse_conflict(source)?;

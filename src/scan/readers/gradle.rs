@@ -5,7 +5,7 @@ use super::code::Token::{self, Sign, Text, Word};
 use super::code::{self, Code, Comments};
 use super::jvm::without_scala_version;
 use crate::scan::facts::{Fact, Facts, Reference};
-use crate::tree::{self, Node};
+use crate::support::tree::{self, Node};
 
 /// Blocks and calls that name artifacts without depending on them.
 const NOT_DEPENDING: &[&str] = &[

@@ -4,7 +4,7 @@
 use super::Outcome;
 use super::code::{self, Code, Comments, Token};
 use crate::scan::facts::{Fact, Facts};
-use crate::text;
+use crate::support::text;
 
 /// An import inside `try` or a function is optional.
 pub fn python(source: &str, out: &mut Facts) -> Outcome {

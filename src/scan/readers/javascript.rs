@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::scan::facts::{Fact, Facts};
-use crate::tree::{self, Node};
+use crate::support::tree::{self, Node};
 
 pub fn package(source: &str, out: &mut Facts) -> Outcome {
     let manifest = tree::json(source)?;

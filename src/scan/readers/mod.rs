@@ -21,7 +21,7 @@ mod xml;
 
 use super::facts::Facts;
 use super::{extension, file_name, parent};
-use crate::tree::SyntaxError;
+use crate::support::tree::SyntaxError;
 
 type Outcome = Result<(), SyntaxError>;
 

@@ -4,7 +4,7 @@ use super::Outcome;
 use super::code::Token::{self, Sign, Text, Word};
 use super::code::{self, Code, Comments};
 use crate::scan::facts::{Fact, Facts};
-use crate::tree;
+use crate::support::tree;
 
 pub fn cmake(source: &str, out: &mut Facts) -> Outcome {
     for (at, tail) in Code::new(source, Comments::Hash)?.flowing().tails() {

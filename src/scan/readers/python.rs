@@ -2,8 +2,8 @@
 
 use super::{Outcome, code};
 use crate::scan::facts::{Fact, Facts};
-use crate::text;
-use crate::tree::{self, Node};
+use crate::support::text;
+use crate::support::tree::{self, Node};
 
 pub fn pyproject(source: &str, out: &mut Facts) -> Outcome {
     let project = tree::toml(source)?;

@@ -6,7 +6,7 @@ use hcl_edit::structure::Block;
 
 use super::Outcome;
 use crate::scan::facts::{Fact, Facts};
-use crate::tree::{self, MAX_DEPTH, SyntaxError};
+use crate::support::tree::{self, MAX_DEPTH, SyntaxError};
 
 const BLOCKS: [&str; 5] = ["resource", "data", "provider", "terraform", "module"];
 

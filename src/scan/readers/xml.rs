@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use crate::tree::{MAX_DEPTH, SyntaxError};
+use crate::support::tree::{MAX_DEPTH, SyntaxError};
 
 /// With entities blanked out, offsets unchanged. No name that matters has one, Maven accepts HTML's,
 /// and a file's own could expand without end.

@@ -1,0 +1,206 @@
+//! The committed manifest: the decision made from the repository and the shipped catalog alone.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use ignore::WalkBuilder;
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::library::Helper;
+use crate::context::{Kit, Survey, Whereabouts};
+use crate::resolve::{self, Outcome};
+use crate::scan::{Detection, EvidenceKind};
+use crate::support::env::Env;
+use crate::support::{disk, text};
+
+pub const FILE: &str = ".kitroute/manifest.json";
+
+/// Every list is a table by id, written one entry to a line, so that one change is one line of diff.
+#[derive(Serialize, Deserialize)]
+pub struct Lock {
+    pub schema: u32,
+    pub kitroute: String,
+    /// A hash of the shipped rules and wiki.
+    pub catalog: String,
+    pub technologies: BTreeMap<String, Claim>,
+    /// The helpers that the project commits.
+    pub helpers: BTreeMap<String, String>,
+    /// Each with the technologies that it is for.
+    pub suggestions: BTreeMap<String, Vec<String>>,
+    /// A hash of what each manifest declares, which tells a change in the repository from one in the rules.
+    pub manifests: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Claim {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub majors: Vec<u64>,
+    pub evidence: Vec<String>,
+}
+
+impl Kit {
+    /// Writes the manifest, and says whether it changed.
+    pub fn lock(&self) -> Result<(Lock, bool)> {
+        let path = self.repo.join(FILE);
+
+        ensure!(
+            !disk::leads_out(&self.repo, &path),
+            "{}: it links out of the repository\nhint: remove the link",
+            path.display()
+        );
+        let old = disk::read_text(&path).ok();
+        crate::support::stored::check_file(&path)?;
+        let impersonal = self.impersonal()?;
+        let lock = impersonal.decide_lock(&impersonal.committed_survey());
+        let text = lock.render()?;
+        let is_changed = old.as_ref() != Some(&text);
+        if is_changed {
+            disk::publish(&path, text.as_bytes())
+                .with_context(|| format!("{}: not written", path.display()))?;
+        }
+        Ok((lock, is_changed))
+    }
+
+    /// The same repository as anyone who clones it sees it: no home folder, variables, flags or local ignore files.
+    pub fn impersonal(&self) -> Result<Self> {
+        let whereabouts = Whereabouts {
+            repo: Some(self.repo.clone()),
+            ..Whereabouts::default()
+        };
+        let mut kit = Self::open(
+            &Env::new(self.repo.clone(), []),
+            &whereabouts,
+            Arc::new(|_, _, _| {}),
+        )?;
+        kit.settings.config.scan.is_impersonal = true;
+        Ok(kit)
+    }
+
+    /// With only the helpers that are committed, and without the coding agents, whose files `init` and `apply` write.
+    pub fn committed_survey(&self) -> Survey {
+        let mut profile = self.profile();
+        profile.technologies.retain(|found| {
+            !self
+                .settings
+                .technologies
+                .get(&found.id)
+                .is_some_and(|rule| rule.is_coding_agent())
+        });
+        let (library, warnings) = self.library_of(|item| {
+            !item.card.is_own_server() && item.seat.ways().any(|(_, path)| self.is_committed(path))
+        });
+        Survey {
+            warnings: [profile.warnings.clone(), warnings].concat(),
+            profile,
+            library,
+        }
+    }
+
+    /// Whether the file is in the repository, and no ignore file there leaves it out.
+    fn is_committed(&self, path: &Path) -> bool {
+        let Some(real) = path
+            .canonicalize()
+            .ok()
+            .filter(|real| real.starts_with(&self.repo))
+        else {
+            return false;
+        };
+        let mut walk = WalkBuilder::new(&self.repo);
+        let target = real.clone();
+        walk.hidden(false)
+            .parents(false)
+            .require_git(false)
+            .git_global(false)
+            .git_exclude(false);
+        walk.filter_entry(move |entry| target.starts_with(entry.path()))
+            .build()
+            .flatten()
+            .any(|entry| entry.path() == real)
+    }
+
+    pub fn decide_lock(&self, survey: &Survey) -> Lock {
+        let verdicts = resolve::decide(self.case(survey), &[]);
+        let is_committed = |helper: &Helper| helper.seat.is_some();
+        let helpers = verdicts
+            .iter()
+            .filter(|verdict| is_committed(verdict.helper));
+        let suggested = verdicts
+            .iter()
+            .filter(|verdict| verdict.outcome == Outcome::Suggested);
+        Lock {
+            schema: 1,
+            kitroute: env!("CARGO_PKG_VERSION").to_owned(),
+            catalog: env!("KITROUTE_CATALOG").to_owned(),
+            technologies: survey
+                .profile
+                .technologies
+                .iter()
+                .map(|found| (found.id.clone(), claim(found)))
+                .collect(),
+            helpers: helpers
+                .map(|verdict| (verdict.helper.id.clone(), text::label(&verdict.outcome)))
+                .collect(),
+            suggestions: suggested
+                .map(|verdict| {
+                    (
+                        verdict.helper.id.clone(),
+                        verdict
+                            .serves
+                            .iter()
+                            .map(|found| found.id.clone())
+                            .collect(),
+                    )
+                })
+                .collect(),
+            manifests: survey.profile.manifests.clone(),
+        }
+    }
+}
+
+/// Source files come and go, so they are evidence only where there is no other.
+fn claim(found: &Detection) -> Claim {
+    let declared = found
+        .evidence
+        .iter()
+        .enumerate()
+        .filter(|(place, evidence)| *place == 0 || evidence.kind < EvidenceKind::Import);
+    let mut evidence: Vec<String> = declared
+        .map(|(_, evidence)| evidence.path.clone())
+        .collect();
+    evidence.sort();
+    evidence.dedup();
+    Claim {
+        majors: found.majors(),
+        evidence,
+    }
+}
+
+impl Lock {
+    fn render(&self) -> Result<String> {
+        let json = serde_json::to_value(self)?;
+        let field = |(key, value): (&String, &serde_json::Value)| match value
+            .as_object()
+            .filter(|table| !table.is_empty())
+        {
+            Some(table) => {
+                let lines: Vec<String> = table
+                    .iter()
+                    .map(|(id, entry)| format!("    {}: {entry}", serde_json::json!(id)))
+                    .collect();
+                format!("  \"{key}\": {{\n{}\n  }}", lines.join(",\n"))
+            }
+            None => format!("  \"{key}\": {value}"),
+        };
+        Ok(format!(
+            "{{\n{}\n}}\n",
+            json.as_object()
+                .into_iter()
+                .flatten()
+                .map(field)
+                .collect::<Vec<_>>()
+                .join(",\n")
+        ))
+    }
+}

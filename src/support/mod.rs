@@ -1,0 +1,14 @@
+//! Plumbing that knows nothing of helpers: files, formats, processes, text and diagnostics.
+
+pub mod cache;
+pub mod disk;
+pub mod edit;
+pub mod env;
+pub mod finding;
+pub mod frontmatter;
+pub mod process;
+pub mod stored;
+pub mod text;
+pub mod tree;
+pub mod version;
+pub mod word_lists;
