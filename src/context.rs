@@ -2,21 +2,27 @@
 //!
 //! A `Kit` lasts for one call, so every call sees the files as they are now.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use crate::catalog::Survey;
 use crate::catalog::index::Packs;
 use crate::catalog::library::Library;
 use crate::config::Settings;
-use crate::records::events::Unwritten;
+use crate::hosts::{self, Host};
+use crate::records::changes::Record;
+use crate::records::changes::record::RecordFile;
+use crate::records::events::{Ledger, Unwritten};
+use crate::records::installs::Installs;
 use crate::resolve::Case;
-use crate::scan::Profile;
+use crate::source::Fetcher;
 use crate::support::cache::{Cache, Progress};
-use crate::support::disk;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
+use crate::support::{disk, text};
 use crate::technology::Technologies;
 use crate::window::Tracker;
 
@@ -56,13 +62,6 @@ pub struct Kit {
 pub struct Session {
     pub unwritten: Unwritten,
     pub tracker: Mutex<Tracker>,
-}
-
-/// The repository and the library at one moment.
-pub struct Survey {
-    pub profile: Profile,
-    pub library: Library,
-    pub warnings: Vec<Finding>,
 }
 
 impl Kit {
@@ -205,12 +204,6 @@ fn folder(env: &Env, given: &Path, flag: &str) -> Result<PathBuf> {
     Ok(if climbs { path.canonicalize()? } else { path })
 }
 
-pub fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort();
-    findings.dedup();
-    findings
-}
-
 #[cfg(not(feature = "embeddings"))]
 impl Kit {
     const NO_MODEL: &str =
@@ -222,5 +215,114 @@ impl Kit {
 
     pub fn likeness(&self, _: &Library, _: &str) -> Result<Vec<f32>> {
         bail!(Self::NO_MODEL)
+    }
+}
+
+impl Kit {
+    /// Where the records of changes are kept.
+    pub fn data_folder(&self) -> Result<PathBuf> {
+        self.ensure_persists()?;
+        self.env
+            .data_dir()
+            .context("there is no home folder to keep a record in\nhint: set HOME or XDG_DATA_HOME")
+    }
+
+    pub fn record_file(&self) -> Result<RecordFile> {
+        Ok(RecordFile::new(&self.data_folder()?, &self.repo))
+    }
+
+    /// For reading only: with no home folder, nothing is on record.
+    pub fn record(&self) -> Result<Record> {
+        self.env.data_dir().map_or(Ok(Record::default()), |folder| {
+            RecordFile::new(&folder, &self.repo).load()
+        })
+    }
+
+    pub fn installs(&self) -> anyhow::Result<Installs> {
+        self.env
+            .data_dir()
+            .map_or(Ok(Installs::default()), |folder| Installs::load(&folder))
+    }
+
+    pub fn ledger(&self) -> Ledger<'_> {
+        let folder = self.env.data_dir().filter(|_| self.persists());
+        Ledger {
+            folder,
+            repo: (!self.is_shared).then_some(&self.repo),
+            unwritten: &self.session.unwritten,
+        }
+    }
+
+    pub fn fetcher(&self) -> Fetcher<'_> {
+        Fetcher {
+            env: &self.env,
+            limits: &self.settings.config.network,
+            allowed: None,
+        }
+    }
+
+    /// For what an agent or a cloned repository has chosen.
+    pub fn restricted_fetcher(&self) -> Fetcher<'_> {
+        Fetcher {
+            allowed: Some(&self.settings.config.manage.allowed_urls),
+            ..self.fetcher()
+        }
+    }
+
+    pub fn backup_place(&self, id: &str) -> Result<PathBuf> {
+        let name = format!(
+            "{}-{}-{}",
+            crate::support::text::slug(id),
+            self.today(),
+            &crate::records::events::fresh_id()[..6]
+        );
+        Ok(self.data_folder()?.join("backups").join(name))
+    }
+
+    /// `path` with every link resolved, if an agent may read there.
+    pub fn readable(&self, path: &str) -> Result<PathBuf> {
+        let (joined, shown) = (
+            self.env.resolve(&self.repo, Path::new(path)),
+            text::shorten(path, 200),
+        );
+        let allowed = self
+            .settings
+            .config
+            .read_dirs
+            .iter()
+            .filter_map(|folder| folder.canonicalize().ok())
+            .chain([self.repo.clone()]);
+        // What lies outside must not be told from what is missing there.
+        let nearest = joined
+            .ancestors()
+            .find_map(|path| path.canonicalize().ok())
+            .unwrap_or_default();
+        ensure!(
+            allowed
+                .into_iter()
+                .any(|folder| nearest.starts_with(folder)),
+            "{shown}: it is outside the repository\nhint: the user can name its folder in `read_dirs`, in their own config"
+        );
+        joined
+            .canonicalize()
+            .with_context(|| format!("{shown}: not found"))
+    }
+
+    pub fn today(&self) -> String {
+        self.env.now().strftime("%Y-%m-%d").to_string()
+    }
+
+    /// `given`, or else the hosts that are on this machine.
+    pub fn hosts(&self, given: &[Host]) -> Result<Vec<Host>> {
+        let hosts: BTreeSet<Host> = if given.is_empty() {
+            hosts::found(&self.env).collect()
+        } else {
+            given.iter().copied().collect()
+        };
+        ensure!(
+            !hosts.is_empty(),
+            "no coding agent was found on this machine\nhint: name one, as in --host claude"
+        );
+        Ok(hosts.into_iter().collect())
     }
 }

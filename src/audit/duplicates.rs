@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::catalog::inventory::{self, Scope, Seat};
 use crate::catalog::library::Helper;
-use crate::helper::{Host, Kind};
-use crate::hosts::{self, Precedence};
+use crate::helper::Kind;
+use crate::hosts::{self, Host, Precedence};
 use crate::source::package::Package;
 use crate::support::text;
 

@@ -9,10 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inventory::{Card, Item, Seat};
 use super::wiki::{self, Entity, Fields, Layer, Page, Publisher, Scope, Status, Wiki};
+use crate::helper::Kind;
 use crate::helper::launch::Launch;
-use crate::helper::{Basis, Breadth, Group, Kind, Needs};
 use crate::records::events::Track;
 use crate::support::text;
+use crate::technology::needs::{Basis, Breadth, Group, Needs};
 
 pub struct Helper {
     pub id: String,

@@ -1,16 +1,14 @@
 //! Lists helpers, and shows one in full.
 
-use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::inventory::{self, Scope};
+use super::inventory::Scope;
 use super::library::Helper;
-use super::wiki::{self, Status};
 use crate::context::Kit;
-use crate::helper::{Basis, Kind, Requirement};
+use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::support::finding::Finding;
-use crate::support::frontmatter;
+use crate::technology::needs::{Basis, Requirement};
 
 #[derive(Serialize)]
 pub struct Listing<T = Listed> {
@@ -39,24 +37,6 @@ pub struct Listed {
     pub shadowed_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub install_command: Option<String>,
-}
-
-#[derive(Serialize)]
-pub struct Details {
-    #[serde(flatten)]
-    pub listed: Listed,
-    pub status: Status,
-    pub usage_score: f64,
-    pub last_used: Option<String>,
-    /// Its pages' keys, merged.
-    pub page: serde_json::Map<String, serde_json::Value>,
-    pub pages: Vec<String>,
-    pub provenance: Option<crate::install::Provenance>,
-    /// The bodies of its pages.
-    pub notes: String,
-    /// Its instructions, if it is installed.
-    pub content: Option<String>,
-    pub warnings: Vec<Finding>,
 }
 
 fn written(needed: &[Requirement]) -> Vec<String> {
@@ -112,62 +92,4 @@ impl Kit {
             warnings,
         }
     }
-
-    pub fn show(&self, name: &str) -> Result<Details> {
-        let (library, warnings) = self.library_naming(name);
-        let helper = &library.helpers[library.find(name)?];
-        let page = helper.page();
-        let texts = page
-            .pages
-            .iter()
-            .filter_map(|(layer, path)| wiki::text_of(*layer, path));
-        let bodies: Vec<String> = texts
-            .map(|text| frontmatter::parse(&text).body.trim().to_owned())
-            .filter(|body| !body.is_empty())
-            .collect();
-        let computed = if helper.is_installed() {
-            Status::Installed
-        } else {
-            Status::Available
-        };
-        let stats = self
-            .ledger()
-            .experience(&self.cache)
-            .skills
-            .remove(&helper.id)
-            .unwrap_or_default();
-        Ok(Details {
-            listed: Listed::new(helper),
-            status: page
-                .fields
-                .status
-                .filter(|&status| status != Status::Available)
-                .unwrap_or(computed),
-            usage_score: page
-                .fields
-                .usage_score
-                .unwrap_or(stats.track(&[], self.env.now()).usage),
-            last_used: page
-                .fields
-                .last_used
-                .clone()
-                .or(stats.last_used().map(|time| time.to_string())),
-            page: page.fields.to_keys(),
-            pages: page.pages.iter().map(|(_, path)| path.clone()).collect(),
-            provenance: self.provenance(helper).unwrap_or_default(),
-            notes: bodies.join("\n\n"),
-            content: instructions(helper)?,
-            warnings,
-        })
-    }
-}
-
-/// An installed skill's or subagent's text, less its frontmatter. A server's config is never shown: it may hold keys.
-pub fn instructions(helper: &Helper) -> Result<Option<String>> {
-    let Some(seat) = helper.seat.as_ref().filter(|_| helper.kind != Kind::Mcp) else {
-        return Ok(None);
-    };
-    inventory::instructions(&seat.path)
-        .map(Some)
-        .with_context(|| format!("{}: not read", seat.path.display()))
 }

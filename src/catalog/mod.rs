@@ -4,9 +4,11 @@ pub mod curate;
 #[cfg(feature = "embeddings")]
 pub mod embeddings;
 pub mod index;
+pub mod instructions;
 pub mod inventory;
 pub mod library;
 pub mod listing;
+pub mod lookup;
 pub mod wiki;
 
 use rustc_hash::FxHashSet;
@@ -15,13 +17,12 @@ use self::index::{Label, Packs};
 use self::inventory::Item;
 use self::library::Library;
 use self::wiki::{Layer, Page, Source, Wiki, pack};
-use crate::context::{Kit, Survey, ordered};
+use crate::context::Kit;
 use crate::helper::Kind;
 use crate::records::foreign::Locks;
-use crate::records::installs::Installs;
 use crate::scan::{self, Profile};
 use crate::source::origin::Via;
-use crate::support::finding::{Code, Finding};
+use crate::support::finding::{Code, Finding, ordered};
 
 /// How many more of the packs' helpers than there are places are considered for a technology.
 const RUNNERS_UP: usize = 2;
@@ -80,12 +81,6 @@ impl Kit {
             item.seat.findings = own.map(|own| own.findings.clone()).unwrap_or_default();
         }
         items
-    }
-
-    pub fn installs(&self) -> anyhow::Result<Installs> {
-        self.env
-            .data_dir()
-            .map_or(Ok(Installs::default()), |folder| Installs::load(&folder))
     }
 
     fn unusable(&self, what: &str, error: &anyhow::Error) -> Finding {
@@ -248,4 +243,11 @@ impl Kit {
             library,
         }
     }
+}
+
+/// The repository and the library at one moment.
+pub struct Survey {
+    pub profile: Profile,
+    pub library: Library,
+    pub warnings: Vec<Finding>,
 }

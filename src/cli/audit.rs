@@ -9,7 +9,7 @@ use super::Status;
 use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui, WIDTH};
 use crate::audit::report::Audit;
 use crate::context::Kit;
-use crate::helper::Host;
+use crate::hosts::Host;
 use crate::hosts::listing::Bill;
 use crate::mcp;
 use crate::support::env::Env;

@@ -9,11 +9,12 @@ use serde_json::json;
 use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Kit;
-use crate::helper::Host;
+use crate::hosts::Host;
 use crate::mcp::ToolSet;
 use crate::records::changes::Change;
+use crate::records::changes::step::Step;
+use crate::setup::Proposal;
 use crate::setup::apply::Apply;
-use crate::setup::{Proposal, Step};
 use crate::support::text;
 
 /// From this many changes to one file, those with one reason share a row.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Status;
 use super::ui::{BAD, GOOD, PLAIN, Ui};
 use crate::context::Kit;
-use crate::helper::Host;
+use crate::hosts::Host;
 
 /// Check the set-up and name each fix; exit 1 if any is needed
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::context::{Kit, Whereabouts};
-use crate::helper::Host;
+use crate::hosts::Host;
 use crate::hosts::setup::{self, Moment};
 use crate::support::env::Env;
 

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::Status;
 use super::ui::{BOLD, DIM, PLAIN, Ui};
-use crate::catalog::listing::Details;
 use crate::context::Kit;
+use crate::serve::show::Details;
 use crate::support::text;
 
 /// Show one helper in full

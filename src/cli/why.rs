@@ -5,11 +5,11 @@ use anyhow::Result;
 use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, Ui, WIDTH};
 use crate::context::Kit;
-use crate::helper::Basis;
 use crate::manifest::explain::{HelperReport, TechnologyReport};
 use crate::resolve::Outcome;
 use crate::scan::{Evidence, EvidenceKind};
 use crate::support::text;
+use crate::technology::needs::Basis;
 
 /// Explain a helper's verdict, or why a technology was or was not detected
 #[derive(clap::Args)]

@@ -11,11 +11,10 @@ use crate::config::peers;
 use crate::context::Kit;
 use crate::feedback::proposals::{Improvement, ProposalStatus, base_hash};
 use crate::feedback::{outcome, tidy};
-use crate::helper::Kind;
+use crate::helper::{Kind, MAIN_FILE};
 use crate::install::{Answers, Offer, Placement, Standing, diff};
 use crate::records::events::{Event, Signal, What};
 use crate::source::origin::{Origin, Via};
-use crate::source::package::MAIN_FILE;
 use crate::support::finding::{Code, Finding};
 use crate::support::{disk, stored, text, tree};
 
@@ -68,7 +67,7 @@ fn event(
 impl Kit {
     pub fn plan_steward(&self, database: Option<&Path>) -> Result<Migration> {
         let file = self.repo.join(peers::STEWARD_FILE);
-        let config = crate::hosts::servers::read_config(&file)
+        let config = crate::support::config_file::read_config(&file)
             .map_err(|finding| anyhow::anyhow!("{finding}"))?;
         let mut migration = Migration {
             settings: peers::users_settings(&config, &self.env, &self.repo, &self.settings.config),
@@ -114,7 +113,7 @@ impl Kit {
             )
         })?;
         // Without this file's word a private skill would be published, so one that is damaged stops the import.
-        let scopes = crate::hosts::servers::read_config(&root.join(".scope.json"))
+        let scopes = crate::support::config_file::read_config(&root.join(".scope.json"))
             .map_err(|finding| anyhow::anyhow!("{finding}"))?;
         let mut folders: Vec<PathBuf> = entries
             .flatten()

@@ -5,13 +5,14 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Error, Result, anyhow, bail};
 use serde_json::json;
 
+use super::role::Role;
 use super::{Forced, overlay};
-use crate::helper::{Requirement, Role};
 use crate::support::env::Env;
 use crate::support::finding::{Code, Finding};
 use crate::support::stored::check_schema;
 use crate::support::tree::{self, Node, Value};
 use crate::support::{disk, text};
+use crate::technology::needs::Requirement;
 use crate::technology::{Rule, Technologies};
 
 const FOLDER_KEYS: [&str; 4] = ["skills_dirs", "agents_dirs", "wiki_dirs", "read_dirs"];

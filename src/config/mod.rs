@@ -2,6 +2,7 @@
 
 mod layer;
 pub mod peers;
+pub mod role;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,11 +11,12 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use self::layer::Layer;
-use crate::helper::{Requirement, Role};
+use self::role::Role;
 use crate::support::env::Env;
 use crate::support::finding::{Code, Finding};
 use crate::support::{disk, text, tree};
 use crate::technology::Technologies;
+use crate::technology::needs::Requirement;
 
 /// Also the reference of every key and its type: a layer may set only what stands here.
 pub const DEFAULTS: &str = include_str!("../../catalog/defaults.toml");

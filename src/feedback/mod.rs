@@ -10,15 +10,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use self::notes::served_text;
 pub use self::proposals::{Acceptance, Improvement, ListProposals, ProposalStatus, Propose};
 pub use self::scores::Score;
 use crate::catalog::inventory::Scope;
 use crate::catalog::library::Helper;
-use crate::catalog::wiki;
-use crate::context::{Kit, Survey};
-use crate::records::events::{self, Event, Ledger, Signal, What};
-use crate::serve::find_skill;
+use crate::catalog::lookup::find_skill;
+use crate::catalog::{Survey, wiki};
+use crate::context::Kit;
+use crate::records::events::{self, Event, Signal, What};
 use crate::source::vet;
 use crate::support::text;
 
@@ -120,15 +119,6 @@ pub fn handle(id: &str) -> &str {
 }
 
 impl Kit {
-    pub fn ledger(&self) -> Ledger<'_> {
-        let folder = self.env.data_dir().filter(|_| self.persists());
-        Ledger {
-            folder,
-            repo: (!self.is_shared).then_some(&self.repo),
-            unwritten: &self.session.unwritten,
-        }
-    }
-
     /// Whether what is said about a skill goes to the team.
     fn is_teams(&self, skill: &Helper) -> bool {
         self.settings.config.feedback.share

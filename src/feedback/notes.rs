@@ -6,8 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::catalog::curate::WikiLayer;
 use crate::catalog::library::Helper;
-use crate::catalog::listing::instructions;
-use crate::catalog::wiki::{self, Layer};
+use crate::catalog::wiki;
 use crate::config::EditSkills;
 use crate::context::Kit;
 use crate::helper::learned;
@@ -17,33 +16,6 @@ use crate::source::vet;
 use crate::support::{disk, text};
 
 const NOTE_CHARACTERS: usize = 240;
-
-/// A skill's instructions with its learned entries first, where a cut to a budget cannot take them.
-pub fn served_text(skill: &Helper, with_private_notes: bool) -> Result<String> {
-    let body = instructions(skill)?.unwrap_or_default();
-    let pages = skill
-        .page()
-        .pages
-        .iter()
-        .filter(|(layer, _)| *layer == Layer::User && with_private_notes);
-    let pages: Vec<String> = pages
-        .filter_map(|(layer, path)| wiki::text_of(*layer, path))
-        .collect();
-    let entries: Vec<&str> = pages
-        .iter()
-        .chain([&body])
-        .flat_map(|text| learned::entries(text))
-        .collect();
-    Ok(if entries.is_empty() {
-        body.clone()
-    } else {
-        format!(
-            "## Learned\n\n{}\n\n{}",
-            entries.join("\n"),
-            learned::without(&body).trim_start()
-        )
-    })
-}
 
 impl Kit {
     /// Gives the file that took the entry, if the outcome makes one.

@@ -11,12 +11,12 @@ use serde_json::{Value, json};
 use super::{handle, tidy};
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listing;
+use crate::catalog::lookup::find_skill;
 use crate::context::Kit;
-use crate::helper::learned;
+use crate::helper::{MAIN_FILE, learned};
 use crate::install::{Gate, diff};
 use crate::records::events;
-use crate::serve::find_skill;
-use crate::source::package::{MAIN_FILE, Package};
+use crate::source::package::Package;
 use crate::support::finding::{Code, Finding};
 use crate::support::{disk, frontmatter, stored, text};
 

@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::handle;
+use crate::catalog::lookup::find_skill;
 use crate::context::Kit;
-use crate::helper::{learned, rounded};
+use crate::helper::learned;
 use crate::install::Named;
 use crate::records::events::{Signal, Stats};
 use crate::serve::excerpt::REPLY_BYTES;
-use crate::serve::find_skill;
 use crate::support::finding::Finding;
+use crate::support::number::rounded;
 use crate::support::text;
 
 #[derive(Deserialize, JsonSchema)]
@@ -187,11 +188,12 @@ impl Kit {
         let library = self.library().0;
         let skill = find_skill(&library, &request.name)?;
         let mut reply = json!(self.scores(Some(&skill.id))?.scores.pop());
-        reply["learned"] = learned::entries(&crate::feedback::served_text(skill, true)?)
-            .into_iter()
-            .take(24)
-            .map(|entry| text::shorten(entry, 400).into_owned())
-            .collect();
+        reply["learned"] =
+            learned::entries(&crate::catalog::instructions::served_text(skill, true)?)
+                .into_iter()
+                .take(24)
+                .map(|entry| text::shorten(entry, 400).into_owned())
+                .collect();
         Ok(reply)
     }
 

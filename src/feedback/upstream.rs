@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::proposals::{Improvement, ProposalStatus, base_hash, text_of};
 use crate::catalog::inventory;
+use crate::catalog::lookup::find_skill;
 use crate::context::Kit;
-use crate::helper::learned;
+use crate::helper::{MAIN_FILE, learned};
 use crate::install::{Gate, collection, diff};
-use crate::serve::find_skill;
 use crate::source::origin::{Origin, Via};
-use crate::source::package::{MAIN_FILE, Package};
+use crate::source::package::Package;
 use crate::support::{disk, text};
 
 #[derive(Serialize)]

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::index;
+use crate::resolve::eligibility::is_servable;
 use crate::resolve::{Case, Field, Stance, Task};
-use crate::search::is_servable;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Briefing {

@@ -12,11 +12,13 @@ use anyhow::Result;
 use rustc_hash::FxBuildHasher;
 
 use self::briefing::Briefing;
+use crate::catalog::Survey;
 use crate::catalog::index::Index;
-use crate::context::{Kit, Survey};
-use crate::helper::{Host, Kind};
+use crate::context::Kit;
+use crate::helper::Kind;
+use crate::hosts::Host;
+use crate::resolve::eligibility::is_servable;
 use crate::resolve::{self, Field, Matches, Outcome, Task};
-use crate::search::is_servable;
 use crate::setup::apply::{Apply, Occasion};
 use crate::support::{disk, text};
 

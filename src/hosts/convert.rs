@@ -5,7 +5,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::helper::Host;
+use super::Host;
 use crate::helper::launch::Launch;
 
 /// Marks a copy, which is not a helper of its own.

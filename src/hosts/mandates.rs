@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::{locate, servers};
-use crate::helper::Host;
+use super::{Host, locate};
+use crate::support::config_file::read_config;
 use crate::support::disk;
 use crate::support::env::Env;
 
@@ -53,7 +53,7 @@ impl Mandates {
             .filter(|file| !(file.starts_with(repo) && disk::escapes(repo, file)))
         {
             let text = if file.extension().is_some_and(|ending| ending == "json") {
-                let config = servers::read_config(file).unwrap_or_default();
+                let config = read_config(file).unwrap_or_default();
                 ["command", "prompt"]
                     .iter()
                     .flat_map(|key| config.get("hooks").find_all(key))

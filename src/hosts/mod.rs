@@ -12,9 +12,8 @@ pub mod transcripts;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-pub use crate::helper::Host;
 use crate::support::env::Env;
 
 /// One host's table in `catalog/hosts.toml`.
@@ -96,4 +95,30 @@ pub fn link_target(repo: &Path, folder: &Path, skill: &Path) -> PathBuf {
             .collect(),
         _ => skill.to_owned(),
     }
+}
+
+/// A coding agent that loads helpers.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Host {
+    Claude,
+    Codex,
+    Gemini,
+    Copilot,
+    Opencode,
+    Cursor,
+    Vscode,
+    ClaudeDesktop,
 }

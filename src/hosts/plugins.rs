@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::servers::read_config;
 use super::{Host, locate};
+use crate::support::config_file::read_config;
 use crate::support::env::Env;
 use crate::support::finding::{Code, Finding};
 

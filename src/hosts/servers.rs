@@ -3,12 +3,9 @@
 use std::path::Path;
 
 use crate::helper::launch::Launch;
+use crate::support::config_file::read_config;
 use crate::support::finding::{Code, Finding};
-use crate::support::tree::{self, Node};
-use crate::support::{disk, text};
-
-/// Claude Code keeps its history in the same file as its servers.
-const MAX_CONFIG_BYTES: u64 = 64 << 20;
+use crate::support::tree::Node;
 
 /// Ends the command or address of an entry that `apply` wrote only to switch a server off.
 pub const STAND_IN: &str = "switched-off";
@@ -18,24 +15,6 @@ pub struct Server {
     /// For comparing with the catalog only: an address may hold a key.
     pub identity: Option<String>,
     pub is_remote: bool,
-}
-
-/// A host's JSON or TOML file; null if there is none.
-pub fn read_config(path: &Path) -> Result<Node, Finding> {
-    let source = match disk::read_bytes(path, MAX_CONFIG_BYTES) {
-        Ok(bytes) => text::decode(bytes),
-        Err(error) if disk::is_absent(&error) => return Ok(Node::default()),
-        Err(error) => return Err(Finding::unreadable(path, &error)),
-    };
-    let parse = if path
-        .extension()
-        .is_some_and(|extension| extension == "toml")
-    {
-        tree::toml
-    } else {
-        tree::json
-    };
-    parse(&source).map_err(|error| error.finding(path, "what it lists was left out"))
 }
 
 /// The servers under `key` in the config at `path`, after those that Claude Code keeps privately for `project`.

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{locate, switches};
-use crate::helper::Host;
-use crate::records::changes::Edit;
+use super::{Host, locate, switches};
+use crate::support::edit::Edit;
 use crate::support::env::Env;
 use crate::support::text;
 

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::plugins::Plugin;
-use super::{locate, servers};
-use crate::helper::{Host, Kind};
-use crate::records::changes::{Action, Edit};
+use super::{Host, locate, servers};
+use crate::helper::Kind;
+use crate::support::config_file::read_config;
+use crate::support::edit::{Action, Edit};
 use crate::support::env::Env;
 use crate::support::text;
 
@@ -179,7 +180,7 @@ impl OwnSettings {
         Self(
             places
                 .iter()
-                .filter_map(|place| servers::read_config(&locate(env, repo, place)?).ok())
+                .filter_map(|place| read_config(&locate(env, repo, place)?).ok())
                 .collect(),
         )
     }

@@ -123,7 +123,7 @@ impl Kit {
         let found = collection::helpers(&snapshot, "")
             .into_iter()
             .map(|(_, place)| place);
-        let mut places: Vec<&str> = if snapshot.has(crate::source::package::MAIN_FILE) {
+        let mut places: Vec<&str> = if snapshot.has(crate::helper::MAIN_FILE) {
             Vec::new()
         } else {
             found.collect()

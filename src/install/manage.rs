@@ -1,6 +1,6 @@
 //! Installing for an agent. It cannot answer the gate's questions, so what would be asked is refused.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Answers, Edits, Offer, Placement, Standing, Upstream};
+use crate::catalog::lookup::find_skill;
 use crate::context::Kit;
 use crate::helper::Kind;
-use crate::serve::find_skill;
 use crate::source::origin::{Origin, Via};
 use crate::support::text;
 
@@ -56,35 +56,6 @@ impl Named {
 }
 
 impl Kit {
-    /// `path` with every link resolved, if an agent may read there.
-    pub fn readable(&self, path: &str) -> Result<PathBuf> {
-        let (joined, shown) = (
-            self.env.resolve(&self.repo, Path::new(path)),
-            text::shorten(path, 200),
-        );
-        let allowed = self
-            .settings
-            .config
-            .read_dirs
-            .iter()
-            .filter_map(|folder| folder.canonicalize().ok())
-            .chain([self.repo.clone()]);
-        // What lies outside must not be told from what is missing there.
-        let nearest = joined
-            .ancestors()
-            .find_map(|path| path.canonicalize().ok())
-            .unwrap_or_default();
-        ensure!(
-            allowed
-                .into_iter()
-                .any(|folder| nearest.starts_with(folder)),
-            "{shown}: it is outside the repository\nhint: the user can name its folder in `read_dirs`, in their own config"
-        );
-        joined
-            .canonicalize()
-            .with_context(|| format!("{shown}: not found"))
-    }
-
     pub fn add_skill(&self, request: &AddSkill) -> Result<Value> {
         let fetcher = self.restricted_fetcher();
         let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
@@ -113,7 +84,7 @@ impl Kit {
                 let source = self.readable(path)?;
                 // A search below it could follow a link out of the allowed folders.
                 ensure!(
-                    source.is_file() || source.join(crate::source::package::MAIN_FILE).exists(),
+                    source.is_file() || source.join(crate::helper::MAIN_FILE).exists(),
                     "there is no SKILL.md in it\nhint: name the skill's own folder"
                 );
                 let source = source.to_string_lossy().into_owned();

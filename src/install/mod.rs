@@ -29,7 +29,7 @@ use crate::records::changes::{Change, Entry, Plan, Purpose, Record, RecordFile};
 use crate::records::installs::{Install, Installs};
 use crate::source::origin::Origin;
 use crate::source::package::Package;
-use crate::source::{Fetcher, vet};
+use crate::source::vet;
 
 /// What stands for a repository in the record of the user's own files.
 const USERS: &str = "~";
@@ -68,22 +68,6 @@ pub struct Done {
 }
 
 impl Kit {
-    pub fn fetcher(&self) -> Fetcher<'_> {
-        Fetcher {
-            env: &self.env,
-            limits: &self.settings.config.network,
-            allowed: None,
-        }
-    }
-
-    /// For what an agent or a cloned repository has chosen.
-    pub fn restricted_fetcher(&self) -> Fetcher<'_> {
-        Fetcher {
-            allowed: Some(&self.settings.config.manage.allowed_urls),
-            ..self.fetcher()
-        }
-    }
-
     /// The record of the entries in hosts' files, for a project or for the user.
     fn record_of(&self, project: Option<&Path>) -> Result<RecordFile> {
         Ok(RecordFile::new(
@@ -251,16 +235,6 @@ impl Kit {
         Ok(Done {
             backup: is_moved.then_some(backup),
         })
-    }
-
-    pub fn backup_place(&self, id: &str) -> Result<PathBuf> {
-        let name = format!(
-            "{}-{}-{}",
-            crate::support::text::slug(id),
-            self.today(),
-            &crate::records::events::fresh_id()[..6]
-        );
-        Ok(self.data_folder()?.join("backups").join(name))
     }
 }
 

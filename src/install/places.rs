@@ -7,10 +7,10 @@ use anyhow::{Context, Result, anyhow};
 use super::Candidate;
 use crate::catalog::inventory;
 use crate::context::Kit;
-use crate::helper::{Host, Kind};
-use crate::hosts::{self, convert};
-use crate::records::changes::{Action, Edit};
-use crate::source::package::{MAIN_FILE, Package};
+use crate::helper::{Kind, MAIN_FILE};
+use crate::hosts::{self, Host, convert};
+use crate::source::package::Package;
+use crate::support::edit::{Action, Edit};
 use crate::support::text;
 
 /// The folder that most hosts share.

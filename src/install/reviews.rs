@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Candidate, Offer, Placement};
 use crate::catalog::wiki;
 use crate::context::Kit;
-use crate::helper::Host;
+use crate::hosts::Host;
 use crate::source::origin::Origin;
 use crate::support::{stored, text};
 

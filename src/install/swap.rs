@@ -5,7 +5,8 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 
-use crate::source::package::{MAIN_FILE, Package};
+use crate::helper::MAIN_FILE;
+use crate::source::package::Package;
 use crate::support::disk;
 
 const STAGING: &str = ".kitroute-staging";

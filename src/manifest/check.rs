@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::lock::{Claim, FILE, Lock};
+use crate::catalog::Survey;
 use crate::config::REPOSITORY_FILE;
-use crate::context::{Kit, Survey};
+use crate::context::Kit;
 use crate::resolve;
 use crate::support::stored::check_schema;
 use crate::support::{disk, text};

@@ -3,13 +3,15 @@
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use crate::context::{Kit, Survey};
-use crate::helper::{Basis, Kind};
+use crate::catalog::Survey;
+use crate::context::Kit;
+use crate::helper::Kind;
 use crate::resolve::{self, Outcome, Signal, Verdict};
 use crate::scan::{Detection, Evidence};
 use crate::search::By;
 use crate::support::finding::Finding;
 use crate::technology::Rule;
+use crate::technology::needs::Basis;
 
 /// A name such as `fastapi` may be a technology's and several helpers' at once.
 #[derive(Serialize)]

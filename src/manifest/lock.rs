@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::Survey;
 use crate::catalog::library::Helper;
-use crate::context::{Kit, Survey, Whereabouts};
+use crate::context::{Kit, Whereabouts};
 use crate::resolve::{self, Outcome};
 use crate::scan::{Detection, EvidenceKind};
 use crate::support::env::Env;

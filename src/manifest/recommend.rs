@@ -4,10 +4,11 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Entry, Manifest};
-use crate::context::{Kit, ordered};
+use crate::context::Kit;
 use crate::resolve;
 use crate::scan::Profile;
 use crate::search::By;
+use crate::support::finding::ordered;
 use crate::support::text;
 
 const DIGEST_ENTRIES: usize = 15;

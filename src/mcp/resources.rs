@@ -4,10 +4,11 @@ use anyhow::{Context, Result};
 use percent_encoding::percent_decode_str;
 
 use super::skill_uri::{Address, address, folder};
-use crate::catalog::inventory::{Bundle, MAIN_FILE};
+use crate::catalog::inventory::Bundle;
 use crate::catalog::library::{Helper, Library};
 use crate::context::Kit;
-use crate::serve::is_offered;
+use crate::helper::MAIN_FILE;
+use crate::resolve::eligibility::is_offered;
 use crate::support::{disk, frontmatter, text};
 
 const MAX_RESOURCE_BYTES: u64 = 16 << 20;

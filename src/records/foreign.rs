@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use sha1::{Digest, Sha1};
 
-use crate::hosts::servers::read_config;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::{File, Package};
 use crate::source::snapshot::Snapshot;
+use crate::support::config_file::read_config;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
 use crate::support::tree::Node;

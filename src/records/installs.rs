@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::helper::Kind;
 use crate::helper::launch::Launch;
-use crate::helper::{Host, Kind};
+use crate::hosts::Host;
 use crate::source::origin::Origin;
 use crate::source::package::Package;
 use crate::support::stored;

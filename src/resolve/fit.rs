@@ -1,9 +1,9 @@
 //! Whether a repository has what a helper needs.
 
-use crate::helper::{Basis, Group, Needs, Requirement};
 use crate::scan::{Detection, Profile};
 use crate::support::text;
 use crate::support::version::Range;
+use crate::technology::needs::{Basis, Group, Needs, Requirement};
 use crate::technology::{Category, Inference, Technologies, Tier};
 
 pub enum Fit<'a> {

@@ -1,5 +1,6 @@
 //! Profile + library → a verdict on every helper. Pure, and totally ordered.
 
+pub mod eligibility;
 mod fit;
 mod graph;
 mod matches;
@@ -22,9 +23,10 @@ pub use self::task::Task;
 use crate::catalog::library::{Helper, Library};
 use crate::catalog::wiki::Status;
 use crate::config::Config;
-use crate::helper::{Breadth, Kind};
+use crate::helper::Kind;
 use crate::scan::{Detection, Profile};
 use crate::technology::Technologies;
+use crate::technology::needs::Breadth;
 
 /// All that a decision depends on.
 #[derive(Clone, Copy)]

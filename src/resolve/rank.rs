@@ -5,7 +5,7 @@ use super::matches::{AFFINITY, Matches, RELATED, Tally, Weighed};
 use super::stance::Stance;
 use super::task::{Emphasis, Task};
 use crate::catalog::index::terms;
-use crate::helper::rounded;
+use crate::support::number::rounded;
 
 /// The most skills that are served for one task.
 pub const SERVED: usize = 3;

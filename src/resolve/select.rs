@@ -2,8 +2,9 @@
 
 use super::graph::{Edge, Neighbourhood};
 use super::{Case, Outcome, Verdict, is_pinned};
-use crate::helper::{Breadth, Kind};
+use crate::helper::Kind;
 use crate::support::text;
+use crate::technology::needs::Breadth;
 
 /// What is left of a score for each helper already chosen for the same technology.
 const CROWDING: f64 = 0.75;

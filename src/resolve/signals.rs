@@ -7,8 +7,10 @@ use serde::Serialize;
 
 use super::graph::{Edge, Neighbourhood};
 use super::{Case, Hit, Outcome, Verdict, is_pinned};
-use crate::helper::{Basis, Breadth, Kind, rounded};
+use crate::helper::Kind;
+use crate::support::number::rounded;
 use crate::support::text;
+use crate::technology::needs::{Basis, Breadth};
 
 /// How much each caution on a page weighs against a helper.
 const CAUTIONS: [(&str, f64); 6] = [

@@ -4,9 +4,10 @@ use super::fit::{self, Fit};
 use super::task::Task;
 use super::{ban, is_pinned};
 use crate::catalog::library::Helper;
-use crate::helper::{Group, Kind, Needs};
+use crate::helper::Kind;
 use crate::scan::Profile;
 use crate::support::text;
+use crate::technology::needs::{Group, Needs};
 use crate::technology::{Technologies, Tier};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]

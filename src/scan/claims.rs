@@ -7,7 +7,7 @@ use super::profile::{Detection, Evidence, EvidenceKind, Trace};
 use super::sightings::Sighting;
 use super::{depth, extension, is_within, parent};
 use crate::config::{self, REPOSITORY_FILE};
-use crate::helper::rounded;
+use crate::support::number::rounded;
 use crate::technology::{Category, Inference, Rule, Technologies, Tier};
 
 const EVIDENCE_KEPT: usize = 5;

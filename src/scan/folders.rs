@@ -12,7 +12,7 @@ use super::facts::Member;
 use super::profile::SetAside;
 use super::{file_name, is_within, parent};
 use crate::config;
-use crate::helper::Role;
+use crate::config::role::Role;
 use crate::support::finding::{Code, Finding};
 use crate::support::text::wildcard;
 

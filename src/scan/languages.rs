@@ -9,7 +9,7 @@ use super::matcher::Matcher;
 use super::profile::EvidenceKind;
 use super::sightings::Sighting;
 use super::{depth, extension, file_name, parent, sample};
-use crate::helper::Role;
+use crate::config::role::Role;
 use crate::support::{disk, text};
 use crate::technology::{Category, Rule};
 

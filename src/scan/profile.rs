@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::helper::Role;
+use crate::config::role::Role;
 use crate::support::finding::Finding;
 use crate::support::text;
 use crate::support::version::Range;

@@ -10,7 +10,7 @@ use super::facts::{Fact, Facts, Member};
 use super::folders::Folders;
 use super::readers::{self, Purpose, Reader};
 use super::{depth, file_name, is_within, join, parent, sample};
-use crate::helper::Role;
+use crate::config::role::Role;
 use crate::support::finding::{Code, Finding};
 use crate::support::version::Range;
 use crate::support::{disk, text};

@@ -11,7 +11,7 @@ use super::matcher::{self, FilePattern, Matcher, Meaning};
 use super::profile::{Evidence, EvidenceKind};
 use super::reading::Reading;
 use super::{depth, file_name, parent};
-use crate::helper::Role;
+use crate::config::role::Role;
 use crate::support::disk;
 use crate::technology::{Category, Rule};
 

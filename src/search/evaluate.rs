@@ -5,11 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 
-use super::{By, is_servable, served};
+use super::{By, served};
 use crate::catalog::inventory;
 use crate::catalog::library::{Helper, Library};
 use crate::context::Kit;
 use crate::helper::Kind;
+use crate::resolve::eligibility::is_servable;
 use crate::support::finding::Finding;
 use crate::support::{disk, text, tree};
 

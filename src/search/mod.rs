@@ -1,6 +1,7 @@
 //! Ranks helpers for a task.
 
 pub mod evaluate;
+pub mod save;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -8,9 +9,10 @@ use serde::Serialize;
 use crate::catalog::index::Index;
 use crate::catalog::library::Helper;
 use crate::catalog::listing::{Listed, Listing};
-use crate::catalog::wiki;
-use crate::context::{Kit, Survey};
+use crate::catalog::{Survey, wiki};
+use crate::context::Kit;
 use crate::helper::Kind;
+use crate::resolve::eligibility::is_servable;
 use crate::resolve::{self, Hit, Matches, SERVED, Task};
 use crate::support::finding::{Code, Finding};
 
@@ -150,11 +152,6 @@ impl Kit {
             usize::MAX,
         ))
     }
-}
-
-/// Whether there is a text of it to serve.
-pub fn is_servable(helper: &Helper) -> bool {
-    helper.kind == Kind::Skill && helper.seat.is_some()
 }
 
 /// The hits that `load_skills` serves: the best, and those nearly as good that do not clash with it.

@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::excerpt::REPLY_BYTES;
-use super::is_offered;
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listed;
 use crate::context::Kit;
+use crate::resolve::eligibility::is_offered;
 use crate::search::By;
 use crate::support::text;
 

@@ -2,21 +2,25 @@
 
 pub mod excerpt;
 pub mod list;
+pub mod show;
 
 use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::excerpt::REPLY_BYTES;
-use crate::catalog::inventory::{Bundle, MAIN_FILE};
-use crate::catalog::library::{Helper, Library};
-use crate::context::{Kit, Survey};
-use crate::feedback::served_text;
-use crate::helper::Kind;
+use crate::catalog::Survey;
+use crate::catalog::instructions::served_text;
+use crate::catalog::inventory::Bundle;
+use crate::catalog::library::Helper;
+use crate::catalog::lookup::find_skill;
+use crate::context::Kit;
+use crate::helper::{Kind, MAIN_FILE};
 use crate::manifest::Manifest;
 use crate::records::events::What;
+use crate::resolve::eligibility::{is_offered, is_servable};
 use crate::resolve::{self, Hit, SERVED};
-use crate::search::{By, is_servable, served};
+use crate::search::{By, served};
 use crate::support::{disk, text};
 
 /// How much of a reply may go to the list of a skill's files.
@@ -288,51 +292,6 @@ impl Kit {
             next_offset: excerpt.next_offset,
         })
     }
-}
-
-/// Whether a skill may be handed out at all. One that is merely deprecated may still be asked for by name.
-pub fn is_offered(helper: &Helper) -> bool {
-    is_servable(helper) && helper.page().fields.never_load != Some(true)
-}
-
-/// The installed skill that `name` means.
-pub fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
-    let name = text::prefix(name.trim(), 200);
-    let id = Kind::Skill.id(name.trim_start_matches("skill/"));
-    let skills = || {
-        library
-            .helpers
-            .iter()
-            .filter(|helper| helper.kind == Kind::Skill)
-    };
-    let exact = skills().find(|skill| skill.id == id);
-    let named: Vec<&Helper> = skills()
-        .filter(|skill| is_servable(skill) && text::slug(&skill.name) == text::slug(name))
-        .collect();
-    let skill = match (exact, &named[..]) {
-        (Some(skill), _) if is_servable(skill) => skill,
-        (_, [only]) => only,
-        (_, [_, ..]) => bail!(
-            "several skills have this name\nhint: say {}",
-            text::series(named.iter().take(20).map(|skill| skill.handle()), "or")
-        ),
-        (Some(listed), []) => bail!(
-            "`{name}` is not installed\nhint: the user can run `{}`",
-            listed.install_command().unwrap_or_default()
-        ),
-        (None, []) => {
-            let fix = text::did_you_mean(
-                name,
-                skills()
-                    .filter(|skill| is_offered(skill))
-                    .map(Helper::handle),
-                "list_skills, or `kitroute list`, gives every name",
-            );
-            bail!("no skill is named `{name}`\nhint: {fix}")
-        }
-    };
-
-    Ok(skill)
 }
 
 fn read_bundled(bundle: &Bundle, file: &str) -> Result<String> {

@@ -11,8 +11,10 @@ use crate::catalog::index::terms;
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listing;
 use crate::context::Kit;
-use crate::helper::{Host, Kind, rounded};
+use crate::helper::Kind;
+use crate::hosts::Host;
 use crate::resolve;
+use crate::support::number::rounded;
 use crate::support::text;
 
 /// `catalog/models.toml`.

@@ -1,19 +1,19 @@
 //! What `apply`, `init`, `undo` and `dismiss` share: a proposal that is shown first, and then carried out.
 
 pub mod apply;
+pub mod doctor;
 pub mod harness;
 pub mod init;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use crate::context::Kit;
-use crate::helper::Host;
-use crate::hosts;
-use crate::records::changes::{Change, Entry, Plan, Purpose, Record, RecordFile};
+use crate::hosts::{self, Host};
+use crate::records::changes::step::Step;
+use crate::records::changes::{Entry, Plan, Purpose, Record};
 use crate::support::finding::Finding;
 
 #[derive(Default, Serialize)]
@@ -39,17 +39,6 @@ pub struct Proposal {
     pub dismissed: Vec<String>,
 }
 
-#[derive(Serialize)]
-pub struct Step {
-    pub change: Change,
-    pub host: Option<Host>,
-    /// With links resolved: where the bytes really go.
-    pub path: PathBuf,
-    pub helpers: Vec<String>,
-    pub effect: String,
-    pub reason: String,
-}
-
 /// Estimated tokens of a host's listing of skills and subagents.
 #[derive(Serialize)]
 pub struct Cost {
@@ -59,34 +48,6 @@ pub struct Cost {
     /// The same two, within the host's budget.
     #[serde(skip)]
     pub bills: [hosts::listing::Bill; 2],
-}
-
-impl Step {
-    pub fn new((change, entry): &(Change, Entry)) -> Self {
-        let Entry {
-            host,
-            helpers,
-            effect,
-            reason,
-            edit,
-            ..
-        } = entry.clone();
-        let is_link = matches!(edit.action, crate::records::changes::Action::Link(_));
-        let path = edit
-            .path
-            .canonicalize()
-            .ok()
-            .filter(|_| !is_link)
-            .unwrap_or(edit.path);
-        Self {
-            change: *change,
-            host,
-            path,
-            helpers,
-            effect,
-            reason,
-        }
-    }
 }
 
 impl Proposal {
@@ -112,39 +73,6 @@ impl Proposal {
 }
 
 impl Kit {
-    /// Where the records of changes are kept.
-    pub fn data_folder(&self) -> Result<PathBuf> {
-        self.ensure_persists()?;
-        self.env
-            .data_dir()
-            .context("there is no home folder to keep a record in\nhint: set HOME or XDG_DATA_HOME")
-    }
-
-    pub fn record_file(&self) -> Result<RecordFile> {
-        Ok(RecordFile::new(&self.data_folder()?, &self.repo))
-    }
-
-    /// For reading only: with no home folder, nothing is on record.
-    pub fn record(&self) -> Result<Record> {
-        self.env.data_dir().map_or(Ok(Record::default()), |folder| {
-            RecordFile::new(&folder, &self.repo).load()
-        })
-    }
-
-    /// `given`, or else the hosts that are on this machine.
-    pub fn hosts(&self, given: &[Host]) -> Result<Vec<Host>> {
-        let hosts: BTreeSet<Host> = if given.is_empty() {
-            hosts::found(&self.env).collect()
-        } else {
-            given.iter().copied().collect()
-        };
-        ensure!(
-            !hosts.is_empty(),
-            "no coding agent was found on this machine\nhint: name one, as in --host claude"
-        );
-        Ok(hosts.into_iter().collect())
-    }
-
     /// Plans again under the lock, since another run may have been at work since the preview.
     pub fn carry_out(&self, proposal: &Proposal) -> Result<()> {
         let file = self.record_file()?;

@@ -10,9 +10,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use self::origin::{Origin, Via};
-use self::package::MAIN_FILE;
 use self::snapshot::Snapshot;
 use crate::config;
+use crate::helper::MAIN_FILE;
 use crate::support::env::Env;
 use crate::support::process::Program;
 

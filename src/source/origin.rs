@@ -188,7 +188,7 @@ impl Origin {
         });
         self.path = self
             .path
-            .strip_suffix(crate::source::package::MAIN_FILE)
+            .strip_suffix(crate::helper::MAIN_FILE)
             .filter(|rest| rest.is_empty() || rest.ends_with('/'))
             .unwrap_or(&self.path)
             .trim_end_matches('/')

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
 use super::vet::Concern;
-pub use crate::catalog::inventory::MAIN_FILE;
 use crate::helper::launch::Launch;
 use crate::helper::learned;
 use crate::support::{disk, text};

@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::Fetcher;
-use super::package::{File, MAIN_FILE, MAX_BYTES, MAX_FILES, Package};
+use super::package::{File, MAX_BYTES, MAX_FILES, Package};
 use super::vet::Concern;
+use crate::helper::MAIN_FILE;
 use crate::support::process::Program;
 use crate::support::{disk, text};
 

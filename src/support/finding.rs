@@ -93,3 +93,9 @@ impl fmt::Display for Finding {
         }
     }
 }
+
+pub fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort();
+    findings.dedup();
+    findings
+}

@@ -1,11 +1,13 @@
 //! Plumbing that knows nothing of helpers: files, formats, processes, text and diagnostics.
 
 pub mod cache;
+pub mod config_file;
 pub mod disk;
 pub mod edit;
 pub mod env;
 pub mod finding;
 pub mod frontmatter;
+pub mod number;
 pub mod process;
 pub mod stored;
 pub mod text;

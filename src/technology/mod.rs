@@ -1,6 +1,7 @@
 //! The technologies that kitroute knows: what proves each, and what people call it.
 
 mod lexicon;
+pub mod needs;
 mod rule;
 
 use std::collections::{BTreeMap, BTreeSet};

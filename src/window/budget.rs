@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::files::read_source;
 use super::pack::{self, Message, Skill};
 use super::tokens::{self, Estimate};
+use crate::catalog::instructions::served_text;
 use crate::context::Kit;
-use crate::feedback::served_text;
 use crate::search::{By, served};
 use crate::support::text;
 

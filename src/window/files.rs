@@ -14,9 +14,9 @@ use super::outline::outline;
 use super::{Advice, Tracked, Tracker, imports, tokens};
 use crate::config::Mode;
 use crate::context::Kit;
-use crate::helper::rounded;
 use crate::serve::excerpt::REPLY_BYTES;
 use crate::support::disk::{self, Stamp};
+use crate::support::number::rounded;
 use crate::support::text;
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::config;
-use crate::helper::rounded;
 use crate::support::disk::Stamp;
+use crate::support::number::rounded;
 
 /// An outline that is more than this share of its file is not worth a second read.
 const WORTH_COMPRESSING: f64 = 0.6;

@@ -11,13 +11,11 @@ use serde::Serialize;
 
 use super::inventory::Scope;
 use super::library;
-use super::listing::Listing;
 use super::wiki::{self, Layer};
-use crate::context::{Kit, ordered};
+use crate::context::Kit;
 pub use crate::install::import::Imported;
 use crate::scan::Profile;
-use crate::search::Found;
-use crate::support::finding::Finding;
+use crate::support::finding::{Finding, ordered};
 use crate::support::{disk, frontmatter, process, text};
 
 const LOG_OPENING: &str = "# Log\n\nkitroute appends the changes that it makes here.\n";
@@ -74,10 +72,6 @@ impl Kit {
             errors,
             warnings,
         }
-    }
-
-    pub fn today(&self) -> String {
-        self.env.now().strftime("%Y-%m-%d").to_string()
     }
 
     /// A path to write to, within a layer's folder.
@@ -225,56 +219,8 @@ impl Kit {
         )
     }
 
-    pub fn save_search(&self, task: &str, listing: &Listing<Found>) -> Result<PathBuf> {
-        let pages = self.loose_pages(&mut Vec::new());
-        let task = crate::source::vet::redact(&text::shorten(
-            &text::one_line(&text::printable(task)),
-            300,
-        ));
-        let row = |Found {
-                       listed,
-                       score,
-                       matched,
-                       ..
-                   }: &Found| {
-            // A link to what only this user has would be dead for the team.
-            let is_teams = pages
-                .iter()
-                .any(|page| page.id == listed.id && page.layer != Layer::User);
-            let name = if is_teams {
-                index_page::link(&listed.id)
-            } else {
-                format!("`{}`", listed.id)
-            };
-            format!(
-                "- {name} ({score:.2}): matches {}\n",
-                index_page::prose(&matched.join(", "))
-            )
-        };
-        let rows: String = listing.results.iter().map(row).collect();
-        let keys = [
-            frontmatter::line("title", &task.as_str().into()),
-            format!("created: {}", self.today()),
-        ]
-        .join("\n");
-        let page = format!(
-            "---\n{keys}\n---\n\n# {}\n\n{rows}",
-            index_page::prose(&task)
-        );
-        self.file(
-            "query",
-            &format!(
-                "queries/{}-{}",
-                self.today(),
-                text::slug(text::prefix(&task, 60))
-            ),
-            "md",
-            &page,
-        )
-    }
-
     /// Writes a new file in the repository's wiki, beside any other of that name.
-    fn file(&self, verb: &str, stem: &str, extension: &str, contents: &str) -> Result<PathBuf> {
+    pub fn file(&self, verb: &str, stem: &str, extension: &str, contents: &str) -> Result<PathBuf> {
         let mut within = format!("{stem}.{extension}");
         for number in 2.. {
             let path = self.in_wiki(WikiLayer::Repo, &within)?;

@@ -14,11 +14,11 @@ use super::document::{self, Fields};
 use super::store::Store;
 use crate::catalog::library::{self, Helper};
 use crate::catalog::wiki::{Page, pack};
-use crate::helper::Breadth;
 use crate::support::cache::Cache;
 use crate::support::disk::Stamp;
 use crate::support::finding::{Code, Finding};
 use crate::technology::Technologies;
+use crate::technology::needs::Breadth;
 
 const NAME: &str = "packs";
 const BATCH: usize = 2048;

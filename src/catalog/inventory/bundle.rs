@@ -10,9 +10,8 @@ use ignore::WalkBuilder;
 
 use super::Seat;
 use super::roots::Holds;
+use crate::helper::MAIN_FILE;
 use crate::support::disk;
-
-pub const MAIN_FILE: &str = "SKILL.md";
 
 const MAX_FILES: usize = 2000;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::infer::infer;
 use super::roots::Holds;
-use crate::helper::{Kind, Needs, learned};
+use crate::helper::{Kind, learned};
 use crate::hosts::convert;
 use crate::hosts::servers::Server;
 use crate::hosts::setup::SERVER_NAME;
@@ -14,6 +14,7 @@ use crate::support::finding::{Code, Finding};
 use crate::support::tree::{self, Node, SyntaxError};
 use crate::support::{disk, frontmatter, text};
 use crate::technology::Technologies;
+use crate::technology::needs::Needs;
 
 /// Twice what the specification allows, so that only an abuse is cut.
 const MAX_NAME_CHARACTERS: usize = 128;

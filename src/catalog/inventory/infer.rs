@@ -6,8 +6,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::helper::{Basis, Breadth, Group, Needs, Requirement};
 use crate::support::{text, word_lists};
+use crate::technology::needs::{Basis, Breadth, Group, Needs, Requirement};
 use crate::technology::{Category, Inference, Mention, Rule, Technologies, Tier, Word, words};
 
 /// How much of a body is read. What a helper is about shows early.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::bundle::{Bundle, MAIN_FILE};
+pub use self::bundle::Bundle;
 pub use self::card::{Card, instructions, name_on_disk, split};
 pub use self::roots::{Holds, Root, Scope, roots};
 use crate::helper::Kind;

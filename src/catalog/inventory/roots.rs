@@ -7,7 +7,8 @@ use serde::Serialize;
 use crate::config::Config;
 use crate::helper::Kind;
 use crate::hosts::plugins::{self, Plugin};
-use crate::hosts::{self, Host, servers};
+use crate::hosts::{self, Host};
+use crate::support::config_file::read_config;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
 use crate::support::text;
@@ -184,7 +185,7 @@ fn contents(plugin: &Path, findings: &mut Vec<Finding>) -> Vec<(PathBuf, Holds)>
     for file in
         [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"].map(|file| plugin.join(file))
     {
-        let manifest = servers::read_config(&file)
+        let manifest = read_config(&file)
             .map_err(|finding| findings.push(finding))
             .unwrap_or_default();
         for (key, _, holds) in &parts {

@@ -3,11 +3,12 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::helper::Kind;
 use crate::helper::launch::Launch;
-use crate::helper::{Kind, Requirement};
 use crate::support::finding::Code;
 use crate::support::text;
 use crate::support::tree::{Node, Value};
+use crate::technology::needs::Requirement;
 use crate::technology::{Category, Technologies};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

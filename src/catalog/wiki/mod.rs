@@ -1,7 +1,7 @@
 //! The catalog: Markdown pages in layers, of which a later one wins key by key.
 
 mod fields;
-mod layers;
+pub mod layers;
 mod lint;
 pub mod pack;
 mod page;

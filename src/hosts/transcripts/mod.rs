@@ -15,8 +15,8 @@ use memchr::memmem::Finder;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::Serialize;
 
-use super::locate;
-use crate::helper::{Host, Kind};
+use super::{Host, locate};
+use crate::helper::Kind;
 use crate::support::env::Env;
 
 const MAX_LINE_BYTES: usize = 16 << 20;

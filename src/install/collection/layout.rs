@@ -7,10 +7,9 @@ use serde_json::json;
 
 use super::{Collection, Importer, draft, source_keys, within};
 use crate::catalog::inventory::Card;
-use crate::helper::Kind;
+use crate::helper::{Kind, MAIN_FILE};
 use crate::hosts::servers;
 use crate::source::origin::{Origin, Via};
-use crate::source::package::MAIN_FILE;
 use crate::source::snapshot::Snapshot;
 use crate::support::tree::{self, Node};
 use crate::support::{frontmatter, text};

@@ -12,8 +12,8 @@ use serde_json::{Map, Value, json};
 
 pub use self::layout::helpers;
 use crate::catalog::inventory::Card;
+use crate::helper::Kind;
 use crate::helper::launch::Launch;
-use crate::helper::{Breadth, Kind, Requirement};
 use crate::source::Fetcher;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::Package;
@@ -21,6 +21,7 @@ use crate::source::vet::{self, Level};
 use crate::support::cache::Cache;
 use crate::support::{frontmatter, text};
 use crate::technology::Technologies;
+use crate::technology::needs::{Breadth, Requirement};
 
 /// A page for one helper, before it has its id.
 pub struct Draft {

@@ -5,66 +5,20 @@
 //! wanted is taken back, and an entry that is the user's own is never touched.
 
 pub mod record;
+pub mod step;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use self::record::History;
 pub use self::record::{Record, RecordFile};
-use crate::helper::Host;
+use crate::hosts::Host;
+use crate::support::edit::Edit;
 use crate::support::edit::contents::Contents;
 use crate::support::edit::document::{Document, Presence};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Edit {
-    pub path: PathBuf,
-    pub action: Action,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    /// Gives a key of a JSON or TOML file a value.
-    Set(Vec<String>, Value),
-    /// Adds a value to a list in a JSON file.
-    Add(Vec<String>, Value),
-    Line(String),
-    File(String),
-    Link(PathBuf),
-}
-
-impl Edit {
-    pub fn set(path: &Path, keys: &[&str], value: impl Into<Value>) -> Self {
-        Self {
-            path: path.to_owned(),
-            action: Action::Set(
-                keys.iter().map(|&key| key.to_owned()).collect(),
-                value.into(),
-            ),
-        }
-    }
-
-    pub fn add(path: &Path, keys: &[&str], value: impl Into<Value>) -> Self {
-        Self {
-            path: path.to_owned(),
-            action: Action::Add(
-                keys.iter().map(|&key| key.to_owned()).collect(),
-                value.into(),
-            ),
-        }
-    }
-
-    pub fn file(path: PathBuf, text: impl Into<String>) -> Self {
-        Self {
-            path,
-            action: Action::File(text.into()),
-        }
-    }
-}
 
 /// The command that an entry is for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Entry;
-use crate::helper::Host;
+use crate::hosts::Host;
 use crate::support::edit::contents::Contents;
 use crate::support::{disk, stored, text};
 

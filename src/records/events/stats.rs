@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Signal, What};
-use crate::helper::rounded;
+use crate::support::number::rounded;
 
 /// An event counts half as much after this many seconds: 90 days.
 const HALF_LIFE: f64 = 90.0 * 86_400.0;

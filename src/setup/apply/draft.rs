@@ -7,16 +7,17 @@ use anyhow::Result;
 
 use super::view::Seen;
 use super::{CONVERTED, LINKED};
+use crate::catalog::instructions::instructions;
 use crate::catalog::inventory::{Holds, Scope};
 use crate::catalog::library::Helper;
-use crate::catalog::listing::instructions;
 use crate::context::Kit;
-use crate::helper::{Host, Kind};
+use crate::helper::Kind;
 use crate::hosts::switches::{self, OwnSettings, Subject};
-use crate::hosts::{self, convert};
-use crate::records::changes::{Action, Edit, Entry, Purpose};
+use crate::hosts::{self, Host, convert};
+use crate::records::changes::{Entry, Purpose};
 use crate::resolve::{Outcome, Verdict};
 use crate::setup::Proposal;
+use crate::support::edit::{Action, Edit};
 use crate::support::text;
 
 pub struct Draft<'a> {

@@ -11,12 +11,15 @@ use anyhow::{Result, ensure};
 use self::draft::Draft;
 use self::view::{Seen, cost, see};
 use super::Proposal;
+use crate::catalog::Survey;
 use crate::catalog::inventory::Scope;
-use crate::context::{Kit, Survey};
-use crate::helper::{Host, Kind};
+use crate::context::Kit;
+use crate::helper::Kind;
+use crate::hosts::Host;
 use crate::hosts::switches::{self, Level};
-use crate::records::changes::{Action, Change, Edit, Entry, Purpose, Record};
+use crate::records::changes::{Change, Entry, Purpose, Record};
 use crate::resolve::{self, Outcome, Verdict};
+use crate::support::edit::{Action, Edit};
 use crate::support::{disk, text};
 
 const LINKED: &str = "linked";

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::{CONVERTED, LINKED};
 use crate::catalog::inventory::{self, Holds, Root};
-use crate::helper::{Host, Kind};
-use crate::hosts;
+use crate::helper::Kind;
 use crate::hosts::listing::Item;
 use crate::hosts::switches::{Level, NAME_ONLY};
+use crate::hosts::{self, Host};
 use crate::records::changes::{Change, Plan};
 use crate::resolve::Verdict;
 use crate::setup::Cost;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::records::changes::Action;
+use super::Action;
 use crate::support::disk;
 
 const MAX_CONFIG_BYTES: u64 = 64 << 20;

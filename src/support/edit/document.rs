@@ -9,8 +9,8 @@ use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
+use super::Action;
 use super::contents::Contents;
-use crate::records::changes::Action;
 use crate::support::tree::{self, SyntaxError};
 
 const BOM: &str = "\u{feff}";

@@ -1,0 +1,125 @@
+//! Finds what is wrong with a set-up.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::context::Kit;
+use crate::hosts::{Host, switches};
+use crate::records::changes::Change;
+use crate::support::config_file::read_config;
+use crate::support::finding::Finding;
+use crate::support::{disk, text};
+
+#[derive(Serialize)]
+pub struct Diagnosis {
+    pub checks: Vec<Check>,
+    pub warnings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    pub subject: String,
+    /// None if all is well.
+    pub fix: Option<String>,
+}
+
+impl Kit {
+    pub fn doctor(&self, hosts: &[Host]) -> Diagnosis {
+        let survey = self.survey();
+        let mut checks = Vec::new();
+        let mut check = |subject: &str, fix: Option<String>| {
+            checks.push(Check {
+                subject: subject.to_owned(),
+                fix,
+            })
+        };
+        let failure = |result: Result<()>| {
+            result
+                .err()
+                .map(|error| format!("{error:#}").replace("\nhint:", ";"))
+        };
+        check("kitroute is on PATH", self.path_fix());
+        let writable = self.cache.folder().map(|folder| {
+            disk::lock(&folder.join("probe")).map_err(|error| {
+                format!(
+                    "{}: {error}; make it writable, or every run is slow",
+                    folder.display()
+                )
+            })
+        });
+        check("the cache can be written", writable.and_then(Result::err));
+        check(
+            "the record of changes can be read",
+            failure(self.record().map(drop)),
+        );
+        let errors = self.lint().errors.len();
+        check(
+            "the wiki has no errors",
+            (errors > 0).then(|| {
+                format!(
+                    "run `kitroute wiki lint` to see {}",
+                    text::count(errors, "error")
+                )
+            }),
+        );
+        if self.repo.join(crate::manifest::lock::FILE).exists() {
+            let is_current = self
+                .check(false)
+                .is_ok_and(|report| report.errors.is_empty());
+            check(
+                "the committed manifest passes",
+                (!is_current).then(|| "run `kitroute check` to see why".to_owned()),
+            );
+        }
+        let hosts = self.hosts(hosts);
+        check(
+            "a coding agent is installed",
+            hosts
+                .as_ref()
+                .err()
+                .map(|_| "install one, or name it with --host".to_owned()),
+        );
+        for host in hosts.unwrap_or_default() {
+            let name = text::label(&host);
+            let unreadable =
+                switches::file(host, &self.repo).and_then(|file| read_config(&file).err());
+            check(
+                &format!("{name}: its project settings parse"),
+                unreadable.map(|finding| format!("correct {finding}")),
+            );
+            let init = format!("run `kitroute init --host {name}`");
+            let seats = survey
+                .library
+                .helpers
+                .iter()
+                .filter(|helper| helper.is_own_server())
+                .filter_map(|helper| helper.seat.as_ref());
+            let roots: Vec<_> = seats
+                .flat_map(|seat| seat.ways())
+                .map(|(root, _)| root)
+                .filter(|root| root.hosts.contains(&host))
+                .collect();
+            check(
+                &format!("{name}: the server is registered"),
+                roots.is_empty().then(|| init.clone()),
+            );
+            // The plugin brings its own hooks.
+            if host != Host::ClaudeDesktop && roots.iter().all(|root| root.plugin.is_none()) {
+                let plan = self.draft_setup(vec![host], None).plan(&Default::default());
+                let lacks_hook = plan.is_ok_and(|plan| {
+                    plan.steps
+                        .iter()
+                        .any(|(change, entry)| *change == Change::Add && entry.effect == "hook")
+                });
+                check(
+                    &format!("{name}: the hooks are registered"),
+                    lacks_hook.then_some(init),
+                );
+            }
+        }
+        Diagnosis {
+            checks,
+            warnings: survey.warnings,
+        }
+    }
+}
