@@ -1,79 +1,68 @@
-//! The use cases: one synchronous method each, in a file for each group. Front ends only translate.
+//! What one call works in: the environment, the repository, the settings, the cache, the records and
+//! the findings so far.
 //!
-//! A `Kit` lasts for one call, so every call sees the files as they are now.
+//! A context lasts for one command or one MCP call, so every call sees the files as they are now.
+//! It holds no use case: those are functions in their features' folders.
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 
-use crate::catalog::Survey;
-use crate::catalog::index::Packs;
-use crate::catalog::library::Library;
 use crate::config::Settings;
 use crate::hosts::{self, Host};
-use crate::records::changes::Record;
-use crate::records::changes::record::RecordFile;
-use crate::records::events::{Ledger, Unwritten};
+use crate::records::changes::{Record, RecordFile};
+use crate::records::events::{self, Ledger, Unwritten};
 use crate::records::installs::Installs;
-use crate::resolve::Case;
 use crate::source::Fetcher;
 use crate::support::cache::{Cache, Progress};
 use crate::support::env::Env;
+use crate::support::error::Hinted;
 use crate::support::finding::Finding;
 use crate::support::{disk, text};
 use crate::technology::Technologies;
-use crate::window::Tracker;
 
-/// Where to look. Every command takes these.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct Whereabouts {
-    /// The repository [default: the enclosing git work tree, else the current folder]
-    #[arg(long, global = true, value_name = "DIR")]
+/// An error quotes at most this many characters of a path that an agent gave.
+const SHOWN_PATH_CHARACTERS: usize = 200;
+
+/// Where to look, as the user gave it.
+#[derive(Clone, Debug, Default)]
+pub struct Locations {
+    /// None for the enclosing git work tree, else the current folder.
     pub repo: Option<PathBuf>,
-    /// Another folder of skills; may be repeated
-    #[arg(long, global = true, value_name = "DIR")]
-    pub skills_dir: Vec<PathBuf>,
-    /// Another wiki; may be repeated
-    #[arg(long, global = true, value_name = "DIR")]
-    pub wiki: Vec<PathBuf>,
+    pub skills_dirs: Vec<PathBuf>,
+    pub wiki_dirs: Vec<PathBuf>,
 }
 
-pub struct Kit {
+pub struct Context {
     pub env: Env,
-    /// Canonical.
+    /// The repository's canonical path.
     pub repo: PathBuf,
     /// The working folder within the repository; empty at its root or outside it.
     pub focus: String,
     pub settings: Settings,
     pub cache: Cache,
-    /// The callers work elsewhere: the repository says nothing about their tasks, and its paths are not theirs.
+    /// The caller is another person, over HTTP. The repository says nothing about their tasks, and
+    /// its paths are not theirs to see.
     pub is_shared: bool,
-    /// Opened when first needed.
-    pub packs: OnceLock<Option<Packs>>,
-    /// The client that is calling.
+    /// The name of the client that is calling.
     pub agent: String,
-    pub session: Arc<Session>,
+    /// The events that could not be written. A server hands the same ones to each of its calls.
+    pub unwritten: Arc<Unwritten>,
+    findings: Mutex<BTreeSet<Finding>>,
 }
 
-/// All that one server keeps between calls.
-#[derive(Default)]
-pub struct Session {
-    pub unwritten: Unwritten,
-    pub tracker: Mutex<Tracker>,
-}
-
-impl Kit {
-    pub fn open(env: &Env, whereabouts: &Whereabouts, progress: Progress) -> Result<Self> {
-        Self::with_rules(env, whereabouts, progress, Technologies::shipped)
+impl Context {
+    pub fn open(env: &Env, locations: &Locations, progress: Progress) -> Result<Self> {
+        Self::with_rules(env, locations, progress, Technologies::shipped)
     }
 
-    /// Good for `suggest` alone, which scans nothing.
-    pub fn open_for_prompt(env: &Env, whereabouts: &Whereabouts) -> Result<Self> {
+    /// Opens quickly, by loading only the names of the technologies. Such a context cannot scan.
+    pub fn open_for_prompt(env: &Env, locations: &Locations) -> Result<Self> {
         Self::with_rules(
             env,
-            whereabouts,
+            locations,
             Arc::new(|_, _, _| {}),
             Technologies::names_only,
         )
@@ -81,7 +70,7 @@ impl Kit {
 
     fn with_rules(
         env: &Env,
-        whereabouts: &Whereabouts,
+        locations: &Locations,
         progress: Progress,
         rules: fn() -> Technologies,
     ) -> Result<Self> {
@@ -89,170 +78,137 @@ impl Kit {
             .cwd()
             .canonicalize()
             .unwrap_or_else(|_| env.cwd().to_owned());
-        let enclosing = || {
-            cwd.ancestors()
+        let repo = match &locations.repo {
+            Some(given) => given,
+            None => cwd
+                .ancestors()
                 .find(|folder| folder.join(".git").exists())
-                .unwrap_or(&cwd)
+                .unwrap_or(&cwd),
         };
-        let given = whereabouts.repo.as_deref().unwrap_or_else(enclosing);
-        let repo = folder(env, given, "--repo")?.canonicalize()?;
+        let repo = existing_folder(env, repo, "--repo")?.canonicalize()?;
 
         let mut settings = Settings::load(env, &repo, rules)?;
-        let folders = |given: &[PathBuf], flag| {
-            given
-                .iter()
-                .map(|path| folder(env, path, flag))
-                .collect::<Result<Vec<_>>>()
+        for (place, given) in locations.skills_dirs.iter().enumerate() {
+            let folder = existing_folder(env, given, "--skills-dir")?;
+            settings.config.skills_dirs.insert(place, folder);
+        }
+        for given in &locations.wiki_dirs {
+            settings
+                .config
+                .wiki_dirs
+                .push(existing_folder(env, given, "--wiki")?);
+        }
+
+        let cache_folder = if settings.config.persistence {
+            env.cache_dir()
+        } else {
+            None
         };
-        settings
-            .config
-            .skills_dirs
-            .splice(..0, folders(&whereabouts.skills_dir, "--skills-dir")?);
-        settings
-            .config
-            .wiki_dirs
-            .extend(folders(&whereabouts.wiki, "--wiki")?);
-        let cache = Cache::new(
-            env.cache_dir().filter(|_| settings.config.persistence),
-            &settings.rules_digest,
-            progress,
-        );
         Ok(Self {
             env: env.clone(),
             focus: disk::relative(&repo, &cwd).unwrap_or_default(),
             repo,
+            cache: Cache::new(cache_folder, &settings.rules_digest, progress),
+            findings: Mutex::new(settings.findings.iter().cloned().collect()),
             settings,
-            cache,
             is_shared: false,
-            packs: OnceLock::new(),
             agent: "cli".to_owned(),
-            session: Arc::default(),
+            unwritten: Arc::default(),
         })
     }
 
-    pub fn repo(&self) -> &Path {
-        &self.repo
+    /// Keeps findings for the user. The front end shows those that no report has shown.
+    pub fn report(&self, findings: impl IntoIterator<Item = Finding>) {
+        self.lock_findings().extend(findings);
     }
 
-    /// For serving other people.
-    pub fn shared(self) -> Self {
-        Self {
-            is_shared: true,
-            ..self
-        }
+    /// All that have been reported, in order, each once.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.lock_findings().iter().cloned().collect()
     }
 
+    fn lock_findings(&self) -> MutexGuard<'_, BTreeSet<Finding>> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether anything may be written to disk.
     pub fn persists(&self) -> bool {
         self.settings.config.persistence
     }
 
     pub fn ensure_persists(&self) -> Result<()> {
-        anyhow::ensure!(
+        ensure!(
             self.persists(),
-            "`persistence` is off, so there would be no record of this\nhint: turn it on in the config"
+            Hinted::new(
+                "`persistence` is off, so there would be no record of this",
+                "turn it on in the config"
+            )
         );
         Ok(())
     }
 
-    pub fn config_warnings(&self) -> &[Finding] {
-        &self.settings.findings
-    }
-
-    pub fn in_session(self, session: &Arc<Session>) -> Self {
-        Self {
-            session: session.clone(),
-            ..self
-        }
-    }
-
-    pub fn called_by(self, agent: &str) -> Self {
-        Self {
-            agent: agent.to_owned(),
-            ..self
-        }
-    }
-
-    pub fn case<'a>(&'a self, survey: &'a Survey) -> Case<'a> {
-        let Settings {
-            config,
-            technologies,
-            ..
-        } = &self.settings;
-        Case {
-            profile: &survey.profile,
-            library: &survey.library,
-            technologies,
-            config,
-        }
-    }
-}
-
-/// The absolute path of a folder that the user named with `flag`.
-fn folder(env: &Env, given: &Path, flag: &str) -> Result<PathBuf> {
-    let path = env.resolve(env.cwd(), given);
-    let hint = format!("hint: give {flag} a folder that exists");
-    let metadata = path
-        .metadata()
-        .map_err(|error| match disk::is_absent(&error) {
-            true => anyhow!("{}: no such folder\n{hint}", given.display()),
-            false => anyhow!("{}: {error}\n{hint}", given.display()),
-        })?;
-    if !metadata.is_dir() {
-        bail!("{}: this is a file\n{hint}", given.display());
-    }
-    let climbs = path.components().any(|part| part == Component::ParentDir);
-    Ok(if climbs { path.canonicalize()? } else { path })
-}
-
-#[cfg(not(feature = "embeddings"))]
-impl Kit {
-    const NO_MODEL: &str =
-        "this build of kitroute has no embeddings; install one with `--features embeddings`";
-
-    pub fn embed(&self) -> Result<usize> {
-        bail!(Self::NO_MODEL)
-    }
-
-    pub fn likeness(&self, _: &Library, _: &str) -> Result<Vec<f32>> {
-        bail!(Self::NO_MODEL)
-    }
-}
-
-impl Kit {
-    /// Where the records of changes are kept.
+    /// The folder of the user's records, for a caller that is about to write one.
     pub fn data_folder(&self) -> Result<PathBuf> {
         self.ensure_persists()?;
-        self.env
-            .data_dir()
-            .context("there is no home folder to keep a record in\nhint: set HOME or XDG_DATA_HOME")
+        match self.env.data_dir() {
+            Some(folder) => Ok(folder),
+            None => bail!(Hinted::new(
+                "there is no home folder to keep a record in",
+                "set HOME or XDG_DATA_HOME"
+            )),
+        }
     }
 
+    /// This repository's record of changes, for a caller that is about to write it.
     pub fn record_file(&self) -> Result<RecordFile> {
         Ok(RecordFile::new(&self.data_folder()?, &self.repo))
     }
 
-    /// For reading only: with no home folder, nothing is on record.
+    /// Reads this repository's record of changes. With no home folder, nothing is on record.
     pub fn record(&self) -> Result<Record> {
-        self.env.data_dir().map_or(Ok(Record::default()), |folder| {
-            RecordFile::new(&folder, &self.repo).load()
-        })
-    }
-
-    pub fn installs(&self) -> anyhow::Result<Installs> {
-        self.env
-            .data_dir()
-            .map_or(Ok(Installs::default()), |folder| Installs::load(&folder))
-    }
-
-    pub fn ledger(&self) -> Ledger<'_> {
-        let folder = self.env.data_dir().filter(|_| self.persists());
-        Ledger {
-            folder,
-            repo: (!self.is_shared).then_some(&self.repo),
-            unwritten: &self.session.unwritten,
+        match self.env.data_dir() {
+            Some(folder) => RecordFile::new(&folder, &self.repo).load(),
+            None => Ok(Record::default()),
         }
     }
 
+    /// Reads the record of what kitroute has installed.
+    pub fn installs(&self) -> Result<Installs> {
+        match self.env.data_dir() {
+            Some(folder) => Installs::load(&folder),
+            None => Ok(Installs::default()),
+        }
+    }
+
+    /// The event log.
+    pub fn ledger(&self) -> Ledger<'_> {
+        Ledger {
+            folder: if self.persists() {
+                self.env.data_dir()
+            } else {
+                None
+            },
+            repo: if self.is_shared {
+                None
+            } else {
+                Some(&self.repo)
+            },
+            unwritten: &self.unwritten,
+        }
+    }
+
+    /// A new path at which to keep an earlier version of the helper or page with this id.
+    pub fn backup_place(&self, id: &str) -> Result<PathBuf> {
+        let name = format!(
+            "{}-{}-{}",
+            text::slug(id),
+            self.today(),
+            &events::fresh_id()[..6]
+        );
+        Ok(self.data_folder()?.join("backups").join(name))
+    }
+
+    /// Fetches from any address, for a source that the user has named.
     pub fn fetcher(&self) -> Fetcher<'_> {
         Fetcher {
             env: &self.env,
@@ -261,7 +217,7 @@ impl Kit {
         }
     }
 
-    /// For what an agent or a cloned repository has chosen.
+    /// Fetches only from `manage.allowed_urls`, for what an agent or a cloned repository has chosen.
     pub fn restricted_fetcher(&self) -> Fetcher<'_> {
         Fetcher {
             allowed: Some(&self.settings.config.manage.allowed_urls),
@@ -269,60 +225,71 @@ impl Kit {
         }
     }
 
-    pub fn backup_place(&self, id: &str) -> Result<PathBuf> {
-        let name = format!(
-            "{}-{}-{}",
-            crate::support::text::slug(id),
-            self.today(),
-            &crate::records::events::fresh_id()[..6]
-        );
-        Ok(self.data_folder()?.join("backups").join(name))
-    }
-
-    /// `path` with every link resolved, if an agent may read there.
+    /// `path` with every link resolved, if an agent may read there: in the repository, or in one of
+    /// `read_dirs`.
     pub fn readable(&self, path: &str) -> Result<PathBuf> {
-        let (joined, shown) = (
-            self.env.resolve(&self.repo, Path::new(path)),
-            text::shorten(path, 200),
-        );
-        let allowed = self
-            .settings
-            .config
-            .read_dirs
-            .iter()
-            .filter_map(|folder| folder.canonicalize().ok())
-            .chain([self.repo.clone()]);
-        // What lies outside must not be told from what is missing there.
+        let joined = self.env.resolve(&self.repo, Path::new(path));
+        let shown = text::shorten(path, SHOWN_PATH_CHARACTERS);
+        // The nearest folder that exists decides, so that an agent cannot tell what exists outside.
         let nearest = joined
             .ancestors()
             .find_map(|path| path.canonicalize().ok())
             .unwrap_or_default();
+        let read_dirs = &self.settings.config.read_dirs;
+        let is_allowed = nearest.starts_with(&self.repo)
+            || read_dirs.iter().any(|folder| {
+                folder
+                    .canonicalize()
+                    .is_ok_and(|real| nearest.starts_with(real))
+            });
         ensure!(
-            allowed
-                .into_iter()
-                .any(|folder| nearest.starts_with(folder)),
-            "{shown}: it is outside the repository\nhint: the user can name its folder in `read_dirs`, in their own config"
+            is_allowed,
+            Hinted::new(
+                format!("{shown}: it is outside the repository"),
+                "the user can name its folder in `read_dirs`, in their own config"
+            )
         );
         joined
             .canonicalize()
             .with_context(|| format!("{shown}: not found"))
     }
 
+    /// The date, as in `2026-01-31`.
     pub fn today(&self) -> String {
         self.env.now().strftime("%Y-%m-%d").to_string()
     }
 
-    /// `given`, or else the hosts that are on this machine.
+    /// `given`, or else the hosts that are on this machine; in order, each once.
     pub fn hosts(&self, given: &[Host]) -> Result<Vec<Host>> {
-        let hosts: BTreeSet<Host> = if given.is_empty() {
-            hosts::found(&self.env).collect()
-        } else {
-            given.iter().copied().collect()
-        };
+        let mut chosen: BTreeSet<Host> = given.iter().copied().collect();
+        if chosen.is_empty() {
+            chosen.extend(hosts::found(&self.env));
+        }
         ensure!(
-            !hosts.is_empty(),
-            "no coding agent was found on this machine\nhint: name one, as in --host claude"
+            !chosen.is_empty(),
+            Hinted::new(
+                "no coding agent was found on this machine",
+                "name one, as in --host claude"
+            )
         );
-        Ok(hosts.into_iter().collect())
+        Ok(chosen.into_iter().collect())
     }
+}
+
+/// The absolute path of a folder that the user named with `flag`.
+fn existing_folder(env: &Env, given: &Path, flag: &str) -> Result<PathBuf> {
+    let path = env.resolve(env.cwd(), given);
+    let cause = match path.metadata() {
+        Ok(metadata) if metadata.is_dir() => {
+            let climbs = path.components().any(|part| part == Component::ParentDir);
+            return Ok(if climbs { path.canonicalize()? } else { path });
+        }
+        Ok(_) => "this is a file".to_owned(),
+        Err(error) if disk::is_absent(&error) => "no such folder".to_owned(),
+        Err(error) => error.to_string(),
+    };
+    bail!(Hinted::new(
+        format!("{}: {cause}", given.display()),
+        format!("give {flag} a folder that exists")
+    ))
 }

@@ -5,9 +5,11 @@ use anyhow::{Result, bail};
 use super::picture::{Graph, Node};
 use crate::catalog::library::Helper;
 use crate::catalog::wiki::{self, Layer, Link, LinkKind};
-use crate::context::Kit;
-use crate::resolve::{self, Outcome, Verdict};
+use crate::catalog::{self, Wikis};
+use crate::context::Context;
+use crate::resolve::{self, Case, Outcome, Verdict};
 use crate::scan::Profile;
+use crate::search;
 use crate::support::text;
 
 /// A picture of more is no longer read.
@@ -107,135 +109,133 @@ fn links_of(links: &[Link], conflicts: Option<&Vec<String>>) -> Vec<(Vec<String>
         .collect()
 }
 
-impl Kit {
-    /// What lies next to a helper, a note or a technology; with no name, this repository's manifest.
-    pub fn graph(&self, name: Option<&str>) -> Result<Graph> {
-        let (mut survey, technologies) = (self.survey(), &self.settings.technologies);
-        let Some(name) = name else {
-            return Ok(of_manifest(
-                &resolve::decide(self.case(&survey), &[]),
-                &survey.profile,
-            ));
-        };
-        self.admit_named(&mut survey.library, name);
-        let meant = survey.library.matching(name);
-        let linked: Vec<Link> = meant
-            .iter()
-            .flat_map(|&slot| survey.library.helpers[slot].page().links.clone())
-            .collect();
-        linked
-            .iter()
-            .take(MAX_NEIGHBOURS)
-            .for_each(|link| self.admit_named(&mut survey.library, &link.target));
+/// What lies next to a helper, a note or a technology; with no name, this repository's manifest.
+pub fn graph(context: &Context, name: Option<&str>) -> Result<Graph> {
+    let (mut survey, technologies) = (catalog::survey(context), &context.settings.technologies);
+    let Some(name) = name else {
+        return Ok(of_manifest(
+            &resolve::decide(Case::new(&context.settings, &survey), &[]),
+            &survey.profile,
+        ));
+    };
+    survey.admit_named(name);
+    let meant = survey.library.matching(name);
+    let linked: Vec<Link> = meant
+        .iter()
+        .flat_map(|&slot| survey.library.helpers[slot].page().links.clone())
+        .collect();
+    linked
+        .iter()
+        .take(MAX_NEIGHBOURS)
+        .for_each(|link| survey.admit_named(&link.target));
 
-        let gist = meant.first().map(|&slot| {
-            format!(
-                "{}: {}",
-                survey.library.helpers[slot].name, survey.library.helpers[slot].description
-            )
-        });
-        let mut alike: Vec<(usize, f32)> = gist
-            .map(|gist| self.cosines(&mut survey, &gist))
-            .unwrap_or_default()
-            .into_iter()
-            .enumerate()
-            .collect();
-        alike.retain(|(slot, cosine)| *cosine >= SIMILAR && !meant.contains(slot));
-        alike.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let gist = meant.first().map(|&slot| {
+        format!(
+            "{}: {}",
+            survey.library.helpers[slot].name, survey.library.helpers[slot].description
+        )
+    });
+    let mut alike: Vec<(usize, f32)> = gist
+        .map(|gist| search::cosines(context, &mut survey, &gist))
+        .unwrap_or_default()
+        .into_iter()
+        .enumerate()
+        .collect();
+    alike.retain(|(slot, cosine)| *cosine >= SIMILAR && !meant.contains(slot));
+    alike.sort_by(|a, b| b.1.total_cmp(&a.1));
 
-        // Every node that could be drawn, with the ids that it answers to and its links.
-        let verdicts = resolve::decide(self.case(&survey), &[]);
-        let notes = self
-            .loose_pages(&mut Vec::new())
-            .into_iter()
-            .filter(|page| page.kind.is_none() && page.layer != Layer::Imported);
-        let note = |page: wiki::Page| {
-            (
-                Node {
-                    id: page.id.clone(),
-                    label: page.id.clone(),
-                    kind: "note".to_owned(),
-                    details: vec![page.path],
-                },
-                page.id,
-                links_of(&page.links, None),
-            )
-        };
-        let helper = |verdict: &Verdict<'_>| {
-            let page = verdict.helper.page();
-            (
-                of_helper(verdict),
-                page.id.clone(),
-                links_of(&page.links, page.fields.conflicts.as_ref()),
-            )
-        };
-        let all: Vec<_> = verdicts.iter().map(helper).chain(notes.map(note)).collect();
-        let find = |ids: &[String]| {
-            all.iter()
-                .position(|(node, page, _)| ids.contains(&node.id) || ids.contains(page))
-        };
-        let centres: Vec<usize> = if meant.is_empty() {
-            Vec::from_iter(find(&wiki::targets(name)))
-        } else {
-            meant
-        };
-        let rule = technologies
-            .find(name.trim_start_matches("technology/"))
-            .filter(|_| !name.contains('/') || name.starts_with("technology/"));
-        if centres.is_empty() && rule.is_none() {
-            bail!(
-                "{}",
-                survey
-                    .library
-                    .unknown(name, technologies.all().iter().map(|rule| rule.id.as_str()))
-            );
-        }
-
-        let mut graph = Graph::default();
-        let require = |graph: &mut Graph, slot: usize, id: &str| {
-            let (helper, technology) = (
-                graph.add(all[slot].0.clone()),
-                graph.add(of_technology(id, technologies.name(id), &survey.profile)),
-            );
-            graph.join(&helper, &technology, "requires");
-        };
-        for &centre in &centres {
-            graph.add(all[centre].0.clone());
-            verdicts
-                .get(centre)
-                .into_iter()
-                .flat_map(|verdict| verdict.helper.needs.technologies())
-                .for_each(|id| require(&mut graph, centre, id));
-            let outgoing = all[centre]
-                .2
-                .iter()
-                .filter_map(|(ids, kind)| Some((centre, find(ids)?, *kind)));
-            let similar = alike
-                .iter()
-                .take(5)
-                .filter(|_| centre == centres[0])
-                .map(|(slot, _)| (centre, *slot, "similar"));
-            let is_centre =
-                |ids: &[String]| ids.contains(&all[centre].0.id) || ids.contains(&all[centre].1);
-            let incoming = all.iter().enumerate().flat_map(|(slot, (.., links))| {
-                links
-                    .iter()
-                    .filter(|(ids, _)| is_centre(ids))
-                    .map(move |(_, kind)| (slot, centre, *kind))
-            });
-            for (from, to, kind) in similar.chain(outgoing).chain(incoming).take(MAX_NEIGHBOURS) {
-                let [from, to] = [from, to].map(|slot| graph.add(all[slot].0.clone()));
-                graph.join(&from, &to, kind);
-            }
-        }
-        if let Some(rule) = rule {
-            graph.add(of_technology(&rule.id, &rule.name, &survey.profile));
-            let needs_it = |helper: &Helper| helper.needs.technologies().any(|id| id == rule.id);
-            (0..verdicts.len())
-                .filter(|&slot| needs_it(verdicts[slot].helper))
-                .take(MAX_NEIGHBOURS)
-                .for_each(|slot| require(&mut graph, slot, &rule.id));
-        }
-        Ok(graph)
+    // Every node that could be drawn, with the ids that it answers to and its links.
+    let verdicts = resolve::decide(Case::new(&context.settings, &survey), &[]);
+    let notes = Wikis::open(context)
+        .loose_pages()
+        .into_iter()
+        .filter(|page| page.kind.is_none() && page.layer != Layer::Imported);
+    let note = |page: wiki::Page| {
+        (
+            Node {
+                id: page.id.clone(),
+                label: page.id.clone(),
+                kind: "note".to_owned(),
+                details: vec![page.path],
+            },
+            page.id,
+            links_of(&page.links, None),
+        )
+    };
+    let helper = |verdict: &Verdict<'_>| {
+        let page = verdict.helper.page();
+        (
+            of_helper(verdict),
+            page.id.clone(),
+            links_of(&page.links, page.fields.conflicts.as_ref()),
+        )
+    };
+    let all: Vec<_> = verdicts.iter().map(helper).chain(notes.map(note)).collect();
+    let find = |ids: &[String]| {
+        all.iter()
+            .position(|(node, page, _)| ids.contains(&node.id) || ids.contains(page))
+    };
+    let centres: Vec<usize> = if meant.is_empty() {
+        Vec::from_iter(find(&wiki::targets(name)))
+    } else {
+        meant
+    };
+    let rule = technologies
+        .find(name.trim_start_matches("technology/"))
+        .filter(|_| !name.contains('/') || name.starts_with("technology/"));
+    if centres.is_empty() && rule.is_none() {
+        bail!(
+            "{}",
+            survey
+                .library
+                .unknown(name, technologies.all().iter().map(|rule| rule.id.as_str()))
+        );
     }
+
+    let mut graph = Graph::default();
+    let require = |graph: &mut Graph, slot: usize, id: &str| {
+        let (helper, technology) = (
+            graph.add(all[slot].0.clone()),
+            graph.add(of_technology(id, technologies.name(id), &survey.profile)),
+        );
+        graph.join(&helper, &technology, "requires");
+    };
+    for &centre in &centres {
+        graph.add(all[centre].0.clone());
+        verdicts
+            .get(centre)
+            .into_iter()
+            .flat_map(|verdict| verdict.helper.needs.technologies())
+            .for_each(|id| require(&mut graph, centre, id));
+        let outgoing = all[centre]
+            .2
+            .iter()
+            .filter_map(|(ids, kind)| Some((centre, find(ids)?, *kind)));
+        let similar = alike
+            .iter()
+            .take(5)
+            .filter(|_| centre == centres[0])
+            .map(|(slot, _)| (centre, *slot, "similar"));
+        let is_centre =
+            |ids: &[String]| ids.contains(&all[centre].0.id) || ids.contains(&all[centre].1);
+        let incoming = all.iter().enumerate().flat_map(|(slot, (.., links))| {
+            links
+                .iter()
+                .filter(|(ids, _)| is_centre(ids))
+                .map(move |(_, kind)| (slot, centre, *kind))
+        });
+        for (from, to, kind) in similar.chain(outgoing).chain(incoming).take(MAX_NEIGHBOURS) {
+            let [from, to] = [from, to].map(|slot| graph.add(all[slot].0.clone()));
+            graph.join(&from, &to, kind);
+        }
+    }
+    if let Some(rule) = rule {
+        graph.add(of_technology(&rule.id, &rule.name, &survey.profile));
+        let needs_it = |helper: &Helper| helper.needs.technologies().any(|id| id == rule.id);
+        (0..verdicts.len())
+            .filter(|&slot| needs_it(verdicts[slot].helper))
+            .take(MAX_NEIGHBOURS)
+            .for_each(|slot| require(&mut graph, slot, &rule.id));
+    }
+    Ok(graph)
 }

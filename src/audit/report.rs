@@ -10,18 +10,18 @@ use serde::Serialize;
 use super::picture::Graph;
 use super::{Duplicate, Invoked, NearMiss, Problem, Usage, Vocabulary};
 use crate::audit;
-use crate::catalog::Survey;
 use crate::catalog::library::Helper;
-use crate::context::Kit;
+use crate::catalog::{self, Survey};
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::listing::Bill;
 use crate::hosts::mandates::Mandates;
 use crate::hosts::transcripts::{self, Coverage};
 use crate::hosts::{self, Host};
 use crate::records::events::Observed;
-use crate::resolve::{self, Outcome};
+use crate::resolve::{self, Case, Outcome};
 use crate::scan::Detection;
-use crate::setup::apply::{Apply, Occasion};
+use crate::setup::apply::{Apply, Occasion, propose_for};
 use crate::support::finding::{Code, Finding};
 use crate::support::text;
 
@@ -103,226 +103,225 @@ pub struct Row {
     pub last_used: Option<Timestamp>,
 }
 
-impl Kit {
-    /// `server_tokens` is what kitroute's own server adds to a prompt.
-    pub fn audit(&self, hosts: &[Host], server_tokens: usize) -> Result<Audit> {
-        let survey = self.survey();
-        let (helpers, mut warnings) = (&survey.library.helpers, survey.warnings.clone());
-        let vocabulary = Vocabulary::new(helpers);
-        let mut files = transcripts::files(&self.env);
-        files.retain(|(host, _)| hosts.is_empty() || hosts.contains(host));
-        let usage = Usage::read(
-            &files,
-            helpers,
-            &vocabulary,
-            self.cache.counter("reading transcripts", files.len()),
-        );
-        let mandates = [Host::Claude, Host::Codex]
-            .map(|host| (host, Mandates::read(host, &self.env, &self.repo)))
-            .into();
-        let invoked = usage.invoked(helpers, &mandates);
-        let used: BTreeMap<&str, &Invoked> = invoked
-            .iter()
-            .filter(|one| one.installed && one.count > 0)
-            .map(|one| (one.id.as_str(), one))
-            .collect();
-        if hosts.is_empty() && !files.is_empty() {
-            let observed = Observed {
-                uses: used
-                    .values()
-                    .map(|one| (one.id.clone(), (one.count, one.last_used)))
-                    .collect(),
-            };
-            warnings.extend(
-                self.ledger()
-                    .observe(observed, |id| {
-                        helpers
-                            .iter()
-                            .any(|helper| helper.seat.is_some() && helper.id == id)
-                    })
-                    .err()
-                    .map(|error| {
-                        Finding::new(
-                            Code::Unreadable,
-                            &self.repo,
-                            format!("the usage will not count in the ranking: {error:#}"),
-                        )
-                    }),
-            );
-        }
-
-        // A skill that our own server hands out leaves no trace of its own in a transcript.
-        let (experience, verdicts) = (
-            self.ledger().experience(&self.cache),
-            resolve::decide(self.case(&survey), &[]),
-        );
-        let row = |verdict: &resolve::Verdict<'_>| {
-            let (helper, stats) = (verdict.helper, experience.skills.get(&verdict.helper.id));
-            let (seen, own) = (
-                used.get(helper.id.as_str()),
-                stats.map_or(0, |stats| {
-                    stats.served + stats.uses()
-                        - stats.uses_by_agent.get("transcripts").unwrap_or(&0)
-                }),
-            );
-            Row {
-                id: helper.id.clone(),
-                name: helper.name.clone(),
-                kind: helper.kind,
-                description: helper.description.clone(),
-                listing_tokens: helper.listing_tokens(),
-                verdict: verdict.outcome,
-                reason: verdict.reason.clone(),
-                uses: own + seen.map_or(0, |seen| seen.count),
-                last_used: seen
-                    .and_then(|seen| seen.last_used)
-                    .max(stats.and_then(|stats| stats.last_used())),
-            }
-        };
-        let rows: Vec<Row> = verdicts
-            .iter()
-            .take_while(|verdict| verdict.helper.seat.is_some())
-            .map(row)
-            .collect();
-        // What is said of a skill need not be said again of its exact copy.
-        let texts: BTreeMap<&str, &str> = helpers
-            .iter()
-            .map(|helper| (helper.id.as_str(), helper.sha256.as_str()))
-            .collect();
-        let is_own_case = |helper: &Helper| {
-            helper.seat.as_ref().is_some_and(|seat| {
-                !seat.is_built_in()
-                    && seat
-                        .shadowed_by
-                        .as_deref()
-                        .and_then(|first| texts.get(first))
-                        != Some(&helper.sha256.as_str())
-            })
-        };
-        let skills = || {
-            helpers
-                .par_iter()
-                .enumerate()
-                .filter(|(_, helper)| helper.kind == Kind::Skill && is_own_case(helper))
-        };
-        let used_texts: BTreeSet<&str> = rows
-            .iter()
-            .zip(helpers)
-            .filter(|(row, _)| row.uses > 0)
-            .map(|(_, helper)| helper.sha256.as_str())
-            .collect();
-        let mut near_misses: Vec<NearMiss> = skills()
-            .filter(|(_, skill)| !used_texts.contains(skill.sha256.as_str()))
-            .filter_map(|(slot, skill)| vocabulary.near_miss(slot, skill, &usage.overlap))
-            .collect();
-        near_misses.sort_by(|a, b| b.score.total_cmp(&a.score));
-        near_misses.truncate(NEAR_MISSES);
-        let has_prompts = usage.overlap.prompts > 0;
-        let meets_prompts = |slot: usize| {
-            has_prompts.then(|| rows[slot].uses > 0 || vocabulary.overlaps(slot, &usage.overlap))
-        };
-
-        let hosts = self.hosts(hosts).unwrap_or_else(|_| vec![Host::Claude]);
-        let used = rows.iter().filter(|row| row.uses > 0).count();
-        let mut costs = Vec::new();
-        for &host in &hosts {
-            match self.host_cost(&survey, host, server_tokens, &rows) {
-                Ok(cost) => costs.push(cost),
-                Err(error) => warnings.push(Finding::new(
-                    Code::Syntax,
-                    &self.repo,
-                    format!(
-                        "no cost for {}: {}",
-                        text::label(&host),
-                        text::one_line(&format!("{error:#}"))
-                    ),
-                )),
-            }
-        }
-        Ok(Audit {
-            schema: 1,
-            generated_at: self.env.now(),
-            cost: Costs {
-                hosts: costs,
-                installed: rows.len(),
-                used,
-                estimates: ESTIMATES,
-            },
-            duplicates: audit::duplicates(helpers, &hosts),
-            description_problems: skills()
-                .flat_map_iter(|(slot, skill)| audit::problems(skill, meets_prompts(slot)))
+/// `server_tokens` is what kitroute's own server adds to a prompt.
+pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<Audit> {
+    let survey = catalog::survey(context);
+    let (helpers, mut warnings) = (&survey.library.helpers, context.findings());
+    let vocabulary = Vocabulary::new(helpers);
+    let mut files = transcripts::files(&context.env);
+    files.retain(|(host, _)| hosts.is_empty() || hosts.contains(host));
+    let usage = Usage::read(
+        &files,
+        helpers,
+        &vocabulary,
+        context.cache.counter("reading transcripts", files.len()),
+    );
+    let mandates = [Host::Claude, Host::Codex]
+        .map(|host| (host, Mandates::read(host, &context.env, &context.repo)))
+        .into();
+    let invoked = usage.invoked(helpers, &mandates);
+    let used: BTreeMap<&str, &Invoked> = invoked
+        .iter()
+        .filter(|one| one.installed && one.count > 0)
+        .map(|one| (one.id.as_str(), one))
+        .collect();
+    if hosts.is_empty() && !files.is_empty() {
+        let observed = Observed {
+            uses: used
+                .values()
+                .map(|one| (one.id.clone(), (one.count, one.last_used)))
                 .collect(),
-            dormant: dormant(&rows, helpers, &near_misses, &usage),
-            transcripts: Transcripts {
-                basis: basis(&usage),
-                prompts: usage.overlap.prompts,
-                tool_calls: usage.calls,
-                coverage: usage.coverage,
-            },
-            graph: crate::audit::graph::of_manifest(&verdicts, &survey.profile),
-            stack: survey.profile.technologies.clone(),
-            helpers: rows,
-            invoked,
-            near_misses,
-            warnings,
-        })
+        };
+        warnings.extend(
+            context
+                .ledger()
+                .observe(observed, |id| {
+                    helpers
+                        .iter()
+                        .any(|helper| helper.seat.is_some() && helper.id == id)
+                })
+                .err()
+                .map(|error| {
+                    Finding::new(
+                        Code::Unreadable,
+                        &context.repo,
+                        format!("the usage will not count in the ranking: {error:#}"),
+                    )
+                }),
+        );
     }
 
-    fn host_cost(
-        &self,
-        survey: &Survey,
-        host: Host,
-        server_tokens: usize,
-        rows: &[Row],
-    ) -> Result<HostCost> {
-        let cost = |lazy| {
-            let proposal = self.propose_for(
-                survey,
-                &Apply {
-                    host: vec![host],
-                    lazy,
-                    ..Apply::default()
-                },
-                Occasion::Hypothetical,
-            )?;
-            anyhow::Ok(
-                proposal
-                    .costs
-                    .into_iter()
-                    .map(|cost| cost.bills)
-                    .next()
-                    .unwrap_or_default(),
-            )
-        };
-        let ([now, after_apply], [_, lazy]) = (cost(false)?, cost(true)?);
-        let is_seen = |helper: &Helper| {
-            helper.kind != Kind::Mcp
-                && helper
-                    .seat
-                    .as_ref()
-                    .is_some_and(|seat| seat.hosts().contains(&host))
-        };
-        let used = rows
-            .iter()
-            .zip(&survey.library.helpers)
-            .filter(|(row, helper)| row.uses > 0 && is_seen(helper))
-            .count();
-        let format = hosts::places()[&host].listing;
-        let through_server = Bill {
-            tokens: lazy.tokens + server_tokens,
-            whole_tokens: lazy.whole_tokens + server_tokens,
-            ..lazy
-        };
-        Ok(HostCost {
-            host,
-            measured: format.is_measured(),
-            budget: format.budget(),
-            tokens_per_used_helper: now.tokens.checked_div(used),
-            now,
-            after_apply,
-            through_server,
+    // A skill that our own server hands out leaves no trace of its own in a transcript.
+    let (experience, verdicts) = (
+        context.ledger().experience(&context.cache),
+        resolve::decide(Case::new(&context.settings, &survey), &[]),
+    );
+    let row = |verdict: &resolve::Verdict<'_>| {
+        let (helper, stats) = (verdict.helper, experience.skills.get(&verdict.helper.id));
+        let (seen, own) = (
+            used.get(helper.id.as_str()),
+            stats.map_or(0, |stats| {
+                stats.served + stats.uses() - stats.uses_by_agent.get("transcripts").unwrap_or(&0)
+            }),
+        );
+        Row {
+            id: helper.id.clone(),
+            name: helper.name.clone(),
+            kind: helper.kind,
+            description: helper.description.clone(),
+            listing_tokens: helper.listing_tokens(),
+            verdict: verdict.outcome,
+            reason: verdict.reason.clone(),
+            uses: own + seen.map_or(0, |seen| seen.count),
+            last_used: seen
+                .and_then(|seen| seen.last_used)
+                .max(stats.and_then(|stats| stats.last_used())),
+        }
+    };
+    let rows: Vec<Row> = verdicts
+        .iter()
+        .take_while(|verdict| verdict.helper.seat.is_some())
+        .map(row)
+        .collect();
+    // What is said of a skill need not be said again of its exact copy.
+    let texts: BTreeMap<&str, &str> = helpers
+        .iter()
+        .map(|helper| (helper.id.as_str(), helper.sha256.as_str()))
+        .collect();
+    let is_own_case = |helper: &Helper| {
+        helper.seat.as_ref().is_some_and(|seat| {
+            !seat.is_built_in()
+                && seat
+                    .shadowed_by
+                    .as_deref()
+                    .and_then(|first| texts.get(first))
+                    != Some(&helper.sha256.as_str())
         })
+    };
+    let skills = || {
+        helpers
+            .par_iter()
+            .enumerate()
+            .filter(|(_, helper)| helper.kind == Kind::Skill && is_own_case(helper))
+    };
+    let used_texts: BTreeSet<&str> = rows
+        .iter()
+        .zip(helpers)
+        .filter(|(row, _)| row.uses > 0)
+        .map(|(_, helper)| helper.sha256.as_str())
+        .collect();
+    let mut near_misses: Vec<NearMiss> = skills()
+        .filter(|(_, skill)| !used_texts.contains(skill.sha256.as_str()))
+        .filter_map(|(slot, skill)| vocabulary.near_miss(slot, skill, &usage.overlap))
+        .collect();
+    near_misses.sort_by(|a, b| b.score.total_cmp(&a.score));
+    near_misses.truncate(NEAR_MISSES);
+    let has_prompts = usage.overlap.prompts > 0;
+    let meets_prompts = |slot: usize| {
+        has_prompts.then(|| rows[slot].uses > 0 || vocabulary.overlaps(slot, &usage.overlap))
+    };
+
+    let hosts = context.hosts(hosts).unwrap_or_else(|_| vec![Host::Claude]);
+    let used = rows.iter().filter(|row| row.uses > 0).count();
+    let mut costs = Vec::new();
+    for &host in &hosts {
+        match host_cost(context, &survey, host, server_tokens, &rows) {
+            Ok(cost) => costs.push(cost),
+            Err(error) => warnings.push(Finding::new(
+                Code::Syntax,
+                &context.repo,
+                format!(
+                    "no cost for {}: {}",
+                    text::label(&host),
+                    text::one_line(&format!("{error:#}"))
+                ),
+            )),
+        }
     }
+    Ok(Audit {
+        schema: 1,
+        generated_at: context.env.now(),
+        cost: Costs {
+            hosts: costs,
+            installed: rows.len(),
+            used,
+            estimates: ESTIMATES,
+        },
+        duplicates: audit::duplicates(helpers, &hosts),
+        description_problems: skills()
+            .flat_map_iter(|(slot, skill)| audit::problems(skill, meets_prompts(slot)))
+            .collect(),
+        dormant: dormant(&rows, helpers, &near_misses, &usage),
+        transcripts: Transcripts {
+            basis: basis(&usage),
+            prompts: usage.overlap.prompts,
+            tool_calls: usage.calls,
+            coverage: usage.coverage,
+        },
+        graph: crate::audit::graph::of_manifest(&verdicts, &survey.profile),
+        stack: survey.profile.technologies.clone(),
+        helpers: rows,
+        invoked,
+        near_misses,
+        warnings,
+    })
+}
+
+fn host_cost(
+    context: &Context,
+    survey: &Survey,
+    host: Host,
+    server_tokens: usize,
+    rows: &[Row],
+) -> Result<HostCost> {
+    let cost = |lazy| {
+        let proposal = propose_for(
+            context,
+            survey,
+            &Apply {
+                host: vec![host],
+                lazy,
+                ..Apply::default()
+            },
+            Occasion::Hypothetical,
+        )?;
+        anyhow::Ok(
+            proposal
+                .costs
+                .into_iter()
+                .map(|cost| cost.bills)
+                .next()
+                .unwrap_or_default(),
+        )
+    };
+    let ([now, after_apply], [_, lazy]) = (cost(false)?, cost(true)?);
+    let is_seen = |helper: &Helper| {
+        helper.kind != Kind::Mcp
+            && helper
+                .seat
+                .as_ref()
+                .is_some_and(|seat| seat.hosts().contains(&host))
+    };
+    let used = rows
+        .iter()
+        .zip(&survey.library.helpers)
+        .filter(|(row, helper)| row.uses > 0 && is_seen(helper))
+        .count();
+    let format = hosts::places()[&host].listing;
+    let through_server = Bill {
+        tokens: lazy.tokens + server_tokens,
+        whole_tokens: lazy.whole_tokens + server_tokens,
+        ..lazy
+    };
+    Ok(HostCost {
+        host,
+        measured: format.is_measured(),
+        budget: format.budget(),
+        tokens_per_used_helper: now.tokens.checked_div(used),
+        now,
+        after_apply,
+        through_server,
+    })
 }
 
 fn basis(usage: &Usage) -> String {

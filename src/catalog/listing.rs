@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
+use super::Wikis;
 use super::inventory::Scope;
 use super::library::Helper;
-use crate::context::Kit;
+use crate::catalog;
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::support::finding::Finding;
@@ -72,24 +74,24 @@ impl Listed {
     }
 }
 
-impl Kit {
-    /// Installed helpers, and with `all` the catalog's too.
-    pub fn list(&self, kind: Option<Kind>, all: bool) -> Listing {
-        let (mut library, warnings) = self.library();
-        if all {
-            self.packed_pages().for_each(|page| _ = library.admit(page));
-        }
-        let wanted = |helper: &&Helper| {
-            (all || helper.is_installed()) && kind.is_none_or(|kind| helper.kind == kind)
-        };
-        Listing {
-            results: library
-                .helpers
-                .iter()
-                .filter(wanted)
-                .map(Listed::new)
-                .collect(),
-            warnings,
-        }
+/// Installed helpers, and with `all` the catalog's too.
+pub fn list(context: &Context, kind: Option<Kind>, all: bool) -> Listing {
+    let mut library = catalog::library(context);
+    if all {
+        Wikis::open(context)
+            .packed_pages()
+            .for_each(|page| _ = library.admit(page));
+    }
+    let wanted = |helper: &&Helper| {
+        (all || helper.is_installed()) && kind.is_none_or(|kind| helper.kind == kind)
+    };
+    Listing {
+        results: library
+            .helpers
+            .iter()
+            .filter(wanted)
+            .map(Listed::new)
+            .collect(),
+        warnings: context.findings(),
     }
 }

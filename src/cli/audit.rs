@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
 use super::Status;
 use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui, WIDTH};
 use crate::audit::report::Audit;
-use crate::context::Kit;
+use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::listing::Bill;
-use crate::mcp;
 use crate::support::env::Env;
 use crate::support::{disk, text};
+use crate::{audit, mcp};
 
 const ROWS: usize = 8;
 
@@ -31,8 +31,8 @@ pub struct Args {
     host: Vec<Host>,
 }
 
-pub fn run(args: &Args, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let audit = kit.audit(&args.host, mcp::prompt_tokens())?;
+pub fn run(args: &Args, env: &Env, context: &Context, ui: &Ui) -> Result<Status> {
+    let audit = audit::report::audit(context, &args.host, mcp::prompt_tokens())?;
     let save = |path: PathBuf, contents: String| {
         disk::publish(&env.cwd().join(&path), contents.as_bytes())
             .with_context(|| format!("{}: not written", path.display()))

@@ -8,13 +8,13 @@ use serde_json::json;
 
 use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
-use crate::context::Kit;
+use crate::context::Context;
 use crate::hosts::Host;
 use crate::mcp::ToolSet;
 use crate::records::changes::Change;
 use crate::records::changes::step::Step;
-use crate::setup::Proposal;
 use crate::setup::apply::Apply;
+use crate::setup::{self, Proposal};
 use crate::support::text;
 
 /// From this many changes to one file, those with one reason share a row.
@@ -88,11 +88,11 @@ pub fn apply(
         mut request,
         mut consent,
     }: ApplyArgs,
-    kit: &Kit,
+    context: &Context,
     ui: &Ui,
 ) -> Result<Status> {
-    consent.yes |= kit.is_automatic();
-    let mut proposal = kit.propose_apply(&request)?;
+    consent.yes |= setup::apply::is_automatic(context);
+    let mut proposal = setup::apply::propose_apply(context, &request)?;
     if ui.can_ask()
         && !consent.yes
         && !consent.dry_run
@@ -106,14 +106,14 @@ pub fn apply(
             "y" | "yes" => {}
             "s" | "select" => {
                 select(&proposal, &mut request, ui)?;
-                proposal = kit.propose_apply(&request)?;
+                proposal = setup::apply::propose_apply(context, &request)?;
             }
             _ => return finish(&proposal, false, false, ui),
         }
-        kit.carry_out(&proposal)?;
+        setup::carry_out(context, &proposal)?;
         return finish(&proposal, true, false, ui);
     }
-    settle(&proposal, consent, kit, ui)
+    settle(&proposal, consent, context, ui)
 }
 
 fn select(proposal: &Proposal, request: &mut Apply, ui: &Ui) -> Result<()> {
@@ -140,16 +140,16 @@ fn select(proposal: &Proposal, request: &mut Apply, ui: &Ui) -> Result<()> {
     Ok(())
 }
 
-pub fn undo(args: &UndoArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn undo(args: &UndoArgs, context: &Context, ui: &Ui) -> Result<Status> {
     settle(
-        &kit.propose_undo(&args.host, args.all)?,
+        &setup::propose_undo(context, &args.host, args.all)?,
         args.consent,
-        kit,
+        context,
         ui,
     )
 }
 
-pub fn init(args: &InitArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn init(args: &InitArgs, context: &Context, ui: &Ui) -> Result<Status> {
     let sets: Vec<String> = args
         .tools
         .iter()
@@ -157,15 +157,20 @@ pub fn init(args: &InitArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
         .collect();
     let tools = (args.tools != [ToolSet::Core]).then(|| sets.join(","));
     settle(
-        &kit.propose_init(&args.host, tools.as_deref(), !args.no_skills_folder)?,
+        &setup::init::propose_init(
+            context,
+            &args.host,
+            tools.as_deref(),
+            !args.no_skills_folder,
+        )?,
         args.consent,
-        kit,
+        context,
         ui,
     )
 }
 
-pub fn dismiss(args: &DismissArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let dismissed = kit.dismiss(args.name.as_deref(), args.undo)?;
+pub fn dismiss(args: &DismissArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let dismissed = setup::dismiss(context, args.name.as_deref(), args.undo)?;
     ui.show(&json!({"dismissed": dismissed}), &[], |screen| {
         let remark = if dismissed.is_empty() {
             "nothing"
@@ -193,14 +198,14 @@ impl Consent {
     }
 }
 
-fn settle(proposal: &Proposal, consent: Consent, kit: &Kit, ui: &Ui) -> Result<Status> {
+fn settle(proposal: &Proposal, consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
     let (goes_ahead, was_shown) = if proposal.has_work {
         consent.given(ui, |screen| draw(screen, proposal))?
     } else {
         (false, false)
     };
     if goes_ahead {
-        kit.carry_out(proposal)?;
+        setup::carry_out(context, proposal)?;
     }
     finish(proposal, goes_ahead, !was_shown, ui)
 }

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BAD, GOOD, NOTICE, PLAIN, Screen, Ui};
-use crate::context::Kit;
+use crate::context::Context;
+use crate::manifest;
 use crate::manifest::check::{Remark, Review};
 use crate::manifest::lock::FILE as LOCK_FILE;
 use crate::support::text;
@@ -31,8 +32,8 @@ enum Format {
     Github,
 }
 
-pub fn lock(kit: &Kit, ui: &Ui) -> Result<Status> {
-    let (lock, is_changed) = kit.lock()?;
+pub fn lock(context: &Context, ui: &Ui) -> Result<Status> {
+    let (lock, is_changed) = manifest::lock::lock(context)?;
     ui.show(&lock, &[], |screen| {
         screen.say(&if is_changed {
             format!("Wrote {LOCK_FILE}. Commit it.")
@@ -42,8 +43,8 @@ pub fn lock(kit: &Kit, ui: &Ui) -> Result<Status> {
     })
 }
 
-pub fn check(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let review = kit.check(args.strict)?;
+pub fn check(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let review = manifest::check::check(context, args.strict)?;
     ui.show(&review, &[], |screen| match args.format {
         Format::Text => draw_text(screen, &review),
         Format::Markdown => draw_markdown(screen, &review),

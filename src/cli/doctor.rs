@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BAD, GOOD, PLAIN, Ui};
-use crate::context::Kit;
+use crate::context::Context;
 use crate::hosts::Host;
+use crate::setup;
 
 /// Check the set-up and name each fix; exit 1 if any is needed
 #[derive(clap::Args)]
@@ -15,8 +16,8 @@ pub struct Args {
     host: Vec<Host>,
 }
 
-pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let diagnosis = kit.doctor(&args.host);
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let diagnosis = setup::doctor::doctor(context, &args.host);
     ui.show(&diagnosis, &diagnosis.warnings, |screen| {
         for check in &diagnosis.checks {
             match &check.fix {

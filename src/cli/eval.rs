@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BAD, BOLD, DIM, PLAIN, Ui};
-use crate::context::Kit;
+use crate::context::Context;
+use crate::search;
 use crate::support::text;
 
 /// Test that skills fire for their tasks; exit 1 under a floor
@@ -27,8 +28,8 @@ fn share(written: &str) -> Result<f64, &'static str> {
         .ok_or("give a number from 0 to 1, such as 0.9")
 }
 
-pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let report = kit.evaluate(&args.file)?;
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let report = search::evaluate::evaluate(context, &args.file)?;
     let passes = report.hit_at_1 >= args.floor;
     ui.show(&report, &report.warnings, |screen| {
         for miss in &report.misses {

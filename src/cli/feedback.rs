@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use serde_json::json;
 
 use super::Status;
 use super::change::Consent;
 use super::install::{read, with};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
-use crate::context::Kit;
-use crate::feedback::{ImportScores, ListProposals, ProposalStatus, Rate, Score};
+use crate::compat;
+use crate::context::Context;
+use crate::feedback::{self, ImportScores, ListProposals, ProposalStatus, Rate, Score};
 use crate::support::env::Env;
 use crate::support::text;
 
@@ -50,9 +51,9 @@ pub enum Import {
     },
 }
 
-pub fn rate(request: &Rate, kit: &Kit, ui: &Ui) -> Result<Status> {
-    kit.ensure_recorded()?;
-    let rated = kit.rate(request)?;
+pub fn rate(request: &Rate, context: &Context, ui: &Ui) -> Result<Status> {
+    feedback::ensure_recorded(context)?;
+    let rated = feedback::rate(context, request)?;
     ui.show(&rated, &[], |screen| {
         screen.say(&format!(
             "Rated {} {} of 5.",
@@ -73,8 +74,8 @@ fn last_use(score: &Score) -> String {
     )
 }
 
-pub fn scores(args: &ScoresArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let report = kit.scores(args.name.as_deref())?;
+pub fn scores(args: &ScoresArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let report = feedback::scores::scores(context, args.name.as_deref())?;
     ui.show(&report, &report.warnings, |screen| match &report.scores[..] {
         [] => screen.say("Nothing is recorded yet. Agents report outcomes through the server, and `kitroute rate NAME 1-5` takes yours."),
         [one] if args.name.is_some() => draw_one(screen, one),
@@ -149,15 +150,17 @@ fn draw_one(screen: &mut Screen<'_>, score: &Score) {
     );
 }
 
-pub fn review(kit: &Kit, ui: &Ui) -> Result<Status> {
-    let report = kit.troubled()?;
-    let pending = kit
-        .proposals(&ListProposals {
+pub fn review(context: &Context, ui: &Ui) -> Result<Status> {
+    let report = feedback::scores::troubled(context)?;
+    let pending = feedback::proposals::proposals(
+        context,
+        &ListProposals {
             skill_name: None,
             status: Some(ProposalStatus::Pending),
-        })
-        .results
-        .len();
+        },
+    )
+    .results
+    .len();
     ui.show(
         &json!({"results": report.scores, "pending_proposals": pending, "warnings": report.warnings}),
         &report.warnings,
@@ -177,25 +180,25 @@ pub fn review(kit: &Kit, ui: &Ui) -> Result<Status> {
     )
 }
 
-pub fn reset(consent: Consent, kit: &Kit, ui: &Ui) -> Result<Status> {
-    kit.ensure_recorded()?;
+pub fn reset(consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
+    feedback::ensure_recorded(context)?;
     let plan = "Delete your private log of outcomes, ratings and usage. Learned notes and the repository's shared events stay.";
     let (goes_ahead, was_shown) = consent.given(ui, |screen| screen.say(plan))?;
     if goes_ahead {
-        kit.reset_scores()?;
+        feedback::scores::reset_scores(context)?;
     }
     ui.show(&json!({"done": goes_ahead}), &[], |screen| {
         screen.conclude((!was_shown).then_some(plan), goes_ahead)
     })
 }
 
-pub fn import(command: &Import, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
-    kit.ensure_recorded()?;
+pub fn import(command: &Import, env: &Env, context: &Context, ui: &Ui) -> Result<Status> {
+    feedback::ensure_recorded(context)?;
     let (migration, consent) = match command {
         Import::Scores { file, source } => {
             let written = read(env, file)?;
             let recorded = ImportScores::parse(&written, source.as_deref())
-                .and_then(|request| kit.import_scores(&request));
+                .and_then(|request| feedback::import_scores(context, &request));
             let recorded = recorded.with_context(|| file.display().to_string())?;
             return ui.show(&recorded, &[], |screen| {
                 screen.say(&format!(
@@ -204,8 +207,10 @@ pub fn import(command: &Import, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status>
                 ))
             });
         }
-        Import::Steward { db, consent } => (kit.plan_steward(db.as_deref())?, consent),
-        Import::Teleport { folder, consent } => (kit.plan_teleport(folder.as_deref())?, consent),
+        Import::Steward { db, consent } => (compat::plan_steward(context, db.as_deref())?, consent),
+        Import::Teleport { folder, consent } => {
+            (compat::plan_teleport(context, folder.as_deref())?, consent)
+        }
     };
     let plan = |screen: &mut Screen<'_>| {
         screen.table(
@@ -238,7 +243,7 @@ pub fn import(command: &Import, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status>
     }
     .given(ui, plan)?;
     let (events, proposals) = if goes_ahead {
-        kit.migrate(&migration)?
+        compat::migrate(context, &migration)?
     } else {
         (0, 0)
     };

@@ -5,7 +5,8 @@ use anyhow::{Result, ensure};
 use super::Status;
 use super::change::{self, Consent};
 use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
-use crate::context::Kit;
+use crate::context::Context;
+use crate::setup;
 
 /// Pick and attach a host for a local or an API model
 #[derive(clap::Subcommand)]
@@ -28,10 +29,10 @@ pub enum Command {
     },
 }
 
-pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
     match command {
         Command::Recommend { model, goal } => {
-            let listing = kit.recommend_harness(model.as_deref(), goal);
+            let listing = setup::harness::recommend_harness(context, model.as_deref(), goal);
             ui.show(&listing, &listing.warnings, |screen| {
                 let rows = listing
                     .results
@@ -46,12 +47,12 @@ pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
                 }
             })
         }
-        Command::Install { name, consent } => install(name, *consent, kit, ui),
+        Command::Install { name, consent } => install(name, *consent, context, ui),
     }
 }
 
-fn install(name: &str, mut consent: Consent, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let installation = kit.propose_harness(name)?;
+fn install(name: &str, mut consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
+    let installation = setup::harness::propose_harness(context, name)?;
     if installation.from_repository && !consent.dry_run {
         ensure!(
             ui.can_ask(),
@@ -91,7 +92,7 @@ fn install(name: &str, mut consent: Consent, kit: &Kit, ui: &Ui) -> Result<Statu
         if !was_shown {
             ui.tell(plan);
         }
-        kit.install_harness(&installation, std::io::stderr().into())?;
+        setup::harness::install_harness(context, &installation, std::io::stderr().into())?;
     }
     let mut data = serde_json::to_value(&installation)?;
     data["done"] = goes_ahead.into();

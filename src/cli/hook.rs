@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::context::{Kit, Whereabouts};
+use crate::context::{Context, Locations};
+use crate::hooks;
 use crate::hosts::Host;
 use crate::hosts::setup::{self, Moment};
 use crate::support::env::Env;
@@ -23,14 +24,14 @@ pub struct Args {
     host: Host,
 }
 
-pub fn run(Args { moment, host }: Args, env: Env, whereabouts: Whereabouts) {
+pub fn run(Args { moment, host }: Args, env: Env, locations: Locations) {
     // The first start on a large library builds its index.
     let deadline =
         Instant::now() + Duration::from_secs(if moment == Moment::Start { 12 } else { 2 });
     std::panic::set_hook(Box::new(|_| {}));
     let (sender, said) = mpsc::channel();
     let worker = std::thread::Builder::new().spawn(move || {
-        work(moment, host, env, &whereabouts, |context| {
+        work(moment, host, env, &locations, |context| {
             drop(sender.send(context))
         })
     });
@@ -49,7 +50,7 @@ fn work(
     moment: Moment,
     host: Host,
     env: Env,
-    whereabouts: &Whereabouts,
+    locations: &Locations,
     say: impl Fn(String),
 ) -> Result<()> {
     // One value, not all of the input: a host may keep the stream open.
@@ -67,9 +68,11 @@ fn work(
     };
 
     match moment {
-        Moment::Start => {
-            Kit::open(&env, whereabouts, Arc::new(|_, _, _| {}))?.open_session(host, &say)
-        }
+        Moment::Start => hooks::open_session(
+            &Context::open(&env, locations, Arc::new(|_, _, _| {}))?,
+            host,
+            &say,
+        ),
         Moment::Prompt => {
             // Gemini puts the start hook's words before the user's.
             let prompt = input["prompt"]
@@ -78,8 +81,7 @@ fn work(
                 .rsplit("</hook_context>")
                 .next()
                 .unwrap_or("");
-            Kit::open_for_prompt(&env, whereabouts)?
-                .suggest(prompt)?
+            hooks::suggest(&Context::open_for_prompt(&env, locations)?, prompt)?
                 .into_iter()
                 .for_each(&say);
         }

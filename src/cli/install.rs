@@ -3,14 +3,14 @@
 use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::change::{self, Consent};
 use super::ui::{BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
 use super::{Status, vet};
-use crate::context::Kit;
-use crate::install::{Answers, Candidate, Edits, Offer, Placement, Standing, Upstream};
+use crate::context::Context;
+use crate::install::{self, Answers, Candidate, Edits, Offer, Placement, Standing, Upstream};
 use crate::source::origin::Origin;
 use crate::support::env::Env;
 use crate::support::{disk, process, text};
@@ -87,7 +87,7 @@ pub struct Leave {
     pub consent: Consent,
 }
 
-pub fn add(args: &AddArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn add(args: &AddArgs, context: &Context, ui: &Ui) -> Result<Status> {
     let ask = |origin: &Origin| {
         let fact = format!("only this repository's wiki says that it comes from {origin}");
         ensure!(
@@ -96,19 +96,20 @@ pub fn add(args: &AddArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
         );
         Ok(())
     };
-    let candidate = kit.obtain(
+    let candidate = install::obtain::obtain(
+        context,
         &args.source,
         args.path.as_deref(),
         args.reference.as_deref(),
         &ask,
     )?;
-    introduce(candidate, &args.placement, &args.leave, kit, ui).map(|_| Status::Done)
+    introduce(candidate, &args.placement, &args.leave, context, ui).map(|_| Status::Done)
 }
 
-pub fn new(mut args: NewArgs, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn new(mut args: NewArgs, env: &Env, context: &Context, ui: &Ui) -> Result<Status> {
     // It is the user's own text, so there is no plan to agree to.
     args.leave.consent.yes = true;
-    kit.author(
+    install::obtain::author(
         &args.name,
         None,
         "The name is checked before an editor opens.",
@@ -120,10 +121,10 @@ pub fn new(mut args: NewArgs, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
     );
     compose(env, ui, args.file.as_deref(), &blank, |source| {
         introduce(
-            kit.author(&args.name, args.description.as_deref(), source)?,
+            install::obtain::author(&args.name, args.description.as_deref(), source)?,
             &args.placement,
             &args.leave,
-            kit,
+            context,
             ui,
         )
     })
@@ -184,16 +185,16 @@ fn introduce(
     candidate: Candidate,
     placement: &Placement,
     leave: &Leave,
-    kit: &Kit,
+    context: &Context,
     ui: &Ui,
 ) -> Result<bool> {
-    let offer = kit.offer(candidate, placement)?;
+    let offer = install::offer::offer(context, candidate, placement)?;
     if offer.standing != Standing::Update {
-        return settle(&offer, leave, kit, ui);
+        return settle(&offer, leave, context, ui);
     }
     offer.gate.refuse_if_blocked()?;
     if !leave.consent.dry_run {
-        kit.file_review(&offer)?;
+        install::reviews::file_review(context, &offer)?;
     }
     ui.show(&with(&offer, json!({"done": false}))?, &[], |screen| {
         draw(screen, &offer);
@@ -215,8 +216,8 @@ fn introduce(
 }
 
 /// Asks what must be asked, and installs. Says whether the offer is in place now.
-pub fn settle(offer: &Offer, leave: &Leave, kit: &Kit, ui: &Ui) -> Result<bool> {
-    let (data, was_shown) = decide(offer, leave, kit, ui)?;
+pub fn settle(offer: &Offer, leave: &Leave, context: &Context, ui: &Ui) -> Result<bool> {
+    let (data, was_shown) = decide(offer, leave, context, ui)?;
     ui.show(&data, &[], |screen| {
         draw_outcome(screen, offer, &data, was_shown)
     })?;
@@ -227,7 +228,7 @@ pub fn settle(offer: &Offer, leave: &Leave, kit: &Kit, ui: &Ui) -> Result<bool> 
 fn decide(
     offer: &Offer,
     Leave { answers, consent }: &Leave,
-    kit: &Kit,
+    context: &Context,
     ui: &Ui,
 ) -> Result<(Value, bool)> {
     if !offer.has_work() {
@@ -262,7 +263,7 @@ fn decide(
     }
     .given(ui, |screen| draw(screen, offer))?;
     let backup = if goes_ahead {
-        kit.install(offer)?.backup
+        install::install(context, offer)?.backup
     } else {
         None
     };
@@ -351,8 +352,8 @@ pub fn draw(screen: &mut Screen<'_>, offer: &Offer) {
     offer.notes.iter().for_each(|note| screen.say(note));
 }
 
-pub fn remove(args: &RemoveArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let install = kit.removable(&args.name, args.user)?;
+pub fn remove(args: &RemoveArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let install = install::removable(context, &args.name, args.user)?;
     let plan = |screen: &mut Screen<'_>| {
         screen.say(&format!(
             "Remove {} from {}, with its links and copies for other hosts.",
@@ -362,7 +363,7 @@ pub fn remove(args: &RemoveArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
     };
     let (goes_ahead, was_shown) = args.consent.given(ui, plan)?;
     let backup = if goes_ahead {
-        kit.remove(&install)?.backup
+        install::remove(context, &install)?.backup
     } else {
         None
     };
@@ -385,8 +386,8 @@ pub fn remove(args: &RemoveArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
     )
 }
 
-pub fn outdated(args: &OutdatedArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let listing = kit.outdated(args.offline)?;
+pub fn outdated(args: &OutdatedArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let listing = install::upkeep::outdated(context, args.offline)?;
     ui.show(&listing, &listing.warnings, |screen| {
         if listing.results.is_empty() {
             return screen.say("No helper here has a recorded source.");
@@ -424,11 +425,11 @@ pub fn outdated(args: &OutdatedArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
     })))
 }
 
-pub fn update(args: &UpdateArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn update(args: &UpdateArgs, context: &Context, ui: &Ui) -> Result<Status> {
     let (mut settled, mut failures) = (Vec::new(), Vec::new());
-    for (id, offer) in kit.upgrades(args.name.as_deref())? {
+    for (id, offer) in install::upkeep::upgrades(context, args.name.as_deref())? {
         // One helper's trouble does not hold up the others.
-        match offer.and_then(|offer| Ok((decide(&offer, &args.leave, kit, ui)?, offer))) {
+        match offer.and_then(|offer| Ok((decide(&offer, &args.leave, context, ui)?, offer))) {
             Ok(((data, was_shown), offer)) => settled.push((offer, data, was_shown)),
             Err(error) => failures.push(format!("{id}: {error:#}")),
         }

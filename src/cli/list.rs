@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BOLD, DIM, PLAIN, Ui};
+use crate::catalog;
 use crate::catalog::listing::Listed;
-use crate::context::Kit;
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::support::text;
 
@@ -20,8 +21,8 @@ pub struct Args {
     all: bool,
 }
 
-pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let listing = kit.list(args.kind, args.all);
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let listing = catalog::listing::list(context, args.kind, args.all);
     ui.show(&listing, &listing.warnings, |screen| {
         if listing.results.is_empty() {
             screen.say("None is installed.");

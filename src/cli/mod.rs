@@ -22,13 +22,14 @@ mod why;
 mod wiki;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::ui::Ui;
-use crate::context::{Kit, Whereabouts};
+use crate::context::{Context, Locations};
 use crate::support::env::Env;
 
 /// Picks the skills, subagents and MCP servers that fit a repository.
@@ -42,10 +43,33 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten, next_help_heading = "Options for every command")]
-    whereabouts: Whereabouts,
+    locations: LocationArgs,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
+}
+
+#[derive(clap::Args)]
+struct LocationArgs {
+    /// The repository [default: the enclosing git work tree, else the current folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    repo: Option<PathBuf>,
+    /// Another folder of skills; may be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    skills_dir: Vec<PathBuf>,
+    /// Another wiki; may be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    wiki: Vec<PathBuf>,
+}
+
+impl From<LocationArgs> for Locations {
+    fn from(args: LocationArgs) -> Self {
+        Self {
+            repo: args.repo,
+            skills_dirs: args.skills_dir,
+            wiki_dirs: args.wiki,
+        }
+    }
 }
 
 #[derive(Subcommand)]
@@ -124,10 +148,10 @@ pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString>>) -> Exi
     let cli = match Cli::try_parse_from(&args) {
         Ok(Cli {
             command: Command::Hook(hook),
-            whereabouts,
+            locations,
             ..
         }) => {
-            hook::run(hook, env, whereabouts);
+            hook::run(hook, env, locations.into());
             return ExitCode::SUCCESS;
         }
         Ok(cli) => cli,
@@ -192,7 +216,7 @@ fn manual(out: &mut Vec<u8>) -> std::io::Result<()> {
 fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
     if let Command::Proposal(proposal::Command::Upstream { target, .. }) = &mut cli.command {
         *target = cli
-            .whereabouts
+            .locations
             .repo
             .take()
             .map(|source| source.to_string_lossy().into_owned());
@@ -210,45 +234,59 @@ fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
         Command::Outline(args) => return source_file::outline(args, env, ui),
         _ => {}
     }
-    let kit = Kit::open(env, &cli.whereabouts, ui::progress())?;
-    ui.set_repository(kit.repo(), cli.whereabouts.repo.as_deref());
-    match cli.command {
-        Command::Scan(args) => scan::run(&args, &kit, ui),
-        Command::Why(args) => why::run(&args, &kit, ui),
-        Command::Apply(args) => change::apply(args, &kit, ui),
-        Command::Undo(args) => change::undo(&args, &kit, ui),
-        Command::Dismiss(args) => change::dismiss(&args, &kit, ui),
-        Command::Lock => check::lock(&kit, ui),
-        Command::Check(args) => check::check(&args, &kit, ui),
-        Command::Init(args) => change::init(&args, &kit, ui),
-        Command::Doctor(args) => doctor::run(&args, &kit, ui),
-        // These were dealt with before the kit was opened.
+    let locations = Locations::from(cli.locations);
+    let context = Context::open(env, &locations, ui::progress())?;
+    ui.set_repository(&context.repo, locations.repo.as_deref());
+    let status = run_in_context(cli.command, locations, &context, ui);
+    // A command whose report has no list of warnings must not hide them.
+    ui.warn(&context.findings());
+    status
+}
+
+fn run_in_context(
+    command: Command,
+    locations: Locations,
+    context: &Context,
+    ui: &Ui,
+) -> Result<Status> {
+    let env = &context.env;
+    match command {
+        Command::Scan(args) => scan::run(&args, context, ui),
+        Command::Why(args) => why::run(&args, context, ui),
+        Command::Apply(args) => change::apply(args, context, ui),
+        Command::Undo(args) => change::undo(&args, context, ui),
+        Command::Dismiss(args) => change::dismiss(&args, context, ui),
+        Command::Lock => check::lock(context, ui),
+        Command::Check(args) => check::check(&args, context, ui),
+        Command::Init(args) => change::init(&args, context, ui),
+        Command::Doctor(args) => doctor::run(&args, context, ui),
+        // These were dealt with before the context was opened.
         Command::Hook(_)
         | Command::Completions { .. }
         | Command::Man
         | Command::Estimate(_)
         | Command::Outline(_) => Ok(Status::Done),
-        Command::Harness(command) => harness::run(&command, &kit, ui),
-        Command::Search(args) => search::run(&args, &kit, ui),
-        Command::Serve(args) => serve::run(&args, env, cli.whereabouts, &kit, ui),
-        Command::Add(args) => install::add(&args, &kit, ui),
-        Command::New(args) => install::new(args, env, &kit, ui),
-        Command::Remove(args) => install::remove(&args, &kit, ui),
-        Command::Outdated(args) => install::outdated(&args, &kit, ui),
-        Command::Update(args) => install::update(&args, &kit, ui),
-        Command::Vet(args) => vet::run(&args, &kit, ui),
-        Command::Rate(request) => feedback::rate(&request, &kit, ui),
-        Command::Scores(args) => feedback::scores(&args, &kit, ui),
-        Command::Review => feedback::review(&kit, ui),
-        Command::ResetScores(consent) => feedback::reset(consent, &kit, ui),
-        Command::Proposal(command) => proposal::run(&command, env, &kit, ui),
-        Command::Import(command) => feedback::import(&command, env, &kit, ui),
+        Command::Harness(command) => harness::run(&command, context, ui),
+        Command::Search(args) => search::run(&args, context, ui),
+        Command::Serve(args) => serve::run(&args, env, locations, context, ui),
+        Command::Add(args) => install::add(&args, context, ui),
+        Command::New(args) => install::new(args, env, context, ui),
+        Command::Remove(args) => install::remove(&args, context, ui),
+        Command::Outdated(args) => install::outdated(&args, context, ui),
+        Command::Update(args) => install::update(&args, context, ui),
+        Command::Vet(args) => vet::run(&args, context, ui),
+        Command::Rate(request) => feedback::rate(&request, context, ui),
+        Command::Scores(args) => feedback::scores(&args, context, ui),
+        Command::Review => feedback::review(context, ui),
+        Command::ResetScores(consent) => feedback::reset(consent, context, ui),
+        Command::Proposal(command) => proposal::run(&command, env, context, ui),
+        Command::Import(command) => feedback::import(&command, env, context, ui),
 
-        Command::Audit(args) => audit::run(&args, env, &kit, ui),
-        Command::Embed => search::embed(&kit, ui),
-        Command::Eval(args) => eval::run(&args, &kit, ui),
-        Command::List(args) => list::run(&args, &kit, ui),
-        Command::Show(args) => show::run(&args, &kit, ui),
-        Command::Wiki(command) => wiki::run(&command, &kit, ui),
+        Command::Audit(args) => audit::run(&args, env, context, ui),
+        Command::Embed => search::embed(context, ui),
+        Command::Eval(args) => eval::run(&args, context, ui),
+        Command::List(args) => list::run(&args, context, ui),
+        Command::Show(args) => show::run(&args, context, ui),
+        Command::Wiki(command) => wiki::run(&command, context, ui),
     }
 }

@@ -9,8 +9,8 @@ use super::change::Consent;
 use super::install::{self, with};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
 use super::{Status, vet};
-use crate::context::Kit;
-use crate::feedback::{Acceptance, Improvement, ListProposals, Propose};
+use crate::context::Context;
+use crate::feedback::{self, Acceptance, Improvement, ListProposals, Propose};
 use crate::install::Answers;
 use crate::support::env::Env;
 use crate::support::text;
@@ -62,34 +62,43 @@ pub enum Command {
     },
 }
 
-pub fn run(command: &Command, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn run(command: &Command, env: &Env, context: &Context, ui: &Ui) -> Result<Status> {
     match command {
         Command::New {
             name,
             file,
             rationale,
-        } => install::compose(env, ui, file.as_deref(), &kit.skill_text(name)?, |text| {
-            let made = kit.propose(&Propose {
-                skill_name: name.clone(),
-                proposed_content: text.to_owned(),
-                rationale: rationale.clone(),
-            })?;
-            let [id, summary] =
-                ["proposal_id", "diff_summary"].map(|key| made[key].as_str().unwrap_or(""));
-            ui.show(&made, &[], |screen| {
-                screen.say(&format!("Proposal {id}: {summary}."));
-                screen.next(&[
-                    (&format!("proposal accept {id}"), "write it into the skill"),
-                    (
-                        &format!("proposal upstream {id}"),
-                        "send it to the skill's source",
-                    ),
-                ]);
-            })
-            .map(|_| true)
-        }),
+        } => install::compose(
+            env,
+            ui,
+            file.as_deref(),
+            &feedback::proposals::skill_text(context, name)?,
+            |text| {
+                let made = feedback::proposals::propose(
+                    context,
+                    &Propose {
+                        skill_name: name.clone(),
+                        proposed_content: text.to_owned(),
+                        rationale: rationale.clone(),
+                    },
+                )?;
+                let [id, summary] =
+                    ["proposal_id", "diff_summary"].map(|key| made[key].as_str().unwrap_or(""));
+                ui.show(&made, &[], |screen| {
+                    screen.say(&format!("Proposal {id}: {summary}."));
+                    screen.next(&[
+                        (&format!("proposal accept {id}"), "write it into the skill"),
+                        (
+                            &format!("proposal upstream {id}"),
+                            "send it to the skill's source",
+                        ),
+                    ]);
+                })
+                .map(|_| true)
+            },
+        ),
         Command::List(request) => {
-            let listing = kit.proposals(request);
+            let listing = feedback::proposals::proposals(context, request);
             ui.show(&listing, &listing.warnings, |screen| {
                 let row = |one: &Improvement| {
                     [
@@ -110,7 +119,10 @@ pub fn run(command: &Command, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
             })
         }
         // One whose skill is gone can still be read.
-        Command::Show { id } => match (kit.proposal(id)?, kit.weigh_proposal(id)) {
+        Command::Show { id } => match (
+            feedback::proposals::proposal(context, id)?,
+            feedback::proposals::weigh_proposal(context, id),
+        ) {
             (_, Ok(weighed)) => ui.show(&weighed, &[], |screen| draw(screen, &weighed)),
             (proposal, Err(_)) => ui.show(&proposal, &[], |screen| {
                 draw_facts(screen, &proposal);
@@ -128,11 +140,11 @@ pub fn run(command: &Command, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
                 discard_edits: false,
             },
             *consent,
-            kit,
+            context,
             ui,
         ),
         Command::Reject { id } => {
-            let proposal = kit.reject_proposal(id)?;
+            let proposal = feedback::proposals::reject_proposal(context, id)?;
             ui.show(&proposal, &[], |screen| {
                 screen.say(&format!("Proposal {} is rejected.", proposal.id))
             })
@@ -141,7 +153,7 @@ pub fn run(command: &Command, env: &Env, kit: &Kit, ui: &Ui) -> Result<Status> {
             id,
             target,
             consent,
-        } => upstream(id, target.as_deref(), *consent, kit, ui),
+        } => upstream(id, target.as_deref(), *consent, context, ui),
     }
 }
 
@@ -187,8 +199,14 @@ fn draw(screen: &mut Screen<'_>, weighed: &Acceptance) {
     }
 }
 
-fn accept(id: &str, answers: &Answers, consent: Consent, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let weighed = kit.weigh_proposal(id)?;
+fn accept(
+    id: &str,
+    answers: &Answers,
+    consent: Consent,
+    context: &Context,
+    ui: &Ui,
+) -> Result<Status> {
+    let weighed = feedback::proposals::weigh_proposal(context, id)?;
     weighed.check()?;
     if !ui.can_ask() && !consent.dry_run {
         weighed.gate.refuse_if_asks(
@@ -205,11 +223,11 @@ fn accept(id: &str, answers: &Answers, consent: Consent, kit: &Kit, ui: &Ui) -> 
     };
     let (goes_ahead, was_shown) = consent.given(ui, |screen| draw(screen, &weighed))?;
     let backup = goes_ahead
-        .then(|| kit.accept_proposal(&weighed))
+        .then(|| feedback::proposals::accept_proposal(context, &weighed))
         .transpose()?;
     ui.show(
         &with(
-            &kit.proposal(id)?,
+            &feedback::proposals::proposal(context, id)?,
             json!({"done": goes_ahead, "backup": backup}),
         )?,
         &[],
@@ -232,10 +250,10 @@ fn upstream(
     id: &str,
     target: Option<&str>,
     consent: Consent,
-    kit: &Kit,
+    context: &Context,
     ui: &Ui,
 ) -> Result<Status> {
-    let plan = kit.plan_upstream(id, target)?;
+    let plan = feedback::upstream::plan_upstream(context, id, target)?;
     let draw = |screen: &mut Screen<'_>| {
         let request = if plan.has_gh {
             "opened with `gh`"
@@ -257,7 +275,7 @@ fn upstream(
     };
     let (goes_ahead, was_shown) = consent.given(ui, draw)?;
     let message = if goes_ahead {
-        kit.send_upstream(&plan)?
+        feedback::upstream::send_upstream(context, &plan)?
     } else {
         "Nothing was changed.".to_owned()
     };

@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, Ui, WIDTH};
-use crate::context::Kit;
-use crate::manifest::{Entry, Manifest};
+use crate::catalog;
+use crate::context::Context;
+use crate::manifest::{self, Entry, Manifest};
 use crate::scan::{Detection, Profile};
 use crate::support::text;
 use crate::technology::Tier;
@@ -33,20 +34,20 @@ pub struct Args {
     save: bool,
 }
 
-pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     let save = |profile: &Profile| {
         args.save
-            .then(|| kit.save_scan(profile).map(|path| ui.saved(&path)))
+            .then(|| catalog::curate::save_scan(context, profile).map(|path| ui.saved(&path)))
             .transpose()
     };
     if !args.recommend {
-        let profile = kit.scan();
+        let profile = manifest::recommend::scan(context);
         save(&profile)?;
         return ui.show(&profile, &profile.warnings, |screen| {
             draw_profile(screen, &profile, args.all)
         });
     }
-    let (profile, manifest) = kit.recommend(args.task.as_deref())?;
+    let (profile, manifest) = manifest::recommend::recommend(context, args.task.as_deref())?;
     save(&profile)?;
     ui.show(&manifest, &manifest.warnings, |screen| {
         draw_summary(screen, &profile, args.all);

@@ -4,14 +4,20 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{BOLD, DIM, GOOD, PLAIN, Ui};
-use crate::context::Kit;
+use crate::catalog::embeddings;
+use crate::context::Context;
+use crate::search;
 pub use crate::search::Search as Args;
 use crate::support::text;
 
-pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let listing = kit.search(args)?;
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let listing = search::search(context, args)?;
     if args.save {
-        ui.saved(&kit.save_search(&args.task.join(" "), &listing)?);
+        ui.saved(&search::save::save_search(
+            context,
+            &args.task.join(" "),
+            &listing,
+        )?);
     }
     ui.show(&listing, &listing.warnings, |screen| {
         let rows = listing.results.iter().map(|found| {
@@ -48,8 +54,8 @@ pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
     })
 }
 
-pub fn embed(kit: &Kit, ui: &Ui) -> Result<Status> {
-    let count = kit.embed()?;
+pub fn embed(context: &Context, ui: &Ui) -> Result<Status> {
+    let count = embeddings::embed(context)?;
     ui.show(&serde_json::json!({"embedded": count}), &[], |screen| {
         screen.say(&format!(
             "{} can be found by meaning.",

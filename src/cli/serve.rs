@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{self, Ui};
-use crate::context::{Kit, Whereabouts};
+use crate::context::{Context, Locations};
+use crate::feedback;
 use crate::mcp::{self, Listener, Setup, ToolSet};
 use crate::support::env::Env;
 
@@ -27,15 +28,21 @@ pub struct Args {
     allow_host: Vec<String>,
 }
 
-pub fn run(args: &Args, env: &Env, whereabouts: Whereabouts, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn run(
+    args: &Args,
+    env: &Env,
+    locations: Locations,
+    context: &Context,
+    ui: &Ui,
+) -> Result<Status> {
     let listener = args
         .http
         .as_ref()
         .map(|address| Listener::bind(address, &args.allow_host, env.var("KITROUTE_TOKEN")))
         .transpose()?;
-    ui.warn(kit.config_warnings());
+    ui.warn(&context.findings());
     ui.tell(|screen| {
-        if !kit.persists() {
+        if !context.persists() {
             screen.say("persistence is off: nothing is written to disk, and outcomes last only as long as this server");
         }
         listener.iter().for_each(|listener| screen.say(&format!("serving http://{}/mcp", listener.address)));
@@ -44,7 +51,7 @@ pub fn run(args: &Args, env: &Env, whereabouts: Whereabouts, kit: &Kit, ui: &Ui)
     let troubled = if is_shared {
         Vec::new()
     } else {
-        kit.troubled()?
+        feedback::scores::troubled(context)?
             .scores
             .into_iter()
             .map(|score| score.slug)
@@ -53,11 +60,12 @@ pub fn run(args: &Args, env: &Env, whereabouts: Whereabouts, kit: &Kit, ui: &Ui)
     mcp::serve(
         Setup {
             env: env.clone(),
-            whereabouts,
+            locations,
             sets: args.tools.clone(),
             progress: ui::progress(),
             is_shared,
-            session: Default::default(),
+            unwritten: Default::default(),
+            tracker: Default::default(),
             troubled,
         },
         listener,

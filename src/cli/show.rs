@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use super::Status;
 use super::ui::{BOLD, DIM, PLAIN, Ui};
-use crate::context::Kit;
+use crate::context::Context;
+use crate::serve;
 use crate::serve::show::Details;
 use crate::support::text;
 
@@ -16,8 +17,8 @@ pub struct Args {
     name: String,
 }
 
-pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let details = kit.show(&args.name)?;
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let details = serve::show::show(context, &args.name)?;
     ui.show(&details, &details.warnings, |screen| {
         screen.heading(BOLD, &details.listed.id, &text::label(&details.status));
         screen.table(

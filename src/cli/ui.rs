@@ -1,5 +1,7 @@
 //! The one place that prints. Data goes to stdout and all else to stderr, and other people's text stays text.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::io::{self, IsTerminal, Write};
 use std::path::{MAIN_SEPARATOR, Path};
@@ -35,6 +37,8 @@ pub struct Ui {
     abbreviations: Vec<(String, &'static str)>,
     /// What a suggested command needs in order to mean the same repository.
     repo_flag: String,
+    /// The findings that have been printed or counted, so that none is shown twice.
+    warned: RefCell<BTreeSet<Finding>>,
 }
 
 /// Text for a person, built up before it is printed.
@@ -52,6 +56,7 @@ impl Ui {
             is_json,
             abbreviations,
             repo_flag: String::new(),
+            warned: RefCell::default(),
         }
     }
 
@@ -98,7 +103,14 @@ impl Ui {
         Ok(Status::Done)
     }
 
-    pub fn warn(&self, warnings: &[Finding]) {
+    /// Prints those of `findings` that have not been shown yet.
+    pub fn warn(&self, findings: &[Finding]) {
+        let mut warnings = Vec::new();
+        for finding in findings {
+            if self.warned.borrow_mut().insert(finding.clone()) {
+                warnings.push(finding);
+            }
+        }
         self.tell(|screen| {
             for warning in warnings.iter().take(WARNINGS_SHOWN) {
                 screen.line(&[(NOTICE, "warning: "), (PLAIN, &warning.to_string())]);

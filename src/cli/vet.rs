@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::Status;
 use super::ui::{BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
-use crate::context::Kit;
-use crate::install::{Gate, Verdict};
+use crate::context::Context;
+use crate::install::{self, Gate, Verdict};
 use crate::support::text;
 
 /// Look through a helper's files, as `add` does; exit 1 if the gate would block or ask
@@ -18,8 +18,8 @@ pub struct Args {
     path: PathBuf,
 }
 
-pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let results = kit.vet(&args.path)?;
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let results = install::gate::vet(context, &args.path)?;
     let count = |verdict| {
         results
             .iter()

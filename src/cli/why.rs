@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, Ui, WIDTH};
-use crate::context::Kit;
+use crate::context::Context;
+use crate::manifest;
 use crate::manifest::explain::{HelperReport, TechnologyReport};
 use crate::resolve::Outcome;
 use crate::scan::{Evidence, EvidenceKind};
@@ -21,8 +22,8 @@ pub struct Args {
     task: Option<String>,
 }
 
-pub fn run(args: &Args, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let explanation = kit.why(&args.name, args.task.as_deref())?;
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let explanation = manifest::explain::why(context, &args.name, args.task.as_deref())?;
     ui.show(&explanation, &explanation.warnings, |screen| {
         explanation
             .helpers

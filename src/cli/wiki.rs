@@ -11,9 +11,11 @@ use super::change::Consent;
 use super::install::{self, Leave};
 use super::ui::{self, BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
 use crate::catalog::curate::{Imported, WikiLayer};
-use crate::context::Kit;
+use crate::context::Context;
+use crate::install::{import, reviews};
 use crate::support::finding::Finding;
 use crate::support::text;
+use crate::{audit, catalog};
 
 /// Look after the catalog
 #[derive(clap::Subcommand)]
@@ -108,11 +110,11 @@ pub enum Review {
     },
 }
 
-pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
+pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
     match command {
-        Command::Edit { name, layer } => edit(name, *layer, kit, ui),
+        Command::Edit { name, layer } => edit(name, *layer, context, ui),
         Command::Export { folder } => {
-            let pages = kit.export_wiki(folder)?;
+            let pages = catalog::curate::export::export_wiki(context, folder)?;
             ui.show(&json!({"path": folder, "pages": pages}), &[], |screen| {
                 screen.say(&format!(
                     "Wrote {} to {}.",
@@ -121,9 +123,9 @@ pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
                 ))
             })
         }
-        Command::Lint => lint(kit, ui),
+        Command::Lint => lint(context, ui),
         Command::Index => {
-            let written = kit.index_wikis()?;
+            let written = catalog::curate::index_page::index_wikis(context)?;
             ui.show(&json!({"written": written}), &[], |screen| match written.is_empty() {
                 true => screen.say(
                     "There is no wiki of yours or of this repository's yet. `kitroute wiki edit NAME` starts one.",
@@ -132,7 +134,7 @@ pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
             })
         }
         Command::Graph { name, format } => {
-            let graph = kit.graph(name.as_deref())?;
+            let graph = audit::graph::graph(context, name.as_deref())?;
             let drawn = match format {
                 Format::Dot => graph.dot(),
                 Format::Mermaid => graph.mermaid(),
@@ -141,8 +143,8 @@ pub fn run(command: &Command, kit: &Kit, ui: &Ui) -> Result<Status> {
             };
             ui.show(&graph, &[], |screen| screen.verbatim(&drawn))
         }
-        Command::Import(args) => import(args, kit, ui),
-        Command::Review { action } => review(action.as_ref().unwrap_or(&Review::List), kit, ui),
+        Command::Import(args) => import(args, context, ui),
+        Command::Review { action } => review(action.as_ref().unwrap_or(&Review::List), context, ui),
     }
 }
 
@@ -156,8 +158,8 @@ fn draw_findings(screen: &mut Screen<'_>, severity: &str, findings: &[Finding]) 
     }
 }
 
-fn lint(kit: &Kit, ui: &Ui) -> Result<Status> {
-    let report = kit.lint();
+fn lint(context: &Context, ui: &Ui) -> Result<Status> {
+    let report = catalog::curate::lint(context);
     ui.show(&report, &[], |screen| {
         draw_findings(screen, "error", &report.errors);
         draw_findings(screen, "warning", &report.warnings);
@@ -175,14 +177,14 @@ fn lint(kit: &Kit, ui: &Ui) -> Result<Status> {
     Ok(Status::found_if(!report.errors.is_empty()))
 }
 
-fn edit(name: &str, layer: Option<WikiLayer>, kit: &Kit, ui: &Ui) -> Result<Status> {
-    let mut edited = kit.edit_page(name, layer)?;
+fn edit(name: &str, layer: Option<WikiLayer>, context: &Context, ui: &Ui) -> Result<Status> {
+    let mut edited = catalog::curate::edit_page(context, name, layer)?;
     while !edited.errors.is_empty() && ui.can_ask() {
         ui.tell(|screen| draw_findings(screen, "error", &edited.errors));
         if !ui.confirm("The page is saved. Edit it again?", true)? {
             return Ok(Status::Found);
         }
-        edited = kit.edit_page(name, layer)?;
+        edited = catalog::curate::edit_page(context, name, layer)?;
     }
     ui.show(&edited, &[], |screen| {
         draw_findings(screen, "error", &edited.errors);
@@ -195,14 +197,16 @@ fn edit(name: &str, layer: Option<WikiLayer>, kit: &Kit, ui: &Ui) -> Result<Stat
     Ok(Status::found_if(!edited.errors.is_empty()))
 }
 
-fn import(args: &ImportArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
+fn import(args: &ImportArgs, context: &Context, ui: &Ui) -> Result<Status> {
     if let Some(name) = &args.drop {
         let plan = format!(
             "Take the helpers from {} out of the catalog. Installed ones stay.",
-            kit.catalog_origin(name)?
+            import::catalog_origin(context, name)?
         );
         let (goes_ahead, was_shown) = args.consent.given(ui, |screen| screen.say(&plan))?;
-        let backup = goes_ahead.then(|| kit.drop_catalog(name)).transpose()?;
+        let backup = goes_ahead
+            .then(|| import::drop_catalog(context, name))
+            .transpose()?;
         return ui.show(
             &json!({"name": name, "done": backup.is_some(), "backup": backup}),
             &[],
@@ -212,14 +216,16 @@ fn import(args: &ImportArgs, kit: &Kit, ui: &Ui) -> Result<Status> {
         );
     }
     let origin = match &args.refresh {
-        Some(name) => kit.catalog_origin(name)?,
-        None => kit.locate(
+        Some(name) => import::catalog_origin(context, name)?,
+        None => import::locate(
+            context,
             args.source.as_deref().unwrap_or(""),
             args.path.as_deref(),
             args.reference.as_deref(),
         )?,
     };
-    let imported = kit.import(
+    let imported = import::import(
+        context,
         &origin,
         args.refresh.as_deref().or(args.name.as_deref()),
         args.consent.dry_run,
@@ -265,10 +271,10 @@ fn draw_import(screen: &mut Screen<'_>, report: &Imported) {
     }
 }
 
-fn review(action: &Review, kit: &Kit, ui: &Ui) -> Result<Status> {
+fn review(action: &Review, context: &Context, ui: &Ui) -> Result<Status> {
     match action {
         Review::List => {
-            let waiting = kit.reviews()?;
+            let waiting = reviews::reviews(context)?;
             ui.show(&json!({"results": waiting}), &[], |screen| {
                 match waiting.first() {
                     None => screen.say("No update is waiting."),
@@ -292,18 +298,18 @@ fn review(action: &Review, kit: &Kit, ui: &Ui) -> Result<Status> {
             })
         }
         Review::Show { name } => {
-            let offer = kit.reopen_review(name)?;
+            let offer = reviews::reopen_review(context, name)?;
             ui.show(&offer, &[], |screen| install::draw(screen, &offer))
         }
         Review::Accept { name, leave } => {
-            let offer = kit.reopen_review(name)?;
+            let offer = reviews::reopen_review(context, name)?;
             if !offer.has_work() && !leave.consent.dry_run {
-                kit.close_review(&offer.id, &offer.path)?;
+                reviews::close_review(context, &offer.id, &offer.path)?;
             }
-            install::settle(&offer, leave, kit, ui).map(|_| Status::Done)
+            install::settle(&offer, leave, context, ui).map(|_| Status::Done)
         }
         Review::Reject { name } => {
-            let id = kit.reject_review(name)?;
+            let id = reviews::reject_review(context, name)?;
             ui.show(&json!({"id": id, "done": true}), &[], |screen| {
                 screen.say(&format!("{id} stays as it is."))
             })

@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::config::peers;
-use crate::context::Kit;
-use crate::feedback::proposals::{Improvement, ProposalStatus, base_hash};
-use crate::feedback::{outcome, tidy};
+use crate::context::Context;
+use crate::feedback::proposals::{self, Improvement, ProposalStatus, base_hash, proposal_file};
+use crate::feedback::{self, outcome, tidy};
 use crate::helper::{Kind, MAIN_FILE};
-use crate::install::{Answers, Offer, Placement, Standing, diff};
+use crate::install::obtain::obtain_from;
+use crate::install::offer::offer;
+use crate::install::{self, Answers, Offer, Placement, Standing, diff};
 use crate::records::events::{Event, Signal, What};
 use crate::source::origin::{Origin, Via};
 use crate::support::finding::{Code, Finding};
@@ -64,210 +66,213 @@ fn event(
     }
 }
 
-impl Kit {
-    pub fn plan_steward(&self, database: Option<&Path>) -> Result<Migration> {
-        let file = self.repo.join(peers::STEWARD_FILE);
-        let config = crate::support::config_file::read_config(&file)
-            .map_err(|finding| anyhow::anyhow!("{finding}"))?;
-        let mut migration = Migration {
-            settings: peers::users_settings(&config, &self.env, &self.repo, &self.settings.config),
-            ..Migration::default()
-        };
-        let named = database.map(|path| self.env.cwd().join(path)).or(config
-            .get("dataDir")
-            .text()
-            .map(|path| self.env.resolve(&self.repo, path.as_ref())));
-        let usual = || {
-            self.env
-                .home()
-                .map(|home| home.join(".context-steward/outcomes.db"))
-                .filter(|path| path.exists())
-        };
-        match named
-            .filter(|path| database.is_some() || path.exists())
-            .or_else(usual)
-        {
-            Some(path) => read_outcomes(&path, &mut migration).with_context(|| {
-                format!("{}: not read as context-steward's outcomes", path.display())
-            })?,
-            None => ensure!(
-                file.exists(),
-                "there is no {} here, and no outcomes.db in ~/.context-steward\nhint: name one with --db",
-                peers::STEWARD_FILE
-            ),
-        }
-        Ok(migration)
-    }
-
-    pub fn plan_teleport(&self, folder: Option<&Path>) -> Result<Migration> {
-        let root = folder
-            .map_or_else(
-                || self.repo.join(".context-teleport"),
-                |folder| self.env.cwd().join(folder),
-            )
-            .join("skills");
-        let entries = std::fs::read_dir(&root).with_context(|| {
-            format!(
-                "{}: not read\nhint: name the .context-teleport folder",
-                root.display()
-            )
-        })?;
-        // Without this file's word a private skill would be published, so one that is damaged stops the import.
-        let scopes = crate::support::config_file::read_config(&root.join(".scope.json"))
-            .map_err(|finding| anyhow::anyhow!("{finding}"))?;
-        let mut folders: Vec<PathBuf> = entries
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|path| path.join(MAIN_FILE).exists())
-            .collect();
-        folders.sort();
-        let mut migration = Migration::default();
-        for folder in folders {
-            let key = folder
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
-            let is_personal = scopes
-                .get(&format!("{key}/{MAIN_FILE}"))
-                .text()
-                .is_some_and(|scope| scope != "public");
-            if let Err(error) = self.plan_teleported(&folder, is_personal, &mut migration) {
-                migration.warnings.push(Finding::new(
-                    Code::NotAHelper,
-                    &folder,
-                    format!(
-                        "left out: {}",
-                        text::one_line(&format!("{error:#}").replace("\nhint:", ";"))
-                    ),
-                ));
-            }
-        }
-        Ok(migration)
-    }
-
-    fn plan_teleported(
-        &self,
-        folder: &Path,
-        is_personal: bool,
-        migration: &mut Migration,
-    ) -> Result<()> {
-        ensure!(
-            !(folder.starts_with(&self.repo) && disk::escapes(&self.repo, folder)),
-            "it links out of the repository"
-        );
-        let origin = Origin {
-            via: Via::Folder,
-            source: folder.to_string_lossy().into_owned(),
-            ..Origin::default()
-        };
-        let candidate = self.obtain_from(origin, self.fetcher())?.adopted(|file| {
-            [".usage.ndjson", ".feedback.ndjson"].contains(&file) || file.starts_with(".proposals/")
-        });
-        let offer = self.offer(
-            candidate,
-            &Placement {
-                user: is_personal,
-                ..Placement::default()
-            },
-        )?;
-        let is_teams = !is_personal && self.settings.config.feedback.share;
-
-        for log in [".usage.ndjson", ".feedback.ndjson"]
-            .map(|name| folder.join(name))
-            .into_iter()
-            .filter(|log| log.exists())
-        {
-            let lines = text::decode(disk::read_bytes(&log, 256 << 20)?);
-            for (number, line) in (1..)
-                .zip(lines.lines())
-                .filter(|(_, line)| !line.trim().is_empty())
-            {
-                match teleported_event(line, &offer.id) {
-                    Some(event) => migration.events.push(Event {
-                        shared: is_teams,
-                        ..event
-                    }),
-                    None => migration.warnings.push(
-                        Finding::new(Code::Syntax, &log, "skipped: it is not an event").at(number),
-                    ),
-                }
-            }
-        }
-        let current = disk::read_text(&folder.join(MAIN_FILE))?;
-        for file in stored::files(&folder.join(".proposals")) {
-            match disk::read_text(&file)
-                .ok()
-                .and_then(|json| teleported_proposal(&json, &offer.id, &current))
-            {
-                Some(proposal) => migration.proposals.push(Improvement {
-                    file: self.proposal_file(&proposal.id, is_teams)?,
-                    ..proposal
-                }),
-                None => migration.warnings.push(Finding::new(
-                    Code::Syntax,
-                    &file,
-                    "skipped: it is not a proposal",
-                )),
-            }
-        }
-        let objection = match offer.standing {
-            Standing::Present => return Ok(()),
-            Standing::Update => Some(format!(
-                "{} exists with another text, and stays",
-                offer.path.display()
-            )),
-            Standing::New => offer
-                .gate
-                .refuse_if_asks(
-                    &Answers::default(),
-                    "`kitroute add` of this folder can install it",
-                )
-                .err()
-                .map(|error| error.to_string()),
-        };
-        match objection {
-            Some(objection) => migration.warnings.push(Finding::new(
-                Code::NotAHelper,
-                folder,
-                text::one_line(&objection.replace("\nhint:", ";")),
-            )),
-            None => migration.skills.push(offer),
-        }
-        Ok(())
-    }
-
-    /// Gives how many events and proposals were new.
-    pub fn migrate(&self, migration: &Migration) -> Result<(usize, usize)> {
-        self.ensure_recorded()?;
-        if let Some(folder) = self
+pub fn plan_steward(context: &Context, database: Option<&Path>) -> Result<Migration> {
+    let file = context.repo.join(peers::STEWARD_FILE);
+    let config = crate::support::config_file::read_config(&file)
+        .map_err(|finding| anyhow::anyhow!("{finding}"))?;
+    let mut migration = Migration {
+        settings: peers::users_settings(
+            &config,
+            &context.env,
+            &context.repo,
+            &context.settings.config,
+        ),
+        ..Migration::default()
+    };
+    let named = database.map(|path| context.env.cwd().join(path)).or(config
+        .get("dataDir")
+        .text()
+        .map(|path| context.env.resolve(&context.repo, path.as_ref())));
+    let usual = || {
+        context
             .env
-            .config_dir()
-            .filter(|_| !migration.settings.is_empty())
-        {
-            peers::add_to(&folder.join("config.toml"), &migration.settings)?;
-        }
-        migration
-            .skills
-            .iter()
-            .try_for_each(|offer| self.install(offer).map(drop))?;
-        let fresh: Vec<&Improvement> = migration
-            .proposals
-            .iter()
-            .filter(|proposal| {
-                !self
-                    .proposal(&proposal.id)
-                    .is_ok_and(|known| known.id == proposal.id)
-            })
-            .collect();
-        fresh
-            .iter()
-            .try_for_each(|proposal| stored::write(&proposal.file, proposal))?;
-        Ok((
-            self.ledger().append_new(migration.events.clone())?,
-            fresh.len(),
-        ))
+            .home()
+            .map(|home| home.join(".context-steward/outcomes.db"))
+            .filter(|path| path.exists())
+    };
+    match named
+        .filter(|path| database.is_some() || path.exists())
+        .or_else(usual)
+    {
+        Some(path) => read_outcomes(&path, &mut migration).with_context(|| {
+            format!("{}: not read as context-steward's outcomes", path.display())
+        })?,
+        None => ensure!(
+            file.exists(),
+            "there is no {} here, and no outcomes.db in ~/.context-steward\nhint: name one with --db",
+            peers::STEWARD_FILE
+        ),
     }
+    Ok(migration)
+}
+
+pub fn plan_teleport(context: &Context, folder: Option<&Path>) -> Result<Migration> {
+    let root = folder
+        .map_or_else(
+            || context.repo.join(".context-teleport"),
+            |folder| context.env.cwd().join(folder),
+        )
+        .join("skills");
+    let entries = std::fs::read_dir(&root).with_context(|| {
+        format!(
+            "{}: not read\nhint: name the .context-teleport folder",
+            root.display()
+        )
+    })?;
+    // Without this file's word a private skill would be published, so one that is damaged stops the import.
+    let scopes = crate::support::config_file::read_config(&root.join(".scope.json"))
+        .map_err(|finding| anyhow::anyhow!("{finding}"))?;
+    let mut folders: Vec<PathBuf> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.join(MAIN_FILE).exists())
+        .collect();
+    folders.sort();
+    let mut migration = Migration::default();
+    for folder in folders {
+        let key = folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let is_personal = scopes
+            .get(&format!("{key}/{MAIN_FILE}"))
+            .text()
+            .is_some_and(|scope| scope != "public");
+        if let Err(error) = plan_teleported(context, &folder, is_personal, &mut migration) {
+            migration.warnings.push(Finding::new(
+                Code::NotAHelper,
+                &folder,
+                format!(
+                    "left out: {}",
+                    text::one_line(&format!("{error:#}").replace("\nhint:", ";"))
+                ),
+            ));
+        }
+    }
+    Ok(migration)
+}
+
+fn plan_teleported(
+    context: &Context,
+    folder: &Path,
+    is_personal: bool,
+    migration: &mut Migration,
+) -> Result<()> {
+    ensure!(
+        !(folder.starts_with(&context.repo) && disk::escapes(&context.repo, folder)),
+        "it links out of the repository"
+    );
+    let origin = Origin {
+        via: Via::Folder,
+        source: folder.to_string_lossy().into_owned(),
+        ..Origin::default()
+    };
+    let candidate = obtain_from(context, origin, context.fetcher())?.adopted(|file| {
+        [".usage.ndjson", ".feedback.ndjson"].contains(&file) || file.starts_with(".proposals/")
+    });
+    let offer = offer(
+        context,
+        candidate,
+        &Placement {
+            user: is_personal,
+            ..Placement::default()
+        },
+    )?;
+    let is_teams = !is_personal && context.settings.config.feedback.share;
+
+    for log in [".usage.ndjson", ".feedback.ndjson"]
+        .map(|name| folder.join(name))
+        .into_iter()
+        .filter(|log| log.exists())
+    {
+        let lines = text::decode(disk::read_bytes(&log, 256 << 20)?);
+        for (number, line) in (1..)
+            .zip(lines.lines())
+            .filter(|(_, line)| !line.trim().is_empty())
+        {
+            match teleported_event(line, &offer.id) {
+                Some(event) => migration.events.push(Event {
+                    shared: is_teams,
+                    ..event
+                }),
+                None => migration.warnings.push(
+                    Finding::new(Code::Syntax, &log, "skipped: it is not an event").at(number),
+                ),
+            }
+        }
+    }
+    let current = disk::read_text(&folder.join(MAIN_FILE))?;
+    for file in stored::files(&folder.join(".proposals")) {
+        match disk::read_text(&file)
+            .ok()
+            .and_then(|json| teleported_proposal(&json, &offer.id, &current))
+        {
+            Some(proposal) => migration.proposals.push(Improvement {
+                file: proposal_file(context, &proposal.id, is_teams)?,
+                ..proposal
+            }),
+            None => migration.warnings.push(Finding::new(
+                Code::Syntax,
+                &file,
+                "skipped: it is not a proposal",
+            )),
+        }
+    }
+    let objection = match offer.standing {
+        Standing::Present => return Ok(()),
+        Standing::Update => Some(format!(
+            "{} exists with another text, and stays",
+            offer.path.display()
+        )),
+        Standing::New => offer
+            .gate
+            .refuse_if_asks(
+                &Answers::default(),
+                "`kitroute add` of this folder can install it",
+            )
+            .err()
+            .map(|error| error.to_string()),
+    };
+    match objection {
+        Some(objection) => migration.warnings.push(Finding::new(
+            Code::NotAHelper,
+            folder,
+            text::one_line(&objection.replace("\nhint:", ";")),
+        )),
+        None => migration.skills.push(offer),
+    }
+    Ok(())
+}
+
+/// Gives how many events and proposals were new.
+pub fn migrate(context: &Context, migration: &Migration) -> Result<(usize, usize)> {
+    feedback::ensure_recorded(context)?;
+    if let Some(folder) = context
+        .env
+        .config_dir()
+        .filter(|_| !migration.settings.is_empty())
+    {
+        peers::add_to(&folder.join("config.toml"), &migration.settings)?;
+    }
+    migration
+        .skills
+        .iter()
+        .try_for_each(|offer| install::install(context, offer).map(drop))?;
+    let fresh: Vec<&Improvement> = migration
+        .proposals
+        .iter()
+        .filter(|proposal| {
+            !proposals::proposal(context, &proposal.id).is_ok_and(|known| known.id == proposal.id)
+        })
+        .collect();
+    fresh
+        .iter()
+        .try_for_each(|proposal| stored::write(&proposal.file, proposal))?;
+    Ok((
+        context.ledger().append_new(migration.events.clone())?,
+        fresh.len(),
+    ))
 }
 
 fn read_outcomes(database: &Path, migration: &mut Migration) -> Result<()> {

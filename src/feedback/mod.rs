@@ -5,18 +5,19 @@ pub mod proposals;
 pub mod scores;
 pub mod upstream;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use self::notes::note;
 pub use self::proposals::{Acceptance, Improvement, ListProposals, ProposalStatus, Propose};
 pub use self::scores::Score;
 use crate::catalog::inventory::Scope;
 use crate::catalog::library::Helper;
 use crate::catalog::lookup::find_skill;
-use crate::catalog::{Survey, wiki};
-use crate::context::Kit;
+use crate::catalog::{self, Survey, wiki};
+use crate::context::Context;
 use crate::records::events::{self, Event, Signal, What};
 use crate::source::vet;
 use crate::support::text;
@@ -118,241 +119,238 @@ pub fn handle(id: &str) -> &str {
     id.trim_start_matches("skill/")
 }
 
-impl Kit {
-    /// Whether what is said about a skill goes to the team.
-    fn is_teams(&self, skill: &Helper) -> bool {
-        self.settings.config.feedback.share
-            && self.persists()
-            && skill
-                .seat
-                .as_ref()
-                .is_some_and(|seat| seat.root.scope == Scope::Project)
-    }
+/// Whether what is said about a skill goes to the team.
+fn is_teams(context: &Context, skill: &Helper) -> bool {
+    context.settings.config.feedback.share
+        && context.persists()
+        && skill
+            .seat
+            .as_ref()
+            .is_some_and(|seat| seat.root.scope == Scope::Project)
+}
 
-    fn event(&self, what: What, skills: &[&Helper], survey: &Survey) -> Event {
-        let event = Event {
-            schema: 1,
-            id: events::fresh_id(),
-            time: self.env.now(),
-            agent: self.agent.clone(),
-            stack: survey
-                .profile
-                .primaries()
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
-            context: String::new(),
-            skills: skills.iter().map(|skill| skill.id.clone()).collect(),
-            shared: false,
-            what,
-        };
-        Event {
-            shared: event.is_shareable() && skills.iter().all(|skill| self.is_teams(skill)),
-            ..event
-        }
+fn event(context: &Context, what: What, skills: &[&Helper], survey: &Survey) -> Event {
+    let event = Event {
+        schema: 1,
+        id: events::fresh_id(),
+        time: context.env.now(),
+        agent: context.agent.clone(),
+        stack: survey
+            .profile
+            .primaries()
+            .into_iter()
+            .map(str::to_owned)
+            .collect(),
+        context: String::new(),
+        skills: skills.iter().map(|skill| skill.id.clone()).collect(),
+        shared: false,
+        what,
+    };
+    Event {
+        shared: event.is_shareable() && skills.iter().all(|skill| is_teams(context, skill)),
+        ..event
     }
+}
 
-    /// Where a command, unlike a server, would forget what it was told.
-    pub fn ensure_recorded(&self) -> Result<()> {
-        self.data_folder().map(drop)
+/// Where a command, unlike a server, would forget what it was told.
+pub fn ensure_recorded(context: &Context) -> Result<()> {
+    context.data_folder().map(drop)
+}
+
+/// Opens a context for `skills`, and returns its id.
+pub fn record_use(context: &Context, what: What, skills: &[&Helper], survey: &Survey) -> String {
+    let event = event(context, what, skills, survey);
+    let event = [Event {
+        context: event.id.clone(),
+        ..event
+    }];
+    // A log that cannot be written is no reason to withhold a skill. Reporting an outcome will say so.
+    if !context.is_shared && !skills.is_empty() && context.ledger().append(&event).is_err() {
+        context.ledger().remember(&event);
     }
+    event[0].id.clone()
+}
 
-    /// Opens a context for `skills`, and returns its id.
-    pub fn record_use(&self, what: What, skills: &[&Helper], survey: &Survey) -> String {
-        let event = self.event(what, skills, survey);
-        let event = [Event {
-            context: event.id.clone(),
-            ..event
-        }];
-        // A log that cannot be written is no reason to withhold a skill. Reporting an outcome will say so.
-        if !self.is_shared && !skills.is_empty() && self.ledger().append(&event).is_err() {
-            self.ledger().remember(&event);
-        }
-        event[0].id.clone()
-    }
-
-    pub fn report_outcome(&self, request: &ReportOutcome) -> Result<Value> {
-        let ledger = self.ledger();
-        let events = if request.context_id.is_empty() {
-            Vec::new()
-        } else {
-            ledger.of_context(text::prefix(&request.context_id, 64))
-        };
-        let is_outcome = |event: &&Event| matches!(event.what, What::Outcome { .. });
-        let Some(opening) = events.iter().find(|event| !is_outcome(event)) else {
-            bail!(
-                "no skill was served under this contextId\nhint: pass the contextId of a load_skills or activate_skill reply that held a skill"
-            );
-        };
-        let mut skills = opening.skills.clone();
-        if let Some(name) = &request.skill {
-            skills.retain(|id| wiki::targets(text::prefix(name, 200)).contains(id));
-            let served = text::series(opening.skills.iter().map(|id| handle(id)), "or");
-            ensure!(
-                !skills.is_empty(),
-                "that skill was not served under this contextId\nhint: name {served}"
-            );
-        }
-        // Two processes that report at once choose the same id, and so count once.
-        let id = text::sha256(format!("{} {}", opening.context, skills.join(" ")).as_bytes())[..16]
-            .to_owned();
-        let first = skills.first().cloned();
-        skills.retain(|id| {
-            !events
-                .iter()
-                .filter(is_outcome)
-                .any(|event| event.skills.contains(id))
-        });
-        let what = outcome(
-            request.signal,
-            None,
-            [&request.notes, &request.intent, &request.tool].map(Option::as_deref),
+pub fn report_outcome(context: &Context, request: &ReportOutcome) -> Result<Value> {
+    let ledger = context.ledger();
+    let events = if request.context_id.is_empty() {
+        Vec::new()
+    } else {
+        ledger.of_context(text::prefix(&request.context_id, 64))
+    };
+    let is_outcome = |event: &&Event| matches!(event.what, What::Outcome { .. });
+    let Some(opening) = events.iter().find(|event| !is_outcome(event)) else {
+        bail!(
+            "no skill was served under this contextId\nhint: pass the contextId of a load_skills or activate_skill reply that held a skill"
         );
-        let event = Event {
-            id,
-            time: self.env.now(),
-            agent: self.agent.clone(),
-            skills,
-            shared: false,
-            what,
-            ..opening.clone()
-        };
-        if event.skills.is_empty() {
-            return Ok(
-                json!({"recorded": false, "id": event.id, "skillSlugs": [], "message": "An outcome for this was already recorded, and stands."}),
-            );
-        }
-        let library = self.library().0;
-        let noted = library
-            .helpers
-            .iter()
-            .find(|helper| first.as_ref() == Some(&helper.id) && event.skills.contains(&helper.id));
-        self.record_outcome(event, request.signal, noted)
-    }
-
-    pub fn record_experience(&self, request: &RecordExperience) -> Result<Value> {
-        let survey = self.survey();
-        let skill = find_skill(&survey.library, &request.name)?;
-        let what = outcome(request.signal, None, [request.notes.as_deref(), None, None]);
-        self.record_outcome(
-            self.event(what, &[skill], &survey),
-            request.signal,
-            Some(skill),
-        )
-    }
-
-    fn record_outcome(
-        &self,
-        event: Event,
-        signal: Signal,
-        noted: Option<&Helper>,
-    ) -> Result<Value> {
-        self.ledger().append(std::slice::from_ref(&event))?;
-        let total: u64 = self
-            .ledger()
-            .experience(&self.cache)
-            .skills
-            .values()
-            .map(|stats| stats.outcomes.count)
-            .sum();
-        let slugs: Vec<&str> = event.skills.iter().map(|id| handle(id)).collect();
-        let mut reply = json!({"recorded": true, "id": event.id, "signal": signal, "derivedScore": signal.score(), "skillSlugs": slugs, "totalOutcomes": total});
-        match noted.map(|skill| self.note(skill, &event.what)) {
-            Some(Ok(Some(file))) => reply["notedIn"] = json!(file),
-            Some(Err(error)) => {
-                reply["message"] =
-                    format!("The outcome counts, but its note was not added: {error:#}").into()
-            }
-            _ => {}
-        }
-        Ok(reply)
-    }
-
-    fn record_for(&self, name: &str, what: What) -> Result<(String, String)> {
-        let survey = self.survey();
-        let skill = find_skill(&survey.library, name)?;
-        let event = [self.event(what, &[skill], &survey)];
-        self.ledger().append(&event)?;
-        Ok((event[0].id.clone(), skill.handle().to_owned()))
-    }
-
-    pub fn report_usage(&self, request: &ReportUsage) -> Result<Value> {
-        let (id, slug) = self.record_for(&request.skill_name, What::Used)?;
-        Ok(json!({"status": "ok", "event_id": id, "slug": slug}))
-    }
-
-    pub fn rate(&self, request: &Rate) -> Result<Value> {
-        let rating = u8::try_from(request.rating)
-            .ok()
-            .filter(|rating| (1..=5).contains(rating));
-        let rating = rating.with_context(|| {
-            format!(
-                "{} is not a rating\nhint: give 1, 2, 3, 4 or 5",
-                request.rating
-            )
-        })?;
-        let (id, slug) = self.record_for(
-            &request.skill_name,
-            What::Rating {
-                rating,
-                comment: tidy(request.comment.as_deref(), 500),
-            },
-        )?;
-        Ok(json!({"status": "ok", "feedback_id": id, "slug": slug, "rating": rating}))
-    }
-
-    pub fn import_scores(&self, request: &ImportScores) -> Result<Value> {
+    };
+    let mut skills = opening.skills.clone();
+    if let Some(name) = &request.skill {
+        skills.retain(|id| wiki::targets(text::prefix(name, 200)).contains(id));
+        let served = text::series(opening.skills.iter().map(|id| handle(id)), "or");
         ensure!(
-            (1..=MAX_BATCH).contains(&request.scores.len()),
-            "a batch holds 1 to {MAX_BATCH} scores"
+            !skills.is_empty(),
+            "that skill was not served under this contextId\nhint: name {served}"
         );
-        let survey = self.survey();
-        let source = Some(text::slug(text::prefix(
-            request.source.as_deref().unwrap_or(""),
-            60,
-        )))
-        .filter(|source| !source.is_empty());
-        let source = source.unwrap_or_else(|| "external".to_owned());
-        let context = format!("import-{source}-{}", &events::fresh_id()[..8]);
-        let one = |given: &OutsideScore| {
-            ensure!(
-                (0.0..=1.0).contains(&given.score),
-                "{} is not a score\nhint: give a number from 0 to 1",
-                given.score
-            );
-            let skill = find_skill(&survey.library, &given.slug)?;
-            let what = outcome(
-                Signal::of_score(given.score),
-                Some(given.score),
-                [given.notes.as_deref(), given.intent.as_deref(), None],
-            );
-            Ok((
-                skill,
-                Event {
-                    agent: source.clone(),
-                    context: context.clone(),
-                    ..self.event(what, &[skill], &survey)
-                },
-            ))
-        };
-        let checked = (1..).zip(&request.scores).map(|(place, given)| {
-            one(given).with_context(|| format!("nothing was recorded: score {place}"))
-        });
-        let (skills, events): (Vec<_>, Vec<_>) =
-            checked.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        self.ledger().append(&events)?;
-        let improved = skills
-            .iter()
-            .zip(&events)
-            .filter(|(skill, event)| {
-                self.note(skill, &event.what)
-                    .is_ok_and(|file| file.is_some())
-            })
-            .count();
-        Ok(
-            json!({"recorded": events.len(), "improved": improved, "source": source, "contextId": context}),
-        )
     }
+    // Two processes that report at once choose the same id, and so count once.
+    let id = text::sha256(format!("{} {}", opening.context, skills.join(" ")).as_bytes())[..16]
+        .to_owned();
+    let first = skills.first().cloned();
+    skills.retain(|id| {
+        !events
+            .iter()
+            .filter(is_outcome)
+            .any(|event| event.skills.contains(id))
+    });
+    let what = outcome(
+        request.signal,
+        None,
+        [&request.notes, &request.intent, &request.tool].map(Option::as_deref),
+    );
+    let event = Event {
+        id,
+        time: context.env.now(),
+        agent: context.agent.clone(),
+        skills,
+        shared: false,
+        what,
+        ..opening.clone()
+    };
+    if event.skills.is_empty() {
+        return Ok(
+            json!({"recorded": false, "id": event.id, "skillSlugs": [], "message": "An outcome for this was already recorded, and stands."}),
+        );
+    }
+    let library = catalog::library(context);
+    let noted = library
+        .helpers
+        .iter()
+        .find(|helper| first.as_ref() == Some(&helper.id) && event.skills.contains(&helper.id));
+    record_outcome(context, event, request.signal, noted)
+}
+
+pub fn record_experience(context: &Context, request: &RecordExperience) -> Result<Value> {
+    let survey = catalog::survey(context);
+    let skill = find_skill(&survey.library, &request.name)?;
+    let what = outcome(request.signal, None, [request.notes.as_deref(), None, None]);
+    record_outcome(
+        context,
+        event(context, what, &[skill], &survey),
+        request.signal,
+        Some(skill),
+    )
+}
+
+fn record_outcome(
+    context: &Context,
+    event: Event,
+    signal: Signal,
+    noted: Option<&Helper>,
+) -> Result<Value> {
+    context.ledger().append(std::slice::from_ref(&event))?;
+    let total: u64 = context
+        .ledger()
+        .experience(&context.cache)
+        .skills
+        .values()
+        .map(|stats| stats.outcomes.count)
+        .sum();
+    let slugs: Vec<&str> = event.skills.iter().map(|id| handle(id)).collect();
+    let mut reply = json!({"recorded": true, "id": event.id, "signal": signal, "derivedScore": signal.score(), "skillSlugs": slugs, "totalOutcomes": total});
+    match noted.map(|skill| note(context, skill, &event.what)) {
+        Some(Ok(Some(file))) => reply["notedIn"] = json!(file),
+        Some(Err(error)) => {
+            reply["message"] =
+                format!("The outcome counts, but its note was not added: {error:#}").into()
+        }
+        _ => {}
+    }
+    Ok(reply)
+}
+
+fn record_for(context: &Context, name: &str, what: What) -> Result<(String, String)> {
+    let survey = catalog::survey(context);
+    let skill = find_skill(&survey.library, name)?;
+    let event = [event(context, what, &[skill], &survey)];
+    context.ledger().append(&event)?;
+    Ok((event[0].id.clone(), skill.handle().to_owned()))
+}
+
+pub fn report_usage(context: &Context, request: &ReportUsage) -> Result<Value> {
+    let (id, slug) = record_for(context, &request.skill_name, What::Used)?;
+    Ok(json!({"status": "ok", "event_id": id, "slug": slug}))
+}
+
+pub fn rate(context: &Context, request: &Rate) -> Result<Value> {
+    let rating = u8::try_from(request.rating)
+        .ok()
+        .filter(|rating| (1..=5).contains(rating));
+    let rating = rating.with_context(|| {
+        format!(
+            "{} is not a rating\nhint: give 1, 2, 3, 4 or 5",
+            request.rating
+        )
+    })?;
+    let (id, slug) = record_for(
+        context,
+        &request.skill_name,
+        What::Rating {
+            rating,
+            comment: tidy(request.comment.as_deref(), 500),
+        },
+    )?;
+    Ok(json!({"status": "ok", "feedback_id": id, "slug": slug, "rating": rating}))
+}
+
+pub fn import_scores(context: &Context, request: &ImportScores) -> Result<Value> {
+    ensure!(
+        (1..=MAX_BATCH).contains(&request.scores.len()),
+        "a batch holds 1 to {MAX_BATCH} scores"
+    );
+    let survey = catalog::survey(context);
+    let source = Some(text::slug(text::prefix(
+        request.source.as_deref().unwrap_or(""),
+        60,
+    )))
+    .filter(|source| !source.is_empty());
+    let source = source.unwrap_or_else(|| "external".to_owned());
+    let context_id = format!("import-{source}-{}", &events::fresh_id()[..8]);
+    let one = |given: &OutsideScore| {
+        ensure!(
+            (0.0..=1.0).contains(&given.score),
+            "{} is not a score\nhint: give a number from 0 to 1",
+            given.score
+        );
+        let skill = find_skill(&survey.library, &given.slug)?;
+        let what = outcome(
+            Signal::of_score(given.score),
+            Some(given.score),
+            [given.notes.as_deref(), given.intent.as_deref(), None],
+        );
+        Ok((
+            skill,
+            Event {
+                agent: source.clone(),
+                context: context_id.clone(),
+                ..event(context, what, &[skill], &survey)
+            },
+        ))
+    };
+    let checked = (1..).zip(&request.scores).map(|(place, given)| {
+        one(given).with_context(|| format!("nothing was recorded: score {place}"))
+    });
+    let (skills, events): (Vec<_>, Vec<_>) =
+        checked.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    context.ledger().append(&events)?;
+    let improved = skills
+        .iter()
+        .zip(&events)
+        .filter(|(skill, event)| note(context, skill, &event.what).is_ok_and(|file| file.is_some()))
+        .count();
+    Ok(
+        json!({"recorded": events.len(), "improved": improved, "source": source, "contextId": context_id}),
+    )
 }
 
 impl ImportScores {

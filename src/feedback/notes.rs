@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
-use crate::catalog::curate::WikiLayer;
+use crate::catalog::curate::{WikiLayer, in_wiki, log};
 use crate::catalog::library::Helper;
 use crate::catalog::wiki;
 use crate::config::EditSkills;
-use crate::context::Kit;
+use crate::context::Context;
 use crate::helper::learned;
+use crate::install::upkeep::provenance;
 use crate::records::events::{Signal, What};
 use crate::source::package::Package;
 use crate::source::vet;
@@ -17,113 +18,110 @@ use crate::support::{disk, text};
 
 const NOTE_CHARACTERS: usize = 240;
 
-impl Kit {
-    /// Gives the file that took the entry, if the outcome makes one.
-    pub fn note(&self, skill: &Helper, what: &What) -> Result<Option<PathBuf>> {
-        let What::Outcome {
-            signal,
-            score,
-            notes: Some(notes),
-            intent,
-            ..
-        } = what
-        else {
-            return Ok(None);
-        };
-        if *signal == Signal::UsedAsIs || !self.persists() {
-            return Ok(None);
-        }
-        // A host would run `!` with backticks, and the wiki would follow a link.
-        let plain = |words: &str, limit| {
-            text::shorten(
-                &words
-                    .replace(['`', '"'], "")
-                    .replace('<', "‹")
-                    .replace('>', "›")
-                    .replace("[[", "[")
-                    .replace("]]", "]"),
-                limit,
-            )
-            .into_owned()
-        };
-        let entry = format!(
-            "- [{}:{}] Score {:.2}{}: {}",
-            if *signal == Signal::Praised {
-                "STRENGTH"
-            } else {
-                "WEAKNESS"
-            },
-            self.today(),
-            score.unwrap_or(signal.score()),
-            intent
-                .as_ref()
-                .map(|intent| format!(" on \"{}\"", plain(intent, 80)))
-                .unwrap_or_default(),
-            plain(notes, NOTE_CHARACTERS),
-        );
-        // It is served as part of the skill from now on, and no person has read it.
-        let objection = vet::inspect(&Package::of_text("note", entry.clone()))
-            .into_iter()
-            .next();
-        objection
-            .into_iter()
-            .try_for_each(|concern| anyhow::bail!("it {}", concern.message))?;
-
-        let _lock = self.record_file()?.lock()?;
-        let add = |text: &str| learned::with(text, &entry);
-        let own_file = skill
-            .seat
+/// Gives the file that took the entry, if the outcome makes one.
+pub fn note(context: &Context, skill: &Helper, what: &What) -> Result<Option<PathBuf>> {
+    let What::Outcome {
+        signal,
+        score,
+        notes: Some(notes),
+        intent,
+        ..
+    } = what
+    else {
+        return Ok(None);
+    };
+    if *signal == Signal::UsedAsIs || !context.persists() {
+        return Ok(None);
+    }
+    // A host would run `!` with backticks, and the wiki would follow a link.
+    let plain = |words: &str, limit| {
+        text::shorten(
+            &words
+                .replace(['`', '"'], "")
+                .replace('<', "‹")
+                .replace('>', "›")
+                .replace("[[", "[")
+                .replace("]]", "]"),
+            limit,
+        )
+        .into_owned()
+    };
+    let entry = format!(
+        "- [{}:{}] Score {:.2}{}: {}",
+        if *signal == Signal::Praised {
+            "STRENGTH"
+        } else {
+            "WEAKNESS"
+        },
+        context.today(),
+        score.unwrap_or(signal.score()),
+        intent
             .as_ref()
-            .map(|seat| &seat.path)
-            .filter(|file| self.is_editable(skill, file));
-        if let Some(file) = own_file.filter(|file| disk::amend(file, "", add).is_ok()) {
-            return Ok(Some(file.clone()));
+            .map(|intent| format!(" on \"{}\"", plain(intent, 80)))
+            .unwrap_or_default(),
+        plain(notes, NOTE_CHARACTERS),
+    );
+    // It is served as part of the skill from now on, and no person has read it.
+    let objection = vet::inspect(&Package::of_text("note", entry.clone()))
+        .into_iter()
+        .next();
+    objection
+        .into_iter()
+        .try_for_each(|concern| anyhow::bail!("it {}", concern.message))?;
+
+    let _lock = context.record_file()?.lock()?;
+    let add = |text: &str| learned::with(text, &entry);
+    let own_file = skill
+        .seat
+        .as_ref()
+        .map(|seat| &seat.path)
+        .filter(|file| is_editable(context, skill, file));
+    if let Some(file) = own_file.filter(|file| disk::amend(file, "", add).is_ok()) {
+        return Ok(Some(file.clone()));
+    }
+    let page = in_wiki(context, WikiLayer::User, &wiki::place(&skill.id))?;
+    disk::amend(&page, "---\ntype: skill\n---\n", add)
+        .with_context(|| format!("{}: not written", page.display()))?;
+    log(context, "learn", &skill.id);
+    Ok(Some(page))
+}
+
+/// Whether a skill is the user's own, to write in.
+fn is_editable(context: &Context, skill: &Helper, file: &Path) -> bool {
+    let is_managed = skill.seat.as_ref().is_some_and(|seat| seat.is_managed())
+        || !provenance(context, skill).is_ok_and(|known| {
+            known
+                .is_none_or(|known| known.installer == "kitroute" && known.origin.source.is_empty())
+        });
+    let is_writable = file
+        .metadata()
+        .is_ok_and(|metadata| !metadata.permissions().readonly());
+    !is_managed
+        && is_writable
+        && match context.settings.config.feedback.edit_skills {
+            EditSkills::Never => false,
+            EditSkills::Untracked => !is_tracked(context, file),
+            EditSkills::Tracked => true,
         }
-        let page = self.in_wiki(WikiLayer::User, &wiki::place(&skill.id))?;
-        disk::amend(&page, "---\ntype: skill\n---\n", add)
-            .with_context(|| format!("{}: not written", page.display()))?;
-        self.log("learn", &skill.id);
-        Ok(Some(page))
-    }
+}
 
-    /// Whether a skill is the user's own, to write in.
-    fn is_editable(&self, skill: &Helper, file: &Path) -> bool {
-        let is_managed = skill.seat.as_ref().is_some_and(|seat| seat.is_managed())
-            || !self.provenance(skill).is_ok_and(|known| {
-                known.is_none_or(|known| {
-                    known.installer == "kitroute" && known.origin.source.is_empty()
-                })
-            });
-        let is_writable = file
-            .metadata()
-            .is_ok_and(|metadata| !metadata.permissions().readonly());
-        !is_managed
-            && is_writable
-            && match self.settings.config.feedback.edit_skills {
-                EditSkills::Never => false,
-                EditSkills::Untracked => !self.is_tracked(file),
-                EditSkills::Tracked => true,
-            }
-    }
-
-    /// In doubt, it is.
-    fn is_tracked(&self, file: &Path) -> bool {
-        let Ok(real) = file.canonicalize() else {
-            return true;
-        };
-        let Some(root) = real.ancestors().find(|folder| folder.join(".git").exists()) else {
-            return false;
-        };
-        let listed = self.fetcher().program("git").run(
-            root,
-            &[
-                "-c",
-                "core.fsmonitor=false",
-                "ls-files",
-                "--",
-                &disk::relative(root, &real).unwrap_or_default(),
-            ],
-        );
-        !listed.is_ok_and(|listed| listed.is_empty())
-    }
+/// In doubt, it is.
+fn is_tracked(context: &Context, file: &Path) -> bool {
+    let Ok(real) = file.canonicalize() else {
+        return true;
+    };
+    let Some(root) = real.ancestors().find(|folder| folder.join(".git").exists()) else {
+        return false;
+    };
+    let listed = context.fetcher().program("git").run(
+        root,
+        &[
+            "-c",
+            "core.fsmonitor=false",
+            "ls-files",
+            "--",
+            &disk::relative(root, &real).unwrap_or_default(),
+        ],
+    );
+    !listed.is_ok_and(|listed| listed.is_empty())
 }

@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{handle, tidy};
+use super::{handle, is_teams, tidy};
+use crate::catalog;
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listing;
 use crate::catalog::lookup::find_skill;
-use crate::context::Kit;
+use crate::context::Context;
 use crate::helper::{MAIN_FILE, learned};
 use crate::install::{Gate, diff};
 use crate::records::events;
@@ -120,255 +121,257 @@ fn check_valid(content: &str, skill: &Helper) -> Result<()> {
     Ok(())
 }
 
-impl Kit {
-    pub fn skill_text(&self, name: &str) -> Result<String> {
-        Ok(text_of(find_skill(&self.library().0, name)?)?.1)
-    }
+pub fn skill_text(context: &Context, name: &str) -> Result<String> {
+    Ok(text_of(find_skill(&catalog::library(context), name)?)?.1)
+}
 
-    pub fn proposal_file(&self, id: &str, is_teams: bool) -> Result<PathBuf> {
-        let folder = if is_teams {
-            self.repo.join(SHARED_FOLDER)
+pub fn proposal_file(context: &Context, id: &str, is_teams: bool) -> Result<PathBuf> {
+    let folder = if is_teams {
+        context.repo.join(SHARED_FOLDER)
+    } else {
+        context.data_folder()?.join("proposals")
+    };
+    let file = folder.join(format!("{}.json", text::slug(id)));
+    ensure!(
+        !is_teams || !disk::leads_out(&context.repo, &file),
+        "{}: it links out of the repository\nhint: remove the link",
+        file.display()
+    );
+    Ok(file)
+}
+
+pub fn propose(context: &Context, request: &Propose) -> Result<Value> {
+    let library = catalog::library(context);
+    let skill = find_skill(&library, &request.skill_name)?;
+    let (content, (_, current)) = (
+        text::decode(request.proposed_content.clone().into_bytes()),
+        text_of(skill)?,
+    );
+    check_valid(&content, skill)?;
+    let gate = Gate::new(
+        &Package::of_text(MAIN_FILE, content.clone()),
+        None,
+        &Default::default(),
+    );
+    gate.refuse_if_blocked()?;
+    ensure!(
+        base_hash(&content) != base_hash(&current),
+        "the proposal changes nothing"
+    );
+    // A secret must not reach the team's files before a person has seen it.
+    let is_teams = is_teams(context, skill)
+        && gate
+            .findings
+            .iter()
+            .all(|concern| concern.rule != "embedded-secret");
+    let id = events::fresh_id()[..12].to_owned();
+    let proposal = Improvement {
+        skill_name: skill.handle().to_owned(),
+        agent: context.agent.clone(),
+        rationale: tidy(request.rationale.as_deref(), 2000).unwrap_or_default(),
+        base_hash: base_hash(&current),
+        diff_summary: diff::summary(&learned::without(&current), &learned::without(&content)),
+        proposed_content: content,
+        status: ProposalStatus::Pending,
+        created_at: context.env.now(),
+        resolved_at: None,
+        resolved_by: None,
+        upstream: None,
+        file: proposal_file(context, &id, is_teams)?,
+        id,
+    };
+    stored::write(&proposal.file, &proposal)?;
+    let message = format!(
+        "A person decides, with `kitroute proposal accept {}`.",
+        proposal.id
+    );
+    Ok(
+        json!({"status": "ok", "proposal_id": proposal.id, "diff_summary": proposal.diff_summary, "message": message}),
+    )
+}
+
+/// Newest first.
+pub fn proposals(context: &Context, request: &ListProposals) -> Listing<Improvement> {
+    let folders = context
+        .env
+        .data_dir()
+        .map(|folder| folder.join("proposals"))
+        .into_iter();
+    let shared = stored::files(&context.repo.join(SHARED_FOLDER))
+        .into_iter()
+        .filter(|file| !disk::escapes(&context.repo, file));
+    let (mut results, mut warnings) = (Vec::new(), Vec::new());
+    for file in folders
+        .flat_map(|folder| stored::files(&folder))
+        .chain(shared)
+    {
+        match stored::read::<Improvement>(&file) {
+            Ok(proposal) => {
+                results.extend(proposal.map(|proposal| Improvement { file, ..proposal }))
+            }
+            Err(error) => warnings.push(Finding::new(
+                Code::Syntax,
+                &file,
+                format!("left out: {error}").replace("\nhint:", ";"),
+            )),
+        }
+    }
+    results.retain(|proposal| {
+        request
+            .status
+            .is_none_or(|status| status == proposal.status)
+    });
+    results.retain(|proposal| {
+        request
+            .skill_name
+            .as_deref()
+            .is_none_or(|name| handle(name).eq_ignore_ascii_case(&proposal.skill_name))
+    });
+    results.sort_by(|a, b| b.created_at.cmp(&a.created_at).then(a.id.cmp(&b.id)));
+    Listing { results, warnings }
+}
+
+pub fn list_proposals(context: &Context, request: &ListProposals) -> Result<Value> {
+    let all = proposals(context, request).results;
+    let brief = all.iter().take(LISTED).map(|one| {
+        let [id, skill_name, agent, diff_summary, rationale] = [&one.id, &one.skill_name, &one.agent, &one.diff_summary, &one.rationale].map(|words| text::prefix(words, 100));
+        json!({"id": id, "skill_name": skill_name, "agent": agent, "status": one.status, "diff_summary": diff_summary, "rationale": rationale, "created_at": one.created_at})
+    });
+    let mut reply = json!({"proposals": brief.collect::<Vec<_>>(), "total": all.len()});
+    if all.len() > LISTED {
+        reply["message"] =
+            "These are the newest; narrow by skill_name or status for the rest.".into();
+    }
+    Ok(reply)
+}
+
+/// By its id, or the start of one.
+pub fn proposal(context: &Context, id: &str) -> Result<Improvement> {
+    let mut found = proposals(
+        context,
+        &ListProposals {
+            skill_name: None,
+            status: None,
+        },
+    )
+    .results;
+    let is_whole = found.iter().any(|proposal| proposal.id == id);
+    found.retain(|proposal| {
+        if is_whole {
+            proposal.id == id
         } else {
-            self.data_folder()?.join("proposals")
-        };
-        let file = folder.join(format!("{}.json", text::slug(id)));
-        ensure!(
-            !is_teams || !disk::leads_out(&self.repo, &file),
-            "{}: it links out of the repository\nhint: remove the link",
-            file.display()
-        );
-        Ok(file)
-    }
+            !id.is_empty() && proposal.id.starts_with(id)
+        }
+    });
+    ensure!(
+        found.len() < 2,
+        "several proposals start with `{id}`\nhint: give more of the id"
+    );
+    found.pop().with_context(|| {
+        format!("no proposal has the id `{id}`\nhint: `kitroute proposal list` shows them")
+    })
+}
 
-    pub fn propose(&self, request: &Propose) -> Result<Value> {
-        let library = self.library().0;
-        let skill = find_skill(&library, &request.skill_name)?;
-        let (content, (_, current)) = (
-            text::decode(request.proposed_content.clone().into_bytes()),
-            text_of(skill)?,
-        );
-        check_valid(&content, skill)?;
-        let gate = Gate::new(
-            &Package::of_text(MAIN_FILE, content.clone()),
+pub fn weigh_proposal(context: &Context, id: &str) -> Result<Acceptance> {
+    let (proposal, library) = (proposal(context, id)?, catalog::library(context));
+    let skill = find_skill(&library, &proposal.skill_name)?;
+    let (path, current) = text_of(skill)?;
+    // It may have come by git, from anyone.
+    let is_shared = proposal.file.starts_with(context.repo.join(SHARED_FOLDER));
+    ensure!(
+        !is_shared || path.starts_with(&context.repo),
+        "the repository's proposal is for {}, which is not the repository's",
+        path.display()
+    );
+    check_valid(&proposal.proposed_content, skill)?;
+    Ok(Acceptance {
+        path,
+        is_stale: base_hash(&current) != proposal.base_hash,
+        diff: diff::diff(
+            MAIN_FILE,
+            &learned::without(&current),
+            &proposal.proposed_content,
+        ),
+        gate: Gate::new(
+            &Package::of_text(MAIN_FILE, proposal.proposed_content.clone()),
             None,
-            &Default::default(),
-        );
-        gate.refuse_if_blocked()?;
-        ensure!(
-            base_hash(&content) != base_hash(&current),
-            "the proposal changes nothing"
-        );
-        // A secret must not reach the team's files before a person has seen it.
-        let is_teams = self.is_teams(skill)
-            && gate
-                .findings
-                .iter()
-                .all(|concern| concern.rule != "embedded-secret");
-        let id = events::fresh_id()[..12].to_owned();
-        let proposal = Improvement {
-            skill_name: skill.handle().to_owned(),
-            agent: self.agent.clone(),
-            rationale: tidy(request.rationale.as_deref(), 2000).unwrap_or_default(),
-            base_hash: base_hash(&current),
-            diff_summary: diff::summary(&learned::without(&current), &learned::without(&content)),
-            proposed_content: content,
-            status: ProposalStatus::Pending,
-            created_at: self.env.now(),
-            resolved_at: None,
-            resolved_by: None,
-            upstream: None,
-            file: self.proposal_file(&id, is_teams)?,
-            id,
-        };
-        stored::write(&proposal.file, &proposal)?;
-        let message = format!(
-            "A person decides, with `kitroute proposal accept {}`.",
-            proposal.id
-        );
-        Ok(
-            json!({"status": "ok", "proposal_id": proposal.id, "diff_summary": proposal.diff_summary, "message": message}),
-        )
-    }
+            &context.installs()?.approved,
+        ),
+        proposal,
+    })
+}
 
-    /// Newest first.
-    pub fn proposals(&self, request: &ListProposals) -> Listing<Improvement> {
-        let folders = self
-            .env
-            .data_dir()
-            .map(|folder| folder.join("proposals"))
-            .into_iter();
-        let shared = stored::files(&self.repo.join(SHARED_FOLDER))
-            .into_iter()
-            .filter(|file| !disk::escapes(&self.repo, file));
-        let (mut results, mut warnings) = (Vec::new(), Vec::new());
-        for file in folders
-            .flat_map(|folder| stored::files(&folder))
-            .chain(shared)
-        {
-            match stored::read::<Improvement>(&file) {
-                Ok(proposal) => {
-                    results.extend(proposal.map(|proposal| Improvement { file, ..proposal }))
-                }
-                Err(error) => warnings.push(Finding::new(
-                    Code::Syntax,
-                    &file,
-                    format!("left out: {error}").replace("\nhint:", ";"),
-                )),
-            }
+/// The caller has had the gate's questions answered. Gives the backup.
+pub fn accept_proposal(context: &Context, weighed: &Acceptance) -> Result<PathBuf> {
+    let _lock = context.record_file()?.lock()?;
+    let now = weigh_proposal(context, &weighed.proposal.id)?;
+    now.check()?;
+    ensure!(
+        now.gate.hash == weighed.gate.hash,
+        "the proposal changed meanwhile, so nothing was changed"
+    );
+    let (old, backup) = (
+        std::fs::read(&now.path)?,
+        context
+            .backup_place(&now.proposal.skill_name)?
+            .with_extension("md"),
+    );
+    disk::keep(&backup, &old).with_context(|| format!("{}: not written", backup.display()))?;
+    let is_crlf = old.windows(2).any(|pair| pair == b"\r\n");
+    let new = learned::carried_over(&text::decode(old), &now.proposal.proposed_content);
+    disk::publish(
+        &now.path,
+        if is_crlf {
+            new.replace('\n', "\r\n")
+        } else {
+            new
         }
-        results.retain(|proposal| {
-            request
-                .status
-                .is_none_or(|status| status == proposal.status)
-        });
-        results.retain(|proposal| {
-            request
-                .skill_name
-                .as_deref()
-                .is_none_or(|name| handle(name).eq_ignore_ascii_case(&proposal.skill_name))
-        });
-        results.sort_by(|a, b| b.created_at.cmp(&a.created_at).then(a.id.cmp(&b.id)));
-        Listing { results, warnings }
-    }
+        .as_bytes(),
+    )
+    .with_context(|| format!("{}: not written", now.path.display()))?;
+    resolve_proposal(context, now.proposal, ProposalStatus::Accepted)?;
+    Ok(backup)
+}
 
-    pub fn list_proposals(&self, request: &ListProposals) -> Result<Value> {
-        let all = self.proposals(request).results;
-        let brief = all.iter().take(LISTED).map(|one| {
-            let [id, skill_name, agent, diff_summary, rationale] = [&one.id, &one.skill_name, &one.agent, &one.diff_summary, &one.rationale].map(|words| text::prefix(words, 100));
-            json!({"id": id, "skill_name": skill_name, "agent": agent, "status": one.status, "diff_summary": diff_summary, "rationale": rationale, "created_at": one.created_at})
-        });
-        let mut reply = json!({"proposals": brief.collect::<Vec<_>>(), "total": all.len()});
-        if all.len() > LISTED {
-            reply["message"] =
-                "These are the newest; narrow by skill_name or status for the rest.".into();
-        }
-        Ok(reply)
-    }
+pub fn reject_proposal(context: &Context, id: &str) -> Result<Improvement> {
+    let _lock = context.record_file()?.lock()?;
+    let proposal = proposal(context, id)?;
+    proposal.check_pending()?;
+    ensure!(
+        proposal.status != ProposalStatus::Upstream,
+        "proposal {} has been sent upstream\nhint: close its pull request there",
+        proposal.id
+    );
+    resolve_proposal(context, proposal, ProposalStatus::Rejected)
+}
 
-    /// By its id, or the start of one.
-    pub fn proposal(&self, id: &str) -> Result<Improvement> {
-        let mut found = self
-            .proposals(&ListProposals {
-                skill_name: None,
-                status: None,
-            })
-            .results;
-        let is_whole = found.iter().any(|proposal| proposal.id == id);
-        found.retain(|proposal| {
-            if is_whole {
-                proposal.id == id
-            } else {
-                !id.is_empty() && proposal.id.starts_with(id)
-            }
-        });
-        ensure!(
-            found.len() < 2,
-            "several proposals start with `{id}`\nhint: give more of the id"
-        );
-        found.pop().with_context(|| {
-            format!("no proposal has the id `{id}`\nhint: `kitroute proposal list` shows them")
+pub fn resolve_proposal(
+    context: &Context,
+    proposal: Improvement,
+    status: ProposalStatus,
+) -> Result<Improvement> {
+    let named = context
+        .fetcher()
+        .program("git")
+        .run(Path::new(&context.repo), &["config", "user.name"])
+        .ok();
+    let person = named
+        .or_else(|| {
+            context
+                .env
+                .var("USER")
+                .or(context.env.var("USERNAME"))
+                .map(str::to_owned)
         })
-    }
-
-    pub fn weigh_proposal(&self, id: &str) -> Result<Acceptance> {
-        let (proposal, library) = (self.proposal(id)?, self.library().0);
-        let skill = find_skill(&library, &proposal.skill_name)?;
-        let (path, current) = text_of(skill)?;
-        // It may have come by git, from anyone.
-        let is_shared = proposal.file.starts_with(self.repo.join(SHARED_FOLDER));
-        ensure!(
-            !is_shared || path.starts_with(&self.repo),
-            "the repository's proposal is for {}, which is not the repository's",
-            path.display()
-        );
-        check_valid(&proposal.proposed_content, skill)?;
-        Ok(Acceptance {
-            path,
-            is_stale: base_hash(&current) != proposal.base_hash,
-            diff: diff::diff(
-                MAIN_FILE,
-                &learned::without(&current),
-                &proposal.proposed_content,
-            ),
-            gate: Gate::new(
-                &Package::of_text(MAIN_FILE, proposal.proposed_content.clone()),
-                None,
-                &self.installs()?.approved,
-            ),
-            proposal,
-        })
-    }
-
-    /// The caller has had the gate's questions answered. Gives the backup.
-    pub fn accept_proposal(&self, weighed: &Acceptance) -> Result<PathBuf> {
-        let _lock = self.record_file()?.lock()?;
-        let now = self.weigh_proposal(&weighed.proposal.id)?;
-        now.check()?;
-        ensure!(
-            now.gate.hash == weighed.gate.hash,
-            "the proposal changed meanwhile, so nothing was changed"
-        );
-        let (old, backup) = (
-            std::fs::read(&now.path)?,
-            self.backup_place(&now.proposal.skill_name)?
-                .with_extension("md"),
-        );
-        disk::keep(&backup, &old).with_context(|| format!("{}: not written", backup.display()))?;
-        let is_crlf = old.windows(2).any(|pair| pair == b"\r\n");
-        let new = learned::carried_over(&text::decode(old), &now.proposal.proposed_content);
-        disk::publish(
-            &now.path,
-            if is_crlf {
-                new.replace('\n', "\r\n")
-            } else {
-                new
-            }
-            .as_bytes(),
-        )
-        .with_context(|| format!("{}: not written", now.path.display()))?;
-        self.resolve_proposal(now.proposal, ProposalStatus::Accepted)?;
-        Ok(backup)
-    }
-
-    pub fn reject_proposal(&self, id: &str) -> Result<Improvement> {
-        let _lock = self.record_file()?.lock()?;
-        let proposal = self.proposal(id)?;
-        proposal.check_pending()?;
-        ensure!(
-            proposal.status != ProposalStatus::Upstream,
-            "proposal {} has been sent upstream\nhint: close its pull request there",
-            proposal.id
-        );
-        self.resolve_proposal(proposal, ProposalStatus::Rejected)
-    }
-
-    pub fn resolve_proposal(
-        &self,
-        proposal: Improvement,
-        status: ProposalStatus,
-    ) -> Result<Improvement> {
-        let named = self
-            .fetcher()
-            .program("git")
-            .run(Path::new(&self.repo), &["config", "user.name"])
-            .ok();
-        let person = named
-            .or_else(|| {
-                self.env
-                    .var("USER")
-                    .or(self.env.var("USERNAME"))
-                    .map(str::to_owned)
-            })
-            .unwrap_or_else(|| "cli".to_owned());
-        let resolved = Improvement {
-            status,
-            resolved_at: Some(self.env.now()),
-            resolved_by: Some(person),
-            ..proposal
-        };
-        stored::write(&resolved.file, &resolved)?;
-        Ok(resolved)
-    }
+        .unwrap_or_else(|| "cli".to_owned());
+    let resolved = Improvement {
+        status,
+        resolved_at: Some(context.env.now()),
+        resolved_by: Some(person),
+        ..proposal
+    };
+    stored::write(&resolved.file, &resolved)?;
+    Ok(resolved)
 }
 
 impl Improvement {

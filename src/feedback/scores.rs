@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::handle;
+use crate::catalog;
 use crate::catalog::lookup::find_skill;
-use crate::context::Kit;
+use crate::context::Context;
 use crate::helper::learned;
 use crate::install::Named;
 use crate::records::events::{Signal, Stats};
@@ -97,118 +98,116 @@ impl Score {
     }
 }
 
-impl Kit {
-    /// Of one skill, or of each that has a history; those that need attention first.
-    pub fn scores(&self, name: Option<&str>) -> Result<Scores> {
-        let experience = self.ledger().experience(&self.cache);
-        let mut scores: Vec<Score> = match name {
-            None => experience
-                .skills
-                .iter()
-                .filter(|(id, _)| id.starts_with("skill/"))
-                .map(|(id, stats)| Score::new(id, stats))
-                .collect(),
-            Some(name) => {
-                // A skill that has been removed still has its history.
-                let plain = format!("skill/{}", handle(name));
-                let id = if experience.skills.contains_key(&plain) {
-                    plain
-                } else {
-                    find_skill(&self.library().0, name)?.id.clone()
-                };
-                vec![Score::new(
-                    &id,
-                    &experience.skills.get(&id).cloned().unwrap_or_default(),
-                )]
-            }
-        };
-        scores.sort_by_key(|score| !score.needs_attention);
-        Ok(Scores {
-            scores,
-            warnings: experience.warnings(),
-        })
-    }
-
-    /// The installed skills that need attention.
-    pub fn troubled(&self) -> Result<Scores> {
-        let mut all = self.scores(None)?;
-        all.scores.retain(|score| score.needs_attention);
-        if !all.scores.is_empty() {
-            let library = self.library().0;
-            all.scores.retain(|score| {
-                library.helpers.iter().any(|helper| {
-                    helper.seat.is_some() && helper.id == format!("skill/{}", score.slug)
-                })
-            });
-        }
-        Ok(all)
-    }
-
-    pub fn get_scores(&self, request: &GetScores) -> Result<Value> {
-        let Scores { scores, warnings } = self.scores(request.slug.as_deref())?;
-        let (total, mut used) = (scores.len(), 0);
-        let troubled: Vec<String> = scores
+/// Of one skill, or of each that has a history; those that need attention first.
+pub fn scores(context: &Context, name: Option<&str>) -> Result<Scores> {
+    let experience = context.ledger().experience(&context.cache);
+    let mut scores: Vec<Score> = match name {
+        None => experience
+            .skills
             .iter()
-            .filter_map(|score| {
-                Some(format!(
-                    "{} needs attention: {}.",
-                    score.slug,
-                    score.reason.as_ref()?
-                ))
-            })
-            .take(10)
-            .collect();
-        let fits = |score: &Value| {
-            used += score.to_string().len();
-            used < REPLY_BYTES - 3000
-        };
-        let brief = |score: Score| {
-            json!(Score {
-                comments: if total == 1 {
-                    score.comments
-                } else {
-                    Vec::new()
-                },
-                ..score
-            })
-        };
-        let shown: Vec<Value> = scores.into_iter().map(brief).take_while(fits).collect();
-        let cut = (shown.len() < total)
-            .then(|| format!("{} more; ask for one by its slug.", total - shown.len()));
-        let lines = [format!("{} with a history.", text::count(total, "skill"))]
-            .into_iter()
-            .chain(troubled)
-            .chain(cut);
-        Ok(
-            json!({"scores": shown, "report": lines.chain(warnings.iter().take(2).map(Finding::to_string)).collect::<Vec<_>>().join(" ")}),
-        )
-    }
+            .filter(|(id, _)| id.starts_with("skill/"))
+            .map(|(id, stats)| Score::new(id, stats))
+            .collect(),
+        Some(name) => {
+            // A skill that has been removed still has its history.
+            let plain = format!("skill/{}", handle(name));
+            let id = if experience.skills.contains_key(&plain) {
+                plain
+            } else {
+                find_skill(&catalog::library(context), name)?.id.clone()
+            };
+            vec![Score::new(
+                &id,
+                &experience.skills.get(&id).cloned().unwrap_or_default(),
+            )]
+        }
+    };
+    scores.sort_by_key(|score| !score.needs_attention);
+    Ok(Scores {
+        scores,
+        warnings: experience.warnings(),
+    })
+}
 
-    pub fn skill_experience(&self, request: &Named) -> Result<Value> {
-        let library = self.library().0;
-        let skill = find_skill(&library, &request.name)?;
-        let mut reply = json!(self.scores(Some(&skill.id))?.scores.pop());
-        reply["learned"] =
-            learned::entries(&crate::catalog::instructions::served_text(skill, true)?)
-                .into_iter()
-                .take(24)
-                .map(|entry| text::shorten(entry, 400).into_owned())
-                .collect();
-        Ok(reply)
+/// The installed skills that need attention.
+pub fn troubled(context: &Context) -> Result<Scores> {
+    let mut all = scores(context, None)?;
+    all.scores.retain(|score| score.needs_attention);
+    if !all.scores.is_empty() {
+        let library = catalog::library(context);
+        all.scores.retain(|score| {
+            library
+                .helpers
+                .iter()
+                .any(|helper| helper.seat.is_some() && helper.id == format!("skill/{}", score.slug))
+        });
     }
+    Ok(all)
+}
 
-    /// Usage and ratings, in the shape that context-teleport's clients read.
-    pub fn skill_stats(&self) -> Result<Value> {
-        let row = |score: Score| {
-            json!({
-                "skill_name": score.slug, "usage_count": score.uses, "avg_rating": score.mean_rating.unwrap_or(0.0), "rating_count": score.rating_count,
-                "mean_score": score.mean_score, "outcome_count": score.total_outcomes, "last_used": score.last_used, "needs_attention": score.needs_attention,
-            })
-        };
-        Ok(self.scores(None)?.scores.into_iter().map(row).collect())
-    }
+pub fn get_scores(context: &Context, request: &GetScores) -> Result<Value> {
+    let Scores { scores, warnings } = scores(context, request.slug.as_deref())?;
+    let (total, mut used) = (scores.len(), 0);
+    let troubled: Vec<String> = scores
+        .iter()
+        .filter_map(|score| {
+            Some(format!(
+                "{} needs attention: {}.",
+                score.slug,
+                score.reason.as_ref()?
+            ))
+        })
+        .take(10)
+        .collect();
+    let fits = |score: &Value| {
+        used += score.to_string().len();
+        used < REPLY_BYTES - 3000
+    };
+    let brief = |score: Score| {
+        json!(Score {
+            comments: if total == 1 {
+                score.comments
+            } else {
+                Vec::new()
+            },
+            ..score
+        })
+    };
+    let shown: Vec<Value> = scores.into_iter().map(brief).take_while(fits).collect();
+    let cut = (shown.len() < total)
+        .then(|| format!("{} more; ask for one by its slug.", total - shown.len()));
+    let lines = [format!("{} with a history.", text::count(total, "skill"))]
+        .into_iter()
+        .chain(troubled)
+        .chain(cut);
+    Ok(
+        json!({"scores": shown, "report": lines.chain(warnings.iter().take(2).map(Finding::to_string)).collect::<Vec<_>>().join(" ")}),
+    )
+}
 
-    pub fn reset_scores(&self) -> Result<()> {
-        self.ledger().clear()
-    }
+pub fn skill_experience(context: &Context, request: &Named) -> Result<Value> {
+    let library = catalog::library(context);
+    let skill = find_skill(&library, &request.name)?;
+    let mut reply = json!(scores(context, Some(&skill.id))?.scores.pop());
+    reply["learned"] = learned::entries(&crate::catalog::instructions::served_text(skill, true)?)
+        .into_iter()
+        .take(24)
+        .map(|entry| text::shorten(entry, 400).into_owned())
+        .collect();
+    Ok(reply)
+}
+
+/// Usage and ratings, in the shape that context-teleport's clients read.
+pub fn skill_stats(context: &Context) -> Result<Value> {
+    let row = |score: Score| {
+        json!({
+            "skill_name": score.slug, "usage_count": score.uses, "avg_rating": score.mean_rating.unwrap_or(0.0), "rating_count": score.rating_count,
+            "mean_score": score.mean_score, "outcome_count": score.total_outcomes, "last_used": score.last_used, "needs_attention": score.needs_attention,
+        })
+    };
+    Ok(scores(context, None)?.scores.into_iter().map(row).collect())
+}
+
+pub fn reset_scores(context: &Context) -> Result<()> {
+    context.ledger().clear()
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::collection;
-use crate::context::Kit;
+use crate::context::Context;
 use crate::source::package::Package;
 use crate::source::snapshot::Snapshot;
 use crate::source::vet::{self, Concern, Level};
@@ -116,35 +116,33 @@ pub struct Vetted {
     pub gate: Gate,
 }
 
-impl Kit {
-    /// One helper, or each in a folder of them.
-    pub fn vet(&self, path: &Path) -> Result<Vec<Vetted>> {
-        let (snapshot, within) = Snapshot::of_disk(&self.env.resolve(self.env.cwd(), path))?;
-        let found = collection::helpers(&snapshot, "")
-            .into_iter()
-            .map(|(_, place)| place);
-        let mut places: Vec<&str> = if snapshot.has(crate::helper::MAIN_FILE) {
-            Vec::new()
-        } else {
-            found.collect()
-        };
-        places.sort_unstable();
-        places.extend(places.is_empty().then_some(within.as_str()));
-        let approved = self.installs()?.approved;
-        snapshot.each_package(
-            &places,
-            self.cache.counter("vetting", places.len()),
-            |at, package| {
-                let path = if places[at] == within {
-                    path.to_owned()
-                } else {
-                    path.join(places[at])
-                };
-                Vetted {
-                    path: path.to_string_lossy().into_owned(),
-                    gate: Gate::new(&package, None, &approved),
-                }
-            },
-        )
-    }
+/// One helper, or each in a folder of them.
+pub fn vet(context: &Context, path: &Path) -> Result<Vec<Vetted>> {
+    let (snapshot, within) = Snapshot::of_disk(&context.env.resolve(context.env.cwd(), path))?;
+    let found = collection::helpers(&snapshot, "")
+        .into_iter()
+        .map(|(_, place)| place);
+    let mut places: Vec<&str> = if snapshot.has(crate::helper::MAIN_FILE) {
+        Vec::new()
+    } else {
+        found.collect()
+    };
+    places.sort_unstable();
+    places.extend(places.is_empty().then_some(within.as_str()));
+    let approved = context.installs()?.approved;
+    snapshot.each_package(
+        &places,
+        context.cache.counter("vetting", places.len()),
+        |at, package| {
+            let path = if places[at] == within {
+                path.to_owned()
+            } else {
+                path.join(places[at])
+            };
+            Vetted {
+                path: path.to_string_lossy().into_owned(),
+                gate: Gate::new(&package, None, &approved),
+            }
+        },
+    )
 }

@@ -21,8 +21,11 @@ pub use self::gate::{Answers, Gate, Verdict};
 pub use self::manage::Named;
 pub use self::offer::{Offer, Standing};
 pub use self::places::Placement;
+use self::reviews::close_review;
+use self::upkeep::own_install;
 pub use self::upkeep::{Edits, Provenance, Upstream};
-use crate::context::Kit;
+use crate::catalog::curate::log;
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::records::changes::{Change, Entry, Plan, Purpose, Record, RecordFile};
@@ -67,175 +70,174 @@ pub struct Done {
     pub backup: Option<PathBuf>,
 }
 
-impl Kit {
-    /// The record of the entries in hosts' files, for a project or for the user.
-    fn record_of(&self, project: Option<&Path>) -> Result<RecordFile> {
-        Ok(RecordFile::new(
-            &self.data_folder()?,
-            project.unwrap_or(Path::new(USERS)),
-        ))
-    }
+/// The record of the entries in hosts' files, for a project or for the user.
+fn record_of(context: &Context, project: Option<&Path>) -> Result<RecordFile> {
+    Ok(RecordFile::new(
+        &context.data_folder()?,
+        project.unwrap_or(Path::new(USERS)),
+    ))
+}
 
-    /// The caller has had the gate's questions answered.
-    pub fn install(&self, offer: &Offer) -> Result<Done> {
-        let (data, file) = (
-            self.data_folder()?,
-            self.record_of(offer.project.as_deref())?,
-        );
-        let _lock = file.lock()?;
-        let mut installs = Installs::load(&data)?;
-        let is_file = offer.kind != Kind::Mcp;
-        let on_disk = (is_file && offer.path.exists())
-            .then(|| Package::read(&offer.path))
-            .transpose()?;
-        let is_in_place = on_disk
-            .as_ref()
-            .is_some_and(|old| old.digests() == offer.rendered.digests());
-        ensure!(
-            is_in_place || on_disk.as_ref().map(Package::hash) == offer.replaces,
-            "{}: it changed while kitroute was working on it\nhint: run the command again",
-            offer.path.display()
-        );
-        let plan = plan_of(&file.load()?, &offer.id, &offer.entries)?;
+/// The caller has had the gate's questions answered.
+pub fn install(context: &Context, offer: &Offer) -> Result<Done> {
+    let (data, file) = (
+        context.data_folder()?,
+        record_of(context, offer.project.as_deref())?,
+    );
+    let _lock = file.lock()?;
+    let mut installs = Installs::load(&data)?;
+    let is_file = offer.kind != Kind::Mcp;
+    let on_disk = (is_file && offer.path.exists())
+        .then(|| Package::read(&offer.path))
+        .transpose()?;
+    let is_in_place = on_disk
+        .as_ref()
+        .is_some_and(|old| old.digests() == offer.rendered.digests());
+    ensure!(
+        is_in_place || on_disk.as_ref().map(Package::hash) == offer.replaces,
+        "{}: it changed while kitroute was working on it\nhint: run the command again",
+        offer.path.display()
+    );
+    let plan = plan_of(&file.load()?, &offer.id, &offer.entries)?;
 
-        let now = self.env.now().to_string();
-        let earlier = installs
-            .visible(&self.repo)
-            .into_iter()
-            .find(|old| old.path == offer.path && old.id == offer.id)
-            .cloned();
-        let install = match earlier {
-            Some(earlier) if offer.standing == Standing::Present => Install {
-                hosts: offer.hosts.clone(),
-                ..earlier
-            },
-            earlier => Install {
-                id: offer.id.clone(),
-                kind: offer.kind,
-                project: offer.project.clone(),
-                path: offer.path.clone(),
-                hosts: offer.hosts.clone(),
-                origin: offer.candidate.origin.clone(),
-                hash: offer.gate.hash.clone(),
-                files: offer.rendered.digests(),
-                launch: offer.candidate.launch.clone(),
-                findings: vet::rules_of(&offer.gate.findings),
-                installed_at: earlier.map_or_else(|| now.clone(), |earlier| earlier.installed_at),
-                updated_at: now,
-            },
-        };
-        // The record comes first, so that whatever a kill leaves on disk is known to be kitroute's.
-        installs.installs.push(install.clone());
-        installs
-            .approved
-            .extend((offer.gate.verdict == Verdict::Asks).then(|| offer.gate.hash.clone()));
-        installs.save(&data)?;
-        let backup = self.backup_place(&offer.id)?;
-        let swapped = if is_file && !is_in_place {
-            swap::swap(&offer.path, Some(&offer.rendered), &backup)
-        } else {
-            Ok(false)
-        };
-        if swapped.is_err() {
-            installs.installs.pop();
-        } else {
-            installs
-                .installs
-                .retain(|other| !other.is_same_place(&install));
-            installs.installs.push(install);
-        }
-        let saved = installs.save(&data);
-        let backup = swapped?.then_some(backup);
-        saved?;
-        plan.carry_out(&file)?;
-        if offer.standing != Standing::Present {
-            self.close_review(&offer.id, &offer.path)?;
-        }
-        self.log(
-            if offer.standing == Standing::Update {
-                "update"
-            } else {
-                "add"
-            },
-            &format!("{} from {}", offer.id, offer.candidate.origin),
-        );
-        Ok(Done { backup })
-    }
-
-    /// The install that `name` means, if it can be removed without losing anyone's work.
-    pub fn removable(&self, name: &str, only_users: bool) -> Result<Install> {
-        let install = self.own_install(name, only_users)?;
-        let edits = self.edits_of(&install)?;
-        ensure!(
-            edits.is_empty(),
-            "{} has been edited ({}), so it stays\nhint: if you no longer want it, take it out of {} yourself",
-            install.id,
-            crate::support::text::series(edits.iter().take(5), "and"),
-            install
-                .path
-                .parent()
-                .filter(|_| install.kind == Kind::Skill)
-                .map_or("there".into(), Path::to_string_lossy)
-        );
-        Ok(install)
-    }
-
-    /// Its own edited files, and the hosts' files in which its copy or its entry has been edited.
-    fn edits_of(&self, install: &Install) -> Result<Vec<String>> {
-        let file = self.env.data_dir().map(|folder| {
-            RecordFile::new(
-                &folder,
-                install.project.as_deref().unwrap_or(Path::new(USERS)),
-            )
-        });
-        let record = file.map_or(Ok(Record::default()), |file| file.load())?;
-        let written: Vec<Entry> = record
-            .entries
-            .iter()
-            .filter(|entry| is_for(entry, &install.id))
-            .cloned()
-            .collect();
-        let steps = plan_of(&record, &install.id, &written)?
-            .steps
-            .into_iter()
-            .filter(|(change, _)| *change == Change::Yield);
-        let name = |path: PathBuf| {
-            crate::support::disk::relative(&self.repo, &path)
-                .unwrap_or_else(|| path.to_string_lossy().into_owned())
-        };
-        Ok(install
-            .edits()?
-            .into_iter()
-            .chain(steps.map(|(_, entry)| name(entry.edit.path)))
-            .collect())
-    }
-
-    pub fn remove(&self, install: &Install) -> Result<Done> {
-        let (data, file) = (
-            self.data_folder()?,
-            self.record_of(install.project.as_deref())?,
-        );
-        let _lock = file.lock()?;
-        let (mut installs, backup) = (Installs::load(&data)?, self.backup_place(&install.id)?);
-        ensure!(
-            install.edits()?.is_empty(),
-            "{} was edited meanwhile, so it stays",
-            install.id
-        );
-        plan_of(&file.load()?, &install.id, &[])?.carry_out(&file)?;
-        let is_moved = install.kind != Kind::Mcp
-            && install.path.exists()
-            && swap::swap(&install.path, None, &backup)?;
+    let now = context.env.now().to_string();
+    let earlier = installs
+        .visible(&context.repo)
+        .into_iter()
+        .find(|old| old.path == offer.path && old.id == offer.id)
+        .cloned();
+    let install = match earlier {
+        Some(earlier) if offer.standing == Standing::Present => Install {
+            hosts: offer.hosts.clone(),
+            ..earlier
+        },
+        earlier => Install {
+            id: offer.id.clone(),
+            kind: offer.kind,
+            project: offer.project.clone(),
+            path: offer.path.clone(),
+            hosts: offer.hosts.clone(),
+            origin: offer.candidate.origin.clone(),
+            hash: offer.gate.hash.clone(),
+            files: offer.rendered.digests(),
+            launch: offer.candidate.launch.clone(),
+            findings: vet::rules_of(&offer.gate.findings),
+            installed_at: earlier.map_or_else(|| now.clone(), |earlier| earlier.installed_at),
+            updated_at: now,
+        },
+    };
+    // The record comes first, so that whatever a kill leaves on disk is known to be kitroute's.
+    installs.installs.push(install.clone());
+    installs
+        .approved
+        .extend((offer.gate.verdict == Verdict::Asks).then(|| offer.gate.hash.clone()));
+    installs.save(&data)?;
+    let backup = context.backup_place(&offer.id)?;
+    let swapped = if is_file && !is_in_place {
+        swap::swap(&offer.path, Some(&offer.rendered), &backup)
+    } else {
+        Ok(false)
+    };
+    if swapped.is_err() {
+        installs.installs.pop();
+    } else {
         installs
             .installs
-            .retain(|other| !other.is_same_place(install));
-        installs.save(&data)?;
-        self.close_review(&install.id, &install.path)?;
-        self.log("remove", &install.id);
-        Ok(Done {
-            backup: is_moved.then_some(backup),
-        })
+            .retain(|other| !other.is_same_place(&install));
+        installs.installs.push(install);
     }
+    let saved = installs.save(&data);
+    let backup = swapped?.then_some(backup);
+    saved?;
+    plan.carry_out(&file)?;
+    if offer.standing != Standing::Present {
+        close_review(context, &offer.id, &offer.path)?;
+    }
+    log(
+        context,
+        if offer.standing == Standing::Update {
+            "update"
+        } else {
+            "add"
+        },
+        &format!("{} from {}", offer.id, offer.candidate.origin),
+    );
+    Ok(Done { backup })
+}
+
+/// The install that `name` means, if it can be removed without losing anyone's work.
+pub fn removable(context: &Context, name: &str, only_users: bool) -> Result<Install> {
+    let install = own_install(context, name, only_users)?;
+    let edits = edits_of(context, &install)?;
+    ensure!(
+        edits.is_empty(),
+        "{} has been edited ({}), so it stays\nhint: if you no longer want it, take it out of {} yourself",
+        install.id,
+        crate::support::text::series(edits.iter().take(5), "and"),
+        install
+            .path
+            .parent()
+            .filter(|_| install.kind == Kind::Skill)
+            .map_or("there".into(), Path::to_string_lossy)
+    );
+    Ok(install)
+}
+
+/// Its own edited files, and the hosts' files in which its copy or its entry has been edited.
+fn edits_of(context: &Context, install: &Install) -> Result<Vec<String>> {
+    let file = context.env.data_dir().map(|folder| {
+        RecordFile::new(
+            &folder,
+            install.project.as_deref().unwrap_or(Path::new(USERS)),
+        )
+    });
+    let record = file.map_or(Ok(Record::default()), |file| file.load())?;
+    let written: Vec<Entry> = record
+        .entries
+        .iter()
+        .filter(|entry| is_for(entry, &install.id))
+        .cloned()
+        .collect();
+    let steps = plan_of(&record, &install.id, &written)?
+        .steps
+        .into_iter()
+        .filter(|(change, _)| *change == Change::Yield);
+    let name = |path: PathBuf| {
+        crate::support::disk::relative(&context.repo, &path)
+            .unwrap_or_else(|| path.to_string_lossy().into_owned())
+    };
+    Ok(install
+        .edits()?
+        .into_iter()
+        .chain(steps.map(|(_, entry)| name(entry.edit.path)))
+        .collect())
+}
+
+pub fn remove(context: &Context, install: &Install) -> Result<Done> {
+    let (data, file) = (
+        context.data_folder()?,
+        record_of(context, install.project.as_deref())?,
+    );
+    let _lock = file.lock()?;
+    let (mut installs, backup) = (Installs::load(&data)?, context.backup_place(&install.id)?);
+    ensure!(
+        install.edits()?.is_empty(),
+        "{} was edited meanwhile, so it stays",
+        install.id
+    );
+    plan_of(&file.load()?, &install.id, &[])?.carry_out(&file)?;
+    let is_moved = install.kind != Kind::Mcp
+        && install.path.exists()
+        && swap::swap(&install.path, None, &backup)?;
+    installs
+        .installs
+        .retain(|other| !other.is_same_place(install));
+    installs.save(&data)?;
+    close_review(context, &install.id, &install.path)?;
+    log(context, "remove", &install.id);
+    Ok(Done {
+        backup: is_moved.then_some(backup),
+    })
 }
 
 fn is_for(entry: &Entry, id: &str) -> bool {

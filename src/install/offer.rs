@@ -6,10 +6,11 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::diff::UpdateReview;
-use super::{Candidate, Gate, Placement, plan_of};
-use crate::catalog::inventory;
+use super::places::lay_out;
+use super::{Candidate, Gate, Placement, plan_of, record_of};
 use crate::catalog::library::Helper;
-use crate::context::Kit;
+use crate::catalog::{self, inventory};
+use crate::context::Context;
 use crate::helper::{Kind, learned};
 use crate::hosts::{self, Host};
 use crate::records::changes::step::Step;
@@ -75,214 +76,221 @@ impl Offer {
     }
 }
 
-impl Kit {
-    pub fn offer(&self, candidate: Candidate, placement: &Placement) -> Result<Offer> {
-        let (installs, library) = (self.installs()?, self.library().0);
-        let is_same = |install: &&Install| {
-            let has_same_source =
-                install.origin.is_same(&candidate.origin) && install.kind != Kind::Mcp;
-            let has_same_name = install.id == candidate.kind.id(&candidate.slug)
-                && install.project.is_none() == placement.user;
-            install.kind == candidate.kind
-                && (install.project.is_none() || !placement.user)
-                && (has_same_source || has_same_name)
-        };
-        let own = installs
-            .visible(&self.repo)
-            .into_iter()
-            .filter(is_same)
-            .max_by_key(|install| {
-                (
-                    install.origin.is_same(&candidate.origin),
-                    install.project.is_some() != placement.user,
-                )
-            });
-        let project = own.map_or_else(
-            || (!placement.user).then(|| self.repo.clone()),
-            |own| own.project.clone(),
-        );
-        let mut hosts: Vec<Host> = placement
-            .host
-            .iter()
-            .chain(own.iter().flat_map(|own| &own.hosts))
-            .copied()
-            .collect();
-        if hosts.is_empty() {
-            hosts = Some(hosts::found(&self.env).collect::<Vec<_>>())
-                .filter(|found| !found.is_empty())
-                .unwrap_or(vec![Host::Claude]);
-        }
-        hosts.sort();
-        hosts.dedup();
-
-        let id = own.map_or_else(|| candidate.kind.id(&candidate.slug), |own| own.id.clone());
-        let installed = || {
-            library
-                .helpers
-                .iter()
-                .filter(|helper| helper.kind == candidate.kind && helper.seat.is_some())
-        };
-        let twin = installed()
-            .filter(|_| own.is_none())
-            .find(|helper| is_twin(helper, &candidate, placement));
-        let existing = own
-            .map(|own| own.path.clone())
-            .or(twin.and_then(|twin| Some(twin.seat.as_ref()?.path.clone())));
-        let mut layout =
-            self.lay_out(&candidate, project.is_none(), &hosts, existing.as_deref())?;
-        let place = layout
-            .path
-            .parent()
-            .filter(|_| candidate.kind == Kind::Skill)
-            .unwrap_or(&layout.path);
-        ensure!(
-            !place.is_symlink() || place.exists(),
-            "{}: it is a link that leads nowhere\nhint: remove it, or run `kitroute remove {id}`",
-            place.display()
-        );
-        let mut written = layout
-            .edits
-            .iter()
-            .map(|(_, edit, effect)| {
-                if *effect == "linked" {
-                    edit.path.with_file_name("")
-                } else {
-                    edit.path.clone()
-                }
-            })
-            .chain([layout.path.clone()]);
-        if let Some(outside) = written
-            .find(|path| twin.is_none() && project.is_some() && disk::leads_out(&self.repo, path))
-        {
-            bail!(
-                "{}: it links out of the repository\nhint: remove the link, or pass --user",
-                outside.display()
-            );
-        }
-
-        let is_occupied = candidate.kind != Kind::Mcp && place.symlink_metadata().is_ok();
-        ensure!(
-            !is_occupied || layout.path.exists(),
-            "{}: something that is no helper is in the way\nhint: move it",
-            place.display()
-        );
-        let old = match own
-            .and_then(|own| own.launch.as_ref())
-            .filter(|_| installed().any(|helper| helper.id == id))
-        {
-            Some(launch) => Some(Package::of_launch(launch)),
-            None => is_occupied
-                .then(|| Package::read(&layout.path))
-                .transpose()?,
-        };
-        let is_unchanged = |old: &Package| {
-            old.digests() == layout.rendered.digests()
-                || own.is_some_and(|own| own.files == layout.rendered.digests())
-        };
-        let standing = match &old {
-            _ if twin.is_some() => Standing::Present,
-            Some(old) if is_unchanged(old) => Standing::Present,
-            Some(_) => Standing::Update,
-            None => Standing::New,
-        };
-        let review = old
-            .as_ref()
-            .filter(|_| standing == Standing::Update)
-            .map(|old| {
-                let edits = own.map_or_else(
-                    || old.files().keys().cloned().collect(),
-                    |own| own.edits().unwrap_or_else(|error| vec![error.to_string()]),
-                );
-                UpdateReview::new(old, &layout.rendered, edits)
-            });
-        match &old {
-            // Adding a host must not take back an edit.
-            Some(old) if standing == Standing::Present && candidate.kind != Kind::Mcp => {
-                layout.rendered = old.clone()
-            }
-            Some(old) if !learned::entries(&old.text()).is_empty() => {
-                layout
-                    .rendered
-                    .set_text(learned::carried_over(&old.text(), &layout.rendered.text()));
-            }
-            _ => {}
-        }
-        if standing == Standing::Present && own.is_none() {
-            layout.edits.clear();
-        }
-
-        let namesake = installed()
-            .find(|helper| helper.id == id)
-            .filter(|_| standing == Standing::New)
-            .and_then(Helper::path);
-        let shadow = namesake.map(|path| {
-            Concern::ask(
-                "shadows-installed",
-                &candidate.package.main,
-                format!("has the name of the helper in {path}"),
+pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> Result<Offer> {
+    let (installs, library) = (context.installs()?, catalog::library(context));
+    let is_same = |install: &&Install| {
+        let has_same_source =
+            install.origin.is_same(&candidate.origin) && install.kind != Kind::Mcp;
+        let has_same_name = install.id == candidate.kind.id(&candidate.slug)
+            && install.project.is_none() == placement.user;
+        install.kind == candidate.kind
+            && (install.project.is_none() || !placement.user)
+            && (has_same_source || has_same_name)
+    };
+    let own = installs
+        .visible(&context.repo)
+        .into_iter()
+        .filter(is_same)
+        .max_by_key(|install| {
+            (
+                install.origin.is_same(&candidate.origin),
+                install.project.is_some() != placement.user,
             )
         });
-        let entry = |(host, edit, effect): (Host, _, &str)| Entry {
-            purpose: Purpose::Add,
-            host: Some(host),
-            helpers: vec![id.clone()],
-            effect: effect.to_owned(),
-            reason: format!("For {}", text::label(&host)),
-            edit,
-        };
-        let entries: Vec<Entry> = layout.edits.into_iter().map(entry).collect();
-        let plan = plan_of(&self.record_of(project.as_deref())?.load()?, &id, &entries)?;
-        let is_refused = candidate.kind == Kind::Mcp
-            && standing != Standing::Present
-            && plan
-                .steps
-                .iter()
-                .all(|(change, _)| *change == Change::Yield);
-        ensure!(
-            !is_refused,
-            "{} has a server of your own named `{}`, which stays\nhint: rename or remove it",
-            layout.path.display(),
-            candidate.slug
-        );
-        let mut notes = candidate.notes.clone();
-        notes.extend(
-            layout
-                .unserved
-                .iter()
-                .map(|host| format!("{} has no place for it here.", text::label(host))),
-        );
-        Ok(Offer {
-            kind: candidate.kind,
-            standing,
-            origin: candidate.origin.clone(),
-            from_repository: candidate.from_repository,
-            path: layout.path,
-            hosts,
-            files: layout
-                .rendered
-                .files()
-                .keys()
-                .filter(|_| candidate.kind != Kind::Mcp)
-                .cloned()
-                .collect(),
-            launch: candidate
-                .launch
-                .as_ref()
-                .map(|launch| crate::source::vet::redact(&launch.describe())),
-            changes: plan.steps.iter().map(Step::new).collect(),
-            gate: Gate::new(&candidate.package, shadow, &installs.approved),
-            review,
-            notes,
-            project,
-            rendered: layout.rendered,
-            replaces: old
-                .filter(|_| candidate.kind != Kind::Mcp)
-                .map(|old| old.hash()),
-            id,
-            candidate,
-            entries,
-        })
+    let project = own.map_or_else(
+        || (!placement.user).then(|| context.repo.clone()),
+        |own| own.project.clone(),
+    );
+    let mut hosts: Vec<Host> = placement
+        .host
+        .iter()
+        .chain(own.iter().flat_map(|own| &own.hosts))
+        .copied()
+        .collect();
+    if hosts.is_empty() {
+        hosts = Some(hosts::found(&context.env).collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
+            .unwrap_or(vec![Host::Claude]);
     }
+    hosts.sort();
+    hosts.dedup();
+
+    let id = own.map_or_else(|| candidate.kind.id(&candidate.slug), |own| own.id.clone());
+    let installed = || {
+        library
+            .helpers
+            .iter()
+            .filter(|helper| helper.kind == candidate.kind && helper.seat.is_some())
+    };
+    let twin = installed()
+        .filter(|_| own.is_none())
+        .find(|helper| is_twin(helper, &candidate, placement));
+    let existing = own
+        .map(|own| own.path.clone())
+        .or(twin.and_then(|twin| Some(twin.seat.as_ref()?.path.clone())));
+    let mut layout = lay_out(
+        context,
+        &candidate,
+        project.is_none(),
+        &hosts,
+        existing.as_deref(),
+    )?;
+    let place = layout
+        .path
+        .parent()
+        .filter(|_| candidate.kind == Kind::Skill)
+        .unwrap_or(&layout.path);
+    ensure!(
+        !place.is_symlink() || place.exists(),
+        "{}: it is a link that leads nowhere\nhint: remove it, or run `kitroute remove {id}`",
+        place.display()
+    );
+    let mut written = layout
+        .edits
+        .iter()
+        .map(|(_, edit, effect)| {
+            if *effect == "linked" {
+                edit.path.with_file_name("")
+            } else {
+                edit.path.clone()
+            }
+        })
+        .chain([layout.path.clone()]);
+    if let Some(outside) = written
+        .find(|path| twin.is_none() && project.is_some() && disk::leads_out(&context.repo, path))
+    {
+        bail!(
+            "{}: it links out of the repository\nhint: remove the link, or pass --user",
+            outside.display()
+        );
+    }
+
+    let is_occupied = candidate.kind != Kind::Mcp && place.symlink_metadata().is_ok();
+    ensure!(
+        !is_occupied || layout.path.exists(),
+        "{}: something that is no helper is in the way\nhint: move it",
+        place.display()
+    );
+    let old = match own
+        .and_then(|own| own.launch.as_ref())
+        .filter(|_| installed().any(|helper| helper.id == id))
+    {
+        Some(launch) => Some(Package::of_launch(launch)),
+        None => is_occupied
+            .then(|| Package::read(&layout.path))
+            .transpose()?,
+    };
+    let is_unchanged = |old: &Package| {
+        old.digests() == layout.rendered.digests()
+            || own.is_some_and(|own| own.files == layout.rendered.digests())
+    };
+    let standing = match &old {
+        _ if twin.is_some() => Standing::Present,
+        Some(old) if is_unchanged(old) => Standing::Present,
+        Some(_) => Standing::Update,
+        None => Standing::New,
+    };
+    let review = old
+        .as_ref()
+        .filter(|_| standing == Standing::Update)
+        .map(|old| {
+            let edits = own.map_or_else(
+                || old.files().keys().cloned().collect(),
+                |own| own.edits().unwrap_or_else(|error| vec![error.to_string()]),
+            );
+            UpdateReview::new(old, &layout.rendered, edits)
+        });
+    match &old {
+        // Adding a host must not take back an edit.
+        Some(old) if standing == Standing::Present && candidate.kind != Kind::Mcp => {
+            layout.rendered = old.clone()
+        }
+        Some(old) if !learned::entries(&old.text()).is_empty() => {
+            layout
+                .rendered
+                .set_text(learned::carried_over(&old.text(), &layout.rendered.text()));
+        }
+        _ => {}
+    }
+    if standing == Standing::Present && own.is_none() {
+        layout.edits.clear();
+    }
+
+    let namesake = installed()
+        .find(|helper| helper.id == id)
+        .filter(|_| standing == Standing::New)
+        .and_then(Helper::path);
+    let shadow = namesake.map(|path| {
+        Concern::ask(
+            "shadows-installed",
+            &candidate.package.main,
+            format!("has the name of the helper in {path}"),
+        )
+    });
+    let entry = |(host, edit, effect): (Host, _, &str)| Entry {
+        purpose: Purpose::Add,
+        host: Some(host),
+        helpers: vec![id.clone()],
+        effect: effect.to_owned(),
+        reason: format!("For {}", text::label(&host)),
+        edit,
+    };
+    let entries: Vec<Entry> = layout.edits.into_iter().map(entry).collect();
+    let plan = plan_of(
+        &record_of(context, project.as_deref())?.load()?,
+        &id,
+        &entries,
+    )?;
+    let is_refused = candidate.kind == Kind::Mcp
+        && standing != Standing::Present
+        && plan
+            .steps
+            .iter()
+            .all(|(change, _)| *change == Change::Yield);
+    ensure!(
+        !is_refused,
+        "{} has a server of your own named `{}`, which stays\nhint: rename or remove it",
+        layout.path.display(),
+        candidate.slug
+    );
+    let mut notes = candidate.notes.clone();
+    notes.extend(
+        layout
+            .unserved
+            .iter()
+            .map(|host| format!("{} has no place for it here.", text::label(host))),
+    );
+    Ok(Offer {
+        kind: candidate.kind,
+        standing,
+        origin: candidate.origin.clone(),
+        from_repository: candidate.from_repository,
+        path: layout.path,
+        hosts,
+        files: layout
+            .rendered
+            .files()
+            .keys()
+            .filter(|_| candidate.kind != Kind::Mcp)
+            .cloned()
+            .collect(),
+        launch: candidate
+            .launch
+            .as_ref()
+            .map(|launch| crate::source::vet::redact(&launch.describe())),
+        changes: plan.steps.iter().map(Step::new).collect(),
+        gate: Gate::new(&candidate.package, shadow, &installs.approved),
+        review,
+        notes,
+        project,
+        rendered: layout.rendered,
+        replaces: old
+            .filter(|_| candidate.kind != Kind::Mcp)
+            .map(|old| old.hash()),
+        id,
+        candidate,
+        entries,
+    })
 }
 
 /// Whether a host already has the very same helper, put there by someone else.

@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
-use super::{Offer, Placement, Standing};
+use super::obtain::{candidate_in, obtain};
+use super::offer::offer;
+use super::{Offer, Placement, Standing, edits_of};
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listing;
-use crate::catalog::wiki;
-use crate::context::Kit;
+use crate::catalog::{self, wiki};
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::records::foreign::{Foreign, Locks};
 use crate::records::installs::Install;
@@ -78,8 +80,8 @@ impl From<&Origin> for Source {
 }
 
 impl Provenance {
-    fn of_own(install: &Install, kit: &Kit) -> Result<Self> {
-        let edited_files = kit.edits_of(install)?;
+    fn of_own(install: &Install, context: &Context) -> Result<Self> {
+        let edited_files = edits_of(context, install)?;
         Ok(Self {
             id: install.id.clone(),
             path: install.path.clone(),
@@ -118,225 +120,238 @@ impl Provenance {
     }
 }
 
-impl Kit {
-    pub fn own_install(&self, name: &str, only_users: bool) -> Result<Install> {
-        let (installs, ids) = (self.installs()?, wiki::targets(name));
-        let is_meant = |install: &&Install| {
-            ids.iter()
-                .any(|id| *id == install.id || install.origin.catalog.as_ref() == Some(id))
-        };
-        let mut meant: Vec<&Install> = installs
-            .visible(&self.repo)
-            .into_iter()
+pub fn own_install(context: &Context, name: &str, only_users: bool) -> Result<Install> {
+    let (installs, ids) = (context.installs()?, wiki::targets(name));
+    let is_meant = |install: &&Install| {
+        ids.iter()
+            .any(|id| *id == install.id || install.origin.catalog.as_ref() == Some(id))
+    };
+    let mut meant: Vec<&Install> = installs
+        .visible(&context.repo)
+        .into_iter()
+        .filter(is_meant)
+        .collect();
+    // One that was deleted by hand still has its links and its record.
+    let is_left_over = |install: &&Install| {
+        install
+            .project
+            .iter()
+            .all(|project| *project == context.repo)
+            && !install.path.exists()
+    };
+    meant.extend(
+        installs
+            .installs
+            .iter()
             .filter(is_meant)
-            .collect();
-        // One that was deleted by hand still has its links and its record.
-        let is_left_over = |install: &&Install| {
-            install.project.iter().all(|project| *project == self.repo) && !install.path.exists()
-        };
-        meant.extend(
-            installs
-                .installs
-                .iter()
-                .filter(is_meant)
-                .filter(is_left_over),
-        );
-        meant.retain(|install| install.project.is_none() || !only_users);
-        meant.sort_by_key(|install| (!install.path.exists(), install.project.is_none()));
-        match meant[..] {
-            [first, ..] if meant.iter().all(|other| other.id == first.id) => Ok(first.clone()),
-            [_, ..] => bail!(
-                "`{name}` is the name of several helpers\nhint: say {}",
-                text::series(meant.iter().map(|install| &install.id), "or")
-            ),
-            [] => {
-                let library = self.library().0;
-                let helper = &library.helpers[library.find(name)?];
-                let Some(path) = helper.path() else {
-                    bail!("{} is not installed", helper.id)
-                };
-                let hint = match self
-                    .foreign(helper, &Locks::read(&self.env, &self.repo, &mut Vec::new()))
-                {
-                    Some(foreign) => format!("`{}` installed it, so use that", foreign.installer),
-                    None => format!("it is yours to change, in {path}"),
-                };
-                bail!(
-                    "kitroute did not install {}, and leaves it alone\nhint: {hint}",
-                    helper.id
-                )
-            }
+            .filter(is_left_over),
+    );
+    meant.retain(|install| install.project.is_none() || !only_users);
+    meant.sort_by_key(|install| (!install.path.exists(), install.project.is_none()));
+    match meant[..] {
+        [first, ..] if meant.iter().all(|other| other.id == first.id) => Ok(first.clone()),
+        [_, ..] => bail!(
+            "`{name}` is the name of several helpers\nhint: say {}",
+            text::series(meant.iter().map(|install| &install.id), "or")
+        ),
+        [] => {
+            let library = catalog::library(context);
+            let helper = &library.helpers[library.find(name)?];
+            let Some(path) = helper.path() else {
+                bail!("{} is not installed", helper.id)
+            };
+            let hint = match foreign(
+                helper,
+                &Locks::read(&context.env, &context.repo, &mut Vec::new()),
+            ) {
+                Some(foreign) => format!("`{}` installed it, so use that", foreign.installer),
+                None => format!("it is yours to change, in {path}"),
+            };
+            bail!(
+                "kitroute did not install {}, and leaves it alone\nhint: {hint}",
+                helper.id
+            )
         }
     }
+}
 
-    fn foreign(&self, helper: &Helper, locks: &Locks) -> Option<Foreign> {
-        let seat = helper
-            .seat
-            .as_ref()
-            .filter(|seat| helper.kind == Kind::Skill && seat.root.plugin.is_none())?;
-        let noted = || Foreign::of_skill(&disk::read_head(&seat.path, 8192).ok()?);
-        locks
-            .get(&text::slug(&helper.name), &seat.path)
+fn foreign(helper: &Helper, locks: &Locks) -> Option<Foreign> {
+    let seat = helper
+        .seat
+        .as_ref()
+        .filter(|seat| helper.kind == Kind::Skill && seat.root.plugin.is_none())?;
+    let noted = || Foreign::of_skill(&disk::read_head(&seat.path, 8192).ok()?);
+    locks
+        .get(&text::slug(&helper.name), &seat.path)
+        .cloned()
+        .or_else(noted)
+}
+
+/// None if no installer has a record of it.
+pub fn provenance(context: &Context, helper: &Helper) -> Result<Option<Provenance>> {
+    let (Some(seat), installs) = (&helper.seat, context.installs()?) else {
+        return Ok(None);
+    };
+    let is_it = |install: &&Install| {
+        seat.ways().any(|(_, path)| path == install.path)
+            && (helper.kind != Kind::Mcp || install.id == helper.id)
+    };
+    match installs.visible(&context.repo).into_iter().find(is_it) {
+        Some(install) => Provenance::of_own(install, context).map(Some),
+        None => {
+            let foreign = foreign(
+                helper,
+                &Locks::read(&context.env, &context.repo, &mut Vec::new()),
+            );
+            Ok(foreign
+                .map(|foreign| Provenance::of_foreign(&helper.id, seat.path.clone(), &foreign)))
+        }
+    }
+}
+
+pub fn outdated(context: &Context, is_offline: bool) -> Result<Listing<Provenance>> {
+    let library = catalog::library(context);
+    let installs = context.installs()?;
+    let mut warnings = context.findings();
+    let (own, locks) = (
+        installs.visible(&context.repo),
+        Locks::read(&context.env, &context.repo, &mut Vec::new()),
+    );
+    let (mut results, mut fetched) = (Vec::new(), Fetched::new());
+    let mut judge = |mut provenance: Provenance, is_current: Option<Result<bool>>| {
+        provenance.upstream = match is_current {
+            None => Upstream::Unchecked,
+            Some(Ok(true)) => Upstream::Current,
+            Some(Ok(false)) => Upstream::Changed,
+            Some(Err(error)) => {
+                warnings.push(Finding::new(
+                    Code::Unreadable,
+                    &provenance.path,
+                    format!("its source was not checked: {error:#}").replace("\nhint:", ";"),
+                ));
+                Upstream::Unreachable
+            }
+        };
+        results.push(provenance);
+    };
+    for install in &own {
+        let offer =
+            (!is_offline && has_upstream(install)).then(|| upgrade(context, install, &mut fetched));
+        judge(
+            Provenance::of_own(install, context)?,
+            offer.map(|offer| Ok(offer?.standing == Standing::Present)),
+        );
+    }
+    for (helper, seat) in library
+        .helpers
+        .iter()
+        .filter_map(|helper| Some((helper, helper.seat.as_ref()?)))
+    {
+        let is_own = || {
+            seat.ways()
+                .any(|(_, path)| own.iter().any(|install| install.path == path))
+        };
+        let Some(foreign) = foreign(helper, &locks).filter(|_| !is_own()) else {
+            continue;
+        };
+        let is_current = |snapshot: &Snapshot<'_>, within: &str| {
+            Ok(foreign.is_current(snapshot, within, &snapshot.package(within)?))
+        };
+        let can_check =
+            !is_offline && foreign.origin.via != Via::Written && !foreign.hash.is_empty();
+        judge(
+            Provenance::of_foreign(&helper.id, seat.path.clone(), &foreign),
+            can_check.then(|| {
+                ensure!(
+                    !seat.path.starts_with(&context.repo)
+                        || context.restricted_fetcher().is_customary(&foreign.origin),
+                    "the repository names a host that is not under `manage.allowed_urls`"
+                );
+                at_source(context, &foreign.origin, &mut fetched, is_current)
+            }),
+        );
+    }
+    results.sort_by(|a, b| a.id.cmp(&b.id));
+    Ok(Listing { results, warnings })
+}
+
+fn at_source<'a, T>(
+    context: &'a Context,
+    origin: &Origin,
+    fetched: &mut Fetched<'a>,
+    read: impl FnOnce(&Snapshot<'_>, &str) -> Result<T>,
+) -> Result<T> {
+    if origin.via != Via::Git {
+        return context
+            .fetcher()
+            .open(origin)
+            .and_then(|(snapshot, within)| read(&snapshot, &within));
+    }
+    let fetch = || {
+        context
+            .fetcher()
+            .open(origin)
+            .map(|(snapshot, _)| snapshot)
+            .map_err(|error| format!("{error:#}"))
+    };
+    match fetched
+        .entry((origin.source.clone(), origin.reference.clone()))
+        .or_insert_with(fetch)
+    {
+        Ok(snapshot) => read(snapshot, &origin.path),
+        Err(error) => bail!("{error}"),
+    }
+}
+
+/// An offer of the newest version at its source; for a server, on its page.
+fn upgrade<'a>(
+    context: &'a Context,
+    install: &Install,
+    fetched: &mut Fetched<'a>,
+) -> Result<Offer> {
+    let origin = install.origin.upstream();
+    let candidate = match origin
+        .catalog
+        .as_deref()
+        .filter(|_| install.kind == Kind::Mcp)
+    {
+        Some(id) => obtain(context, id, None, None, &|_| Ok(()))?,
+        None => at_source(context, &origin, fetched, |snapshot, within| {
+            candidate_in(context, snapshot, within, origin.clone())
+        })?,
+    };
+    let id = candidate.kind.id(&candidate.slug);
+    ensure!(
+        id == install.id,
+        "its source now calls it {id}\nhint: remove it, and add it again"
+    );
+    offer(
+        context,
+        candidate,
+        &Placement {
+            user: install.project.is_none(),
+            host: install.hosts.clone(),
+        },
+    )
+}
+
+/// The newest version of one helper that kitroute installed, or of each, by their ids.
+pub fn upgrades(context: &Context, name: Option<&str>) -> Result<Vec<(String, Result<Offer>)>> {
+    let installs = match name {
+        Some(name) => vec![own_install(context, name, false)?],
+        None => context
+            .installs()?
+            .visible(&context.repo)
+            .into_iter()
+            .filter(|install| has_upstream(install))
             .cloned()
-            .or_else(noted)
-    }
-
-    /// None if no installer has a record of it.
-    pub fn provenance(&self, helper: &Helper) -> Result<Option<Provenance>> {
-        let (Some(seat), installs) = (&helper.seat, self.installs()?) else {
-            return Ok(None);
-        };
-        let is_it = |install: &&Install| {
-            seat.ways().any(|(_, path)| path == install.path)
-                && (helper.kind != Kind::Mcp || install.id == helper.id)
-        };
-        match installs.visible(&self.repo).into_iter().find(is_it) {
-            Some(install) => Provenance::of_own(install, self).map(Some),
-            None => {
-                let foreign =
-                    self.foreign(helper, &Locks::read(&self.env, &self.repo, &mut Vec::new()));
-                Ok(foreign
-                    .map(|foreign| Provenance::of_foreign(&helper.id, seat.path.clone(), &foreign)))
-            }
-        }
-    }
-
-    pub fn outdated(&self, is_offline: bool) -> Result<Listing<Provenance>> {
-        let ((library, mut warnings), installs) = (self.library(), self.installs()?);
-        let (own, locks) = (
-            installs.visible(&self.repo),
-            Locks::read(&self.env, &self.repo, &mut Vec::new()),
-        );
-        let (mut results, mut fetched) = (Vec::new(), Fetched::new());
-        let mut judge = |mut provenance: Provenance, is_current: Option<Result<bool>>| {
-            provenance.upstream = match is_current {
-                None => Upstream::Unchecked,
-                Some(Ok(true)) => Upstream::Current,
-                Some(Ok(false)) => Upstream::Changed,
-                Some(Err(error)) => {
-                    warnings.push(Finding::new(
-                        Code::Unreadable,
-                        &provenance.path,
-                        format!("its source was not checked: {error:#}").replace("\nhint:", ";"),
-                    ));
-                    Upstream::Unreachable
-                }
-            };
-            results.push(provenance);
-        };
-        for install in &own {
-            let offer =
-                (!is_offline && has_upstream(install)).then(|| self.upgrade(install, &mut fetched));
-            judge(
-                Provenance::of_own(install, self)?,
-                offer.map(|offer| Ok(offer?.standing == Standing::Present)),
-            );
-        }
-        for (helper, seat) in library
-            .helpers
-            .iter()
-            .filter_map(|helper| Some((helper, helper.seat.as_ref()?)))
-        {
-            let is_own = || {
-                seat.ways()
-                    .any(|(_, path)| own.iter().any(|install| install.path == path))
-            };
-            let Some(foreign) = self.foreign(helper, &locks).filter(|_| !is_own()) else {
-                continue;
-            };
-            let is_current = |snapshot: &Snapshot<'_>, within: &str| {
-                Ok(foreign.is_current(snapshot, within, &snapshot.package(within)?))
-            };
-            let can_check =
-                !is_offline && foreign.origin.via != Via::Written && !foreign.hash.is_empty();
-            judge(
-                Provenance::of_foreign(&helper.id, seat.path.clone(), &foreign),
-                can_check.then(|| {
-                    ensure!(
-                        !seat.path.starts_with(&self.repo)
-                            || self.restricted_fetcher().is_customary(&foreign.origin),
-                        "the repository names a host that is not under `manage.allowed_urls`"
-                    );
-                    self.at_source(&foreign.origin, &mut fetched, is_current)
-                }),
-            );
-        }
-        results.sort_by(|a, b| a.id.cmp(&b.id));
-        Ok(Listing { results, warnings })
-    }
-
-    fn at_source<'a, T>(
-        &'a self,
-        origin: &Origin,
-        fetched: &mut Fetched<'a>,
-        read: impl FnOnce(&Snapshot<'_>, &str) -> Result<T>,
-    ) -> Result<T> {
-        if origin.via != Via::Git {
-            return self
-                .fetcher()
-                .open(origin)
-                .and_then(|(snapshot, within)| read(&snapshot, &within));
-        }
-        let fetch = || {
-            self.fetcher()
-                .open(origin)
-                .map(|(snapshot, _)| snapshot)
-                .map_err(|error| format!("{error:#}"))
-        };
-        match fetched
-            .entry((origin.source.clone(), origin.reference.clone()))
-            .or_insert_with(fetch)
-        {
-            Ok(snapshot) => read(snapshot, &origin.path),
-            Err(error) => bail!("{error}"),
-        }
-    }
-
-    /// An offer of the newest version at its source; for a server, on its page.
-    fn upgrade<'a>(&'a self, install: &Install, fetched: &mut Fetched<'a>) -> Result<Offer> {
-        let origin = install.origin.upstream();
-        let candidate = match origin
-            .catalog
-            .as_deref()
-            .filter(|_| install.kind == Kind::Mcp)
-        {
-            Some(id) => self.obtain(id, None, None, &|_| Ok(()))?,
-            None => self.at_source(&origin, fetched, |snapshot, within| {
-                self.candidate_in(snapshot, within, origin.clone())
-            })?,
-        };
-        let id = candidate.kind.id(&candidate.slug);
-        ensure!(
-            id == install.id,
-            "its source now calls it {id}\nhint: remove it, and add it again"
-        );
-        self.offer(
-            candidate,
-            &Placement {
-                user: install.project.is_none(),
-                host: install.hosts.clone(),
-            },
-        )
-    }
-
-    /// The newest version of one helper that kitroute installed, or of each, by their ids.
-    pub fn upgrades(&self, name: Option<&str>) -> Result<Vec<(String, Result<Offer>)>> {
-        let installs = match name {
-            Some(name) => vec![self.own_install(name, false)?],
-            None => self
-                .installs()?
-                .visible(&self.repo)
-                .into_iter()
-                .filter(|install| has_upstream(install))
-                .cloned()
-                .collect(),
-        };
-        let mut fetched = Fetched::new();
-        Ok(installs
-            .iter()
-            .map(|install| (install.id.clone(), self.upgrade(install, &mut fetched)))
-            .collect())
-    }
+            .collect(),
+    };
+    let mut fetched = Fetched::new();
+    Ok(installs
+        .iter()
+        .map(|install| (install.id.clone(), upgrade(context, install, &mut fetched)))
+        .collect())
 }
 
 fn has_upstream(install: &Install) -> bool {

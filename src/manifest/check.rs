@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-use super::lock::{Claim, FILE, Lock};
+use super::lock::{Claim, FILE, Lock, committed_survey, decide_lock, impersonal};
 use crate::catalog::Survey;
+use crate::catalog::curate::lint;
 use crate::config::REPOSITORY_FILE;
-use crate::context::Kit;
+use crate::context::Context;
 use crate::resolve;
 use crate::support::stored::check_schema;
 use crate::support::{disk, text};
@@ -41,82 +42,81 @@ fn remark(kind: &'static str, message: String, path: &str) -> Remark {
     }
 }
 
-impl Kit {
-    pub fn check(&self, is_strict: bool) -> Result<Review> {
-        let kit = self.impersonal()?;
-        let survey = kit.committed_survey();
-        let mut review = Review::default();
-        match read(&self.repo.join(FILE))? {
-            Some(old) => compare(
-                &old,
-                &kit.decide_lock(&survey),
-                &survey,
-                is_strict,
-                &mut review,
-            ),
-            None => review
-                .errors
-                .push(remark("file", format!("{FILE} is missing"), FILE)),
-        }
-        review.is_outdated = !review.errors.is_empty() || !review.warnings.is_empty();
-
-        let within = |path: &str| {
-            disk::relative(&self.repo, Path::new(path)).unwrap_or_else(|| path.to_owned())
-        };
-        let committed = || {
-            survey
-                .library
-                .helpers
-                .iter()
-                .filter_map(|helper| Some((helper, within(&helper.path()?))))
-        };
-        for (helper, path) in committed() {
-            let ban = resolve::ban(helper)
-                .map(|ban| ban.replace(&format!("{}/", self.repo.display()), ""));
-            review.errors.extend(ban.map(|ban| {
-                remark(
-                    "policy",
-                    format!("{} is committed but ruled out. {ban}", helper.id),
-                    &path,
-                )
-            }));
-        }
-        let (tokens, limit) = (
-            committed()
-                .map(|(helper, _)| helper.listing_tokens())
-                .sum::<u32>(),
-            kit.settings.config.check.max_listing_tokens,
-        );
-        if u64::from(tokens) > limit {
-            let message = format!(
-                "The committed helpers add about {tokens} tokens to every prompt, over the limit of {limit} (check.max_listing_tokens)"
-            );
-            review
-                .errors
-                .push(remark("policy", message, REPOSITORY_FILE));
-        }
-        let faults = kit.lint().errors;
-        for (findings, kind, list) in [
-            (&faults, "policy", &mut review.errors),
-            (&survey.warnings, "file", &mut review.warnings),
-        ] {
-            for finding in findings
-                .iter()
-                .filter(|finding| kind == "policy" || !faults.contains(finding))
-            {
-                let place = finding
-                    .line
-                    .map(|line| format!(":{line}"))
-                    .unwrap_or_default();
-                let message = format!("{}{place}: {}", within(&finding.path), finding.message);
-                list.push(Remark {
-                    line: finding.line,
-                    ..remark(kind, message, &within(&finding.path))
-                });
-            }
-        }
-        Ok(review)
+pub fn check(context: &Context, is_strict: bool) -> Result<Review> {
+    let context = &impersonal(context)?;
+    let survey = committed_survey(context);
+    let warnings = context.findings();
+    let mut review = Review::default();
+    match read(&context.repo.join(FILE))? {
+        Some(old) => compare(
+            &old,
+            &decide_lock(context, &survey),
+            &survey,
+            is_strict,
+            &mut review,
+        ),
+        None => review
+            .errors
+            .push(remark("file", format!("{FILE} is missing"), FILE)),
     }
+    review.is_outdated = !review.errors.is_empty() || !review.warnings.is_empty();
+
+    let within = |path: &str| {
+        disk::relative(&context.repo, Path::new(path)).unwrap_or_else(|| path.to_owned())
+    };
+    let committed = || {
+        survey
+            .library
+            .helpers
+            .iter()
+            .filter_map(|helper| Some((helper, within(&helper.path()?))))
+    };
+    for (helper, path) in committed() {
+        let ban = resolve::ban(helper)
+            .map(|ban| ban.replace(&format!("{}/", context.repo.display()), ""));
+        review.errors.extend(ban.map(|ban| {
+            remark(
+                "policy",
+                format!("{} is committed but ruled out. {ban}", helper.id),
+                &path,
+            )
+        }));
+    }
+    let (tokens, limit) = (
+        committed()
+            .map(|(helper, _)| helper.listing_tokens())
+            .sum::<u32>(),
+        context.settings.config.check.max_listing_tokens,
+    );
+    if u64::from(tokens) > limit {
+        let message = format!(
+            "The committed helpers add about {tokens} tokens to every prompt, over the limit of {limit} (check.max_listing_tokens)"
+        );
+        review
+            .errors
+            .push(remark("policy", message, REPOSITORY_FILE));
+    }
+    let faults = lint(context).errors;
+    for (findings, kind, list) in [
+        (&faults, "policy", &mut review.errors),
+        (&warnings, "file", &mut review.warnings),
+    ] {
+        for finding in findings
+            .iter()
+            .filter(|finding| kind == "policy" || !faults.contains(finding))
+        {
+            let place = finding
+                .line
+                .map(|line| format!(":{line}"))
+                .unwrap_or_default();
+            let message = format!("{}{place}: {}", within(&finding.path), finding.message);
+            list.push(Remark {
+                line: finding.line,
+                ..remark(kind, message, &within(&finding.path))
+            });
+        }
+    }
+    Ok(review)
 }
 
 fn read(path: &Path) -> Result<Option<Lock>> {

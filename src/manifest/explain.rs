@@ -3,12 +3,12 @@
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use crate::catalog::Survey;
-use crate::context::Kit;
+use crate::catalog::{self, Survey};
+use crate::context::Context;
 use crate::helper::Kind;
-use crate::resolve::{self, Outcome, Signal, Verdict};
+use crate::resolve::{self, Case, Outcome, Signal, Verdict};
 use crate::scan::{Detection, Evidence};
-use crate::search::By;
+use crate::search::{self, By};
 use crate::support::finding::Finding;
 use crate::technology::Rule;
 use crate::technology::needs::Basis;
@@ -58,67 +58,65 @@ pub struct TechnologyReport {
     pub helpers: Vec<String>,
 }
 
-impl Kit {
-    pub fn why(&self, name: &str, task: Option<&str>) -> Result<Explanation> {
-        let mut survey = self.survey();
-        self.admit_named(&mut survey.library, name);
-        let hits = self.hits(&mut survey, task, By::Words)?;
-        let technologies = &self.settings.technologies;
-        let (meant, rule) = (
-            survey.library.matching(name),
-            technologies.find(name).filter(|_| !name.contains('/')),
+pub fn why(context: &Context, name: &str, task: Option<&str>) -> Result<Explanation> {
+    let mut survey = catalog::survey(context);
+    survey.admit_named(name);
+    let hits = search::hits(context, &mut survey, task, By::Words)?;
+    let technologies = &context.settings.technologies;
+    let (meant, rule) = (
+        survey.library.matching(name),
+        technologies.find(name).filter(|_| !name.contains('/')),
+    );
+    if meant.is_empty() && rule.is_none() {
+        bail!(
+            "{}",
+            survey
+                .library
+                .unknown(name, technologies.all().iter().map(|rule| rule.id.as_str()))
         );
-        if meant.is_empty() && rule.is_none() {
-            bail!(
-                "{}",
-                survey
-                    .library
-                    .unknown(name, technologies.all().iter().map(|rule| rule.id.as_str()))
-            );
-        }
-        let verdicts = resolve::decide(self.case(&survey), &hits);
-        Ok(Explanation {
-            helpers: meant
-                .into_iter()
-                .map(|index| self.report_helper(&verdicts[index], &survey))
-                .collect(),
-            technology: rule.map(|rule| report_technology(rule, &verdicts, &survey)),
-            warnings: survey.warnings.clone(),
-        })
     }
+    let verdicts = resolve::decide(Case::new(&context.settings, &survey), &hits);
+    Ok(Explanation {
+        helpers: meant
+            .into_iter()
+            .map(|index| report_helper(context, &verdicts[index], &survey))
+            .collect(),
+        technology: rule.map(|rule| report_technology(rule, &verdicts, &survey)),
+        warnings: context.findings(),
+    })
+}
 
-    fn report_helper(&self, verdict: &Verdict<'_>, survey: &Survey) -> HelperReport {
-        let helper = verdict.helper;
-        HelperReport {
-            id: helper.id.clone(),
-            name: helper.name.clone(),
-            kind: helper.kind,
-            path: helper.path(),
-            verdict: verdict.outcome,
-            reason: verdict.reason.clone(),
-            score: verdict.score,
-            signals: verdict.signals.clone(),
-            needs: helper
-                .needs
-                .groups
-                .iter()
-                .map(|group| resolve::describe(group, &self.settings.technologies))
-                .collect(),
-            needs_from: helper.needs.basis,
-            technologies: helper
-                .needs
-                .technologies()
-                .filter_map(|id| survey.profile.get(id))
-                .cloned()
-                .collect(),
-            pages: helper
-                .page()
-                .pages
-                .iter()
-                .map(|(_, path)| path.clone())
-                .collect(),
-            override_page: format!(".kitroute/wiki/{}", crate::catalog::wiki::place(&helper.id)),
-        }
+fn report_helper(context: &Context, verdict: &Verdict<'_>, survey: &Survey) -> HelperReport {
+    let helper = verdict.helper;
+    HelperReport {
+        id: helper.id.clone(),
+        name: helper.name.clone(),
+        kind: helper.kind,
+        path: helper.path(),
+        verdict: verdict.outcome,
+        reason: verdict.reason.clone(),
+        score: verdict.score,
+        signals: verdict.signals.clone(),
+        needs: helper
+            .needs
+            .groups
+            .iter()
+            .map(|group| resolve::describe(group, &context.settings.technologies))
+            .collect(),
+        needs_from: helper.needs.basis,
+        technologies: helper
+            .needs
+            .technologies()
+            .filter_map(|id| survey.profile.get(id))
+            .cloned()
+            .collect(),
+        pages: helper
+            .page()
+            .pages
+            .iter()
+            .map(|(_, path)| path.clone())
+            .collect(),
+        override_page: format!(".kitroute/wiki/{}", crate::catalog::wiki::place(&helper.id)),
     }
 }
 

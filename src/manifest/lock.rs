@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::Survey;
 use crate::catalog::library::Helper;
-use crate::context::{Kit, Whereabouts};
-use crate::resolve::{self, Outcome};
-use crate::scan::{Detection, EvidenceKind};
+use crate::catalog::{self, Survey, Wikis};
+use crate::context::{Context, Locations};
+use crate::resolve::{self, Case, Outcome};
+use crate::scan::{self, Detection, EvidenceKind};
 use crate::support::env::Env;
 use crate::support::{disk, text};
 
@@ -41,122 +41,124 @@ pub struct Claim {
     pub evidence: Vec<String>,
 }
 
-impl Kit {
-    /// Writes the manifest, and says whether it changed.
-    pub fn lock(&self) -> Result<(Lock, bool)> {
-        let path = self.repo.join(FILE);
+/// Writes the manifest, and says whether it changed.
+pub fn lock(context: &Context) -> Result<(Lock, bool)> {
+    let path = context.repo.join(FILE);
 
-        ensure!(
-            !disk::leads_out(&self.repo, &path),
-            "{}: it links out of the repository\nhint: remove the link",
-            path.display()
-        );
-        let old = disk::read_text(&path).ok();
-        crate::support::stored::check_file(&path)?;
-        let impersonal = self.impersonal()?;
-        let lock = impersonal.decide_lock(&impersonal.committed_survey());
-        let text = lock.render()?;
-        let is_changed = old.as_ref() != Some(&text);
-        if is_changed {
-            disk::publish(&path, text.as_bytes())
-                .with_context(|| format!("{}: not written", path.display()))?;
-        }
-        Ok((lock, is_changed))
+    ensure!(
+        !disk::leads_out(&context.repo, &path),
+        "{}: it links out of the repository\nhint: remove the link",
+        path.display()
+    );
+    let old = disk::read_text(&path).ok();
+    crate::support::stored::check_file(&path)?;
+    let impersonal = impersonal(context)?;
+    let lock = decide_lock(&impersonal, &committed_survey(&impersonal));
+    let text = lock.render()?;
+    let is_changed = old.as_ref() != Some(&text);
+    if is_changed {
+        disk::publish(&path, text.as_bytes())
+            .with_context(|| format!("{}: not written", path.display()))?;
     }
+    Ok((lock, is_changed))
+}
 
-    /// The same repository as anyone who clones it sees it: no home folder, variables, flags or local ignore files.
-    pub fn impersonal(&self) -> Result<Self> {
-        let whereabouts = Whereabouts {
-            repo: Some(self.repo.clone()),
-            ..Whereabouts::default()
-        };
-        let mut kit = Self::open(
-            &Env::new(self.repo.clone(), []),
-            &whereabouts,
-            Arc::new(|_, _, _| {}),
-        )?;
-        kit.settings.config.scan.is_impersonal = true;
-        Ok(kit)
+/// The same repository as anyone who clones it sees it: no home folder, variables, flags or local ignore files.
+pub fn impersonal(context: &Context) -> Result<Context> {
+    let locations = Locations {
+        repo: Some(context.repo.clone()),
+        ..Locations::default()
+    };
+    let mut context = Context::open(
+        &Env::new(context.repo.clone(), []),
+        &locations,
+        Arc::new(|_, _, _| {}),
+    )?;
+    context.settings.config.scan.is_impersonal = true;
+    Ok(context)
+}
+
+/// With only the helpers that are committed, and without the coding agents, whose files `init` and `apply` write.
+pub fn committed_survey(context: &Context) -> Survey {
+    let mut profile = scan::profile(context);
+    profile.technologies.retain(|found| {
+        !context
+            .settings
+            .technologies
+            .get(&found.id)
+            .is_some_and(|rule| rule.is_coding_agent())
+    });
+    let library = catalog::library_of(&Wikis::open(context), |item| {
+        !item.card.is_own_server()
+            && item
+                .seat
+                .ways()
+                .any(|(_, path)| is_committed(context, path))
+    });
+    Survey {
+        packs: None,
+        profile,
+        library,
     }
+}
 
-    /// With only the helpers that are committed, and without the coding agents, whose files `init` and `apply` write.
-    pub fn committed_survey(&self) -> Survey {
-        let mut profile = self.profile();
-        profile.technologies.retain(|found| {
-            !self
-                .settings
-                .technologies
-                .get(&found.id)
-                .is_some_and(|rule| rule.is_coding_agent())
-        });
-        let (library, warnings) = self.library_of(|item| {
-            !item.card.is_own_server() && item.seat.ways().any(|(_, path)| self.is_committed(path))
-        });
-        Survey {
-            warnings: [profile.warnings.clone(), warnings].concat(),
-            profile,
-            library,
-        }
-    }
+/// Whether the file is in the repository, and no ignore file there leaves it out.
+fn is_committed(context: &Context, path: &Path) -> bool {
+    let Some(real) = path
+        .canonicalize()
+        .ok()
+        .filter(|real| real.starts_with(&context.repo))
+    else {
+        return false;
+    };
+    let mut walk = WalkBuilder::new(&context.repo);
+    let target = real.clone();
+    walk.hidden(false)
+        .parents(false)
+        .require_git(false)
+        .git_global(false)
+        .git_exclude(false);
+    walk.filter_entry(move |entry| target.starts_with(entry.path()))
+        .build()
+        .flatten()
+        .any(|entry| entry.path() == real)
+}
 
-    /// Whether the file is in the repository, and no ignore file there leaves it out.
-    fn is_committed(&self, path: &Path) -> bool {
-        let Some(real) = path
-            .canonicalize()
-            .ok()
-            .filter(|real| real.starts_with(&self.repo))
-        else {
-            return false;
-        };
-        let mut walk = WalkBuilder::new(&self.repo);
-        let target = real.clone();
-        walk.hidden(false)
-            .parents(false)
-            .require_git(false)
-            .git_global(false)
-            .git_exclude(false);
-        walk.filter_entry(move |entry| target.starts_with(entry.path()))
-            .build()
-            .flatten()
-            .any(|entry| entry.path() == real)
-    }
-
-    pub fn decide_lock(&self, survey: &Survey) -> Lock {
-        let verdicts = resolve::decide(self.case(survey), &[]);
-        let is_committed = |helper: &Helper| helper.seat.is_some();
-        let helpers = verdicts
+pub fn decide_lock(context: &Context, survey: &Survey) -> Lock {
+    let verdicts = resolve::decide(Case::new(&context.settings, survey), &[]);
+    let is_committed = |helper: &Helper| helper.seat.is_some();
+    let helpers = verdicts
+        .iter()
+        .filter(|verdict| is_committed(verdict.helper));
+    let suggested = verdicts
+        .iter()
+        .filter(|verdict| verdict.outcome == Outcome::Suggested);
+    Lock {
+        schema: 1,
+        kitroute: env!("CARGO_PKG_VERSION").to_owned(),
+        catalog: env!("KITROUTE_CATALOG").to_owned(),
+        technologies: survey
+            .profile
+            .technologies
             .iter()
-            .filter(|verdict| is_committed(verdict.helper));
-        let suggested = verdicts
-            .iter()
-            .filter(|verdict| verdict.outcome == Outcome::Suggested);
-        Lock {
-            schema: 1,
-            kitroute: env!("CARGO_PKG_VERSION").to_owned(),
-            catalog: env!("KITROUTE_CATALOG").to_owned(),
-            technologies: survey
-                .profile
-                .technologies
-                .iter()
-                .map(|found| (found.id.clone(), claim(found)))
-                .collect(),
-            helpers: helpers
-                .map(|verdict| (verdict.helper.id.clone(), text::label(&verdict.outcome)))
-                .collect(),
-            suggestions: suggested
-                .map(|verdict| {
-                    (
-                        verdict.helper.id.clone(),
-                        verdict
-                            .serves
-                            .iter()
-                            .map(|found| found.id.clone())
-                            .collect(),
-                    )
-                })
-                .collect(),
-            manifests: survey.profile.manifests.clone(),
-        }
+            .map(|found| (found.id.clone(), claim(found)))
+            .collect(),
+        helpers: helpers
+            .map(|verdict| (verdict.helper.id.clone(), text::label(&verdict.outcome)))
+            .collect(),
+        suggestions: suggested
+            .map(|verdict| {
+                (
+                    verdict.helper.id.clone(),
+                    verdict
+                        .serves
+                        .iter()
+                        .map(|found| found.id.clone())
+                        .collect(),
+                )
+            })
+            .collect(),
+        manifests: survey.profile.manifests.clone(),
     }
 }
 

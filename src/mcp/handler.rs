@@ -11,7 +11,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::resources::{Contents, Entry as SkillEntry, STATS};
+use super::resources::{Contents, Entry as SkillEntry, STATS, addresses, entries, entry, resource};
 use super::{Server, Setup, tools};
 use crate::support::text;
 
@@ -106,7 +106,7 @@ impl ServerHandler for Server {
         let stats = (cursor.is_none() && !self.0.is_shared)
             .then(|| Resource::new(STATS, "skill-stats").with_mime_type(JSON));
         let page = self
-            .work(move |setup| Ok(setup.kit(None)?.addresses(cursor.as_deref())))
+            .work(move |setup| Ok(addresses(&setup.context(None)?, cursor.as_deref())))
             .await?;
         let resources = page
             .items
@@ -140,7 +140,7 @@ impl ServerHandler for Server {
     ) -> Answer<ReadResourceResponse> {
         let uri = request.uri.clone();
         let found = self
-            .work(move |setup| setup.kit(None)?.resource(&request.uri))
+            .work(move |setup| resource(&setup.context(None)?, &request.uri))
             .await?;
         let kind = if uri.starts_with("kitroute:") {
             JSON
@@ -168,7 +168,7 @@ impl ServerHandler for Server {
     ) -> Answer<ListSkillsResult> {
         let cursor = request.and_then(|request| request.cursor);
         let page = self
-            .work(move |setup| Ok(setup.kit(None)?.entries(cursor.as_deref())))
+            .work(move |setup| Ok(entries(&setup.context(None)?, cursor.as_deref())))
             .await?;
         Ok(ListSkillsResult {
             next_cursor: page.next,
@@ -182,7 +182,7 @@ impl ServerHandler for Server {
         _: Context,
     ) -> Answer<GetSkillResult> {
         let entry = self
-            .work(move |setup| Ok(setup.kit(None)?.entry(&request.uri)))
+            .work(move |setup| Ok(entry(&setup.context(None)?, &request.uri)))
             .await?;
         let message = "no skill that meets the specification has this address; activate_skill serves the others";
         entry

@@ -5,29 +5,32 @@ mod http;
 pub mod resources;
 pub mod skill_uri;
 mod stdio;
-mod table;
+mod tool;
 mod tools;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
 pub use self::http::Listener;
-pub use self::tools::ToolSet;
-use crate::context::{Kit, Session, Whereabouts};
+pub use self::tool::ToolSet;
+use crate::context::{Context, Locations};
+use crate::records::events::Unwritten;
 use crate::support::cache::Progress;
 use crate::support::env::Env;
+use crate::window::Tracker;
 
 /// All that a server keeps between calls. Each call opens the repository and the library anew.
 pub struct Setup {
     pub env: Env,
-    pub whereabouts: Whereabouts,
+    pub locations: Locations,
     pub sets: Vec<ToolSet>,
     pub progress: Progress,
     /// Over HTTP the callers are other people: nothing is recorded, and no path is taken or given.
     pub is_shared: bool,
-    pub session: Arc<Session>,
+    pub unwritten: Arc<Unwritten>,
+    pub tracker: Mutex<Tracker>,
     /// The slugs of the skills that needed attention when the server started.
     pub troubled: Vec<String>,
 }
@@ -44,17 +47,15 @@ impl Setup {
     }
 
     /// `repo` is a caller's choice of repository.
-    fn kit(&self, repo: Option<PathBuf>) -> Result<Kit> {
-        let whereabouts = Whereabouts {
-            repo: repo.or_else(|| self.whereabouts.repo.clone()),
-            ..self.whereabouts.clone()
+    fn context(&self, repo: Option<PathBuf>) -> Result<Context> {
+        let locations = Locations {
+            repo: repo.or_else(|| self.locations.repo.clone()),
+            ..self.locations.clone()
         };
-        let kit = Kit::open(&self.env, &whereabouts, self.progress.clone())?;
-        Ok(if self.is_shared {
-            kit.shared()
-        } else {
-            kit.in_session(&self.session)
-        })
+        let mut context = Context::open(&self.env, &locations, self.progress.clone())?;
+        context.is_shared = self.is_shared;
+        context.unwritten = self.unwritten.clone();
+        Ok(context)
     }
 }
 
@@ -63,7 +64,7 @@ struct Server(Arc<Setup>);
 
 /// An estimate of what the server's instructions and default tools add to a prompt.
 pub fn prompt_tokens() -> usize {
-    let tools = table::TOOLS
+    let tools = tools::TOOLS
         .iter()
         .filter(|tool| tool.set == ToolSet::Core)
         .map(|tool| serde_json::json!(tool.definition(false)).to_string().len());

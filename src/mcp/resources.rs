@@ -1,13 +1,16 @@
 //! Skills and their files under `skill://` addresses.
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use percent_encoding::percent_decode_str;
 
 use super::skill_uri::{Address, address, folder};
+use crate::catalog;
 use crate::catalog::inventory::Bundle;
 use crate::catalog::library::{Helper, Library};
-use crate::context::Kit;
+use crate::context::Context;
+use crate::feedback::scores::skill_stats;
 use crate::helper::MAIN_FILE;
+use crate::install::manage::skill_provenance;
 use crate::resolve::eligibility::is_offered;
 use crate::support::{disk, frontmatter, text};
 
@@ -34,60 +37,62 @@ pub struct Page<T> {
     pub next: Option<String>,
 }
 
-impl Kit {
-    /// Each skill's address and name.
-    pub fn addresses(&self, cursor: Option<&str>) -> Page<(String, String)> {
-        page(&self.library().0, cursor, ADDRESSES_A_PAGE, |skill| {
+/// Each skill's address and name.
+pub fn addresses(context: &Context, cursor: Option<&str>) -> Page<(String, String)> {
+    page(
+        &catalog::library(context),
+        cursor,
+        ADDRESSES_A_PAGE,
+        |skill| {
             Some((
                 address(skill.handle(), MAIN_FILE),
                 skill.handle().to_owned(),
             ))
-        })
-    }
+        },
+    )
+}
 
-    pub fn entries(&self, cursor: Option<&str>) -> Page<Entry> {
-        page(&self.library().0, cursor, ENTRIES_A_PAGE, entry)
-    }
+pub fn entries(context: &Context, cursor: Option<&str>) -> Page<Entry> {
+    page(&catalog::library(context), cursor, ENTRIES_A_PAGE, entry_of)
+}
 
-    pub fn entry(&self, uri: &str) -> Option<Entry> {
-        let (library, _) = self.library();
-        locate(&library, uri)
-            .filter(|(_, file)| file == MAIN_FILE)
-            .and_then(|(skill, _)| entry(skill))
-    }
+pub fn entry(context: &Context, uri: &str) -> Option<Entry> {
+    let library = catalog::library(context);
+    locate(&library, uri)
+        .filter(|(_, file)| file == MAIN_FILE)
+        .and_then(|(skill, _)| entry_of(skill))
+}
 
-    /// None if no skill has such a file.
-    pub fn resource(&self, uri: &str) -> Result<Option<Contents>> {
-        if [STATS, "context://skills/stats"].contains(&uri) && !self.is_shared {
-            return Ok(Some(Contents::Text(self.skill_stats()?.to_string())));
-        }
-        if let Some(name) = uri
-            .strip_prefix("kitroute://skills/")
-            .and_then(|rest| rest.strip_suffix("/provenance"))
-        {
-            let request = crate::install::Named {
-                name: percent_decode_str(name).decode_utf8_lossy().into_owned(),
-            };
-            return Ok(self
-                .skill_provenance(&request)
-                .ok()
-                .map(|provenance| Contents::Text(provenance.to_string())));
-        }
-        let (library, _) = self.library();
-        let path = locate(&library, uri)
-            .and_then(|(skill, file)| Bundle::of(skill.seat.as_ref()?).files.remove(&file));
-        let Some(path) = path else { return Ok(None) };
-        // Byte for byte, since clients check digests.
-        Ok(Some(
-            match String::from_utf8(
-                disk::read_bytes(&path, MAX_RESOURCE_BYTES).context("the file was not read")?,
-            ) {
-                Ok(text) if !text.contains('\0') => Contents::Text(text),
-                Ok(text) => Contents::Binary(text.into_bytes()),
-                Err(error) => Contents::Binary(error.into_bytes()),
-            },
-        ))
+/// None if no skill has such a file.
+pub fn resource(context: &Context, uri: &str) -> Result<Option<Contents>> {
+    if [STATS, "context://skills/stats"].contains(&uri) && !context.is_shared {
+        return Ok(Some(Contents::Text(skill_stats(context)?.to_string())));
     }
+    if let Some(name) = uri
+        .strip_prefix("kitroute://skills/")
+        .and_then(|rest| rest.strip_suffix("/provenance"))
+    {
+        let request = crate::install::Named {
+            name: percent_decode_str(name).decode_utf8_lossy().into_owned(),
+        };
+        return Ok(skill_provenance(context, &request)
+            .ok()
+            .map(|provenance| Contents::Text(provenance.to_string())));
+    }
+    let library = catalog::library(context);
+    let path = locate(&library, uri)
+        .and_then(|(skill, file)| Bundle::of(skill.seat.as_ref()?).files.remove(&file));
+    let Some(path) = path else { return Ok(None) };
+    // Byte for byte, since clients check digests.
+    Ok(Some(
+        match String::from_utf8(
+            disk::read_bytes(&path, MAX_RESOURCE_BYTES).context("the file was not read")?,
+        ) {
+            Ok(text) if !text.contains('\0') => Contents::Text(text),
+            Ok(text) => Contents::Binary(text.into_bytes()),
+            Err(error) => Contents::Binary(error.into_bytes()),
+        },
+    ))
 }
 
 fn page<T>(
@@ -119,7 +124,7 @@ fn locate<'a>(library: &'a Library, uri: &str) -> Option<(&'a Helper, String)> {
 }
 
 /// None for a skill that the specification would refuse. Such a one is still served by the tools.
-fn entry(skill: &Helper) -> Option<Entry> {
+fn entry_of(skill: &Helper) -> Option<Entry> {
     let seat = skill.seat.as_ref()?;
     let keys = frontmatter::strict(
         &String::from_utf8(disk::read_bytes(&seat.path, disk::MAX_FILE_BYTES).ok()?).ok()?,

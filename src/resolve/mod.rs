@@ -20,9 +20,10 @@ pub use self::rank::{Field, Hit, SERVED, rank};
 pub use self::signals::Signal;
 pub use self::stance::Stance;
 pub use self::task::Task;
+use crate::catalog::Survey;
 use crate::catalog::library::{Helper, Library};
 use crate::catalog::wiki::Status;
-use crate::config::Config;
+use crate::config::{Config, Settings};
 use crate::helper::Kind;
 use crate::scan::{Detection, Profile};
 use crate::technology::Technologies;
@@ -193,5 +194,16 @@ fn admit<'a>(helper: &'a Helper, case: Case<'a>) -> Verdict<'a> {
         serves,
         is_contender: outcome == chosen,
         is_called_for: false,
+    }
+}
+
+impl<'a> Case<'a> {
+    pub fn new(settings: &'a Settings, survey: &'a Survey) -> Self {
+        Self {
+            profile: &survey.profile,
+            library: &survey.library,
+            technologies: &settings.technologies,
+            config: &settings.config,
+        }
     }
 }

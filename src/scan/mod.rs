@@ -25,6 +25,7 @@ use self::paths::{depth, extension, file_name, is_within, join, parent};
 pub use self::profile::{Detection, Evidence, EvidenceKind, Profile};
 use self::reading::Reading;
 use crate::config;
+use crate::context::Context;
 use crate::technology::Technologies;
 
 /// `root` is canonical. `focus` is the folder below it that the user is working in.
@@ -76,4 +77,20 @@ pub fn scan(
 /// At most `limit` items, evenly spaced, so that a sample is the same on every run.
 fn sample<T>(items: &[T], limit: usize) -> impl Iterator<Item = &T> {
     items.iter().step_by(items.len().div_ceil(limit).max(1))
+}
+
+/// The profile of the repository that a call works in. Its warnings go to the context too.
+pub fn profile(context: &Context) -> Profile {
+    if context.is_shared {
+        return Profile::none();
+    }
+    let settings = &context.settings;
+    let profile = scan(
+        &context.repo,
+        &context.focus,
+        &settings.config.scan,
+        &settings.technologies,
+    );
+    context.report(profile.warnings.iter().cloned());
+    profile
 }

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use serde::Serialize;
 
-use super::{By, served};
-use crate::catalog::inventory;
+use super::{By, index, rank, served};
 use crate::catalog::library::{Helper, Library};
-use crate::context::Kit;
+use crate::catalog::{self, inventory};
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::resolve::eligibility::is_servable;
 use crate::support::finding::Finding;
@@ -34,73 +34,70 @@ pub struct Miss {
     pub got: Vec<String>,
 }
 
-impl Kit {
-    pub fn evaluate(&self, file: &Path) -> Result<Evaluation> {
-        let source = disk::read_text(&self.env.cwd().join(file))
-            .with_context(|| format!("{}: not read", file.display()))?;
-        let mut survey = self.survey();
-        let index = self.index(&survey)?;
-        let (mut cases, mut in_five, mut misses) = (0, 0, Vec::new());
-        for (line, written) in (1..)
-            .zip(source.lines())
-            .filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
-        {
-            let located = |error: anyhow::Error| anyhow!("{}:{line}: {error}", file.display());
-            let (task, expected) = parse(written).map_err(located)?;
-            let wanted = expected
+pub fn evaluate(context: &Context, file: &Path) -> Result<Evaluation> {
+    let source = disk::read_text(&context.env.cwd().join(file))
+        .with_context(|| format!("{}: not read", file.display()))?;
+    let mut survey = catalog::survey(context);
+    let index = index(context, &survey)?;
+    let (mut cases, mut in_five, mut misses) = (0, 0, Vec::new());
+    for (line, written) in (1..)
+        .zip(source.lines())
+        .filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
+    {
+        let located = |error: anyhow::Error| anyhow!("{}:{line}: {error}", file.display());
+        let (task, expected) = parse(written).map_err(located)?;
+        let wanted = expected
+            .iter()
+            .map(|name| skills_named(&survey.library, name))
+            .collect::<Result<Vec<_>>>()
+            .map_err(located)?
+            .concat();
+        let (hits, helpers) = (
+            rank(context, &index, &mut survey, &task, By::Meaning)?,
+            &survey.library.helpers,
+        );
+        let (ranked, rank): (Vec<usize>, _) = if expected.is_empty() {
+            let served: Vec<usize> = served(&hits, helpers).iter().map(|hit| hit.slot).collect();
+            let rank = served.is_empty().then_some(1);
+            (served, rank)
+        } else {
+            let ranked: Vec<usize> = hits
                 .iter()
-                .map(|name| skills_named(&survey.library, name))
-                .collect::<Result<Vec<_>>>()
-                .map_err(located)?
-                .concat();
-            let (hits, helpers) = (
-                self.rank(&index, &mut survey, &task, By::Meaning)?,
-                &survey.library.helpers,
-            );
-            let (ranked, rank): (Vec<usize>, _) = if expected.is_empty() {
-                let served: Vec<usize> =
-                    served(&hits, helpers).iter().map(|hit| hit.slot).collect();
-                let rank = served.is_empty().then_some(1);
-                (served, rank)
-            } else {
-                let ranked: Vec<usize> = hits
-                    .iter()
-                    .map(|hit| hit.slot)
-                    .filter(|&slot| is_servable(&helpers[slot]))
-                    .collect();
-                let rank = ranked
-                    .iter()
-                    .position(|slot| wanted.contains(slot))
-                    .map(|place| place + 1);
-                (ranked, rank)
-            };
-            cases += 1;
-            in_five += usize::from(rank.is_some_and(|rank| rank <= 5));
-            if rank != Some(1) {
-                let got = ranked
-                    .iter()
-                    .take(3)
-                    .map(|&slot| helpers[slot].handle().to_owned())
-                    .collect();
-                misses.push(Miss {
-                    line,
-                    task,
-                    expected,
-                    rank,
-                    got,
-                });
-            }
+                .map(|hit| hit.slot)
+                .filter(|&slot| is_servable(&helpers[slot]))
+                .collect();
+            let rank = ranked
+                .iter()
+                .position(|slot| wanted.contains(slot))
+                .map(|place| place + 1);
+            (ranked, rank)
+        };
+        cases += 1;
+        in_five += usize::from(rank.is_some_and(|rank| rank <= 5));
+        if rank != Some(1) {
+            let got = ranked
+                .iter()
+                .take(3)
+                .map(|&slot| helpers[slot].handle().to_owned())
+                .collect();
+            misses.push(Miss {
+                line,
+                task,
+                expected,
+                rank,
+                got,
+            });
         }
-        ensure!(cases > 0, "{}: it has no case\n{FORM}", file.display());
-        let share = |count: usize| count as f64 / cases as f64;
-        Ok(Evaluation {
-            cases,
-            hit_at_1: share(cases - misses.len()),
-            hit_at_5: share(in_five),
-            misses,
-            warnings: survey.warnings.clone(),
-        })
     }
+    ensure!(cases > 0, "{}: it has no case\n{FORM}", file.display());
+    let share = |count: usize| count as f64 / cases as f64;
+    Ok(Evaluation {
+        cases,
+        hit_at_1: share(cases - misses.len()),
+        hit_at_5: share(in_five),
+        misses,
+        warnings: context.findings(),
+    })
 }
 
 const FORM: &str = "hint: write each line as `the task => a-skill, another`, with nothing after `=>` where no skill should fire";

@@ -9,11 +9,11 @@ use serde::Serialize;
 use crate::catalog::index::Index;
 use crate::catalog::library::Helper;
 use crate::catalog::listing::{Listed, Listing};
-use crate::catalog::{Survey, wiki};
-use crate::context::Kit;
+use crate::catalog::{self, Survey, embeddings, wiki};
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::resolve::eligibility::is_servable;
-use crate::resolve::{self, Hit, Matches, SERVED, Task};
+use crate::resolve::{self, Case, Hit, Matches, SERVED, Task};
 use crate::support::finding::{Code, Finding};
 
 /// A model would read only the start of a longer task, which has words enough to go by.
@@ -60,98 +60,107 @@ pub enum By {
     Meaning,
 }
 
-impl Kit {
-    pub fn search(&self, request: &Search) -> Result<Listing<Found>> {
-        let task = request.task.join(" ");
-        ensure!(
-            !task.trim().is_empty(),
-            "the task is empty\nhint: say what you are about to do, as in `kitroute search \"add a migration\"`"
-        );
-        let mut survey = self.survey();
-        let (hits, helpers) = (
-            self.hits(&mut survey, Some(&task), By::Meaning)?,
-            &survey.library.helpers,
-        );
-        let served = served(&hits, helpers);
-        let is_wanted = |hit: &&Hit| {
-            let helper = &helpers[hit.slot];
-            (helper.is_installed() || !request.installed)
-                && request.kind.is_none_or(|kind| kind == helper.kind)
-        };
-        let results = hits
-            .iter()
-            .filter(is_wanted)
-            .take(request.limit)
-            .map(|hit| Found {
-                listed: Listed::new(&helpers[hit.slot]),
-                score: hit.score,
-                strong: hit.is_strong,
-                confident: served.iter().any(|other| other.slot == hit.slot),
-                matched: hit.matched.clone(),
-                reason: hit.reason(),
-            });
-        Ok(Listing {
-            results: results.collect(),
-            warnings: survey.warnings.clone(),
-        })
-    }
-
-    /// None without a task, and then the index is not touched.
-    pub fn hits(&self, survey: &mut Survey, task: Option<&str>, by: By) -> Result<Vec<Hit>> {
-        task.map_or(Ok(Vec::new()), |task| {
-            self.rank(&self.index(survey)?, survey, task, by)
-        })
-    }
-
-    /// Empty with no model, and then words alone decide.
-    pub fn cosines(&self, survey: &mut Survey, words: &str) -> Vec<f32> {
-        let warning = |error| {
-            Finding::new(
-                Code::Unreadable,
-                "embeddings.model",
-                format!("not used: {error:#}"),
-            )
-        };
-        let cosines = (!self.settings.config.embeddings.model.is_empty())
-            .then(|| self.likeness(&survey.library, words));
-        cosines
-            .and_then(|cosines| {
-                cosines
-                    .map_err(|error| survey.warnings.push(warning(error)))
-                    .ok()
-            })
-            .unwrap_or_default()
-    }
-
-    pub fn index(&self, Survey { library, .. }: &Survey) -> Result<Index> {
-        let index = Index::sync(
-            &self.cache,
-            &library.helpers[..library.settled],
-            &self.settings.technologies,
-        )?;
-        Ok(self.packs().into_iter().fold(index, Index::with_packs))
-    }
-
-    /// Admits the packs' best matches to the library.
-    pub fn rank(&self, index: &Index, survey: &mut Survey, task: &str, by: By) -> Result<Vec<Hit>> {
-        let cosines = if by == By::Meaning && task.len() <= MEANT_BYTES {
-            self.cosines(survey, task)
-        } else {
-            Vec::new()
-        };
-        let task = Task::new(task, &self.settings.technologies);
-        let mut matches = Matches::new(index, &task, &survey.profile.primaries())?;
-        matches.shortlist(survey.library.settled, |slot| {
-            survey.library.admit(self.packs()?.page(slot)?)
+pub fn search(context: &Context, request: &Search) -> Result<Listing<Found>> {
+    let task = request.task.join(" ");
+    ensure!(
+        !task.trim().is_empty(),
+        "the task is empty\nhint: say what you are about to do, as in `kitroute search \"add a migration\"`"
+    );
+    let mut survey = catalog::survey(context);
+    let (hits, helpers) = (
+        hits(context, &mut survey, Some(&task), By::Meaning)?,
+        &survey.library.helpers,
+    );
+    let served = served(&hits, helpers);
+    let is_wanted = |hit: &&Hit| {
+        let helper = &helpers[hit.slot];
+        (helper.is_installed() || !request.installed)
+            && request.kind.is_none_or(|kind| kind == helper.kind)
+    };
+    let results = hits
+        .iter()
+        .filter(is_wanted)
+        .take(request.limit)
+        .map(|hit| Found {
+            listed: Listed::new(&helpers[hit.slot]),
+            score: hit.score,
+            strong: hit.is_strong,
+            confident: served.iter().any(|other| other.slot == hit.slot),
+            matched: hit.matched.clone(),
+            reason: hit.reason(),
         });
-        matches.blend(&cosines, self.settings.config.embeddings.weight as f32);
-        Ok(resolve::rank(
-            &matches,
-            &self.case(survey),
-            self.settings.config.search.min_score,
-            usize::MAX,
-        ))
-    }
+    Ok(Listing {
+        results: results.collect(),
+        warnings: context.findings(),
+    })
+}
+
+/// None without a task, and then the index is not touched.
+pub fn hits(
+    context: &Context,
+    survey: &mut Survey,
+    task: Option<&str>,
+    by: By,
+) -> Result<Vec<Hit>> {
+    task.map_or(Ok(Vec::new()), |task| {
+        rank(context, &index(context, survey)?, survey, task, by)
+    })
+}
+
+/// Empty with no model, and then words alone decide.
+pub fn cosines(context: &Context, survey: &mut Survey, words: &str) -> Vec<f32> {
+    let warning = |error| {
+        Finding::new(
+            Code::Unreadable,
+            "embeddings.model",
+            format!("not used: {error:#}"),
+        )
+    };
+    let cosines = (!context.settings.config.embeddings.model.is_empty())
+        .then(|| embeddings::likeness(context, &survey.library, words));
+    cosines
+        .and_then(|cosines| {
+            cosines
+                .map_err(|error| context.report([warning(error)]))
+                .ok()
+        })
+        .unwrap_or_default()
+}
+
+pub fn index(context: &Context, Survey { library, packs, .. }: &Survey) -> Result<Index> {
+    let index = Index::sync(
+        &context.cache,
+        &library.helpers[..library.settled],
+        &context.settings.technologies,
+    )?;
+    Ok(packs.iter().fold(index, Index::with_packs))
+}
+
+/// Admits the packs' best matches to the library.
+pub fn rank(
+    context: &Context,
+    index: &Index,
+    survey: &mut Survey,
+    task: &str,
+    by: By,
+) -> Result<Vec<Hit>> {
+    let cosines = if by == By::Meaning && task.len() <= MEANT_BYTES {
+        cosines(context, survey, task)
+    } else {
+        Vec::new()
+    };
+    let task = Task::new(task, &context.settings.technologies);
+    let mut matches = Matches::new(index, &task, &survey.profile.primaries())?;
+    matches.shortlist(survey.library.settled, |slot| {
+        survey.library.admit(survey.packs.as_ref()?.page(slot)?)
+    });
+    matches.blend(&cosines, context.settings.config.embeddings.weight as f32);
+    Ok(resolve::rank(
+        &matches,
+        &Case::new(&context.settings, survey),
+        context.settings.config.search.min_score,
+        usize::MAX,
+    ))
 }
 
 /// The hits that `load_skills` serves: the best, and those nearly as good that do not clash with it.

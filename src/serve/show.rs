@@ -3,10 +3,12 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::catalog;
 use crate::catalog::instructions::instructions;
 use crate::catalog::listing::Listed;
 use crate::catalog::wiki::{self, Status};
-use crate::context::Kit;
+use crate::context::Context;
+use crate::install::upkeep::provenance;
 use crate::support::finding::Finding;
 use crate::support::frontmatter;
 
@@ -28,52 +30,50 @@ pub struct Details {
     pub warnings: Vec<Finding>,
 }
 
-impl Kit {
-    pub fn show(&self, name: &str) -> Result<Details> {
-        let (library, warnings) = self.library_naming(name);
-        let helper = &library.helpers[library.find(name)?];
-        let page = helper.page();
-        let texts = page
-            .pages
-            .iter()
-            .filter_map(|(layer, path)| wiki::text_of(*layer, path));
-        let bodies: Vec<String> = texts
-            .map(|text| frontmatter::parse(&text).body.trim().to_owned())
-            .filter(|body| !body.is_empty())
-            .collect();
-        let computed = if helper.is_installed() {
-            Status::Installed
-        } else {
-            Status::Available
-        };
-        let stats = self
-            .ledger()
-            .experience(&self.cache)
-            .skills
-            .remove(&helper.id)
-            .unwrap_or_default();
-        Ok(Details {
-            listed: Listed::new(helper),
-            status: page
-                .fields
-                .status
-                .filter(|&status| status != Status::Available)
-                .unwrap_or(computed),
-            usage_score: page
-                .fields
-                .usage_score
-                .unwrap_or(stats.track(&[], self.env.now()).usage),
-            last_used: page
-                .fields
-                .last_used
-                .clone()
-                .or(stats.last_used().map(|time| time.to_string())),
-            page: page.fields.to_keys(),
-            pages: page.pages.iter().map(|(_, path)| path.clone()).collect(),
-            provenance: self.provenance(helper).unwrap_or_default(),
-            notes: bodies.join("\n\n"),
-            content: instructions(helper)?,
-            warnings,
-        })
-    }
+pub fn show(context: &Context, name: &str) -> Result<Details> {
+    let library = catalog::library_naming(context, name);
+    let helper = &library.helpers[library.find(name)?];
+    let page = helper.page();
+    let texts = page
+        .pages
+        .iter()
+        .filter_map(|(layer, path)| wiki::text_of(*layer, path));
+    let bodies: Vec<String> = texts
+        .map(|text| frontmatter::parse(&text).body.trim().to_owned())
+        .filter(|body| !body.is_empty())
+        .collect();
+    let computed = if helper.is_installed() {
+        Status::Installed
+    } else {
+        Status::Available
+    };
+    let stats = context
+        .ledger()
+        .experience(&context.cache)
+        .skills
+        .remove(&helper.id)
+        .unwrap_or_default();
+    Ok(Details {
+        listed: Listed::new(helper),
+        status: page
+            .fields
+            .status
+            .filter(|&status| status != Status::Available)
+            .unwrap_or(computed),
+        usage_score: page
+            .fields
+            .usage_score
+            .unwrap_or(stats.track(&[], context.env.now()).usage),
+        last_used: page
+            .fields
+            .last_used
+            .clone()
+            .or(stats.last_used().map(|time| time.to_string())),
+        page: page.fields.to_keys(),
+        pages: page.pages.iter().map(|(_, path)| path.clone()).collect(),
+        provenance: provenance(context, helper).unwrap_or_default(),
+        notes: bodies.join("\n\n"),
+        content: instructions(helper)?,
+        warnings: context.findings(),
+    })
 }

@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::Proposal;
+use super::init::propose_init;
+use super::{Proposal, carry_out};
 use crate::catalog::index::terms;
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listing;
-use crate::context::Kit;
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
-use crate::resolve;
 use crate::support::number::rounded;
 use crate::support::text;
+use crate::{catalog, resolve};
 
 /// `catalog/models.toml`.
 #[derive(Default, Deserialize)]
@@ -142,96 +143,97 @@ fn rate(harness: &Helper, model: Option<&(Option<String>, bool)>, goal: &str) ->
     })
 }
 
-impl Kit {
-    pub fn recommend_harness(&self, model: Option<&str>, goal: &str) -> Listing<Ranked> {
-        let (library, warnings) = self.library();
-        let model = model.map(place);
-        let harnesses = library.helpers.iter().filter(|helper| {
-            helper.kind == Kind::Harness && resolve::ban(helper).is_none() && !helper.is_dismissed
-        });
-        let mut results: Vec<Ranked> = harnesses
-            .filter_map(|harness| rate(harness, model.as_ref(), text::prefix(goal, 2000)))
-            .collect();
-        results.retain(|ranked| ranked.score >= self.settings.config.harness.min_score);
-        results.sort_by(|a, b| b.score.total_cmp(&a.score));
-        results.truncate(self.settings.config.harness.max);
-        Listing { results, warnings }
+pub fn recommend_harness(context: &Context, model: Option<&str>, goal: &str) -> Listing<Ranked> {
+    let library = catalog::library(context);
+    let model = model.map(place);
+    let harnesses = library.helpers.iter().filter(|helper| {
+        helper.kind == Kind::Harness && resolve::ban(helper).is_none() && !helper.is_dismissed
+    });
+    let mut results: Vec<Ranked> = harnesses
+        .filter_map(|harness| rate(harness, model.as_ref(), text::prefix(goal, 2000)))
+        .collect();
+    results.retain(|ranked| ranked.score >= context.settings.config.harness.min_score);
+    results.sort_by(|a, b| b.score.total_cmp(&a.score));
+    results.truncate(context.settings.config.harness.max);
+    Listing {
+        results,
+        warnings: context.findings(),
     }
+}
 
-    pub fn propose_harness(&self, name: &str) -> Result<Installation> {
-        let library = self.library_naming(name).0;
-        let harness = &library.helpers
-            [library.find(&Kind::Harness.id(name.trim_start_matches("harness/")))?];
-        if let Some(ban) = resolve::ban(harness) {
-            bail!("{} is ruled out. {ban}", harness.id);
-        }
-        let fields = &harness.page().fields;
-        let host = [harness.handle(), harness.handle().trim_end_matches("-cli")]
-            .iter()
-            .find_map(|name| Host::from_str(name, true).ok());
-        let mut notes = Vec::new();
-        let command = fields
-            .install
-            .clone()
-            .filter(|command| !command.contains(['|', ';', '&', '$', '`', '<', '>']));
-        match &fields.install {
-            Some(script) if command.is_none() => notes.push(format!(
-                "Its installer needs a shell, so read it and run it yourself: {script}"
-            )),
-            Some(_) => {}
-            None => notes.push("Its page gives no install command.".to_owned()),
-        }
-        notes.extend(match (host, fields.mcp) {
-            (Some(_), _) => None,
-            (None, Some(false)) => Some(
-                "It does not speak MCP. `kitroute search` and `kitroute show` give skills in a terminal.".to_owned(),
-            ),
-            (None, _) => Some(
-                "To attach kitroute, add a stdio MCP server with the command `kitroute serve` in its settings."
-                    .to_owned(),
-            ),
-        });
-        let attachment = host
-            .map(|host| self.propose_init(&[host], None, false))
-            .transpose()?;
-        Ok(Installation {
-            id: harness.id.clone(),
-            command,
-            source: fields.source_url.clone(),
-            from_repository: harness.page().is_repositorys(),
-            attachment,
-            notes,
-        })
+pub fn propose_harness(context: &Context, name: &str) -> Result<Installation> {
+    let library = catalog::library_naming(context, name);
+    let harness =
+        &library.helpers[library.find(&Kind::Harness.id(name.trim_start_matches("harness/")))?];
+    if let Some(ban) = resolve::ban(harness) {
+        bail!("{} is ruled out. {ban}", harness.id);
     }
+    let fields = &harness.page().fields;
+    let host = [harness.handle(), harness.handle().trim_end_matches("-cli")]
+        .iter()
+        .find_map(|name| Host::from_str(name, true).ok());
+    let mut notes = Vec::new();
+    let command = fields
+        .install
+        .clone()
+        .filter(|command| !command.contains(['|', ';', '&', '$', '`', '<', '>']));
+    match &fields.install {
+        Some(script) if command.is_none() => notes.push(format!(
+            "Its installer needs a shell, so read it and run it yourself: {script}"
+        )),
+        Some(_) => {}
+        None => notes.push("Its page gives no install command.".to_owned()),
+    }
+    notes.extend(match (host, fields.mcp) {
+        (Some(_), _) => None,
+        (None, Some(false)) => Some(
+            "It does not speak MCP. `kitroute search` and `kitroute show` give skills in a terminal.".to_owned(),
+        ),
+        (None, _) => Some(
+            "To attach kitroute, add a stdio MCP server with the command `kitroute serve` in its settings."
+                .to_owned(),
+        ),
+    });
+    let attachment = host
+        .map(|host| propose_init(context, &[host], None, false))
+        .transpose()?;
+    Ok(Installation {
+        id: harness.id.clone(),
+        command,
+        source: fields.source_url.clone(),
+        from_repository: harness.page().is_repositorys(),
+        attachment,
+        notes,
+    })
+}
 
-    /// The installer's output goes to stderr.
-    pub fn install_harness(
-        &self,
-        installation: &Installation,
-        output: std::process::Stdio,
-    ) -> Result<()> {
-        let mut words = installation
-            .command
-            .iter()
-            .flat_map(|command| command.split_whitespace())
-            .map(|word| word.trim_matches(['"', '\'']));
-        if let Some(program) = words.next() {
-            let status = self
-                .env
-                .command(program)?
-                .args(words)
-                .current_dir(&self.repo)
-                .stdout(output)
-                .status()
-                .with_context(|| format!("`{program}` did not start"))?;
-            ensure!(
-                status.success(),
-                "the install command failed ({status}), so nothing was attached"
-            );
-        }
-        installation
-            .attachment
-            .iter()
-            .try_for_each(|proposal| self.carry_out(proposal))
+/// The installer's output goes to stderr.
+pub fn install_harness(
+    context: &Context,
+    installation: &Installation,
+    output: std::process::Stdio,
+) -> Result<()> {
+    let mut words = installation
+        .command
+        .iter()
+        .flat_map(|command| command.split_whitespace())
+        .map(|word| word.trim_matches(['"', '\'']));
+    if let Some(program) = words.next() {
+        let status = context
+            .env
+            .command(program)?
+            .args(words)
+            .current_dir(&context.repo)
+            .stdout(output)
+            .status()
+            .with_context(|| format!("`{program}` did not start"))?;
+        ensure!(
+            status.success(),
+            "the install command failed ({status}), so nothing was attached"
+        );
     }
+    installation
+        .attachment
+        .iter()
+        .try_for_each(|proposal| carry_out(context, proposal))
 }

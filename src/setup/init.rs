@@ -3,97 +3,96 @@
 use anyhow::Result;
 
 use super::Proposal;
+use super::apply::keep_out_of_git;
 use crate::config::{DEFAULTS, REPOSITORY_FILE};
-use crate::context::Kit;
+use crate::context::Context;
 use crate::hosts::{Host, setup};
 use crate::records::changes::{Change, Entry, Purpose};
 use crate::support::edit::Edit;
 
 const SKILLS_README: &str = "# Skills\n\nThis project's skills, one folder each with a `SKILL.md`. kitroute serves them to any coding agent.\n";
 
-impl Kit {
-    /// `tools` is the server's `--tools`, unless that is the default.
-    pub fn propose_init(
-        &self,
-        hosts: &[Host],
-        tools: Option<&str>,
-        with_skills_folder: bool,
-    ) -> Result<Proposal> {
-        let record = self.record_file()?.load()?;
-        let mut proposal = self.draft_setup(self.hosts(hosts)?, tools);
-        let mut own = vec![(
-            REPOSITORY_FILE,
-            commented_defaults(),
-            "config",
-            "Every setting, commented out",
-        )];
-        own.extend(with_skills_folder.then(|| {
-            (
-                ".skills/README.md",
-                SKILLS_README.to_owned(),
-                "folder",
-                "For skills that any host can be served",
-            )
-        }));
-        for (file, text, effect, reason) in own {
-            let path = self.repo.join(file);
-            // These are for the user to fill in, so one that exists is left as it is.
-            match record.entries.iter().find(|entry| entry.edit.path == path) {
-                Some(entry) if path.exists() => proposal.wanted.push(entry.clone()),
-                _ if path.exists()
-                    || (effect == "folder" && self.repo.join(".skills").exists()) => {}
-                _ => proposal
-                    .wanted
-                    .push(entry(None, Edit::file(path, text), effect, reason)),
+/// `tools` is the server's `--tools`, unless that is the default.
+pub fn propose_init(
+    context: &Context,
+    hosts: &[Host],
+    tools: Option<&str>,
+    with_skills_folder: bool,
+) -> Result<Proposal> {
+    let record = context.record_file()?.load()?;
+    let mut proposal = draft_setup(context, context.hosts(hosts)?, tools);
+    let mut own = vec![(
+        REPOSITORY_FILE,
+        commented_defaults(),
+        "config",
+        "Every setting, commented out",
+    )];
+    own.extend(with_skills_folder.then(|| {
+        (
+            ".skills/README.md",
+            SKILLS_README.to_owned(),
+            "folder",
+            "For skills that any host can be served",
+        )
+    }));
+    for (file, text, effect, reason) in own {
+        let path = context.repo.join(file);
+        // These are for the user to fill in, so one that exists is left as it is.
+        match record.entries.iter().find(|entry| entry.edit.path == path) {
+            Some(entry) if path.exists() => proposal.wanted.push(entry.clone()),
+            _ if path.exists() || (effect == "folder" && context.repo.join(".skills").exists()) => {
             }
+            _ => proposal
+                .wanted
+                .push(entry(None, Edit::file(path, text), effect, reason)),
         }
-        self.keep_out_of_git(&mut proposal, &record)?;
-        proposal.preview(&record)?;
-        proposal
-            .changes
-            .retain(|step| step.change != Change::Yield || step.host.is_some());
-        if proposal.has_work {
-            proposal.notes.extend(
-                proposal
-                    .hosts
-                    .iter()
-                    .map(|&host| setup::caveat(host).to_owned()),
-            );
-        }
-        proposal.notes.extend(self.path_fix());
-        Ok(proposal)
     }
+    keep_out_of_git(context, &mut proposal, &record)?;
+    proposal.preview(&record)?;
+    proposal
+        .changes
+        .retain(|step| step.change != Change::Yield || step.host.is_some());
+    if proposal.has_work {
+        proposal.notes.extend(
+            proposal
+                .hosts
+                .iter()
+                .map(|&host| setup::caveat(host).to_owned()),
+        );
+    }
+    proposal.notes.extend(path_fix(context));
+    Ok(proposal)
+}
 
-    pub fn draft_setup(&self, hosts: Vec<Host>, tools: Option<&str>) -> Proposal {
-        let arguments: Vec<&str> = ["serve"]
-            .into_iter()
-            .chain(tools.into_iter().flat_map(|sets| ["--tools", sets]))
-            .collect();
-        let mut wanted = Vec::new();
-        for &host in &hosts {
-            let server = setup::server(host, &self.env, &self.repo, &arguments).into_iter();
-            wanted.extend(
-                server.map(|edit| entry(Some(host), edit, "server", "Serves skills on demand")),
-            );
-            wanted.extend(
-                setup::hooks(host, &self.repo)
-                    .into_iter()
-                    .map(|edit| entry(Some(host), edit, "hook", "Tells the model what fits")),
-            );
-        }
-        Proposal {
-            purposes: vec![Purpose::Init],
-            hosts,
-            wanted,
-            ..Proposal::default()
-        }
+pub fn draft_setup(context: &Context, hosts: Vec<Host>, tools: Option<&str>) -> Proposal {
+    let arguments: Vec<&str> = ["serve"]
+        .into_iter()
+        .chain(tools.into_iter().flat_map(|sets| ["--tools", sets]))
+        .collect();
+    let mut wanted = Vec::new();
+    for &host in &hosts {
+        let server = setup::server(host, &context.env, &context.repo, &arguments).into_iter();
+        wanted.extend(
+            server.map(|edit| entry(Some(host), edit, "server", "Serves skills on demand")),
+        );
+        wanted.extend(
+            setup::hooks(host, &context.repo)
+                .into_iter()
+                .map(|edit| entry(Some(host), edit, "hook", "Tells the model what fits")),
+        );
     }
+    Proposal {
+        purposes: vec![Purpose::Init],
+        hosts,
+        wanted,
+        ..Proposal::default()
+    }
+}
 
-    pub fn path_fix(&self) -> Option<String> {
-        self.env.find_program("kitroute").is_none().then(|| {
-            "Hosts start `kitroute` by name, and it is not on PATH: add its folder.".to_owned()
-        })
-    }
+pub fn path_fix(context: &Context) -> Option<String> {
+    context.env.find_program("kitroute").is_none().then(|| {
+        "Hosts start `kitroute` by name, and it is not on PATH: add its folder.".to_owned()
+    })
 }
 
 fn entry(host: Option<Host>, edit: Edit, effect: &str, reason: &str) -> Entry {

@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use crate::context::Kit;
+use crate::catalog;
+use crate::context::Context;
 use crate::hosts::{self, Host};
 use crate::records::changes::step::Step;
 use crate::records::changes::{Entry, Plan, Purpose, Record};
@@ -72,76 +73,77 @@ impl Proposal {
     }
 }
 
-impl Kit {
-    /// Plans again under the lock, since another run may have been at work since the preview.
-    pub fn carry_out(&self, proposal: &Proposal) -> Result<()> {
-        let file = self.record_file()?;
-        let _lock = file.lock()?;
-        let mut record = file.load()?;
-        record.dismissed.extend(proposal.dismissed.iter().cloned());
-        if proposal.purposes.contains(&Purpose::Apply) {
-            record.lazy.retain(|host| !proposal.hosts.contains(host));
-            record.lazy.extend(&proposal.lazy);
-        }
-        proposal.plan(&record)?.carry_out(&file)
+/// Plans again under the lock, since another run may have been at work since the preview.
+pub fn carry_out(context: &Context, proposal: &Proposal) -> Result<()> {
+    let file = context.record_file()?;
+    let _lock = file.lock()?;
+    let mut record = file.load()?;
+    record.dismissed.extend(proposal.dismissed.iter().cloned());
+    if proposal.purposes.contains(&Purpose::Apply) {
+        record.lazy.retain(|host| !proposal.hosts.contains(host));
+        record.lazy.extend(&proposal.lazy);
     }
+    proposal.plan(&record)?.carry_out(&file)
+}
 
-    /// Takes back `apply`; where nothing is applied, or with `all`, `init`.
-    pub fn propose_undo(&self, hosts: &[Host], all: bool) -> Result<Proposal> {
-        let record = self.record()?;
-        let hosts = if hosts.is_empty() {
-            hosts::places().into_keys().collect()
-        } else {
-            hosts.to_vec()
-        };
-        let is_applied = record.entries.iter().any(|entry| {
-            entry.purpose == Purpose::Apply && entry.host.is_some_and(|host| hosts.contains(&host))
-        });
-        let purposes = match (all, is_applied) {
-            (true, _) => vec![Purpose::Apply, Purpose::Init],
-            (false, true) => vec![Purpose::Apply],
-            (false, false) => vec![Purpose::Init],
-        };
-        let mut proposal = Proposal {
-            wanted: kept_for_others(&record, &hosts),
-            purposes,
-            hosts,
-            ..Proposal::default()
-        };
-        proposal
-            .wanted
-            .retain(|entry| proposal.purposes.contains(&entry.purpose));
-        proposal.preview(&record)?;
-        // Entries that the user has removed by hand must leave the record too, or `undo` would never get past them.
-        proposal.has_work |= is_applied;
-        Ok(proposal)
-    }
+/// Takes back `apply`; where nothing is applied, or with `all`, `init`.
+pub fn propose_undo(context: &Context, hosts: &[Host], all: bool) -> Result<Proposal> {
+    let record = context.record()?;
+    let hosts = if hosts.is_empty() {
+        hosts::places().into_keys().collect()
+    } else {
+        hosts.to_vec()
+    };
+    let is_applied = record.entries.iter().any(|entry| {
+        entry.purpose == Purpose::Apply && entry.host.is_some_and(|host| hosts.contains(&host))
+    });
+    let purposes = match (all, is_applied) {
+        (true, _) => vec![Purpose::Apply, Purpose::Init],
+        (false, true) => vec![Purpose::Apply],
+        (false, false) => vec![Purpose::Init],
+    };
+    let mut proposal = Proposal {
+        wanted: kept_for_others(&record, &hosts),
+        purposes,
+        hosts,
+        ..Proposal::default()
+    };
+    proposal
+        .wanted
+        .retain(|entry| proposal.purposes.contains(&entry.purpose));
+    proposal.preview(&record)?;
+    // Entries that the user has removed by hand must leave the record too, or `undo` would never get past them.
+    proposal.has_work |= is_applied;
+    Ok(proposal)
+}
 
-    /// Stops or, with `undo`, resumes a recommendation here. Gives all that are stopped.
-    pub fn dismiss(&self, name: Option<&str>, undo: bool) -> Result<BTreeSet<String>> {
-        let Some(name) = name else {
-            return Ok(self.record()?.dismissed);
-        };
-        let (library, file) = (self.library_naming(name).0, self.record_file()?);
-        let _lock = file.lock()?;
-        let mut record = file.load()?;
-        // A helper that is gone can still be taken off the list.
-        let id = if record.dismissed.contains(name) {
-            name.to_owned()
-        } else {
-            library.helpers[library.find(name)?].id.clone()
-        };
-        if undo {
-            ensure!(
-                record.dismissed.remove(&id),
-                "`{id}` is not dismissed here\nhint: `kitroute dismiss` lists what is"
-            );
-        } else {
-            record.dismissed.insert(id);
-        }
-        file.save(&record)?;
-        Ok(record.dismissed)
+/// Stops or, with `undo`, resumes a recommendation here. Gives all that are stopped.
+pub fn dismiss(context: &Context, name: Option<&str>, undo: bool) -> Result<BTreeSet<String>> {
+    let Some(name) = name else {
+        return Ok(context.record()?.dismissed);
+    };
+    let (library, file) = (
+        catalog::library_naming(context, name),
+        context.record_file()?,
+    );
+    let _lock = file.lock()?;
+    let mut record = file.load()?;
+    // A helper that is gone can still be taken off the list.
+    let id = if record.dismissed.contains(name) {
+        name.to_owned()
+    } else {
+        library.helpers[library.find(name)?].id.clone()
+    };
+    if undo {
+        ensure!(
+            record.dismissed.remove(&id),
+            "`{id}` is not dismissed here\nhint: `kitroute dismiss` lists what is"
+        );
+    } else {
+        record.dismissed.insert(id);
     }
+    file.save(&record)?;
+    Ok(record.dismissed)
 }
 
 /// The entries for no one host, if a host other than `hosts` is still set up.

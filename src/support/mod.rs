@@ -5,6 +5,7 @@ pub mod config_file;
 pub mod disk;
 pub mod edit;
 pub mod env;
+pub mod error;
 pub mod finding;
 pub mod frontmatter;
 pub mod number;

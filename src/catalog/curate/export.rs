@@ -4,120 +4,120 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use serde_json::json;
 
-use super::index_page;
+use super::{index_page, log_to};
 use crate::catalog::inventory::Item;
 use crate::catalog::library::{Helper, Library};
 use crate::catalog::wiki::{self, Entity, Layer, Page, Wiki};
-use crate::context::Kit;
+use crate::catalog::{self, Wikis};
+use crate::context::Context;
 use crate::support::{frontmatter, text};
 
-impl Kit {
-    /// Gives the number of pages.
-    pub fn export_wiki(&self, folder: &Path) -> Result<usize> {
-        let folder = self.env.resolve(self.env.cwd(), folder);
-        let is_free =
-            fs::read_dir(&folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
-        ensure!(
-            is_free,
-            "{}: it is not an empty folder, and what it holds stays\nhint: name a new one",
-            folder.display()
-        );
+/// Gives the number of pages.
+pub fn export_wiki(context: &Context, folder: &Path) -> Result<usize> {
+    let folder = context.env.resolve(context.env.cwd(), folder);
+    let is_free =
+        fs::read_dir(&folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
+    ensure!(
+        is_free,
+        "{}: it is not an empty folder, and what it holds stays\nhint: name a new one",
+        folder.display()
+    );
 
-        let items: Vec<Item> = self.installed(&mut Vec::new());
-        let mut pages = self.loose_pages(&mut Vec::new());
-        let shipped = pages.partition_point(|page| page.layer == Layer::Shipped);
-        pages.splice(shipped..shipped, self.packed_pages());
-        let entries = Wiki::new(pages, &mut Vec::new()).entries;
-        let mut texts: BTreeMap<String, String> = entries
-            .iter()
-            .map(|(id, pages)| (id.clone(), merge(pages)))
-            .collect();
-        let mut fields: BTreeMap<String, _> = entries
-            .iter()
-            .map(|(id, pages)| (id.clone(), Entity::merge(pages.iter().cloned()).fields))
-            .collect();
-        let by_hand = |id: &str| {
-            entries
-                .get(id)
-                .into_iter()
-                .flatten()
-                .filter(|page| page.layer.is_by_hand())
-                .cloned()
-                .collect::<Vec<_>>()
+    let items: Vec<Item> = catalog::installed(context);
+    let mut pages = Wikis::open(context).loose_pages();
+    let shipped = pages.partition_point(|page| page.layer == Layer::Shipped);
+    pages.splice(shipped..shipped, Wikis::open(context).packed_pages());
+    let entries = Wiki::new(pages, &mut Vec::new()).entries;
+    let mut texts: BTreeMap<String, String> = entries
+        .iter()
+        .map(|(id, pages)| (id.clone(), merge(pages)))
+        .collect();
+    let mut fields: BTreeMap<String, _> = entries
+        .iter()
+        .map(|(id, pages)| (id.clone(), Entity::merge(pages.iter().cloned()).fields))
+        .collect();
+    let by_hand = |id: &str| {
+        entries
+            .get(id)
+            .into_iter()
+            .flatten()
+            .filter(|page| page.layer.is_by_hand())
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    let library = Library::new(
+        items,
+        Wiki {
+            entries: entries.clone(),
+        },
+        Default::default(),
+    );
+    for helper in library
+        .helpers
+        .iter()
+        .filter(|helper| helper.seat.is_some())
+    {
+        // A helper that only shares a name with the catalog's takes that page's place.
+        let id = if helper.is_proven {
+            helper.page().id.clone()
+        } else {
+            helper.id.replace(':', "-")
         };
-        let library = Library::new(
-            items,
-            Wiki {
-                entries: entries.clone(),
+        let base = if helper.is_proven {
+            texts.get(&id).cloned().unwrap_or_default()
+        } else {
+            merge(&by_hand(&id))
+        };
+        texts.insert(id.clone(), as_installed(base, helper));
+        fields.insert(
+            id,
+            wiki::Fields {
+                description: Some(helper.description.clone()),
+                ..helper.page().fields.clone()
             },
-            Default::default(),
         );
-        for helper in library
-            .helpers
-            .iter()
-            .filter(|helper| helper.seat.is_some())
-        {
-            // A helper that only shares a name with the catalog's takes that page's place.
-            let id = if helper.is_proven {
-                helper.page().id.clone()
-            } else {
-                helper.id.replace(':', "-")
-            };
-            let base = if helper.is_proven {
-                texts.get(&id).cloned().unwrap_or_default()
-            } else {
-                merge(&by_hand(&id))
-            };
-            texts.insert(id.clone(), as_installed(base, helper));
-            fields.insert(
-                id,
-                wiki::Fields {
-                    description: Some(helper.description.clone()),
-                    ..helper.page().fields.clone()
-                },
-            );
-        }
+    }
 
-        let write = |within: &str, text: &str| {
-            let path = folder.join(within);
-            fs::create_dir_all(path.parent().unwrap_or(&folder))
-                .and_then(|()| fs::write(&path, text))
-                .with_context(|| format!("{}: not written", path.display()))
-        };
-        let exists = |id: &String| texts.contains_key(id);
-        let count = self.cache.counter("writing", texts.len());
-        for (id, text) in &texts {
-            count();
-            write(&wiki::place(id), &relink(text, exists))?;
-        }
-        for name in ["SCHEMA.md", "purpose.md"] {
-            write(
-                name,
-                &relink(
-                    &wiki::text_of(Layer::Shipped, &format!("{}{name}", wiki::SHIPPED_PREFIX))
-                        .unwrap_or_default(),
-                    exists,
-                ),
-            )?;
-        }
+    let write = |within: &str, text: &str| {
+        let path = folder.join(within);
+        fs::create_dir_all(path.parent().unwrap_or(&folder))
+            .and_then(|()| fs::write(&path, text))
+            .with_context(|| format!("{}: not written", path.display()))
+    };
+    let exists = |id: &String| texts.contains_key(id);
+    let count = context.cache.counter("writing", texts.len());
+    for (id, text) in &texts {
+        count();
+        write(&wiki::place(id), &relink(text, exists))?;
+    }
+    for name in ["SCHEMA.md", "purpose.md"] {
         write(
-            "index.md",
-            &index_page::with_list(
-                "# Index\n",
-                fields.iter().map(|(id, fields)| (id.as_str(), fields)),
+            name,
+            &relink(
+                &wiki::text_of(Layer::Shipped, &format!("{}{name}", wiki::SHIPPED_PREFIX))
+                    .unwrap_or_default(),
+                exists,
             ),
         )?;
-        self.log_to(
-            &folder.join("log.md"),
-            "export",
-            &text::count(texts.len(), "page"),
-        );
-        Ok(texts.len())
     }
+    write(
+        "index.md",
+        &index_page::with_list(
+            "# Index\n",
+            fields.iter().map(|(id, fields)| (id.as_str(), fields)),
+        ),
+    )?;
+    log_to(
+        context,
+        &folder.join("log.md"),
+        "export",
+        &text::count(texts.len(), "page"),
+    );
+    Ok(texts.len())
 }
 
 /// The first page as it was written, with each later one's keys and prose laid over it.

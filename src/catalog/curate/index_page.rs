@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 
+use super::log_to;
+use crate::catalog::Wikis;
 use crate::catalog::wiki::{self, Entity, Fields};
-use crate::context::Kit;
+use crate::context::Context;
 use crate::support::{disk, text};
 
 const START: &str = "<!-- `kitroute wiki index` rewrites what stands between these two lines -->";
@@ -97,60 +99,58 @@ pub fn with_list<'a>(index: &str, pages: impl Iterator<Item = (&'a str, &'a Fiel
     }
 }
 
-impl Kit {
-    /// Rewrites the index of every wiki that has pages of its own.
-    pub fn index_wikis(&self) -> Result<Vec<PathBuf>> {
-        self.index_where(|source| source.layer.is_by_hand())
-    }
+/// Rewrites the index of every wiki that has pages of its own.
+pub fn index_wikis(context: &Context) -> Result<Vec<PathBuf>> {
+    index_where(context, |source| source.layer.is_by_hand())
+}
 
-    pub fn index_where(&self, is_wanted: impl Fn(&wiki::Source) -> bool) -> Result<Vec<PathBuf>> {
-        self.ensure_persists()?;
-        let pages = self.loose_pages(&mut Vec::new());
-        let merged = self.wiki(pages.clone(), &[], &[], &mut Vec::new()).entries;
-        let mut written = Vec::new();
-        for source in self
-            .wiki_sources()
-            .iter()
-            .filter(|source| is_wanted(source))
-        {
-            let own = pages.iter().filter(|page| page.source == source.position);
-            // A page that the team reads must not show one user's words.
-            let visible = |id: &String| {
-                merged[id]
+pub fn index_where(
+    context: &Context,
+    is_wanted: impl Fn(&wiki::Source) -> bool,
+) -> Result<Vec<PathBuf>> {
+    context.ensure_persists()?;
+    let wikis = Wikis::open(context);
+    let pages = wikis.loose_pages();
+    let merged = wikis
+        .merge(pages.clone(), &[], &[], &mut Vec::new())
+        .entries;
+    let mut written = Vec::new();
+    for source in wikis.sources().iter().filter(|source| is_wanted(source)) {
+        let own = pages.iter().filter(|page| page.source == source.position);
+        // A page that the team reads must not show one user's words.
+        let visible = |id: &String| {
+            merged[id]
+                .iter()
+                .filter(|page| page.source == source.position || page.layer == wiki::Layer::Shipped)
+                .cloned()
+                .collect::<Vec<_>>()
+        };
+        let entities: Vec<Entity> = own.map(|page| Entity::merge(visible(&page.id))).collect();
+        let (path, log) = (source.folder.join("index.md"), source.folder.join("log.md"));
+        let is_outside = source
+            .confine_to
+            .as_ref()
+            .is_some_and(|repo| disk::leads_out(repo, &path) || disk::leads_out(repo, &log));
+        ensure!(
+            !is_outside,
+            "{}: it links out of the repository\nhint: remove the link",
+            path.display()
+        );
+        let before = disk::read_text(&path).ok();
+        let list = |index: &str| {
+            with_list(
+                index,
+                entities
                     .iter()
-                    .filter(|page| {
-                        page.source == source.position || page.layer == wiki::Layer::Shipped
-                    })
-                    .cloned()
-                    .collect::<Vec<_>>()
-            };
-            let entities: Vec<Entity> = own.map(|page| Entity::merge(visible(&page.id))).collect();
-            let (path, log) = (source.folder.join("index.md"), source.folder.join("log.md"));
-            let is_outside = source
-                .confine_to
-                .as_ref()
-                .is_some_and(|repo| disk::leads_out(repo, &path) || disk::leads_out(repo, &log));
-            ensure!(
-                !is_outside,
-                "{}: it links out of the repository\nhint: remove the link",
-                path.display()
-            );
-            let before = disk::read_text(&path).ok();
-            let list = |index: &str| {
-                with_list(
-                    index,
-                    entities
-                        .iter()
-                        .map(|entity| (entity.id.as_str(), &entity.fields)),
-                )
-            };
-            disk::amend(&path, "# Index\n", list)
-                .with_context(|| format!("{}: not written", path.display()))?;
-            if disk::read_text(&path).ok() != before {
-                self.log_to(&log, "index", &text::count(entities.len(), "page"));
-            }
-            written.push(path);
+                    .map(|entity| (entity.id.as_str(), &entity.fields)),
+            )
+        };
+        disk::amend(&path, "# Index\n", list)
+            .with_context(|| format!("{}: not written", path.display()))?;
+        if disk::read_text(&path).ok() != before {
+            log_to(context, &log, "index", &text::count(entities.len(), "page"));
         }
-        Ok(written)
+        written.push(path);
     }
+    Ok(written)
 }

@@ -10,7 +10,7 @@ use super::{CONVERTED, LINKED};
 use crate::catalog::instructions::instructions;
 use crate::catalog::inventory::{Holds, Scope};
 use crate::catalog::library::Helper;
-use crate::context::Kit;
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::switches::{self, OwnSettings, Subject};
 use crate::hosts::{self, Host, convert};
@@ -21,7 +21,7 @@ use crate::support::edit::{Action, Edit};
 use crate::support::text;
 
 pub struct Draft<'a> {
-    pub kit: &'a Kit,
+    pub context: &'a Context,
     pub host: Host,
     pub proposal: &'a mut Proposal,
 }
@@ -40,8 +40,8 @@ impl Draft<'_> {
     }
 
     pub fn switch_off(&mut self, seen: &[Seen<'_>], is_lazy: bool) {
-        let (host, repo) = (self.host, &self.kit.repo);
-        let own_settings = OwnSettings::read(host, &self.kit.env, repo);
+        let (host, repo) = (self.host, &self.context.repo);
+        let own_settings = OwnSettings::read(host, &self.context.env, repo);
         let disabled = self.disable_plugins(seen);
         // A switch goes by name, so it would hit a namesake that is to stay.
         let staying: BTreeSet<(Kind, &str)> = seen
@@ -119,7 +119,7 @@ impl Draft<'_> {
         });
         for held in plugins.values() {
             if let Some(edit) = held.first().and_then(|seen| {
-                switches::disable_plugin(seen.root.plugin.as_ref()?, &self.kit.repo)
+                switches::disable_plugin(seen.root.plugin.as_ref()?, &self.context.repo)
             }) {
                 let helpers: Vec<&Helper> = held.iter().map(|seen| seen.verdict.helper).collect();
                 self.want(
@@ -148,7 +148,7 @@ impl Draft<'_> {
         unswitched.retain(|seen| !is_skill(seen));
         let helpers: Vec<&Helper> = skills.iter().map(|seen| seen.verdict.helper).collect();
         let paths: Vec<&Path> = skills.iter().map(|seen| seen.path).collect();
-        if let Some(edit) = switches::codex_unlist(&self.kit.repo).filter(|_| is_lazy) {
+        if let Some(edit) = switches::codex_unlist(&self.context.repo).filter(|_| is_lazy) {
             self.want(
                 edit,
                 "unlisted",
@@ -156,7 +156,7 @@ impl Draft<'_> {
                 "Served on demand; Codex lists all skills or none",
             );
         } else if let Some((edit, name)) =
-            switches::codex_profile(&self.kit.env, &self.kit.repo, &paths)
+            switches::codex_profile(&self.context.env, &self.context.repo, &paths)
                 .filter(|_| !paths.is_empty())
         {
             self.want(
@@ -174,7 +174,7 @@ impl Draft<'_> {
     /// Links or converts the loaded helpers that the host does not see.
     pub fn bring_in(&mut self, verdicts: &[Verdict<'_>], seen: &[Seen<'_>]) -> Result<()> {
         let places = hosts::places().remove(&self.host).unwrap_or_default();
-        let repo = &self.kit.repo;
+        let repo = &self.context.repo;
         let in_project = |places: &[String]| {
             places
                 .iter()

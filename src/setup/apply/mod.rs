@@ -11,14 +11,14 @@ use anyhow::{Result, ensure};
 use self::draft::Draft;
 use self::view::{Seen, cost, see};
 use super::Proposal;
-use crate::catalog::Survey;
 use crate::catalog::inventory::Scope;
-use crate::context::Kit;
+use crate::catalog::{self, Survey};
+use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::switches::{self, Level};
 use crate::records::changes::{Change, Entry, Purpose, Record};
-use crate::resolve::{self, Outcome, Verdict};
+use crate::resolve::{self, Case, Outcome, Verdict};
 use crate::support::edit::{Action, Edit};
 use crate::support::{disk, text};
 
@@ -50,191 +50,184 @@ pub enum Occasion {
     Hypothetical,
 }
 
-impl Kit {
-    pub fn is_automatic(&self) -> bool {
-        self.settings.config.apply.automatic
-    }
+pub fn is_automatic(context: &Context) -> bool {
+    context.settings.config.apply.automatic
+}
 
-    pub fn propose_apply(&self, request: &Apply) -> Result<Proposal> {
-        self.record_file()?;
-        self.propose_for(&self.survey(), request, Occasion::Asked)
-    }
+pub fn propose_apply(context: &Context, request: &Apply) -> Result<Proposal> {
+    context.record_file()?;
+    propose_for(context, &catalog::survey(context), request, Occasion::Asked)
+}
 
-    pub fn propose_for(
-        &self,
-        survey: &Survey,
-        request: &Apply,
-        occasion: Occasion,
-    ) -> Result<Proposal> {
-        let (record, is_unattended) = (self.record()?, occasion == Occasion::Unattended);
-        let (hosts, library) = (self.hosts(&request.host)?, &survey.library);
-        let ids = |names: &[String]| {
-            names
-                .iter()
-                .map(|name| Ok(library.helpers[library.find(name)?].id.clone()))
-                .collect::<Result<Vec<_>>>()
+pub fn propose_for(
+    context: &Context,
+    survey: &Survey,
+    request: &Apply,
+    occasion: Occasion,
+) -> Result<Proposal> {
+    let (record, is_unattended) = (context.record()?, occasion == Occasion::Unattended);
+    let (hosts, library) = (context.hosts(&request.host)?, &survey.library);
+    let ids = |names: &[String]| {
+        names
+            .iter()
+            .map(|name| Ok(library.helpers[library.find(name)?].id.clone()))
+            .collect::<Result<Vec<_>>>()
+    };
+    let picked = ids(&request.pick)?;
+    let mut proposal = Proposal {
+        purposes: vec![Purpose::Apply],
+        dismissed: ids(&request.skip)?,
+        hosts: hosts.clone(),
+        warnings: context.findings(),
+        ..Proposal::default()
+    };
+    let verdicts = resolve::decide(Case::new(&context.settings, survey), &[]);
+    let links: Vec<&Path> = record
+        .entries
+        .iter()
+        .filter(|entry| entry.effect == LINKED)
+        .map(|entry| entry.edit.path.as_path())
+        .collect();
+
+    let mut listings = Vec::new();
+    for &host in &hosts {
+        let mut seen: Vec<Seen<'_>> = verdicts
+            .iter()
+            .filter_map(|verdict| see(host, verdict, &links))
+            .collect();
+        let is_lazy = request.lazy || (is_unattended && record.lazy.contains(&host));
+        ensure!(
+            !is_lazy
+                || occasion == Occasion::Hypothetical
+                || seen.iter().any(|seen| seen.verdict.helper.is_own_server()),
+            "--lazy hides skills that only kitroute's server can then serve, and {0} does not have it\nhint: run `kitroute init --host {0}` first",
+            text::label(&host)
+        );
+        proposal.lazy.extend(is_lazy.then_some(host));
+        let was_picked = |id: &String| {
+            picked.contains(id)
+                || record.entries.iter().any(|entry| {
+                    entry.host == Some(host) && entry.helpers.contains(id) && entry.effect != LINKED
+                })
         };
-        let picked = ids(&request.pick)?;
-        let mut proposal = Proposal {
-            purposes: vec![Purpose::Apply],
-            dismissed: ids(&request.skip)?,
-            hosts: hosts.clone(),
-            warnings: survey.warnings.clone(),
-            ..Proposal::default()
+        for seen in &mut seen {
+            let helper = seen.verdict.helper;
+            seen.level = level(context, seen.verdict, is_lazy)
+                .filter(|_| !helper.is_dismissed && !proposal.dismissed.contains(&helper.id));
+            if seen.level.is_some() && seen.root.scope == Scope::Project && !was_picked(&helper.id)
+            {
+                seen.level = None;
+                proposal.optional.extend(
+                    (seen.verdict.outcome == Outcome::Unload)
+                        .then(|| (helper.id.clone(), seen.verdict.reason.clone())),
+                );
+            }
+        }
+        let mut draft = Draft {
+            context: context,
+            host,
+            proposal: &mut proposal,
         };
-        let verdicts = resolve::decide(self.case(survey), &[]);
-        let links: Vec<&Path> = record
+        draft.switch_off(&seen, is_lazy);
+        draft.bring_in(&verdicts, &seen)?;
+        listings.push((host, seen));
+    }
+    proposal.optional.sort();
+    proposal.optional.dedup();
+
+    if is_unattended {
+        restrain(context, &mut proposal, &record)?;
+    }
+    keep_out_of_git(context, &mut proposal, &record)?;
+    let plan = proposal.preview(&record)?;
+    for (host, seen) in listings {
+        proposal.costs.push(cost(host, &seen, &verdicts, &plan));
+        let is_changed = proposal
+            .changes
+            .iter()
+            .any(|step| step.host == Some(host) && step.change != Change::Yield);
+        proposal.notes.extend(
+            (is_changed || switches::file(host, &context.repo).is_none())
+                .then(|| switches::caveat(host).to_owned()),
+        );
+    }
+    Ok(proposal)
+}
+
+/// With nobody watching, nothing is installed, written outside the repository, or put back after the user removed it.
+fn restrain(context: &Context, proposal: &mut Proposal, record: &Record) -> Result<()> {
+    let is_recorded = |entry: &Entry| record.entries.iter().any(|old| old.edit == entry.edit);
+    let plan = proposal.plan(record)?;
+    let is_forbidden = |entry: &Entry| {
+        let is_outside = entry
+            .edit
+            .path
+            .ancestors()
+            .any(|path| path.starts_with(&context.repo) && disk::escapes(&context.repo, path));
+        is_recorded(entry) || is_outside || [LINKED, CONVERTED].contains(&entry.effect.as_str())
+    };
+    let forbidden: Vec<&Edit> = plan
+        .steps
+        .iter()
+        .filter(|(change, entry)| *change == Change::Add && is_forbidden(entry))
+        .map(|(_, entry)| &entry.edit)
+        .collect();
+    proposal
+        .wanted
+        .retain(|entry| !forbidden.contains(&&entry.edit));
+    Ok(())
+}
+
+fn level(context: &Context, verdict: &Verdict<'_>, is_lazy: bool) -> Option<Level> {
+    match verdict.outcome {
+        Outcome::Load => None,
+        Outcome::Unload if context.settings.config.apply.claude_off => Some(Level::Off),
+        _ if is_lazy && verdict.helper.kind == Kind::Skill => Some(Level::Unlisted),
+        Outcome::Unload => Some(Level::NameOnly),
+        _ => None,
+    }
+}
+
+/// The files that `apply` makes hold one person's choices, so git is told to pass over them on this machine.
+pub fn keep_out_of_git(context: &Context, proposal: &mut Proposal, record: &Record) -> Result<()> {
+    let exclude = context.repo.join(".git/info/exclude");
+    if !context.repo.join(".git").is_dir() || disk::escapes(&context.repo, &exclude) {
+        return Ok(());
+    }
+    let plan = proposal.plan(record)?;
+    let made: BTreeSet<&Path> = plan.made_files().collect();
+    let is_teams = |path: &Path| {
+        record
             .entries
             .iter()
-            .filter(|entry| entry.effect == LINKED)
-            .map(|entry| entry.edit.path.as_path())
-            .collect();
-
-        let mut listings = Vec::new();
-        for &host in &hosts {
-            let mut seen: Vec<Seen<'_>> = verdicts
-                .iter()
-                .filter_map(|verdict| see(host, verdict, &links))
-                .collect();
-            let is_lazy = request.lazy || (is_unattended && record.lazy.contains(&host));
-            ensure!(
-                !is_lazy
-                    || occasion == Occasion::Hypothetical
-                    || seen.iter().any(|seen| seen.verdict.helper.is_own_server()),
-                "--lazy hides skills that only kitroute's server can then serve, and {0} does not have it\nhint: run `kitroute init --host {0}` first",
-                text::label(&host)
-            );
-            proposal.lazy.extend(is_lazy.then_some(host));
-            let was_picked = |id: &String| {
-                picked.contains(id)
-                    || record.entries.iter().any(|entry| {
-                        entry.host == Some(host)
-                            && entry.helpers.contains(id)
-                            && entry.effect != LINKED
-                    })
-            };
-            for seen in &mut seen {
-                let helper = seen.verdict.helper;
-                seen.level = self
-                    .level(seen.verdict, is_lazy)
-                    .filter(|_| !helper.is_dismissed && !proposal.dismissed.contains(&helper.id));
-                if seen.level.is_some()
-                    && seen.root.scope == Scope::Project
-                    && !was_picked(&helper.id)
-                {
-                    seen.level = None;
-                    proposal.optional.extend(
-                        (seen.verdict.outcome == Outcome::Unload)
-                            .then(|| (helper.id.clone(), seen.verdict.reason.clone())),
-                    );
-                }
-            }
-            let mut draft = Draft {
-                kit: self,
-                host,
-                proposal: &mut proposal,
-            };
-            draft.switch_off(&seen, is_lazy);
-            draft.bring_in(&verdicts, &seen)?;
-            listings.push((host, seen));
-        }
-        proposal.optional.sort();
-        proposal.optional.dedup();
-
-        if is_unattended {
-            self.restrain(&mut proposal, &record)?;
-        }
-        self.keep_out_of_git(&mut proposal, &record)?;
-        let plan = proposal.preview(&record)?;
-        for (host, seen) in listings {
-            proposal.costs.push(cost(host, &seen, &verdicts, &plan));
-            let is_changed = proposal
-                .changes
-                .iter()
-                .any(|step| step.host == Some(host) && step.change != Change::Yield);
-            proposal.notes.extend(
-                (is_changed || switches::file(host, &self.repo).is_none())
-                    .then(|| switches::caveat(host).to_owned()),
-            );
-        }
-        Ok(proposal)
-    }
-
-    /// With nobody watching, nothing is installed, written outside the repository, or put back after the user removed it.
-    fn restrain(&self, proposal: &mut Proposal, record: &Record) -> Result<()> {
-        let is_recorded = |entry: &Entry| record.entries.iter().any(|old| old.edit == entry.edit);
-        let plan = proposal.plan(record)?;
-        let is_forbidden = |entry: &Entry| {
-            let is_outside = entry
-                .edit
-                .path
-                .ancestors()
-                .any(|path| path.starts_with(&self.repo) && disk::escapes(&self.repo, path));
-            is_recorded(entry) || is_outside || [LINKED, CONVERTED].contains(&entry.effect.as_str())
+            .any(|entry| entry.purpose == Purpose::Init && entry.edit.path == path)
+    };
+    let mut lines: BTreeMap<(Option<Host>, String), Entry> = BTreeMap::new();
+    for entry in proposal
+        .wanted
+        .iter()
+        .filter(|entry| made.contains(entry.edit.path.as_path()))
+    {
+        let Some(name) = disk::relative(&context.repo, &entry.edit.path) else {
+            continue;
         };
-        let forbidden: Vec<&Edit> = plan
-            .steps
-            .iter()
-            .filter(|(change, entry)| *change == Change::Add && is_forbidden(entry))
-            .map(|(_, entry)| &entry.edit)
-            .collect();
-        proposal
-            .wanted
-            .retain(|entry| !forbidden.contains(&&entry.edit));
-        Ok(())
-    }
-
-    fn level(&self, verdict: &Verdict<'_>, is_lazy: bool) -> Option<Level> {
-        match verdict.outcome {
-            Outcome::Load => None,
-            Outcome::Unload if self.settings.config.apply.claude_off => Some(Level::Off),
-            _ if is_lazy && verdict.helper.kind == Kind::Skill => Some(Level::Unlisted),
-            Outcome::Unload => Some(Level::NameOnly),
-            _ => None,
-        }
-    }
-
-    /// The files that `apply` makes hold one person's choices, so git is told to pass over them on this machine.
-    pub fn keep_out_of_git(&self, proposal: &mut Proposal, record: &Record) -> Result<()> {
-        let exclude = self.repo.join(".git/info/exclude");
-        if !self.repo.join(".git").is_dir() || disk::escapes(&self.repo, &exclude) {
-            return Ok(());
-        }
-        let plan = proposal.plan(record)?;
-        let made: BTreeSet<&Path> = plan.made_files().collect();
-        let is_teams = |path: &Path| {
-            record
-                .entries
-                .iter()
-                .any(|entry| entry.purpose == Purpose::Init && entry.edit.path == path)
-        };
-        let mut lines: BTreeMap<(Option<Host>, String), Entry> = BTreeMap::new();
-        for entry in proposal
-            .wanted
-            .iter()
-            .filter(|entry| made.contains(entry.edit.path.as_path()))
+        if name.contains(".local.")
+            || (entry.purpose == Purpose::Apply && !is_teams(&entry.edit.path))
         {
-            let Some(name) = disk::relative(&self.repo, &entry.edit.path) else {
-                continue;
+            let edit = Edit {
+                path: exclude.clone(),
+                action: Action::Line(format!("/{name}")),
             };
-            if name.contains(".local.")
-                || (entry.purpose == Purpose::Apply && !is_teams(&entry.edit.path))
-            {
-                let edit = Edit {
-                    path: exclude.clone(),
-                    action: Action::Line(format!("/{name}")),
-                };
-                let line = Entry {
-                    helpers: Vec::new(),
-                    effect: "ignored by git".to_owned(),
-                    reason: name.clone(),
-                    edit,
-                    ..entry.clone()
-                };
-                lines.insert((entry.host, name), line);
-            }
+            let line = Entry {
+                helpers: Vec::new(),
+                effect: "ignored by git".to_owned(),
+                reason: name.clone(),
+                edit,
+                ..entry.clone()
+            };
+            lines.insert((entry.host, name), line);
         }
-        proposal.wanted.extend(lines.into_values());
-        Ok(())
     }
+    proposal.wanted.extend(lines.into_values());
+    Ok(())
 }

@@ -1,16 +1,19 @@
 //! What a tool is, and how a call to one is checked and answered.
 
+use std::sync::Mutex;
+
 use anyhow::{Result, anyhow, bail};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Setup, table};
-use crate::context::Kit;
+use super::Setup;
+use crate::context::Context;
 use crate::support::text;
+use crate::window::Tracker;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum ToolSet {
@@ -45,40 +48,54 @@ pub enum Reach {
 pub struct Tool {
     pub name: &'static str,
     pub set: ToolSet,
-    reach: Reach,
+    pub reach: Reach,
     description: &'static str,
     schema: fn() -> Value,
     run: Box<Run>,
 }
 
-type Run = dyn Fn(&Kit, Value) -> Result<Value> + Send + Sync;
+type Run = dyn Fn(&Context, &Mutex<Tracker>, Value) -> Result<Value> + Send + Sync;
 
 /// The tools that can be asked about another repository.
 const TAKE_REPO: [&str; 2] = ["load_skills", "recommend"];
-
-pub fn offered(setup: &Setup) -> impl Iterator<Item = &'static Tool> {
-    let is_on = |tool: &Tool| setup.sets.contains(&tool.set) || setup.sets.contains(&ToolSet::All);
-    table::TOOLS
-        .iter()
-        .filter(move |tool| is_on(tool) && (tool.reach == Reach::Library || !setup.is_shared))
-}
 
 impl Tool {
     pub fn new<Request, Reply>(
         set: ToolSet,
         reach: Reach,
         name: &'static str,
-        run: fn(&Kit, &Request) -> Result<Reply>,
+        run: fn(&Context, &Request) -> Result<Reply>,
         description: &'static str,
     ) -> Self
     where
         Request: DeserializeOwned + JsonSchema + 'static,
         Reply: Serialize + 'static,
     {
-        let run = move |kit: &Kit, arguments: Value| {
+        Self::tracking(
+            set,
+            reach,
+            name,
+            move |context, _, request| run(context, request),
+            description,
+        )
+    }
+
+    /// A tool that also reads or changes what the server has handed to its client.
+    pub fn tracking<Request, Reply>(
+        set: ToolSet,
+        reach: Reach,
+        name: &'static str,
+        run: impl Fn(&Context, &Mutex<Tracker>, &Request) -> Result<Reply> + Send + Sync + 'static,
+        description: &'static str,
+    ) -> Self
+    where
+        Request: DeserializeOwned + JsonSchema + 'static,
+        Reply: Serialize + 'static,
+    {
+        let run = move |context: &Context, tracker: &Mutex<Tracker>, arguments: Value| {
             let request = serde_json::from_value(arguments)
                 .map_err(|error| anyhow!("the arguments do not fit: {error}"))?;
-            Ok(serde_json::to_value(run(kit, &request)?)?)
+            Ok(serde_json::to_value(run(context, tracker, &request)?)?)
         };
         Self {
             name,
@@ -134,7 +151,9 @@ impl Tool {
                 .filter(|repo| !repo.is_empty())
                 .map(Into::into)
         });
-        (self.run)(&setup.kit(repo)?.called_by(agent), arguments.into())
+        let mut context = setup.context(repo)?;
+        context.agent = agent.to_owned();
+        (self.run)(&context, &setup.tracker, arguments.into())
     }
 }
 
@@ -235,3 +254,7 @@ fn flatten(full: &Value) -> Value {
     }
     plain
 }
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoArguments {}

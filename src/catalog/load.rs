@@ -1,0 +1,300 @@
+//! Reads what every decision rests on: the installed helpers, the wikis and the profile.
+//!
+//! A bad file never stops the loading. It becomes a finding of the context.
+
+use std::path::PathBuf;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::index::{Label, Packs};
+use super::inventory::{self, Item};
+use super::library::{self, Library};
+use super::wiki::{self, Layer, Page, Source, Wiki, pack};
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::records::foreign::Locks;
+use crate::records::installs::Installs;
+use crate::scan::{self, Profile};
+use crate::source::origin::Via;
+use crate::support::finding::{Code, Finding};
+
+/// For each technology, this many more imported helpers are considered than there are places.
+const RUNNERS_UP: usize = 2;
+/// A configured number of places above this does not make more imported pages be read.
+const MAX_PLACES: usize = 20;
+
+/// The repository and the library at one moment.
+pub struct Survey {
+    pub profile: Profile,
+    pub library: Library,
+    /// The imported pages, of which the library holds only those that a question has touched.
+    pub packs: Option<Packs>,
+}
+
+impl Survey {
+    /// Adds to the library the imported helpers that `name` may mean.
+    pub fn admit_named(&mut self, name: &str) {
+        admit_named(&mut self.library, self.packs.as_ref(), name);
+    }
+}
+
+/// Scans the repository and loads the library, with each helper's track record on this stack.
+pub fn survey(context: &Context) -> Survey {
+    let wikis = Wikis::open(context);
+    let ((profile, experience), mut library) = rayon::join(
+        || {
+            (
+                scan::profile(context),
+                context.ledger().experience(&context.cache),
+            )
+        },
+        || library_of(&wikis, |_| true),
+    );
+    context.report(experience.warnings());
+
+    let stack = profile.primaries();
+    let now = context.env.now();
+    if !experience.skills.is_empty() {
+        for helper in &mut library.helpers {
+            if let Some(stats) = experience.skills.get(helper.id.as_str()) {
+                helper.track = stats.track(&stack, now);
+            }
+        }
+    }
+
+    if let Some(packs) = &wikis.packs {
+        let places = context.settings.config.suggestions.max_per_technology;
+        for detection in &profile.technologies {
+            let label = Label::Serves(&detection.id);
+            let mut pages = packs.find(&label, places.min(MAX_PLACES) + RUNNERS_UP);
+            pages.sort_by(|a, b| a.id.cmp(&b.id));
+            for page in pages {
+                library.admit(page);
+            }
+        }
+    }
+    Survey {
+        profile,
+        library,
+        packs: wikis.packs,
+    }
+}
+
+/// The installed helpers and the catalog's, without a scan.
+pub fn library(context: &Context) -> Library {
+    library_of(&Wikis::open(context), |_| true)
+}
+
+/// The library, with the imported helpers that `name` may mean.
+pub fn library_naming(context: &Context, name: &str) -> Library {
+    let wikis = Wikis::open(context);
+    let mut library = library_of(&wikis, |_| true);
+    admit_named(&mut library, wikis.packs.as_ref(), name);
+    library
+}
+
+/// The library as it would be if only the wanted items were installed.
+pub fn library_of(wikis: &Wikis<'_>, is_wanted: impl Fn(&Item) -> bool) -> Library {
+    let context = wikis.context;
+    let (mut items, pages) = rayon::join(|| installed(context), || wikis.loose_pages());
+    items.retain(is_wanted);
+
+    let mut findings = Vec::new();
+    let wiki = wikis.merge(pages, &items, &[], &mut findings);
+    let dismissed = match context.record() {
+        Ok(record) => record.dismissed,
+        Err(error) => {
+            findings.push(unusable(context, "the record of dismissals", &error));
+            Default::default()
+        }
+    };
+    context.report(findings);
+    Library::new(items, wiki, dismissed)
+}
+
+fn admit_named(library: &mut Library, packs: Option<&Packs>, name: &str) {
+    let Some(packs) = packs else { return };
+    for id in wiki::targets(name) {
+        if let Some(page) = packs.find(&Label::Id(&id), 1).pop() {
+            library.admit(page);
+        }
+    }
+}
+
+/// Every helper in a host's folders or in a configured one.
+pub fn installed(context: &Context) -> Vec<Item> {
+    let Context {
+        env,
+        repo,
+        focus,
+        settings,
+        cache,
+        ..
+    } = context;
+    let mut findings = Vec::new();
+    let roots = inventory::roots(env, repo, focus, &settings.config, &mut findings);
+    let mut items = inventory::read(roots, repo, cache, &settings.technologies, &mut findings);
+    let locks = Locks::read(env, repo, &mut findings);
+    match context.installs() {
+        Ok(installs) => add_origins(&mut items, &installs, &locks),
+        Err(error) => {
+            findings.push(unusable(context, "the record of installs", &error));
+            add_origins(&mut items, &Installs::default(), &locks);
+        }
+    }
+    context.report(findings);
+    items
+}
+
+/// An installer's record shows whose helper an item is, even after an edit or an update.
+fn add_origins(items: &mut [Item], installs: &Installs, locks: &Locks) {
+    if installs.installs.is_empty() && locks.is_empty() {
+        return;
+    }
+    let by_path: FxHashMap<_, _> = installs
+        .installs
+        .iter()
+        .map(|install| (install.path.as_path(), install))
+        .collect();
+    for item in items.iter_mut().filter(|item| item.kind != Kind::Mcp) {
+        let install = item.seat.ways().find_map(|(_, path)| by_path.get(path));
+        let origin = match install {
+            Some(install) => Some(&install.origin),
+            None => locks
+                .get(&item.card.slug, &item.seat.path)
+                .map(|foreign| &foreign.origin),
+        };
+        if let Some(origin) = origin.filter(|origin| origin.via != Via::Written) {
+            item.card.origin = Some(origin.source.clone());
+        }
+        if let Some(install) = install {
+            item.seat.findings = install.findings.clone();
+        }
+    }
+}
+
+fn unusable(context: &Context, what: &str, error: &anyhow::Error) -> Finding {
+    Finding::new(
+        Code::Unreadable,
+        &context.repo,
+        format!("{what} is not used: {error}"),
+    )
+}
+
+/// The wikis of one call: the shipped one, the user's with its imports, and the repository's.
+pub struct Wikis<'a> {
+    context: &'a Context,
+    sources: Vec<Source>,
+    /// None if nothing has been imported.
+    pub packs: Option<Packs>,
+}
+
+impl<'a> Wikis<'a> {
+    /// Call this outside any parallel work: it may build the index of the packs, which is parallel
+    /// itself.
+    pub fn open(context: &'a Context) -> Self {
+        let settings = &context.settings;
+        let users = context.env.config_dir().map(|folder| folder.join("wiki"));
+        let sources = Source::stack(users, &settings.config.wiki_dirs, &context.repo);
+        let mut wikis = Self {
+            context,
+            sources,
+            packs: None,
+        };
+        let files = wikis.pack_files();
+        if let Some(first) = files.first() {
+            match Packs::open(&files, &context.cache, &settings.technologies) {
+                Ok(packs) => wikis.packs = Some(packs),
+                Err(error) => {
+                    let message = format!("the imported helpers are left out: {error:#}");
+                    context.report([Finding::new(Code::Unreadable, first, message)]);
+                }
+            }
+        }
+        wikis
+    }
+
+    /// From the earliest layer to the latest.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    pub fn pack_files(&self) -> Vec<PathBuf> {
+        let users = self
+            .sources
+            .iter()
+            .filter(|source| source.layer == Layer::User);
+        users
+            .flat_map(|source| pack::all_in(&source.folder))
+            .collect()
+    }
+
+    /// The pages that are shipped or are files of their own, in the order of their layers.
+    pub fn loose_pages(&self) -> Vec<Page> {
+        let mut findings = Vec::new();
+        let pages = self.read_loose_pages(&mut findings);
+        self.context.report(findings);
+        pages
+    }
+
+    /// As `loose_pages`, for a caller that shows the findings in its own way.
+    pub fn read_loose_pages(&self, findings: &mut Vec<Finding>) -> Vec<Page> {
+        let Context {
+            settings, cache, ..
+        } = self.context;
+        for folder in &settings.config.wiki_dirs {
+            if !folder.exists() {
+                findings.push(Finding::missing_folder(folder));
+            }
+        }
+        let mut pages = Vec::new();
+        for source in &self.sources {
+            pages.extend(source.pages(cache, &settings.technologies, findings));
+        }
+        if let Some(packs) = &self.packs {
+            findings.extend_from_slice(packs.findings());
+        }
+        pages
+    }
+
+    /// Every imported page. There may be 100,000, so only a command that lists them all should ask.
+    pub fn packed_pages(&self) -> impl Iterator<Item = Page> {
+        self.packs
+            .iter()
+            .flat_map(|packs| (0..packs.size()).filter_map(|slot| packs.page(slot)))
+    }
+
+    /// Lays `loose` over the imported pages that matter: those that a loose page overrides, that
+    /// describe one of `items`, or that have one of `ids`.
+    pub fn merge(
+        &self,
+        mut loose: Vec<Page>,
+        items: &[Item],
+        ids: &[String],
+        findings: &mut Vec<Finding>,
+    ) -> Wiki {
+        if let Some(packs) = &self.packs {
+            let shipped = loose.partition_point(|page| page.layer == Layer::Shipped);
+            let proofs: Vec<_> = items.iter().flat_map(library::proofs_for).collect();
+            let mut labels: Vec<_> = loose[shipped..]
+                .iter()
+                .map(|page| Label::Id(&page.id))
+                .collect();
+            labels.extend(ids.iter().map(|id| Label::Id(id)));
+            labels.extend(proofs.iter().map(|proof| Label::Proof(proof)));
+
+            let mut known: FxHashSet<_> = loose[..shipped]
+                .iter()
+                .map(|page| page.id.clone())
+                .collect();
+            let mut packed = Vec::new();
+            for page in labels.iter().flat_map(|label| packs.find(label, 1)) {
+                if known.insert(page.id.clone()) {
+                    packed.push(page);
+                }
+            }
+            loose.splice(shipped..shipped, packed);
+        }
+        Wiki::new(loose, findings)
+    }
+}
