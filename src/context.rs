@@ -13,7 +13,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use crate::config::Settings;
 use crate::hosts::{self, Host};
 use crate::records::changes::{Record, RecordFile};
-use crate::records::events::{self, Ledger, Unwritten};
+use crate::records::events::{self, EventLog, Unwritten};
 use crate::records::installs::Installs;
 use crate::source::Fetcher;
 use crate::support::cache::{Cache, Progress};
@@ -181,8 +181,8 @@ impl Context {
     }
 
     /// The event log.
-    pub fn ledger(&self) -> Ledger<'_> {
-        Ledger {
+    pub fn event_log(&self) -> EventLog<'_> {
+        EventLog {
             folder: if self.persists() {
                 self.env.data_dir()
             } else {

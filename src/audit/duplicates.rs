@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::catalog::inventory::{self, Scope, Seat};
+use crate::catalog::inventory::{self, Scope, Installation};
 use crate::catalog::library::Helper;
 use crate::helper::Kind;
 use crate::hosts::{self, Host, Precedence};
@@ -33,28 +33,28 @@ pub struct Copy {
 }
 
 pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
-    let mut groups: BTreeMap<(Kind, String), Vec<(&Helper, &Seat)>> = BTreeMap::new();
-    for (helper, seat) in helpers
+    let mut groups: BTreeMap<(Kind, String), Vec<(&Helper, &Installation)>> = BTreeMap::new();
+    for (helper, installation) in helpers
         .iter()
         .filter(|helper| helper.kind != Kind::Mcp)
-        .filter_map(|helper| Some((helper, helper.seat.as_ref()?)))
+        .filter_map(|helper| Some((helper, helper.installation.as_ref()?)))
     {
         groups
             .entry((helper.kind, text::slug(&helper.name)))
             .or_default()
-            .push((helper, seat));
+            .push((helper, installation));
     }
     let places = hosts::places();
-    let duplicate = |((kind, name), group): ((Kind, String), Vec<(&Helper, &Seat)>)| {
-        let copy = |(helper, seat): &(&Helper, &Seat)| {
+    let duplicate = |((kind, name), group): ((Kind, String), Vec<(&Helper, &Installation)>)| {
+        let copy = |(helper, installation): &(&Helper, &Installation)| {
             let (mut loaded_by, mut maybe_loaded_by) = (Vec::new(), Vec::new());
-            for host in seat.hosts().into_iter().filter(|host| hosts.contains(host)) {
+            for host in installation.hosts().into_iter().filter(|host| hosts.contains(host)) {
                 // A plugin's helpers have a prefix, and so no rivals.
-                let is_rival = |other: &&Seat| {
-                    other.path != seat.path
+                let is_rival = |other: &&Installation| {
+                    other.path != installation.path
                         && other.hosts().contains(&host)
                         && other.root.plugin.is_none()
-                        && seat.root.plugin.is_none()
+                        && installation.root.plugin.is_none()
                 };
                 let rivals: Vec<Scope> = group
                     .iter()
@@ -76,9 +76,9 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
                     _ if rivals.is_empty() => loaded_by.push(host),
                     Precedence::Both => loaded_by.push(host),
                     Precedence::User | Precedence::Project
-                        if seat.root.scope != winner && rivals.contains(&winner) => {}
+                        if installation.root.scope != winner && rivals.contains(&winner) => {}
                     Precedence::User | Precedence::Project
-                        if !rivals.contains(&seat.root.scope) =>
+                        if !rivals.contains(&installation.root.scope) =>
                     {
                         loaded_by.push(host)
                     }
@@ -87,8 +87,8 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
             }
             Copy {
                 id: helper.id.clone(),
-                path: seat.path.clone(),
-                root: seat.root.label.clone(),
+                path: installation.path.clone(),
+                root: installation.root.label.clone(),
                 sha256: helper.sha256.clone(),
                 loaded_by,
                 maybe_loaded_by,
@@ -109,15 +109,15 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
 }
 
 /// What must agree between copies: a skill's every file, and a subagent's words in whichever host's format.
-fn substance((helper, seat): &(&Helper, &Seat)) -> Vec<String> {
+fn substance((helper, installation): &(&Helper, &Installation)) -> Vec<String> {
     match helper.kind {
-        Kind::Skill => Package::read(&seat.path)
+        Kind::Skill => Package::read(&installation.path)
             .map(|package| package.digests().into_values().collect())
             .unwrap_or_default(),
         _ => {
             vec![
                 helper.description.clone(),
-                inventory::instructions(&seat.path)
+                inventory::instructions(&installation.path)
                     .unwrap_or_default()
                     .trim()
                     .to_owned(),

@@ -7,7 +7,7 @@ use crate::catalog::library::Helper;
 use crate::catalog::wiki::{self, Layer, Link, LinkKind};
 use crate::catalog::{self, Wikis};
 use crate::context::Context;
-use crate::resolve::{self, Case, Outcome, Verdict};
+use crate::resolve::{self, Inputs, Outcome, Verdict};
 use crate::scan::Profile;
 use crate::search;
 use crate::support::text;
@@ -114,7 +114,7 @@ pub fn graph(context: &Context, name: Option<&str>) -> Result<Graph> {
     let (mut survey, technologies) = (catalog::survey(context), &context.settings.technologies);
     let Some(name) = name else {
         return Ok(of_manifest(
-            &resolve::decide(Case::new(&context.settings, &survey), &[]),
+            &resolve::decide(Inputs::new(&context.settings, &survey), &[]),
             &survey.profile,
         ));
     };
@@ -145,7 +145,7 @@ pub fn graph(context: &Context, name: Option<&str>) -> Result<Graph> {
     alike.sort_by(|a, b| b.1.total_cmp(&a.1));
 
     // Every node that could be drawn, with the ids that it answers to and its links.
-    let verdicts = resolve::decide(Case::new(&context.settings, &survey), &[]);
+    let verdicts = resolve::decide(Inputs::new(&context.settings, &survey), &[]);
     let notes = Wikis::open(context)
         .loose_pages()
         .into_iter()

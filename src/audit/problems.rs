@@ -20,14 +20,14 @@ pub struct Problem {
 
 /// `meets_prompts` is None where there are no prompts to go by.
 pub fn problems(skill: &Helper, meets_prompts: Option<bool>) -> Vec<Problem> {
-    let Some(seat) = skill
-        .seat
+    let Some(installation) = skill
+        .installation
         .as_ref()
-        .filter(|seat| seat.root.holds == Holds::Skills)
+        .filter(|installation| installation.root.holds == Holds::Skills)
     else {
         return Vec::new();
     };
-    let source = disk::read_text(&seat.path).unwrap_or_default();
+    let source = disk::read_text(&installation.path).unwrap_or_default();
     let keys = frontmatter::parse(&source).keys;
     let (name, written) = (
         keys.get("name").text().unwrap_or(""),
@@ -84,7 +84,7 @@ pub fn problems(skill: &Helper, meets_prompts: Option<bool>) -> Vec<Problem> {
             "A strict host wants a `name` of 1 to 64 lowercase letters, digits and hyphens",
         ),
         (
-            is_valid_name && name != inventory::name_on_disk(&seat.path),
+            is_valid_name && name != inventory::name_on_disk(&installation.path),
             "name_mismatch",
             "A strict host wants the folder to have the skill's name",
         ),

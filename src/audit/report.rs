@@ -14,12 +14,12 @@ use crate::catalog::library::Helper;
 use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::helper::Kind;
-use crate::hosts::listing::Bill;
-use crate::hosts::mandates::Mandates;
+use crate::hosts::listing::ListingCost;
+use crate::hosts::instruction_lines::InstructionLines;
 use crate::hosts::transcripts::{self, Coverage};
 use crate::hosts::{self, Host};
 use crate::records::events::Observed;
-use crate::resolve::{self, Case, Outcome};
+use crate::resolve::{self, Inputs, Outcome};
 use crate::scan::Detection;
 use crate::setup::apply::{Apply, Occasion, propose_for};
 use crate::support::finding::{Code, Finding};
@@ -73,10 +73,10 @@ pub struct HostCost {
     pub measured: bool,
     /// What it leaves for the user's skills, in characters.
     pub budget: Option<usize>,
-    pub now: Bill,
-    pub after_apply: Bill,
+    pub now: ListingCost,
+    pub after_apply: ListingCost,
     /// After `apply --lazy`, with the server's own tools and instructions.
-    pub through_server: Bill,
+    pub through_server: ListingCost,
     pub tokens_per_used_helper: Option<usize>,
 }
 
@@ -117,7 +117,7 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
         context.cache.counter("reading transcripts", files.len()),
     );
     let mandates = [Host::Claude, Host::Codex]
-        .map(|host| (host, Mandates::read(host, &context.env, &context.repo)))
+        .map(|host| (host, InstructionLines::read(host, &context.env, &context.repo)))
         .into();
     let invoked = usage.invoked(helpers, &mandates);
     let used: BTreeMap<&str, &Invoked> = invoked
@@ -134,11 +134,11 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
         };
         warnings.extend(
             context
-                .ledger()
+                .event_log()
                 .observe(observed, |id| {
                     helpers
                         .iter()
-                        .any(|helper| helper.seat.is_some() && helper.id == id)
+                        .any(|helper| helper.installation.is_some() && helper.id == id)
                 })
                 .err()
                 .map(|error| {
@@ -153,8 +153,8 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
 
     // A skill that our own server hands out leaves no trace of its own in a transcript.
     let (experience, verdicts) = (
-        context.ledger().experience(&context.cache),
-        resolve::decide(Case::new(&context.settings, &survey), &[]),
+        context.event_log().experience(&context.cache),
+        resolve::decide(Inputs::new(&context.settings, &survey), &[]),
     );
     let row = |verdict: &resolve::Verdict<'_>| {
         let (helper, stats) = (verdict.helper, experience.skills.get(&verdict.helper.id));
@@ -180,7 +180,7 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
     };
     let rows: Vec<Row> = verdicts
         .iter()
-        .take_while(|verdict| verdict.helper.seat.is_some())
+        .take_while(|verdict| verdict.helper.installation.is_some())
         .map(row)
         .collect();
     // What is said of a skill need not be said again of its exact copy.
@@ -189,9 +189,9 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
         .map(|helper| (helper.id.as_str(), helper.sha256.as_str()))
         .collect();
     let is_own_case = |helper: &Helper| {
-        helper.seat.as_ref().is_some_and(|seat| {
-            !seat.is_built_in()
-                && seat
+        helper.installation.as_ref().is_some_and(|installation| {
+            !installation.is_built_in()
+                && installation
                     .shadowed_by
                     .as_deref()
                     .and_then(|first| texts.get(first))
@@ -298,9 +298,9 @@ fn host_cost(
     let is_seen = |helper: &Helper| {
         helper.kind != Kind::Mcp
             && helper
-                .seat
+                .installation
                 .as_ref()
-                .is_some_and(|seat| seat.hosts().contains(&host))
+                .is_some_and(|installation| installation.hosts().contains(&host))
     };
     let used = rows
         .iter()
@@ -308,7 +308,7 @@ fn host_cost(
         .filter(|(row, helper)| row.uses > 0 && is_seen(helper))
         .count();
     let format = hosts::places()[&host].listing;
-    let through_server = Bill {
+    let through_server = ListingCost {
         tokens: lazy.tokens + server_tokens,
         whole_tokens: lazy.whole_tokens + server_tokens,
         ..lazy
@@ -359,10 +359,10 @@ fn basis(usage: &Usage) -> String {
 /// With nothing to go by, nothing is dormant. Nor is a helper that no transcript could show.
 fn dormant(rows: &[Row], helpers: &[Helper], near_misses: &[NearMiss], usage: &Usage) -> Dormant {
     let is_observable = |helper: &Helper| {
-        helper.seat.as_ref().is_some_and(|seat| {
-            !seat.is_built_in()
-                && (seat.hosts().iter().any(|host| usage.hosts.contains(host))
-                    || seat.hosts().is_empty())
+        helper.installation.as_ref().is_some_and(|installation| {
+            !installation.is_built_in()
+                && (installation.hosts().iter().any(|host| usage.hosts.contains(host))
+                    || installation.hosts().is_empty())
         })
     };
     let unused = rows.iter().zip(helpers).filter(|(row, helper)| {

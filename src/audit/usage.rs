@@ -13,7 +13,7 @@ use crate::catalog::inventory;
 use crate::catalog::library::Helper;
 use crate::helper::Kind;
 use crate::hosts::Host;
-use crate::hosts::mandates::Mandates;
+use crate::hosts::instruction_lines::InstructionLines;
 use crate::hosts::transcripts::{self, Counted, Coverage, Sighting};
 use crate::support::text;
 
@@ -72,13 +72,13 @@ impl<'a> Names<'a> {
             (Host::Claude, false),
             (Host::Codex, false),
         ] {
-            for (helper, seat) in helpers
+            for (helper, installation) in helpers
                 .iter()
-                .filter_map(|helper| Some((helper, helper.seat.as_ref()?)))
+                .filter_map(|helper| Some((helper, helper.installation.as_ref()?)))
             {
                 let on_disk =
-                    (helper.kind != Kind::Mcp).then(|| inventory::name_on_disk(&seat.path));
-                let plugin = seat.root.plugin.as_ref().map_or("", |plugin| &plugin.name);
+                    (helper.kind != Kind::Mcp).then(|| inventory::name_on_disk(&installation.path));
+                let plugin = installation.root.plugin.as_ref().map_or("", |plugin| &plugin.name);
                 let prefixes = [
                     plugin.to_owned(),
                     format!("plugin {plugin}"),
@@ -91,7 +91,7 @@ impl<'a> Names<'a> {
                 for name in on_disk
                     .iter()
                     .chain([&helper.name])
-                    .filter(|_| !must_see || seat.hosts().contains(&host))
+                    .filter(|_| !must_see || installation.hosts().contains(&host))
                 {
                     prefixes.iter().for_each(|prefix| {
                         _ = names
@@ -161,7 +161,7 @@ impl Usage {
     }
 
     /// The most used first. Every installed server is listed, used or not.
-    pub fn invoked(&self, helpers: &[Helper], mandates: &BTreeMap<Host, Mandates>) -> Vec<Invoked> {
+    pub fn invoked(&self, helpers: &[Helper], mandates: &BTreeMap<Host, InstructionLines>) -> Vec<Invoked> {
         let blank = |id: String, name: &str, kind, installed| Invoked {
             id,
             name: name.to_owned(),
@@ -177,7 +177,7 @@ impl Usage {
         };
         let servers = helpers
             .iter()
-            .filter(|helper| helper.kind == Kind::Mcp && helper.seat.is_some());
+            .filter(|helper| helper.kind == Kind::Mcp && helper.installation.is_some());
         let mut invoked: BTreeMap<String, Invoked> = servers
             .map(|server| {
                 (

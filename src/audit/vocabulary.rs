@@ -71,7 +71,7 @@ impl Vocabulary {
         for (slot, skill) in helpers
             .iter()
             .enumerate()
-            .filter(|(_, helper)| helper.kind == Kind::Skill && helper.seat.is_some())
+            .filter(|(_, helper)| helper.kind == Kind::Skill && helper.installation.is_some())
         {
             own.skills += 1;
             terms::words(&skill.description, |word| {

@@ -9,12 +9,12 @@ use crate::helper::{Kind, learned};
 
 /// An installed skill's or subagent's text, less its frontmatter. A server's config is never shown: it may hold keys.
 pub fn instructions(helper: &Helper) -> Result<Option<String>> {
-    let Some(seat) = helper.seat.as_ref().filter(|_| helper.kind != Kind::Mcp) else {
+    let Some(installation) = helper.installation.as_ref().filter(|_| helper.kind != Kind::Mcp) else {
         return Ok(None);
     };
-    inventory::instructions(&seat.path)
+    inventory::instructions(&installation.path)
         .map(Some)
-        .with_context(|| format!("{}: not read", seat.path.display()))
+        .with_context(|| format!("{}: not read", installation.path.display()))
 }
 
 /// A skill's instructions with its learned entries first, where a cut to a budget cannot take them.

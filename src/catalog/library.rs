@@ -7,11 +7,11 @@ use anyhow::{Result, bail};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inventory::{Card, Item, Seat};
+use super::inventory::{Card, Item, Installation};
 use super::wiki::{self, Entity, Fields, Layer, Page, Publisher, Scope, Status, Wiki};
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
-use crate::records::events::Track;
+use crate::records::events::TrackRecord;
 use crate::support::text;
 use crate::technology::needs::{Basis, Breadth, Group, Needs};
 
@@ -26,7 +26,7 @@ pub struct Helper {
     pub sha256: String,
     pub needs: Needs,
     /// None if it is only in the catalog.
-    pub seat: Option<Seat>,
+    pub installation: Option<Installation>,
     /// A server that is reached at an address.
     pub is_remote: bool,
     /// The user has turned it down in this repository.
@@ -34,7 +34,7 @@ pub struct Helper {
     /// Its hash, source or launch command show that it is the helper of a catalog's page.
     pub is_proven: bool,
     /// What its use and feedback are worth in this repository.
-    pub track: Track,
+    pub track: TrackRecord,
     is_own_server: bool,
     page: Option<Box<Entity>>,
 }
@@ -52,7 +52,7 @@ pub struct Library {
 static NO_PAGE: std::sync::LazyLock<Entity> = std::sync::LazyLock::new(Entity::default);
 
 impl Helper {
-    fn new(id: String, kind: Kind, card: Card, seat: Option<Seat>) -> Self {
+    fn new(id: String, kind: Kind, card: Card, installation: Option<Installation>) -> Self {
         let is_own_server = kind == Kind::Mcp && card.is_own_server();
         let Card {
             name,
@@ -73,10 +73,10 @@ impl Helper {
             tokens,
             sha256,
             needs,
-            seat,
+            installation,
             is_remote,
             is_dismissed: false,
-            track: Track::default(),
+            track: TrackRecord::default(),
             is_proven: false,
             is_own_server,
             page: None,
@@ -114,9 +114,9 @@ impl Helper {
     /// The rules of the gate that it set off.
     pub fn findings(&self) -> &[String] {
         let own = self
-            .seat
+            .installation
             .as_ref()
-            .map(|seat| seat.findings.as_slice())
+            .map(|installation| installation.findings.as_slice())
             .filter(|own| !own.is_empty());
         own.or(self.page().fields.findings.as_deref())
             .unwrap_or_default()
@@ -142,13 +142,13 @@ impl Helper {
     }
 
     pub fn is_installed(&self) -> bool {
-        self.seat.is_some() || self.page().fields.status == Some(Status::Installed)
+        self.installation.is_some() || self.page().fields.status == Some(Status::Installed)
     }
 
     pub fn path(&self) -> Option<String> {
-        self.seat
+        self.installation
             .as_ref()
-            .map(|seat| seat.path.to_string_lossy().into_owned())
+            .map(|installation| installation.path.to_string_lossy().into_owned())
     }
 
     /// What an embedding model is told of it.
@@ -293,7 +293,7 @@ impl Library {
 
             let helper = Helper {
                 is_proven: proven.is_some(),
-                ..Helper::new(item.id, item.kind, *item.card, Some(item.seat))
+                ..Helper::new(item.id, item.kind, *item.card, Some(item.installation))
             };
             let named =
                 (proven.is_some() && helper.needs.basis == Basis::Name && !is_required_by_hand)
@@ -351,7 +351,7 @@ impl Library {
     /// Adds a pack's page, and gives its helper's slot. None if the library had that helper from the start.
     pub fn admit(&mut self, page: Page) -> Option<usize> {
         let (settled, admitted) = self.helpers.split_at(self.settled);
-        let listed = &settled[settled.partition_point(|helper| helper.seat.is_some())..];
+        let listed = &settled[settled.partition_point(|helper| helper.installation.is_some())..];
         if listed
             .binary_search_by(|helper| helper.id.cmp(&page.id))
             .is_ok()

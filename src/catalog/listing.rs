@@ -47,7 +47,7 @@ fn written(needed: &[Requirement]) -> Vec<String> {
 
 impl Listed {
     pub fn new(helper: &Helper) -> Self {
-        let seat = helper.seat.as_ref();
+        let installation = helper.installation.as_ref();
         Self {
             id: helper.id.clone(),
             name: helper.name.clone(),
@@ -55,12 +55,12 @@ impl Listed {
             description: helper.description.clone(),
             path: helper.path(),
             installed: helper.is_installed(),
-            tokens: seat
+            tokens: installation
                 .filter(|_| helper.kind != Kind::Mcp)
                 .map(|_| helper.tokens),
-            scope: seat.map(|seat| seat.root.scope),
-            root: seat.map(|seat| seat.root.label.clone()),
-            hosts: seat.map(|seat| seat.hosts()).unwrap_or_default(),
+            scope: installation.map(|installation| installation.root.scope),
+            root: installation.map(|installation| installation.root.label.clone()),
+            hosts: installation.map(|installation| installation.hosts()).unwrap_or_default(),
             needs: helper
                 .needs
                 .groups
@@ -68,7 +68,7 @@ impl Listed {
                 .map(|group| written(&group.any_of))
                 .collect(),
             needs_from: helper.needs.basis,
-            shadowed_by: seat.and_then(|seat| seat.shadowed_by.clone()),
+            shadowed_by: installation.and_then(|installation| installation.shadowed_by.clone()),
             install_command: helper.install_command(),
         }
     }

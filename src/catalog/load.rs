@@ -45,7 +45,7 @@ pub fn survey(context: &Context) -> Survey {
         || {
             (
                 scan::profile(context),
-                context.ledger().experience(&context.cache),
+                context.event_log().experience(&context.cache),
             )
         },
         || library_of(&wikis, |_| true),
@@ -157,18 +157,18 @@ fn add_origins(items: &mut [Item], installs: &Installs, locks: &Locks) {
         .map(|install| (install.path.as_path(), install))
         .collect();
     for item in items.iter_mut().filter(|item| item.kind != Kind::Mcp) {
-        let install = item.seat.ways().find_map(|(_, path)| by_path.get(path));
+        let install = item.installation.paths().find_map(|(_, path)| by_path.get(path));
         let origin = match install {
             Some(install) => Some(&install.origin),
             None => locks
-                .get(&item.card.slug, &item.seat.path)
+                .get(&item.card.slug, &item.installation.path)
                 .map(|foreign| &foreign.origin),
         };
         if let Some(origin) = origin.filter(|origin| origin.via != Via::Written) {
             item.card.origin = Some(origin.source.clone());
         }
         if let Some(install) = install {
-            item.seat.findings = install.findings.clone();
+            item.installation.findings = install.findings.clone();
         }
     }
 }

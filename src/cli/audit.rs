@@ -10,7 +10,7 @@ use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui, WIDTH};
 use crate::audit::report::Audit;
 use crate::context::Context;
 use crate::hosts::Host;
-use crate::hosts::listing::Bill;
+use crate::hosts::listing::ListingCost;
 use crate::support::env::Env;
 use crate::support::{disk, text};
 use crate::{audit, mcp};
@@ -86,7 +86,7 @@ fn draw_cost(screen: &mut Screen<'_>, Audit { cost, .. }: &Audit) {
             text::count(cost.installed, "installed helper")
         ),
     );
-    let bill = |bill: &Bill| match bill.descriptions_dropped {
+    let bill = |bill: &ListingCost| match bill.descriptions_dropped {
         0 => bill.tokens.to_string(),
         dropped => format!("{} ({dropped} cut)", bill.tokens),
     };

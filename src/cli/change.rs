@@ -14,7 +14,7 @@ use crate::mcp::ToolSet;
 use crate::records::changes::Change;
 use crate::records::changes::step::Step;
 use crate::setup::apply::Apply;
-use crate::setup::{self, Proposal};
+use crate::setup::{self, SetupPlan};
 use crate::support::text;
 
 /// From this many changes to one file, those with one reason share a row.
@@ -116,7 +116,7 @@ pub fn apply(
     settle(&proposal, consent, context, ui)
 }
 
-fn select(proposal: &Proposal, request: &mut Apply, ui: &Ui) -> Result<()> {
+fn select(proposal: &SetupPlan, request: &mut Apply, ui: &Ui) -> Result<()> {
     let added = proposal
         .changes
         .iter()
@@ -198,7 +198,7 @@ impl Consent {
     }
 }
 
-fn settle(proposal: &Proposal, consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
+fn settle(proposal: &SetupPlan, consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
     let (goes_ahead, was_shown) = if proposal.has_work {
         consent.given(ui, |screen| draw(screen, proposal))?
     } else {
@@ -210,7 +210,7 @@ fn settle(proposal: &Proposal, consent: Consent, context: &Context, ui: &Ui) -> 
     finish(proposal, goes_ahead, !was_shown, ui)
 }
 
-fn finish(proposal: &Proposal, is_done: bool, shows_plan: bool, ui: &Ui) -> Result<Status> {
+fn finish(proposal: &SetupPlan, is_done: bool, shows_plan: bool, ui: &Ui) -> Result<Status> {
     let mut data = serde_json::to_value(proposal)?;
     data["done"] = is_done.into();
     ui.show(&data, &proposal.warnings, |screen| {
@@ -266,7 +266,7 @@ pub fn draw_steps(screen: &mut Screen<'_>, steps: &[Step]) {
     }
 }
 
-pub fn draw(screen: &mut Screen<'_>, proposal: &Proposal) {
+pub fn draw(screen: &mut Screen<'_>, proposal: &SetupPlan) {
     draw_steps(screen, &proposal.changes);
     if !proposal.costs.is_empty() {
         screen.heading(

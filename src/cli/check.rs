@@ -6,7 +6,7 @@ use super::Status;
 use super::ui::{BAD, GOOD, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
 use crate::manifest;
-use crate::manifest::check::{Remark, Review};
+use crate::manifest::check::{Remark, CheckReport};
 use crate::manifest::lock::FILE as LOCK_FILE;
 use crate::support::text;
 
@@ -54,7 +54,7 @@ pub fn check(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     Ok(Status::found_if(!review.errors.is_empty()))
 }
 
-fn remarks(review: &Review) -> impl Iterator<Item = (&'static str, &Remark)> {
+fn remarks(review: &CheckReport) -> impl Iterator<Item = (&'static str, &Remark)> {
     review
         .errors
         .iter()
@@ -62,7 +62,7 @@ fn remarks(review: &Review) -> impl Iterator<Item = (&'static str, &Remark)> {
         .chain(review.warnings.iter().map(|remark| ("warning", remark)))
 }
 
-fn draw_text(screen: &mut Screen<'_>, review: &Review) {
+fn draw_text(screen: &mut Screen<'_>, review: &CheckReport) {
     for (severity, remark) in remarks(review) {
         screen.line(&[
             (
@@ -79,7 +79,7 @@ fn draw_text(screen: &mut Screen<'_>, review: &Review) {
     }
 }
 
-fn draw_markdown(screen: &mut Screen<'_>, review: &Review) {
+fn draw_markdown(screen: &mut Screen<'_>, review: &CheckReport) {
     screen.say(if review.errors.is_empty() {
         "### kitroute: passed\n"
     } else {

@@ -29,7 +29,7 @@ pub struct AddArgs {
     #[command(flatten)]
     placement: Placement,
     #[command(flatten)]
-    leave: Leave,
+    leave: InstallConsent,
 }
 
 /// Write a skill of your own, from a file, standard input or your editor
@@ -46,7 +46,7 @@ pub struct NewArgs {
     #[command(flatten)]
     placement: Placement,
     #[command(flatten)]
-    leave: Leave,
+    leave: InstallConsent,
 }
 
 /// Remove a helper that kitroute installed and that nobody has edited
@@ -75,12 +75,12 @@ pub struct UpdateArgs {
     /// Only this helper
     name: Option<String>,
     #[command(flatten)]
-    leave: Leave,
+    leave: InstallConsent,
 }
 
 /// All that the user may have said in advance.
 #[derive(clap::Args)]
-pub struct Leave {
+pub struct InstallConsent {
     #[command(flatten)]
     pub answers: Answers,
     #[command(flatten)]
@@ -184,7 +184,7 @@ pub fn read(env: &Env, file: &std::path::Path) -> Result<String> {
 fn introduce(
     candidate: Candidate,
     placement: &Placement,
-    leave: &Leave,
+    leave: &InstallConsent,
     context: &Context,
     ui: &Ui,
 ) -> Result<bool> {
@@ -216,7 +216,7 @@ fn introduce(
 }
 
 /// Asks what must be asked, and installs. Says whether the offer is in place now.
-pub fn settle(offer: &Offer, leave: &Leave, context: &Context, ui: &Ui) -> Result<bool> {
+pub fn settle(offer: &Offer, leave: &InstallConsent, context: &Context, ui: &Ui) -> Result<bool> {
     let (data, was_shown) = decide(offer, leave, context, ui)?;
     ui.show(&data, &[], |screen| {
         draw_outcome(screen, offer, &data, was_shown)
@@ -227,7 +227,7 @@ pub fn settle(offer: &Offer, leave: &Leave, context: &Context, ui: &Ui) -> Resul
 /// Gives the offer with what came of it, and whether it was shown in order to ask.
 fn decide(
     offer: &Offer,
-    Leave { answers, consent }: &Leave,
+    InstallConsent { answers, consent }: &InstallConsent,
     context: &Context,
     ui: &Ui,
 ) -> Result<(Value, bool)> {

@@ -10,7 +10,7 @@ use super::install::{self, with};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
 use super::{Status, vet};
 use crate::context::Context;
-use crate::feedback::{self, Acceptance, Improvement, ListProposals, Propose};
+use crate::feedback::{self, Acceptance, Proposal, ListProposals, Propose};
 use crate::install::Answers;
 use crate::support::env::Env;
 use crate::support::text;
@@ -100,7 +100,7 @@ pub fn run(command: &Command, env: &Env, context: &Context, ui: &Ui) -> Result<S
         Command::List(request) => {
             let listing = feedback::proposals::proposals(context, request);
             ui.show(&listing, &listing.warnings, |screen| {
-                let row = |one: &Improvement| {
+                let row = |one: &Proposal| {
                     [
                         one.id.clone(),
                         text::label(&one.status),
@@ -157,7 +157,7 @@ pub fn run(command: &Command, env: &Env, context: &Context, ui: &Ui) -> Result<S
     }
 }
 
-fn draw_facts(screen: &mut Screen<'_>, proposal: &Improvement) {
+fn draw_facts(screen: &mut Screen<'_>, proposal: &Proposal) {
     screen.heading(
         BOLD,
         &format!("Proposal {} for {}", proposal.id, proposal.skill_name),

@@ -8,7 +8,7 @@ use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, Ui, WIDTH};
 use crate::catalog;
 use crate::context::Context;
-use crate::manifest::{self, Entry, Manifest};
+use crate::manifest::{self, ManifestEntry, Manifest};
 use crate::scan::{Detection, Profile};
 use crate::support::text;
 use crate::technology::Tier;
@@ -158,7 +158,7 @@ fn draw_summary(screen: &mut Screen<'_>, profile: &Profile, all: bool) {
 
 fn draw_manifest(screen: &mut Screen<'_>, manifest: &Manifest, profile: &Profile, all: bool) {
     let installed = manifest.load.len() + manifest.unload.len() + manifest.standby;
-    let scored = |entry: &Entry| {
+    let scored = |entry: &ManifestEntry| {
         let origin = if entry.from_repository {
             " (from this repository's wiki)"
         } else {
@@ -240,7 +240,7 @@ fn draw_manifest(screen: &mut Screen<'_>, manifest: &Manifest, profile: &Profile
 }
 
 /// Helpers with one reason share a row, and the commonest reasons come first.
-fn draw_unload(screen: &mut Screen<'_>, unload: &[Entry], all: bool) {
+fn draw_unload(screen: &mut Screen<'_>, unload: &[ManifestEntry], all: bool) {
     if all || unload.len() <= UNLOAD_ROWS + 1 {
         return screen.table(
             [BOLD, PLAIN],

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::Status;
 use super::ui::{BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
-use crate::install::{self, Gate, Verdict};
+use crate::install::{self, Gate, GateVerdict};
 use crate::support::text;
 
 /// Look through a helper's files, as `add` does; exit 1 if the gate would block or ask
@@ -26,7 +26,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
             .filter(|one| one.gate.verdict == verdict)
             .count()
     };
-    let (blocked, asked) = (count(Verdict::Blocked), count(Verdict::Asks));
+    let (blocked, asked) = (count(GateVerdict::Blocked), count(GateVerdict::Asks));
     ui.show(
         &json!({"results": results, "blocked": blocked, "asked": asked}),
         &[],
@@ -51,13 +51,13 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
 
 pub fn draw(screen: &mut Screen<'_>, title: &str, gate: &Gate) {
     let (style, remark) = match gate.verdict {
-        Verdict::Blocked => (BAD, "blocked".to_owned()),
-        Verdict::Asks => (
+        GateVerdict::Blocked => (BAD, "blocked".to_owned()),
+        GateVerdict::Asks => (
             NOTICE,
             format!("has questions; the content's hash is {}", gate.short_hash()),
         ),
-        Verdict::Approved => (BOLD, "you have approved this content".to_owned()),
-        Verdict::NoObjection => (BOLD, String::new()),
+        GateVerdict::Approved => (BOLD, "you have approved this content".to_owned()),
+        GateVerdict::NoObjection => (BOLD, String::new()),
     };
     screen.heading(style, title, &remark);
     let rows = gate.findings.iter().map(|found| {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Status;
 use super::change::Consent;
-use super::install::{self, Leave};
+use super::install::{self, InstallConsent};
 use super::ui::{self, BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
 use crate::catalog::curate::{Imported, WikiLayer};
 use crate::context::Context;
@@ -101,7 +101,7 @@ pub enum Review {
         /// The helper's id or name
         name: String,
         #[command(flatten)]
-        leave: Leave,
+        leave: InstallConsent,
     },
     /// Keep the helper as it is
     Reject {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::config::peers;
 use crate::context::Context;
-use crate::feedback::proposals::{self, Improvement, ProposalStatus, base_hash, proposal_file};
+use crate::feedback::proposals::{self, Proposal, ProposalStatus, base_hash, proposal_file};
 use crate::feedback::{self, outcome, tidy};
 use crate::helper::{Kind, MAIN_FILE};
 use crate::install::obtain::obtain_from;
@@ -29,7 +29,7 @@ pub struct Migration {
     #[serde(skip)]
     pub events: Vec<Event>,
     #[serde(skip)]
-    pub proposals: Vec<Improvement>,
+    pub proposals: Vec<Proposal>,
     pub warnings: Vec<Finding>,
 }
 
@@ -208,7 +208,7 @@ fn plan_teleported(
             .ok()
             .and_then(|json| teleported_proposal(&json, &offer.id, &current))
         {
-            Some(proposal) => migration.proposals.push(Improvement {
+            Some(proposal) => migration.proposals.push(Proposal {
                 file: proposal_file(context, &proposal.id, is_teams)?,
                 ..proposal
             }),
@@ -259,7 +259,7 @@ pub fn migrate(context: &Context, migration: &Migration) -> Result<(usize, usize
         .skills
         .iter()
         .try_for_each(|offer| install::install(context, offer).map(drop))?;
-    let fresh: Vec<&Improvement> = migration
+    let fresh: Vec<&Proposal> = migration
         .proposals
         .iter()
         .filter(|proposal| {
@@ -270,7 +270,7 @@ pub fn migrate(context: &Context, migration: &Migration) -> Result<(usize, usize
         .iter()
         .try_for_each(|proposal| stored::write(&proposal.file, proposal))?;
     Ok((
-        context.ledger().append_new(migration.events.clone())?,
+        context.event_log().append_new(migration.events.clone())?,
         fresh.len(),
     ))
 }
@@ -350,14 +350,14 @@ fn teleported_event(line: &str, skill: &str) -> Option<Event> {
     ))
 }
 
-fn teleported_proposal(json: &str, skill: &str, current: &str) -> Option<Improvement> {
+fn teleported_proposal(json: &str, skill: &str, current: &str) -> Option<Proposal> {
     let json = tree::json(json).ok()?;
     let field = |key: &str| json.get(key).text().filter(|value| !value.is_empty());
     let (content, summary) = (
         field("proposed_content")?,
         field("diff_summary").unwrap_or(""),
     );
-    Some(Improvement {
+    Some(Proposal {
         id: text::slug(text::prefix(field("id")?, 64)),
         skill_name: crate::feedback::handle(skill).to_owned(),
         agent: field("agent").unwrap_or("unknown").to_owned(),

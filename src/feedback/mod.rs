@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use self::notes::note;
-pub use self::proposals::{Acceptance, Improvement, ListProposals, ProposalStatus, Propose};
+pub use self::proposals::{Acceptance, Proposal, ListProposals, ProposalStatus, Propose};
 pub use self::scores::Score;
 use crate::catalog::inventory::Scope;
 use crate::catalog::library::Helper;
@@ -124,9 +124,9 @@ fn is_teams(context: &Context, skill: &Helper) -> bool {
     context.settings.config.feedback.share
         && context.persists()
         && skill
-            .seat
+            .installation
             .as_ref()
-            .is_some_and(|seat| seat.root.scope == Scope::Project)
+            .is_some_and(|installation| installation.root.scope == Scope::Project)
 }
 
 fn event(context: &Context, what: What, skills: &[&Helper], survey: &Survey) -> Event {
@@ -165,18 +165,18 @@ pub fn record_use(context: &Context, what: What, skills: &[&Helper], survey: &Su
         ..event
     }];
     // A log that cannot be written is no reason to withhold a skill. Reporting an outcome will say so.
-    if !context.is_shared && !skills.is_empty() && context.ledger().append(&event).is_err() {
-        context.ledger().remember(&event);
+    if !context.is_shared && !skills.is_empty() && context.event_log().append(&event).is_err() {
+        context.event_log().remember(&event);
     }
     event[0].id.clone()
 }
 
 pub fn report_outcome(context: &Context, request: &ReportOutcome) -> Result<Value> {
-    let ledger = context.ledger();
+    let event_log = context.event_log();
     let events = if request.context_id.is_empty() {
         Vec::new()
     } else {
-        ledger.of_context(text::prefix(&request.context_id, 64))
+        event_log.of_context(text::prefix(&request.context_id, 64))
     };
     let is_outcome = |event: &&Event| matches!(event.what, What::Outcome { .. });
     let Some(opening) = events.iter().find(|event| !is_outcome(event)) else {
@@ -248,9 +248,9 @@ fn record_outcome(
     signal: Signal,
     noted: Option<&Helper>,
 ) -> Result<Value> {
-    context.ledger().append(std::slice::from_ref(&event))?;
+    context.event_log().append(std::slice::from_ref(&event))?;
     let total: u64 = context
-        .ledger()
+        .event_log()
         .experience(&context.cache)
         .skills
         .values()
@@ -273,7 +273,7 @@ fn record_for(context: &Context, name: &str, what: What) -> Result<(String, Stri
     let survey = catalog::survey(context);
     let skill = find_skill(&survey.library, name)?;
     let event = [event(context, what, &[skill], &survey)];
-    context.ledger().append(&event)?;
+    context.event_log().append(&event)?;
     Ok((event[0].id.clone(), skill.handle().to_owned()))
 }
 
@@ -342,7 +342,7 @@ pub fn import_scores(context: &Context, request: &ImportScores) -> Result<Value>
     });
     let (skills, events): (Vec<_>, Vec<_>) =
         checked.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    context.ledger().append(&events)?;
+    context.event_log().append(&events)?;
     let improved = skills
         .iter()
         .zip(&events)

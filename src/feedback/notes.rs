@@ -72,9 +72,9 @@ pub fn note(context: &Context, skill: &Helper, what: &What) -> Result<Option<Pat
     let _lock = context.record_file()?.lock()?;
     let add = |text: &str| learned::with(text, &entry);
     let own_file = skill
-        .seat
+        .installation
         .as_ref()
-        .map(|seat| &seat.path)
+        .map(|installation| &installation.path)
         .filter(|file| is_editable(context, skill, file));
     if let Some(file) = own_file.filter(|file| disk::amend(file, "", add).is_ok()) {
         return Ok(Some(file.clone()));
@@ -88,7 +88,7 @@ pub fn note(context: &Context, skill: &Helper, what: &What) -> Result<Option<Pat
 
 /// Whether a skill is the user's own, to write in.
 fn is_editable(context: &Context, skill: &Helper, file: &Path) -> bool {
-    let is_managed = skill.seat.as_ref().is_some_and(|seat| seat.is_managed())
+    let is_managed = skill.installation.as_ref().is_some_and(|installation| installation.is_managed())
         || !provenance(context, skill).is_ok_and(|known| {
             known
                 .is_none_or(|known| known.installer == "kitroute" && known.origin.source.is_empty())

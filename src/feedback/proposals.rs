@@ -34,7 +34,7 @@ pub enum ProposalStatus {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Improvement {
+pub struct Proposal {
     pub id: String,
     /// The skill's id less its type.
     pub skill_name: String,
@@ -81,7 +81,7 @@ pub struct ListProposals {
 #[derive(Serialize)]
 pub struct Acceptance {
     #[serde(flatten)]
-    pub proposal: Improvement,
+    pub proposal: Proposal,
     pub path: PathBuf,
     pub is_stale: bool,
     pub diff: String,
@@ -93,7 +93,7 @@ pub fn base_hash(source: &str) -> String {
 }
 
 pub fn text_of(skill: &Helper) -> Result<(PathBuf, String)> {
-    let path = &skill.seat.as_ref().context("it is not installed")?.path;
+    let path = &skill.installation.as_ref().context("it is not installed")?.path;
     Ok((
         path.clone(),
         disk::read_text(path).with_context(|| format!("{}: not read", path.display()))?,
@@ -165,7 +165,7 @@ pub fn propose(context: &Context, request: &Propose) -> Result<Value> {
             .iter()
             .all(|concern| concern.rule != "embedded-secret");
     let id = events::fresh_id()[..12].to_owned();
-    let proposal = Improvement {
+    let proposal = Proposal {
         skill_name: skill.handle().to_owned(),
         agent: context.agent.clone(),
         rationale: tidy(request.rationale.as_deref(), 2000).unwrap_or_default(),
@@ -191,7 +191,7 @@ pub fn propose(context: &Context, request: &Propose) -> Result<Value> {
 }
 
 /// Newest first.
-pub fn proposals(context: &Context, request: &ListProposals) -> Listing<Improvement> {
+pub fn proposals(context: &Context, request: &ListProposals) -> Listing<Proposal> {
     let folders = context
         .env
         .data_dir()
@@ -205,9 +205,9 @@ pub fn proposals(context: &Context, request: &ListProposals) -> Listing<Improvem
         .flat_map(|folder| stored::files(&folder))
         .chain(shared)
     {
-        match stored::read::<Improvement>(&file) {
+        match stored::read::<Proposal>(&file) {
             Ok(proposal) => {
-                results.extend(proposal.map(|proposal| Improvement { file, ..proposal }))
+                results.extend(proposal.map(|proposal| Proposal { file, ..proposal }))
             }
             Err(error) => warnings.push(Finding::new(
                 Code::Syntax,
@@ -246,7 +246,7 @@ pub fn list_proposals(context: &Context, request: &ListProposals) -> Result<Valu
 }
 
 /// By its id, or the start of one.
-pub fn proposal(context: &Context, id: &str) -> Result<Improvement> {
+pub fn proposal(context: &Context, id: &str) -> Result<Proposal> {
     let mut found = proposals(
         context,
         &ListProposals {
@@ -333,7 +333,7 @@ pub fn accept_proposal(context: &Context, weighed: &Acceptance) -> Result<PathBu
     Ok(backup)
 }
 
-pub fn reject_proposal(context: &Context, id: &str) -> Result<Improvement> {
+pub fn reject_proposal(context: &Context, id: &str) -> Result<Proposal> {
     let _lock = context.record_file()?.lock()?;
     let proposal = proposal(context, id)?;
     proposal.check_pending()?;
@@ -347,9 +347,9 @@ pub fn reject_proposal(context: &Context, id: &str) -> Result<Improvement> {
 
 pub fn resolve_proposal(
     context: &Context,
-    proposal: Improvement,
+    proposal: Proposal,
     status: ProposalStatus,
-) -> Result<Improvement> {
+) -> Result<Proposal> {
     let named = context
         .fetcher()
         .program("git")
@@ -364,7 +364,7 @@ pub fn resolve_proposal(
                 .map(str::to_owned)
         })
         .unwrap_or_else(|| "cli".to_owned());
-    let resolved = Improvement {
+    let resolved = Proposal {
         status,
         resolved_at: Some(context.env.now()),
         resolved_by: Some(person),
@@ -374,7 +374,7 @@ pub fn resolve_proposal(
     Ok(resolved)
 }
 
-impl Improvement {
+impl Proposal {
     fn check_pending(&self) -> Result<()> {
         if matches!(
             self.status,

@@ -100,7 +100,7 @@ impl Score {
 
 /// Of one skill, or of each that has a history; those that need attention first.
 pub fn scores(context: &Context, name: Option<&str>) -> Result<Scores> {
-    let experience = context.ledger().experience(&context.cache);
+    let experience = context.event_log().experience(&context.cache);
     let mut scores: Vec<Score> = match name {
         None => experience
             .skills
@@ -139,7 +139,7 @@ pub fn troubled(context: &Context) -> Result<Scores> {
             library
                 .helpers
                 .iter()
-                .any(|helper| helper.seat.is_some() && helper.id == format!("skill/{}", score.slug))
+                .any(|helper| helper.installation.is_some() && helper.id == format!("skill/{}", score.slug))
         });
     }
     Ok(all)
@@ -209,5 +209,5 @@ pub fn skill_stats(context: &Context) -> Result<Value> {
 }
 
 pub fn reset_scores(context: &Context) -> Result<()> {
-    context.ledger().clear()
+    context.event_log().clear()
 }

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
 use super::proposals::{
-    Improvement, ProposalStatus, base_hash, proposal, resolve_proposal, text_of,
+    Proposal, ProposalStatus, base_hash, proposal, resolve_proposal, text_of,
 };
 use crate::catalog::lookup::find_skill;
 use crate::catalog::{self, inventory};
@@ -33,7 +33,7 @@ pub struct Contribution {
     #[serde(skip)]
     content: String,
     #[serde(skip)]
-    proposal: Improvement,
+    proposal: Proposal,
 }
 
 /// `repository` is needed only where the skill's source is not on record.
@@ -98,9 +98,9 @@ pub fn plan_upstream(
             .to_owned()
     };
     let name = skill
-        .seat
+        .installation
         .as_ref()
-        .map(|seat| inventory::name_on_disk(&seat.path))
+        .map(|installation| inventory::name_on_disk(&installation.path))
         .unwrap_or_default();
     let folders: Vec<&str> = collection::helpers(&snapshot, &within)
         .into_iter()
@@ -162,7 +162,7 @@ pub fn plan_upstream(
 /// The proposal's changes, made to the publisher's present text.
 fn rebase(
     context: &Context,
-    proposal: &Improvement,
+    proposal: &Proposal,
     installed: &str,
     content: &str,
     theirs: &str,
@@ -284,7 +284,7 @@ pub fn send_upstream(context: &Context, plan: &Contribution) -> Result<String> {
     };
     resolve_proposal(
         context,
-        Improvement {
+        Proposal {
             upstream: Some(place),
             ..plan.proposal.clone()
         },

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::index;
 use crate::resolve::eligibility::is_servable;
-use crate::resolve::{Case, Field, Stance, Task};
+use crate::resolve::{Inputs, Field, Stance, Task};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Briefing {
@@ -27,9 +27,9 @@ struct Standing {
 }
 
 impl Briefing {
-    pub fn new(case: Case<'_>) -> Self {
-        let (helpers, no_task) = (&case.library.helpers[..case.library.settled], Task::none());
-        let primaries = case
+    pub fn new(inputs: Inputs<'_>) -> Self {
+        let (helpers, no_task) = (&inputs.library.helpers[..inputs.library.settled], Task::none());
+        let primaries = inputs
             .profile
             .primaries()
             .into_iter()
@@ -43,7 +43,7 @@ impl Briefing {
         let mut places: FxHashMap<Standing, u32> = FxHashMap::default();
         for (slot, helper) in helpers
             .iter()
-            .take_while(|helper| helper.seat.is_some())
+            .take_while(|helper| helper.installation.is_some())
             .enumerate()
         {
             let groups = helper.needs.groups.iter().map(|group| {
@@ -55,12 +55,12 @@ impl Briefing {
             });
             let standing = Standing {
                 stance: if is_servable(helper) && !helper.is_dismissed {
-                    case.stance(slot, &no_task)
+                    inputs.stance(slot, &no_task)
                 } else {
                     Stance::Excluded
                 },
                 lacks: groups
-                    .filter(|any_of| any_of.iter().all(|id| case.profile.get(id).is_none()))
+                    .filter(|any_of| any_of.iter().all(|id| inputs.profile.get(id).is_none()))
                     .collect(),
             };
             let place = *places.entry(standing).or_insert_with_key(|standing| {
@@ -69,7 +69,7 @@ impl Briefing {
             });
             own.handles += helper.handle();
             own.helpers
-                .push((own.handles.len() as u32, place, case.lean(slot) as f32));
+                .push((own.handles.len() as u32, place, inputs.feedback_bias(slot) as f32));
         }
         own
     }
@@ -87,7 +87,7 @@ impl Field for Briefing {
             .unwrap_or("")
     }
 
-    fn lean(&self, slot: usize) -> f64 {
+    fn feedback_bias(&self, slot: usize) -> f64 {
         self.helpers
             .get(slot)
             .map_or(0.0, |helper| f64::from(helper.2))

@@ -18,7 +18,7 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::resolve::eligibility::is_servable;
-use crate::resolve::{self, Case, Field, Matches, Outcome, Task};
+use crate::resolve::{self, Inputs, Field, Matches, Outcome, Task};
 use crate::setup::apply::{Apply, Occasion, is_automatic, propose_for};
 use crate::support::{disk, text};
 use crate::{search, setup};
@@ -40,7 +40,7 @@ pub fn brief(context: &Context, survey: &Survey) {
     if context.cache.folder().is_none() {
         return;
     }
-    let briefing = Briefing::new(Case::new(&context.settings, survey));
+    let briefing = Briefing::new(Inputs::new(&context.settings, survey));
     let is_left = context.cache.holds(&briefing_name(context), &briefing)
         && (briefing.is_empty() || Index::exists(&context.cache));
     if !is_left && (briefing.is_empty() || search::index(context, survey).is_ok()) {
@@ -68,7 +68,7 @@ pub fn open_session(context: &Context, host: Host, say: impl FnOnce(String)) {
                 .then(|| setup::carry_out(context, &proposal))
         });
     }
-    let mut verdicts = resolve::decide(Case::new(&context.settings, &survey), &[]);
+    let mut verdicts = resolve::decide(Inputs::new(&context.settings, &survey), &[]);
     verdicts.retain(|verdict| verdict.outcome == Outcome::Load);
     verdicts.sort_by(|a, b| b.score.total_cmp(&a.score));
     // Only slugs: a description from a cloned repository is not to be put in the model's ear.
@@ -166,7 +166,7 @@ pub fn suggest(context: &Context, prompt: &str) -> Result<Option<String>> {
     mentioned.retain(|_, time| (0..COOLDOWN_SECONDS).contains(&now.saturating_sub(*time)));
     skills.retain(|skill| !mentioned.contains_key(*skill));
     if skills.len() > 1 {
-        let known = context.ledger().experience(&context.cache).skills;
+        let known = context.event_log().experience(&context.cache).skills;
         skills.sort_by_key(|skill| {
             known
                 .get(&Kind::Skill.id(skill))

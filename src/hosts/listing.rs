@@ -17,7 +17,7 @@ pub struct Format {
     names_count: bool,
 }
 
-pub struct Item<'a> {
+pub struct ListingItem<'a> {
     pub kind: Kind,
     pub name: String,
     /// None if it is listed by name only.
@@ -27,7 +27,7 @@ pub struct Item<'a> {
 
 /// Tokens are characters divided by four.
 #[derive(Clone, Default, Serialize)]
-pub struct Bill {
+pub struct ListingCost {
     pub skills: usize,
     pub agents: usize,
     /// Of the skills' entries, within the host's budget.
@@ -50,7 +50,7 @@ impl Format {
     }
 
     /// The characters of an entry by name only, and in full.
-    pub fn sizes(&self, item: &Item<'_>) -> (usize, usize) {
+    pub fn sizes(&self, item: &ListingItem<'_>) -> (usize, usize) {
         let (name, description) = (
             item.name.chars().count(),
             item.description.map(|words| words.chars().count()),
@@ -83,7 +83,7 @@ impl Format {
         }
     }
 
-    pub fn bill(&self, items: &[Item<'_>]) -> Bill {
+    pub fn bill(&self, items: &[ListingItem<'_>]) -> ListingCost {
         let of_kind = |kind: Kind| {
             items
                 .iter()
@@ -97,10 +97,10 @@ impl Format {
         let mut room = self.budget.map_or(usize::MAX, |budget| {
             budget.saturating_sub(if self.names_count { names } else { 0 })
         });
-        let mut bill = Bill {
+        let mut bill = ListingCost {
             skills: of_kind(Kind::Skill).count(),
             agents: of_kind(Kind::Agent).count(),
-            ..Bill::default()
+            ..ListingCost::default()
         };
         for (named, whole) in of_kind(Kind::Skill) {
             let left = room.checked_sub(if self.names_count {
@@ -113,7 +113,7 @@ impl Format {
             room = left.unwrap_or(room);
         }
         let whole: usize = of_kind(Kind::Skill).map(|size| size.1).sum();
-        Bill {
+        ListingCost {
             tokens: (bill.skill_characters + agents).div_ceil(4),
             whole_tokens: (whole + agents).div_ceil(4),
             ..bill

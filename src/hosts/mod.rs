@@ -2,7 +2,7 @@
 
 pub mod convert;
 pub mod listing;
-pub mod mandates;
+pub mod instruction_lines;
 pub mod plugins;
 pub mod servers;
 pub mod setup;

@@ -16,7 +16,7 @@ const SHORT_HASH: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+pub enum GateVerdict {
     Blocked,
     Asks,
     /// It asks, and a person has answered for this very content.
@@ -27,7 +27,7 @@ pub enum Verdict {
 
 #[derive(Serialize)]
 pub struct Gate {
-    pub verdict: Verdict,
+    pub verdict: GateVerdict,
     pub hash: String,
     pub findings: Vec<Concern>,
 }
@@ -53,10 +53,10 @@ impl Gate {
         findings.extend(more);
         findings.sort();
         let verdict = match findings.first().map(|gravest| gravest.level) {
-            Some(Level::Block) => Verdict::Blocked,
-            Some(Level::Ask) if approved.contains(&hash) => Verdict::Approved,
-            Some(Level::Ask) => Verdict::Asks,
-            _ => Verdict::NoObjection,
+            Some(Level::Block) => GateVerdict::Blocked,
+            Some(Level::Ask) if approved.contains(&hash) => GateVerdict::Approved,
+            Some(Level::Ask) => GateVerdict::Asks,
+            _ => GateVerdict::NoObjection,
         };
         Self {
             verdict,
@@ -71,7 +71,7 @@ impl Gate {
 
     pub fn refuse_if_blocked(&self) -> Result<()> {
         ensure!(
-            self.verdict != Verdict::Blocked,
+            self.verdict != GateVerdict::Blocked,
             "the gate blocks it, so nothing was changed:{}",
             self.list(Level::Block)
         );
@@ -84,7 +84,7 @@ impl Gate {
             .approve
             .iter()
             .any(|given| given.len() >= SHORT_HASH && self.hash.starts_with(&given.to_lowercase()));
-        self.verdict == Verdict::Asks && !is_answered
+        self.verdict == GateVerdict::Asks && !is_answered
     }
 
     /// For a caller who cannot ask. `command` is what a person would run.

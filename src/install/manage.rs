@@ -171,9 +171,9 @@ pub fn skill_provenance(context: &Context, request: &Named) -> Result<Value> {
     let library = catalog::library(context);
     let skill = find_skill(&library, &request.name)?;
     let plugin = skill
-        .seat
+        .installation
         .as_ref()
-        .and_then(|seat| seat.root.plugin.as_ref())
+        .and_then(|installation| installation.root.plugin.as_ref())
         .map(|plugin| format!("{}@{}", plugin.name, plugin.marketplace));
     let unrecorded = || json!({"id": skill.id, "path": skill.path(), "installer": plugin.as_ref().map(|_| "plugin"), "source": plugin, "hash": skill.sha256});
     let mut provenance =

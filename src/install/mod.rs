@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-pub use self::gate::{Answers, Gate, Verdict};
+pub use self::gate::{Answers, Gate, GateVerdict};
 pub use self::manage::Named;
 pub use self::offer::{Offer, Standing};
 pub use self::places::Placement;
@@ -28,7 +28,7 @@ use crate::catalog::curate::log;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
-use crate::records::changes::{Change, Entry, Plan, Purpose, Record, RecordFile};
+use crate::records::changes::{Change, RecordedEdit, Plan, Purpose, Record, RecordFile};
 use crate::records::installs::{Install, Installs};
 use crate::source::origin::Origin;
 use crate::source::package::Package;
@@ -130,7 +130,7 @@ pub fn install(context: &Context, offer: &Offer) -> Result<Done> {
     installs.installs.push(install.clone());
     installs
         .approved
-        .extend((offer.gate.verdict == Verdict::Asks).then(|| offer.gate.hash.clone()));
+        .extend((offer.gate.verdict == GateVerdict::Asks).then(|| offer.gate.hash.clone()));
     installs.save(&data)?;
     let backup = context.backup_place(&offer.id)?;
     let swapped = if is_file && !is_in_place {
@@ -192,7 +192,7 @@ fn edits_of(context: &Context, install: &Install) -> Result<Vec<String>> {
         )
     });
     let record = file.map_or(Ok(Record::default()), |file| file.load())?;
-    let written: Vec<Entry> = record
+    let written: Vec<RecordedEdit> = record
         .entries
         .iter()
         .filter(|entry| is_for(entry, &install.id))
@@ -240,11 +240,11 @@ pub fn remove(context: &Context, install: &Install) -> Result<Done> {
     })
 }
 
-fn is_for(entry: &Entry, id: &str) -> bool {
+fn is_for(entry: &RecordedEdit, id: &str) -> bool {
     entry.purpose == Purpose::Add && entry.helpers == [id]
 }
 
 /// Makes `wanted` the only links, copies and config entries of one helper.
-fn plan_of(record: &Record, id: &str, wanted: &[Entry]) -> Result<Plan> {
+fn plan_of(record: &Record, id: &str, wanted: &[RecordedEdit]) -> Result<Plan> {
     Plan::new(record, |entry| is_for(entry, id), wanted)
 }

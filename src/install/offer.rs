@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::helper::{Kind, learned};
 use crate::hosts::{self, Host};
 use crate::records::changes::step::Step;
-use crate::records::changes::{Change, Entry, Purpose};
+use crate::records::changes::{Change, RecordedEdit, Purpose};
 use crate::records::installs::Install;
 use crate::source::origin::Origin;
 use crate::source::package::Package;
@@ -60,7 +60,7 @@ pub struct Offer {
     #[serde(skip)]
     pub replaces: Option<String>,
     #[serde(skip)]
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RecordedEdit>,
 }
 
 impl Offer {
@@ -120,14 +120,14 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
         library
             .helpers
             .iter()
-            .filter(|helper| helper.kind == candidate.kind && helper.seat.is_some())
+            .filter(|helper| helper.kind == candidate.kind && helper.installation.is_some())
     };
     let twin = installed()
         .filter(|_| own.is_none())
         .find(|helper| is_twin(helper, &candidate, placement));
     let existing = own
         .map(|own| own.path.clone())
-        .or(twin.and_then(|twin| Some(twin.seat.as_ref()?.path.clone())));
+        .or(twin.and_then(|twin| Some(twin.installation.as_ref()?.path.clone())));
     let mut layout = lay_out(
         context,
         &candidate,
@@ -227,7 +227,7 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
             format!("has the name of the helper in {path}"),
         )
     });
-    let entry = |(host, edit, effect): (Host, _, &str)| Entry {
+    let entry = |(host, edit, effect): (Host, _, &str)| RecordedEdit {
         purpose: Purpose::Add,
         host: Some(host),
         helpers: vec![id.clone()],
@@ -235,7 +235,7 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
         reason: format!("For {}", text::label(&host)),
         edit,
     };
-    let entries: Vec<Entry> = layout.edits.into_iter().map(entry).collect();
+    let entries: Vec<RecordedEdit> = layout.edits.into_iter().map(entry).collect();
     let plan = plan_of(
         &record_of(context, project.as_deref())?.load()?,
         &id,
@@ -295,13 +295,13 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
 
 /// Whether a host already has the very same helper, put there by someone else.
 fn is_twin(helper: &Helper, candidate: &Candidate, placement: &Placement) -> bool {
-    let Some(seat) = &helper.seat else {
+    let Some(installation) = &helper.installation else {
         return false;
     };
-    let hosts = seat.hosts();
+    let hosts = installation.hosts();
     let is_in_reach = !hosts.is_empty()
         && placement.host.iter().all(|host| hosts.contains(host))
-        && !(placement.user && seat.root.scope == inventory::Scope::Project);
+        && !(placement.user && installation.root.scope == inventory::Scope::Project);
     is_in_reach
         && match &candidate.launch {
             Some(_) => {
@@ -311,7 +311,7 @@ fn is_twin(helper: &Helper, candidate: &Candidate, placement: &Placement) -> boo
             }
             None => {
                 text::slug(&helper.name) == candidate.slug
-                    && Package::read(&seat.path).is_ok_and(|own| {
+                    && Package::read(&installation.path).is_ok_and(|own| {
                         own.digests()
                             .into_values()
                             .eq(candidate.package.digests().into_values())

@@ -176,24 +176,24 @@ pub fn own_install(context: &Context, name: &str, only_users: bool) -> Result<In
 }
 
 fn foreign(helper: &Helper, locks: &Locks) -> Option<Foreign> {
-    let seat = helper
-        .seat
+    let installation = helper
+        .installation
         .as_ref()
-        .filter(|seat| helper.kind == Kind::Skill && seat.root.plugin.is_none())?;
-    let noted = || Foreign::of_skill(&disk::read_head(&seat.path, 8192).ok()?);
+        .filter(|installation| helper.kind == Kind::Skill && installation.root.plugin.is_none())?;
+    let noted = || Foreign::of_skill(&disk::read_head(&installation.path, 8192).ok()?);
     locks
-        .get(&text::slug(&helper.name), &seat.path)
+        .get(&text::slug(&helper.name), &installation.path)
         .cloned()
         .or_else(noted)
 }
 
 /// None if no installer has a record of it.
 pub fn provenance(context: &Context, helper: &Helper) -> Result<Option<Provenance>> {
-    let (Some(seat), installs) = (&helper.seat, context.installs()?) else {
+    let (Some(installation), installs) = (&helper.installation, context.installs()?) else {
         return Ok(None);
     };
     let is_it = |install: &&Install| {
-        seat.ways().any(|(_, path)| path == install.path)
+        installation.paths().any(|(_, path)| path == install.path)
             && (helper.kind != Kind::Mcp || install.id == helper.id)
     };
     match installs.visible(&context.repo).into_iter().find(is_it) {
@@ -204,7 +204,7 @@ pub fn provenance(context: &Context, helper: &Helper) -> Result<Option<Provenanc
                 &Locks::read(&context.env, &context.repo, &mut Vec::new()),
             );
             Ok(foreign
-                .map(|foreign| Provenance::of_foreign(&helper.id, seat.path.clone(), &foreign)))
+                .map(|foreign| Provenance::of_foreign(&helper.id, installation.path.clone(), &foreign)))
         }
     }
 }
@@ -242,13 +242,13 @@ pub fn outdated(context: &Context, is_offline: bool) -> Result<Listing<Provenanc
             offer.map(|offer| Ok(offer?.standing == Standing::Present)),
         );
     }
-    for (helper, seat) in library
+    for (helper, installation) in library
         .helpers
         .iter()
-        .filter_map(|helper| Some((helper, helper.seat.as_ref()?)))
+        .filter_map(|helper| Some((helper, helper.installation.as_ref()?)))
     {
         let is_own = || {
-            seat.ways()
+            installation.paths()
                 .any(|(_, path)| own.iter().any(|install| install.path == path))
         };
         let Some(foreign) = foreign(helper, &locks).filter(|_| !is_own()) else {
@@ -260,10 +260,10 @@ pub fn outdated(context: &Context, is_offline: bool) -> Result<Listing<Provenanc
         let can_check =
             !is_offline && foreign.origin.via != Via::Written && !foreign.hash.is_empty();
         judge(
-            Provenance::of_foreign(&helper.id, seat.path.clone(), &foreign),
+            Provenance::of_foreign(&helper.id, installation.path.clone(), &foreign),
             can_check.then(|| {
                 ensure!(
-                    !seat.path.starts_with(&context.repo)
+                    !installation.path.starts_with(&context.repo)
                         || context.restricted_fetcher().is_customary(&foreign.origin),
                     "the repository names a host that is not under `manage.allowed_urls`"
                 );

@@ -16,7 +16,7 @@ use crate::support::stored::check_schema;
 use crate::support::{disk, text};
 
 #[derive(Default, Serialize)]
-pub struct Review {
+pub struct CheckReport {
     pub errors: Vec<Remark>,
     pub warnings: Vec<Remark>,
     /// Whether `kitroute lock` would settle any of them.
@@ -42,11 +42,11 @@ fn remark(kind: &'static str, message: String, path: &str) -> Remark {
     }
 }
 
-pub fn check(context: &Context, is_strict: bool) -> Result<Review> {
+pub fn check(context: &Context, is_strict: bool) -> Result<CheckReport> {
     let context = &impersonal(context)?;
     let survey = committed_survey(context);
     let warnings = context.findings();
-    let mut review = Review::default();
+    let mut review = CheckReport::default();
     match read(&context.repo.join(FILE))? {
         Some(old) => compare(
             &old,
@@ -150,7 +150,7 @@ fn pairs<'a, T>(
         .map(|id| (id, old.get(id), new.get(id)))
 }
 
-fn compare(old: &Lock, new: &Lock, survey: &Survey, is_strict: bool, review: &mut Review) {
+fn compare(old: &Lock, new: &Lock, survey: &Survey, is_strict: bool, review: &mut CheckReport) {
     let is_upgraded = (&old.kitroute, &old.catalog) != (&new.kitroute, &new.catalog);
     let mut report =
         |remark: Remark, is_repositorys: bool| match is_strict || !is_upgraded || is_repositorys {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::helper::Kind;
-use crate::resolve::{self, Case, Outcome, Signal, Verdict};
+use crate::resolve::{self, Inputs, Outcome, Signal, Verdict};
 use crate::scan::{Detection, Evidence};
 use crate::search::{self, By};
 use crate::support::finding::Finding;
@@ -75,7 +75,7 @@ pub fn why(context: &Context, name: &str, task: Option<&str>) -> Result<Explanat
                 .unknown(name, technologies.all().iter().map(|rule| rule.id.as_str()))
         );
     }
-    let verdicts = resolve::decide(Case::new(&context.settings, &survey), &hits);
+    let verdicts = resolve::decide(Inputs::new(&context.settings, &survey), &hits);
     Ok(Explanation {
         helpers: meant
             .into_iter()

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::library::Helper;
 use crate::catalog::{self, Survey, Wikis};
 use crate::context::{Context, Locations};
-use crate::resolve::{self, Case, Outcome};
+use crate::resolve::{self, Inputs, Outcome};
 use crate::scan::{self, Detection, EvidenceKind};
 use crate::support::env::Env;
 use crate::support::{disk, text};
@@ -91,8 +91,8 @@ pub fn committed_survey(context: &Context) -> Survey {
     let library = catalog::library_of(&Wikis::open(context), |item| {
         !item.card.is_own_server()
             && item
-                .seat
-                .ways()
+                .installation
+                .paths()
                 .any(|(_, path)| is_committed(context, path))
     });
     Survey {
@@ -125,8 +125,8 @@ fn is_committed(context: &Context, path: &Path) -> bool {
 }
 
 pub fn decide_lock(context: &Context, survey: &Survey) -> Lock {
-    let verdicts = resolve::decide(Case::new(&context.settings, survey), &[]);
-    let is_committed = |helper: &Helper| helper.seat.is_some();
+    let verdicts = resolve::decide(Inputs::new(&context.settings, survey), &[]);
+    let is_committed = |helper: &Helper| helper.installation.is_some();
     let helpers = verdicts
         .iter()
         .filter(|verdict| is_committed(verdict.helper));

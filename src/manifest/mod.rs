@@ -8,7 +8,7 @@ pub mod recommend;
 use serde::Serialize;
 
 use crate::helper::Kind;
-use crate::resolve::{Case, Outcome, Signal, Verdict};
+use crate::resolve::{Inputs, Outcome, Signal, Verdict};
 use crate::support::finding::Finding;
 
 #[derive(Serialize)]
@@ -17,10 +17,10 @@ pub struct Manifest {
     pub generated_at: String,
     pub repo_path: String,
     pub profile_hash: String,
-    pub load: Vec<Entry>,
-    pub unload: Vec<Entry>,
-    pub suggestions: Vec<Entry>,
-    pub withheld: Vec<Entry>,
+    pub load: Vec<ManifestEntry>,
+    pub unload: Vec<ManifestEntry>,
+    pub suggestions: Vec<ManifestEntry>,
+    pub withheld: Vec<ManifestEntry>,
     pub gaps: Vec<Gap>,
     /// How many installed helpers are in neither `load` nor `unload`.
     pub standby: usize,
@@ -28,7 +28,7 @@ pub struct Manifest {
 }
 
 #[derive(Serialize)]
-pub struct Entry {
+pub struct ManifestEntry {
     pub id: String,
     pub name: String,
     #[serde(rename = "type")]
@@ -58,7 +58,7 @@ pub struct Gap {
 impl Manifest {
     pub fn new(
         verdicts: &[Verdict<'_>],
-        case: Case<'_>,
+        inputs: Inputs<'_>,
         generated_at: String,
         warnings: Vec<Finding>,
     ) -> Self {
@@ -82,7 +82,7 @@ impl Manifest {
                     .then(b.score.total_cmp(&a.score))
                     .then(a.helper.id.cmp(&b.helper.id))
             });
-            list.into_iter().map(Entry::new)
+            list.into_iter().map(ManifestEntry::new)
         };
         let (load, unload): (Vec<_>, Vec<_>) = (
             ranked(Outcome::Load).collect(),
@@ -94,22 +94,22 @@ impl Manifest {
         Self {
             schema: 1,
             generated_at,
-            repo_path: case.profile.repo_path.clone(),
-            profile_hash: case.profile.profile_hash.clone(),
+            repo_path: inputs.profile.repo_path.clone(),
+            profile_hash: inputs.profile.profile_hash.clone(),
             standby: installed.count() - load.len() - unload.len(),
             load,
             unload,
             suggestions: ranked(Outcome::Suggested).collect(),
             withheld: ranked(Outcome::Withheld)
-                .take(case.config.withheld.max)
+                .take(inputs.config.withheld.max)
                 .collect(),
-            gaps: gaps(verdicts, case),
+            gaps: gaps(verdicts, inputs),
             warnings,
         }
     }
 }
 
-impl Entry {
+impl ManifestEntry {
     fn new(verdict: &Verdict<'_>) -> Self {
         let helper = verdict.helper;
         let is_chosen = matches!(verdict.outcome, Outcome::Load | Outcome::Suggested);
@@ -133,8 +133,8 @@ impl Entry {
 }
 
 /// A technology whose helpers only missed a place is covered.
-fn gaps(verdicts: &[Verdict<'_>], case: Case<'_>) -> Vec<Gap> {
-    let primaries = case
+fn gaps(verdicts: &[Verdict<'_>], inputs: Inputs<'_>) -> Vec<Gap> {
+    let primaries = inputs
         .profile
         .technologies
         .iter()

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Entry, Manifest};
+use super::{ManifestEntry, Manifest};
 use crate::context::Context;
-use crate::resolve::{self, Case};
+use crate::resolve::{self, Inputs};
 use crate::scan::{self, Profile};
 use crate::search::{self, By};
 use crate::support::text;
@@ -22,10 +22,10 @@ pub fn scan(context: &Context) -> Profile {
 pub fn recommend(context: &Context, task: Option<&str>) -> Result<(Profile, Manifest)> {
     let mut survey = catalog::survey(context);
     let hits = search::hits(context, &mut survey, task, By::Words)?;
-    let case = Case::new(&context.settings, &survey);
+    let inputs = Inputs::new(&context.settings, &survey);
     let manifest = Manifest::new(
-        &resolve::decide(case, &hits),
-        case,
+        &resolve::decide(inputs, &hits),
+        inputs,
         context.env.now().to_string(),
         context.findings(),
     );
@@ -36,7 +36,7 @@ pub fn recommend(context: &Context, task: Option<&str>) -> Result<(Profile, Mani
 /// The manifest for a model: without signals and paths, and with long lists cut.
 pub fn digest(context: &Context, task: Option<&str>) -> Result<Value> {
     let (profile, manifest) = recommend(context, task)?;
-    let brief = |entries: &[Entry]| -> Vec<Value> {
+    let brief = |entries: &[ManifestEntry]| -> Vec<Value> {
         let brief = entries.iter().take(DIGEST_ENTRIES).map(|entry| {
             let mut brief = json!({"id": entry.id, "reason": text::shorten(&entry.reason, 160)});
             entry

@@ -25,7 +25,7 @@ pub enum Contents {
 }
 
 /// A skill as the Skills extension lists it.
-pub struct Entry {
+pub struct SkillEntry {
     pub uri: String,
     pub frontmatter: serde_json::Value,
     /// Each file's address, SHA-256 and size.
@@ -52,11 +52,11 @@ pub fn addresses(context: &Context, cursor: Option<&str>) -> Page<(String, Strin
     )
 }
 
-pub fn entries(context: &Context, cursor: Option<&str>) -> Page<Entry> {
+pub fn entries(context: &Context, cursor: Option<&str>) -> Page<SkillEntry> {
     page(&catalog::library(context), cursor, ENTRIES_A_PAGE, entry_of)
 }
 
-pub fn entry(context: &Context, uri: &str) -> Option<Entry> {
+pub fn entry(context: &Context, uri: &str) -> Option<SkillEntry> {
     let library = catalog::library(context);
     locate(&library, uri)
         .filter(|(_, file)| file == MAIN_FILE)
@@ -81,7 +81,7 @@ pub fn resource(context: &Context, uri: &str) -> Result<Option<Contents>> {
     }
     let library = catalog::library(context);
     let path = locate(&library, uri)
-        .and_then(|(skill, file)| Bundle::of(skill.seat.as_ref()?).files.remove(&file));
+        .and_then(|(skill, file)| Bundle::of(skill.installation.as_ref()?).files.remove(&file));
     let Some(path) = path else { return Ok(None) };
     // Byte for byte, since clients check digests.
     Ok(Some(
@@ -124,10 +124,10 @@ fn locate<'a>(library: &'a Library, uri: &str) -> Option<(&'a Helper, String)> {
 }
 
 /// None for a skill that the specification would refuse. Such a one is still served by the tools.
-fn entry_of(skill: &Helper) -> Option<Entry> {
-    let seat = skill.seat.as_ref()?;
+fn entry_of(skill: &Helper) -> Option<SkillEntry> {
+    let installation = skill.installation.as_ref()?;
     let keys = frontmatter::strict(
-        &String::from_utf8(disk::read_bytes(&seat.path, disk::MAX_FILE_BYTES).ok()?).ok()?,
+        &String::from_utf8(disk::read_bytes(&installation.path, disk::MAX_FILE_BYTES).ok()?).ok()?,
     )?;
     let frontmatter = keys.to_json();
     let (name, description) = (
@@ -140,7 +140,7 @@ fn entry_of(skill: &Helper) -> Option<Entry> {
         && is_within(name, 64)
         && folder(skill.handle()).rsplit('/').next() == Some(name)
         && is_within(description, 1024);
-    let bundle = Some(Bundle::of(seat)).filter(|bundle| is_valid && !bundle.is_partial)?;
+    let bundle = Some(Bundle::of(installation)).filter(|bundle| is_valid && !bundle.is_partial)?;
     let files = bundle.files.iter().map(|(file, path)| {
         let bytes = disk::read_bytes(path, MAX_RESOURCE_BYTES).ok()?;
         Some((
@@ -149,7 +149,7 @@ fn entry_of(skill: &Helper) -> Option<Entry> {
             bytes.len() as u64,
         ))
     });
-    Some(Entry {
+    Some(SkillEntry {
         uri: address(skill.handle(), MAIN_FILE),
         files: files.collect::<Option<_>>()?,
         frontmatter,

@@ -5,7 +5,7 @@ use crate::helper::Kind;
 
 /// Whether there is a text of it to serve.
 pub fn is_servable(helper: &Helper) -> bool {
-    helper.kind == Kind::Skill && helper.seat.is_some()
+    helper.kind == Kind::Skill && helper.installation.is_some()
 }
 
 /// Whether a skill may be handed out at all. One that is merely deprecated may still be asked for by name.

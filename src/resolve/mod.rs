@@ -31,7 +31,7 @@ use crate::technology::needs::Breadth;
 
 /// All that a decision depends on.
 #[derive(Clone, Copy)]
-pub struct Case<'a> {
+pub struct Inputs<'a> {
     pub profile: &'a Profile,
     pub library: &'a Library,
     pub technologies: &'a Technologies,
@@ -80,24 +80,24 @@ impl Verdict<'_> {
 }
 
 /// In the order of the library's helpers. `hits` are the matches of a task, if there is one.
-pub fn decide<'a>(case: Case<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
-    let mut verdicts: Vec<Verdict<'_>> = case
+pub fn decide<'a>(inputs: Inputs<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
+    let mut verdicts: Vec<Verdict<'_>> = inputs
         .library
         .helpers
         .iter()
-        .map(|helper| admit(helper, case))
+        .map(|helper| admit(helper, inputs))
         .collect();
     for hit in hits.iter().filter(|hit| hit.is_strong) {
         verdicts[hit.slot].admit_for_task(hit);
     }
     verdicts
         .iter_mut()
-        .for_each(|verdict| signals::add_own(verdict, case));
+        .for_each(|verdict| signals::add_own(verdict, inputs));
     hits.iter()
-        .for_each(|hit| signals::add_task(&mut verdicts[hit.slot], hit, case));
+        .for_each(|hit| signals::add_task(&mut verdicts[hit.slot], hit, inputs));
     let graph = Neighbourhood::new(&verdicts);
-    signals::add_relational(&mut verdicts, &graph, case);
-    select::fill(&mut verdicts, &graph, case);
+    signals::add_relational(&mut verdicts, &graph, inputs);
+    select::fill(&mut verdicts, &graph, inputs);
     verdicts
 }
 
@@ -122,7 +122,7 @@ pub fn is_pinned(helper: &Helper) -> bool {
 }
 
 /// The gates that a helper passes or fails by itself, before any score.
-fn admit<'a>(helper: &'a Helper, case: Case<'a>) -> Verdict<'a> {
+fn admit<'a>(helper: &'a Helper, inputs: Inputs<'a>) -> Verdict<'a> {
     use Outcome::{Load, NotSuggested, Standby, Suggested, Unload, Withheld};
     let either = |installed, listed| {
         if helper.is_installed() {
@@ -132,7 +132,7 @@ fn admit<'a>(helper: &'a Helper, case: Case<'a>) -> Verdict<'a> {
         }
     };
     let (chosen, passed_over) = (either(Load, Suggested), either(Standby, NotSuggested));
-    let fit = fit::assess(&helper.needs, case.profile, case.technologies);
+    let fit = fit::assess(&helper.needs, inputs.profile, inputs.technologies);
     let serves = fit.serves().to_vec();
     let page = helper.page();
 
@@ -197,7 +197,7 @@ fn admit<'a>(helper: &'a Helper, case: Case<'a>) -> Verdict<'a> {
     }
 }
 
-impl<'a> Case<'a> {
+impl<'a> Inputs<'a> {
     pub fn new(settings: &'a Settings, survey: &'a Survey) -> Self {
         Self {
             profile: &survey.profile,

@@ -1,6 +1,6 @@
 //! The one ranker: how well each helper serves a task in this repository, and whether well enough.
 
-use super::Case;
+use super::Inputs;
 use super::matches::{AFFINITY, Matches, RELATED, Tally, Weighed};
 use super::stance::Stance;
 use super::task::{Emphasis, Task};
@@ -85,18 +85,18 @@ impl Hit {
 pub trait Field {
     fn name(&self, slot: usize) -> &str;
     /// The share by which feedback raises or lowers its score.
-    fn lean(&self, slot: usize) -> f64;
+    fn feedback_bias(&self, slot: usize) -> f64;
     /// Asked only about helpers that match.
     fn stance(&self, slot: usize, task: &Task<'_>) -> Stance;
 }
 
-impl Field for Case<'_> {
+impl Field for Inputs<'_> {
     fn name(&self, slot: usize) -> &str {
         &self.library.helpers[slot].name
     }
 
-    fn lean(&self, slot: usize) -> f64 {
-        (2.0 * self.config.weights.feedback * self.library.helpers[slot].track.lean).max(-0.9)
+    fn feedback_bias(&self, slot: usize) -> f64 {
+        (2.0 * self.config.weights.feedback * self.library.helpers[slot].track.feedback_bias).max(-0.9)
     }
 
     fn stance(&self, slot: usize, task: &Task<'_>) -> Stance {
@@ -175,12 +175,12 @@ pub fn rank(matches: &Matches<'_>, field: &impl Field, min_score: f64, limit: us
     };
     // Feedback reorders the strong matches. It neither makes one nor unmakes one.
     for candidate in &mut candidates {
-        let lean = field.lean(candidate.slot);
-        candidate.is_judged = lean != 0.0
+        let feedback_bias = field.feedback_bias(candidate.slot);
+        candidate.is_judged = feedback_bias != 0.0
             && is_eligible(candidate)
             && absolute(candidate, candidate.score) >= min_score;
         candidate.score *= if candidate.is_judged {
-            1.0 + lean as f32
+            1.0 + feedback_bias as f32
         } else {
             1.0
         };

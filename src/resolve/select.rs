@@ -1,7 +1,7 @@
 //! Gives out the places in `load` and `suggestions`, and tells every other contender why it got none.
 
 use super::graph::{Edge, Neighbourhood};
-use super::{Case, Outcome, Verdict, is_pinned};
+use super::{Inputs, Outcome, Verdict, is_pinned};
 use crate::helper::Kind;
 use crate::support::text;
 use crate::technology::needs::Breadth;
@@ -12,7 +12,7 @@ const CROWDING: f64 = 0.75;
 /// The likeness from which two descriptions are of one helper, copied.
 const COPIED: f64 = 0.85;
 
-pub fn fill(verdicts: &mut [Verdict<'_>], graph: &Neighbourhood<'_>, case: Case<'_>) {
+pub fn fill(verdicts: &mut [Verdict<'_>], graph: &Neighbourhood<'_>, inputs: Inputs<'_>) {
     let mut chosen: Vec<usize> = Vec::new();
     for list in [Outcome::Load, Outcome::Suggested] {
         let mut waiting: Vec<usize> = (0..verdicts.len())
@@ -25,7 +25,7 @@ pub fn fill(verdicts: &mut [Verdict<'_>], graph: &Neighbourhood<'_>, case: Case<
                 chosen: &chosen,
                 list,
                 graph,
-                case,
+                inputs,
             };
             // An objection never lapses as more are chosen, so whoever has one is done.
             waiting.retain(|&index| {
@@ -56,7 +56,7 @@ struct Field<'f, 'a> {
     /// The list being filled.
     list: Outcome,
     graph: &'f Neighbourhood<'a>,
-    case: Case<'f>,
+    inputs: Inputs<'f>,
 }
 
 impl<'a> Field<'_, 'a> {
@@ -110,9 +110,9 @@ impl<'a> Field<'_, 'a> {
         }
         if let Some(winner) = verdict
             .helper
-            .seat
+            .installation
             .as_ref()
-            .and_then(|seat| seat.shadowed_by.as_ref())
+            .and_then(|installation| installation.shadowed_by.as_ref())
         {
             let is_taken = |other: &Verdict<'_>| other.helper.id == *winner && other.is_contender;
             if self.verdicts.iter().any(is_taken) {
@@ -133,7 +133,7 @@ impl<'a> Field<'_, 'a> {
     }
 
     fn past_load_limits(&self, verdict: &Verdict<'_>) -> Option<String> {
-        let (limits, helper) = (&self.case.config.load, verdict.helper);
+        let (limits, helper) = (&self.inputs.config.load, verdict.helper);
         let (of_kind, key) = match helper.kind {
             Kind::Agent => (limits.max_agents, "max_agents"),
             Kind::Mcp => (limits.max_servers, "max_servers"),
@@ -174,7 +174,7 @@ impl<'a> Field<'_, 'a> {
     }
 
     fn past_suggestion_limits(&self, verdict: &Verdict<'_>) -> Option<String> {
-        let (limits, helper) = (&self.case.config.suggestions, verdict.helper);
+        let (limits, helper) = (&self.inputs.config.suggestions, verdict.helper);
         if helper.quality() < limits.min_quality {
             return Some(format!(
                 "Its quality of {} is under {} (suggestions.min_quality)",

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::graph::{Edge, Neighbourhood};
-use super::{Case, Hit, Outcome, Verdict, is_pinned};
+use super::{Inputs, Hit, Outcome, Verdict, is_pinned};
 use crate::helper::Kind;
 use crate::support::number::rounded;
 use crate::support::text;
@@ -65,15 +65,15 @@ impl Verdict<'_> {
 }
 
 /// The signals that rest on the helper and the profile alone.
-pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
+pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
     if verdict.serves.is_empty() && !verdict.is_contender {
-        let lean = case.config.weights.feedback * verdict.helper.track.lean;
-        verdict.add(FEEDBACK, lean, || {
+        let feedback_bias = inputs.config.weights.feedback * verdict.helper.track.feedback_bias;
+        verdict.add(FEEDBACK, feedback_bias, || {
             "counts when it matches a task".to_owned()
         });
         return;
     }
-    let (weights, helper) = (&case.config.weights, verdict.helper);
+    let (weights, helper) = (&inputs.config.weights, verdict.helper);
     let fields = &helper.page().fields;
     if is_pinned(helper) && verdict.is_contender {
         verdict.add("always_load", 1.0, || "pinned by its page".to_owned());
@@ -101,7 +101,7 @@ pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
         );
 
         let tagged = helper.tags.iter().filter_map(|tag| {
-            case.profile
+            inputs.profile
                 .technologies
                 .iter()
                 .find(|found| found.id == *tag || found.name.eq_ignore_ascii_case(tag))
@@ -123,7 +123,7 @@ pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
         .as_deref()
         .and_then(|category| category.split('/').next())
     {
-        let mut primaries = case
+        let mut primaries = inputs
             .profile
             .technologies
             .iter()
@@ -157,7 +157,7 @@ pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
     );
     verdict.add(
         FEEDBACK,
-        weights.feedback * helper.track.lean,
+        weights.feedback * helper.track.feedback_bias,
         || match helper.track.judgements {
             1 => "1 outcome or rating".to_owned(),
             many => format!("{many} outcomes and ratings"),
@@ -186,17 +186,17 @@ pub fn add_own(verdict: &mut Verdict<'_>, case: Case<'_>) {
     });
 }
 
-pub fn add_task(verdict: &mut Verdict<'_>, hit: &Hit, case: Case<'_>) {
+pub fn add_task(verdict: &mut Verdict<'_>, hit: &Hit, inputs: Inputs<'_>) {
     if verdict.is_contender {
-        verdict.add("task", case.config.weights.task * hit.score, || {
+        verdict.add("task", inputs.config.weights.task * hit.score, || {
             hit.matched.join(", ")
         });
     }
 }
 
 /// The signals that one contender gets from the others. They reorder contenders, and never make one.
-pub fn add_relational(verdicts: &mut [Verdict<'_>], graph: &Neighbourhood<'_>, case: Case<'_>) {
-    let weights = &case.config.weights;
+pub fn add_relational(verdicts: &mut [Verdict<'_>], graph: &Neighbourhood<'_>, inputs: Inputs<'_>) {
+    let weights = &inputs.config.weights;
     let helpers: Vec<_> = verdicts.iter().map(|verdict| verdict.helper).collect();
     let contenders: Vec<usize> = (0..verdicts.len())
         .filter(|&index| verdicts[index].is_contender)

@@ -35,7 +35,7 @@ impl Stance {
     ) -> Self {
         if helper.kind == Kind::Harness
             || ban(helper).is_some()
-            || helper.seat.as_ref().is_some_and(|seat| seat.is_replaced)
+            || helper.installation.as_ref().is_some_and(|installation| installation.is_replaced)
         {
             return Self::Excluded;
         }

@@ -152,9 +152,9 @@ fn skills_named(library: &Library, name: &str) -> Result<Vec<usize>> {
         helper.id == id
             || helper.name.eq_ignore_ascii_case(name)
             || helper
-                .seat
+                .installation
                 .iter()
-                .any(|seat| inventory::name_on_disk(&seat.path) == name)
+                .any(|installation| inventory::name_on_disk(&installation.path) == name)
     };
     let named: Vec<usize> = skills()
         .filter(|(_, helper)| is_named(helper))

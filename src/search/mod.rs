@@ -13,7 +13,7 @@ use crate::catalog::{self, Survey, embeddings, wiki};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::resolve::eligibility::is_servable;
-use crate::resolve::{self, Case, Hit, Matches, SERVED, Task};
+use crate::resolve::{self, Inputs, Hit, Matches, SERVED, Task};
 use crate::support::finding::{Code, Finding};
 
 /// A model would read only the start of a longer task, which has words enough to go by.
@@ -157,7 +157,7 @@ pub fn rank(
     matches.blend(&cosines, context.settings.config.embeddings.weight as f32);
     Ok(resolve::rank(
         &matches,
-        &Case::new(&context.settings, survey),
+        &Inputs::new(&context.settings, survey),
         context.settings.config.search.min_score,
         usize::MAX,
     ))

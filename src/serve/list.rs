@@ -39,7 +39,7 @@ enum Detail {
 }
 
 fn root(skill: &Helper) -> &str {
-    skill.seat.as_ref().map_or("", |seat| &seat.root.label)
+    skill.installation.as_ref().map_or("", |installation| &installation.root.label)
 }
 
 pub fn list_skills(context: &Context, request: &ListSkills) -> Result<Value> {

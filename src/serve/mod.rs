@@ -22,7 +22,7 @@ use crate::helper::{Kind, MAIN_FILE};
 use crate::manifest::Manifest;
 use crate::records::events::What;
 use crate::resolve::eligibility::{is_offered, is_servable};
-use crate::resolve::{self, Case, Hit, SERVED};
+use crate::resolve::{self, Inputs, Hit, SERVED};
 use crate::search::{self, By, served};
 use crate::support::{disk, text};
 use crate::window::Tracker;
@@ -222,8 +222,8 @@ fn choose_for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
 }
 
 fn choose_for_repository<'a>(context: &'a Context, survey: &'a Survey) -> Choice<'a> {
-    let case = Case::new(&context.settings, survey);
-    let manifest = Manifest::new(&resolve::decide(case, &[]), case, String::new(), Vec::new());
+    let inputs = Inputs::new(&context.settings, survey);
+    let manifest = Manifest::new(&resolve::decide(inputs, &[]), inputs, String::new(), Vec::new());
     let helper = |id: &str| survey.library.helpers.iter().find(|helper| helper.id == id);
     let loaded = manifest.load.into_iter().filter_map(|entry| {
         Some((
@@ -258,8 +258,8 @@ pub fn activate(
         "`{}` is marked `never_load`\nhint: go on without it",
         skill.handle()
     );
-    let seat = skill.seat.as_ref().context("it is not installed")?;
-    let bundle = Bundle::of(seat);
+    let installation = skill.installation.as_ref().context("it is not installed")?;
+    let bundle = Bundle::of(installation);
     let whole = match request
         .file
         .as_deref()
@@ -299,7 +299,7 @@ pub fn activate(
         name: skill.name.clone(),
         content: excerpt.content.to_owned(),
         more_files: Some(bundle.files.len() - 1 - files.len()).filter(|&more| more > 0),
-        folder: seat
+        folder: installation
             .path
             .parent()
             .filter(|_| !files.is_empty() && !context.is_shared)

@@ -48,7 +48,7 @@ pub fn show(context: &Context, name: &str) -> Result<Details> {
         Status::Available
     };
     let stats = context
-        .ledger()
+        .event_log()
         .experience(&context.cache)
         .skills
         .remove(&helper.id)

@@ -94,9 +94,9 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Diagnosis {
             .helpers
             .iter()
             .filter(|helper| helper.is_own_server())
-            .filter_map(|helper| helper.seat.as_ref());
+            .filter_map(|helper| helper.installation.as_ref());
         let roots: Vec<_> = seats
-            .flat_map(|seat| seat.ways())
+            .flat_map(|installation| installation.paths())
             .map(|(root, _)| root)
             .filter(|root| root.hosts.contains(&host))
             .collect();

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::init::propose_init;
-use super::{Proposal, carry_out};
+use super::{SetupPlan, carry_out};
 use crate::catalog::index::terms;
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listing;
@@ -37,7 +37,7 @@ pub struct Ranked {
 }
 
 #[derive(Serialize)]
-pub struct Installation {
+pub struct HarnessPlan {
     pub id: String,
     /// None if there is nothing to run.
     pub command: Option<String>,
@@ -45,7 +45,7 @@ pub struct Installation {
     /// Only the repository's own wiki vouches for the command.
     pub from_repository: bool,
     /// None for a harness whose config kitroute does not know.
-    pub attachment: Option<Proposal>,
+    pub attachment: Option<SetupPlan>,
     pub notes: Vec<String>,
 }
 
@@ -161,7 +161,7 @@ pub fn recommend_harness(context: &Context, model: Option<&str>, goal: &str) -> 
     }
 }
 
-pub fn propose_harness(context: &Context, name: &str) -> Result<Installation> {
+pub fn propose_harness(context: &Context, name: &str) -> Result<HarnessPlan> {
     let library = catalog::library_naming(context, name);
     let harness =
         &library.helpers[library.find(&Kind::Harness.id(name.trim_start_matches("harness/")))?];
@@ -197,7 +197,7 @@ pub fn propose_harness(context: &Context, name: &str) -> Result<Installation> {
     let attachment = host
         .map(|host| propose_init(context, &[host], None, false))
         .transpose()?;
-    Ok(Installation {
+    Ok(HarnessPlan {
         id: harness.id.clone(),
         command,
         source: fields.source_url.clone(),
@@ -210,7 +210,7 @@ pub fn propose_harness(context: &Context, name: &str) -> Result<Installation> {
 /// The installer's output goes to stderr.
 pub fn install_harness(
     context: &Context,
-    installation: &Installation,
+    installation: &HarnessPlan,
     output: std::process::Stdio,
 ) -> Result<()> {
     let mut words = installation

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::Proposal;
+use super::SetupPlan;
 use super::apply::keep_out_of_git;
 use crate::config::{DEFAULTS, REPOSITORY_FILE};
 use crate::context::Context;
 use crate::hosts::{Host, setup};
-use crate::records::changes::{Change, Entry, Purpose};
+use crate::records::changes::{Change, RecordedEdit, Purpose};
 use crate::support::edit::Edit;
 
 const SKILLS_README: &str = "# Skills\n\nThis project's skills, one folder each with a `SKILL.md`. kitroute serves them to any coding agent.\n";
@@ -18,7 +18,7 @@ pub fn propose_init(
     hosts: &[Host],
     tools: Option<&str>,
     with_skills_folder: bool,
-) -> Result<Proposal> {
+) -> Result<SetupPlan> {
     let record = context.record_file()?.load()?;
     let mut proposal = draft_setup(context, context.hosts(hosts)?, tools);
     let mut own = vec![(
@@ -64,7 +64,7 @@ pub fn propose_init(
     Ok(proposal)
 }
 
-pub fn draft_setup(context: &Context, hosts: Vec<Host>, tools: Option<&str>) -> Proposal {
+pub fn draft_setup(context: &Context, hosts: Vec<Host>, tools: Option<&str>) -> SetupPlan {
     let arguments: Vec<&str> = ["serve"]
         .into_iter()
         .chain(tools.into_iter().flat_map(|sets| ["--tools", sets]))
@@ -81,11 +81,11 @@ pub fn draft_setup(context: &Context, hosts: Vec<Host>, tools: Option<&str>) -> 
                 .map(|edit| entry(Some(host), edit, "hook", "Tells the model what fits")),
         );
     }
-    Proposal {
+    SetupPlan {
         purposes: vec![Purpose::Init],
         hosts,
         wanted,
-        ..Proposal::default()
+        ..SetupPlan::default()
     }
 }
 
@@ -95,8 +95,8 @@ pub fn path_fix(context: &Context) -> Option<String> {
     })
 }
 
-fn entry(host: Option<Host>, edit: Edit, effect: &str, reason: &str) -> Entry {
-    Entry {
+fn entry(host: Option<Host>, edit: Edit, effect: &str, reason: &str) -> RecordedEdit {
+    RecordedEdit {
         purpose: Purpose::Init,
         host,
         helpers: Vec::new(),

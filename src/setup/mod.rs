@@ -14,11 +14,11 @@ use crate::catalog;
 use crate::context::Context;
 use crate::hosts::{self, Host};
 use crate::records::changes::step::Step;
-use crate::records::changes::{Entry, Plan, Purpose, Record};
+use crate::records::changes::{RecordedEdit, Plan, Purpose, Record};
 use crate::support::finding::Finding;
 
 #[derive(Default, Serialize)]
-pub struct Proposal {
+pub struct SetupPlan {
     pub changes: Vec<Step>,
     pub costs: Vec<Cost>,
     /// The project's own helpers that could be switched off, each with the reason.
@@ -33,7 +33,7 @@ pub struct Proposal {
     #[serde(skip)]
     pub hosts: Vec<Host>,
     #[serde(skip)]
-    pub wanted: Vec<Entry>,
+    pub wanted: Vec<RecordedEdit>,
     #[serde(skip)]
     pub lazy: BTreeSet<Host>,
     #[serde(skip)]
@@ -48,12 +48,12 @@ pub struct Cost {
     pub after: usize,
     /// The same two, within the host's budget.
     #[serde(skip)]
-    pub bills: [hosts::listing::Bill; 2],
+    pub bills: [hosts::listing::ListingCost; 2],
 }
 
-impl Proposal {
+impl SetupPlan {
     pub fn plan(&self, record: &Record) -> Result<Plan> {
-        let is_ours = |entry: &Entry| {
+        let is_ours = |entry: &RecordedEdit| {
             self.purposes.contains(&entry.purpose)
                 && entry.host.is_none_or(|host| self.hosts.contains(&host))
         };
@@ -74,7 +74,7 @@ impl Proposal {
 }
 
 /// Plans again under the lock, since another run may have been at work since the preview.
-pub fn carry_out(context: &Context, proposal: &Proposal) -> Result<()> {
+pub fn carry_out(context: &Context, proposal: &SetupPlan) -> Result<()> {
     let file = context.record_file()?;
     let _lock = file.lock()?;
     let mut record = file.load()?;
@@ -87,7 +87,7 @@ pub fn carry_out(context: &Context, proposal: &Proposal) -> Result<()> {
 }
 
 /// Takes back `apply`; where nothing is applied, or with `all`, `init`.
-pub fn propose_undo(context: &Context, hosts: &[Host], all: bool) -> Result<Proposal> {
+pub fn propose_undo(context: &Context, hosts: &[Host], all: bool) -> Result<SetupPlan> {
     let record = context.record()?;
     let hosts = if hosts.is_empty() {
         hosts::places().into_keys().collect()
@@ -102,11 +102,11 @@ pub fn propose_undo(context: &Context, hosts: &[Host], all: bool) -> Result<Prop
         (false, true) => vec![Purpose::Apply],
         (false, false) => vec![Purpose::Init],
     };
-    let mut proposal = Proposal {
+    let mut proposal = SetupPlan {
         wanted: kept_for_others(&record, &hosts),
         purposes,
         hosts,
-        ..Proposal::default()
+        ..SetupPlan::default()
     };
     proposal
         .wanted
@@ -147,7 +147,7 @@ pub fn dismiss(context: &Context, name: Option<&str>, undo: bool) -> Result<BTre
 }
 
 /// The entries for no one host, if a host other than `hosts` is still set up.
-fn kept_for_others(record: &Record, hosts: &[Host]) -> Vec<Entry> {
+fn kept_for_others(record: &Record, hosts: &[Host]) -> Vec<RecordedEdit> {
     let has_others = record.entries.iter().any(|entry| {
         entry.purpose == Purpose::Init && entry.host.is_some_and(|host| !hosts.contains(&host))
     });

@@ -59,7 +59,7 @@ pub fn export_wiki(context: &Context, folder: &Path) -> Result<usize> {
     for helper in library
         .helpers
         .iter()
-        .filter(|helper| helper.seat.is_some())
+        .filter(|helper| helper.installation.is_some())
     {
         // A helper that only shares a name with the catalog's takes that page's place.
         let id = if helper.is_proven {

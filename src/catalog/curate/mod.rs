@@ -138,9 +138,9 @@ pub fn edit_page(context: &Context, name: &str, layer: Option<WikiLayer>) -> Res
         .iter()
         .rfind(|(own, _)| own.is_by_hand() && layer.is_none_or(|layer| layer == of(*own)));
     let is_projects = helper
-        .seat
+        .installation
         .as_ref()
-        .is_some_and(|seat| seat.root.scope == Scope::Project);
+        .is_some_and(|installation| installation.root.scope == Scope::Project);
     let layer = existing
         .map(|(own, _)| of(*own))
         .or(layer)

@@ -87,7 +87,7 @@ pub fn key(helper: &Helper) -> u64 {
 
 /// The same for every version of one helper.
 pub fn owner(helper: &Helper) -> u64 {
-    let file = helper.seat.as_ref().map(|seat| seat.path.as_os_str());
+    let file = helper.installation.as_ref().map(|installation| installation.path.as_os_str());
     FxBuildHasher.hash_one((file, helper.kind, &helper.name))
 }
 
@@ -186,9 +186,9 @@ impl Fields {
             });
             terms
         };
-        let seat = helper.seat.as_ref().filter(|_| helper.kind != Kind::Mcp);
-        let body = seat
-            .and_then(|seat| inventory::instructions(&seat.path).ok())
+        let installation = helper.installation.as_ref().filter(|_| helper.kind != Kind::Mcp);
+        let body = installation
+            .and_then(|installation| inventory::instructions(&installation.path).ok())
             .unwrap_or_default();
         let mut texts = [
             &helper.name,

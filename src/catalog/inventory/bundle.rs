@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use ignore::WalkBuilder;
 
-use super::Seat;
+use super::Installation;
 use super::roots::Holds;
 use crate::helper::MAIN_FILE;
 use crate::support::disk;
@@ -23,16 +23,16 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn of(seat: &Seat) -> Self {
+    pub fn of(installation: &Installation) -> Self {
         let mut bundle = Self {
-            files: BTreeMap::from([(MAIN_FILE.to_owned(), seat.path.clone())]),
+            files: BTreeMap::from([(MAIN_FILE.to_owned(), installation.path.clone())]),
             is_partial: false,
         };
-        let folder = seat
+        let folder = installation
             .path
             .parent()
             .and_then(|folder| folder.canonicalize().ok());
-        let Some(folder) = folder.filter(|_| seat.root.holds == Holds::Skills) else {
+        let Some(folder) = folder.filter(|_| installation.root.holds == Holds::Skills) else {
             return bundle;
         };
         let mut walk = WalkBuilder::new(&folder);

@@ -28,12 +28,12 @@ pub struct Item {
     pub id: String,
     pub kind: Kind,
     pub card: Box<Card>,
-    pub seat: Seat,
+    pub installation: Installation,
 }
 
 /// Where a helper is installed.
 #[derive(Clone)]
-pub struct Seat {
+pub struct Installation {
     /// The file, as its root reaches it.
     pub path: PathBuf,
     pub root: Arc<Root>,
@@ -47,8 +47,8 @@ pub struct Seat {
     pub findings: Vec<String>,
 }
 
-impl Seat {
-    pub fn ways(&self) -> impl Iterator<Item = (&Root, &Path)> {
+impl Installation {
+    pub fn paths(&self) -> impl Iterator<Item = (&Root, &Path)> {
         let others = self
             .elsewhere
             .iter()
@@ -68,7 +68,7 @@ impl Seat {
 
     pub fn hosts(&self) -> Vec<Host> {
         let mut hosts: Vec<Host> = self
-            .ways()
+            .paths()
             .flat_map(|(root, _)| root.hosts.iter().copied())
             .collect();
         hosts.sort();
@@ -110,12 +110,12 @@ pub fn read(
         for (sameness, path, card) in found {
             match seen.entry(sameness) {
                 Entry::Occupied(first) => items[*first.get()]
-                    .seat
+                    .installation
                     .elsewhere
                     .push((root.clone(), path)),
                 Entry::Vacant(vacant) => {
                     vacant.insert(items.len());
-                    let seat = Seat {
+                    let installation = Installation {
                         path,
                         root: root.clone(),
                         elsewhere: Vec::new(),
@@ -127,7 +127,7 @@ pub fn read(
                         id: String::new(),
                         kind: root.holds.kind(),
                         card,
-                        seat,
+                        installation,
                     });
                 }
             }
@@ -204,7 +204,7 @@ fn read_servers(
 
 /// The first copy of a name gets the plain id; any other is told apart by its folder or its root.
 fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
-    let plain = |item: &Item| match &item.seat.root.plugin {
+    let plain = |item: &Item| match &item.installation.root.plugin {
         Some(plugin) => item
             .kind
             .id(&format!("{}:{}", text::slug(&plugin.name), item.card.slug)),
@@ -220,7 +220,7 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
             // Within one root, the copy in the folder of its own name is the original.
             let is_original = |item: &Item| own_name(item) == item.card.slug;
             let (first, this) = (&items[*winner], &items[index]);
-            let takes_over = Arc::ptr_eq(&first.seat.root, &this.seat.root)
+            let takes_over = Arc::ptr_eq(&first.installation.root, &this.installation.root)
                 && !is_original(first)
                 && is_original(this);
             losers.push(if takes_over {
@@ -244,11 +244,11 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
     for (index, winner) in losers {
         let id = &items[winner].id.clone();
         let (item, first) = (&items[index], &items[winner]);
-        let (own, root) = (own_name(item), &item.seat.root);
-        let same_root = Arc::ptr_eq(root, &first.seat.root);
+        let (own, root) = (own_name(item), &item.installation.root);
+        let same_root = Arc::ptr_eq(root, &first.installation.root);
         let within = || {
             text::slug(
-                &disk::relative(&root.path, item.seat.path.parent().unwrap_or(&root.path))
+                &disk::relative(&root.path, item.installation.path.parent().unwrap_or(&root.path))
                     .unwrap_or_default(),
             )
         };
@@ -262,7 +262,7 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         let mut choices = std::iter::once(format!("{id}@{qualifier}"))
             .chain((2..).map(|n| format!("{id}@{qualifier}-{n}")));
         // Copies for several hosts are usual, and only a concern once they have drifted apart.
-        let is_same_format = item.seat.path.extension() == first.seat.path.extension();
+        let is_same_format = item.installation.path.extension() == first.installation.path.extension();
         if !same_root
             && is_same_format
             && item.kind != Kind::Mcp
@@ -270,22 +270,22 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         {
             let message = format!(
                 "shadowed by {}, which has the same name and another text; hosts differ in which they load, so keep one",
-                first.seat.path.display()
+                first.installation.path.display()
             );
-            findings.push(Finding::new(Code::Shadowed, &item.seat.path, message));
+            findings.push(Finding::new(Code::Shadowed, &item.installation.path, message));
         }
         items[index].id = choices
             .find(|choice| taken.insert(choice.clone()))
             .unwrap_or_default();
-        items[index].seat.shadowed_by = Some(id.clone());
-        items[index].seat.is_replaced = !same_root;
+        items[index].installation.shadowed_by = Some(id.clone());
+        items[index].installation.is_replaced = !same_root;
     }
 }
 
 /// The slug of the folder or file that holds a helper.
 fn own_name(item: &Item) -> String {
-    match item.seat.root.holds {
+    match item.installation.root.holds {
         Holds::Servers(_) => item.card.slug.clone(),
-        _ => text::slug(&card::name_on_disk(&item.seat.path)),
+        _ => text::slug(&card::name_on_disk(&item.installation.path)),
     }
 }

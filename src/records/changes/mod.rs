@@ -30,7 +30,7 @@ pub enum Purpose {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Entry {
+pub struct RecordedEdit {
     pub purpose: Purpose,
     pub host: Option<Host>,
     /// The ids of the helpers that it is about.
@@ -52,9 +52,9 @@ pub enum Change {
 }
 
 pub struct Plan {
-    pub steps: Vec<(Change, Entry)>,
+    pub steps: Vec<(Change, RecordedEdit)>,
     /// The wanted entries that are in place already.
-    pub standing: Vec<Entry>,
+    pub standing: Vec<RecordedEdit>,
     /// Each file to change, as it is and as it will be.
     writes: Vec<(PathBuf, Contents, Contents)>,
     /// Covers both the old entries and the new, for a run that is killed between two files.
@@ -66,8 +66,8 @@ impl Plan {
     /// Makes `wanted` the only entries for which `is_ours` holds.
     pub fn new(
         record: &Record,
-        is_ours: impl Fn(&Entry) -> bool,
-        wanted: &[Entry],
+        is_ours: impl Fn(&RecordedEdit) -> bool,
+        wanted: &[RecordedEdit],
     ) -> Result<Self> {
         let mut after = record.clone();
         after.entries.retain(|entry| !is_ours(entry));
@@ -78,7 +78,7 @@ impl Plan {
             during: record.clone(),
             after,
         };
-        let old: Vec<&Entry> = record
+        let old: Vec<&RecordedEdit> = record
             .entries
             .iter()
             .filter(|entry| is_ours(entry))
@@ -90,7 +90,7 @@ impl Plan {
             .map(|entry| &entry.edit.path)
             .collect::<BTreeSet<_>>()
         {
-            let is_here = |entry: &&Entry| entry.edit.path == *path;
+            let is_here = |entry: &&RecordedEdit| entry.edit.path == *path;
             plan.reconcile(
                 path,
                 record,
@@ -105,8 +105,8 @@ impl Plan {
         &mut self,
         path: &Path,
         record: &Record,
-        old: Vec<&Entry>,
-        wanted: Vec<&Entry>,
+        old: Vec<&RecordedEdit>,
+        wanted: Vec<&RecordedEdit>,
     ) -> Result<()> {
         let Some(sample) = old.first().or(wanted.first()) else {
             return Ok(());
@@ -241,8 +241,8 @@ mod tests {
                 let edits = names.iter().flat_map(|name| {
                     [Edit::set(&one, &["a", name], true), Edit::add(&one, &["b"], name.as_str()), Edit::set(&two, &["a", name], true), Edit::set(&fresh, &[name], 1)]
                 });
-                let entry = |edit| Entry { purpose: Purpose::Apply, host: None, helpers: Vec::new(), effect: String::new(), reason: String::new(), edit };
-                let wanted: Vec<Entry> = edits.map(entry).collect();
+                let entry = |edit| RecordedEdit { purpose: Purpose::Apply, host: None, helpers: Vec::new(), effect: String::new(), reason: String::new(), edit };
+                let wanted: Vec<RecordedEdit> = edits.map(entry).collect();
                 Plan::new(&file.load().unwrap(), |_| true, &wanted).unwrap().carry_out(&file).unwrap();
                 prop_assert!(Plan::new(&file.load().unwrap(), |_| true, &wanted).unwrap().is_empty());
             }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Entry;
+use super::RecordedEdit;
 use crate::hosts::Host;
 use crate::support::edit::contents::Contents;
 use crate::support::{disk, stored, text};
@@ -15,7 +15,7 @@ use crate::support::{disk, stored, text};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
     repository: PathBuf,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RecordedEdit>,
     pub(super) files: BTreeMap<PathBuf, History>,
     /// The ids of helpers that are not to be proposed again.
     pub dismissed: BTreeSet<String>,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Change, Entry};
+use super::{Change, RecordedEdit};
 use crate::hosts::Host;
 
 #[derive(Serialize)]
@@ -19,8 +19,8 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn new((change, entry): &(Change, Entry)) -> Self {
-        let Entry {
+    pub fn new((change, entry): &(Change, RecordedEdit)) -> Self {
+        let RecordedEdit {
             host,
             helpers,
             effect,

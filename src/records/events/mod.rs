@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::event::{Event, Signal, What, fresh_id};
 pub use self::fold::Experience;
-pub use self::stats::{Stats, Track};
+pub use self::stats::{Stats, TrackRecord};
 use crate::support::cache::Cache;
 use crate::support::{disk, stored, text};
 
@@ -38,7 +38,7 @@ pub struct Observed {
     pub uses: BTreeMap<String, (u64, Option<jiff::Timestamp>)>,
 }
 
-pub struct Ledger<'a> {
+pub struct EventLog<'a> {
     /// None when nothing may be written.
     pub folder: Option<PathBuf>,
     /// None for a caller who is not in it.
@@ -46,7 +46,7 @@ pub struct Ledger<'a> {
     pub unwritten: &'a Unwritten,
 }
 
-impl Ledger<'_> {
+impl EventLog<'_> {
     fn file(&self) -> Option<PathBuf> {
         Some(self.folder.as_ref()?.join("events.ndjson"))
     }

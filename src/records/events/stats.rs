@@ -52,9 +52,9 @@ pub struct Stats {
 
 /// What a helper's history is worth here and now.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Track {
+pub struct TrackRecord {
     /// From -1 to 1; zero with no feedback.
-    pub lean: f64,
+    pub feedback_bias: f64,
     /// From 0 to 1.
     pub usage: f64,
     /// How many outcomes and ratings the lean rests on.
@@ -209,7 +209,7 @@ impl Stats {
         );
     }
 
-    pub fn track(&self, stack: &[&str], now: Timestamp) -> Track {
+    pub fn track(&self, stack: &[&str], now: Timestamp) -> TrackRecord {
         let (mut weight, mut sum) = (PRIOR_WEIGHT, PRIOR_WEIGHT * PRIOR);
         for (other, fading) in &self.by_stack {
             let shared = other
@@ -225,8 +225,8 @@ impl Stats {
             let own = fading.weight_at(now) * (ELSEWHERE + (1.0 - ELSEWHERE) * likeness);
             (weight, sum) = (weight + own, sum + own * fading.sum / fading.weight);
         }
-        Track {
-            lean: rounded(((sum / weight - PRIOR) / (1.0 - PRIOR)).clamp(-1.0, 1.0)),
+        TrackRecord {
+            feedback_bias: rounded(((sum / weight - PRIOR) / (1.0 - PRIOR)).clamp(-1.0, 1.0)),
             usage: rounded(1.0 - (-self.recent_uses.weight_at(now) / 5.0).exp()),
             judgements: self.outcomes.count + self.ratings.count,
         }
@@ -298,7 +298,7 @@ mod tests {
 
     const NOW: i64 = 1_800_000_000;
 
-    fn lean(events: &[(Signal, i64, &str)]) -> f64 {
+    fn feedback_bias(events: &[(Signal, i64, &str)]) -> f64 {
         let mut stats = Stats::default();
         for &(signal, days_ago, stack) in events {
             let line = serde_json::json!({
@@ -311,17 +311,17 @@ mod tests {
         }
         stats
             .track(&["rust"], Timestamp::from_second(NOW).unwrap())
-            .lean
+            .feedback_bias
     }
 
     #[test]
     fn feedback_is_shrunk_fades_and_weighs_most_in_a_like_stack() {
         let rejected = |days_ago, stack| (Signal::Rejected, days_ago, stack);
-        assert_eq!(lean(&[]), 0.0);
-        assert_eq!(lean(&[rejected(0, "rust")]), -0.28);
-        assert_eq!(lean(&[rejected(0, "rust"); 3]), -0.56);
-        assert_eq!(lean(&[rejected(90, "rust")]), -0.16);
-        assert_eq!(lean(&[rejected(0, "go")]), -0.16);
-        assert_eq!(lean(&[rejected(-9000, "rust")]), -0.28);
+        assert_eq!(feedback_bias(&[]), 0.0);
+        assert_eq!(feedback_bias(&[rejected(0, "rust")]), -0.28);
+        assert_eq!(feedback_bias(&[rejected(0, "rust"); 3]), -0.56);
+        assert_eq!(feedback_bias(&[rejected(90, "rust")]), -0.16);
+        assert_eq!(feedback_bias(&[rejected(0, "go")]), -0.16);
+        assert_eq!(feedback_bias(&[rejected(-9000, "rust")]), -0.28);
     }
 }

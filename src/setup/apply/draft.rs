@@ -14,22 +14,22 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::switches::{self, OwnSettings, Subject};
 use crate::hosts::{self, Host, convert};
-use crate::records::changes::{Entry, Purpose};
+use crate::records::changes::{RecordedEdit, Purpose};
 use crate::resolve::{Outcome, Verdict};
-use crate::setup::Proposal;
+use crate::setup::SetupPlan;
 use crate::support::edit::{Action, Edit};
 use crate::support::text;
 
 pub struct Draft<'a> {
     pub context: &'a Context,
     pub host: Host,
-    pub proposal: &'a mut Proposal,
+    pub proposal: &'a mut SetupPlan,
 }
 
 impl Draft<'_> {
     fn want(&mut self, edit: Edit, effect: &str, helpers: &[&Helper], reason: &str) {
         let helpers = helpers.iter().map(|helper| helper.id.clone()).collect();
-        self.proposal.wanted.push(Entry {
+        self.proposal.wanted.push(RecordedEdit {
             purpose: Purpose::Apply,
             host: Some(self.host),
             helpers,
@@ -195,13 +195,13 @@ impl Draft<'_> {
             });
             // The way that is not kitroute's own link comes last.
             let Some((root, path)) = helper
-                .seat
+                .installation
                 .as_ref()
-                .and_then(|seat| {
-                    seat.ways()
+                .and_then(|installation| {
+                    installation.paths()
                         .filter(|(_, path)| !path.parent().is_some_and(Path::is_symlink))
                         .last()
-                        .or(seat.ways().last())
+                        .or(installation.paths().last())
                 })
                 .filter(|_| !is_seen && !slug.is_empty())
             else {

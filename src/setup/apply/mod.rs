@@ -10,15 +10,15 @@ use anyhow::{Result, ensure};
 
 use self::draft::Draft;
 use self::view::{Seen, cost, see};
-use super::Proposal;
+use super::SetupPlan;
 use crate::catalog::inventory::Scope;
 use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::switches::{self, Level};
-use crate::records::changes::{Change, Entry, Purpose, Record};
-use crate::resolve::{self, Case, Outcome, Verdict};
+use crate::records::changes::{Change, RecordedEdit, Purpose, Record};
+use crate::resolve::{self, Inputs, Outcome, Verdict};
 use crate::support::edit::{Action, Edit};
 use crate::support::{disk, text};
 
@@ -54,7 +54,7 @@ pub fn is_automatic(context: &Context) -> bool {
     context.settings.config.apply.automatic
 }
 
-pub fn propose_apply(context: &Context, request: &Apply) -> Result<Proposal> {
+pub fn propose_apply(context: &Context, request: &Apply) -> Result<SetupPlan> {
     context.record_file()?;
     propose_for(context, &catalog::survey(context), request, Occasion::Asked)
 }
@@ -64,7 +64,7 @@ pub fn propose_for(
     survey: &Survey,
     request: &Apply,
     occasion: Occasion,
-) -> Result<Proposal> {
+) -> Result<SetupPlan> {
     let (record, is_unattended) = (context.record()?, occasion == Occasion::Unattended);
     let (hosts, library) = (context.hosts(&request.host)?, &survey.library);
     let ids = |names: &[String]| {
@@ -74,14 +74,14 @@ pub fn propose_for(
             .collect::<Result<Vec<_>>>()
     };
     let picked = ids(&request.pick)?;
-    let mut proposal = Proposal {
+    let mut proposal = SetupPlan {
         purposes: vec![Purpose::Apply],
         dismissed: ids(&request.skip)?,
         hosts: hosts.clone(),
         warnings: context.findings(),
-        ..Proposal::default()
+        ..SetupPlan::default()
     };
-    let verdicts = resolve::decide(Case::new(&context.settings, survey), &[]);
+    let verdicts = resolve::decide(Inputs::new(&context.settings, survey), &[]);
     let links: Vec<&Path> = record
         .entries
         .iter()
@@ -155,10 +155,10 @@ pub fn propose_for(
 }
 
 /// With nobody watching, nothing is installed, written outside the repository, or put back after the user removed it.
-fn restrain(context: &Context, proposal: &mut Proposal, record: &Record) -> Result<()> {
-    let is_recorded = |entry: &Entry| record.entries.iter().any(|old| old.edit == entry.edit);
+fn restrain(context: &Context, proposal: &mut SetupPlan, record: &Record) -> Result<()> {
+    let is_recorded = |entry: &RecordedEdit| record.entries.iter().any(|old| old.edit == entry.edit);
     let plan = proposal.plan(record)?;
-    let is_forbidden = |entry: &Entry| {
+    let is_forbidden = |entry: &RecordedEdit| {
         let is_outside = entry
             .edit
             .path
@@ -189,7 +189,7 @@ fn level(context: &Context, verdict: &Verdict<'_>, is_lazy: bool) -> Option<Leve
 }
 
 /// The files that `apply` makes hold one person's choices, so git is told to pass over them on this machine.
-pub fn keep_out_of_git(context: &Context, proposal: &mut Proposal, record: &Record) -> Result<()> {
+pub fn keep_out_of_git(context: &Context, proposal: &mut SetupPlan, record: &Record) -> Result<()> {
     let exclude = context.repo.join(".git/info/exclude");
     if !context.repo.join(".git").is_dir() || disk::escapes(&context.repo, &exclude) {
         return Ok(());
@@ -202,7 +202,7 @@ pub fn keep_out_of_git(context: &Context, proposal: &mut Proposal, record: &Reco
             .iter()
             .any(|entry| entry.purpose == Purpose::Init && entry.edit.path == path)
     };
-    let mut lines: BTreeMap<(Option<Host>, String), Entry> = BTreeMap::new();
+    let mut lines: BTreeMap<(Option<Host>, String), RecordedEdit> = BTreeMap::new();
     for entry in proposal
         .wanted
         .iter()
@@ -218,7 +218,7 @@ pub fn keep_out_of_git(context: &Context, proposal: &mut Proposal, record: &Reco
                 path: exclude.clone(),
                 action: Action::Line(format!("/{name}")),
             };
-            let line = Entry {
+            let line = RecordedEdit {
                 helpers: Vec::new(),
                 effect: "ignored by git".to_owned(),
                 reason: name.clone(),

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{CONVERTED, LINKED};
 use crate::catalog::inventory::{self, Holds, Root};
 use crate::helper::Kind;
-use crate::hosts::listing::Item;
+use crate::hosts::listing::ListingItem;
 use crate::hosts::switches::{Level, NAME_ONLY};
 use crate::hosts::{self, Host};
 use crate::records::changes::{Change, Plan};
@@ -37,7 +37,7 @@ pub fn see<'a>(host: Host, verdict: &'a Verdict<'a>, links: &[&Path]) -> Option<
             && !is_too_deep
             && !links.iter().any(|link| path.starts_with(link))
     };
-    let (root, path) = helper.seat.as_ref()?.ways().find(is_reached)?;
+    let (root, path) = helper.installation.as_ref()?.paths().find(is_reached)?;
     // Claude Code goes by a skill's folder, and OpenCode by a subagent's file.
     let name = match (host, helper.kind) {
         (Host::Claude, Kind::Skill) if root.holds == Holds::Commands => {
@@ -95,8 +95,8 @@ pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan
                 .unwrap_or_default();
             let path = seen
                 .map(|seen| seen.path)
-                .or(helper.seat.as_ref().map(|seat| seat.path.as_path()))?;
-            Some(Item {
+                .or(helper.installation.as_ref().map(|installation| installation.path.as_path()))?;
+            Some(ListingItem {
                 kind: helper.kind,
                 name: plugin + seen.map_or(&helper.name, |seen| &seen.name),
                 description,

@@ -25,9 +25,9 @@ const CODEX: [&str; 5] = [
 ];
 
 /// Each line in lowercase, with the file that it is in.
-pub struct Mandates(Vec<(String, String)>);
+pub struct InstructionLines(Vec<(String, String)>);
 
-impl Mandates {
+impl InstructionLines {
     pub fn read(host: Host, env: &Env, repo: &Path) -> Self {
         let places: &[&str] = if host == Host::Codex { &CODEX } else { &CLAUDE };
         let mut files: Vec<_> = places
