@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::catalog::inventory::{self, Scope, Installation};
+use crate::catalog::inventory::{self, Installation, Scope};
 use crate::catalog::library::Helper;
 use crate::helper::Kind;
 use crate::hosts::{self, Host, Precedence};
@@ -48,7 +48,11 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
     let duplicate = |((kind, name), group): ((Kind, String), Vec<(&Helper, &Installation)>)| {
         let copy = |(helper, installation): &(&Helper, &Installation)| {
             let (mut loaded_by, mut maybe_loaded_by) = (Vec::new(), Vec::new());
-            for host in installation.hosts().into_iter().filter(|host| hosts.contains(host)) {
+            for host in installation
+                .hosts()
+                .into_iter()
+                .filter(|host| hosts.contains(host))
+            {
                 // A plugin's helpers have a prefix, and so no rivals.
                 let is_rival = |other: &&Installation| {
                     other.path != installation.path

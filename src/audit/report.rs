@@ -14,8 +14,8 @@ use crate::catalog::library::Helper;
 use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::helper::Kind;
-use crate::hosts::listing::ListingCost;
 use crate::hosts::instruction_lines::InstructionLines;
+use crate::hosts::listing::ListingCost;
 use crate::hosts::transcripts::{self, Coverage};
 use crate::hosts::{self, Host};
 use crate::records::events::Observed;
@@ -117,7 +117,12 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
         context.cache.counter("reading transcripts", files.len()),
     );
     let mandates = [Host::Claude, Host::Codex]
-        .map(|host| (host, InstructionLines::read(host, &context.env, &context.repo)))
+        .map(|host| {
+            (
+                host,
+                InstructionLines::read(host, &context.env, &context.repo),
+            )
+        })
         .into();
     let invoked = usage.invoked(helpers, &mandates);
     let used: BTreeMap<&str, &Invoked> = invoked
@@ -361,7 +366,10 @@ fn dormant(rows: &[Row], helpers: &[Helper], near_misses: &[NearMiss], usage: &U
     let is_observable = |helper: &Helper| {
         helper.installation.as_ref().is_some_and(|installation| {
             !installation.is_built_in()
-                && (installation.hosts().iter().any(|host| usage.hosts.contains(host))
+                && (installation
+                    .hosts()
+                    .iter()
+                    .any(|host| usage.hosts.contains(host))
                     || installation.hosts().is_empty())
         })
     };

@@ -78,7 +78,11 @@ impl<'a> Names<'a> {
             {
                 let on_disk =
                     (helper.kind != Kind::Mcp).then(|| inventory::name_on_disk(&installation.path));
-                let plugin = installation.root.plugin.as_ref().map_or("", |plugin| &plugin.name);
+                let plugin = installation
+                    .root
+                    .plugin
+                    .as_ref()
+                    .map_or("", |plugin| &plugin.name);
                 let prefixes = [
                     plugin.to_owned(),
                     format!("plugin {plugin}"),
@@ -161,7 +165,11 @@ impl Usage {
     }
 
     /// The most used first. Every installed server is listed, used or not.
-    pub fn invoked(&self, helpers: &[Helper], mandates: &BTreeMap<Host, InstructionLines>) -> Vec<Invoked> {
+    pub fn invoked(
+        &self,
+        helpers: &[Helper],
+        mandates: &BTreeMap<Host, InstructionLines>,
+    ) -> Vec<Invoked> {
         let blank = |id: String, name: &str, kind, installed| Invoked {
             id,
             name: name.to_owned(),

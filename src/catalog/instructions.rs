@@ -9,7 +9,11 @@ use crate::helper::{Kind, learned};
 
 /// An installed skill's or subagent's text, less its frontmatter. A server's config is never shown: it may hold keys.
 pub fn instructions(helper: &Helper) -> Result<Option<String>> {
-    let Some(installation) = helper.installation.as_ref().filter(|_| helper.kind != Kind::Mcp) else {
+    let Some(installation) = helper
+        .installation
+        .as_ref()
+        .filter(|_| helper.kind != Kind::Mcp)
+    else {
         return Ok(None);
     };
     inventory::instructions(&installation.path)

@@ -1,19 +1,20 @@
 //! Joins what is installed with what the wiki says, into the one list that every decision is made over.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::borrow::{Cow};
+use std::collections::{BTreeSet};
 
 use anyhow::{Result, bail};
-use rayon::prelude::*;
+use rayon::prelude::{*};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inventory::{Card, Item, Installation};
-use super::wiki::{self, Entity, Fields, Layer, Page, Publisher, Scope, Status, Wiki};
-use crate::helper::Kind;
-use crate::helper::launch::Launch;
-use crate::records::events::TrackRecord;
-use crate::support::text;
+use crate::helper::{Kind};
+use crate::helper::launch::{Launch};
+use crate::records::events::{TrackRecord};
+use crate::support::error::{Hinted};
+use crate::support::{text};
 use crate::technology::needs::{Basis, Breadth, Group, Needs};
+use super::inventory::{Card, Installation, Item};
+use super::wiki::{self, Entity, Fields, Layer, Page, Publisher, Scope, Status, Wiki};
 
 pub struct Helper {
     pub id: String,
@@ -409,10 +410,10 @@ impl Library {
                     .iter()
                     .take(20)
                     .map(|&index| &self.helpers[index].id);
-                bail!(
-                    "`{name}` is the name of several helpers\nhint: say {}",
-                    text::series(ids, "or")
-                )
+                bail!(Hinted::new(
+                    format!("`{name}` is the name of several helpers"),
+                    format!("say {}", text::series(ids, "or"))
+                ))
             }
         }
     }

@@ -60,7 +60,9 @@ impl Listed {
                 .map(|_| helper.tokens),
             scope: installation.map(|installation| installation.root.scope),
             root: installation.map(|installation| installation.root.label.clone()),
-            hosts: installation.map(|installation| installation.hosts()).unwrap_or_default(),
+            hosts: installation
+                .map(|installation| installation.hosts())
+                .unwrap_or_default(),
             needs: helper
                 .needs
                 .groups

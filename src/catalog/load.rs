@@ -157,7 +157,10 @@ fn add_origins(items: &mut [Item], installs: &Installs, locks: &Locks) {
         .map(|install| (install.path.as_path(), install))
         .collect();
     for item in items.iter_mut().filter(|item| item.kind != Kind::Mcp) {
-        let install = item.installation.paths().find_map(|(_, path)| by_path.get(path));
+        let install = item
+            .installation
+            .paths()
+            .find_map(|(_, path)| by_path.get(path));
         let origin = match install {
             Some(install) => Some(&install.origin),
             None => locks

@@ -2,10 +2,11 @@
 
 use anyhow::{Result, bail};
 
-use super::library::{Helper, Library};
-use crate::helper::Kind;
+use crate::helper::{Kind};
 use crate::resolve::eligibility::{is_offered, is_servable};
-use crate::support::text;
+use crate::support::error::{Hinted};
+use crate::support::{text};
+use super::library::{Helper, Library};
 
 /// The installed skill that `name` means.
 pub fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
@@ -24,14 +25,20 @@ pub fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
     let skill = match (exact, &named[..]) {
         (Some(skill), _) if is_servable(skill) => skill,
         (_, [only]) => only,
-        (_, [_, ..]) => bail!(
-            "several skills have this name\nhint: say {}",
-            text::series(named.iter().take(20).map(|skill| skill.handle()), "or")
-        ),
-        (Some(listed), []) => bail!(
-            "`{name}` is not installed\nhint: the user can run `{}`",
-            listed.install_command().unwrap_or_default()
-        ),
+        (_, [_, ..]) => bail!(Hinted::new(
+            "several skills have this name",
+            format!(
+                "say {}",
+                text::series(named.iter().take(20).map(|skill| skill.handle()), "or")
+            )
+        )),
+        (Some(listed), []) => bail!(Hinted::new(
+            format!("`{name}` is not installed"),
+            format!(
+                "the user can run `{}`",
+                listed.install_command().unwrap_or_default()
+            )
+        )),
         (None, []) => {
             let fix = text::did_you_mean(
                 name,
@@ -40,7 +47,10 @@ pub fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
                     .map(Helper::handle),
                 "list_skills, or `kitroute list`, gives every name",
             );
-            bail!("no skill is named `{name}`\nhint: {fix}")
+            bail!(Hinted::new(
+                format!("no skill is named `{name}`"),
+                format!("{fix}")
+            ))
         }
     };
 

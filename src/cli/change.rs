@@ -1,21 +1,22 @@
 //! `kitroute apply`, `undo`, `init` and `dismiss`: show the plan, ask, and then act.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap};
 
 use anyhow::{Result, bail};
-use clap::ValueEnum;
-use serde_json::json;
+use clap::{ValueEnum};
+use serde_json::{json};
 
-use super::Status;
-use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
-use crate::context::Context;
-use crate::hosts::Host;
-use crate::mcp::ToolSet;
-use crate::records::changes::Change;
-use crate::records::changes::step::Step;
-use crate::setup::apply::Apply;
+use crate::context::{Context};
+use crate::hosts::{Host};
+use crate::mcp::{ToolSet};
+use crate::records::changes::{Change};
+use crate::records::changes::step::{Step};
 use crate::setup::{self, SetupPlan};
-use crate::support::text;
+use crate::setup::apply::{Apply};
+use crate::support::error::{Hinted};
+use crate::support::{text};
+use super::{Status};
+use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
 
 /// From this many changes to one file, those with one reason share a row.
 const FOLDED_FROM: usize = 12;
@@ -190,9 +191,10 @@ impl Consent {
         }
         ui.tell(plan);
         if !ui.can_ask() {
-            bail!(
-                "nothing was changed, since there is no terminal to ask in\nhint: pass --yes to go ahead, or --dry-run to only look"
-            );
+            bail!(Hinted::new(
+                "nothing was changed, since there is no terminal to ask in",
+                "pass --yes to go ahead, or --dry-run to only look"
+            ));
         }
         Ok((ui.confirm("Go ahead?", false)?, true))
     }

@@ -6,7 +6,7 @@ use super::Status;
 use super::ui::{BAD, GOOD, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
 use crate::manifest;
-use crate::manifest::check::{Remark, CheckReport};
+use crate::manifest::check::{CheckReport, Remark};
 use crate::manifest::lock::FILE as LOCK_FILE;
 use crate::support::text;
 

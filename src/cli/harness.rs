@@ -2,11 +2,12 @@
 
 use anyhow::{Result, ensure};
 
-use super::Status;
+use crate::context::{Context};
+use crate::{setup};
+use crate::support::error::{Hinted};
+use super::{Status};
 use super::change::{self, Consent};
 use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
-use crate::context::Context;
-use crate::setup;
 
 /// Pick and attach a host for a local or an API model
 #[derive(clap::Subcommand)]
@@ -56,8 +57,13 @@ fn install(name: &str, mut consent: Consent, context: &Context, ui: &Ui) -> Resu
     if installation.from_repository && !consent.dry_run {
         ensure!(
             ui.can_ask(),
-            "only this repository's wiki defines {}, so a person must see its command\nhint: run this in a terminal",
-            installation.id
+            Hinted::new(
+                format!(
+                    "only this repository's wiki defines {}, so a person must see its command",
+                    installation.id
+                ),
+                "run this in a terminal"
+            )
         );
         consent.yes = false;
     }

@@ -1,19 +1,20 @@
 //! `kitroute add`, `new`, `remove`, `outdated` and `update`.
 
 use std::io::{IsTerminal, Read};
-use std::path::PathBuf;
+use std::path::{PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use serde_json::{Value, json};
 
+use crate::context::{Context};
+use crate::install::{self, Answers, Candidate, Edits, Offer, Placement, Standing, Upstream};
+use crate::source::origin::{Origin};
+use crate::support::{disk, process, text};
+use crate::support::env::{Env};
+use crate::support::error::{Hinted};
+use super::{Status, vet};
 use super::change::{self, Consent};
 use super::ui::{BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
-use super::{Status, vet};
-use crate::context::Context;
-use crate::install::{self, Answers, Candidate, Edits, Offer, Placement, Standing, Upstream};
-use crate::source::origin::Origin;
-use crate::support::env::Env;
-use crate::support::{disk, process, text};
 
 /// Install a skill, a subagent or an MCP server
 #[derive(clap::Args)]
@@ -92,7 +93,10 @@ pub fn add(args: &AddArgs, context: &Context, ui: &Ui) -> Result<Status> {
         let fact = format!("only this repository's wiki says that it comes from {origin}");
         ensure!(
             ui.can_ask() && ui.confirm(&format!("{fact}. Contact that host?"), false)?,
-            "{fact}, which was not contacted\nhint: run this in a terminal, and agree"
+            Hinted::new(
+                format!("{fact}, which was not contacted"),
+                "run this in a terminal, and agree"
+            )
         );
         Ok(())
     };
@@ -249,13 +253,18 @@ fn decide(
         )?;
         ensure!(
             !loses_edits,
-            "{} has local edits, so nothing was changed\nhint: run this in a terminal, or pass --discard-edits",
-            offer.id
+            Hinted::new(
+                format!("{} has local edits, so nothing was changed", offer.id),
+                "run this in a terminal, or pass --discard-edits"
+            )
         );
-        bail!(
-            "only this repository's wiki says where {} comes from, so a person must see that\nhint: run this in a terminal",
-            offer.id
-        );
+        bail!(Hinted::new(
+            format!(
+                "only this repository's wiki says where {} comes from, so a person must see that",
+                offer.id
+            ),
+            "run this in a terminal"
+        ));
     }
     let (goes_ahead, was_shown) = Consent {
         yes: consent.yes && !needs_person,

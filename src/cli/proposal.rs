@@ -10,7 +10,7 @@ use super::install::{self, with};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
 use super::{Status, vet};
 use crate::context::Context;
-use crate::feedback::{self, Acceptance, Proposal, ListProposals, Propose};
+use crate::feedback::{self, Acceptance, ListProposals, Proposal, Propose};
 use crate::install::Answers;
 use crate::support::env::Env;
 use crate::support::text;

@@ -8,7 +8,7 @@ use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, Ui, WIDTH};
 use crate::catalog;
 use crate::context::Context;
-use crate::manifest::{self, ManifestEntry, Manifest};
+use crate::manifest::{self, Manifest, ManifestEntry};
 use crate::scan::{Detection, Profile};
 use crate::support::text;
 use crate::technology::Tier;

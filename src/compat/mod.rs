@@ -3,22 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use jiff::Timestamp;
-use serde::Serialize;
-use serde_json::Value;
+use jiff::{Timestamp};
+use serde::{Serialize};
+use serde_json::{Value};
 
-use crate::config::peers;
-use crate::context::Context;
-use crate::feedback::proposals::{self, Proposal, ProposalStatus, base_hash, proposal_file};
+use crate::config::{peers};
+use crate::context::{Context};
 use crate::feedback::{self, outcome, tidy};
+use crate::feedback::proposals::{self, Proposal, ProposalStatus, base_hash, proposal_file};
 use crate::helper::{Kind, MAIN_FILE};
-use crate::install::obtain::obtain_from;
-use crate::install::offer::offer;
 use crate::install::{self, Answers, Offer, Placement, Standing, diff};
+use crate::install::obtain::{obtain_from};
+use crate::install::offer::{offer};
 use crate::records::events::{Event, Signal, What};
 use crate::source::origin::{Origin, Via};
-use crate::support::finding::{Code, Finding};
 use crate::support::{disk, stored, text, tree};
+use crate::support::error::{self, Hinted};
+use crate::support::finding::{Code, Finding};
 
 /// What an import would bring.
 #[derive(Default, Serialize)]
@@ -99,8 +100,13 @@ pub fn plan_steward(context: &Context, database: Option<&Path>) -> Result<Migrat
         })?,
         None => ensure!(
             file.exists(),
-            "there is no {} here, and no outcomes.db in ~/.context-steward\nhint: name one with --db",
-            peers::STEWARD_FILE
+            Hinted::new(
+                format!(
+                    "there is no {} here, and no outcomes.db in ~/.context-steward",
+                    peers::STEWARD_FILE
+                ),
+                "name one with --db"
+            )
         ),
     }
     Ok(migration)
@@ -143,10 +149,7 @@ pub fn plan_teleport(context: &Context, folder: Option<&Path>) -> Result<Migrati
             migration.warnings.push(Finding::new(
                 Code::NotAHelper,
                 &folder,
-                format!(
-                    "left out: {}",
-                    text::one_line(&format!("{error:#}").replace("\nhint:", ";"))
-                ),
+                format!("left out: {}", text::one_line(&error::inline(&error))),
             ));
         }
     }

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::role::Role;
 use super::{Forced, overlay};
 use crate::support::env::Env;
+use crate::support::error::Hinted;
 use crate::support::finding::{Code, Finding};
 use crate::support::stored::check_schema;
 use crate::support::tree::{self, Node, Value};
@@ -47,10 +48,10 @@ impl Layer {
         let source = match disk::read_text(path) {
             Ok(source) => source,
             Err(error) if disk::is_absent(&error) => return Ok(None),
-            Err(error) => bail!(
-                "{}\nhint: make it a readable file, or remove it",
-                Finding::unreadable(path, &error)
-            ),
+            Err(error) => bail!(Hinted::new(
+                Finding::unreadable(path, &error).to_string(),
+                "make it a readable file, or remove it"
+            )),
         };
         let tree = tree::toml(&source)
             .map_err(|error| anyhow!("{}", error.finding(path, "correct that line")))?;

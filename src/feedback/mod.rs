@@ -6,21 +6,22 @@ pub mod scores;
 pub mod upstream;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use schemars::{JsonSchema};
+use serde::{Deserialize};
 use serde_json::{Value, json};
 
-use self::notes::note;
-pub use self::proposals::{Acceptance, Proposal, ListProposals, ProposalStatus, Propose};
-pub use self::scores::Score;
-use crate::catalog::inventory::Scope;
-use crate::catalog::library::Helper;
-use crate::catalog::lookup::find_skill;
 use crate::catalog::{self, Survey, wiki};
-use crate::context::Context;
+use crate::catalog::inventory::{Scope};
+use crate::catalog::library::{Helper};
+use crate::catalog::lookup::{find_skill};
+use crate::context::{Context};
 use crate::records::events::{self, Event, Signal, What};
-use crate::source::vet;
-use crate::support::text;
+use crate::source::{vet};
+use crate::support::error::{Hinted};
+use crate::support::{text};
+use self::notes::{note};
+pub use self::proposals::{Acceptance, ListProposals, Proposal, ProposalStatus, Propose};
+pub use self::scores::{Score};
 
 const MAX_BATCH: usize = 10_000;
 
@@ -180,9 +181,10 @@ pub fn report_outcome(context: &Context, request: &ReportOutcome) -> Result<Valu
     };
     let is_outcome = |event: &&Event| matches!(event.what, What::Outcome { .. });
     let Some(opening) = events.iter().find(|event| !is_outcome(event)) else {
-        bail!(
-            "no skill was served under this contextId\nhint: pass the contextId of a load_skills or activate_skill reply that held a skill"
-        );
+        bail!(Hinted::new(
+            "no skill was served under this contextId",
+            "pass the contextId of a load_skills or activate_skill reply that held a skill"
+        ));
     };
     let mut skills = opening.skills.clone();
     if let Some(name) = &request.skill {
@@ -190,7 +192,10 @@ pub fn report_outcome(context: &Context, request: &ReportOutcome) -> Result<Valu
         let served = text::series(opening.skills.iter().map(|id| handle(id)), "or");
         ensure!(
             !skills.is_empty(),
-            "that skill was not served under this contextId\nhint: name {served}"
+            Hinted::new(
+                "that skill was not served under this contextId",
+                format!("name {served}")
+            )
         );
     }
     // Two processes that report at once choose the same id, and so count once.
@@ -319,8 +324,10 @@ pub fn import_scores(context: &Context, request: &ImportScores) -> Result<Value>
     let one = |given: &OutsideScore| {
         ensure!(
             (0.0..=1.0).contains(&given.score),
-            "{} is not a score\nhint: give a number from 0 to 1",
-            given.score
+            Hinted::new(
+                format!("{} is not a score", given.score),
+                "give a number from 0 to 1"
+            )
         );
         let skill = find_skill(&survey.library, &given.slug)?;
         let what = outcome(

@@ -88,7 +88,10 @@ pub fn note(context: &Context, skill: &Helper, what: &What) -> Result<Option<Pat
 
 /// Whether a skill is the user's own, to write in.
 fn is_editable(context: &Context, skill: &Helper, file: &Path) -> bool {
-    let is_managed = skill.installation.as_ref().is_some_and(|installation| installation.is_managed())
+    let is_managed = skill
+        .installation
+        .as_ref()
+        .is_some_and(|installation| installation.is_managed())
         || !provenance(context, skill).is_ok_and(|known| {
             known
                 .is_none_or(|known| known.installer == "kitroute" && known.origin.source.is_empty())

@@ -3,23 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use jiff::Timestamp;
-use schemars::JsonSchema;
+use jiff::{Timestamp};
+use schemars::{JsonSchema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{handle, is_teams, tidy};
-use crate::catalog;
-use crate::catalog::library::Helper;
-use crate::catalog::listing::Listing;
-use crate::catalog::lookup::find_skill;
-use crate::context::Context;
+use crate::{catalog};
+use crate::catalog::library::{Helper};
+use crate::catalog::listing::{Listing};
+use crate::catalog::lookup::{find_skill};
+use crate::context::{Context};
 use crate::helper::{MAIN_FILE, learned};
 use crate::install::{Gate, diff};
-use crate::records::events;
-use crate::source::package::Package;
-use crate::support::finding::{Code, Finding};
+use crate::records::{events};
+use crate::source::package::{Package};
 use crate::support::{disk, frontmatter, stored, text};
+use crate::support::error::{Hinted};
+use crate::support::finding::{Code, Finding};
+use super::{handle, is_teams, tidy};
 
 const SHARED_FOLDER: &str = ".kitroute/proposals";
 const LISTED: usize = 40;
@@ -93,7 +94,11 @@ pub fn base_hash(source: &str) -> String {
 }
 
 pub fn text_of(skill: &Helper) -> Result<(PathBuf, String)> {
-    let path = &skill.installation.as_ref().context("it is not installed")?.path;
+    let path = &skill
+        .installation
+        .as_ref()
+        .context("it is not installed")?
+        .path;
     Ok((
         path.clone(),
         disk::read_text(path).with_context(|| format!("{}: not read", path.display()))?,
@@ -115,8 +120,10 @@ fn check_valid(content: &str, skill: &Helper) -> Result<()> {
     let name = keys.get("name").text().unwrap_or(&skill.name);
     ensure!(
         text::slug(name) == text::slug(&skill.name),
-        "the proposal would rename the skill\nhint: keep `name: {}`",
-        skill.name
+        Hinted::new(
+            "the proposal would rename the skill",
+            format!("keep `name: {}`", skill.name)
+        )
     );
     Ok(())
 }
@@ -134,8 +141,10 @@ pub fn proposal_file(context: &Context, id: &str, is_teams: bool) -> Result<Path
     let file = folder.join(format!("{}.json", text::slug(id)));
     ensure!(
         !is_teams || !disk::leads_out(&context.repo, &file),
-        "{}: it links out of the repository\nhint: remove the link",
-        file.display()
+        Hinted::new(
+            format!("{}: it links out of the repository", file.display()),
+            "remove the link"
+        )
     );
     Ok(file)
 }
@@ -206,9 +215,7 @@ pub fn proposals(context: &Context, request: &ListProposals) -> Listing<Proposal
         .chain(shared)
     {
         match stored::read::<Proposal>(&file) {
-            Ok(proposal) => {
-                results.extend(proposal.map(|proposal| Proposal { file, ..proposal }))
-            }
+            Ok(proposal) => results.extend(proposal.map(|proposal| Proposal { file, ..proposal })),
             Err(error) => warnings.push(Finding::new(
                 Code::Syntax,
                 &file,
@@ -265,7 +272,10 @@ pub fn proposal(context: &Context, id: &str) -> Result<Proposal> {
     });
     ensure!(
         found.len() < 2,
-        "several proposals start with `{id}`\nhint: give more of the id"
+        Hinted::new(
+            format!("several proposals start with `{id}`"),
+            "give more of the id"
+        )
     );
     found.pop().with_context(|| {
         format!("no proposal has the id `{id}`\nhint: `kitroute proposal list` shows them")
@@ -339,8 +349,10 @@ pub fn reject_proposal(context: &Context, id: &str) -> Result<Proposal> {
     proposal.check_pending()?;
     ensure!(
         proposal.status != ProposalStatus::Upstream,
-        "proposal {} has been sent upstream\nhint: close its pull request there",
-        proposal.id
+        Hinted::new(
+            format!("proposal {} has been sent upstream", proposal.id),
+            "close its pull request there"
+        )
     );
     resolve_proposal(context, proposal, ProposalStatus::Rejected)
 }
@@ -398,7 +410,12 @@ impl Acceptance {
         let name = &self.proposal.skill_name;
         ensure!(
             !self.is_stale,
-            "{name} has changed since the proposal was made, and accepting it would take that back\nhint: make it again, with `kitroute proposal new {name}`"
+            Hinted::new(
+                format!(
+                    "{name} has changed since the proposal was made, and accepting it would take that back"
+                ),
+                format!("make it again, with `kitroute proposal new {name}`")
+            )
         );
         self.gate.refuse_if_blocked()
     }

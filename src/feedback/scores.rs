@@ -136,10 +136,9 @@ pub fn troubled(context: &Context) -> Result<Scores> {
     if !all.scores.is_empty() {
         let library = catalog::library(context);
         all.scores.retain(|score| {
-            library
-                .helpers
-                .iter()
-                .any(|helper| helper.installation.is_some() && helper.id == format!("skill/{}", score.slug))
+            library.helpers.iter().any(|helper| {
+                helper.installation.is_some() && helper.id == format!("skill/{}", score.slug)
+            })
         });
     }
     Ok(all)

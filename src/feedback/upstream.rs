@@ -1,22 +1,21 @@
 //! Sends a proposal to the repository that its skill came from. All of it happens in a clone of our own.
 
-use std::path::Path;
+use std::path::{Path};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use serde::Serialize;
+use serde::{Serialize};
 
-use super::proposals::{
-    Proposal, ProposalStatus, base_hash, proposal, resolve_proposal, text_of,
-};
-use crate::catalog::lookup::find_skill;
 use crate::catalog::{self, inventory};
-use crate::context::Context;
+use crate::catalog::lookup::{find_skill};
+use crate::context::{Context};
 use crate::helper::{MAIN_FILE, learned};
-use crate::install::upkeep::provenance;
 use crate::install::{Gate, collection, diff};
+use crate::install::upkeep::{provenance};
 use crate::source::origin::{Origin, Via};
-use crate::source::package::Package;
+use crate::source::package::{Package};
 use crate::support::{disk, text};
+use crate::support::error::{Hinted};
+use super::proposals::{Proposal, ProposalStatus, base_hash, proposal, resolve_proposal, text_of};
 
 #[derive(Serialize)]
 pub struct Contribution {
@@ -80,7 +79,10 @@ pub fn plan_upstream(
         .is_ok_and(|path| path.starts_with(&context.repo));
     ensure!(
         !is_own,
-        "that is this repository, in which kitroute never commits\nhint: accept the proposal, and commit it yourself"
+        Hinted::new(
+            "that is this repository, in which kitroute never commits",
+            "accept the proposal, and commit it yourself"
+        )
     );
     // Learned entries are about this user's work.
     let content = learned::without(&proposal.proposed_content).into_owned();
@@ -139,7 +141,10 @@ pub fn plan_upstream(
             .any(|line| line.starts_with('+') && line.contains("(secret)"));
     ensure!(
         !adds_secret,
-        "the proposal holds what looks like a secret, so it is not sent\nhint: make it again without"
+        Hinted::new(
+            "the proposal holds what looks like a secret, so it is not sent",
+            "make it again without"
+        )
     );
     Ok(Contribution {
         id: proposal.id.clone(),
@@ -180,9 +185,10 @@ fn rebase(
         &["merge-file", "-p", "--", "ours", "base", "theirs"],
     ) {
         Ok(merged) if base_hash(installed) == proposal.base_hash => Ok(merged + "\n"),
-        _ => bail!(
-            "the publisher's text has changed since, and the proposal would take that back\nhint: update the skill, and make the proposal again"
-        ),
+        _ => bail!(Hinted::new(
+            "the publisher's text has changed since, and the proposal would take that back",
+            "update the skill, and make the proposal again"
+        )),
     }
 }
 
@@ -252,7 +258,7 @@ pub fn send_upstream(context: &Context, plan: &Contribution) -> Result<String> {
         .concat(),
     )?;
     git.run(&clone, &["push", "--quiet", "--set-upstream", "origin", &plan.branch]).map_err(|error| {
-        anyhow::anyhow!("{error}\nhint: the commit is in {}; if you may not push there, fork the repository and name your fork with --repo", clone.display())
+        anyhow::anyhow!(Hinted::new(format!("{error}"), format!("the commit is in {}; if you may not push there, fork the repository and name your fork with --repo", clone.display())))
     })?;
 
     let request = [

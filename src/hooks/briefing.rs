@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::index;
 use crate::resolve::eligibility::is_servable;
-use crate::resolve::{Inputs, Field, Stance, Task};
+use crate::resolve::{Field, Inputs, Stance, Task};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Briefing {
@@ -28,7 +28,10 @@ struct Standing {
 
 impl Briefing {
     pub fn new(inputs: Inputs<'_>) -> Self {
-        let (helpers, no_task) = (&inputs.library.helpers[..inputs.library.settled], Task::none());
+        let (helpers, no_task) = (
+            &inputs.library.helpers[..inputs.library.settled],
+            Task::none(),
+        );
         let primaries = inputs
             .profile
             .primaries()
@@ -68,8 +71,11 @@ impl Briefing {
                 own.standings.len() as u32 - 1
             });
             own.handles += helper.handle();
-            own.helpers
-                .push((own.handles.len() as u32, place, inputs.feedback_bias(slot) as f32));
+            own.helpers.push((
+                own.handles.len() as u32,
+                place,
+                inputs.feedback_bias(slot) as f32,
+            ));
         }
         own
     }

@@ -18,7 +18,7 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::resolve::eligibility::is_servable;
-use crate::resolve::{self, Inputs, Field, Matches, Outcome, Task};
+use crate::resolve::{self, Field, Inputs, Matches, Outcome, Task};
 use crate::setup::apply::{Apply, Occasion, is_automatic, propose_for};
 use crate::support::{disk, text};
 use crate::{search, setup};

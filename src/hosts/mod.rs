@@ -1,8 +1,8 @@
 //! The coding agents that load helpers, and where each keeps them.
 
 pub mod convert;
-pub mod listing;
 pub mod instruction_lines;
+pub mod listing;
 pub mod plugins;
 pub mod servers;
 pub mod setup;

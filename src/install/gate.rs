@@ -1,15 +1,16 @@
 //! The gate's verdict on one content, and the answers that let it pass.
 
-use std::path::Path;
+use std::path::{Path};
 
 use anyhow::{Result, bail, ensure};
-use serde::Serialize;
+use serde::{Serialize};
 
-use super::collection;
-use crate::context::Context;
-use crate::source::package::Package;
-use crate::source::snapshot::Snapshot;
+use crate::context::{Context};
+use crate::source::package::{Package};
+use crate::source::snapshot::{Snapshot};
 use crate::source::vet::{self, Concern, Level};
+use crate::support::error::{Hinted};
+use super::{collection};
 
 /// Enough of a hash that another content cannot be made to match it.
 const SHORT_HASH: usize = 16;
@@ -91,10 +92,13 @@ impl Gate {
     pub fn refuse_if_asks(&self, answers: &Answers, command: &str) -> Result<()> {
         self.refuse_if_blocked()?;
         if self.is_open_question(answers) {
-            bail!(
-                "the gate has questions for a person, so nothing was changed:{}\nhint: {command}",
-                self.list(Level::Ask)
-            );
+            bail!(Hinted::new(
+                format!(
+                    "the gate has questions for a person, so nothing was changed:{}",
+                    self.list(Level::Ask)
+                ),
+                format!("{command}")
+            ));
         }
         Ok(())
     }

@@ -1,25 +1,26 @@
 //! Brings someone's collection into the catalog: deduplicate, vet, validate, and then swap its pack in.
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::collections::{BTreeMap};
+use std::{fs};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use rayon::prelude::*;
+use rayon::prelude::{*};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
-use serde_json::json;
+use serde::{Serialize};
+use serde_json::{json};
 
-use super::collection::{Collection, Draft, Importer};
-use crate::catalog::curate::index_page::index_where;
-use crate::catalog::curate::{WikiLayer, in_wiki, log};
-use crate::catalog::index::Label;
-use crate::catalog::wiki::pack::{self, Packed};
-use crate::catalog::wiki::{self, Layer, Page};
 use crate::catalog::{Wikis, library};
-use crate::context::Context;
+use crate::catalog::curate::{WikiLayer, in_wiki, log};
+use crate::catalog::curate::index_page::{index_where};
+use crate::catalog::index::{Label};
+use crate::catalog::wiki::{self, Layer, Page};
+use crate::catalog::wiki::pack::{self, Packed};
+use crate::context::{Context};
 use crate::source::origin::{Origin, Via};
 use crate::support::{disk, frontmatter, text};
+use crate::support::error::{Hinted};
+use super::collection::{Collection, Draft, Importer};
 
 #[derive(Serialize)]
 pub struct Imported {
@@ -39,7 +40,7 @@ fn catalog_files(context: &Context, name: &str) -> Result<(PathBuf, PathBuf)> {
     let name = text::slug(name.trim_start_matches("external-catalogs/"));
     ensure!(
         !name.is_empty(),
-        "the catalog needs a name\nhint: give one with --name"
+        Hinted::new("the catalog needs a name", "give one with --name")
     );
     Ok((
         wiki.join(format!("external-catalogs/{name}.md")),
@@ -56,14 +57,14 @@ pub fn catalog_origin(context: &Context, name: &str) -> Result<Origin> {
             known.iter().filter_map(|page| page.file_stem()?.to_str()),
             "and",
         );
-        bail!(
-            "nothing was imported as `{name}`\nhint: {}",
+        bail!(Hinted::new(
+            format!("nothing was imported as `{name}`"),
             if known.is_empty() {
                 "nothing has been imported".into()
             } else {
                 format!("there is {known}")
             }
-        );
+        ));
     };
     let keys = frontmatter::parse(&text).keys;
     let field = |key: &str| keys.get(key).text().filter(|value| !value.is_empty());
@@ -99,7 +100,10 @@ pub fn import(
     let is_taken = page.exists() && !catalog_origin(context, &name)?.is_same(origin);
     ensure!(
         !is_taken,
-        "`{name}` is the name of another import\nhint: choose one with --name, or --drop that one"
+        Hinted::new(
+            format!("`{name}` is the name of another import"),
+            "choose one with --name, or --drop that one"
+        )
     );
     let importer = Importer {
         fetcher: context.fetcher(),
@@ -113,9 +117,12 @@ pub fn import(
         pack::read(&pack).is_ok_and(|pages| pages.flatten().any(|page| page.text.contains(*source)))
     };
     if let Some(source) = collection.unreachable.iter().find(had_helpers) {
-        bail!(
-            "{source} was not fetched, and its helpers would be lost, so nothing was changed\nhint: try again; or --drop {name}, and import it anew"
-        );
+        bail!(Hinted::new(
+            format!(
+                "{source} was not fetched, and its helpers would be lost, so nothing was changed"
+            ),
+            format!("try again; or --drop {name}, and import it anew")
+        ));
     }
     let (pages, duplicates) = admit_drafts(context, &name, &pack, &mut collection);
     if pages.is_empty() && duplicates == 0 {

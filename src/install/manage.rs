@@ -1,23 +1,24 @@
 //! Installing for an agent. It cannot answer the gate's questions, so what would be asked is refused.
 
-use std::path::Path;
+use std::path::{Path};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use schemars::{JsonSchema};
+use serde::{Deserialize};
 use serde_json::{Value, json};
 
-use super::obtain::{author, obtain_from};
-use super::offer::offer;
-use super::reviews::file_review;
-use super::upkeep::{outdated, provenance, upgrades};
-use super::{Answers, Edits, Offer, Placement, Standing, Upstream, install, removable, remove};
-use crate::catalog;
-use crate::catalog::lookup::find_skill;
-use crate::context::Context;
-use crate::helper::Kind;
+use crate::{catalog};
+use crate::catalog::lookup::{find_skill};
+use crate::context::{Context};
+use crate::helper::{Kind};
 use crate::source::origin::{Origin, Via};
-use crate::support::text;
+use crate::support::error::{Hinted};
+use crate::support::{text};
+use super::{Answers, Edits, Offer, Placement, Standing, Upstream, install, removable, remove};
+use super::obtain::{author, obtain_from};
+use super::offer::{offer};
+use super::reviews::{file_review};
+use super::upkeep::{outdated, provenance, upgrades};
 
 const LISTED: usize = 50;
 const DIFF_BYTES: usize = 8000;
@@ -90,7 +91,7 @@ pub fn add_skill(context: &Context, request: &AddSkill) -> Result<Value> {
             // A search below it could follow a link out of the allowed folders.
             ensure!(
                 source.is_file() || source.join(crate::helper::MAIN_FILE).exists(),
-                "there is no SKILL.md in it\nhint: name the skill's own folder"
+                Hinted::new("there is no SKILL.md in it", "name the skill's own folder")
             );
             let source = source.to_string_lossy().into_owned();
             let command = format!("kitroute add {}", quoted(&source));
@@ -121,13 +122,14 @@ pub fn add_skill(context: &Context, request: &AddSkill) -> Result<Value> {
                 format!("kitroute new {name} --file FILE"),
             )
         }
-        _ => bail!(
-            "these arguments do not name one skill\nhint: pass `url`, or `path`, or `name` with `description` and `instructions`"
-        ),
+        _ => bail!(Hinted::new(
+            "these arguments do not name one skill",
+            "pass `url`, or `path`, or `name` with `description` and `instructions`"
+        )),
     };
     ensure!(
         candidate.kind == Kind::Skill,
-        "it is not a skill\nhint: the user can run `{command}`"
+        Hinted::new("it is not a skill", format!("the user can run `{command}`"))
     );
     let user = request
         .scope
@@ -220,7 +222,10 @@ pub fn skill_update(context: &Context, request: &Named) -> Result<Value> {
     offer.gate.refuse_if_asks(&Answers::default(), &command)?;
     ensure!(
         offer.local_edits().is_empty(),
-        "it has local edits, so nothing was changed\nhint: {command}"
+        Hinted::new(
+            "it has local edits, so nothing was changed",
+            format!("{command}")
+        )
     );
     let backup = install(context, &offer)?.backup;
     Ok(reply(

@@ -17,22 +17,23 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-pub use self::gate::{Answers, Gate, GateVerdict};
-pub use self::manage::Named;
-pub use self::offer::{Offer, Standing};
-pub use self::places::Placement;
-use self::reviews::close_review;
-use self::upkeep::own_install;
-pub use self::upkeep::{Edits, Provenance, Upstream};
-use crate::catalog::curate::log;
-use crate::context::Context;
-use crate::helper::Kind;
-use crate::helper::launch::Launch;
-use crate::records::changes::{Change, RecordedEdit, Plan, Purpose, Record, RecordFile};
+use crate::catalog::curate::{log};
+use crate::context::{Context};
+use crate::helper::{Kind};
+use crate::helper::launch::{Launch};
+use crate::records::changes::{Change, Plan, Purpose, Record, RecordFile, RecordedEdit};
 use crate::records::installs::{Install, Installs};
-use crate::source::origin::Origin;
-use crate::source::package::Package;
-use crate::source::vet;
+use crate::source::origin::{Origin};
+use crate::source::package::{Package};
+use crate::source::{vet};
+use crate::support::error::{Hinted};
+use self::reviews::{close_review};
+use self::upkeep::{own_install};
+pub use self::gate::{Answers, Gate, GateVerdict};
+pub use self::manage::{Named};
+pub use self::offer::{Offer, Standing};
+pub use self::places::{Placement};
+pub use self::upkeep::{Edits, Provenance, Upstream};
 
 /// What stands for a repository in the record of the user's own files.
 const USERS: &str = "~";
@@ -95,8 +96,13 @@ pub fn install(context: &Context, offer: &Offer) -> Result<Done> {
         .is_some_and(|old| old.digests() == offer.rendered.digests());
     ensure!(
         is_in_place || on_disk.as_ref().map(Package::hash) == offer.replaces,
-        "{}: it changed while kitroute was working on it\nhint: run the command again",
-        offer.path.display()
+        Hinted::new(
+            format!(
+                "{}: it changed while kitroute was working on it",
+                offer.path.display()
+            ),
+            "run the command again"
+        )
     );
     let plan = plan_of(&file.load()?, &offer.id, &offer.entries)?;
 
@@ -171,14 +177,21 @@ pub fn removable(context: &Context, name: &str, only_users: bool) -> Result<Inst
     let edits = edits_of(context, &install)?;
     ensure!(
         edits.is_empty(),
-        "{} has been edited ({}), so it stays\nhint: if you no longer want it, take it out of {} yourself",
-        install.id,
-        crate::support::text::series(edits.iter().take(5), "and"),
-        install
-            .path
-            .parent()
-            .filter(|_| install.kind == Kind::Skill)
-            .map_or("there".into(), Path::to_string_lossy)
+        Hinted::new(
+            format!(
+                "{} has been edited ({}), so it stays",
+                install.id,
+                crate::support::text::series(edits.iter().take(5), "and")
+            ),
+            format!(
+                "if you no longer want it, take it out of {} yourself",
+                install
+                    .path
+                    .parent()
+                    .filter(|_| install.kind == Kind::Skill)
+                    .map_or("there".into(), Path::to_string_lossy)
+            )
+        )
     );
     Ok(install)
 }

@@ -1,21 +1,22 @@
 //! From what the user typed to a candidate in memory.
 
-use std::path::Path;
+use std::path::{Path};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
-use super::{Candidate, collection};
-use crate::catalog::inventory::Card;
-use crate::catalog::wiki::{self, Entity, Layer, Page, Status};
 use crate::catalog::{self, Wikis};
-use crate::context::Context;
+use crate::catalog::inventory::{Card};
+use crate::catalog::wiki::{self, Entity, Layer, Page, Status};
+use crate::context::{Context};
 use crate::helper::{Kind, MAIN_FILE};
-use crate::source::Fetcher;
+use crate::source::{Fetcher};
 use crate::source::origin::{Origin, Via};
-use crate::source::package::Package;
-use crate::source::snapshot::Snapshot;
-use crate::source::vet::Concern;
+use crate::source::package::{Package};
+use crate::source::snapshot::{Snapshot};
+use crate::source::vet::{Concern};
+use crate::support::error::{Hinted};
 use crate::support::{frontmatter, text};
+use super::{Candidate, collection};
 
 /// What the catalog's `flags` mean for whoever installs the helper, where the gate does not say it.
 const CAUTIONS: [(&str, &str); 6] = [
@@ -54,7 +55,10 @@ pub fn obtain(
     if is_id && let Some(pages) = catalog_pages(context, source)? {
         ensure!(
             path.is_none() && reference.is_none(),
-            "a catalog entry is installed as it is pinned\nhint: give its repository to choose a path or a ref"
+            Hinted::new(
+                "a catalog entry is installed as it is pinned",
+                "give its repository to choose a path or a ref"
+            )
         );
         return obtain_listed(context, pages, ask);
     }
@@ -85,10 +89,13 @@ fn catalog_pages(context: &Context, name: &str) -> Result<Option<Vec<Page>>> {
             .any(|page| page.kind.is_some() && (page.fields.has_source() || name.contains('/')))
     });
     if meant.len() > 1 {
-        bail!(
-            "`{name}` is the name of several helpers\nhint: say {}",
-            text::series(meant.iter().map(|pages| &pages[0].id), "or")
-        );
+        bail!(Hinted::new(
+            format!("`{name}` is the name of several helpers"),
+            format!(
+                "say {}",
+                text::series(meant.iter().map(|pages| &pages[0].id), "or")
+            )
+        ));
     }
     Ok(meant.pop())
 }
@@ -108,16 +115,25 @@ fn obtain_listed(
     let Entity { id, fields, .. } = Entity::merge(pages);
     ensure!(
         kind != Kind::Harness,
-        "{id} is a host, not a helper\nhint: run `kitroute harness install {id}`"
+        Hinted::new(
+            format!("{id} is a host, not a helper"),
+            format!("run `kitroute harness install {id}`")
+        )
     );
     ensure!(
         fields.is_installable(kind),
-        "the page of {id} gives no source to install\nhint: add one with `kitroute wiki edit {id}`"
+        Hinted::new(
+            format!("the page of {id} gives no source to install"),
+            format!("add one with `kitroute wiki edit {id}`")
+        )
     );
     let is_ruled_out = fields.never_load == Some(true) || fields.status == Some(Status::Broken);
     ensure!(
         !is_ruled_out,
-        "{id} is marked `never_load` or `broken`\nhint: `kitroute why {id}` names the page"
+        Hinted::new(
+            format!("{id} is marked `never_load` or `broken`"),
+            format!("`kitroute why {id}` names the page")
+        )
     );
 
     let written = fields
@@ -238,14 +254,17 @@ pub fn candidate_in(
             (Kind::Skill, within)
         }
         [only] => only,
-        [] => bail!(
-            "{origin}: there is no SKILL.md and no subagent\nhint: name the helper's folder or file with --path"
-        ),
-        ref several => bail!(
-            "{origin} holds {} helpers\nhint: choose one with --path, such as {}; `kitroute wiki import` catalogs them all",
-            several.len(),
-            text::series(several.iter().take(4).map(|(_, place)| place), "or")
-        ),
+        [] => bail!(Hinted::new(
+            format!("{origin}: there is no SKILL.md and no subagent"),
+            "name the helper's folder or file with --path"
+        )),
+        ref several => bail!(Hinted::new(
+            format!("{origin} holds {} helpers", several.len()),
+            format!(
+                "choose one with --path, such as {}; `kitroute wiki import` catalogs them all",
+                text::series(several.iter().take(4).map(|(_, place)| place), "or")
+            )
+        )),
     };
     if place != within {
         origin.path = if origin.via == Via::Git || origin.path.is_empty() {
@@ -282,7 +301,10 @@ pub fn candidate_in(
             .is_ok_and(|(keys, _)| !keys.get("description").is_null());
     ensure!(
         is_described,
-        "{origin}: it has no `description`, so hosts would not load it\nhint: `kitroute new NAME --file FILE` makes a skill of any text"
+        Hinted::new(
+            format!("{origin}: it has no `description`, so hosts would not load it"),
+            "`kitroute new NAME --file FILE` makes a skill of any text"
+        )
     );
     Ok(Candidate {
         kind,
@@ -301,9 +323,13 @@ pub fn author(name: &str, description: Option<&str>, source: &str) -> Result<Can
         Some(text::slug(name)).filter(|slug| slug.is_ascii() && (1..=64).contains(&slug.len()));
     ensure!(
         fix.as_deref() == Some(name),
-        "`{}` is not a skill's name: 1 to 64 lowercase letters, digits and single hyphens\nhint: try `{}`",
-        text::shorten(name, 80),
-        fix.as_deref().unwrap_or("my-skill")
+        Hinted::new(
+            format!(
+                "`{}` is not a skill's name: 1 to 64 lowercase letters, digits and single hyphens",
+                text::shorten(name, 80)
+            ),
+            format!("try `{}`", fix.as_deref().unwrap_or("my-skill"))
+        )
     );
     let frontmatter::Document { keys, body, .. } = frontmatter::parse(source);
     ensure!(
@@ -316,7 +342,10 @@ pub fn author(name: &str, description: Option<&str>, source: &str) -> Result<Can
     let is_fit = (1..=1024).contains(&description.chars().count());
     ensure!(
         is_fit,
-        "the description must have 1 to 1024 characters\nhint: say with --description what it does and when to use it"
+        Hinted::new(
+            "the description must have 1 to 1024 characters",
+            "say with --description what it does and when to use it"
+        )
     );
     let mut text = source.trim_start().to_owned();
     for (key, value) in [("name", name), ("description", &description)] {

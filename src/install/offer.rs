@@ -1,25 +1,26 @@
 //! What installing a candidate would do, as a value to show before anything is written.
 
-use std::path::PathBuf;
+use std::path::{PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use serde::Serialize;
+use serde::{Serialize};
 
-use super::diff::UpdateReview;
-use super::places::lay_out;
-use super::{Candidate, Gate, Placement, plan_of, record_of};
-use crate::catalog::library::Helper;
 use crate::catalog::{self, inventory};
-use crate::context::Context;
+use crate::catalog::library::{Helper};
+use crate::context::{Context};
 use crate::helper::{Kind, learned};
 use crate::hosts::{self, Host};
-use crate::records::changes::step::Step;
-use crate::records::changes::{Change, RecordedEdit, Purpose};
-use crate::records::installs::Install;
-use crate::source::origin::Origin;
-use crate::source::package::Package;
-use crate::source::vet::Concern;
+use crate::records::changes::{Change, Purpose, RecordedEdit};
+use crate::records::changes::step::{Step};
+use crate::records::installs::{Install};
+use crate::source::origin::{Origin};
+use crate::source::package::{Package};
+use crate::source::vet::{Concern};
 use crate::support::{disk, text};
+use crate::support::error::{Hinted};
+use super::{Candidate, Gate, Placement, plan_of, record_of};
+use super::diff::{UpdateReview};
+use super::places::{lay_out};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -142,8 +143,10 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
         .unwrap_or(&layout.path);
     ensure!(
         !place.is_symlink() || place.exists(),
-        "{}: it is a link that leads nowhere\nhint: remove it, or run `kitroute remove {id}`",
-        place.display()
+        Hinted::new(
+            format!("{}: it is a link that leads nowhere", place.display()),
+            format!("remove it, or run `kitroute remove {id}`")
+        )
     );
     let mut written = layout
         .edits
@@ -159,17 +162,22 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
     if let Some(outside) = written
         .find(|path| twin.is_none() && project.is_some() && disk::leads_out(&context.repo, path))
     {
-        bail!(
-            "{}: it links out of the repository\nhint: remove the link, or pass --user",
-            outside.display()
-        );
+        bail!(Hinted::new(
+            format!("{}: it links out of the repository", outside.display()),
+            "remove the link, or pass --user"
+        ));
     }
 
     let is_occupied = candidate.kind != Kind::Mcp && place.symlink_metadata().is_ok();
     ensure!(
         !is_occupied || layout.path.exists(),
-        "{}: something that is no helper is in the way\nhint: move it",
-        place.display()
+        Hinted::new(
+            format!(
+                "{}: something that is no helper is in the way",
+                place.display()
+            ),
+            "move it"
+        )
     );
     let old = match own
         .and_then(|own| own.launch.as_ref())
@@ -249,9 +257,14 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
             .all(|(change, _)| *change == Change::Yield);
     ensure!(
         !is_refused,
-        "{} has a server of your own named `{}`, which stays\nhint: rename or remove it",
-        layout.path.display(),
-        candidate.slug
+        Hinted::new(
+            format!(
+                "{} has a server of your own named `{}`, which stays",
+                layout.path.display(),
+                candidate.slug
+            ),
+            "rename or remove it"
+        )
     );
     let mut notes = candidate.notes.clone();
     notes.extend(

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::offer::offer;
-use super::{Candidate, Offer, Placement};
-use crate::catalog::curate::log;
-use crate::catalog::wiki;
-use crate::context::Context;
-use crate::hosts::Host;
-use crate::source::origin::Origin;
+use crate::catalog::curate::{log};
+use crate::catalog::{wiki};
+use crate::context::{Context};
+use crate::hosts::{Host};
+use crate::source::origin::{Origin};
+use crate::support::error::{Hinted};
 use crate::support::{stored, text};
+use super::{Candidate, Offer, Placement};
+use super::offer::{offer};
 
 #[derive(Serialize, Deserialize)]
 struct Pending {
@@ -84,9 +85,10 @@ fn find_pending(context: &Context, name: &str) -> Result<(PathBuf, Pending)> {
         .find(|(_, pending)| ids.contains(&pending.id))
     {
         Some(found) => Ok(found),
-        None => bail!(
-            "no update of `{name}` is waiting\nhint: `kitroute wiki review` lists those that are"
-        ),
+        None => bail!(Hinted::new(
+            format!("no update of `{name}` is waiting"),
+            "`kitroute wiki review` lists those that are"
+        )),
     }
 }
 

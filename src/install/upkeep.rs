@@ -1,26 +1,27 @@
 //! Where installed helpers came from, and whether they or their sources have changed since.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap};
+use std::path::{PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use serde::Serialize;
+use serde::{Serialize};
 
-use super::obtain::{candidate_in, obtain};
-use super::offer::offer;
-use super::{Offer, Placement, Standing, edits_of};
-use crate::catalog::library::Helper;
-use crate::catalog::listing::Listing;
 use crate::catalog::{self, wiki};
-use crate::context::Context;
-use crate::helper::Kind;
+use crate::catalog::library::{Helper};
+use crate::catalog::listing::{Listing};
+use crate::context::{Context};
+use crate::helper::{Kind};
 use crate::records::foreign::{Foreign, Locks};
-use crate::records::installs::Install;
+use crate::records::installs::{Install};
 use crate::source::origin::{Origin, Via};
-use crate::source::package::Package;
-use crate::source::snapshot::Snapshot;
-use crate::support::finding::{Code, Finding};
+use crate::source::package::{Package};
+use crate::source::snapshot::{Snapshot};
 use crate::support::{disk, text};
+use crate::support::error::{Hinted};
+use crate::support::finding::{Code, Finding};
+use super::{Offer, Placement, Standing, edits_of};
+use super::obtain::{candidate_in, obtain};
+use super::offer::{offer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -150,10 +151,13 @@ pub fn own_install(context: &Context, name: &str, only_users: bool) -> Result<In
     meant.sort_by_key(|install| (!install.path.exists(), install.project.is_none()));
     match meant[..] {
         [first, ..] if meant.iter().all(|other| other.id == first.id) => Ok(first.clone()),
-        [_, ..] => bail!(
-            "`{name}` is the name of several helpers\nhint: say {}",
-            text::series(meant.iter().map(|install| &install.id), "or")
-        ),
+        [_, ..] => bail!(Hinted::new(
+            format!("`{name}` is the name of several helpers"),
+            format!(
+                "say {}",
+                text::series(meant.iter().map(|install| &install.id), "or")
+            )
+        )),
         [] => {
             let library = catalog::library(context);
             let helper = &library.helpers[library.find(name)?];
@@ -167,10 +171,13 @@ pub fn own_install(context: &Context, name: &str, only_users: bool) -> Result<In
                 Some(foreign) => format!("`{}` installed it, so use that", foreign.installer),
                 None => format!("it is yours to change, in {path}"),
             };
-            bail!(
-                "kitroute did not install {}, and leaves it alone\nhint: {hint}",
-                helper.id
-            )
+            bail!(Hinted::new(
+                format!(
+                    "kitroute did not install {}, and leaves it alone",
+                    helper.id
+                ),
+                format!("{hint}")
+            ))
         }
     }
 }
@@ -203,8 +210,9 @@ pub fn provenance(context: &Context, helper: &Helper) -> Result<Option<Provenanc
                 helper,
                 &Locks::read(&context.env, &context.repo, &mut Vec::new()),
             );
-            Ok(foreign
-                .map(|foreign| Provenance::of_foreign(&helper.id, installation.path.clone(), &foreign)))
+            Ok(foreign.map(|foreign| {
+                Provenance::of_foreign(&helper.id, installation.path.clone(), &foreign)
+            }))
         }
     }
 }
@@ -248,7 +256,8 @@ pub fn outdated(context: &Context, is_offline: bool) -> Result<Listing<Provenanc
         .filter_map(|helper| Some((helper, helper.installation.as_ref()?)))
     {
         let is_own = || {
-            installation.paths()
+            installation
+                .paths()
                 .any(|(_, path)| own.iter().any(|install| install.path == path))
         };
         let Some(foreign) = foreign(helper, &locks).filter(|_| !is_own()) else {
@@ -323,7 +332,10 @@ fn upgrade<'a>(
     let id = candidate.kind.id(&candidate.slug);
     ensure!(
         id == install.id,
-        "its source now calls it {id}\nhint: remove it, and add it again"
+        Hinted::new(
+            format!("its source now calls it {id}"),
+            "remove it, and add it again"
+        )
     );
     offer(
         context,

@@ -1,20 +1,21 @@
 //! The committed manifest: the decision made from the repository and the shipped catalog alone.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
+use std::collections::{BTreeMap};
+use std::path::{Path};
+use std::sync::{Arc};
 
 use anyhow::{Context as _, Result, ensure};
-use ignore::WalkBuilder;
+use ignore::{WalkBuilder};
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::library::Helper;
 use crate::catalog::{self, Survey, Wikis};
+use crate::catalog::library::{Helper};
 use crate::context::{Context, Locations};
 use crate::resolve::{self, Inputs, Outcome};
 use crate::scan::{self, Detection, EvidenceKind};
-use crate::support::env::Env;
 use crate::support::{disk, text};
+use crate::support::env::{Env};
+use crate::support::error::{Hinted};
 
 pub const FILE: &str = ".kitroute/manifest.json";
 
@@ -47,8 +48,10 @@ pub fn lock(context: &Context) -> Result<(Lock, bool)> {
 
     ensure!(
         !disk::leads_out(&context.repo, &path),
-        "{}: it links out of the repository\nhint: remove the link",
-        path.display()
+        Hinted::new(
+            format!("{}: it links out of the repository", path.display()),
+            "remove the link"
+        )
     );
     let old = disk::read_text(&path).ok();
     crate::support::stored::check_file(&path)?;

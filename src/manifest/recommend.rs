@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{ManifestEntry, Manifest};
+use super::{Manifest, ManifestEntry};
 use crate::context::Context;
 use crate::resolve::{self, Inputs};
 use crate::scan::{self, Profile};

@@ -11,7 +11,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::resources::{Contents, SkillEntry, STATS, addresses, entries, entry, resource};
+use super::resources::{Contents, STATS, SkillEntry, addresses, entries, entry, resource};
 use super::{Server, Setup, tools};
 use crate::support::text;
 

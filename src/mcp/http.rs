@@ -1,18 +1,19 @@
 //! The server on streamable HTTP, for a team that shares one library.
 
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use anyhow::{Context, Result, ensure};
-use axum::extract::Request;
+use axum::extract::{Request};
 use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::transport::streamable_http_server::session::never::{NeverSessionManager};
 
-use super::Server;
-use crate::support::text;
+use crate::support::error::{Hinted};
+use crate::support::{text};
+use super::{Server};
 
 const MAX_REQUEST_BYTES: usize = 2 << 20;
 
@@ -44,7 +45,10 @@ impl Listener {
         })?;
         ensure!(
             address.ip().is_loopback() || token.is_some(),
-            "{address} can be reached from other machines, so it needs a token\nhint: set KITROUTE_TOKEN to a long random secret, or serve on 127.0.0.1"
+            Hinted::new(
+                format!("{address} can be reached from other machines, so it needs a token"),
+                "set KITROUTE_TOKEN to a long random secret, or serve on 127.0.0.1"
+            )
         );
         let socket =
             TcpListener::bind(address).with_context(|| format!("cannot listen on {address}"))?;

@@ -127,7 +127,8 @@ fn locate<'a>(library: &'a Library, uri: &str) -> Option<(&'a Helper, String)> {
 fn entry_of(skill: &Helper) -> Option<SkillEntry> {
     let installation = skill.installation.as_ref()?;
     let keys = frontmatter::strict(
-        &String::from_utf8(disk::read_bytes(&installation.path, disk::MAX_FILE_BYTES).ok()?).ok()?,
+        &String::from_utf8(disk::read_bytes(&installation.path, disk::MAX_FILE_BYTES).ok()?)
+            .ok()?,
     )?;
     let frontmatter = keys.to_json();
     let (name, description) = (

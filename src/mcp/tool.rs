@@ -1,19 +1,20 @@
 //! What a tool is, and how a call to one is checked and answered.
 
-use std::sync::Mutex;
+use std::sync::{Mutex};
 
 use anyhow::{Result, anyhow, bail};
 use rmcp::model::{JsonObject, ToolAnnotations};
-use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
-use serde::de::DeserializeOwned;
+use schemars::{JsonSchema};
+use schemars::generate::{SchemaSettings};
 use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::Setup;
-use crate::context::Context;
-use crate::support::text;
-use crate::window::Tracker;
+use crate::context::{Context};
+use crate::support::error::{Hinted};
+use crate::support::{text};
+use crate::window::{Tracker};
+use super::{Setup};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum ToolSet {
@@ -168,15 +169,17 @@ fn check(schema: &Value, arguments: &mut JsonObject) -> Result<()> {
         let wanted = &schema["properties"][name];
         let choices = wanted["enum"].as_array();
         match wanted["type"].as_str() {
-            None => bail!(
-                "unknown argument `{}`\nhint: this tool takes {}",
-                text::shorten(name, 60),
-                if known.is_empty() {
-                    "none".to_owned()
-                } else {
-                    text::series(known, "and")
-                }
-            ),
+            None => bail!(Hinted::new(
+                format!("unknown argument `{}`", text::shorten(name, 60)),
+                format!(
+                    "this tool takes {}",
+                    if known.is_empty() {
+                        "none".to_owned()
+                    } else {
+                        text::series(known, "and")
+                    }
+                )
+            )),
             Some("integer") => match value
                 .as_f64()
                 .filter(|number| *number >= 0.0 && number.fract() == 0.0)
@@ -207,12 +210,15 @@ fn check(schema: &Value, arguments: &mut JsonObject) -> Result<()> {
         .filter_map(Value::as_str)
         .find(|name| !arguments.contains_key(*name))
     {
-        Some(name) => bail!(
-            "`{name}` is missing\nhint: pass it: {}",
-            schema["properties"][name]["description"]
-                .as_str()
-                .unwrap_or("")
-        ),
+        Some(name) => bail!(Hinted::new(
+            format!("`{name}` is missing"),
+            format!(
+                "pass it: {}",
+                schema["properties"][name]["description"]
+                    .as_str()
+                    .unwrap_or("")
+            )
+        )),
         None => Ok(()),
     }
 }

@@ -96,7 +96,8 @@ impl Field for Inputs<'_> {
     }
 
     fn feedback_bias(&self, slot: usize) -> f64 {
-        (2.0 * self.config.weights.feedback * self.library.helpers[slot].track.feedback_bias).max(-0.9)
+        (2.0 * self.config.weights.feedback * self.library.helpers[slot].track.feedback_bias)
+            .max(-0.9)
     }
 
     fn stance(&self, slot: usize, task: &Task<'_>) -> Stance {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::graph::{Edge, Neighbourhood};
-use super::{Inputs, Hit, Outcome, Verdict, is_pinned};
+use super::{Hit, Inputs, Outcome, Verdict, is_pinned};
 use crate::helper::Kind;
 use crate::support::number::rounded;
 use crate::support::text;
@@ -101,7 +101,8 @@ pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
         );
 
         let tagged = helper.tags.iter().filter_map(|tag| {
-            inputs.profile
+            inputs
+                .profile
                 .technologies
                 .iter()
                 .find(|found| found.id == *tag || found.name.eq_ignore_ascii_case(tag))

@@ -35,7 +35,10 @@ impl Stance {
     ) -> Self {
         if helper.kind == Kind::Harness
             || ban(helper).is_some()
-            || helper.installation.as_ref().is_some_and(|installation| installation.is_replaced)
+            || helper
+                .installation
+                .as_ref()
+                .is_some_and(|installation| installation.is_replaced)
         {
             return Self::Excluded;
         }

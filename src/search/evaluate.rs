@@ -1,18 +1,19 @@
 //! Tests that skills fire for the tasks that they are written for.
 
-use std::path::Path;
+use std::path::{Path};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use serde::Serialize;
+use serde::{Serialize};
 
-use super::{By, index, rank, served};
-use crate::catalog::library::{Helper, Library};
 use crate::catalog::{self, inventory};
-use crate::context::Context;
-use crate::helper::Kind;
-use crate::resolve::eligibility::is_servable;
-use crate::support::finding::Finding;
+use crate::catalog::library::{Helper, Library};
+use crate::context::{Context};
+use crate::helper::{Kind};
+use crate::resolve::eligibility::{is_servable};
 use crate::support::{disk, text, tree};
+use crate::support::error::{Hinted};
+use crate::support::finding::{Finding};
+use super::{By, index, rank, served};
 
 #[derive(Serialize)]
 pub struct Evaluation {
@@ -166,7 +167,10 @@ fn skills_named(library: &Library, name: &str) -> Result<Vec<usize>> {
             skills().map(|(_, helper)| helper.handle()),
             "name its folder with --skills-dir",
         );
-        bail!("no installed skill is named `{name}`\nhint: {fix}");
+        bail!(Hinted::new(
+            format!("no installed skill is named `{name}`"),
+            format!("{fix}")
+        ));
     }
     Ok(named)
 }

@@ -4,16 +4,17 @@ pub mod evaluate;
 pub mod save;
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
+use serde::{Serialize};
 
-use crate::catalog::index::Index;
-use crate::catalog::library::Helper;
-use crate::catalog::listing::{Listed, Listing};
 use crate::catalog::{self, Survey, embeddings, wiki};
-use crate::context::Context;
-use crate::helper::Kind;
-use crate::resolve::eligibility::is_servable;
-use crate::resolve::{self, Inputs, Hit, Matches, SERVED, Task};
+use crate::catalog::index::{Index};
+use crate::catalog::library::{Helper};
+use crate::catalog::listing::{Listed, Listing};
+use crate::context::{Context};
+use crate::helper::{Kind};
+use crate::resolve::{self, Hit, Inputs, Matches, SERVED, Task};
+use crate::resolve::eligibility::{is_servable};
+use crate::support::error::{Hinted};
 use crate::support::finding::{Code, Finding};
 
 /// A model would read only the start of a longer task, which has words enough to go by.
@@ -64,7 +65,10 @@ pub fn search(context: &Context, request: &Search) -> Result<Listing<Found>> {
     let task = request.task.join(" ");
     ensure!(
         !task.trim().is_empty(),
-        "the task is empty\nhint: say what you are about to do, as in `kitroute search \"add a migration\"`"
+        Hinted::new(
+            "the task is empty",
+            "say what you are about to do, as in `kitroute search \"add a migration\"`"
+        )
     );
     let mut survey = catalog::survey(context);
     let (hits, helpers) = (

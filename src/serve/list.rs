@@ -1,18 +1,19 @@
 //! Lists the installed skills for an agent, a page at a time.
 
 use anyhow::{Context as _, Result, ensure};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use schemars::{JsonSchema};
+use serde::{Deserialize};
 use serde_json::{Map, Value, json};
 
-use super::excerpt::REPLY_BYTES;
-use crate::catalog;
-use crate::catalog::library::Helper;
-use crate::catalog::listing::Listed;
-use crate::context::Context;
-use crate::resolve::eligibility::is_offered;
+use crate::{catalog};
+use crate::catalog::library::{Helper};
+use crate::catalog::listing::{Listed};
+use crate::context::{Context};
+use crate::resolve::eligibility::{is_offered};
 use crate::search::{self, By};
-use crate::support::text;
+use crate::support::error::{Hinted};
+use crate::support::{text};
+use super::excerpt::{REPLY_BYTES};
 
 /// A query's best matches are what is wanted, not as many as fit.
 const MATCHES_A_PAGE: usize = 20;
@@ -39,7 +40,10 @@ enum Detail {
 }
 
 fn root(skill: &Helper) -> &str {
-    skill.installation.as_ref().map_or("", |installation| &installation.root.label)
+    skill
+        .installation
+        .as_ref()
+        .map_or("", |installation| &installation.root.label)
 }
 
 pub fn list_skills(context: &Context, request: &ListSkills) -> Result<Value> {
@@ -68,8 +72,13 @@ pub fn list_skills(context: &Context, request: &ListSkills) -> Result<Value> {
             .collect();
         ensure!(
             roots.contains(wanted),
-            "no root has this name\nhint: the roots are {}",
-            text::series(roots.iter().take(50), "and")
+            Hinted::new(
+                "no root has this name",
+                format!(
+                    "the roots are {}",
+                    text::series(roots.iter().take(50), "and")
+                )
+            )
         );
         skills.retain(|(skill, _)| root(skill) == wanted);
     }

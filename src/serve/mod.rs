@@ -4,29 +4,30 @@ pub mod excerpt;
 pub mod list;
 pub mod show;
 
-use std::sync::Mutex;
+use std::sync::{Mutex};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use schemars::JsonSchema;
+use schemars::{JsonSchema};
 use serde::{Deserialize, Serialize};
 
-use self::excerpt::REPLY_BYTES;
-use crate::catalog::instructions::served_text;
-use crate::catalog::inventory::Bundle;
-use crate::catalog::library::Helper;
-use crate::catalog::lookup::find_skill;
 use crate::catalog::{self, Survey};
-use crate::context::Context;
-use crate::feedback;
+use crate::catalog::instructions::{served_text};
+use crate::catalog::inventory::{Bundle};
+use crate::catalog::library::{Helper};
+use crate::catalog::lookup::{find_skill};
+use crate::context::{Context};
+use crate::{feedback};
 use crate::helper::{Kind, MAIN_FILE};
-use crate::manifest::Manifest;
-use crate::records::events::What;
+use crate::manifest::{Manifest};
+use crate::records::events::{What};
+use crate::resolve::{self, Hit, Inputs, SERVED};
 use crate::resolve::eligibility::{is_offered, is_servable};
-use crate::resolve::{self, Inputs, Hit, SERVED};
 use crate::search::{self, By, served};
 use crate::support::{disk, text};
-use crate::window::Tracker;
-use crate::window::files::track_skills;
+use crate::support::error::{Hinted};
+use crate::window::{Tracker};
+use crate::window::files::{track_skills};
+use self::excerpt::{REPLY_BYTES};
 
 /// How much of a reply may go to the list of a skill's files.
 const FILE_LIST_BYTES: usize = 3000;
@@ -223,7 +224,12 @@ fn choose_for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
 
 fn choose_for_repository<'a>(context: &'a Context, survey: &'a Survey) -> Choice<'a> {
     let inputs = Inputs::new(&context.settings, survey);
-    let manifest = Manifest::new(&resolve::decide(inputs, &[]), inputs, String::new(), Vec::new());
+    let manifest = Manifest::new(
+        &resolve::decide(inputs, &[]),
+        inputs,
+        String::new(),
+        Vec::new(),
+    );
     let helper = |id: &str| survey.library.helpers.iter().find(|helper| helper.id == id);
     let loaded = manifest.load.into_iter().filter_map(|entry| {
         Some((
@@ -255,8 +261,10 @@ pub fn activate(
     let skill = find_skill(&survey.library, &request.name)?;
     ensure!(
         is_offered(skill),
-        "`{}` is marked `never_load`\nhint: go on without it",
-        skill.handle()
+        Hinted::new(
+            format!("`{}` is marked `never_load`", skill.handle()),
+            "go on without it"
+        )
     );
     let installation = skill.installation.as_ref().context("it is not installed")?;
     let bundle = Bundle::of(installation);
@@ -271,8 +279,10 @@ pub fn activate(
     let offset = request.offset.unwrap_or(0);
     ensure!(
         offset <= whole.len(),
-        "the offset is past the end, which is at {}\nhint: pass a next_offset from an earlier reply",
-        whole.len()
+        Hinted::new(
+            format!("the offset is past the end, which is at {}", whole.len()),
+            "pass a next_offset from an earlier reply"
+        )
     );
 
     let mut listed = 0;
@@ -316,12 +326,15 @@ fn read_bundled(bundle: &Bundle, file: &str) -> Result<String> {
             bundle.files.keys().map(String::as_str),
             "pass one of the skill's `files`",
         );
-        bail!("the skill has no such file\nhint: {fix}");
+        bail!(Hinted::new("the skill has no such file", format!("{fix}")));
     };
     let content = disk::read_text(path).with_context(|| format!("`{file}` was not read"))?;
     ensure!(
         !content.contains('\0'),
-        "`{file}` is not text\nhint: read it as a skill:// resource"
+        Hinted::new(
+            format!("`{file}` is not text"),
+            "read it as a skill:// resource"
+        )
     );
     Ok(content)
 }

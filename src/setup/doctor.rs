@@ -1,17 +1,17 @@
 //! Finds what is wrong with a set-up.
 
-use anyhow::Result;
-use serde::Serialize;
+use anyhow::{Result};
+use serde::{Serialize};
 
-use super::init::{draft_setup, path_fix};
-use crate::catalog::curate::lint;
-use crate::context::Context;
-use crate::hosts::{Host, switches};
-use crate::records::changes::Change;
-use crate::support::config_file::read_config;
-use crate::support::finding::Finding;
-use crate::support::{disk, text};
 use crate::{catalog, manifest};
+use crate::catalog::curate::{lint};
+use crate::context::{Context};
+use crate::hosts::{Host, switches};
+use crate::records::changes::{Change};
+use crate::support::config_file::{read_config};
+use crate::support::{disk, error, text};
+use crate::support::finding::{Finding};
+use super::init::{draft_setup, path_fix};
 
 #[derive(Serialize)]
 pub struct Diagnosis {
@@ -35,11 +35,7 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Diagnosis {
             fix,
         })
     };
-    let failure = |result: Result<()>| {
-        result
-            .err()
-            .map(|error| format!("{error:#}").replace("\nhint:", ";"))
-    };
+    let failure = |result: Result<()>| result.err().map(|error| error::inline(&error));
     check("kitroute is on PATH", path_fix(context));
     let writable = context.cache.folder().map(|folder| {
         disk::lock(&folder.join("probe")).map_err(|error| {

@@ -7,7 +7,7 @@ use super::apply::keep_out_of_git;
 use crate::config::{DEFAULTS, REPOSITORY_FILE};
 use crate::context::Context;
 use crate::hosts::{Host, setup};
-use crate::records::changes::{Change, RecordedEdit, Purpose};
+use crate::records::changes::{Change, Purpose, RecordedEdit};
 use crate::support::edit::Edit;
 
 const SKILLS_README: &str = "# Skills\n\nThis project's skills, one folder each with a `SKILL.md`. kitroute serves them to any coding agent.\n";

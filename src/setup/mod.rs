@@ -5,17 +5,18 @@ pub mod doctor;
 pub mod harness;
 pub mod init;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet};
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
+use serde::{Serialize};
 
-use crate::catalog;
-use crate::context::Context;
+use crate::{catalog};
+use crate::context::{Context};
 use crate::hosts::{self, Host};
-use crate::records::changes::step::Step;
-use crate::records::changes::{RecordedEdit, Plan, Purpose, Record};
-use crate::support::finding::Finding;
+use crate::records::changes::{Plan, Purpose, Record, RecordedEdit};
+use crate::records::changes::step::{Step};
+use crate::support::error::{Hinted};
+use crate::support::finding::{Finding};
 
 #[derive(Default, Serialize)]
 pub struct SetupPlan {
@@ -137,7 +138,10 @@ pub fn dismiss(context: &Context, name: Option<&str>, undo: bool) -> Result<BTre
     if undo {
         ensure!(
             record.dismissed.remove(&id),
-            "`{id}` is not dismissed here\nhint: `kitroute dismiss` lists what is"
+            Hinted::new(
+                format!("`{id}` is not dismissed here"),
+                "`kitroute dismiss` lists what is"
+            )
         );
     } else {
         record.dismissed.insert(id);

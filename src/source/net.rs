@@ -1,12 +1,13 @@
 //! Bounded downloads. Redirects are followed by hand, so that each address is checked before it is contacted.
 
-use std::io::Read;
+use std::io::{Read};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ureq::tls::{RootCerts, TlsConfig};
 use url::{Host, Url};
 
-use super::Fetcher;
+use crate::support::error::{Hinted};
+use super::{Fetcher};
 
 const MAX_REDIRECTS: usize = 5;
 
@@ -41,9 +42,10 @@ impl Fetcher<'_> {
             .build()
             .new_agent();
             let failed = |cause: &dyn std::fmt::Display| {
-                anyhow!(
-                    "{shown}: {cause}\nhint: check the address and the network, or raise network.timeout_seconds"
-                )
+                anyhow!(Hinted::new(
+                    format!("{shown}: {cause}"),
+                    "check the address and the network, or raise network.timeout_seconds"
+                ))
             };
             let response = agent
                 .get(url.as_str())
@@ -100,7 +102,10 @@ impl Fetcher<'_> {
         ensure!(
             self.allowed
                 .is_none_or(|allowed| allowed.iter().any(covers)),
-            "it is not under `manage.allowed_urls`\nhint: the user can add it there, in their own config"
+            Hinted::new(
+                "it is not under `manage.allowed_urls`",
+                "the user can add it there, in their own config"
+            )
         );
         Ok(())
     }

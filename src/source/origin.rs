@@ -1,13 +1,14 @@
 //! The ways to say where a helper is.
 
-use std::fmt;
-use std::path::Path;
+use std::{fmt};
+use std::path::{Path};
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::support::env::Env;
-use crate::support::text;
+use crate::support::env::{Env};
+use crate::support::error::{Hinted};
+use crate::support::{text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -116,7 +117,10 @@ impl Origin {
             let is_web = matches!(scheme, "http" | "https");
             ensure!(
                 is_web || matches!(scheme, "ssh" | "git" | "file"),
-                "`{scheme}` addresses are not supported\nhint: use https, ssh or file"
+                Hinted::new(
+                    format!("`{scheme}` addresses are not supported"),
+                    "use https, ssh or file"
+                )
             );
             let has_login = is_web
                 && rest
@@ -125,7 +129,10 @@ impl Origin {
                     .is_some_and(|host| host.contains('@'));
             ensure!(
                 !has_login,
-                "the address holds a login, which would be stored\nhint: use a git credential helper, or ssh"
+                Hinted::new(
+                    "the address holds a login, which would be stored",
+                    "use a git credential helper, or ssh"
+                )
             );
             let page = ["/-/tree/", "/-/blob/", "/tree/", "/blob/"]
                 .iter()
@@ -174,10 +181,10 @@ impl Origin {
                 &path.concat(),
                 at,
             )),
-            _ => bail!(
-                "`{}` is not a source\nhint: give a catalog id, a path, a git address, owner/repo, or the address of a SKILL.md",
-                text::shorten(written, 100)
-            ),
+            _ => bail!(Hinted::new(
+                format!("`{}` is not a source", text::shorten(written, 100)),
+                "give a catalog id, a path, a git address, owner/repo, or the address of a SKILL.md"
+            )),
         }
     }
 
@@ -204,7 +211,10 @@ impl Origin {
         if let Some(reference) = reference {
             ensure!(
                 self.via != Via::Url,
-                "the address of one file has no ref\nhint: give its repository instead"
+                Hinted::new(
+                    "the address of one file has no ref",
+                    "give its repository instead"
+                )
             );
             (self.via, self.reference) = (Via::Git, Some(reference.to_owned()));
         }

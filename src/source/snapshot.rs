@@ -2,19 +2,20 @@
 //!
 //! A commit is read from git's object store and never checked out, so no hook, filter or link of it takes effect.
 
-use std::fs;
+use std::{fs};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
-use tempfile::TempDir;
+use rayon::prelude::{*};
+use tempfile::{TempDir};
 
-use super::Fetcher;
-use super::package::{File, MAX_BYTES, MAX_FILES, Package};
-use super::vet::Concern;
-use crate::helper::MAIN_FILE;
-use crate::support::process::Program;
+use crate::helper::{MAIN_FILE};
 use crate::support::{disk, text};
+use crate::support::error::{Hinted};
+use crate::support::process::{Program};
+use super::{Fetcher};
+use super::package::{File, MAX_BYTES, MAX_FILES, Package};
+use super::vet::{Concern};
 
 const MAX_LISTED: usize = 2_000_000;
 /// What tools leave in a folder, and is no part of a helper.
@@ -165,9 +166,10 @@ impl<'a> Snapshot<'a> {
             )
         };
         let commit = fetched.and_then(resolve).map_err(|error| {
-            anyhow::anyhow!(
-                "{url}: `{wanted}` was not fetched: {error}\nhint: check the address, the ref and the network"
-            )
+            anyhow::anyhow!(Hinted::new(
+                format!("{url}: `{wanted}` was not fetched: {error}"),
+                "check the address, the ref and the network"
+            ))
         })?;
 
         let tree = git.run(
@@ -411,8 +413,13 @@ fn list(folder: &Path, prefix: &str, is_in_skill: bool, listing: &mut Vec<Listed
         listing.len() < MAX_LISTED && prefix.matches('/').count() < crate::support::tree::MAX_DEPTH;
     ensure!(
         is_bounded,
-        "{}: too many files, or too deep\nhint: name a narrower folder",
-        text::shorten(&folder.to_string_lossy(), 200)
+        Hinted::new(
+            format!(
+                "{}: too many files, or too deep",
+                text::shorten(&folder.to_string_lossy(), 200)
+            ),
+            "name a narrower folder"
+        )
     );
     for entry in fs::read_dir(folder).with_context(|| format!("{}: not read", folder.display()))? {
         let entry = entry?;

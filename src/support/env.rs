@@ -1,8 +1,10 @@
 //! What the process knows of its surroundings. Only `main` reads the real environment.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::collections::{BTreeMap};
+use std::ffi::{OsString};
 use std::path::{Path, PathBuf};
+
+use super::error::{Hinted};
 
 /// The working folder and the variables that a run sees.
 #[derive(Clone)]
@@ -88,8 +90,12 @@ impl Env {
         } else {
             self.find_program(program)
         };
-        let path = path
-            .ok_or_else(|| anyhow::anyhow!("`{program}` is not on PATH\nhint: install it first"))?;
+        let path = path.ok_or_else(|| {
+            anyhow::anyhow!(Hinted::new(
+                format!("`{program}` is not on PATH"),
+                "install it first"
+            ))
+        })?;
         let mut command = std::process::Command::new(path);
         command.env_clear().envs(&self.vars);
         Ok(command)

@@ -1,23 +1,24 @@
 //! Reads and tracks files for an agent, and advises it on what to let go.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result, ensure};
-use rustc_hash::FxBuildHasher;
-use schemars::JsonSchema;
-use serde::Deserialize;
+use rustc_hash::{FxBuildHasher};
+use schemars::{JsonSchema};
+use serde::{Deserialize};
 use serde_json::{Value, json};
 
-use super::outline::outline;
-use super::{Advice, Tracked, Tracker, imports, tokens};
-use crate::config::Mode;
-use crate::context::Context;
-use crate::serve::excerpt::REPLY_BYTES;
+use crate::config::{Mode};
+use crate::context::{Context};
+use crate::serve::excerpt::{REPLY_BYTES};
 use crate::support::disk::{self, Stamp};
-use crate::support::number::rounded;
-use crate::support::text;
+use crate::support::error::{Hinted};
+use crate::support::number::{rounded};
+use crate::support::{text};
+use super::{Advice, Tracked, Tracker, imports, tokens};
+use super::outline::{outline};
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// Past this, a file is neither outlined nor counted exactly for tracking.
@@ -65,7 +66,7 @@ pub struct Optimize {
 pub fn read_source(path: &Path, shown: &str) -> Result<String> {
     ensure!(
         !path.is_dir(),
-        "{shown}: it is a folder\nhint: name a file in it"
+        Hinted::new(format!("{shown}: it is a folder"), "name a file in it")
     );
     let source = text::decode(
         disk::read_bytes(path, MAX_TEXT_BYTES).with_context(|| format!("{shown}: not read"))?,

@@ -1,8 +1,10 @@
 //! Fits system text, messages and skills into a budget.
 
 use anyhow::{Result, ensure};
-use schemars::JsonSchema;
+use schemars::{JsonSchema};
 use serde::{Deserialize, Serialize};
+
+use crate::support::error::{Hinted};
 
 /// What a chat format spends on a message besides its role and its content.
 const FRAME: usize = 3;
@@ -47,7 +49,12 @@ pub fn pack<'a>(
     let mut used = of_system + of_messages.last().unwrap_or(&0);
     ensure!(
         used <= budget,
-        "the system text and the newest message take {used} tokens, over the budget of {budget}\nhint: raise the budget, or shorten them"
+        Hinted::new(
+            format!(
+                "the system text and the newest message take {used} tokens, over the budget of {budget}"
+            ),
+            "raise the budget, or shorten them"
+        )
     );
 
     let mut is_in = vec![false; skills.len()];

@@ -1,20 +1,21 @@
 //! Writes the merged wiki as one folder, to read in Obsidian or to fork.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
+use std::collections::{BTreeMap};
+use std::{fs};
+use std::path::{Path};
 
 use anyhow::{Context as _, Result, ensure};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
-use serde_json::json;
+use serde_json::{json};
 
-use super::{index_page, log_to};
-use crate::catalog::inventory::Item;
+use crate::catalog::{self, Wikis};
+use crate::catalog::inventory::{Item};
 use crate::catalog::library::{Helper, Library};
 use crate::catalog::wiki::{self, Entity, Layer, Page, Wiki};
-use crate::catalog::{self, Wikis};
-use crate::context::Context;
+use crate::context::{Context};
+use crate::support::error::{Hinted};
 use crate::support::{frontmatter, text};
+use super::{index_page, log_to};
 
 /// Gives the number of pages.
 pub fn export_wiki(context: &Context, folder: &Path) -> Result<usize> {
@@ -23,8 +24,13 @@ pub fn export_wiki(context: &Context, folder: &Path) -> Result<usize> {
         fs::read_dir(&folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
     ensure!(
         is_free,
-        "{}: it is not an empty folder, and what it holds stays\nhint: name a new one",
-        folder.display()
+        Hinted::new(
+            format!(
+                "{}: it is not an empty folder, and what it holds stays",
+                folder.display()
+            ),
+            "name a new one"
+        )
     );
 
     let items: Vec<Item> = catalog::installed(context);

@@ -1,15 +1,16 @@
 //! `index.md`: the pages of a wiki, by type and category.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap};
+use std::path::{PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::log_to;
-use crate::catalog::Wikis;
+use crate::catalog::{Wikis};
 use crate::catalog::wiki::{self, Entity, Fields};
-use crate::context::Context;
+use crate::context::{Context};
 use crate::support::{disk, text};
+use crate::support::error::{Hinted};
+use super::{log_to};
 
 const START: &str = "<!-- `kitroute wiki index` rewrites what stands between these two lines -->";
 const END: &str = "<!-- end of the list -->";
@@ -133,8 +134,10 @@ pub fn index_where(
             .is_some_and(|repo| disk::leads_out(repo, &path) || disk::leads_out(repo, &log));
         ensure!(
             !is_outside,
-            "{}: it links out of the repository\nhint: remove the link",
-            path.display()
+            Hinted::new(
+                format!("{}: it links out of the repository", path.display()),
+                "remove the link"
+            )
         );
         let before = disk::read_text(&path).ok();
         let list = |index: &str| {

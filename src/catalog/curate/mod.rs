@@ -3,21 +3,22 @@
 pub mod export;
 pub mod index_page;
 
-use std::fs;
+use std::{fs};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use serde::Serialize;
+use serde::{Serialize};
 
-use super::inventory::Scope;
-use super::wiki::{self, Layer};
-use super::{Wikis, library};
-use crate::catalog;
-use crate::context::Context;
-pub use crate::install::import::Imported;
-use crate::scan::Profile;
-use crate::support::finding::{Finding, ordered};
+use crate::{catalog};
+use crate::context::{Context};
+use crate::scan::{Profile};
 use crate::support::{disk, frontmatter, process, text};
+use crate::support::error::{Hinted};
+use crate::support::finding::{Finding, ordered};
+use super::{Wikis, library};
+use super::inventory::{Scope};
+use super::wiki::{self, Layer};
+pub use crate::install::import::{Imported};
 
 const LOG_OPENING: &str = "# Log\n\nkitroute appends the changes that it makes here.\n";
 
@@ -88,8 +89,10 @@ pub fn in_wiki(context: &Context, layer: WikiLayer, within: &str) -> Result<Path
     .join(within);
     ensure!(
         layer == WikiLayer::User || !disk::leads_out(&context.repo, &path),
-        "{}: it links out of the repository\nhint: remove the link",
-        path.display()
+        Hinted::new(
+            format!("{}: it links out of the repository", path.display()),
+            "remove the link"
+        )
     );
     Ok(path)
 }

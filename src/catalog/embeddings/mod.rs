@@ -2,22 +2,26 @@
 
 pub mod model;
 
-use std::path::PathBuf;
+use std::path::{PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use self::model::{FILES, Model};
-use super::library::Library;
-use crate::catalog;
-use crate::context::Context;
+use crate::{catalog};
+use crate::context::{Context};
 use crate::support::{disk, text};
+use crate::support::error::{Hinted};
+use self::model::{FILES, Model};
+use super::library::{Library};
 
 /// The folder that the user named, or the one that a model from Hugging Face is kept in.
 fn model_folder(context: &Context) -> Result<PathBuf> {
     let name = &context.settings.config.embeddings.model;
     ensure!(
         !name.is_empty(),
-        "no model is set\nhint: put `model = \"sentence-transformers/all-MiniLM-L6-v2\"` under `[embeddings]` in your own config"
+        Hinted::new(
+            "no model is set",
+            "put `model = \"sentence-transformers/all-MiniLM-L6-v2\"` under `[embeddings]` in your own config"
+        )
     );
     if name.starts_with('~') || std::path::Path::new(name).is_absolute() {
         return Ok(context.env.resolve(context.env.cwd(), name.as_ref()));

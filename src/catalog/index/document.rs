@@ -87,7 +87,10 @@ pub fn key(helper: &Helper) -> u64 {
 
 /// The same for every version of one helper.
 pub fn owner(helper: &Helper) -> u64 {
-    let file = helper.installation.as_ref().map(|installation| installation.path.as_os_str());
+    let file = helper
+        .installation
+        .as_ref()
+        .map(|installation| installation.path.as_os_str());
     FxBuildHasher.hash_one((file, helper.kind, &helper.name))
 }
 
@@ -186,7 +189,10 @@ impl Fields {
             });
             terms
         };
-        let installation = helper.installation.as_ref().filter(|_| helper.kind != Kind::Mcp);
+        let installation = helper
+            .installation
+            .as_ref()
+            .filter(|_| helper.kind != Kind::Mcp);
         let body = installation
             .and_then(|installation| inventory::instructions(&installation.path).ok())
             .unwrap_or_default();

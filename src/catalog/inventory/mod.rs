@@ -248,8 +248,11 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         let same_root = Arc::ptr_eq(root, &first.installation.root);
         let within = || {
             text::slug(
-                &disk::relative(&root.path, item.installation.path.parent().unwrap_or(&root.path))
-                    .unwrap_or_default(),
+                &disk::relative(
+                    &root.path,
+                    item.installation.path.parent().unwrap_or(&root.path),
+                )
+                .unwrap_or_default(),
             )
         };
         let qualifier = if own != item.card.slug {
@@ -262,7 +265,8 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         let mut choices = std::iter::once(format!("{id}@{qualifier}"))
             .chain((2..).map(|n| format!("{id}@{qualifier}-{n}")));
         // Copies for several hosts are usual, and only a concern once they have drifted apart.
-        let is_same_format = item.installation.path.extension() == first.installation.path.extension();
+        let is_same_format =
+            item.installation.path.extension() == first.installation.path.extension();
         if !same_root
             && is_same_format
             && item.kind != Kind::Mcp
@@ -272,7 +276,11 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
                 "shadowed by {}, which has the same name and another text; hosts differ in which they load, so keep one",
                 first.installation.path.display()
             );
-            findings.push(Finding::new(Code::Shadowed, &item.installation.path, message));
+            findings.push(Finding::new(
+                Code::Shadowed,
+                &item.installation.path,
+                message,
+            ));
         }
         items[index].id = choices
             .find(|choice| taken.insert(choice.clone()))

@@ -16,11 +16,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-pub use self::event::{Event, Signal, What, fresh_id};
-pub use self::fold::Experience;
-pub use self::stats::{Stats, TrackRecord};
-use crate::support::cache::Cache;
+use crate::support::cache::{Cache};
 use crate::support::{disk, stored, text};
+use crate::support::error::{Hinted};
+pub use self::event::{Event, Signal, What, fresh_id};
+pub use self::fold::{Experience};
+pub use self::stats::{Stats, TrackRecord};
 
 /// How many events are remembered where they cannot be written.
 const REMEMBERED: usize = 20_000;
@@ -201,8 +202,10 @@ fn share(repo: &Path, own_log: &Path, events: &[Event]) -> Result<()> {
     );
     ensure!(
         !disk::leads_out(repo, &file),
-        "{}: it links out of the repository\nhint: remove the link",
-        file.display()
+        Hinted::new(
+            format!("{}: it links out of the repository", file.display()),
+            "remove the link"
+        )
     );
     write(&file, events, |_| {
         if attributes.symlink_metadata().is_ok() {

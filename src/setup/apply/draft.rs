@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::switches::{self, OwnSettings, Subject};
 use crate::hosts::{self, Host, convert};
-use crate::records::changes::{RecordedEdit, Purpose};
+use crate::records::changes::{Purpose, RecordedEdit};
 use crate::resolve::{Outcome, Verdict};
 use crate::setup::SetupPlan;
 use crate::support::edit::{Action, Edit};
@@ -198,7 +198,8 @@ impl Draft<'_> {
                 .installation
                 .as_ref()
                 .and_then(|installation| {
-                    installation.paths()
+                    installation
+                        .paths()
                         .filter(|(_, path)| !path.parent().is_some_and(Path::is_symlink))
                         .last()
                         .or(installation.paths().last())

@@ -17,7 +17,7 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::switches::{self, Level};
-use crate::records::changes::{Change, RecordedEdit, Purpose, Record};
+use crate::records::changes::{Change, Purpose, Record, RecordedEdit};
 use crate::resolve::{self, Inputs, Outcome, Verdict};
 use crate::support::edit::{Action, Edit};
 use crate::support::{disk, text};
@@ -156,7 +156,8 @@ pub fn propose_for(
 
 /// With nobody watching, nothing is installed, written outside the repository, or put back after the user removed it.
 fn restrain(context: &Context, proposal: &mut SetupPlan, record: &Record) -> Result<()> {
-    let is_recorded = |entry: &RecordedEdit| record.entries.iter().any(|old| old.edit == entry.edit);
+    let is_recorded =
+        |entry: &RecordedEdit| record.entries.iter().any(|old| old.edit == entry.edit);
     let plan = proposal.plan(record)?;
     let is_forbidden = |entry: &RecordedEdit| {
         let is_outside = entry

@@ -93,9 +93,10 @@ pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan
                 .and_then(|seen| seen.root.plugin.as_ref())
                 .map(|plugin| format!("{}:", plugin.name))
                 .unwrap_or_default();
-            let path = seen
-                .map(|seen| seen.path)
-                .or(helper.installation.as_ref().map(|installation| installation.path.as_path()))?;
+            let path = seen.map(|seen| seen.path).or(helper
+                .installation
+                .as_ref()
+                .map(|installation| installation.path.as_path()))?;
             Some(ListingItem {
                 kind: helper.kind,
                 name: plugin + seen.map_or(&helper.name, |seen| &seen.name),

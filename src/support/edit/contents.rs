@@ -1,13 +1,14 @@
 //! What is at a path, and replacing it without a moment in which it is damaged.
 
-use std::fs;
+use std::{fs};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::Action;
-use crate::support::disk;
+use crate::support::{disk};
+use crate::support::error::{Hinted};
+use super::{Action};
 
 const MAX_CONFIG_BYTES: u64 = 64 << 20;
 
@@ -32,14 +33,17 @@ impl Contents {
             Ok(Ok(text)) => Ok(Self::Text(text)),
             Err(error) if disk::is_absent(&error) && !path.is_symlink() => Ok(Self::Missing),
             _ if is_whole => Ok(Self::Other),
-            Ok(Err(_)) => Err(anyhow!(
-                "{}: it is not UTF-8, so nothing was changed\nhint: save it as UTF-8",
-                path.display()
-            )),
-            Err(error) => Err(anyhow!(
-                "{}: {error}, so nothing was changed\nhint: make it a readable file, or remove it",
-                path.display()
-            )),
+            Ok(Err(_)) => Err(anyhow!(Hinted::new(
+                format!(
+                    "{}: it is not UTF-8, so nothing was changed",
+                    path.display()
+                ),
+                "save it as UTF-8"
+            ))),
+            Err(error) => Err(anyhow!(Hinted::new(
+                format!("{}: {error}, so nothing was changed", path.display()),
+                "make it a readable file, or remove it"
+            ))),
         }
     }
 
@@ -53,7 +57,10 @@ impl Contents {
         let check = || {
             ensure!(
                 Self::read(path, &like)? == *expected,
-                "it changed while kitroute was working on it\nhint: run the command again"
+                Hinted::new(
+                    "it changed while kitroute was working on it",
+                    "run the command again"
+                )
             );
             Ok(())
         };

@@ -11,6 +11,7 @@ use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use super::Action;
 use super::contents::Contents;
+use crate::support::error::Hinted;
 use crate::support::tree::{self, SyntaxError};
 
 const BOM: &str = "\u{feff}";
@@ -39,10 +40,10 @@ impl Document {
             ""
         };
         let refuse = |error: SyntaxError| {
-            anyhow!(
-                "{}\nhint: correct it, and run this again",
-                error.finding(path, "nothing was changed")
-            )
+            anyhow!(Hinted::new(
+                error.finding(path, "nothing was changed").to_string(),
+                "correct it, and run this again"
+            ))
         };
         Ok(match action {
             Action::File(_) | Action::Link(_) => Self::Whole(contents.clone()),
