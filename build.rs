@@ -3,6 +3,11 @@
 #[path = "src/technology/rule.rs"]
 #[allow(dead_code)]
 mod rule;
+#[path = "src/support"]
+#[allow(dead_code)]
+mod support {
+    pub mod ids;
+}
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -64,7 +69,7 @@ fn rules() -> Result<Vec<rule::Rule>> {
                 .insert(
                     id.clone(),
                     rule::Rule {
-                        id: id.clone(),
+                        id: support::ids::TechId::new(&id),
                         ..rule
                     },
                 )

@@ -90,7 +90,7 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
                 }
             }
             Copy {
-                id: helper.id.clone(),
+                id: helper.id.to_string(),
                 path: installation.path.clone(),
                 root: installation.root.label.clone(),
                 sha256: helper.sha256.clone(),

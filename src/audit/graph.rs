@@ -28,8 +28,8 @@ fn of_helper(verdict: &Verdict<'_>) -> Node {
         .chain(signals)
         .filter(|line| !line.is_empty());
     Node {
-        id: verdict.helper.id.clone(),
-        label: verdict.helper.id.clone(),
+        id: verdict.helper.id.to_string(),
+        label: verdict.helper.id.to_string(),
         kind: text::label(&verdict.outcome),
         details: details.collect(),
     }

@@ -90,7 +90,7 @@ pub fn problems(skill: &Helper, meets_prompts: Option<bool>) -> Vec<Problem> {
         ),
     ];
     let problem = |(_, problem, fix)| Problem {
-        id: skill.id.clone(),
+        id: skill.id.to_string(),
         name: skill.name.clone(),
         path: skill.path().unwrap_or_default(),
         problem,

@@ -23,6 +23,7 @@ use crate::resolve::{self, Inputs, Outcome};
 use crate::scan::Detection;
 use crate::setup::apply::{Apply, Occasion, propose_for};
 use crate::support::finding::{Code, Finding};
+use crate::support::ids::HelperId;
 use crate::support::text;
 
 const NEAR_MISSES: usize = 25;
@@ -91,7 +92,7 @@ pub struct Dormant {
 
 #[derive(Clone, Serialize)]
 pub struct Row {
-    pub id: String,
+    pub id: HelperId,
     pub name: String,
     #[serde(rename = "type")]
     pub kind: Kind,
@@ -134,7 +135,7 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
         let observed = Observed {
             uses: used
                 .values()
-                .map(|one| (one.id.clone(), (one.count, one.last_used)))
+                .map(|one| (one.id.to_string(), (one.count, one.last_used)))
                 .collect(),
         };
         warnings.extend(
@@ -162,7 +163,10 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
         resolve::decide(Inputs::new(&context.settings, &survey), &[]),
     );
     let row = |verdict: &resolve::Verdict<'_>| {
-        let (helper, stats) = (verdict.helper, experience.skills.get(&verdict.helper.id));
+        let (helper, stats) = (
+            verdict.helper,
+            experience.skills.get(verdict.helper.id.as_str()),
+        );
         let (seen, own) = (
             used.get(helper.id.as_str()),
             stats.map_or(0, |stats| {

@@ -15,6 +15,7 @@ use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::instruction_lines::InstructionLines;
 use crate::hosts::transcripts::{self, Counted, Coverage, Sighting};
+use crate::support::ids::HelperId;
 use crate::support::text;
 
 /// Names that nothing installed has are the model's own words, of which only this many are kept.
@@ -22,7 +23,7 @@ const STRANGERS_KEPT: usize = 500;
 
 #[derive(Clone, Serialize)]
 pub struct Invoked {
-    pub id: String,
+    pub id: HelperId,
     pub name: String,
     #[serde(rename = "type")]
     pub kind: Kind,
@@ -171,7 +172,7 @@ impl Usage {
         mandates: &BTreeMap<Host, InstructionLines>,
     ) -> Vec<Invoked> {
         let blank = |id: String, name: &str, kind, installed| Invoked {
-            id,
+            id: HelperId::new(id),
             name: name.to_owned(),
             kind,
             installed,
@@ -186,11 +187,11 @@ impl Usage {
         let servers = helpers
             .iter()
             .filter(|helper| helper.kind == Kind::Mcp && helper.installation.is_some());
-        let mut invoked: BTreeMap<String, Invoked> = servers
+        let mut invoked: BTreeMap<HelperId, Invoked> = servers
             .map(|server| {
                 (
                     server.id.clone(),
-                    blank(server.id.clone(), &server.name, Kind::Mcp, true),
+                    blank(server.id.to_string(), &server.name, Kind::Mcp, true),
                 )
             })
             .collect();
@@ -203,7 +204,7 @@ impl Usage {
             );
             let own = invoked
                 .entry(id.clone())
-                .or_insert_with(|| blank(id, name, *kind, helper.is_some()));
+                .or_insert_with(|| blank(id.into(), name, *kind, helper.is_some()));
             let source = mandates
                 .get(host)
                 .and_then(|mandates| mandates.source(name))

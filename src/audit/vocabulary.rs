@@ -154,7 +154,7 @@ impl Vocabulary {
         });
         matched.sort_by(|a, b| (b.0 * b.1).total_cmp(&(a.0 * a.1)));
         Some(NearMiss {
-            id: skill.id.clone(),
+            id: skill.id.to_string(),
             name: skill.name.clone(),
             score: round(prevalence * distinctiveness),
             prevalence: round(prevalence),

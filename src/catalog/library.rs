@@ -1,23 +1,24 @@
 //! Joins what is installed with what the wiki says, into the one list that every decision is made over.
 
-use std::borrow::{Cow};
-use std::collections::{BTreeSet};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
-use rayon::prelude::{*};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::helper::{Kind};
-use crate::helper::launch::{Launch};
-use crate::records::events::{TrackRecord};
-use crate::support::error::{Hinted};
-use crate::support::{text};
-use crate::technology::needs::{Basis, Breadth, Group, Needs};
 use super::inventory::{Card, Installation, Item};
 use super::wiki::{self, Entity, Fields, Layer, Page, Publisher, Scope, Status, Wiki};
+use crate::helper::Kind;
+use crate::helper::launch::Launch;
+use crate::records::events::TrackRecord;
+use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
+use crate::support::text;
+use crate::technology::needs::{Basis, Breadth, Group, Needs};
 
 pub struct Helper {
-    pub id: String,
+    pub id: HelperId,
     pub kind: Kind,
     pub name: String,
     pub description: String,
@@ -47,13 +48,13 @@ pub struct Library {
     pub settled: usize,
     /// The hashes of the ids that the installed helpers answer to.
     present: FxHashSet<u64>,
-    dismissed: BTreeSet<String>,
+    dismissed: BTreeSet<HelperId>,
 }
 
 static NO_PAGE: std::sync::LazyLock<Entity> = std::sync::LazyLock::new(Entity::default);
 
 impl Helper {
-    fn new(id: String, kind: Kind, card: Card, installation: Option<Installation>) -> Self {
+    fn new(id: HelperId, kind: Kind, card: Card, installation: Option<Installation>) -> Self {
         let is_own_server = kind == Kind::Mcp && card.is_own_server();
         let Card {
             name,
@@ -100,7 +101,7 @@ impl Helper {
             || page.fields.status == Some(Status::Installed);
         is_real.then(|| {
             Self::new(
-                id,
+                HelperId::new(id),
                 kind,
                 Card {
                     name,
@@ -160,9 +161,7 @@ impl Helper {
 
     /// Its id less the type.
     pub fn handle(&self) -> &str {
-        self.id
-            .split_once('/')
-            .map_or(&self.id, |(_, handle)| handle)
+        self.id.handle()
     }
 
     /// From 0 to 1: the page's score, else what is to be expected of its publisher, less a share for each finding.
@@ -226,10 +225,10 @@ impl Helper {
 
 /// The ids under which a user's page binds to an installed helper, most general first.
 pub fn page_ids(item: &Item) -> Vec<String> {
-    let mut ids = vec![item.kind.id(&item.card.slug)];
+    let mut ids = vec![item.kind.id(&item.card.slug).to_string()];
     // Windows allows no colon in a file's name.
     ids.extend(item.id.contains(':').then(|| item.id.replace(':', "-")));
-    ids.extend((ids[0] != item.id).then(|| item.id.clone()));
+    ids.extend((ids[0] != item.id).then(|| item.id.to_string()));
     ids
 }
 
@@ -246,7 +245,7 @@ impl Drop for Library {
 }
 
 impl Library {
-    pub fn new(items: Vec<Item>, wiki: Wiki, dismissed: BTreeSet<String>) -> Self {
+    pub fn new(items: Vec<Item>, wiki: Wiki, dismissed: BTreeSet<HelperId>) -> Self {
         // Items are large, so their places are sorted and each is moved once.
         let mut order: Vec<usize> = (0..items.len()).collect();
         let (published, ()) = rayon::join(
@@ -354,7 +353,7 @@ impl Library {
         let (settled, admitted) = self.helpers.split_at(self.settled);
         let listed = &settled[settled.partition_point(|helper| helper.installation.is_some())..];
         if listed
-            .binary_search_by(|helper| helper.id.cmp(&page.id))
+            .binary_search_by(|helper| helper.id.as_str().cmp(&page.id))
             .is_ok()
         {
             return None;
@@ -378,13 +377,14 @@ impl Library {
     /// The helpers that an id or a name means. An installed one outranks the catalog's, and a winning copy its shadows.
     pub fn matching(&self, name: &str) -> Vec<usize> {
         let ids: BTreeSet<String> = wiki::targets(name).into_iter().collect();
-        let is_meant =
-            |helper: &Helper| ids.contains(&helper.id) || helper.name.eq_ignore_ascii_case(name);
+        let is_meant = |helper: &Helper| {
+            ids.contains(helper.id.as_str()) || helper.name.eq_ignore_ascii_case(name)
+        };
         let rank = |helper: &Helper| {
             (
                 helper.id != name,
                 !helper.is_installed(),
-                !ids.contains(&helper.id),
+                !ids.contains(helper.id.as_str()),
             )
         };
         let meant = || {
@@ -401,9 +401,9 @@ impl Library {
     }
 
     /// The one helper that `name` means.
-    pub fn find(&self, name: &str) -> Result<usize> {
+    pub fn find(&self, name: &str) -> Result<&Helper> {
         match self.matching(name)[..] {
-            [only] => Ok(only),
+            [only] => Ok(&self.helpers[only]),
             [] => bail!("{}", self.unknown(name, [])),
             ref several => {
                 let ids = several

@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::support::finding::Finding;
+use crate::support::ids::HelperId;
 use crate::technology::needs::{Basis, Requirement};
 
 #[derive(Serialize)]
@@ -20,7 +21,7 @@ pub struct Listing<T = Listed> {
 
 #[derive(Serialize)]
 pub struct Listed {
-    pub id: String,
+    pub id: HelperId,
     pub name: String,
     #[serde(rename = "type")]
     pub kind: Kind,
@@ -36,7 +37,7 @@ pub struct Listed {
     pub needs: Vec<Vec<String>>,
     pub needs_from: Basis,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub shadowed_by: Option<String>,
+    pub shadowed_by: Option<HelperId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub install_command: Option<String>,
 }

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail};
 
-use crate::helper::{Kind};
-use crate::resolve::eligibility::{is_offered, is_servable};
-use crate::support::error::{Hinted};
-use crate::support::{text};
 use super::library::{Helper, Library};
+use crate::helper::Kind;
+use crate::resolve::eligibility::{is_offered, is_servable};
+use crate::support::error::Hinted;
+use crate::support::text;
 
 /// The installed skill that `name` means.
 pub fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {

@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
 use crate::support::env::Env;
+use crate::support::ids::HelperId;
 use crate::support::{disk, text};
 use crate::{audit, mcp};
 
@@ -150,7 +151,7 @@ fn draw_use(screen: &mut Screen<'_>, audit: &Audit) {
             |time| time.strftime("%Y-%m-%d").to_string(),
         );
         [
-            one.id.clone(),
+            one.id.to_string(),
             chosen,
             typed,
             mandated,
@@ -210,7 +211,7 @@ fn draw_use(screen: &mut Screen<'_>, audit: &Audit) {
         );
         let rows = audit.dormant.shortlist.iter().take(ROWS).map(|row| {
             [
-                row.id.clone(),
+                row.id.to_string(),
                 format!("{} tokens", row.listing_tokens),
                 text::shorten(&row.reason, 70).into_owned(),
             ]

@@ -1,22 +1,23 @@
 //! `kitroute apply`, `undo`, `init` and `dismiss`: show the plan, ask, and then act.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
-use clap::{ValueEnum};
-use serde_json::{json};
+use clap::ValueEnum;
+use serde_json::json;
 
-use crate::context::{Context};
-use crate::hosts::{Host};
-use crate::mcp::{ToolSet};
-use crate::records::changes::{Change};
-use crate::records::changes::step::{Step};
-use crate::setup::{self, SetupPlan};
-use crate::setup::apply::{Apply};
-use crate::support::error::{Hinted};
-use crate::support::{text};
-use super::{Status};
+use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
+use crate::context::Context;
+use crate::hosts::Host;
+use crate::mcp::ToolSet;
+use crate::records::changes::Change;
+use crate::records::changes::step::Step;
+use crate::setup::apply::Apply;
+use crate::setup::{self, SetupPlan};
+use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
+use crate::support::text;
 
 /// From this many changes to one file, those with one reason share a row.
 const FOLDED_FROM: usize = 12;
@@ -122,12 +123,12 @@ fn select(proposal: &SetupPlan, request: &mut Apply, ui: &Ui) -> Result<()> {
         .changes
         .iter()
         .filter(|step| step.change == Change::Add);
-    let items: BTreeMap<&String, &Step> = added
+    let items: BTreeMap<&HelperId, &Step> = added
         .flat_map(|step| step.helpers.iter().map(move |id| (id, step)))
         .collect();
     for (id, step) in items {
         if !ui.confirm(&format!("{id}: {} ({})?", step.effect, step.reason), true)? {
-            request.skip.push(id.clone());
+            request.skip.push(id.to_string());
         }
     }
     for (id, reason) in &proposal.optional {
@@ -135,7 +136,7 @@ fn select(proposal: &SetupPlan, request: &mut Apply, ui: &Ui) -> Result<()> {
             &format!("{id} is the project's own. Switch it off for you ({reason})?"),
             false,
         )? {
-            request.pick.push(id.clone());
+            request.pick.push(id.to_string());
         }
     }
     Ok(())
@@ -179,7 +180,7 @@ pub fn dismiss(args: &DismissArgs, context: &Context, ui: &Ui) -> Result<Status>
             "`kitroute dismiss --undo NAME` takes one back"
         };
         screen.heading(BOLD, "Dismissed here", remark);
-        screen.table([PLAIN], dismissed.iter().map(|id| [id.clone()]));
+        screen.table([PLAIN], dismissed.iter().map(|id| [id.to_string()]));
     })
 }
 
@@ -253,7 +254,7 @@ pub fn draw_steps(screen: &mut Screen<'_>, steps: &[Step]) {
                 };
                 rows.entry((&step.effect, reason, apart))
                     .or_default()
-                    .extend(step.helpers.iter().map(String::as_str));
+                    .extend(step.helpers.iter().map(HelperId::as_str));
             }
             let row = |((effect, reason, _), ids): (&(&str, &str, usize), &Vec<&str>)| {
                 [

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, ensure};
 
-use crate::context::{Context};
-use crate::{setup};
-use crate::support::error::{Hinted};
-use super::{Status};
+use super::Status;
 use super::change::{self, Consent};
 use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
+use crate::context::Context;
+use crate::setup;
+use crate::support::error::Hinted;
 
 /// Pick and attach a host for a local or an API model
 #[derive(clap::Subcommand)]
@@ -38,7 +38,7 @@ pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
                 let rows = listing
                     .results
                     .iter()
-                    .map(|ranked| [format!("{:.2}", ranked.score), ranked.id.clone(), ranked.reasons.join("; ")]);
+                    .map(|ranked| [format!("{:.2}", ranked.score), ranked.id.to_string(), ranked.reasons.join("; ")]);
                 screen.table([DIM, BOLD, PLAIN], rows);
                 match listing.results.first() {
                     Some(best) => screen

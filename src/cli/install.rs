@@ -1,20 +1,21 @@
 //! `kitroute add`, `new`, `remove`, `outdated` and `update`.
 
 use std::io::{IsTerminal, Read};
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use crate::context::{Context};
-use crate::install::{self, Answers, Candidate, Edits, Offer, Placement, Standing, Upstream};
-use crate::source::origin::{Origin};
-use crate::support::{disk, process, text};
-use crate::support::env::{Env};
-use crate::support::error::{Hinted};
-use super::{Status, vet};
 use super::change::{self, Consent};
 use super::ui::{BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
+use super::{Status, vet};
+use crate::context::Context;
+use crate::install::{self, Answers, Candidate, Edits, Offer, Placement, Standing, Upstream};
+use crate::source::origin::Origin;
+use crate::support::env::Env;
+use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
+use crate::support::{disk, process, text};
 
 /// Install a skill, a subagent or an MCP server
 #[derive(clap::Args)]
@@ -408,7 +409,7 @@ pub fn outdated(args: &OutdatedArgs, context: &Context, ui: &Ui) -> Result<Statu
                 format!("edited: {}", super::ui::fold(&one.edited_files, 30))
             };
             [
-                one.id.clone(),
+                one.id.to_string(),
                 local,
                 text::label(&one.upstream),
                 one.installer.to_owned(),

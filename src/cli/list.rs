@@ -8,6 +8,7 @@ use crate::catalog;
 use crate::catalog::listing::Listed;
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::support::ids::HelperId;
 use crate::support::text;
 
 /// List the installed helpers, with token counts
@@ -45,7 +46,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
                 .to_owned()
             });
             [
-                listed.id.clone(),
+                listed.id.to_string(),
                 listed
                     .tokens
                     .map_or("-".to_owned(), |tokens| tokens.to_string()),

@@ -10,6 +10,7 @@ use crate::catalog;
 use crate::context::Context;
 use crate::manifest::{self, Manifest, ManifestEntry};
 use crate::scan::{Detection, Profile};
+use crate::support::ids::HelperId;
 use crate::support::text;
 use crate::technology::Tier;
 
@@ -165,7 +166,7 @@ fn draw_manifest(screen: &mut Screen<'_>, manifest: &Manifest, profile: &Profile
             ""
         };
         [
-            entry.id.clone(),
+            entry.id.to_string(),
             format!("{:.2}", entry.score.unwrap_or(0.0)),
             format!("{}{origin}", entry.reason),
         ]
@@ -246,7 +247,7 @@ fn draw_unload(screen: &mut Screen<'_>, unload: &[ManifestEntry], all: bool) {
             [BOLD, PLAIN],
             unload
                 .iter()
-                .map(|entry| [entry.id.clone(), entry.reason.clone()]),
+                .map(|entry| [entry.id.to_string(), entry.reason.clone()]),
         );
     }
     let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();

@@ -24,7 +24,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
             [
                 if found.confident { "*" } else { "" }.to_owned(),
                 format!("{:.2}", found.score),
-                found.listed.id.clone(),
+                found.listed.id.to_string(),
                 if found.listed.installed {
                     ""
                 } else {

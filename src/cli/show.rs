@@ -66,7 +66,7 @@ fn facts(details: &Details) -> Vec<[String; 2]> {
         ),
         (
             "shadowed by",
-            listed.shadowed_by.clone().unwrap_or_default(),
+            listed.shadowed_by.clone().unwrap_or_default().into(),
         ),
         (
             "tokens",

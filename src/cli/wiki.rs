@@ -14,6 +14,7 @@ use crate::catalog::curate::{Imported, WikiLayer};
 use crate::context::Context;
 use crate::install::{import, reviews};
 use crate::support::finding::Finding;
+use crate::support::ids::HelperId;
 use crate::support::text;
 use crate::{audit, catalog};
 
@@ -283,7 +284,7 @@ fn review(action: &Review, context: &Context, ui: &Ui) -> Result<Status> {
                             [BOLD, DIM, PLAIN],
                             waiting.iter().map(|one| {
                                 [
-                                    one.id.clone(),
+                                    one.id.to_string(),
                                     one.created_at.clone(),
                                     one.origin.to_string(),
                                 ]

@@ -3,23 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use jiff::{Timestamp};
-use serde::{Serialize};
-use serde_json::{Value};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
 
-use crate::config::{peers};
-use crate::context::{Context};
-use crate::feedback::{self, outcome, tidy};
+use crate::config::peers;
+use crate::context::Context;
 use crate::feedback::proposals::{self, Proposal, ProposalStatus, base_hash, proposal_file};
+use crate::feedback::{self, outcome, tidy};
 use crate::helper::{Kind, MAIN_FILE};
+use crate::install::obtain::obtain_from;
+use crate::install::offer::offer;
 use crate::install::{self, Answers, Offer, Placement, Standing, diff};
-use crate::install::obtain::{obtain_from};
-use crate::install::offer::{offer};
 use crate::records::events::{Event, Signal, What};
 use crate::source::origin::{Origin, Via};
-use crate::support::{disk, stored, text, tree};
 use crate::support::error::{self, Hinted};
 use crate::support::finding::{Code, Finding};
+use crate::support::ids::HelperId;
+use crate::support::{disk, stored, text, tree};
 
 /// What an import would bring.
 #[derive(Default, Serialize)]
@@ -47,7 +48,7 @@ fn event(
     id: &str,
     time: Timestamp,
     agent: &str,
-    skills: Vec<String>,
+    skills: Vec<HelperId>,
     what: What,
 ) -> Event {
     let (id, agent) = (
@@ -297,7 +298,7 @@ fn read_outcomes(database: &Path, migration: &mut Migration) -> Result<()> {
     while let Some(row) = rows.next()? {
         let [id, slugs, tool, intent, notes, time] =
             std::array::from_fn(|column| row.get::<_, String>(column).ok());
-        let skills: Vec<String> = slugs
+        let skills: Vec<HelperId> = slugs
             .iter()
             .flat_map(|slugs| slugs.split(','))
             .map(text::slug)
@@ -348,7 +349,7 @@ fn teleported_event(line: &str, skill: &str) -> Option<Event> {
         json["id"].as_str()?,
         time_of(json["timestamp"].as_str()?)?,
         json["agent"].as_str().unwrap_or("unknown"),
-        vec![skill.to_owned()],
+        vec![HelperId::new(skill)],
         what,
     ))
 }

@@ -10,6 +10,7 @@ use super::{Forced, overlay};
 use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::finding::{Code, Finding};
+use crate::support::ids::TechId;
 use crate::support::stored::check_schema;
 use crate::support::tree::{self, Node, Value};
 use crate::support::{disk, text};
@@ -197,7 +198,7 @@ impl Layer {
         let rules = self.tree.get("technologies");
         for (id, node) in rules.entries() {
             let fresh = || Rule {
-                id: id.to_owned(),
+                id: TechId::new(id),
                 name: id.to_owned(),
                 ..Rule::default()
             };
@@ -315,7 +316,7 @@ impl Layer {
                                     .error(at, "`scan.deny` takes technologies without a version")),
                             }
                         });
-                    ids.collect::<Result<_>>()?
+                    ids.map(|id| id.map(String::from)).collect::<Result<_>>()?
                 }
                 "scan.roles" => node
                     .entries()

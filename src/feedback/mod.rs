@@ -6,22 +6,22 @@ pub mod scores;
 pub mod upstream;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use schemars::{JsonSchema};
-use serde::{Deserialize};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::catalog::{self, Survey, wiki};
-use crate::catalog::inventory::{Scope};
-use crate::catalog::library::{Helper};
-use crate::catalog::lookup::{find_skill};
-use crate::context::{Context};
-use crate::records::events::{self, Event, Signal, What};
-use crate::source::{vet};
-use crate::support::error::{Hinted};
-use crate::support::{text};
-use self::notes::{note};
+use self::notes::note;
 pub use self::proposals::{Acceptance, ListProposals, Proposal, ProposalStatus, Propose};
-pub use self::scores::{Score};
+pub use self::scores::Score;
+use crate::catalog::inventory::Scope;
+use crate::catalog::library::Helper;
+use crate::catalog::lookup::find_skill;
+use crate::catalog::{self, Survey, wiki};
+use crate::context::Context;
+use crate::records::events::{self, Event, Signal, What};
+use crate::source::vet;
+use crate::support::error::Hinted;
+use crate::support::text;
 
 const MAX_BATCH: usize = 10_000;
 
@@ -188,7 +188,11 @@ pub fn report_outcome(context: &Context, request: &ReportOutcome) -> Result<Valu
     };
     let mut skills = opening.skills.clone();
     if let Some(name) = &request.skill {
-        skills.retain(|id| wiki::targets(text::prefix(name, 200)).contains(id));
+        skills.retain(|id| {
+            wiki::targets(text::prefix(name, 200))
+                .iter()
+                .any(|target| target == id)
+        });
         let served = text::series(opening.skills.iter().map(|id| handle(id)), "or");
         ensure!(
             !skills.is_empty(),

@@ -3,24 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use jiff::{Timestamp};
-use schemars::{JsonSchema};
+use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{catalog};
-use crate::catalog::library::{Helper};
-use crate::catalog::listing::{Listing};
-use crate::catalog::lookup::{find_skill};
-use crate::context::{Context};
+use super::{handle, is_teams, tidy};
+use crate::catalog;
+use crate::catalog::library::Helper;
+use crate::catalog::listing::Listing;
+use crate::catalog::lookup::find_skill;
+use crate::context::Context;
 use crate::helper::{MAIN_FILE, learned};
 use crate::install::{Gate, diff};
-use crate::records::{events};
-use crate::source::package::{Package};
-use crate::support::{disk, frontmatter, stored, text};
-use crate::support::error::{Hinted};
+use crate::records::events;
+use crate::source::package::Package;
+use crate::support::error::Hinted;
 use crate::support::finding::{Code, Finding};
-use super::{handle, is_teams, tidy};
+use crate::support::{disk, frontmatter, stored, text};
 
 const SHARED_FOLDER: &str = ".kitroute/proposals";
 const LISTED: usize = 40;

@@ -114,7 +114,7 @@ pub fn scores(context: &Context, name: Option<&str>) -> Result<Scores> {
             let id = if experience.skills.contains_key(&plain) {
                 plain
             } else {
-                find_skill(&catalog::library(context), name)?.id.clone()
+                find_skill(&catalog::library(context), name)?.id.to_string()
             };
             vec![Score::new(
                 &id,

@@ -1,21 +1,21 @@
 //! Sends a proposal to the repository that its skill came from. All of it happens in a clone of our own.
 
-use std::path::{Path};
+use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use serde::{Serialize};
+use serde::Serialize;
 
-use crate::catalog::{self, inventory};
-use crate::catalog::lookup::{find_skill};
-use crate::context::{Context};
-use crate::helper::{MAIN_FILE, learned};
-use crate::install::{Gate, collection, diff};
-use crate::install::upkeep::{provenance};
-use crate::source::origin::{Origin, Via};
-use crate::source::package::{Package};
-use crate::support::{disk, text};
-use crate::support::error::{Hinted};
 use super::proposals::{Proposal, ProposalStatus, base_hash, proposal, resolve_proposal, text_of};
+use crate::catalog::lookup::find_skill;
+use crate::catalog::{self, inventory};
+use crate::context::Context;
+use crate::helper::{MAIN_FILE, learned};
+use crate::install::upkeep::provenance;
+use crate::install::{Gate, collection, diff};
+use crate::source::origin::{Origin, Via};
+use crate::source::package::Package;
+use crate::support::error::Hinted;
+use crate::support::{disk, text};
 
 #[derive(Serialize)]
 pub struct Contribution {

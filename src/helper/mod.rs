@@ -5,6 +5,8 @@ pub mod learned;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::ids::HelperId;
+
 #[derive(
     Clone,
     Copy,
@@ -52,8 +54,8 @@ impl Kind {
         }
     }
 
-    pub fn id(self, slug: &str) -> String {
-        [self.prefix(), "/", slug].concat()
+    pub fn id(self, slug: &str) -> HelperId {
+        HelperId::new([self.prefix(), "/", slug].concat())
     }
 }
 

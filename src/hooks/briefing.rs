@@ -53,7 +53,7 @@ impl Briefing {
                 group
                     .any_of
                     .iter()
-                    .map(|needed| needed.technology.clone())
+                    .map(|needed| needed.technology.to_string())
                     .collect::<Vec<_>>()
             });
             let standing = Standing {

@@ -169,7 +169,7 @@ pub fn suggest(context: &Context, prompt: &str) -> Result<Option<String>> {
         let known = context.event_log().experience(&context.cache).skills;
         skills.sort_by_key(|skill| {
             known
-                .get(&Kind::Skill.id(skill))
+                .get(Kind::Skill.id(skill).as_str())
                 .is_some_and(|stats| stats.served + stats.uses() > 0)
         });
     }

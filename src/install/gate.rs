@@ -1,16 +1,16 @@
 //! The gate's verdict on one content, and the answers that let it pass.
 
-use std::path::{Path};
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use serde::{Serialize};
+use serde::Serialize;
 
-use crate::context::{Context};
-use crate::source::package::{Package};
-use crate::source::snapshot::{Snapshot};
+use super::collection;
+use crate::context::Context;
+use crate::source::package::Package;
+use crate::source::snapshot::Snapshot;
 use crate::source::vet::{self, Concern, Level};
-use crate::support::error::{Hinted};
-use super::{collection};
+use crate::support::error::Hinted;
 
 /// Enough of a hash that another content cannot be made to match it.
 const SHORT_HASH: usize = 16;

@@ -1,26 +1,26 @@
 //! Brings someone's collection into the catalog: deduplicate, vet, validate, and then swap its pack in.
 
-use std::collections::{BTreeMap};
-use std::{fs};
+use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use rayon::prelude::{*};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Serialize};
-use serde_json::{json};
+use serde::Serialize;
+use serde_json::json;
 
-use crate::catalog::{Wikis, library};
-use crate::catalog::curate::{WikiLayer, in_wiki, log};
-use crate::catalog::curate::index_page::{index_where};
-use crate::catalog::index::{Label};
-use crate::catalog::wiki::{self, Layer, Page};
-use crate::catalog::wiki::pack::{self, Packed};
-use crate::context::{Context};
-use crate::source::origin::{Origin, Via};
-use crate::support::{disk, frontmatter, text};
-use crate::support::error::{Hinted};
 use super::collection::{Collection, Draft, Importer};
+use crate::catalog::curate::index_page::index_where;
+use crate::catalog::curate::{WikiLayer, in_wiki, log};
+use crate::catalog::index::Label;
+use crate::catalog::wiki::pack::{self, Packed};
+use crate::catalog::wiki::{self, Layer, Page};
+use crate::catalog::{Wikis, library};
+use crate::context::Context;
+use crate::source::origin::{Origin, Via};
+use crate::support::error::Hinted;
+use crate::support::{disk, frontmatter, text};
 
 #[derive(Serialize)]
 pub struct Imported {
@@ -241,7 +241,7 @@ fn admit_drafts(
         else {
             continue;
         };
-        let plain = draft.kind.id(&draft.slug);
+        let plain = draft.kind.id(&draft.slug).to_string();
         let is_known = own_proofs
             .iter()
             .any(|proof| proofs.contains(proof) || is_packed(Label::Proof(proof)));

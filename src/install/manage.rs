@@ -1,24 +1,24 @@
 //! Installing for an agent. It cannot answer the gate's questions, so what would be asked is refused.
 
-use std::path::{Path};
+use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use schemars::{JsonSchema};
-use serde::{Deserialize};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{catalog};
-use crate::catalog::lookup::{find_skill};
-use crate::context::{Context};
-use crate::helper::{Kind};
-use crate::source::origin::{Origin, Via};
-use crate::support::error::{Hinted};
-use crate::support::{text};
-use super::{Answers, Edits, Offer, Placement, Standing, Upstream, install, removable, remove};
 use super::obtain::{author, obtain_from};
-use super::offer::{offer};
-use super::reviews::{file_review};
+use super::offer::offer;
+use super::reviews::file_review;
 use super::upkeep::{outdated, provenance, upgrades};
+use super::{Answers, Edits, Offer, Placement, Standing, Upstream, install, removable, remove};
+use crate::catalog;
+use crate::catalog::lookup::find_skill;
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::source::origin::{Origin, Via};
+use crate::support::error::Hinted;
+use crate::support::text;
 
 const LISTED: usize = 50;
 const DIFF_BYTES: usize = 8000;
@@ -57,7 +57,9 @@ pub struct Named {
 
 impl Named {
     fn id(&self) -> String {
-        Kind::Skill.id(&text::slug(self.name.trim().trim_start_matches("skill/")))
+        Kind::Skill
+            .id(&text::slug(self.name.trim().trim_start_matches("skill/")))
+            .into()
     }
 }
 

@@ -17,23 +17,23 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::curate::{log};
-use crate::context::{Context};
-use crate::helper::{Kind};
-use crate::helper::launch::{Launch};
+pub use self::gate::{Answers, Gate, GateVerdict};
+pub use self::manage::Named;
+pub use self::offer::{Offer, Standing};
+pub use self::places::Placement;
+use self::reviews::close_review;
+use self::upkeep::own_install;
+pub use self::upkeep::{Edits, Provenance, Upstream};
+use crate::catalog::curate::log;
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::helper::launch::Launch;
 use crate::records::changes::{Change, Plan, Purpose, Record, RecordFile, RecordedEdit};
 use crate::records::installs::{Install, Installs};
-use crate::source::origin::{Origin};
-use crate::source::package::{Package};
-use crate::source::{vet};
-use crate::support::error::{Hinted};
-use self::reviews::{close_review};
-use self::upkeep::{own_install};
-pub use self::gate::{Answers, Gate, GateVerdict};
-pub use self::manage::{Named};
-pub use self::offer::{Offer, Standing};
-pub use self::places::{Placement};
-pub use self::upkeep::{Edits, Provenance, Upstream};
+use crate::source::origin::Origin;
+use crate::source::package::Package;
+use crate::source::vet;
+use crate::support::error::Hinted;
 
 /// What stands for a repository in the record of the user's own files.
 const USERS: &str = "~";

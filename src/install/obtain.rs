@@ -1,22 +1,22 @@
 //! From what the user typed to a candidate in memory.
 
-use std::path::{Path};
+use std::path::Path;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
-use crate::catalog::{self, Wikis};
-use crate::catalog::inventory::{Card};
-use crate::catalog::wiki::{self, Entity, Layer, Page, Status};
-use crate::context::{Context};
-use crate::helper::{Kind, MAIN_FILE};
-use crate::source::{Fetcher};
-use crate::source::origin::{Origin, Via};
-use crate::source::package::{Package};
-use crate::source::snapshot::{Snapshot};
-use crate::source::vet::{Concern};
-use crate::support::error::{Hinted};
-use crate::support::{frontmatter, text};
 use super::{Candidate, collection};
+use crate::catalog::inventory::Card;
+use crate::catalog::wiki::{self, Entity, Layer, Page, Status};
+use crate::catalog::{self, Wikis};
+use crate::context::Context;
+use crate::helper::{Kind, MAIN_FILE};
+use crate::source::Fetcher;
+use crate::source::origin::{Origin, Via};
+use crate::source::package::Package;
+use crate::source::snapshot::Snapshot;
+use crate::source::vet::Concern;
+use crate::support::error::Hinted;
+use crate::support::{frontmatter, text};
 
 /// What the catalog's `flags` mean for whoever installs the helper, where the gate does not say it.
 const CAUTIONS: [(&str, &str); 6] = [

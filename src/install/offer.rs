@@ -1,26 +1,27 @@
 //! What installing a candidate would do, as a value to show before anything is written.
 
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use serde::{Serialize};
+use serde::Serialize;
 
+use super::diff::UpdateReview;
+use super::places::lay_out;
+use super::{Candidate, Gate, Placement, plan_of, record_of};
+use crate::catalog::library::Helper;
 use crate::catalog::{self, inventory};
-use crate::catalog::library::{Helper};
-use crate::context::{Context};
+use crate::context::Context;
 use crate::helper::{Kind, learned};
 use crate::hosts::{self, Host};
+use crate::records::changes::step::Step;
 use crate::records::changes::{Change, Purpose, RecordedEdit};
-use crate::records::changes::step::{Step};
-use crate::records::installs::{Install};
-use crate::source::origin::{Origin};
-use crate::source::package::{Package};
-use crate::source::vet::{Concern};
+use crate::records::installs::Install;
+use crate::source::origin::Origin;
+use crate::source::package::Package;
+use crate::source::vet::Concern;
+use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
 use crate::support::{disk, text};
-use crate::support::error::{Hinted};
-use super::{Candidate, Gate, Placement, plan_of, record_of};
-use super::diff::{UpdateReview};
-use super::places::{lay_out};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,7 +35,7 @@ pub enum Standing {
 
 #[derive(Serialize)]
 pub struct Offer {
-    pub id: String,
+    pub id: HelperId,
     #[serde(rename = "type")]
     pub kind: Kind,
     pub standing: Standing,

@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::curate::{log};
-use crate::catalog::{wiki};
-use crate::context::{Context};
-use crate::hosts::{Host};
-use crate::source::origin::{Origin};
-use crate::support::error::{Hinted};
-use crate::support::{stored, text};
+use super::offer::offer;
 use super::{Candidate, Offer, Placement};
-use super::offer::{offer};
+use crate::catalog::curate::log;
+use crate::catalog::wiki;
+use crate::context::Context;
+use crate::hosts::Host;
+use crate::source::origin::Origin;
+use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
+use crate::support::{stored, text};
 
 #[derive(Serialize, Deserialize)]
 struct Pending {
-    id: String,
+    id: HelperId,
     project: Option<PathBuf>,
     hosts: Vec<Host>,
     created_at: String,
@@ -26,7 +27,7 @@ struct Pending {
 
 #[derive(Serialize)]
 pub struct Waiting {
-    pub id: String,
+    pub id: HelperId,
     pub origin: Origin,
     pub created_at: String,
 }
@@ -82,7 +83,7 @@ fn find_pending(context: &Context, name: &str) -> Result<(PathBuf, Pending)> {
     let ids = wiki::targets(name);
     match pending(context)?
         .into_iter()
-        .find(|(_, pending)| ids.contains(&pending.id))
+        .find(|(_, pending)| ids.iter().any(|id| *id == pending.id))
     {
         Some(found) => Ok(found),
         None => bail!(Hinted::new(
@@ -138,5 +139,5 @@ pub fn reject_review(context: &Context, name: &str) -> Result<String> {
         "reject",
         &format!("{} from {}", pending.id, pending.candidate.origin),
     );
-    Ok(pending.id)
+    Ok(pending.id.into())
 }

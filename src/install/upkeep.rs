@@ -1,27 +1,28 @@
 //! Where installed helpers came from, and whether they or their sources have changed since.
 
-use std::collections::{BTreeMap};
-use std::path::{PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use serde::{Serialize};
+use serde::Serialize;
 
-use crate::catalog::{self, wiki};
-use crate::catalog::library::{Helper};
-use crate::catalog::listing::{Listing};
-use crate::context::{Context};
-use crate::helper::{Kind};
-use crate::records::foreign::{Foreign, Locks};
-use crate::records::installs::{Install};
-use crate::source::origin::{Origin, Via};
-use crate::source::package::{Package};
-use crate::source::snapshot::{Snapshot};
-use crate::support::{disk, text};
-use crate::support::error::{Hinted};
-use crate::support::finding::{Code, Finding};
-use super::{Offer, Placement, Standing, edits_of};
 use super::obtain::{candidate_in, obtain};
-use super::offer::{offer};
+use super::offer::offer;
+use super::{Offer, Placement, Standing, edits_of};
+use crate::catalog::library::Helper;
+use crate::catalog::listing::Listing;
+use crate::catalog::{self, wiki};
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::records::foreign::{Foreign, Locks};
+use crate::records::installs::Install;
+use crate::source::origin::{Origin, Via};
+use crate::source::package::Package;
+use crate::source::snapshot::Snapshot;
+use crate::support::error::Hinted;
+use crate::support::finding::{Code, Finding};
+use crate::support::ids::HelperId;
+use crate::support::{disk, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,7 +44,7 @@ pub enum Upstream {
 
 #[derive(Serialize)]
 pub struct Provenance {
-    pub id: String,
+    pub id: HelperId,
     pub path: PathBuf,
     /// `kitroute`, `skills` or `gh skill`.
     pub installer: &'static str,
@@ -103,7 +104,7 @@ impl Provenance {
 
     fn of_foreign(id: &str, path: PathBuf, foreign: &Foreign) -> Self {
         Self {
-            id: id.to_owned(),
+            id: HelperId::new(id),
             installer: foreign.installer,
             origin: (&foreign.origin).into(),
             hash: foreign.hash.clone(),
@@ -160,7 +161,7 @@ pub fn own_install(context: &Context, name: &str, only_users: bool) -> Result<In
         )),
         [] => {
             let library = catalog::library(context);
-            let helper = &library.helpers[library.find(name)?];
+            let helper = library.find(name)?;
             let Some(path) = helper.path() else {
                 bail!("{} is not installed", helper.id)
             };
@@ -348,7 +349,7 @@ fn upgrade<'a>(
 }
 
 /// The newest version of one helper that kitroute installed, or of each, by their ids.
-pub fn upgrades(context: &Context, name: Option<&str>) -> Result<Vec<(String, Result<Offer>)>> {
+pub fn upgrades(context: &Context, name: Option<&str>) -> Result<Vec<(HelperId, Result<Offer>)>> {
     let installs = match name {
         Some(name) => vec![own_install(context, name, false)?],
         None => context

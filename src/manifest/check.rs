@@ -12,6 +12,7 @@ use crate::catalog::curate::lint;
 use crate::config::REPOSITORY_FILE;
 use crate::context::Context;
 use crate::resolve;
+use crate::support::ids::HelperId;
 use crate::support::stored::check_schema;
 use crate::support::{disk, text};
 
@@ -139,10 +140,10 @@ fn read(path: &Path) -> Result<Option<Lock>> {
 }
 
 /// Each id that either table has, with its entry in both.
-fn pairs<'a, T>(
-    old: &'a BTreeMap<String, T>,
-    new: &'a BTreeMap<String, T>,
-) -> impl Iterator<Item = (&'a String, Option<&'a T>, Option<&'a T>)> {
+fn pairs<'a, Id: Ord, T>(
+    old: &'a BTreeMap<Id, T>,
+    new: &'a BTreeMap<Id, T>,
+) -> impl Iterator<Item = (&'a Id, Option<&'a T>, Option<&'a T>)> {
     old.keys()
         .chain(new.keys())
         .collect::<BTreeSet<_>>()
@@ -170,7 +171,7 @@ fn compare(old: &Lock, new: &Lock, survey: &Survey, is_strict: bool, review: &mu
     for (id, before, after) in pairs(&old.technologies, &new.technologies) {
         let (message, claim) = match (before, after) {
             (None, Some(claim)) => {
-                let suggested: Vec<&String> = new
+                let suggested: Vec<&HelperId> = new
                     .suggestions
                     .iter()
                     .filter(|(helper, uses)| {

@@ -10,6 +10,7 @@ use crate::resolve::{self, Inputs, Outcome, Signal, Verdict};
 use crate::scan::{Detection, Evidence};
 use crate::search::{self, By};
 use crate::support::finding::Finding;
+use crate::support::ids::{HelperId, TechId};
 use crate::technology::Rule;
 use crate::technology::needs::Basis;
 
@@ -23,7 +24,7 @@ pub struct Explanation {
 
 #[derive(Serialize)]
 pub struct HelperReport {
-    pub id: String,
+    pub id: HelperId,
     pub name: String,
     #[serde(rename = "type")]
     pub kind: Kind,
@@ -44,7 +45,7 @@ pub struct HelperReport {
 
 #[derive(Serialize)]
 pub struct TechnologyReport {
-    pub id: String,
+    pub id: TechId,
     pub name: String,
     pub detected: bool,
     pub reason: String,
@@ -55,7 +56,7 @@ pub struct TechnologyReport {
     /// The folders that were not searched for it.
     pub set_aside: Vec<String>,
     /// The helpers that are loaded or suggested for it.
-    pub helpers: Vec<String>,
+    pub helpers: Vec<HelperId>,
 }
 
 pub fn why(context: &Context, name: &str, task: Option<&str>) -> Result<Explanation> {
@@ -123,7 +124,7 @@ fn report_helper(context: &Context, verdict: &Verdict<'_>, survey: &Survey) -> H
 fn report_technology(rule: &Rule, verdicts: &[Verdict<'_>], survey: &Survey) -> TechnologyReport {
     let (detection, trace) = (
         survey.profile.get(&rule.id),
-        survey.profile.traces.get(&rule.id),
+        survey.profile.traces.get(rule.id.as_str()),
     );
     let (reason, evidence) = match (detection, trace) {
         (Some(found), _) => (found.sighting(), found.evidence.clone()),

@@ -1,21 +1,22 @@
 //! The committed manifest: the decision made from the repository and the shipped catalog alone.
 
-use std::collections::{BTreeMap};
-use std::path::{Path};
-use std::sync::{Arc};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
-use ignore::{WalkBuilder};
+use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::library::Helper;
 use crate::catalog::{self, Survey, Wikis};
-use crate::catalog::library::{Helper};
 use crate::context::{Context, Locations};
 use crate::resolve::{self, Inputs, Outcome};
 use crate::scan::{self, Detection, EvidenceKind};
+use crate::support::env::Env;
+use crate::support::error::Hinted;
+use crate::support::ids::{HelperId, TechId};
 use crate::support::{disk, text};
-use crate::support::env::{Env};
-use crate::support::error::{Hinted};
 
 pub const FILE: &str = ".kitroute/manifest.json";
 
@@ -26,11 +27,11 @@ pub struct Lock {
     pub kitroute: String,
     /// A hash of the shipped rules and wiki.
     pub catalog: String,
-    pub technologies: BTreeMap<String, Claim>,
+    pub technologies: BTreeMap<TechId, Claim>,
     /// The helpers that the project commits.
-    pub helpers: BTreeMap<String, String>,
+    pub helpers: BTreeMap<HelperId, String>,
     /// Each with the technologies that it is for.
-    pub suggestions: BTreeMap<String, Vec<String>>,
+    pub suggestions: BTreeMap<HelperId, Vec<TechId>>,
     /// A hash of what each manifest declares, which tells a change in the repository from one in the rules.
     pub manifests: BTreeMap<String, String>,
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::helper::Kind;
 use crate::resolve::{Inputs, Outcome, Signal, Verdict};
 use crate::support::finding::Finding;
+use crate::support::ids::{HelperId, TechId};
 
 #[derive(Serialize)]
 pub struct Manifest {
@@ -29,7 +30,7 @@ pub struct Manifest {
 
 #[derive(Serialize)]
 pub struct ManifestEntry {
-    pub id: String,
+    pub id: HelperId,
     pub name: String,
     #[serde(rename = "type")]
     pub kind: Kind,
@@ -51,7 +52,7 @@ pub struct ManifestEntry {
 
 #[derive(Serialize)]
 pub struct Gap {
-    pub technology: String,
+    pub technology: TechId,
     pub reason: String,
 }
 
@@ -139,7 +140,7 @@ fn gaps(verdicts: &[Verdict<'_>], inputs: Inputs<'_>) -> Vec<Gap> {
         .technologies
         .iter()
         .filter(|found| found.primary);
-    let gap = |id: &String| {
+    let gap = |id: &TechId| {
         let serving = || {
             verdicts
                 .iter()

@@ -1,19 +1,19 @@
 //! The server on streamable HTTP, for a team that shares one library.
 
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use axum::extract::{Request};
+use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use rmcp::transport::streamable_http_server::session::never::{NeverSessionManager};
 
-use crate::support::error::{Hinted};
-use crate::support::{text};
-use super::{Server};
+use super::Server;
+use crate::support::error::Hinted;
+use crate::support::text;
 
 const MAX_REQUEST_BYTES: usize = 2 << 20;
 

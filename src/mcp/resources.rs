@@ -108,7 +108,7 @@ fn page<T>(
     let items = skills.by_ref().filter_map(item).take(size).collect();
     Page {
         items,
-        next: skills.next().map(|skill| skill.id.clone()),
+        next: skills.next().map(|skill| skill.id.to_string()),
     }
 }
 

@@ -1,20 +1,20 @@
 //! What a tool is, and how a call to one is checked and answered.
 
-use std::sync::{Mutex};
+use std::sync::Mutex;
 
 use anyhow::{Result, anyhow, bail};
 use rmcp::model::{JsonObject, ToolAnnotations};
-use schemars::{JsonSchema};
-use schemars::generate::{SchemaSettings};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde::de::{DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::context::{Context};
-use crate::support::error::{Hinted};
-use crate::support::{text};
-use crate::window::{Tracker};
-use super::{Setup};
+use super::Setup;
+use crate::context::Context;
+use crate::support::error::Hinted;
+use crate::support::text;
+use crate::window::Tracker;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum ToolSet {

@@ -11,6 +11,7 @@ use crate::helper::launch::Launch;
 use crate::hosts::Host;
 use crate::source::origin::Origin;
 use crate::source::package::Package;
+use crate::support::ids::HelperId;
 use crate::support::stored;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -23,7 +24,7 @@ pub struct Installs {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Install {
-    pub id: String,
+    pub id: HelperId,
     #[serde(rename = "type")]
     pub kind: Kind,
     /// None in the user's folders.

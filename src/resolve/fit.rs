@@ -116,7 +116,7 @@ fn doubt(
 ) -> Option<String> {
     let of_one = |needed: &Requirement| match (
         technologies.get(&needed.technology),
-        profile.traces.get(&needed.technology),
+        profile.traces.get(needed.technology.as_str()),
     ) {
         (None, _) => Some(format!("no rule can detect `{}`", needed.technology)),
         (_, Some(trace)) if trace.denied => None,

@@ -6,6 +6,7 @@ use super::{ban, is_pinned};
 use crate::catalog::library::Helper;
 use crate::helper::Kind;
 use crate::scan::Profile;
+use crate::support::ids::TechId;
 use crate::support::text;
 use crate::technology::needs::{Group, Needs};
 use crate::technology::{Technologies, Tier};
@@ -87,7 +88,7 @@ impl Stance {
             doubt: None,
             ..*needs
         };
-        let could_adopt = |id: &String| {
+        let could_adopt = |id: &TechId| {
             technologies
                 .get(id)
                 .is_some_and(|rule| rule.tier != Tier::Core && profile.can_install(rule))

@@ -102,7 +102,7 @@ pub fn weigh<'a>(
                 "{} projects often use it, but nothing here shows it",
                 rule.name
             );
-            traces.entry(id.clone()).or_insert(Trace {
+            traces.entry(id.to_string()).or_insert(Trace {
                 reason,
                 evidence: Vec::new(),
                 denied: false,

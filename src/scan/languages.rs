@@ -10,6 +10,7 @@ use super::profile::EvidenceKind;
 use super::sightings::Sighting;
 use super::{depth, extension, file_name, parent, sample};
 use crate::config::role::Role;
+use crate::support::ids::TechId;
 use crate::support::{disk, text};
 use crate::technology::{Category, Rule};
 
@@ -25,7 +26,7 @@ const SAMPLED_NAMESAKES: usize = 8;
 struct Table {
     uncounted: Vec<String>,
     uncounted_folders: Vec<String>,
-    scripting: Vec<String>,
+    scripting: Vec<TechId>,
     headers: BTreeMap<String, Vec<String>>,
     shared: BTreeMap<String, Telltales>,
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::config::role::Role;
 use crate::support::finding::Finding;
+use crate::support::ids::TechId;
 use crate::support::text;
 use crate::support::version::Range;
 use crate::technology::{Category, Rule, Tier};
@@ -31,7 +32,7 @@ pub struct Profile {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Detection {
-    pub id: String,
+    pub id: TechId,
     pub name: String,
     pub category: Category,
     pub confidence: f64,
@@ -187,7 +188,7 @@ impl Detection {
     fn identity(&self) -> String {
         self.majors()
             .iter()
-            .fold(self.id.clone(), |identity, major| {
+            .fold(self.id.to_string(), |identity, major| {
                 format!("{identity}@{major}")
             })
     }

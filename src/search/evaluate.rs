@@ -1,19 +1,19 @@
 //! Tests that skills fire for the tasks that they are written for.
 
-use std::path::{Path};
+use std::path::Path;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use serde::{Serialize};
+use serde::Serialize;
 
-use crate::catalog::{self, inventory};
-use crate::catalog::library::{Helper, Library};
-use crate::context::{Context};
-use crate::helper::{Kind};
-use crate::resolve::eligibility::{is_servable};
-use crate::support::{disk, text, tree};
-use crate::support::error::{Hinted};
-use crate::support::finding::{Finding};
 use super::{By, index, rank, served};
+use crate::catalog::library::{Helper, Library};
+use crate::catalog::{self, inventory};
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::resolve::eligibility::is_servable;
+use crate::support::error::Hinted;
+use crate::support::finding::Finding;
+use crate::support::{disk, text, tree};
 
 #[derive(Serialize)]
 pub struct Evaluation {

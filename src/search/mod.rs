@@ -4,17 +4,17 @@ pub mod evaluate;
 pub mod save;
 
 use anyhow::{Result, ensure};
-use serde::{Serialize};
+use serde::Serialize;
 
-use crate::catalog::{self, Survey, embeddings, wiki};
-use crate::catalog::index::{Index};
-use crate::catalog::library::{Helper};
+use crate::catalog::index::Index;
+use crate::catalog::library::Helper;
 use crate::catalog::listing::{Listed, Listing};
-use crate::context::{Context};
-use crate::helper::{Kind};
+use crate::catalog::{self, Survey, embeddings, wiki};
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::resolve::eligibility::is_servable;
 use crate::resolve::{self, Hit, Inputs, Matches, SERVED, Task};
-use crate::resolve::eligibility::{is_servable};
-use crate::support::error::{Hinted};
+use crate::support::error::Hinted;
 use crate::support::finding::{Code, Finding};
 
 /// A model would read only the start of a longer task, which has words enough to go by.

@@ -1,19 +1,19 @@
 //! Lists the installed skills for an agent, a page at a time.
 
 use anyhow::{Context as _, Result, ensure};
-use schemars::{JsonSchema};
-use serde::{Deserialize};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{catalog};
-use crate::catalog::library::{Helper};
-use crate::catalog::listing::{Listed};
-use crate::context::{Context};
-use crate::resolve::eligibility::{is_offered};
+use super::excerpt::REPLY_BYTES;
+use crate::catalog;
+use crate::catalog::library::Helper;
+use crate::catalog::listing::Listed;
+use crate::context::Context;
+use crate::resolve::eligibility::is_offered;
 use crate::search::{self, By};
-use crate::support::error::{Hinted};
-use crate::support::{text};
-use super::excerpt::{REPLY_BYTES};
+use crate::support::error::Hinted;
+use crate::support::text;
 
 /// A query's best matches are what is wanted, not as many as fit.
 const MATCHES_A_PAGE: usize = 20;

@@ -4,30 +4,31 @@ pub mod excerpt;
 pub mod list;
 pub mod show;
 
-use std::sync::{Mutex};
+use std::sync::Mutex;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use schemars::{JsonSchema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::excerpt::REPLY_BYTES;
+use crate::catalog::instructions::served_text;
+use crate::catalog::inventory::Bundle;
+use crate::catalog::library::Helper;
+use crate::catalog::lookup::find_skill;
 use crate::catalog::{self, Survey};
-use crate::catalog::instructions::{served_text};
-use crate::catalog::inventory::{Bundle};
-use crate::catalog::library::{Helper};
-use crate::catalog::lookup::{find_skill};
-use crate::context::{Context};
-use crate::{feedback};
+use crate::context::Context;
+use crate::feedback;
 use crate::helper::{Kind, MAIN_FILE};
-use crate::manifest::{Manifest};
-use crate::records::events::{What};
-use crate::resolve::{self, Hit, Inputs, SERVED};
+use crate::manifest::Manifest;
+use crate::records::events::What;
 use crate::resolve::eligibility::{is_offered, is_servable};
+use crate::resolve::{self, Hit, Inputs, SERVED};
 use crate::search::{self, By, served};
+use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
 use crate::support::{disk, text};
-use crate::support::error::{Hinted};
-use crate::window::{Tracker};
-use crate::window::files::{track_skills};
-use self::excerpt::{REPLY_BYTES};
+use crate::window::Tracker;
+use crate::window::files::track_skills;
 
 /// How much of a reply may go to the list of a skill's files.
 const FILE_LIST_BYTES: usize = 3000;
@@ -71,7 +72,7 @@ struct ServedSkill {
 
 #[derive(Serialize)]
 struct Offer {
-    id: String,
+    id: HelperId,
     description: String,
     install_command: String,
 }

@@ -32,7 +32,7 @@ pub struct Details {
 
 pub fn show(context: &Context, name: &str) -> Result<Details> {
     let library = catalog::library_naming(context, name);
-    let helper = &library.helpers[library.find(name)?];
+    let helper = library.find(name)?;
     let page = helper.page();
     let texts = page
         .pages
@@ -51,7 +51,7 @@ pub fn show(context: &Context, name: &str) -> Result<Details> {
         .event_log()
         .experience(&context.cache)
         .skills
-        .remove(&helper.id)
+        .remove(helper.id.as_str())
         .unwrap_or_default();
     Ok(Details {
         listed: Listed::new(helper),

@@ -1,17 +1,17 @@
 //! Finds what is wrong with a set-up.
 
-use anyhow::{Result};
-use serde::{Serialize};
+use anyhow::Result;
+use serde::Serialize;
 
-use crate::{catalog, manifest};
-use crate::catalog::curate::{lint};
-use crate::context::{Context};
-use crate::hosts::{Host, switches};
-use crate::records::changes::{Change};
-use crate::support::config_file::{read_config};
-use crate::support::{disk, error, text};
-use crate::support::finding::{Finding};
 use super::init::{draft_setup, path_fix};
+use crate::catalog::curate::lint;
+use crate::context::Context;
+use crate::hosts::{Host, switches};
+use crate::records::changes::Change;
+use crate::support::config_file::read_config;
+use crate::support::finding::Finding;
+use crate::support::{disk, error, text};
+use crate::{catalog, manifest};
 
 #[derive(Serialize)]
 pub struct Diagnosis {

@@ -14,6 +14,7 @@ use crate::catalog::listing::Listing;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
+use crate::support::ids::HelperId;
 use crate::support::number::rounded;
 use crate::support::text;
 use crate::{catalog, resolve};
@@ -28,7 +29,7 @@ struct Models {
 
 #[derive(Serialize)]
 pub struct Ranked {
-    pub id: String,
+    pub id: HelperId,
     pub name: String,
     pub description: String,
     pub score: f64,
@@ -38,7 +39,7 @@ pub struct Ranked {
 
 #[derive(Serialize)]
 pub struct HarnessPlan {
-    pub id: String,
+    pub id: HelperId,
     /// None if there is nothing to run.
     pub command: Option<String>,
     pub source: Option<String>,
@@ -163,8 +164,7 @@ pub fn recommend_harness(context: &Context, model: Option<&str>, goal: &str) -> 
 
 pub fn propose_harness(context: &Context, name: &str) -> Result<HarnessPlan> {
     let library = catalog::library_naming(context, name);
-    let harness =
-        &library.helpers[library.find(&Kind::Harness.id(name.trim_start_matches("harness/")))?];
+    let harness = library.find(&Kind::Harness.id(name.trim_start_matches("harness/")))?;
     if let Some(ban) = resolve::ban(harness) {
         bail!("{} is ruled out. {ban}", harness.id);
     }

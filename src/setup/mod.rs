@@ -5,25 +5,26 @@ pub mod doctor;
 pub mod harness;
 pub mod init;
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use serde::{Serialize};
+use serde::Serialize;
 
-use crate::{catalog};
-use crate::context::{Context};
+use crate::catalog;
+use crate::context::Context;
 use crate::hosts::{self, Host};
+use crate::records::changes::step::Step;
 use crate::records::changes::{Plan, Purpose, Record, RecordedEdit};
-use crate::records::changes::step::{Step};
-use crate::support::error::{Hinted};
-use crate::support::finding::{Finding};
+use crate::support::error::Hinted;
+use crate::support::finding::Finding;
+use crate::support::ids::HelperId;
 
 #[derive(Default, Serialize)]
 pub struct SetupPlan {
     pub changes: Vec<Step>,
     pub costs: Vec<Cost>,
     /// The project's own helpers that could be switched off, each with the reason.
-    pub optional: Vec<(String, String)>,
+    pub optional: Vec<(HelperId, String)>,
     pub notes: Vec<String>,
     pub warnings: Vec<Finding>,
     #[serde(skip)]
@@ -38,7 +39,7 @@ pub struct SetupPlan {
     #[serde(skip)]
     pub lazy: BTreeSet<Host>,
     #[serde(skip)]
-    pub dismissed: Vec<String>,
+    pub dismissed: Vec<HelperId>,
 }
 
 /// Estimated tokens of a host's listing of skills and subagents.
@@ -119,7 +120,7 @@ pub fn propose_undo(context: &Context, hosts: &[Host], all: bool) -> Result<Setu
 }
 
 /// Stops or, with `undo`, resumes a recommendation here. Gives all that are stopped.
-pub fn dismiss(context: &Context, name: Option<&str>, undo: bool) -> Result<BTreeSet<String>> {
+pub fn dismiss(context: &Context, name: Option<&str>, undo: bool) -> Result<BTreeSet<HelperId>> {
     let Some(name) = name else {
         return Ok(context.record()?.dismissed);
     };
@@ -131,9 +132,9 @@ pub fn dismiss(context: &Context, name: Option<&str>, undo: bool) -> Result<BTre
     let mut record = file.load()?;
     // A helper that is gone can still be taken off the list.
     let id = if record.dismissed.contains(name) {
-        name.to_owned()
+        HelperId::new(name)
     } else {
-        library.helpers[library.find(name)?].id.clone()
+        library.find(name)?.id.clone()
     };
     if undo {
         ensure!(

@@ -1,13 +1,13 @@
 //! Bounded downloads. Redirects are followed by hand, so that each address is checked before it is contacted.
 
-use std::io::{Read};
+use std::io::Read;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ureq::tls::{RootCerts, TlsConfig};
 use url::{Host, Url};
 
-use crate::support::error::{Hinted};
-use super::{Fetcher};
+use super::Fetcher;
+use crate::support::error::Hinted;
 
 const MAX_REDIRECTS: usize = 5;
 

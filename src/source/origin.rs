@@ -1,14 +1,14 @@
 //! The ways to say where a helper is.
 
-use std::{fmt};
-use std::path::{Path};
+use std::fmt;
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::support::env::{Env};
-use crate::support::error::{Hinted};
-use crate::support::{text};
+use crate::support::env::Env;
+use crate::support::error::Hinted;
+use crate::support::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -2,20 +2,20 @@
 //!
 //! A commit is read from git's object store and never checked out, so no hook, filter or link of it takes effect.
 
-use std::{fs};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::{*};
-use tempfile::{TempDir};
+use rayon::prelude::*;
+use tempfile::TempDir;
 
-use crate::helper::{MAIN_FILE};
-use crate::support::{disk, text};
-use crate::support::error::{Hinted};
-use crate::support::process::{Program};
-use super::{Fetcher};
+use super::Fetcher;
 use super::package::{File, MAX_BYTES, MAX_FILES, Package};
-use super::vet::{Concern};
+use super::vet::Concern;
+use crate::helper::MAIN_FILE;
+use crate::support::error::Hinted;
+use crate::support::process::Program;
+use crate::support::{disk, text};
 
 const MAX_LISTED: usize = 2_000_000;
 /// What tools leave in a folder, and is no part of a helper.

@@ -1,10 +1,10 @@
 //! What the process knows of its surroundings. Only `main` reads the real environment.
 
-use std::collections::{BTreeMap};
-use std::ffi::{OsString};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::error::{Hinted};
+use super::error::Hinted;
 
 /// The working folder and the variables that a run sees.
 #[derive(Clone)]

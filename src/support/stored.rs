@@ -1,13 +1,13 @@
 //! kitroute's own JSON files. Each has a `schema`, and one that is damaged or newer is refused, never taken as empty.
 
-use std::path::{Path};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use serde::{Serialize};
-use serde::de::{DeserializeOwned};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::{disk};
-use super::error::{Hinted};
+use super::disk;
+use super::error::Hinted;
 
 /// Refuses a stored format from a later release, which this one might misread or damage.
 pub fn check_schema(version: Option<u64>, path: &Path) -> Result<()> {

@@ -88,8 +88,10 @@ struct Entry {
 /// Names by their [`key`]. A key without an entry is the start of a longer name.
 pub struct Lexicon(FxHashMap<String, Option<Entry>>);
 
-pub fn names(rule: &Rule) -> impl Iterator<Item = &String> {
-    [&rule.id, &rule.name].into_iter().chain(&rule.aliases)
+pub fn names(rule: &Rule) -> impl Iterator<Item = &str> {
+    [rule.id.as_str(), &rule.name]
+        .into_iter()
+        .chain(rule.aliases.iter().map(String::as_str))
 }
 
 /// A name's words in lowercase, with a space between them.
@@ -125,7 +127,11 @@ impl Lexicon {
     fn of_names(rules: &[Rule], is_wanted: impl Fn(&str) -> bool) -> Self {
         let mut entries = FxHashMap::default();
         for (index, rule) in rules.iter().enumerate() {
-            let terms = rule.terms.iter().map(|term| (term, true));
+            let terms = rule
+                .terms
+                .iter()
+                .map(String::as_str)
+                .map(|term| (term, true));
             for (name, is_term) in terms
                 .chain(names(rule).map(|name| (name, false)))
                 .filter(|(name, _)| is_wanted(name))
@@ -217,7 +223,7 @@ mod tests {
             technologies
                 .mentions(&words(text))
                 .iter()
-                .map(|found| found.rule.id.clone())
+                .map(|found| found.rule.id.to_string())
                 .collect()
         };
         assert_eq!(ids("react-native and Next.js"), ["react-native", "nextjs"]);

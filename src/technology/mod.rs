@@ -288,7 +288,7 @@ mod tests {
         let technologies = Technologies::shipped();
         let mut owners: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
         for rule in technologies.all() {
-            for name in lexicon::names(rule).chain(&rule.terms) {
+            for name in lexicon::names(rule).chain(rule.terms.iter().map(String::as_str)) {
                 owners
                     .entry(lexicon::key(name))
                     .or_default()
@@ -323,7 +323,6 @@ mod tests {
             .all()
             .iter()
             .flat_map(lexicon::names)
-            .map(String::as_str)
             .step_by(7)
             .collect();
         for text in names

@@ -5,19 +5,20 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Technologies;
+use crate::support::ids::TechId;
 use crate::support::version::Range;
 
 /// A technology, perhaps within a range: `react>=19`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Requirement {
-    pub technology: String,
+    pub technology: TechId,
     pub range: Option<String>,
 }
 
 impl Requirement {
     pub fn any_version(technology: &str) -> Self {
         Self {
-            technology: technology.to_owned(),
+            technology: TechId::new(technology),
             range: None,
         }
     }
@@ -46,10 +47,7 @@ impl Requirement {
             range => Some(range.to_owned()),
         };
         Ok(Self {
-            technology: technologies
-                .find(name)
-                .map_or(name, |rule| &rule.id)
-                .to_owned(),
+            technology: TechId::new(technologies.find(name).map_or(name, |rule| &rule.id)),
             range,
         })
     }

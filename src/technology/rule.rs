@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::ids::TechId;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rule {
     /// The name of the rule's table.
-    pub id: String,
+    pub id: TechId,
     pub name: String,
     pub category: Category,
     pub tier: Tier,
-    pub implies: Vec<String>,
-    pub may_use: Vec<String>,
+    pub implies: Vec<TechId>,
+    pub may_use: Vec<TechId>,
 
     pub files: Vec<String>,
     pub hints: Vec<String>,

@@ -1,24 +1,24 @@
 //! Reads and tracks files for an agent, and advises it on what to let go.
 
-use std::hash::{BuildHasher};
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result, ensure};
-use rustc_hash::{FxBuildHasher};
-use schemars::{JsonSchema};
-use serde::{Deserialize};
+use rustc_hash::FxBuildHasher;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::config::{Mode};
-use crate::context::{Context};
-use crate::serve::excerpt::{REPLY_BYTES};
-use crate::support::disk::{self, Stamp};
-use crate::support::error::{Hinted};
-use crate::support::number::{rounded};
-use crate::support::{text};
+use super::outline::outline;
 use super::{Advice, Tracked, Tracker, imports, tokens};
-use super::outline::{outline};
+use crate::config::Mode;
+use crate::context::Context;
+use crate::serve::excerpt::REPLY_BYTES;
+use crate::support::disk::{self, Stamp};
+use crate::support::error::Hinted;
+use crate::support::number::rounded;
+use crate::support::text;
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// Past this, a file is neither outlined nor counted exactly for tracking.

@@ -1,10 +1,10 @@
 //! Fits system text, messages and skills into a budget.
 
 use anyhow::{Result, ensure};
-use schemars::{JsonSchema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::support::error::{Hinted};
+use crate::support::error::Hinted;
 
 /// What a chat format spends on a message besides its role and its content.
 const FRAME: usize = 3;

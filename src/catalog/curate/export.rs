@@ -1,21 +1,21 @@
 //! Writes the merged wiki as one folder, to read in Obsidian or to fork.
 
-use std::collections::{BTreeMap};
-use std::{fs};
-use std::path::{Path};
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
-use serde_json::{json};
+use serde_json::json;
 
-use crate::catalog::{self, Wikis};
-use crate::catalog::inventory::{Item};
+use super::{index_page, log_to};
+use crate::catalog::inventory::Item;
 use crate::catalog::library::{Helper, Library};
 use crate::catalog::wiki::{self, Entity, Layer, Page, Wiki};
-use crate::context::{Context};
-use crate::support::error::{Hinted};
+use crate::catalog::{self, Wikis};
+use crate::context::Context;
+use crate::support::error::Hinted;
 use crate::support::{frontmatter, text};
-use super::{index_page, log_to};
 
 /// Gives the number of pages.
 pub fn export_wiki(context: &Context, folder: &Path) -> Result<usize> {

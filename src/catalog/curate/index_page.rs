@@ -1,16 +1,16 @@
 //! `index.md`: the pages of a wiki, by type and category.
 
-use std::collections::{BTreeMap};
-use std::path::{PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 
-use crate::catalog::{Wikis};
+use super::log_to;
+use crate::catalog::Wikis;
 use crate::catalog::wiki::{self, Entity, Fields};
-use crate::context::{Context};
+use crate::context::Context;
+use crate::support::error::Hinted;
 use crate::support::{disk, text};
-use crate::support::error::{Hinted};
-use super::{log_to};
 
 const START: &str = "<!-- `kitroute wiki index` rewrites what stands between these two lines -->";
 const END: &str = "<!-- end of the list -->";

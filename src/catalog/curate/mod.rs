@@ -3,22 +3,22 @@
 pub mod export;
 pub mod index_page;
 
-use std::{fs};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use serde::{Serialize};
+use serde::Serialize;
 
-use crate::{catalog};
-use crate::context::{Context};
-use crate::scan::{Profile};
-use crate::support::{disk, frontmatter, process, text};
-use crate::support::error::{Hinted};
-use crate::support::finding::{Finding, ordered};
-use super::{Wikis, library};
-use super::inventory::{Scope};
+use super::inventory::Scope;
 use super::wiki::{self, Layer};
-pub use crate::install::import::{Imported};
+use super::{Wikis, library};
+use crate::catalog;
+use crate::context::Context;
+pub use crate::install::import::Imported;
+use crate::scan::Profile;
+use crate::support::error::Hinted;
+use crate::support::finding::{Finding, ordered};
+use crate::support::{disk, frontmatter, process, text};
 
 const LOG_OPENING: &str = "# Log\n\nkitroute appends the changes that it makes here.\n";
 
@@ -127,7 +127,7 @@ fn log_to(context: &Context, log: &Path, verb: &str, subject: &str) {
 /// Opens a helper's override page in the user's editor. With no `layer`: its latest page, else where the helper itself is.
 pub fn edit_page(context: &Context, name: &str, layer: Option<WikiLayer>) -> Result<Edited> {
     let library = catalog::library_naming(context, name);
-    let helper = &library.helpers[library.find(name)?];
+    let helper = library.find(name)?;
     let of = |own: Layer| {
         if own == Layer::Repository {
             WikiLayer::Repo

@@ -2,16 +2,16 @@
 
 pub mod model;
 
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 
-use crate::{catalog};
-use crate::context::{Context};
-use crate::support::{disk, text};
-use crate::support::error::{Hinted};
 use self::model::{FILES, Model};
-use super::library::{Library};
+use super::library::Library;
+use crate::catalog;
+use crate::context::Context;
+use crate::support::error::Hinted;
+use crate::support::{disk, text};
 
 /// The folder that the user named, or the one that a model from Hugging Face is kept in.
 fn model_folder(context: &Context) -> Result<PathBuf> {

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::support::ids::TechId;
 use crate::support::{text, word_lists};
 use crate::technology::needs::{Basis, Breadth, Group, Needs, Requirement};
 use crate::technology::{Category, Inference, Mention, Rule, Technologies, Tier, Word, words};
@@ -287,7 +288,7 @@ impl<'a> Subject<'a> {
     /// beside `go.mod` or a block of Go code, and "Phoenix" is the framework beside Elixir.
     fn bears_out(&self, rule: &'a Rule) -> bool {
         // Half of all skills show some Python or JavaScript, so those are no sign of anything built on them.
-        let is_telling = |id: &&String| !word_lists::has("ubiquitous", id);
+        let is_telling = |id: &&TechId| !word_lists::has("ubiquitous", id);
         let hosts = || rule.implies.iter().filter(is_telling);
         let is_kin = |found: &&Mention<'_>| {
             let other = found.rule;
@@ -296,7 +297,7 @@ impl<'a> Subject<'a> {
                     || hosts().any(|id| *id == other.id)
                     || other.implies.contains(&rule.id))
         };
-        let is_fenced = |label: &String| self.body.text.contains(&format!("```{label}\n"));
+        let is_fenced = |label: &str| self.body.text.contains(&format!("```{label}\n"));
         let is_capitalised = |found: &Mention<'_>| {
             let word = &self.description.words[found.words.start];
             word.text == rule.name && !word.opens_sentence() && word.gap != "-"
@@ -306,8 +307,9 @@ impl<'a> Subject<'a> {
             || rule
                 .extensions
                 .iter()
-                .chain([&rule.id])
-                .chain(hosts())
+                .map(String::as_str)
+                .chain([rule.id.as_str()])
+                .chain(hosts().map(TechId::as_str))
                 .any(is_fenced)
             || (rule.category == Category::Language
                 && self.description.of(rule).any(is_capitalised))

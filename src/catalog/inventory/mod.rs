@@ -21,11 +21,12 @@ use crate::hosts::{Host, servers};
 use crate::support::cache::Cache;
 use crate::support::disk::{self, Identity};
 use crate::support::finding::{Code, Finding};
+use crate::support::ids::HelperId;
 use crate::support::text;
 use crate::technology::Technologies;
 
 pub struct Item {
-    pub id: String,
+    pub id: HelperId,
     pub kind: Kind,
     pub card: Box<Card>,
     pub installation: Installation,
@@ -40,7 +41,7 @@ pub struct Installation {
     /// The other ways to the same file, through links, or the other configs that name the same server.
     pub elsewhere: Vec<(Arc<Root>, PathBuf)>,
     /// The id of the copy that has this one's name and comes first.
-    pub shadowed_by: Option<String>,
+    pub shadowed_by: Option<HelperId>,
     /// That copy is in another root, and so takes this one's place. Within one root they are two skills.
     pub is_replaced: bool,
     /// The rules of the gate that it set off when it was installed.
@@ -124,7 +125,7 @@ pub fn read(
                         findings: Vec::new(),
                     };
                     items.push(Item {
-                        id: String::new(),
+                        id: HelperId::default(),
                         kind: root.holds.kind(),
                         card,
                         installation,
@@ -210,7 +211,7 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
             .id(&format!("{}:{}", text::slug(&plugin.name), item.card.slug)),
         None => item.kind.id(&item.card.slug),
     };
-    let ids: Vec<String> = items.par_iter().with_min_len(1000).map(plain).collect();
+    let ids: Vec<HelperId> = items.par_iter().with_min_len(1000).map(plain).collect();
     let mut winners: FxHashMap<&str, usize> =
         FxHashMap::with_capacity_and_hasher(ids.len(), Default::default());
     let mut losers = Vec::new();
@@ -284,6 +285,7 @@ fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         }
         items[index].id = choices
             .find(|choice| taken.insert(choice.clone()))
+            .map(HelperId::new)
             .unwrap_or_default();
         items[index].installation.shadowed_by = Some(id.clone());
         items[index].installation.is_replaced = !same_root;

@@ -121,7 +121,7 @@ pub fn targets(written: &str) -> Vec<String> {
         .into_iter()
         .filter(|folder| is_named(&[folder]));
     kinds
-        .map(|kind| kind.id(&slug))
+        .map(|kind| kind.id(&slug).to_string())
         .chain(notes.map(|folder| format!("{folder}/{slug}")))
         .collect()
 }

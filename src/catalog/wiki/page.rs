@@ -85,7 +85,7 @@ pub fn parse(
         .into_iter()
         .find(|kind| within.starts_with("entities/") && kind.folder() == folder);
     let id = match kind {
-        Some(kind) => kind.id(&name),
+        Some(kind) => kind.id(&name).to_string(),
         None if NOTE_FOLDERS.contains(&folder) => format!("{folder}/{name}"),
         None => {
             let meant = text::nearest(folder, Kind::ALL.map(Kind::folder)).unwrap_or("skills");

@@ -19,6 +19,7 @@ use crate::source::origin::{Origin, Via};
 use crate::source::package::Package;
 use crate::source::vet::{self, Level};
 use crate::support::cache::Cache;
+use crate::support::ids::HelperId;
 use crate::support::{frontmatter, text};
 use crate::technology::Technologies;
 use crate::technology::needs::{Breadth, Requirement};
@@ -49,7 +50,7 @@ pub struct Collection {
     pub unreachable: Vec<String>,
     /// The keys by which the user had pinned or blocked a helper in another tool, by the helper's id.
     #[serde(skip)]
-    pub overrides: BTreeMap<String, &'static str>,
+    pub overrides: BTreeMap<HelperId, &'static str>,
 }
 
 #[derive(Clone, Copy)]

@@ -19,6 +19,7 @@ use crate::hosts::Host;
 use crate::support::edit::Edit;
 use crate::support::edit::contents::Contents;
 use crate::support::edit::document::{Document, Presence};
+use crate::support::ids::HelperId;
 
 /// The command that an entry is for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,7 +35,7 @@ pub struct RecordedEdit {
     pub purpose: Purpose,
     pub host: Option<Host>,
     /// The ids of the helpers that it is about.
-    pub helpers: Vec<String>,
+    pub helpers: Vec<HelperId>,
     /// What it does, in a word or two.
     pub effect: String,
     pub reason: String,

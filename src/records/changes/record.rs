@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::RecordedEdit;
 use crate::hosts::Host;
 use crate::support::edit::contents::Contents;
+use crate::support::ids::HelperId;
 use crate::support::{disk, stored, text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,7 +19,7 @@ pub struct Record {
     pub entries: Vec<RecordedEdit>,
     pub(super) files: BTreeMap<PathBuf, History>,
     /// The ids of helpers that are not to be proposed again.
-    pub dismissed: BTreeSet<String>,
+    pub dismissed: BTreeSet<HelperId>,
     /// The hosts whose last `apply` was lazy.
     pub lazy: BTreeSet<Host>,
 }

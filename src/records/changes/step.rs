@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Change, RecordedEdit};
 use crate::hosts::Host;
+use crate::support::ids::HelperId;
 
 #[derive(Serialize)]
 pub struct Step {
@@ -13,7 +14,7 @@ pub struct Step {
     pub host: Option<Host>,
     /// With links resolved: where the bytes really go.
     pub path: PathBuf,
-    pub helpers: Vec<String>,
+    pub helpers: Vec<HelperId>,
     pub effect: String,
     pub reason: String,
 }

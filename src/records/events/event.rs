@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::support::ids::HelperId;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     pub schema: u32,
@@ -18,7 +20,7 @@ pub struct Event {
     /// What ties an outcome to the skills that were served.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub context: String,
-    pub skills: Vec<String>,
+    pub skills: Vec<HelperId>,
     /// It is in the repository's log too, and counts from there.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,

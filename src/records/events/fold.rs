@@ -30,7 +30,7 @@ impl Experience {
     pub(super) fn count(&mut self, event: &Event) {
         for id in event.skills.iter().filter(|_| !event.shared) {
             self.skills
-                .entry(id.clone())
+                .entry(id.to_string())
                 .or_default()
                 .merge(Stats::of(event));
         }

@@ -16,12 +16,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::support::cache::{Cache};
-use crate::support::{disk, stored, text};
-use crate::support::error::{Hinted};
 pub use self::event::{Event, Signal, What, fresh_id};
-pub use self::fold::{Experience};
+pub use self::fold::Experience;
 pub use self::stats::{Stats, TrackRecord};
+use crate::support::cache::Cache;
+use crate::support::error::Hinted;
+use crate::support::{disk, stored, text};
 
 /// How many events are remembered where they cannot be written.
 const REMEMBERED: usize = 20_000;

@@ -18,6 +18,7 @@ use crate::records::changes::{Purpose, RecordedEdit};
 use crate::resolve::{Outcome, Verdict};
 use crate::setup::SetupPlan;
 use crate::support::edit::{Action, Edit};
+use crate::support::ids::HelperId;
 use crate::support::text;
 
 pub struct Draft<'a> {
@@ -87,7 +88,7 @@ impl Draft<'_> {
                 unswitched
                     .iter()
                     .take(3)
-                    .map(|seen| seen.verdict.helper.id.clone())
+                    .map(|seen| seen.verdict.helper.id.to_string())
                     .chain(more),
                 "and",
             );

@@ -20,6 +20,7 @@ use crate::hosts::switches::{self, Level};
 use crate::records::changes::{Change, Purpose, Record, RecordedEdit};
 use crate::resolve::{self, Inputs, Outcome, Verdict};
 use crate::support::edit::{Action, Edit};
+use crate::support::ids::HelperId;
 use crate::support::{disk, text};
 
 const LINKED: &str = "linked";
@@ -70,7 +71,7 @@ pub fn propose_for(
     let ids = |names: &[String]| {
         names
             .iter()
-            .map(|name| Ok(library.helpers[library.find(name)?].id.clone()))
+            .map(|name| Ok(library.find(name)?.id.clone()))
             .collect::<Result<Vec<_>>>()
     };
     let picked = ids(&request.pick)?;
@@ -104,7 +105,7 @@ pub fn propose_for(
             text::label(&host)
         );
         proposal.lazy.extend(is_lazy.then_some(host));
-        let was_picked = |id: &String| {
+        let was_picked = |id: &HelperId| {
             picked.contains(id)
                 || record.entries.iter().any(|entry| {
                     entry.host == Some(host) && entry.helpers.contains(id) && entry.effect != LINKED

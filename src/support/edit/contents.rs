@@ -1,14 +1,14 @@
 //! What is at a path, and replacing it without a moment in which it is damaged.
 
-use std::{fs};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::support::{disk};
-use crate::support::error::{Hinted};
-use super::{Action};
+use super::Action;
+use crate::support::disk;
+use crate::support::error::Hinted;
 
 const MAX_CONFIG_BYTES: u64 = 64 << 20;
 
