@@ -236,7 +236,7 @@ pub fn draw_steps(screen: &mut Screen<'_>, steps: &[Step]) {
             (Change::Add, GOOD, "+"),
             (Change::Yield, NOTICE, "="),
         ] {
-            let mut rows: BTreeMap<(&str, &str, usize), Vec<&str>> = BTreeMap::new();
+            let mut rows: BTreeMap<(String, &str, usize), Vec<&str>> = BTreeMap::new();
             for (place, step) in steps
                 .iter()
                 .enumerate()
@@ -252,14 +252,14 @@ pub fn draw_steps(screen: &mut Screen<'_>, steps: &[Step]) {
                 } else {
                     0
                 };
-                rows.entry((&step.effect, reason, apart))
+                rows.entry((step.effect.to_string(), reason, apart))
                     .or_default()
                     .extend(step.helpers.iter().map(HelperId::as_str));
             }
-            let row = |((effect, reason, _), ids): (&(&str, &str, usize), &Vec<&str>)| {
+            let row = |((effect, reason, _), ids): (&(String, &str, usize), &Vec<&str>)| {
                 [
                     sign.to_owned(),
-                    (*effect).to_owned(),
+                    effect.clone(),
                     ui::fold(ids, 38),
                     (*reason).to_owned(),
                 ]

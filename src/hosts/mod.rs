@@ -1,6 +1,7 @@
 //! The coding agents that load helpers, and where each keeps them.
 
 pub mod convert;
+pub mod effect;
 pub mod instruction_lines;
 pub mod listing;
 pub mod plugins;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::effect::Effect;
 use super::plugins::Plugin;
 use super::{Host, locate, servers};
 use crate::helper::Kind;
@@ -31,8 +32,6 @@ pub struct Subject<'a> {
     pub is_projects: bool,
 }
 
-pub const NAME_ONLY: &str = "name-only";
-
 /// The file that holds a host's switches; None if it has none.
 pub fn file(host: Host, repo: &Path) -> Option<PathBuf> {
     Some(repo.join(match host {
@@ -51,16 +50,19 @@ pub fn switch(
     repo: &Path,
     subject: &Subject<'_>,
     level: Level,
-) -> Option<(Edit, &'static str)> {
+) -> Option<(Edit, Effect)> {
     let (file, name) = (&file(host, repo)?, subject.name.as_str());
     let edit = match (host, subject.kind, subject.plugin) {
         (Host::Claude, Kind::Skill, None) => {
             let value = match level {
-                Level::NameOnly => NAME_ONLY,
-                Level::Unlisted => "user-invocable-only",
-                Level::Off => "off",
+                Level::NameOnly => Effect::NameOnly,
+                Level::Unlisted => Effect::UserInvocableOnly,
+                Level::Off => Effect::Off,
             };
-            return Some((Edit::set(file, &["skillOverrides", name], value), value));
+            return Some((
+                Edit::set(file, &["skillOverrides", name], value.to_string()),
+                value,
+            ));
         }
         (Host::Claude, Kind::Agent, plugin) => {
             let prefix = plugin
@@ -111,7 +113,7 @@ pub fn switch(
         (Host::Opencode, Kind::Mcp, _) => Edit::set(file, &["mcp", name, "enabled"], false),
         _ => return None,
     };
-    Some((edit, "off"))
+    Some((edit, Effect::Off))
 }
 
 pub fn disable_plugin(plugin: &Plugin, repo: &Path) -> Option<Edit> {

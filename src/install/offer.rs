@@ -12,6 +12,7 @@ use crate::catalog::library::Helper;
 use crate::catalog::{self, inventory};
 use crate::context::Context;
 use crate::helper::{Kind, learned};
+use crate::hosts::effect::Effect;
 use crate::hosts::{self, Host};
 use crate::records::changes::step::Step;
 use crate::records::changes::{Change, Purpose, RecordedEdit};
@@ -153,7 +154,7 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
         .edits
         .iter()
         .map(|(_, edit, effect)| {
-            if *effect == "linked" {
+            if *effect == Effect::Linked {
                 edit.path.with_file_name("")
             } else {
                 edit.path.clone()
@@ -236,11 +237,11 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
             format!("has the name of the helper in {path}"),
         )
     });
-    let entry = |(host, edit, effect): (Host, _, &str)| RecordedEdit {
+    let entry = |(host, edit, effect): (Host, _, Effect)| RecordedEdit {
         purpose: Purpose::Add,
         host: Some(host),
         helpers: vec![id.clone()],
-        effect: effect.to_owned(),
+        effect,
         reason: format!("For {}", text::label(&host)),
         edit,
     };

@@ -8,6 +8,7 @@ use super::Candidate;
 use crate::catalog::inventory;
 use crate::context::Context;
 use crate::helper::{Kind, MAIN_FILE};
+use crate::hosts::effect::Effect;
 use crate::hosts::{self, Host, convert};
 use crate::source::package::Package;
 use crate::support::edit::{Action, Edit};
@@ -32,7 +33,7 @@ pub struct Layout {
     /// What the real copy holds.
     pub rendered: Package,
     /// Each with its host and what to call it.
-    pub edits: Vec<(Host, Edit, &'static str)>,
+    pub edits: Vec<(Host, Edit, Effect)>,
     /// The hosts that have no place for such a helper.
     pub unserved: Vec<Host>,
 }
@@ -105,7 +106,7 @@ pub fn lay_out(
                         &[&all[host].servers_key, slug],
                         convert::server(*host, launch)?,
                     ),
-                    "server",
+                    Effect::Server,
                 ))
             };
             (
@@ -126,7 +127,7 @@ pub fn lay_out(
                             path: folder.join(slug),
                             action,
                         },
-                        "linked",
+                        Effect::Linked,
                     )
                 })
             };
@@ -166,8 +167,13 @@ pub fn lay_out(
             );
             let copy = |(host, folder): &(Host, PathBuf)| {
                 let (name, text) = convert(*host, true);
-                (!path.starts_with(folder))
-                    .then(|| (*host, Edit::file(folder.join(name), text), "converted"))
+                (!path.starts_with(folder)).then(|| {
+                    (
+                        *host,
+                        Edit::file(folder.join(name), text),
+                        Effect::Converted,
+                    )
+                })
             };
             let edits = if existing.is_some() {
                 &chosen[..]

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::init::{draft_setup, path_fix};
 use crate::catalog::curate::lint;
 use crate::context::Context;
+use crate::hosts::effect::Effect;
 use crate::hosts::{Host, switches};
 use crate::records::changes::Change;
 use crate::support::config_file::read_config;
@@ -106,7 +107,7 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Diagnosis {
             let lacks_hook = plan.is_ok_and(|plan| {
                 plan.steps
                     .iter()
-                    .any(|(change, entry)| *change == Change::Add && entry.effect == "hook")
+                    .any(|(change, entry)| *change == Change::Add && entry.effect == Effect::Hook)
             });
             check(
                 &format!("{name}: the hooks are registered"),

@@ -6,6 +6,7 @@ use super::SetupPlan;
 use super::apply::keep_out_of_git;
 use crate::config::{DEFAULTS, REPOSITORY_FILE};
 use crate::context::Context;
+use crate::hosts::effect::Effect;
 use crate::hosts::{Host, setup};
 use crate::records::changes::{Change, Purpose, RecordedEdit};
 use crate::support::edit::Edit;
@@ -24,14 +25,14 @@ pub fn propose_init(
     let mut own = vec![(
         REPOSITORY_FILE,
         commented_defaults(),
-        "config",
+        Effect::Config,
         "Every setting, commented out",
     )];
     own.extend(with_skills_folder.then(|| {
         (
             ".skills/README.md",
             SKILLS_README.to_owned(),
-            "folder",
+            Effect::Folder,
             "For skills that any host can be served",
         )
     }));
@@ -40,8 +41,8 @@ pub fn propose_init(
         // These are for the user to fill in, so one that exists is left as it is.
         match record.entries.iter().find(|entry| entry.edit.path == path) {
             Some(entry) if path.exists() => proposal.wanted.push(entry.clone()),
-            _ if path.exists() || (effect == "folder" && context.repo.join(".skills").exists()) => {
-            }
+            _ if path.exists()
+                || (effect == Effect::Folder && context.repo.join(".skills").exists()) => {}
             _ => proposal
                 .wanted
                 .push(entry(None, Edit::file(path, text), effect, reason)),
@@ -73,12 +74,12 @@ pub fn draft_setup(context: &Context, hosts: Vec<Host>, tools: Option<&str>) -> 
     for &host in &hosts {
         let server = setup::server(host, &context.env, &context.repo, &arguments).into_iter();
         wanted.extend(
-            server.map(|edit| entry(Some(host), edit, "server", "Serves skills on demand")),
+            server.map(|edit| entry(Some(host), edit, Effect::Server, "Serves skills on demand")),
         );
         wanted.extend(
             setup::hooks(host, &context.repo)
                 .into_iter()
-                .map(|edit| entry(Some(host), edit, "hook", "Tells the model what fits")),
+                .map(|edit| entry(Some(host), edit, Effect::Hook, "Tells the model what fits")),
         );
     }
     SetupPlan {
@@ -95,12 +96,12 @@ pub fn path_fix(context: &Context) -> Option<String> {
     })
 }
 
-fn entry(host: Option<Host>, edit: Edit, effect: &str, reason: &str) -> RecordedEdit {
+fn entry(host: Option<Host>, edit: Edit, effect: Effect, reason: &str) -> RecordedEdit {
     RecordedEdit {
         purpose: Purpose::Init,
         host,
         helpers: Vec::new(),
-        effect: effect.to_owned(),
+        effect,
         reason: reason.to_owned(),
         edit,
     }

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use self::record::History;
 pub use self::record::{Record, RecordFile};
 use crate::hosts::Host;
+use crate::hosts::effect::Effect;
 use crate::support::edit::Edit;
 use crate::support::edit::contents::Contents;
 use crate::support::edit::document::{Document, Presence};
@@ -37,7 +38,7 @@ pub struct RecordedEdit {
     /// The ids of the helpers that it is about.
     pub helpers: Vec<HelperId>,
     /// What it does, in a word or two.
-    pub effect: String,
+    pub effect: Effect,
     pub reason: String,
     #[serde(flatten)]
     pub edit: Edit,
@@ -242,7 +243,7 @@ mod tests {
                 let edits = names.iter().flat_map(|name| {
                     [Edit::set(&one, &["a", name], true), Edit::add(&one, &["b"], name.as_str()), Edit::set(&two, &["a", name], true), Edit::set(&fresh, &[name], 1)]
                 });
-                let entry = |edit| RecordedEdit { purpose: Purpose::Apply, host: None, helpers: Vec::new(), effect: String::new(), reason: String::new(), edit };
+                let entry = |edit| RecordedEdit { purpose: Purpose::Apply, host: None, helpers: Vec::new(), effect: Effect::Off, reason: String::new(), edit };
                 let wanted: Vec<RecordedEdit> = edits.map(entry).collect();
                 Plan::new(&file.load().unwrap(), |_| true, &wanted).unwrap().carry_out(&file).unwrap();
                 prop_assert!(Plan::new(&file.load().unwrap(), |_| true, &wanted).unwrap().is_empty());

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Change, RecordedEdit};
 use crate::hosts::Host;
+use crate::hosts::effect::Effect;
 use crate::support::ids::HelperId;
 
 #[derive(Serialize)]
@@ -15,7 +16,7 @@ pub struct Step {
     /// With links resolved: where the bytes really go.
     pub path: PathBuf,
     pub helpers: Vec<HelperId>,
-    pub effect: String,
+    pub effect: Effect,
     pub reason: String,
 }
 

@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::view::Seen;
-use super::{CONVERTED, LINKED};
 use crate::catalog::instructions::instructions;
 use crate::catalog::inventory::{Holds, Scope};
 use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::hosts::effect::Effect;
 use crate::hosts::switches::{self, OwnSettings, Subject};
 use crate::hosts::{self, Host, convert};
 use crate::records::changes::{Purpose, RecordedEdit};
@@ -28,13 +28,13 @@ pub struct Draft<'a> {
 }
 
 impl Draft<'_> {
-    fn want(&mut self, edit: Edit, effect: &str, helpers: &[&Helper], reason: &str) {
+    fn want(&mut self, edit: Edit, effect: Effect, helpers: &[&Helper], reason: &str) {
         let helpers = helpers.iter().map(|helper| helper.id.clone()).collect();
         self.proposal.wanted.push(RecordedEdit {
             purpose: Purpose::Apply,
             host: Some(self.host),
             helpers,
-            effect: effect.to_owned(),
+            effect,
             reason: reason.to_owned(),
             edit,
         });
@@ -125,7 +125,7 @@ impl Draft<'_> {
                 let helpers: Vec<&Helper> = held.iter().map(|seen| seen.verdict.helper).collect();
                 self.want(
                     edit,
-                    "plugin off",
+                    Effect::PluginOff,
                     &helpers,
                     "All that the plugin holds is unloaded",
                 );
@@ -152,7 +152,7 @@ impl Draft<'_> {
         if let Some(edit) = switches::codex_unlist(&self.context.repo).filter(|_| is_lazy) {
             self.want(
                 edit,
-                "unlisted",
+                Effect::Unlisted,
                 &helpers,
                 "Served on demand; Codex lists all skills or none",
             );
@@ -162,7 +162,7 @@ impl Draft<'_> {
         {
             self.want(
                 edit,
-                "off in a profile",
+                Effect::OffInProfile,
                 &helpers,
                 "For another stack, or ruled out by a page",
             );
@@ -221,7 +221,7 @@ impl Draft<'_> {
                             path: folder.join(slug),
                             action: Action::Link(target),
                         },
-                        LINKED,
+                        Effect::Linked,
                         &[helper],
                         &verdict.reason,
                     );
@@ -236,7 +236,7 @@ impl Draft<'_> {
                     );
                     self.want(
                         Edit::file(folder.join(name), text),
-                        CONVERTED,
+                        Effect::Converted,
                         &[helper],
                         &verdict.reason,
                     );

@@ -16,15 +16,13 @@ use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
+use crate::hosts::effect::Effect;
 use crate::hosts::switches::{self, Level};
 use crate::records::changes::{Change, Purpose, Record, RecordedEdit};
 use crate::resolve::{self, Inputs, Outcome, Verdict};
 use crate::support::edit::{Action, Edit};
 use crate::support::ids::HelperId;
 use crate::support::{disk, text};
-
-const LINKED: &str = "linked";
-const CONVERTED: &str = "converted";
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Apply {
@@ -86,7 +84,7 @@ pub fn propose_for(
     let links: Vec<&Path> = record
         .entries
         .iter()
-        .filter(|entry| entry.effect == LINKED)
+        .filter(|entry| entry.effect == Effect::Linked)
         .map(|entry| entry.edit.path.as_path())
         .collect();
 
@@ -108,7 +106,9 @@ pub fn propose_for(
         let was_picked = |id: &HelperId| {
             picked.contains(id)
                 || record.entries.iter().any(|entry| {
-                    entry.host == Some(host) && entry.helpers.contains(id) && entry.effect != LINKED
+                    entry.host == Some(host)
+                        && entry.helpers.contains(id)
+                        && entry.effect != Effect::Linked
                 })
         };
         for seen in &mut seen {
@@ -166,7 +166,9 @@ fn restrain(context: &Context, proposal: &mut SetupPlan, record: &Record) -> Res
             .path
             .ancestors()
             .any(|path| path.starts_with(&context.repo) && disk::escapes(&context.repo, path));
-        is_recorded(entry) || is_outside || [LINKED, CONVERTED].contains(&entry.effect.as_str())
+        is_recorded(entry)
+            || is_outside
+            || [Effect::Linked, Effect::Converted].contains(&entry.effect)
     };
     let forbidden: Vec<&Edit> = plan
         .steps
@@ -222,7 +224,7 @@ pub fn keep_out_of_git(context: &Context, proposal: &mut SetupPlan, record: &Rec
             };
             let line = RecordedEdit {
                 helpers: Vec::new(),
-                effect: "ignored by git".to_owned(),
+                effect: Effect::IgnoredByGit,
                 reason: name.clone(),
                 edit,
                 ..entry.clone()

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{CONVERTED, LINKED};
 use crate::catalog::inventory::{self, Holds, Root};
 use crate::helper::Kind;
+use crate::hosts::effect::Effect;
 use crate::hosts::listing::ListingItem;
-use crate::hosts::switches::{Level, NAME_ONLY};
+use crate::hosts::switches::Level;
 use crate::hosts::{self, Host};
 use crate::records::changes::{Change, Plan};
 use crate::resolve::Verdict;
@@ -69,13 +69,8 @@ pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan
             .iter()
             .chain(moving)
             .filter(|entry| entry.host == Some(host));
-        let effects: BTreeMap<&str, &str> = in_force
-            .flat_map(|entry| {
-                entry
-                    .helpers
-                    .iter()
-                    .map(|id| (id.as_str(), entry.effect.as_str()))
-            })
+        let effects: BTreeMap<&str, Effect> = in_force
+            .flat_map(|entry| entry.helpers.iter().map(|id| (id.as_str(), entry.effect)))
             .collect();
         let names: BTreeMap<&str, &Seen<'_>> = seen
             .iter()
@@ -84,8 +79,8 @@ pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan
         let items = verdicts.iter().filter_map(|Verdict { helper, .. }| {
             let seen = names.get(helper.id.as_str());
             let description = match effects.get(helper.id.as_str()).copied() {
-                Some(NAME_ONLY) => None,
-                Some(LINKED | CONVERTED) => Some(helper.description.as_str()),
+                Some(Effect::NameOnly) => None,
+                Some(Effect::Linked | Effect::Converted) => Some(helper.description.as_str()),
                 None if seen.is_some() => Some(helper.description.as_str()),
                 _ => return None,
             };
