@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::catalog::inventory::{self, Installation, Scope};
 use crate::catalog::library::Helper;
 use crate::helper::Kind;
-use crate::hosts::{self, Host, Precedence};
+use crate::hosts::{Host, Precedence};
 use crate::source::package::Package;
 use crate::support::text;
 
@@ -44,7 +44,7 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
             .or_default()
             .push((helper, installation));
     }
-    let places = hosts::places();
+
     let duplicate = |((kind, name), group): ((Kind, String), Vec<(&Helper, &Installation)>)| {
         let copy = |(helper, installation): &(&Helper, &Installation)| {
             let (mut loaded_by, mut maybe_loaded_by) = (Vec::new(), Vec::new());
@@ -66,11 +66,7 @@ pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
                     .filter(is_rival)
                     .map(|other| other.root.scope)
                     .collect();
-                let precedence = if kind == Kind::Agent && host == Host::Claude {
-                    Precedence::Project
-                } else {
-                    places[&host].same_name
-                };
+                let precedence = host.precedence(kind);
                 let winner = if precedence == Precedence::User {
                     Scope::User
                 } else {

@@ -14,10 +14,10 @@ use crate::catalog::library::Helper;
 use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::hosts::Host;
 use crate::hosts::instruction_lines::InstructionLines;
 use crate::hosts::listing::ListingCost;
 use crate::hosts::transcripts::{self, Coverage};
-use crate::hosts::{self, Host};
 use crate::records::events::Observed;
 use crate::resolve::{self, Inputs, Outcome};
 use crate::scan::Detection;
@@ -117,14 +117,14 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
         &vocabulary,
         context.cache.counter("reading transcripts", files.len()),
     );
-    let mandates = [Host::Claude, Host::Codex]
+    let mandates = Host::with_transcripts()
         .map(|host| {
             (
                 host,
                 InstructionLines::read(host, &context.env, &context.repo),
             )
         })
-        .into();
+        .collect();
     let invoked = usage.invoked(helpers, &mandates);
     let used: BTreeMap<&str, &Invoked> = invoked
         .iter()
@@ -230,7 +230,9 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
         has_prompts.then(|| rows[slot].uses > 0 || vocabulary.overlaps(slot, &usage.overlap))
     };
 
-    let hosts = context.hosts(hosts).unwrap_or_else(|_| vec![Host::Claude]);
+    let hosts = context
+        .hosts(hosts)
+        .unwrap_or_else(|_| vec![Host::FALLBACK]);
     let used = rows.iter().filter(|row| row.uses > 0).count();
     let mut costs = Vec::new();
     for &host in &hosts {
@@ -316,7 +318,7 @@ fn host_cost(
         .zip(&survey.library.helpers)
         .filter(|(row, helper)| row.uses > 0 && is_seen(helper))
         .count();
-    let format = hosts::places()[&host].listing;
+    let format = host.places().listing;
     let through_server = ListingCost {
         tokens: lazy.tokens + server_tokens,
         whole_tokens: lazy.whole_tokens + server_tokens,

@@ -67,12 +67,8 @@ impl<'a> Names<'a> {
     fn new(helpers: &'a [Helper]) -> Self {
         let mut names = FxHashMap::default();
         // A copy that the host does not see only stands in where there is no other.
-        for (host, must_see) in [
-            (Host::Claude, true),
-            (Host::Codex, true),
-            (Host::Claude, false),
-            (Host::Codex, false),
-        ] {
+        let sighted = Host::with_transcripts().map(|host| (host, true));
+        for (host, must_see) in sighted.chain(Host::with_transcripts().map(|host| (host, false))) {
             for (helper, installation) in helpers
                 .iter()
                 .filter_map(|helper| Some((helper, helper.installation.as_ref()?)))

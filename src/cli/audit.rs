@@ -12,7 +12,6 @@ use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
 use crate::support::env::Env;
-use crate::support::ids::HelperId;
 use crate::support::{disk, text};
 use crate::{audit, mcp};
 

@@ -14,7 +14,6 @@ use crate::install::{self, Answers, Candidate, Edits, Offer, Placement, Standing
 use crate::source::origin::Origin;
 use crate::support::env::Env;
 use crate::support::error::Hinted;
-use crate::support::ids::HelperId;
 use crate::support::{disk, process, text};
 
 /// Install a skill, a subagent or an MCP server

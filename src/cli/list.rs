@@ -8,7 +8,6 @@ use crate::catalog;
 use crate::catalog::listing::Listed;
 use crate::context::Context;
 use crate::helper::Kind;
-use crate::support::ids::HelperId;
 use crate::support::text;
 
 /// List the installed helpers, with token counts

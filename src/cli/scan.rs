@@ -10,7 +10,6 @@ use crate::catalog;
 use crate::context::Context;
 use crate::manifest::{self, Manifest, ManifestEntry};
 use crate::scan::{Detection, Profile};
-use crate::support::ids::HelperId;
 use crate::support::text;
 use crate::technology::Tier;
 

@@ -14,7 +14,6 @@ use crate::catalog::curate::{Imported, WikiLayer};
 use crate::context::Context;
 use crate::install::{import, reviews};
 use crate::support::finding::Finding;
-use crate::support::ids::HelperId;
 use crate::support::text;
 use crate::{audit, catalog};
 

@@ -12,9 +12,11 @@ pub mod transcripts;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::helper::Kind;
 use crate::support::env::Env;
 
 /// One host's table in `catalog/hosts.toml`.
@@ -43,17 +45,10 @@ pub enum Precedence {
     Unknown,
 }
 
-pub fn places() -> BTreeMap<Host, Places> {
-    toml::from_str(include_str!("../../catalog/hosts.toml")).unwrap_or_default()
-}
-
 pub fn found(env: &Env) -> impl Iterator<Item = Host> {
     let is_there =
         |sign: &str| locate(env, Path::new(""), sign).is_some_and(|folder| folder.exists());
-    places()
-        .into_iter()
-        .filter(move |(_, places)| is_there(&places.sign))
-        .map(|(host, _)| host)
+    Host::all().filter(move |host| is_there(&host.places().sign))
 }
 
 pub fn is_users(place: &str) -> bool {
@@ -122,4 +117,46 @@ pub enum Host {
     Cursor,
     Vscode,
     ClaudeDesktop,
+}
+
+static PLACES: LazyLock<BTreeMap<Host, Places>> =
+    LazyLock::new(|| toml::from_str(include_str!("../../catalog/hosts.toml")).unwrap_or_default());
+
+impl Host {
+    /// The host to assume where none is named and none is on the machine.
+    pub const FALLBACK: Self = Self::Claude;
+
+    /// Every host, in the order in which hosts sort.
+    pub fn all() -> impl Iterator<Item = Self> {
+        PLACES.keys().copied()
+    }
+
+    /// The hosts whose transcripts kitroute can read.
+    pub fn with_transcripts() -> impl Iterator<Item = Self> {
+        [Self::Claude, Self::Codex].into_iter()
+    }
+
+    /// Where it keeps helpers, and how it lists them.
+    pub fn places(self) -> &'static Places {
+        &PLACES[&self]
+    }
+
+    /// Which of two helpers of this type with one name it loads.
+    pub fn precedence(self, kind: Kind) -> Precedence {
+        if kind == Kind::Agent && self == Self::Claude {
+            Precedence::Project
+        } else {
+            self.places().same_name
+        }
+    }
+
+    /// Whether a new server belongs in whichever of its config files exists already.
+    pub fn prefers_existing_config(self) -> bool {
+        self == Self::Opencode
+    }
+
+    /// Whether it loads a subagent's Markdown file as publishers usually write it.
+    pub fn loads_published_agents(self) -> bool {
+        self == Self::Claude
+    }
 }

@@ -113,7 +113,7 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
     if hosts.is_empty() {
         hosts = Some(hosts::found(&context.env).collect::<Vec<_>>())
             .filter(|found| !found.is_empty())
-            .unwrap_or(vec![Host::Claude]);
+            .unwrap_or(vec![Host::FALLBACK]);
     }
     hosts.sort();
     hosts.dedup();

@@ -46,9 +46,10 @@ pub fn lay_out(
     hosts: &[Host],
     existing: Option<&Path>,
 ) -> Result<Layout> {
-    let (all, slug) = (hosts::places(), candidate.slug.as_str());
+    let slug = candidate.slug.as_str();
     let (mut chosen, mut unserved) = (Vec::<(Host, PathBuf)>::new(), Vec::new());
-    for (&host, places) in all.iter().filter(|(host, _)| hosts.contains(host)) {
+    for host in Host::all().filter(|host| hosts.contains(host)) {
+        let places = host.places();
         let listed = match candidate.kind {
             Kind::Skill => &places.skills,
             Kind::Agent => &places.agents,
@@ -61,7 +62,7 @@ pub fn lay_out(
             .filter_map(|place| hosts::locate(&context.env, &context.repo, place))
             .collect();
         own.sort_by_key(|place| {
-            !(place.ends_with(COMMON) || (place.is_file() && host == Host::Opencode))
+            !(place.ends_with(COMMON) || (place.is_file() && host.prefers_existing_config()))
         });
         let is_same = |a: &Path, b: &Path| {
             a == b
@@ -103,7 +104,7 @@ pub fn lay_out(
                     *host,
                     Edit::set(
                         file,
-                        &[&all[host].servers_key, slug],
+                        &[&host.places().servers_key, slug],
                         convert::server(*host, launch)?,
                     ),
                     Effect::Server,
@@ -159,7 +160,7 @@ pub fn lay_out(
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let rendered = Package::of_text(
                 &name,
-                if owner == Host::Claude && is_claudes {
+                if owner.loads_published_agents() && is_claudes {
                     source.clone()
                 } else {
                     converted

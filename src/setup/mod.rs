@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::catalog;
 use crate::context::Context;
-use crate::hosts::{self, Host};
+use crate::hosts::Host;
 use crate::records::changes::step::Step;
 use crate::records::changes::{Plan, Purpose, Record, RecordedEdit};
 use crate::support::error::Hinted;
@@ -92,7 +92,7 @@ pub fn carry_out(context: &Context, proposal: &SetupPlan) -> Result<()> {
 pub fn propose_undo(context: &Context, hosts: &[Host], all: bool) -> Result<SetupPlan> {
     let record = context.record()?;
     let hosts = if hosts.is_empty() {
-        hosts::places().into_keys().collect()
+        Host::all().collect()
     } else {
         hosts.to_vec()
     };

@@ -81,8 +81,8 @@ pub fn roots(
         plugin: None,
     };
 
-    let places = hosts::places();
-    let every_place = places.iter().flat_map(|(&host, places)| {
+    let every_place = Host::all().flat_map(|host| {
+        let places = host.places();
         let servers = Holds::Servers(places.servers_key.clone());
         let lists = [
             (&places.skills, Holds::Skills),

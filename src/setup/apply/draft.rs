@@ -18,7 +18,6 @@ use crate::records::changes::{Purpose, RecordedEdit};
 use crate::resolve::{Outcome, Verdict};
 use crate::setup::SetupPlan;
 use crate::support::edit::{Action, Edit};
-use crate::support::ids::HelperId;
 use crate::support::text;
 
 pub struct Draft<'a> {
@@ -174,7 +173,7 @@ impl Draft<'_> {
 
     /// Links or converts the loaded helpers that the host does not see.
     pub fn bring_in(&mut self, verdicts: &[Verdict<'_>], seen: &[Seen<'_>]) -> Result<()> {
-        let places = hosts::places().remove(&self.host).unwrap_or_default();
+        let places = self.host.places();
         let repo = &self.context.repo;
         let in_project = |places: &[String]| {
             places

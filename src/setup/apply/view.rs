@@ -5,10 +5,10 @@ use std::path::Path;
 
 use crate::catalog::inventory::{self, Holds, Root};
 use crate::helper::Kind;
+use crate::hosts::Host;
 use crate::hosts::effect::Effect;
 use crate::hosts::listing::ListingItem;
 use crate::hosts::switches::Level;
-use crate::hosts::{self, Host};
 use crate::records::changes::{Change, Plan};
 use crate::resolve::Verdict;
 use crate::setup::Cost;
@@ -99,9 +99,7 @@ pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan
                 path,
             })
         });
-        hosts::places()[&host]
-            .listing
-            .bill(&items.collect::<Vec<_>>())
+        host.places().listing.bill(&items.collect::<Vec<_>>())
     };
     let bills = [Change::Remove, Change::Add].map(total);
     Cost {
