@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use super::Status;
+use super::confirm::Consent;
 use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
 use crate::hosts::Host;
@@ -21,16 +22,6 @@ use crate::support::text;
 
 /// From this many changes to one file, those with one reason share a row.
 const FOLDED_FROM: usize = 12;
-
-#[derive(Clone, Copy, clap::Args)]
-pub struct Consent {
-    /// Do it without asking
-    #[arg(long, short)]
-    pub yes: bool,
-    /// Show the plan and change nothing
-    #[arg(long)]
-    pub dry_run: bool,
-}
 
 /// Make the hosts follow the manifest, for this project only
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use serde_json::json;
 
 use super::Status;
-use super::change::Consent;
+use super::confirm::Consent;
 use super::install::{read, with};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
 use crate::compat;
@@ -183,12 +183,13 @@ pub fn review(context: &Context, ui: &Ui) -> Result<Status> {
 pub fn reset(consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
     feedback::ensure_recorded(context)?;
     let plan = "Delete your private log of outcomes, ratings and usage. Learned notes and the repository's shared events stay.";
-    let (goes_ahead, was_shown) = consent.given(ui, |screen| screen.say(plan))?;
-    if goes_ahead {
-        feedback::scores::reset_scores(context)?;
-    }
-    ui.show(&json!({"done": goes_ahead}), &[], |screen| {
-        screen.conclude((!was_shown).then_some(plan), goes_ahead)
+    let attempt = consent.run(
+        ui,
+        |screen| screen.say(plan),
+        || feedback::scores::reset_scores(context),
+    )?;
+    ui.show(&json!({"done": attempt.is_done()}), &[], |screen| {
+        attempt.draw(screen, "Done.")
     })
 }
 

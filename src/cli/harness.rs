@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use super::Status;
-use super::change::{self, Consent};
+use super::confirm::Consent;
 use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
+use super::{Status, change};
 use crate::context::Context;
 use crate::setup;
 use crate::support::error::Hinted;

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::change::{self, Consent};
+use super::confirm::Consent;
 use super::ui::{BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
-use super::{Status, vet};
+use super::{Status, change, vet};
 use crate::context::Context;
 use crate::install::{self, Answers, Candidate, Edits, Offer, Placement, Standing, Upstream};
 use crate::source::origin::Origin;

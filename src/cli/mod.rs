@@ -3,6 +3,7 @@
 mod audit;
 mod change;
 mod check;
+mod confirm;
 mod doctor;
 mod eval;
 mod feedback;
@@ -102,7 +103,7 @@ enum Command {
     /// List the skills that need attention
     Review,
     /// Delete your private log of outcomes, ratings and usage
-    ResetScores(change::Consent),
+    ResetScores(confirm::Consent),
     #[command(subcommand)]
     Proposal(proposal::Command),
     #[command(subcommand)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::change::Consent;
+use super::confirm::Consent;
 use super::install::{self, with};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
 use super::{Status, vet};

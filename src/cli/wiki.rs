@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Status;
-use super::change::Consent;
+use super::confirm::Consent;
 use super::install::{self, InstallConsent};
 use super::ui::{self, BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
 use crate::catalog::curate::{Imported, WikiLayer};

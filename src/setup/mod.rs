@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::catalog;
 use crate::context::Context;
-use crate::hosts::Host;
+use crate::hosts::{self, Host};
 use crate::records::changes::step::Step;
 use crate::records::changes::{Plan, Purpose, Record, RecordedEdit};
 use crate::support::error::Hinted;
