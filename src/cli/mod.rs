@@ -21,6 +21,8 @@ mod ui;
 mod vet;
 mod why;
 mod wiki;
+mod wiki_import;
+mod wiki_review;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -1,18 +1,16 @@
 //! `kitroute wiki`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
 
 use super::Status;
-use super::confirm::Consent;
-use super::install::{self, InstallConsent};
-use super::ui::{self, BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
-use crate::catalog::curate::{Imported, WikiLayer};
+use super::ui::{BAD, NOTICE, PLAIN, Screen, Ui};
+use super::wiki_import::{ImportArgs, import};
+use super::wiki_review::{Review, review};
+use crate::catalog::curate::WikiLayer;
 use crate::context::Context;
-use crate::install::{import, reviews};
 use crate::support::finding::Finding;
 use crate::support::text;
 use crate::{audit, catalog};
@@ -60,54 +58,6 @@ pub enum Format {
     Mermaid,
     Json,
     Html,
-}
-
-/// Add a collection to the catalog, without installing any of it
-#[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("what").required(true).args(["source", "refresh", "drop"]))]
-pub struct ImportArgs {
-    /// A repository or folder of helpers, a plugin marketplace, a ctx wiki, or the MCP registry's address or saved reply
-    source: Option<String>,
-    /// Only this folder of the source
-    #[arg(long, requires = "source")]
-    path: Option<String>,
-    /// The branch, tag or commit
-    #[arg(long = "ref", value_name = "REF", requires = "source")]
-    reference: Option<String>,
-    /// What to call it [default: after its source]
-    #[arg(long, requires = "source")]
-    name: Option<String>,
-    /// Fetch an earlier import again
-    #[arg(long, value_name = "NAME")]
-    refresh: Option<String>,
-    /// Take an earlier import out of the catalog
-    #[arg(long, value_name = "NAME")]
-    drop: Option<String>,
-    #[command(flatten)]
-    consent: Consent,
-}
-
-#[derive(clap::Subcommand)]
-pub enum Review {
-    /// List them
-    List,
-    /// Show the diff, and what is gained and risked
-    Show {
-        /// The helper's id or name
-        name: String,
-    },
-    /// Install the update, with a backup
-    Accept {
-        /// The helper's id or name
-        name: String,
-        #[command(flatten)]
-        leave: InstallConsent,
-    },
-    /// Keep the helper as it is
-    Reject {
-        /// The helper's id or name
-        name: String,
-    },
 }
 
 pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
@@ -195,124 +145,4 @@ fn edit(name: &str, layer: Option<WikiLayer>, context: &Context, ui: &Ui) -> Res
         });
     })?;
     Ok(Status::found_if(!edited.errors.is_empty()))
-}
-
-fn import(args: &ImportArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    if let Some(name) = &args.drop {
-        let plan = format!(
-            "Take the helpers from {} out of the catalog. Installed ones stay.",
-            import::catalog_origin(context, name)?
-        );
-        let (goes_ahead, was_shown) = args.consent.given(ui, |screen| screen.say(&plan))?;
-        let backup = goes_ahead
-            .then(|| import::drop_catalog(context, name))
-            .transpose()?;
-        return ui.show(
-            &json!({"name": name, "done": backup.is_some(), "backup": backup}),
-            &[],
-            |screen| {
-                screen.conclude((!was_shown).then_some(&plan), goes_ahead);
-            },
-        );
-    }
-    let origin = match &args.refresh {
-        Some(name) => import::catalog_origin(context, name)?,
-        None => import::locate(
-            context,
-            args.source.as_deref().unwrap_or(""),
-            args.path.as_deref(),
-            args.reference.as_deref(),
-        )?,
-    };
-    let imported = import::import(
-        context,
-        &origin,
-        args.refresh.as_deref().or(args.name.as_deref()),
-        args.consent.dry_run,
-    )?;
-    ui.show(&imported, &[], |screen| draw_import(screen, &imported))
-}
-
-fn draw_import(screen: &mut Screen<'_>, report: &Imported) {
-    let verb = if report.done { "imported" } else { "to import" };
-    screen.heading(
-        BOLD,
-        &report.name,
-        &format!(
-            "{} {verb}, {} known already",
-            text::count(report.imported, "helper"),
-            report.duplicates
-        ),
-    );
-    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    report
-        .collection
-        .skipped
-        .iter()
-        .for_each(|(place, reason)| by_reason.entry(reason).or_default().push(place));
-    screen.table(
-        [NOTICE, PLAIN, DIM],
-        by_reason.iter().take(20).map(|(reason, places)| {
-            [
-                "left out".to_owned(),
-                (*reason).to_owned(),
-                ui::fold(places, 60),
-            ]
-        }),
-    );
-    if report.done {
-        screen.next(&[
-            ("search TEXT", "finds them"),
-            (
-                &format!("wiki import --refresh {}", report.name),
-                "fetches them again",
-            ),
-        ]);
-    }
-}
-
-fn review(action: &Review, context: &Context, ui: &Ui) -> Result<Status> {
-    match action {
-        Review::List => {
-            let waiting = reviews::reviews(context)?;
-            ui.show(&json!({"results": waiting}), &[], |screen| {
-                match waiting.first() {
-                    None => screen.say("No update is waiting."),
-                    Some(first) => {
-                        screen.table(
-                            [BOLD, DIM, PLAIN],
-                            waiting.iter().map(|one| {
-                                [
-                                    one.id.to_string(),
-                                    one.created_at.clone(),
-                                    one.origin.to_string(),
-                                ]
-                            }),
-                        );
-                        screen.next(&[(
-                            &format!("wiki review show {}", first.id),
-                            "then accept or reject",
-                        )]);
-                    }
-                }
-            })
-        }
-        Review::Show { name } => {
-            let offer = reviews::reopen_review(context, name)?;
-            ui.show(&offer, &[], |screen| install::draw(screen, &offer))
-        }
-        Review::Accept { name, leave } => {
-            let offer = reviews::reopen_review(context, name)?;
-            if !offer.has_work() && !leave.consent.dry_run {
-                reviews::close_review(context, &offer.id, &offer.path)?;
-            }
-            install::settle(&offer, leave, context, ui).map(|_| Status::Done)
-        }
-        Review::Reject { name } => {
-            let id = reviews::reject_review(context, name)?;
-            ui.show(&json!({"id": id, "done": true}), &[], |screen| {
-                screen.say(&format!("{id} stays as it is."))
-            })
-        }
-    }
 }
