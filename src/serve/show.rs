@@ -5,9 +5,11 @@ use serde::Serialize;
 
 use crate::catalog;
 use crate::catalog::instructions::instructions;
+use crate::catalog::library::Helper;
 use crate::catalog::listing::Listed;
 use crate::catalog::wiki::{self, Status};
 use crate::context::Context;
+use crate::install::Provenance;
 use crate::install::upkeep::provenance;
 use crate::support::finding::Finding;
 use crate::support::frontmatter;
@@ -19,10 +21,11 @@ pub struct Details {
     pub status: Status,
     pub usage_score: f64,
     pub last_used: Option<String>,
-    /// Its pages' keys, merged.
+    /// The frontmatter of its pages, merged. A page may have any keys.
     pub page: serde_json::Map<String, serde_json::Value>,
+    /// The paths of its pages.
     pub pages: Vec<String>,
-    pub provenance: Option<crate::install::Provenance>,
+    pub provenance: Option<Provenance>,
     /// The bodies of its pages.
     pub notes: String,
     /// Its instructions, if it is installed.
@@ -30,50 +33,55 @@ pub struct Details {
     pub warnings: Vec<Finding>,
 }
 
+/// All that is known of the helper with this name. What its pages say of its status and its use
+/// wins over what kitroute has recorded.
 pub fn show(context: &Context, name: &str) -> Result<Details> {
     let library = catalog::library_naming(context, name);
     let helper = library.find(name)?;
     let page = helper.page();
-    let texts = page
-        .pages
-        .iter()
-        .filter_map(|(layer, path)| wiki::text_of(*layer, path));
-    let bodies: Vec<String> = texts
-        .map(|text| frontmatter::parse(&text).body.trim().to_owned())
-        .filter(|body| !body.is_empty())
-        .collect();
-    let computed = if helper.is_installed() {
-        Status::Installed
-    } else {
-        Status::Available
-    };
-    let stats = context
-        .event_log()
-        .experience(&context.cache)
+
+    let mut experience = context.event_log().experience(&context.cache);
+    // A helper that has never been used has no statistics.
+    let stats = experience
         .skills
         .remove(helper.id.as_str())
         .unwrap_or_default();
+    let recorded_usage = stats.track(&[], context.env.now()).usage;
+    let recorded_last_use = stats.last_used().map(|time| time.to_string());
     Ok(Details {
         listed: Listed::new(helper),
-        status: page
-            .fields
-            .status
-            .filter(|&status| status != Status::Available)
-            .unwrap_or(computed),
-        usage_score: page
-            .fields
-            .usage_score
-            .unwrap_or(stats.track(&[], context.env.now()).usage),
-        last_used: page
-            .fields
-            .last_used
-            .clone()
-            .or(stats.last_used().map(|time| time.to_string())),
+        status: status(helper),
+        usage_score: page.fields.usage_score.unwrap_or(recorded_usage),
+        last_used: page.fields.last_used.clone().or(recorded_last_use),
         page: page.fields.to_keys(),
         pages: page.pages.iter().map(|(_, path)| path.clone()).collect(),
+        // Loading the library has already reported a record of installs that cannot be read.
         provenance: provenance(context, helper).unwrap_or_default(),
-        notes: bodies.join("\n\n"),
+        notes: notes(helper),
         content: instructions(helper)?,
         warnings: context.findings(),
     })
+}
+
+/// The status on the helper's page, unless that only says that it can be installed.
+fn status(helper: &Helper) -> Status {
+    match helper.page().fields.status {
+        Some(status) if status != Status::Available => status,
+        _ if helper.is_installed() => Status::Installed,
+        _ => Status::Available,
+    }
+}
+
+fn notes(helper: &Helper) -> String {
+    let mut bodies = Vec::new();
+    for (layer, path) in &helper.page().pages {
+        let Some(text) = wiki::text_of(*layer, path) else {
+            continue;
+        };
+        let body = frontmatter::parse(&text).body.trim().to_owned();
+        if !body.is_empty() {
+            bodies.push(body);
+        }
+    }
+    bodies.join("\n\n")
 }
