@@ -1,7 +1,12 @@
 //! `skill://[prefix/]name/file` addresses.
+//!
+//! The fuzzer compiles this file by itself, so it must use nothing else of the crate.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+const SCHEME: &str = "skill://";
+
+/// All but the slash and the characters that are unreserved in a URI.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.')
@@ -9,41 +14,38 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'~')
     .remove(b'/');
 
-/// `name`, `plugin/name` or `qualifier/name`: the Skills extension wants the last folder to be the skill's name.
+/// A skill's folder within an address: `plugin/name` for `plugin:name`, and `qualifier/name` for
+/// `name@qualifier`. The Skills extension wants the last folder to be the skill's name.
 pub fn folder(handle: &str) -> String {
-    let (name, qualifier) = handle
-        .split_once('@')
-        .map_or((handle, None), |(name, qualifier)| (name, Some(qualifier)));
-    qualifier
-        .into_iter()
-        .chain(name.split(':'))
-        .collect::<Vec<_>>()
-        .join("/")
+    match handle.split_once('@') {
+        Some((name, qualifier)) => format!("{qualifier}/{}", name.replace(':', "/")),
+        None => handle.replace(':', "/"),
+    }
 }
 
+/// The address of a file of the skill with this handle.
 pub fn address(handle: &str, file: &str) -> String {
-    format!(
-        "skill://{}",
-        utf8_percent_encode(&format!("{}/{file}", folder(handle)), ESCAPED)
-    )
+    let path = format!("{}/{file}", folder(handle));
+    format!("{SCHEME}{}", utf8_percent_encode(&path, ESCAPED))
 }
 
 /// An address's path, decoded.
 pub struct Address(String);
 
 impl Address {
+    /// None for another scheme, or for a path that is not UTF-8.
     pub fn parse(uri: &str) -> Option<Self> {
-        Some(Self(
-            percent_decode_str(uri.strip_prefix("skill://")?)
-                .decode_utf8()
-                .ok()?
-                .into_owned(),
-        ))
+        let path = percent_decode_str(uri.strip_prefix(SCHEME)?);
+        Some(Self(path.decode_utf8().ok()?.into_owned()))
     }
 
-    /// The file that it names within a skill, if it lies there. A slug will do for the folder.
+    /// The file that it names within the skill with this handle, if it lies there. The handle
+    /// itself is accepted in place of the skill's folder.
     pub fn file_of(&self, handle: &str) -> Option<&str> {
-        let below = |folder: &str| self.0.strip_prefix(folder)?.strip_prefix('/');
-        below(&folder(handle)).or_else(|| below(handle))
+        self.below(&folder(handle)).or_else(|| self.below(handle))
+    }
+
+    fn below(&self, folder: &str) -> Option<&str> {
+        self.0.strip_prefix(folder)?.strip_prefix('/')
     }
 }
