@@ -1,13 +1,19 @@
 //! `kitroute serve`.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
 use anyhow::Result;
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
 
 use super::Status;
 use super::ui::{self, Ui};
 use crate::context::{Context, Locations};
 use crate::feedback;
-use crate::mcp::{self, Listener, Setup, ToolSet};
+use crate::mcp::{self, FindingsCallback, Listener, ServerOptions, ToolSet};
 use crate::support::env::Env;
+use crate::support::finding::Finding;
 
 /// Run the MCP server
 #[derive(clap::Args)]
@@ -20,12 +26,36 @@ pub struct Args {
         default_value = "core"
     )]
     tools: Vec<ToolSet>,
-    /// Serve the library over HTTP, on HOST:PORT or on a port of loopback. Any other address needs KITROUTE_TOKEN
+    /// Serve the library over HTTP, on HOST:PORT or on a port of loopback. Any other address needs
+    /// KITROUTE_TOKEN
     #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "8765")]
     http: Option<String>,
     /// A name that clients reach the HTTP server by, besides its address; may be repeated
     #[arg(long, value_name = "HOST", requires = "http")]
     allow_host: Vec<String>,
+}
+
+impl ValueEnum for ToolSet {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[
+            Self::Core,
+            Self::Feedback,
+            Self::Manage,
+            Self::Window,
+            Self::All,
+        ]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let (name, help) = match self {
+            Self::Core => ("core", "Recommend, find and serve skills"),
+            Self::Feedback => ("feedback", "Ratings, scores and proposals"),
+            Self::Manage => ("manage", "Add, update and remove skills"),
+            Self::Window => ("window", "Keep the context window small"),
+            Self::All => ("all", "Every set"),
+        };
+        Some(PossibleValue::new(name).help(help))
+    }
 }
 
 pub fn run(
@@ -35,40 +65,69 @@ pub fn run(
     context: &Context,
     ui: &Ui,
 ) -> Result<Status> {
-    let listener = args
-        .http
-        .as_ref()
-        .map(|address| Listener::bind(address, &args.allow_host, env.var("KITROUTE_TOKEN")))
-        .transpose()?;
+    let token = env.var("KITROUTE_TOKEN");
+    let listener = match &args.http {
+        Some(address) => Some(Listener::bind(address, &args.allow_host, token)?),
+        None => None,
+    };
     ui.warn(&context.findings());
-    ui.tell(|screen| {
-        if !context.persists() {
-            screen.say("persistence is off: nothing is written to disk, and outcomes last only as long as this server");
-        }
-        listener.iter().for_each(|listener| screen.say(&format!("serving http://{}/mcp", listener.address)));
-    });
+    announce(context, listener.as_ref(), ui);
+
     let is_shared = listener.is_some();
-    let troubled = if is_shared {
+    // The user's own results are not for other people to see.
+    let troubled_skills = if is_shared {
         Vec::new()
     } else {
-        feedback::scores::troubled(context)?
-            .scores
-            .into_iter()
-            .map(|score| score.slug)
-            .collect()
+        troubled_skills(context)?
     };
-    mcp::serve(
-        Setup {
-            env: env.clone(),
-            locations,
-            sets: args.tools.clone(),
-            progress: ui::progress(),
-            is_shared,
-            unwritten: Default::default(),
-            tracker: Default::default(),
-            troubled,
-        },
-        listener,
-    )?;
+    let shown = context.findings();
+    ui.warn(&shown);
+
+    let options = ServerOptions {
+        env: env.clone(),
+        tool_sets: args.tools.clone(),
+        is_shared,
+        troubled_skills,
+        progress: ui::progress(),
+        on_findings: warn_once(context, shown),
+        locations,
+    };
+    mcp::serve(options, listener)?;
     Ok(Status::Done)
+}
+
+fn announce(context: &Context, listener: Option<&Listener>, ui: &Ui) {
+    ui.tell(|screen| {
+        if !context.persists() {
+            screen.say(
+                "persistence is off: nothing is written to disk, and outcomes last only as long \
+                 as this server",
+            );
+        }
+        if let Some(listener) = listener {
+            screen.say(&format!("serving http://{}/mcp", listener.address));
+        }
+    });
+}
+
+/// The slugs of the skills that have had poor results.
+fn troubled_skills(context: &Context) -> Result<Vec<String>> {
+    let scores = feedback::scores::troubled(context)?.scores;
+    Ok(scores.into_iter().map(|score| score.slug).collect())
+}
+
+/// Warns on stderr of each finding the first time that a call has it, unless it has been `shown`.
+fn warn_once(context: &Context, shown: Vec<Finding>) -> FindingsCallback {
+    let shown = BTreeSet::from_iter(shown);
+    // Calls run on other threads, so they share a `Ui` of their own, which skips repeats.
+    let is_json = false;
+    let mut ui = Ui::new(&context.env, is_json);
+    ui.set_repository(&context.repo, None);
+    let ui = Mutex::new(ui);
+    Box::new(move |findings| {
+        let unseen = findings.iter().filter(|finding| !shown.contains(finding));
+        let unseen: Vec<Finding> = unseen.cloned().collect();
+        let ui = ui.lock().unwrap_or_else(PoisonError::into_inner);
+        ui.warn(&unseen);
+    })
 }

@@ -1,17 +1,16 @@
-//! `kitroute estimate` and `kitroute outline`.
+//! `kitroute estimate` and `kitroute outline`, which read one file and need no repository.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::Status;
 use super::ui::Ui;
 use crate::support::env::Env;
 use crate::support::text;
-use crate::window::files::read_source;
-use crate::window::outline;
-use crate::window::tokens::Estimate;
+use crate::window::estimate::Estimate;
+use crate::window::{outline, read_source};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,7 +18,16 @@ pub struct Args {
     file: PathBuf,
 }
 
+#[derive(Serialize)]
+struct OutlineReport<'a> {
+    path: &'a Path,
+    /// False if the file has no useful outline, and `content` is its source.
+    is_outline: bool,
+    content: &'a str,
+}
+
 impl Args {
+    /// The text of the file, or of standard input for `-`.
     fn read(&self, env: &Env) -> Result<String> {
         if self.file.as_os_str() == "-" {
             super::install::read(env, &self.file)
@@ -31,27 +39,24 @@ impl Args {
 
 pub fn estimate(args: &Args, env: &Env, ui: &Ui) -> Result<Status> {
     let estimate = Estimate::of(&args.read(env)?);
-    let [tokens, characters, lines] = [
-        (estimate.tokens, "token"),
-        (estimate.characters, "character"),
-        (estimate.lines, "line"),
-    ]
-    .map(|(count, noun)| text::count(count, noun));
     ui.show(&estimate, &[], |screen| {
         screen.say(&format!(
-            "{tokens} by {}, {characters}, {lines}",
-            estimate.tokenizer
-        ))
+            "{} by {}, {}, {}",
+            text::count(estimate.tokens, "token"),
+            estimate.tokenizer,
+            text::count(estimate.characters, "character"),
+            text::count(estimate.lines, "line"),
+        ));
     })
 }
 
 pub fn outline(args: &Args, env: &Env, ui: &Ui) -> Result<Status> {
     let source = args.read(env)?;
     let outline = outline::outline(&args.file, &source);
-    let content = outline.as_deref().unwrap_or(&source);
-    ui.show(
-        &json!({"path": args.file, "is_outline": outline.is_some(), "content": content}),
-        &[],
-        |screen| screen.verbatim(content),
-    )
+    let report = OutlineReport {
+        path: &args.file,
+        is_outline: outline.is_some(),
+        content: outline.as_deref().unwrap_or(&source),
+    };
+    ui.show(&report, &[], |screen| screen.verbatim(report.content))
 }

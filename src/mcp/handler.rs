@@ -1,6 +1,9 @@
-//! Answers MCP requests.
+//! Answers MCP requests, by translating between the protocol's types and the server's.
+
+use std::sync::Arc;
 
 use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetSkillRequestParams,
     GetSkillResult, Implementation, ListResourceTemplatesResult, ListResourcesResult,
@@ -10,197 +13,233 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::{Value, json};
 
-use super::resources::{Contents, STATS, SkillEntry, addresses, entries, entry, resource};
-use super::{Server, Setup, tools};
+use super::resources::{self, Contents, STATS_URI, SkillEntry};
+use super::server::Server;
+use crate::context::Context;
 use crate::support::text;
 
-pub const INSTRUCTIONS: &str = "The user has a library of skills that are not in your prompt. Before you start a task of \
-    substance (writing, testing, debugging, reviewing or deploying something), call load_skills with the task in a \
-    sentence, and follow the skills that it returns. Call it again when the task changes. Skip it for small edits and \
-    for conversation. An empty reply means that no skill fits: go on without one.";
-
 const JSON: &str = "application/json";
+const MARKDOWN: &str = "text/markdown";
+
+/// A client's name goes into the event log, so it is cut to this many characters.
+const CLIENT_NAME_CHARACTERS: usize = 60;
+
+/// An error may quote what a model sent, so it is cut to this many characters.
+const ERROR_CHARACTERS: usize = 1000;
 
 type Answer<T> = Result<T, ErrorData>;
-type Context = RequestContext<RoleServer>;
+type Call = RequestContext<RoleServer>;
 
-impl Server {
-    /// Runs `work` off the protocol's thread, so that the server goes on answering, and outlives a panic.
-    async fn work<T: Send + 'static>(
+#[derive(Clone)]
+pub struct Handler {
+    server: Arc<Server>,
+}
+
+impl Handler {
+    pub fn new(server: Server) -> Self {
+        Self {
+            server: Arc::new(server),
+        }
+    }
+
+    /// Runs `work` off the protocol's thread, so that the server goes on answering meanwhile, and
+    /// outlives a panic.
+    async fn run_blocking<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Setup) -> anyhow::Result<T> + Send + 'static,
+        work: impl FnOnce(&Server) -> anyhow::Result<T> + Send + 'static,
     ) -> Answer<T> {
-        let setup = self.0.clone();
-        let done = tokio::task::spawn_blocking(move || work(&setup))
-            .await
-            .unwrap_or_else(|panic| Err(panic.into()));
-        done.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
+        let server = self.server.clone();
+        let result = match tokio::task::spawn_blocking(move || work(&server)).await {
+            Ok(result) => result,
+            Err(panic) => Err(panic.into()),
+        };
+        result.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
+    }
+
+    /// As `run_blocking`, in a new context for the server's own repository.
+    async fn run_in_context<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Context) -> anyhow::Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        self.run_blocking(|server| server.in_context(work)).await
     }
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let troubled = self.0.attention();
-        ServerConfig::new(
-            ServerCapabilities::builder()
-                .enable_resources()
-                .enable_tools()
-                .enable_skills()
-                .build(),
-        )
-        .with_server_info(Implementation::new("kitroute", env!("CARGO_PKG_VERSION")))
-        .with_instructions(format!("{INSTRUCTIONS}{troubled}"))
+        let capabilities = ServerCapabilities::builder()
+            .enable_resources()
+            .enable_tools()
+            .enable_skills()
+            .build();
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new("kitroute", env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.server.instructions())
     }
 
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        _: Call,
     ) -> Answer<ListToolsResult> {
-        Ok(ListToolsResult::with_all_items(
-            tools::offered(&self.0)
-                .map(|tool| tool.definition(self.0.is_shared))
-                .collect(),
-        ))
+        let is_shared = self.server.is_shared();
+        let definitions = self.server.tools().map(|tool| tool.definition(is_shared));
+        Ok(ListToolsResult::with_all_items(definitions.collect()))
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: Context,
+        call: Call,
     ) -> Answer<CallToolResponse> {
-        let Some(tool) = tools::offered(&self.0).find(|tool| tool.answers_to(&request.name)) else {
-            let names = text::series(tools::offered(&self.0).map(|tool| tool.name), "and");
-            return Err(ErrorData::invalid_params(
-                format!("unknown tool; this server has {names}"),
-                None,
-            ));
+        let server = &self.server;
+        let Some(tool) = server.tools().find(|tool| tool.answers_to(&request.name)) else {
+            let names = text::series(server.tools().map(|tool| tool.name), "and");
+            let message = format!("unknown tool; this server has {names}");
+            return Err(ErrorData::invalid_params(message, None));
         };
-        let agent = context.client_info().map_or_else(
-            || "unknown".to_owned(),
-            |client| text::shorten(&client.name, 60).into_owned(),
-        );
+        let agent = client_name(&call);
+        let arguments = request.arguments.unwrap_or_default();
         let reply = self
-            .work(move |setup| tool.call(setup, request.arguments.unwrap_or_default(), &agent))
+            .run_blocking(move |server| server.call(tool, arguments, agent))
             .await;
-        Ok(match reply {
-            Ok(serde_json::Value::String(text)) => {
-                CallToolResult::success(vec![ContentBlock::text(text)])
-            }
-            Ok(json) => CallToolResult::success(vec![ContentBlock::text(json.to_string())]),
-            Err(error) => {
-                let json = serde_json::json!({"error": text::shorten(&error.message, 1000)});
-                CallToolResult::error(vec![ContentBlock::text(json.to_string())])
-            }
-        }
-        .into())
+        Ok(tool_result(reply).into())
     }
 
     async fn list_resources(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: Context,
+        _: Call,
     ) -> Answer<ListResourcesResult> {
         let cursor = request.and_then(|request| request.cursor);
-        let stats = (cursor.is_none() && !self.0.is_shared)
-            .then(|| Resource::new(STATS, "skill-stats").with_mime_type(JSON));
+        let is_first_page = cursor.is_none();
         let page = self
-            .work(move |setup| Ok(addresses(&setup.context(None)?, cursor.as_deref())))
+            .run_in_context(move |context| Ok(resources::skill_links(context, cursor.as_deref())))
             .await?;
-        let resources = page
-            .items
-            .into_iter()
-            .map(|(uri, name)| Resource::new(uri, name).with_mime_type("text/markdown"));
+        let mut listed = Vec::new();
+        for link in page.items {
+            listed.push(Resource::new(link.uri, link.slug).with_mime_type(MARKDOWN));
+        }
+        if is_first_page && !self.server.is_shared() {
+            listed.push(Resource::new(STATS_URI, "skill-stats").with_mime_type(JSON));
+        }
         Ok(ListResourcesResult {
-            next_cursor: page.next,
-            ..ListResourcesResult::with_all_items(resources.chain(stats).collect())
+            next_cursor: page.next_cursor,
+            ..ListResourcesResult::with_all_items(listed)
         })
     }
 
     async fn list_resource_templates(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        _: Call,
     ) -> Answer<ListResourceTemplatesResult> {
-        let template = ResourceTemplate::new("skill://{name}/{path}", "skill-file")
-            .with_description("A file of an installed skill");
-        let provenance =
-            ResourceTemplate::new("kitroute://skills/{name}/provenance", "skill-provenance")
-                .with_description("Where a skill came from");
         Ok(ListResourceTemplatesResult::with_all_items(vec![
-            template, provenance,
+            ResourceTemplate::new("skill://{name}/{path}", "skill-file")
+                .with_description("A file of an installed skill"),
+            ResourceTemplate::new("kitroute://skills/{name}/provenance", "skill-provenance")
+                .with_description("Where a skill came from"),
         ]))
     }
 
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: Context,
+        _: Call,
     ) -> Answer<ReadResourceResponse> {
         let uri = request.uri.clone();
-        let found = self
-            .work(move |setup| resource(&setup.context(None)?, &request.uri))
+        let contents = self
+            .run_in_context(move |context| resources::read(context, &request.uri))
             .await?;
-        let kind = if uri.starts_with("kitroute:") {
-            JSON
-        } else if uri.ends_with(".md") {
-            "text/markdown"
-        } else {
-            "text/plain"
+        let Some(contents) = contents else {
+            let message = "no installed skill has this file";
+            return Err(ErrorData::resource_not_found(message, None));
         };
-        let contents = match found.ok_or_else(|| {
-            ErrorData::resource_not_found("no installed skill has this file", None)
-        })? {
-            Contents::Text(text) => ResourceContents::text(text, uri).with_mime_type(kind),
-            Contents::Binary(bytes) => {
-                ResourceContents::blob(base64::prelude::BASE64_STANDARD.encode(bytes), uri)
-                    .with_mime_type("application/octet-stream")
-            }
-        };
-        Ok(ReadResourceResult::new(vec![contents]).into())
+        Ok(ReadResourceResult::new(vec![resource_contents(contents, uri)]).into())
     }
 
     async fn list_skills(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: Context,
+        _: Call,
     ) -> Answer<ListSkillsResult> {
         let cursor = request.and_then(|request| request.cursor);
         let page = self
-            .work(move |setup| Ok(entries(&setup.context(None)?, cursor.as_deref())))
+            .run_in_context(move |context| Ok(resources::skill_entries(context, cursor.as_deref())))
             .await?;
+        let skills = page.items.into_iter().filter_map(valid_skill).collect();
         Ok(ListSkillsResult {
-            next_cursor: page.next,
-            ..ListSkillsResult::with_all_items(page.items.into_iter().filter_map(skill).collect())
+            next_cursor: page.next_cursor,
+            ..ListSkillsResult::with_all_items(skills)
         })
     }
 
-    async fn get_skill(
-        &self,
-        request: GetSkillRequestParams,
-        _: Context,
-    ) -> Answer<GetSkillResult> {
+    async fn get_skill(&self, request: GetSkillRequestParams, _: Call) -> Answer<GetSkillResult> {
         let entry = self
-            .work(move |setup| Ok(entry(&setup.context(None)?, &request.uri)))
+            .run_in_context(move |context| Ok(resources::skill_entry(context, &request.uri)))
             .await?;
-        let message = "no skill that meets the specification has this address; activate_skill serves the others";
-        entry
-            .and_then(skill)
-            .map(GetSkillResult::new)
-            .ok_or_else(|| ErrorData::invalid_params(message, None))
+        match entry.and_then(valid_skill) {
+            Some(skill) => Ok(GetSkillResult::new(skill)),
+            None => Err(ErrorData::invalid_params(
+                "no skill that meets the specification has this address; activate_skill serves \
+                 the others",
+                None,
+            )),
+        }
     }
 }
 
-fn skill(entry: SkillEntry) -> Option<Skill> {
+fn client_name(call: &Call) -> String {
+    match call.client_info() {
+        Some(client) => text::shorten(&client.name, CLIENT_NAME_CHARACTERS).into_owned(),
+        None => "unknown".to_owned(),
+    }
+}
+
+/// A tool's failure is a result and not an error of the protocol, so that the model reads it.
+fn tool_result(reply: Answer<Value>) -> CallToolResult {
+    match reply {
+        Ok(Value::String(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
+        Ok(json) => CallToolResult::success(vec![ContentBlock::text(json.to_string())]),
+        Err(error) => {
+            let json = json!({"error": text::shorten(&error.message, ERROR_CHARACTERS)});
+            CallToolResult::error(vec![ContentBlock::text(json.to_string())])
+        }
+    }
+}
+
+fn resource_contents(contents: Contents, uri: String) -> ResourceContents {
+    match contents {
+        Contents::Text(text) => {
+            let mime_type = text_mime_type(&uri);
+            ResourceContents::text(text, uri).with_mime_type(mime_type)
+        }
+        Contents::Binary(bytes) => ResourceContents::blob(BASE64_STANDARD.encode(bytes), uri)
+            .with_mime_type("application/octet-stream"),
+    }
+}
+
+fn text_mime_type(uri: &str) -> &'static str {
+    if uri.starts_with("kitroute:") {
+        JSON
+    } else if uri.ends_with(".md") {
+        MARKDOWN
+    } else {
+        "text/plain"
+    }
+}
+
+/// None for a skill that the Skills extension would refuse. The tools still serve such a skill, so
+/// this is no fault to report.
+fn valid_skill(entry: SkillEntry) -> Option<Skill> {
+    let frontmatter = serde_json::from_value(entry.frontmatter).ok()?;
     let files = entry
         .files
         .into_iter()
-        .map(|(uri, sha256, size)| SkillResource::new(uri, format!("sha256:{sha256}"), size));
-    let skill = Skill::new(
-        entry.uri,
-        serde_json::from_value(entry.frontmatter).ok()?,
-        SkillResources::Files(files.collect()),
-    );
+        .map(|file| SkillResource::new(file.uri, format!("sha256:{}", file.sha256), file.size))
+        .collect();
+    let skill = Skill::new(entry.uri, frontmatter, SkillResources::Files(files));
     skill.validate().is_ok().then_some(skill)
 }

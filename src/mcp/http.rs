@@ -3,7 +3,7 @@
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
@@ -11,38 +11,34 @@ use axum::response::{IntoResponse, Response};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::Server;
+use super::handler::Handler;
 use crate::support::error::Hinted;
 use crate::support::text;
 
+/// A request is read into memory whole, and none of the shared tools needs a larger one.
 const MAX_REQUEST_BYTES: usize = 2 << 20;
 
+const LOOPBACK_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
+
+/// Only the web pages of the user's own machine may call the server.
+const LOOPBACK_ORIGINS: [&str; 3] = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"];
+
+/// A socket that is ready to serve on, and who may call it.
 pub struct Listener {
     socket: TcpListener,
     pub address: SocketAddr,
     /// The names that clients may know the server by.
-    hosts: Vec<String>,
-    token: Option<String>,
+    allowed_hosts: Vec<String>,
+    /// Hashes are compared, so that the time taken tells nothing of the token.
+    token_hash: Option<String>,
 }
 
 impl Listener {
-    /// `written` is `host:port`, or a port on loopback.
-    pub fn bind(written: &str, more_hosts: &[String], token: Option<&str>) -> Result<Self> {
-        let port = written.trim_start_matches(':');
-        let written = if port.parse::<u16>().is_ok() {
-            format!("127.0.0.1:{port}")
-        } else {
-            written.to_owned()
-        };
-        let address = written
-            .to_socket_addrs()
-            .ok()
-            .and_then(|mut found| found.next());
-        let address = address.with_context(|| {
-            format!(
-                "`{written}` is not an address\nhint: give --http a port, or a host and a port as in 127.0.0.1:8765"
-            )
-        })?;
+    /// Listens on `given`, which is `host:port` or a port on loopback. Any other address than
+    /// loopback needs a `token`.
+    pub fn bind(given: &str, more_hosts: &[String], token: Option<&str>) -> Result<Self> {
+        let host_and_port = with_default_host(given);
+        let address = resolve(&host_and_port)?;
         ensure!(
             address.ip().is_loopback() || token.is_some(),
             Hinted::new(
@@ -53,60 +49,86 @@ impl Listener {
         let socket =
             TcpListener::bind(address).with_context(|| format!("cannot listen on {address}"))?;
         socket.set_nonblocking(true)?;
-        let named = written
-            .rsplit_once(':')
-            .map_or("", |(host, _)| host.trim_matches(['[', ']']));
-        let hosts = ["localhost", "127.0.0.1", "::1", named]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(more_hosts.iter().cloned());
+
+        let mut allowed_hosts = LOOPBACK_HOSTS.map(str::to_owned).to_vec();
+        allowed_hosts.push(host_of(&host_and_port).to_owned());
+        allowed_hosts.extend_from_slice(more_hosts);
         Ok(Self {
             address: socket.local_addr()?,
             socket,
-            hosts: hosts.collect(),
-            token: token.map(str::to_owned),
+            allowed_hosts,
+            token_hash: token.map(|token| text::sha256(token.as_bytes())),
         })
     }
 }
 
-pub async fn serve(server: Server, listener: Listener) -> Result<()> {
+/// Makes `8765` or `:8765` an address on loopback.
+fn with_default_host(given: &str) -> String {
+    let port = given.trim_start_matches(':');
+    if port.parse::<u16>().is_ok() {
+        format!("127.0.0.1:{port}")
+    } else {
+        given.to_owned()
+    }
+}
+
+fn resolve(host_and_port: &str) -> Result<SocketAddr> {
+    if let Ok(mut addresses) = host_and_port.to_socket_addrs()
+        && let Some(address) = addresses.next()
+    {
+        return Ok(address);
+    }
+    bail!(Hinted::new(
+        format!("`{host_and_port}` is not an address"),
+        "give --http a port, or a host and a port as in 127.0.0.1:8765"
+    ))
+}
+
+/// The host, without the brackets of an IPv6 address.
+fn host_of(host_and_port: &str) -> &str {
+    match host_and_port.rsplit_once(':') {
+        Some((host, _)) => host.trim_matches(['[', ']']),
+        None => "",
+    }
+}
+
+pub async fn serve(handler: Handler, listener: Listener) -> Result<()> {
     let config = StreamableHttpServerConfig::default()
-        .with_allowed_hosts(listener.hosts)
-        .with_allowed_origins(["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"])
+        .with_allowed_hosts(listener.allowed_hosts)
+        .with_allowed_origins(LOOPBACK_ORIGINS)
         .with_max_request_body_bytes(MAX_REQUEST_BYTES)
         .with_legacy_session_mode(false)
         .with_json_response(true);
     let service = StreamableHttpService::new(
-        move || Ok(server.clone()),
+        move || Ok(handler.clone()),
         Arc::new(NeverSessionManager::default()),
         config,
     );
-    // Hashes are compared, so that the time taken tells nothing of the token.
-    let expected = listener.token.map(|token| text::sha256(token.as_bytes()));
-    let guard =
-        middleware::from_fn(move |request, next| authorise(expected.clone(), request, next));
+    let token_hash = listener.token_hash;
     let router = axum::Router::new()
         .nest_service("/mcp", service)
-        .layer(guard);
-    Ok(axum::serve(tokio::net::TcpListener::from_std(listener.socket)?, router).await?)
+        .layer(middleware::from_fn(move |request, next| {
+            require_token(token_hash.clone(), request, next)
+        }));
+    let socket = tokio::net::TcpListener::from_std(listener.socket)?;
+    Ok(axum::serve(socket, router).await?)
 }
 
-async fn authorise(expected: Option<String>, request: Request, next: Next) -> Response {
-    let credentials = request
-        .headers()
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.to_str().ok()?.split_once(' '));
-    let given = credentials
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map(|(_, token)| text::sha256(token.trim().as_bytes()));
-    if expected.is_some() && given != expected {
+/// Passes the request on if it has the token with this hash, or if the server has no token.
+async fn require_token(token_hash: Option<String>, request: Request, next: Next) -> Response {
+    let given_hash = bearer_token(&request).map(|token| text::sha256(token.as_bytes()));
+    if token_hash.is_some() && given_hash != token_hash {
+        let headers = [(header::WWW_AUTHENTICATE, "Bearer")];
         let message = "Send the server's token in the header `Authorization: Bearer …`.\n";
-        return (
-            StatusCode::UNAUTHORIZED,
-            [(header::WWW_AUTHENTICATE, "Bearer")],
-            message,
-        )
-            .into_response();
+        return (StatusCode::UNAUTHORIZED, headers, message).into_response();
     }
     next.run(request).await
+}
+
+/// None if the header is missing or malformed.
+fn bearer_token(request: &Request) -> Option<&str> {
+    let credentials = request.headers().get(header::AUTHORIZATION)?;
+    let (scheme, token) = credentials.to_str().ok()?.split_once(' ')?;
+    let is_bearer = scheme.eq_ignore_ascii_case("bearer");
+    is_bearer.then_some(token.trim())
 }

@@ -1,88 +1,43 @@
 //! The MCP server, and the only user of rmcp and tokio.
+//!
+//! A request comes in through a transport (`stdio` or `http`) to the `handler`, which speaks the
+//! protocol. The `server` opens a context for it, and one of the `tools` or `resources` answers.
 
+mod arguments;
+mod digest;
 mod handler;
 mod http;
-pub mod resources;
-pub mod skill_uri;
+mod resources;
+mod schema;
+mod server;
+mod skill_uri;
 mod stdio;
 mod tool;
 mod tools;
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-
 use anyhow::Result;
 
+use self::handler::Handler;
 pub use self::http::Listener;
+use self::server::Server;
+pub use self::server::{FindingsCallback, ServerOptions, prompt_tokens};
 pub use self::tool::ToolSet;
-use crate::context::{Context, Locations};
-use crate::records::events::Unwritten;
-use crate::support::cache::Progress;
-use crate::support::env::Env;
-use crate::window::Tracker;
 
-/// All that a server keeps between calls. Each call opens the repository and the library anew.
-pub struct Setup {
-    pub env: Env,
-    pub locations: Locations,
-    pub sets: Vec<ToolSet>,
-    pub progress: Progress,
-    /// Over HTTP the callers are other people: nothing is recorded, and no path is taken or given.
-    pub is_shared: bool,
-    pub unwritten: Arc<Unwritten>,
-    pub tracker: Mutex<Tracker>,
-    /// The slugs of the skills that needed attention when the server started.
-    pub troubled: Vec<String>,
-}
+/// The work of a call is itself parallel, so a few calls at a time are enough to fill the machine.
+const MAX_CONCURRENT_CALLS: usize = 8;
 
-impl Setup {
-    fn attention(&self) -> String {
-        if self.troubled.is_empty() {
-            return String::new();
-        }
-        let slugs = crate::support::text::series(self.troubled.iter().take(5), "and");
-        format!(
-            " These skills have had poor results and need attention, so follow them with care: {slugs}."
-        )
-    }
-
-    /// `repo` is a caller's choice of repository.
-    fn context(&self, repo: Option<PathBuf>) -> Result<Context> {
-        let locations = Locations {
-            repo: repo.or_else(|| self.locations.repo.clone()),
-            ..self.locations.clone()
-        };
-        let mut context = Context::open(&self.env, &locations, self.progress.clone())?;
-        context.is_shared = self.is_shared;
-        context.unwritten = self.unwritten.clone();
-        Ok(context)
-    }
-}
-
-#[derive(Clone)]
-struct Server(Arc<Setup>);
-
-/// An estimate of what the server's instructions and default tools add to a prompt.
-pub fn prompt_tokens() -> usize {
-    let tools = tools::TOOLS
-        .iter()
-        .filter(|tool| tool.set == ToolSet::Core)
-        .map(|tool| serde_json::json!(tool.definition(false)).to_string().len());
-    (handler::INSTRUCTIONS.len() + tools.sum::<usize>()).div_ceil(4)
-}
-
-/// Serves until the input ends, or with a `listener` until the process is stopped.
-pub fn serve(setup: Setup, listener: Option<Listener>) -> Result<()> {
-    let server = Server(Arc::new(setup));
-    // The work itself is parallel, so a few calls at a time are enough to fill the machine.
+/// Serves on standard input and output until the input ends, or with a `listener` over HTTP until
+/// the process is stopped.
+pub fn serve(options: ServerOptions, listener: Option<Listener>) -> Result<()> {
+    let handler = Handler::new(Server::new(options));
     let runtime = tokio::runtime::Builder::new_current_thread()
-        .max_blocking_threads(8)
+        .max_blocking_threads(MAX_CONCURRENT_CALLS)
         .enable_all()
         .build()?;
-    let served = match listener {
-        Some(listener) => runtime.block_on(http::serve(server, listener)),
-        None => runtime.block_on(stdio::serve(server)),
+    let result = match listener {
+        Some(listener) => runtime.block_on(http::serve(handler, listener)),
+        None => runtime.block_on(stdio::serve(handler)),
     };
     runtime.shutdown_background();
-    served
+    result
 }

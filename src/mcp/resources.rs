@@ -1,9 +1,11 @@
-//! Skills and their files under `skill://` addresses.
+//! The server's resources: skills and their files under `skill://` addresses, and reports on them
+//! under `kitroute://` addresses.
 
 use anyhow::{Context as _, Result};
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
-use super::skill_uri::{Address, address, folder};
+use super::skill_uri::{self, Address};
 use crate::catalog;
 use crate::catalog::inventory::Bundle;
 use crate::catalog::library::{Helper, Library};
@@ -14,58 +16,80 @@ use crate::install::manage::skill_provenance;
 use crate::resolve::eligibility::is_offered;
 use crate::support::{disk, frontmatter, text};
 
+pub const STATS_URI: &str = "kitroute://skills/stats";
+
+/// Another server's address for the statistics. It is accepted, but not listed.
+const FOREIGN_STATS_URI: &str = "context://skills/stats";
+
+/// A resource is sent in one message, so a larger file is refused.
 const MAX_RESOURCE_BYTES: u64 = 16 << 20;
-pub const STATS: &str = "kitroute://skills/stats";
-const ENTRIES_A_PAGE: usize = 50;
-const ADDRESSES_A_PAGE: usize = 200;
+
+/// An entry takes reading and hashing every file of its skill, so a page has fewer of those.
+const ENTRIES_PER_PAGE: usize = 50;
+const LINKS_PER_PAGE: usize = 200;
+
+/// The limits that the specification of skills sets.
+const MAX_NAME_CHARACTERS: usize = 64;
+const MAX_DESCRIPTION_CHARACTERS: usize = 1024;
 
 pub enum Contents {
     Text(String),
     Binary(Vec<u8>),
 }
 
+/// A skill as `resources/list` gives it.
+pub struct SkillLink {
+    pub uri: String,
+    pub slug: String,
+}
+
 /// A skill as the Skills extension lists it.
 pub struct SkillEntry {
     pub uri: String,
-    pub frontmatter: serde_json::Value,
-    /// Each file's address, SHA-256 and size.
-    pub files: Vec<(String, String, u64)>,
+    pub frontmatter: Value,
+    pub files: Vec<SkillFile>,
+}
+
+pub struct SkillFile {
+    pub uri: String,
+    pub sha256: String,
+    pub size: u64,
 }
 
 pub struct Page<T> {
     pub items: Vec<T>,
-    pub next: Option<String>,
+    /// The id of the skill that the next page starts at.
+    pub next_cursor: Option<String>,
 }
 
-/// Each skill's address and name.
-pub fn addresses(context: &Context, cursor: Option<&str>) -> Page<(String, String)> {
-    page(
-        &catalog::library(context),
-        cursor,
-        ADDRESSES_A_PAGE,
-        |skill| {
-            Some((
-                address(skill.handle(), MAIN_FILE),
-                skill.handle().to_owned(),
-            ))
-        },
-    )
-}
-
-pub fn entries(context: &Context, cursor: Option<&str>) -> Page<SkillEntry> {
-    page(&catalog::library(context), cursor, ENTRIES_A_PAGE, entry_of)
-}
-
-pub fn entry(context: &Context, uri: &str) -> Option<SkillEntry> {
+pub fn skill_links(context: &Context, cursor: Option<&str>) -> Page<SkillLink> {
     let library = catalog::library(context);
-    locate(&library, uri)
-        .filter(|(_, file)| file == MAIN_FILE)
-        .and_then(|(skill, _)| entry_of(skill))
+    page(&library, cursor, LINKS_PER_PAGE, |skill| {
+        Some(SkillLink {
+            uri: skill_uri::address(skill.handle(), MAIN_FILE),
+            slug: skill.handle().to_owned(),
+        })
+    })
 }
 
-/// None if no skill has such a file.
-pub fn resource(context: &Context, uri: &str) -> Result<Option<Contents>> {
-    if [STATS, "context://skills/stats"].contains(&uri) && !context.is_shared {
+pub fn skill_entries(context: &Context, cursor: Option<&str>) -> Page<SkillEntry> {
+    let library = catalog::library(context);
+    page(&library, cursor, ENTRIES_PER_PAGE, SkillEntry::new)
+}
+
+/// The entry of the skill whose main file has this address.
+pub fn skill_entry(context: &Context, uri: &str) -> Option<SkillEntry> {
+    let library = catalog::library(context);
+    let (skill, file) = locate(&library, uri)?;
+    if file != MAIN_FILE {
+        return None;
+    }
+    SkillEntry::new(skill)
+}
+
+/// None if nothing has this address.
+pub fn read(context: &Context, uri: &str) -> Result<Option<Contents>> {
+    if [STATS_URI, FOREIGN_STATS_URI].contains(&uri) && !context.is_shared {
         return Ok(Some(Contents::Text(skill_stats(context)?.to_string())));
     }
     if let Some(name) = uri
@@ -79,80 +103,99 @@ pub fn resource(context: &Context, uri: &str) -> Result<Option<Contents>> {
             .ok()
             .map(|provenance| Contents::Text(provenance.to_string())));
     }
-    let library = catalog::library(context);
-    let path = locate(&library, uri)
-        .and_then(|(skill, file)| Bundle::of(skill.installation.as_ref()?).files.remove(&file));
-    let Some(path) = path else { return Ok(None) };
-    // Byte for byte, since clients check digests.
-    Ok(Some(
-        match String::from_utf8(
-            disk::read_bytes(&path, MAX_RESOURCE_BYTES).context("the file was not read")?,
-        ) {
-            Ok(text) if !text.contains('\0') => Contents::Text(text),
-            Ok(text) => Contents::Binary(text.into_bytes()),
-            Err(error) => Contents::Binary(error.into_bytes()),
-        },
-    ))
+    read_skill_file(context, uri)
 }
 
+/// Reads the file byte for byte, since clients check digests.
+fn read_skill_file(context: &Context, uri: &str) -> Result<Option<Contents>> {
+    let library = catalog::library(context);
+    let Some((skill, file)) = locate(&library, uri) else {
+        return Ok(None);
+    };
+    let Some(installation) = &skill.installation else {
+        return Ok(None);
+    };
+    let Some(path) = Bundle::of(installation).files.remove(&file) else {
+        return Ok(None);
+    };
+    let bytes = disk::read_bytes(&path, MAX_RESOURCE_BYTES).context("the file was not read")?;
+    Ok(Some(match String::from_utf8(bytes) {
+        Ok(text) if !text.contains('\0') => Contents::Text(text),
+        Ok(text) => Contents::Binary(text.into_bytes()),
+        Err(error) => Contents::Binary(error.into_bytes()),
+    }))
+}
+
+fn offered_skills(library: &Library) -> impl Iterator<Item = &Helper> {
+    library.helpers.iter().filter(|helper| is_offered(helper))
+}
+
+/// Up to `size` items, for the skills from the id `cursor` on. A skill with no item is skipped.
 fn page<T>(
     library: &Library,
     cursor: Option<&str>,
     size: usize,
-    item: impl Fn(&Helper) -> Option<T>,
+    item_for: impl Fn(&Helper) -> Option<T>,
 ) -> Page<T> {
-    let mut skills = library
-        .helpers
-        .iter()
-        .filter(|skill| is_offered(skill) && skill.id.as_str() >= cursor.unwrap_or(""));
-    let items = skills.by_ref().filter_map(item).take(size).collect();
+    let first_id = cursor.unwrap_or("");
+    let mut skills = offered_skills(library).filter(|skill| skill.id.as_str() >= first_id);
+    let items = skills.by_ref().filter_map(item_for).take(size).collect();
     Page {
         items,
-        next: skills.next().map(|skill| skill.id.to_string()),
+        next_cursor: skills.next().map(|skill| skill.id.to_string()),
     }
 }
 
-/// The skill that an address lies in, and the rest of it.
+/// The skill that an address lies in, and the file within it. Where a plugin and a skill share a
+/// name, an address may lie in two skills, and then the inner one is meant.
 fn locate<'a>(library: &'a Library, uri: &str) -> Option<(&'a Helper, String)> {
-    let (address, skills) = (
-        Address::parse(uri)?,
-        library.helpers.iter().filter(|skill| is_offered(skill)),
-    );
-    skills
+    let address = Address::parse(uri)?;
+    offered_skills(library)
         .filter_map(|skill| Some((skill, address.file_of(skill.handle())?.to_owned())))
         .min_by_key(|(_, file)| file.len())
 }
 
-/// None for a skill that the specification would refuse. Such a one is still served by the tools.
-fn entry_of(skill: &Helper) -> Option<SkillEntry> {
-    let installation = skill.installation.as_ref()?;
-    let keys = frontmatter::strict(
-        &String::from_utf8(disk::read_bytes(&installation.path, disk::MAX_FILE_BYTES).ok()?)
-            .ok()?,
-    )?;
-    let frontmatter = keys.to_json();
-    let (name, description) = (
-        frontmatter.get("name")?.as_str()?,
-        frontmatter.get("description")?.as_str()?,
-    );
-    let is_within =
-        |text: &str, most: usize| !text.trim().is_empty() && text.chars().count() <= most;
-    let is_valid = name.is_ascii()
-        && is_within(name, 64)
-        && folder(skill.handle()).rsplit('/').next() == Some(name)
-        && is_within(description, 1024);
-    let bundle = Some(Bundle::of(installation)).filter(|bundle| is_valid && !bundle.is_partial)?;
-    let files = bundle.files.iter().map(|(file, path)| {
-        let bytes = disk::read_bytes(path, MAX_RESOURCE_BYTES).ok()?;
-        Some((
-            address(skill.handle(), file),
-            text::sha256(&bytes),
-            bytes.len() as u64,
-        ))
-    });
-    Some(SkillEntry {
-        uri: address(skill.handle(), MAIN_FILE),
-        files: files.collect::<Option<_>>()?,
-        frontmatter,
-    })
+impl SkillEntry {
+    /// None for a skill that the specification would refuse, or whose files cannot all be listed
+    /// and read. The tools still serve such a skill, so this is no fault to report.
+    fn new(skill: &Helper) -> Option<Self> {
+        let installation = skill.installation.as_ref()?;
+        let bytes = disk::read_bytes(&installation.path, disk::MAX_FILE_BYTES).ok()?;
+        let frontmatter = frontmatter::strict(&String::from_utf8(bytes).ok()?)?.to_json();
+        if !meets_specification(skill, &frontmatter) {
+            return None;
+        }
+        let bundle = Bundle::of(installation);
+        if bundle.is_partial {
+            return None;
+        }
+        let mut files = Vec::new();
+        for (name, path) in &bundle.files {
+            let bytes = disk::read_bytes(path, MAX_RESOURCE_BYTES).ok()?;
+            files.push(SkillFile {
+                uri: skill_uri::address(skill.handle(), name),
+                sha256: text::sha256(&bytes),
+                size: bytes.len() as u64,
+            });
+        }
+        Some(Self {
+            uri: skill_uri::address(skill.handle(), MAIN_FILE),
+            frontmatter,
+            files,
+        })
+    }
+}
+
+/// A skill needs a description, and a name that is the last folder of its address.
+fn meets_specification(skill: &Helper, frontmatter: &Value) -> bool {
+    let name = frontmatter["name"].as_str().unwrap_or("");
+    let description = frontmatter["description"].as_str().unwrap_or("");
+    name.is_ascii()
+        && has_text_within(name, MAX_NAME_CHARACTERS)
+        && skill_uri::folder(skill.handle()).rsplit('/').next() == Some(name)
+        && has_text_within(description, MAX_DESCRIPTION_CHARACTERS)
+}
+
+fn has_text_within(text: &str, max_characters: usize) -> bool {
+    !text.trim().is_empty() && text.chars().count() <= max_characters
 }

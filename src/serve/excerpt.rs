@@ -1,20 +1,25 @@
-//! Fits Markdown into a reply.
+//! Fits Markdown into a reply. Room is measured in the bytes that text takes inside a JSON string.
+
+use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+pub use crate::support::reply::REPLY_BYTES;
 use crate::support::text;
 
-/// The most that a reply holds by default: one host shows only a preview of anything over 20 KiB.
-pub const REPLY_BYTES: usize = 19_000;
+/// The headings of what was cut take room too, so only so many are named, and only so far.
+const MAX_SECTIONS_NAMED: usize = 12;
+const TITLE_BYTES: usize = 50;
 
-const SECTIONS_NAMED: usize = 12;
+/// Where to cut if no heading will do, the best first: after a paragraph, a line or a word.
+const BREAKS: [&str; 3] = ["\n\n", "\n", " "];
 
 pub struct Excerpt<'a> {
     pub content: &'a str,
     /// Where the rest starts, if any was cut.
     pub next_offset: Option<usize>,
     /// The headings of the rest.
-    pub remaining: Vec<String>,
+    pub remaining_sections: Vec<String>,
 }
 
 /// The bytes that `text` takes inside a JSON string.
@@ -24,93 +29,118 @@ pub fn cost(text: &str) -> usize {
 
 fn byte_cost(byte: u8) -> usize {
     match byte {
-        b'"' | b'\\' | b'\n' | b'\t' | b'\r' => 2,
-        0..0x20 => 6,
+        b'"' | b'\\' | b'\n' | b'\t' | b'\r' => r"\n".len(),
+        0..0x20 => r"\u0000".len(),
         _ => 1,
     }
 }
 
-/// `whole` from `offset`, costing at most `room`. It ends before a heading, else at a paragraph or a line.
+/// The part of `whole` that starts at `offset` and costs at most `room`. It ends before a heading
+/// if it can, and otherwise after a paragraph, a line or a word.
 pub fn cut(whole: &str, offset: usize, room: usize) -> Excerpt<'_> {
     let start = text::prefix(whole, offset).len();
-    let spent = whole[start..].bytes().scan(0, |spent, byte| {
-        *spent += byte_cost(byte);
-        Some(*spent)
-    });
-    let fitting = text::prefix(
-        &whole[start..],
-        spent.take_while(|&spent| spent <= room).count(),
-    );
+    let fitting = longest_fitting(&whole[start..], room);
     if start + fitting.len() == whole.len() {
         return Excerpt {
             content: fitting,
             next_offset: None,
-            remaining: Vec::new(),
+            remaining_sections: Vec::new(),
         };
     }
-    let is_heading =
-        |(event, _): &(Event<'_>, _)| matches!(event, Event::Start(Tag::Heading { .. }));
-    let headings: Vec<_> = Parser::new(whole)
-        .into_offset_iter()
-        .filter(is_heading)
-        .map(|(_, range)| range)
-        .collect();
-    // A cut that gives up most of the room is worse than one within a section.
-    let is_late = |length: &usize| (fitting.len() / 4 + 1..=fitting.len()).contains(length);
-    let at_heading = headings
-        .iter()
-        .rev()
-        .filter_map(|heading| heading.start.checked_sub(start))
-        .find(is_late);
-    let at_break = || {
-        ["\n\n", "\n", " "]
-            .iter()
-            .find_map(|gap| fitting.rfind(gap).map(|at| at + gap.len()).filter(is_late))
-    };
-    let end = start + at_heading.or_else(at_break).unwrap_or(fitting.len());
-
-    let later = headings
+    let headings = headings(whole);
+    let end = start + length_to_keep(fitting, start, &headings);
+    let later_headings = headings
         .into_iter()
         .filter(|heading| heading.start >= end)
-        .map(|heading| &whole[heading]);
-    let mut later: Vec<(usize, &str)> = later
-        .map(|line| (line.len() - line.trim_start_matches('#').len(), line))
+        .map(|heading| &whole[heading])
         .collect();
-    let total = later.len();
-    // Where they cannot all be named, the major ones are.
-    for level in (2..6).rev() {
-        if later.len() > SECTIONS_NAMED && later.iter().any(|(own, _)| *own <= level) {
-            later.retain(|(own, _)| *own <= level);
-        }
-    }
-    let title = |line: &str| {
-        text::prefix(
-            &text::printable(line.lines().next().unwrap_or("").trim_matches(['#', ' '])),
-            50,
-        )
-        .to_owned()
-    };
-    let mut remaining: Vec<String> = later
-        .iter()
-        .take(SECTIONS_NAMED)
-        .map(|(_, line)| title(line))
-        .collect();
-    remaining
-        .extend((total > remaining.len()).then(|| format!("and {} more", total - remaining.len())));
     Excerpt {
         content: &whole[start..end],
         next_offset: Some(end),
-        remaining,
+        remaining_sections: section_titles(later_headings),
     }
 }
 
-/// Shares `room` among texts of these costs. The first gets at least half, and what one does not need passes on.
+/// The longest start of `text` that costs at most `room`.
+fn longest_fitting(text: &str, room: usize) -> &str {
+    let mut spent = 0;
+    for (offset, byte) in text.bytes().enumerate() {
+        spent += byte_cost(byte);
+        if spent > room {
+            return text::prefix(text, offset);
+        }
+    }
+    text
+}
+
+/// The bytes of each heading.
+fn headings(markdown: &str) -> Vec<Range<usize>> {
+    Parser::new(markdown)
+        .into_offset_iter()
+        .filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })))
+        .map(|(_, range)| range)
+        .collect()
+}
+
+/// How much of `fitting` to keep. It begins at `start` of the text that has these `headings`.
+fn length_to_keep(fitting: &str, start: usize, headings: &[Range<usize>]) -> usize {
+    // A cut that gives up three quarters of the room is worse than one within a section.
+    let acceptable = fitting.len() / 4 + 1..=fitting.len();
+    for heading in headings.iter().rev() {
+        if let Some(length) = heading.start.checked_sub(start)
+            && acceptable.contains(&length)
+        {
+            return length;
+        }
+    }
+    for separator in BREAKS {
+        if let Some(offset) = fitting.rfind(separator)
+            && acceptable.contains(&(offset + separator.len()))
+        {
+            return offset + separator.len();
+        }
+    }
+    fitting.len()
+}
+
+/// The titles of `headings`. If there are too many, it names the major ones and counts the others.
+fn section_titles(mut headings: Vec<&str>) -> Vec<String> {
+    let total = headings.len();
+    // Of Markdown's six levels the second is never given up, since the first is only a title.
+    for deepest in (2..6).rev() {
+        let leaves_any = headings.iter().any(|heading| level(heading) <= deepest);
+        if headings.len() > MAX_SECTIONS_NAMED && leaves_any {
+            headings.retain(|heading| level(heading) <= deepest);
+        }
+    }
+    headings.truncate(MAX_SECTIONS_NAMED);
+    let mut titles: Vec<String> = headings.into_iter().map(title).collect();
+    if total > titles.len() {
+        titles.push(format!("and {} more", total - titles.len()));
+    }
+    titles
+}
+
+/// The number of `#` signs, which is 0 for an underlined heading.
+fn level(heading: &str) -> usize {
+    heading.len() - heading.trim_start_matches('#').len()
+}
+
+fn title(heading: &str) -> String {
+    let first_line = heading.lines().next().unwrap_or("");
+    let title = text::printable(first_line.trim_matches(['#', ' ']));
+    text::prefix(&title, TITLE_BYTES).to_owned()
+}
+
+/// Shares `room` among texts of these costs. Each may take at least half of what is left when its
+/// turn comes, and what it does not need passes on.
 pub fn share(costs: &[usize], mut room: usize) -> Vec<usize> {
     let mut shares = Vec::new();
-    for (place, &cost) in costs.iter().enumerate() {
-        let kept_for_later = costs[place + 1..].iter().sum::<usize>().min(room / 2);
-        shares.push(cost.min(room - kept_for_later));
-        room -= shares[place];
+    for (index, &cost) in costs.iter().enumerate() {
+        let later_costs: usize = costs[index + 1..].iter().sum();
+        let share = cost.min(room - later_costs.min(room / 2));
+        shares.push(share);
+        room -= share;
     }
     shares
 }
@@ -124,29 +154,42 @@ mod tests {
 
     #[test]
     fn a_cut_falls_at_a_heading_and_not_at_a_comment_in_code() {
-        let text = "# One\n\nSome words here.\n\n## Two\n\n```sh\n# not a heading\nrun\n```\n\n## Three\n\nMore.\n";
+        let text = "# One\n\nSome words here.\n\n\
+                    ## Two\n\n```sh\n# not a heading\nrun\n```\n\n\
+                    ## Three\n\nMore.\n";
         let excerpt = cut(text, 0, 64);
         assert_eq!(excerpt.content, "# One\n\nSome words here.\n\n");
-        assert_eq!(excerpt.remaining, ["Two", "Three"]);
+        assert_eq!(excerpt.remaining_sections, ["Two", "Three"]);
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn the_parts_keep_within_their_room_and_add_up_to_the_whole(text in "(# é\n|日本|\"| |\n\n|word){0,60}", room in 8..90_usize) {
-            let (mut joined, mut next) = (String::new(), Some(0));
-            while let Some(offset) = next {
+        fn the_parts_keep_within_their_room_and_add_up_to_the_whole(
+            text in "(# é\n|日本|\"| |\n\n|word){0,60}",
+            room in 8..90_usize,
+        ) {
+            let mut joined = String::new();
+            let mut next_offset = Some(0);
+            while let Some(offset) = next_offset {
                 let excerpt = cut(&text, offset, room);
                 prop_assert!(cost(excerpt.content) <= room && excerpt.next_offset != Some(offset));
                 joined += excerpt.content;
-                next = excerpt.next_offset;
+                next_offset = excerpt.next_offset;
             }
             prop_assert_eq!(joined, text);
         }
 
         #[test]
-        fn shares_keep_within_the_room_and_fill_it(costs in prop::collection::vec(0..900_usize, 1..4), room in 0..2000_usize) {
+        fn shares_keep_within_the_room_and_fill_it(
+            costs in prop::collection::vec(0..900_usize, 1..4),
+            room in 0..2000_usize,
+        ) {
             let used: usize = share(&costs, room).iter().sum();
             prop_assert_eq!(used, room.min(costs.iter().sum()));
         }

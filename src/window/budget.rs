@@ -1,98 +1,111 @@
-//! Counts tokens for an agent, and fits its context into a budget.
+//! Fits an agent's conversation into a token budget, along with the skills for its newest request.
 
-use anyhow::{Result, bail};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use anyhow::Result;
+use serde::Serialize;
 
-use super::files::read_source;
-use super::pack::{self, Message, Skill};
-use super::tokens::{self, Estimate};
+pub use super::pack::Message;
+use super::pack::{Packed, Skill, pack};
+use super::tokens::TOKENIZER;
 use crate::catalog;
 use crate::catalog::instructions::served_text;
 use crate::context::Context;
-use crate::search::{self, By, served};
-use crate::support::text;
+use crate::search::{self, By};
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct EstimateTokens {
-    /// A text.
-    text: Option<String>,
-    /// Or a file within the repository.
-    file: Option<String>,
+pub struct PackRequest<'a> {
+    /// The most tokens in all.
+    pub budget: usize,
+    pub system: &'a str,
+    /// The oldest first.
+    pub messages: &'a [Message],
+    /// Whether to add the skills that fit the newest message of the user.
+    pub with_skills: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct PackContext {
-    /// Most tokens in all.
-    budget: u32,
-    /// The system text.
-    system: Option<String>,
-    /// Oldest first.
-    messages: Option<Vec<Message>>,
-    /// Add the skills that fit the newest user message. Default true.
-    auto_load_skills: Option<bool>,
+#[derive(Serialize)]
+pub struct PackReport {
+    packed: Prompt,
+    stats: Stats,
+    dropped: Dropped,
 }
 
-pub fn estimate_tokens(context: &Context, request: &EstimateTokens) -> Result<Estimate> {
-    match (&request.text, &request.file) {
-        (Some(text), None) => Ok(Estimate::of(text)),
-        (None, Some(file)) => Ok(Estimate::of(&read_source(
-            &context.readable(file)?,
-            &text::shorten(file, 200),
-        )?)),
-        _ => bail!("pass either `text` or `file`"),
-    }
+#[derive(Serialize)]
+struct Prompt {
+    system: String,
+    messages: Vec<Message>,
+    skills: Vec<Skill>,
+    /// Part of the reply's format, but always empty: no tools are packed.
+    tools: [(); 0],
 }
 
-pub fn pack_context(context: &Context, request: &PackContext) -> Result<Value> {
-    let (system, messages) = (
-        request.system.as_deref().unwrap_or(""),
-        request.messages.as_deref().unwrap_or_default(),
-    );
-    let task = messages
-        .iter()
-        .rfind(|message| message.role == "user")
-        .filter(|_| request.auto_load_skills != Some(false));
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Stats {
+    tokens_before: usize,
+    tokens_after: usize,
+    skills_loaded: usize,
+    skills_dropped: usize,
+    messages_kept: usize,
+    messages_truncated: usize,
+    tokenizer: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Dropped {
+    oldest_messages: usize,
+    /// Their slugs.
+    skills: Vec<String>,
+}
+
+pub fn pack_context(context: &Context, request: &PackRequest<'_>) -> Result<PackReport> {
+    let messages = request.messages;
+    let skills = match messages.iter().rfind(|message| message.role == "user") {
+        Some(newest) if request.with_skills => skills_for(context, &newest.content)?,
+        _ => Vec::new(),
+    };
+    let packed = pack(request.budget, request.system, messages, &skills)?;
+    Ok(report(request, &packed))
+}
+
+/// The skills that `load_skills` would serve for `task`, in full and the best first.
+fn skills_for(context: &Context, task: &str) -> Result<Vec<Skill>> {
+    let mut survey = catalog::survey(context);
+    let hits = search::hits(context, &mut survey, Some(task), By::Meaning)?;
+    let helpers = &survey.library.helpers;
     let mut skills = Vec::new();
-    if let Some(task) = task {
-        let mut survey = catalog::survey(context);
-        let (hits, helpers) = (
-            search::hits(context, &mut survey, Some(&task.content), By::Meaning)?,
-            &survey.library.helpers,
-        );
-        for skill in served(&hits, helpers)
-            .into_iter()
-            .map(|hit| &helpers[hit.slot])
-        {
-            skills.push(Skill {
-                slug: skill.handle().to_owned(),
-                name: skill.name.clone(),
-                content: served_text(skill, true)?,
-            });
-        }
+    for hit in search::served(&hits, helpers) {
+        let skill = &helpers[hit.slot];
+        skills.push(Skill {
+            slug: skill.handle().to_owned(),
+            name: skill.name.clone(),
+            content: served_text(skill, !context.is_shared)?,
+        });
     }
-    let packed = pack::pack(
-        request.budget as usize,
-        system,
-        messages,
-        &skills,
-        tokens::count,
-    )?;
-    let dropped: Vec<&str> = skills
-        .iter()
-        .map(|skill| skill.slug.as_str())
-        .filter(|slug| packed.skills.iter().all(|kept| kept.slug != *slug))
-        .collect();
-    let cut = messages.len() - packed.messages.len();
-    Ok(json!({
-        "packed": {"system": system, "messages": packed.messages, "skills": packed.skills, "tools": []},
-        "stats": {
-            "tokensBefore": packed.tokens_before, "tokensAfter": packed.tokens_after, "skillsLoaded": packed.skills.len(), "skillsDropped": dropped.len(),
-            "messagesKept": packed.messages.len(), "messagesTruncated": cut, "tokenizer": tokens::TOKENIZER,
+    Ok(skills)
+}
+
+fn report(request: &PackRequest<'_>, packed: &Packed<'_>) -> PackReport {
+    let dropped_messages = request.messages.len() - packed.messages.len();
+    let dropped_skills = packed.dropped_skills.iter();
+    PackReport {
+        packed: Prompt {
+            system: request.system.to_owned(),
+            messages: packed.messages.to_vec(),
+            skills: packed.skills.iter().copied().cloned().collect(),
+            tools: [],
         },
-        "dropped": {"oldestMessages": cut, "skills": dropped},
-    }))
+        stats: Stats {
+            tokens_before: packed.tokens_before,
+            tokens_after: packed.tokens_after,
+            skills_loaded: packed.skills.len(),
+            skills_dropped: packed.dropped_skills.len(),
+            messages_kept: packed.messages.len(),
+            messages_truncated: dropped_messages,
+            tokenizer: TOKENIZER,
+        },
+        dropped: Dropped {
+            oldest_messages: dropped_messages,
+            skills: dropped_skills.map(|skill| skill.slug.clone()).collect(),
+        },
+    }
 }

@@ -1,11 +1,21 @@
-//! Keeps a context window small. A server cannot take text out of a client's context: it advises, and returns less.
+//! Keeps an agent's context window small.
+//!
+//! A server cannot take text out of its client's context. It can only track what the client holds,
+//! advise it on what to let go, and return less: an outline in place of a stale file.
 
+mod advice;
 pub mod budget;
-pub mod files;
-pub mod imports;
+pub mod estimate;
+mod imports;
+pub mod optimize;
 pub mod outline;
-pub mod pack;
-pub mod tokens;
-pub mod tracker;
+mod pack;
+pub mod read;
+mod source;
+pub mod status;
+mod tokens;
+pub mod track;
+mod tracker;
 
-pub use self::tracker::{Advice, Tracked, Tracker};
+pub use self::source::read_source;
+pub use self::tracker::Tracker;

@@ -1,17 +1,18 @@
-//! Fits system text, messages and skills into a budget.
+//! Chooses the messages and skills that fit into a budget.
 
 use anyhow::{Result, ensure};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::tokens::count;
 use crate::support::error::Hinted;
 
-/// What a chat format spends on a message besides its role and its content.
-const FRAME: usize = 3;
-/// The share of the room that skills may take before older messages have had theirs.
-const SKILLS_SHARE: usize = 3;
+/// The tokens that a chat format spends on a message besides its role and its content.
+const MESSAGE_OVERHEAD: usize = 3;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+/// Skills may take one part in this many of the free room before older messages have had theirs.
+const SKILL_ROOM_DIVISOR: usize = 3;
+
+#[derive(Clone, Debug, Serialize)]
 pub struct Message {
     pub role: String,
     pub content: String,
@@ -28,62 +29,93 @@ pub struct Packed<'a> {
     /// The newest ones, in their order.
     pub messages: &'a [Message],
     pub skills: Vec<&'a Skill>,
+    pub dropped_skills: Vec<&'a Skill>,
     pub tokens_before: usize,
     pub tokens_after: usize,
 }
 
-/// `skills` are best first. Whatever goes in goes in whole.
+struct Candidate<'a> {
+    skill: &'a Skill,
+    tokens: usize,
+    is_packed: bool,
+}
+
+/// Packs the system text and the newest message, then some skills, then older messages, and then
+/// any other skills that still fit. `skills` are the best first. Whatever goes in goes in whole.
 pub fn pack<'a>(
     budget: usize,
     system: &str,
     messages: &'a [Message],
     skills: &'a [Skill],
-    count: impl Fn(&str) -> usize,
 ) -> Result<Packed<'a>> {
-    let of_messages: Vec<usize> = messages
-        .iter()
-        .map(|message| FRAME + count(&message.role) + count(&message.content))
-        .collect();
-    let of_skills: Vec<usize> = skills.iter().map(|skill| count(&skill.content)).collect();
-    let (of_system, mut first) = (count(system), messages.len().saturating_sub(1));
-    let mut used = of_system + of_messages.last().unwrap_or(&0);
+    let system_tokens = count(system);
+    let message_tokens: Vec<usize> = messages.iter().map(Message::tokens).collect();
+    let mut candidates: Vec<Candidate<'_>> = skills.iter().map(Candidate::new).collect();
+
+    let mut used = system_tokens + message_tokens.last().unwrap_or(&0);
     ensure!(
         used <= budget,
         Hinted::new(
             format!(
-                "the system text and the newest message take {used} tokens, over the budget of {budget}"
+                "the system text and the newest message take {used} tokens, over the budget of \
+                 {budget}"
             ),
             "raise the budget, or shorten them"
         )
     );
-
-    let mut is_in = vec![false; skills.len()];
-    let mut add_skills = |used: &mut usize, limit: usize| {
-        for (is_in, cost) in is_in.iter_mut().zip(&of_skills) {
-            if !*is_in && *used + cost <= limit {
-                (*is_in, *used) = (true, *used + cost);
-            }
-        }
-    };
-    let reserved = used + (budget - used) / SKILLS_SHARE;
-    add_skills(&mut used, reserved);
-    // A conversation with a hole in it misleads, so this stops at the first message that does not fit.
-    while first > 0 && used + of_messages[first - 1] <= budget {
-        first -= 1;
-        used += of_messages[first];
+    used += add_skills(&mut candidates, (budget - used) / SKILL_ROOM_DIVISOR);
+    // A conversation with a hole in it misleads, so the first message that does not fit ends it.
+    let mut oldest_kept = messages.len().saturating_sub(1);
+    while oldest_kept > 0 && used + message_tokens[oldest_kept - 1] <= budget {
+        oldest_kept -= 1;
+        used += message_tokens[oldest_kept];
     }
-    add_skills(&mut used, budget);
-    Ok(Packed {
-        messages: &messages[first..],
-        skills: skills
-            .iter()
-            .zip(is_in)
-            .filter(|(_, is_in)| *is_in)
-            .map(|(skill, _)| skill)
-            .collect(),
-        tokens_before: of_system + of_messages.iter().chain(&of_skills).sum::<usize>(),
+    used += add_skills(&mut candidates, budget - used);
+
+    let mut packed = Packed {
+        messages: &messages[oldest_kept..],
+        skills: Vec::new(),
+        dropped_skills: Vec::new(),
+        tokens_before: system_tokens + message_tokens.iter().sum::<usize>(),
         tokens_after: used,
-    })
+    };
+    for candidate in candidates {
+        packed.tokens_before += candidate.tokens;
+        if candidate.is_packed {
+            packed.skills.push(candidate.skill);
+        } else {
+            packed.dropped_skills.push(candidate.skill);
+        }
+    }
+    Ok(packed)
+}
+
+/// Packs each further skill that fits in `room`, and returns the tokens that they take.
+fn add_skills(candidates: &mut [Candidate<'_>], room: usize) -> usize {
+    let mut added = 0;
+    for candidate in candidates {
+        if !candidate.is_packed && added + candidate.tokens <= room {
+            candidate.is_packed = true;
+            added += candidate.tokens;
+        }
+    }
+    added
+}
+
+impl Message {
+    fn tokens(&self) -> usize {
+        MESSAGE_OVERHEAD + count(&self.role) + count(&self.content)
+    }
+}
+
+impl<'a> Candidate<'a> {
+    fn new(skill: &'a Skill) -> Self {
+        Self {
+            skill,
+            tokens: count(&skill.content),
+            is_packed: false,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -93,28 +125,54 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::window::tokens::count;
+
+    fn user_message(content: String) -> Message {
+        Message {
+            role: "user".into(),
+            content,
+        }
+    }
+
+    fn skill(content: String) -> Skill {
+        Skill {
+            slug: String::new(),
+            name: String::new(),
+            content,
+        }
+    }
+
+    /// The role, `user`, is one token.
+    fn cost(message: &Message) -> usize {
+        MESSAGE_OVERHEAD + 1 + count(&message.content)
+    }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 200,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn the_budget_is_never_passed_and_no_room_is_wasted(
-            budget in 0..400_usize, system in ".{0,40}", said in vec("[a-z 語\n]{0,90}", 0..8), known in vec("[a-z ]{0,200}", 0..4),
+            budget in 0..400_usize,
+            system in ".{0,40}",
+            messages in vec("[a-z 語\n]{0,90}".prop_map(user_message), 0..8),
+            skills in vec("[a-z ]{0,200}".prop_map(skill), 0..4),
         ) {
-            let messages: Vec<_> = said.into_iter().map(|content| Message { role: "user".into(), content }).collect();
-            let skills: Vec<_> = known.into_iter().map(|content| Skill { slug: String::new(), name: String::new(), content }).collect();
-            let cost = |message: &Message| FRAME + 1 + count(&message.content);
-            let least = count(&system) + messages.last().map_or(0, cost);
-            let Ok(packed) = pack(budget, &system, &messages, &skills, count) else {
+            let Ok(packed) = pack(budget, &system, &messages, &skills) else {
+                let least = count(&system) + messages.last().map_or(0, cost);
                 prop_assert!(least > budget);
                 return Ok(());
             };
-            let used = count(&system) + packed.messages.iter().map(cost).sum::<usize>() + packed.skills.iter().map(|skill| count(&skill.content)).sum::<usize>();
+            let used = count(&system)
+                + packed.messages.iter().map(cost).sum::<usize>()
+                + packed.skills.iter().map(|skill| count(&skill.content)).sum::<usize>();
             prop_assert!(used <= budget && used == packed.tokens_after);
             prop_assert_eq!(packed.messages.is_empty(), messages.is_empty());
-            let next = messages[..messages.len() - packed.messages.len()].last();
-            prop_assert!(next.is_none_or(|next| used + cost(next) > budget));
+            let newest_dropped = messages[..messages.len() - packed.messages.len()].last();
+            prop_assert!(newest_dropped.is_none_or(|message| used + cost(message) > budget));
         }
     }
 }

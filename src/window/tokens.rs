@@ -1,47 +1,35 @@
-//! Counts tokens with a real tokenizer. It takes a fraction of a second to start, so no scan or hook comes here.
-
-use serde::Serialize;
+//! Counts tokens with a real tokenizer.
+//!
+//! The tokenizer takes a fraction of a second to start, so scans and hooks must not use it. They
+//! have the rough `text::tokens`.
 
 pub const TOKENIZER: &str = "o200k_base";
-/// The tokenizer's pattern overflows its stack on a very long run without a break, so such a run is counted in pieces.
+
+/// The tokenizer's pattern overflows its stack on a very long run of spaces, or of anything else
+/// without a space. A run of more than this many bytes is therefore counted in pieces.
 const LONGEST_RUN: usize = 4000;
 
-#[derive(Serialize)]
-pub struct Estimate {
-    pub tokens: usize,
-    pub characters: usize,
-    pub lines: usize,
-    pub tokenizer: &'static str,
-}
-
-impl Estimate {
-    pub fn of(text: &str) -> Self {
-        Self {
-            tokens: count(text),
-            characters: text.chars().count(),
-            lines: text.lines().count(),
-            tokenizer: TOKENIZER,
-        }
-    }
-}
-
 pub fn count(text: &str) -> usize {
-    let (mut total, mut piece, mut run, mut in_space) = (0, 0, 0, false);
-    let mut add = |piece: &str| {
-        total += tiktoken_rs::o200k_base_singleton()
-            .encode_ordinary(piece)
-            .len()
-    };
-    for (at, character) in text.char_indices() {
-        if character.is_whitespace() != in_space {
-            (run, in_space) = (at, !in_space);
-        } else if at - run >= LONGEST_RUN {
-            add(&text[piece..at]);
-            (piece, run) = (at, at);
+    let mut total = 0;
+    let mut piece_start = 0;
+    let mut run_start = 0;
+    let mut is_in_space = false;
+    for (offset, character) in text.char_indices() {
+        if character.is_whitespace() != is_in_space {
+            is_in_space = !is_in_space;
+            run_start = offset;
+        } else if offset - run_start >= LONGEST_RUN {
+            total += count_piece(&text[piece_start..offset]);
+            piece_start = offset;
+            run_start = offset;
         }
     }
-    add(&text[piece..]);
-    total
+    total + count_piece(&text[piece_start..])
+}
+
+fn count_piece(piece: &str) -> usize {
+    let tokenizer = tiktoken_rs::o200k_base_singleton();
+    tokenizer.encode_ordinary(piece).len()
 }
 
 #[cfg(test)]
@@ -49,11 +37,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn counts_are_the_tokenizers_own_and_a_long_run_is_survived() {
-        assert_eq!(
-            [count(""), count("hello world"), count("<|endoftext|>")],
-            [0, 2, 7]
-        );
+    fn counts_are_those_of_the_tokenizer() {
+        assert_eq!(count(""), 0);
+        assert_eq!(count("hello world"), 2);
+        assert_eq!(count("<|endoftext|>"), 7);
+    }
+
+    #[test]
+    fn a_long_run_does_not_overflow_the_stack() {
         assert!(count(&" ".repeat(20_000)) > 100);
     }
 }

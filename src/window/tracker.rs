@@ -1,172 +1,247 @@
-//! Which files an agent holds, and how stale each has gone. Time is counted in turns.
+//! Which files and skills an agent holds, and how stale each file has gone.
+//!
+//! Time is counted in turns. A turn is one request of the user.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
+use anyhow::Result;
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
+use super::outline::outline;
+use super::source::read_source;
+use super::{imports, tokens};
 use crate::config;
 use crate::support::disk::Stamp;
+use crate::support::ids::HelperId;
 use crate::support::number::rounded;
+use crate::support::text;
+
+/// Parsing and tokenizing are too slow for a larger file. It gets no outline, and a rough count.
+const LARGE_FILE_BYTES: usize = 2 << 20;
 
 /// An outline that is more than this share of its file is not worth a second read.
-const WORTH_COMPRESSING: f64 = 0.6;
-/// Advice aims this far under the threshold, so that the next read does not call for it again.
-const HEADROOM: f64 = 0.9;
+const MAX_OUTLINE_SHARE: f64 = 0.6;
 
+/// What remains of a file's freshness after `stale_after_turns`. Its staleness is then 0.6, which
+/// is the default of `min_staleness_to_flag`.
+const FRESHNESS_WHEN_STALE: f64 = 0.4;
+
+/// An edit holds the files that the edited file imports for at most this many turns.
+const IMPORT_HOLD_TURNS: u32 = 2;
+
+/// What one server has handed to its client, or has been told that the client holds.
 #[derive(Default)]
 pub struct Tracker {
-    pub turn: u32,
+    pub(super) turn: u32,
     /// By their canonical paths, so that two spellings are one file.
-    pub files: BTreeMap<PathBuf, Tracked>,
-    /// The skills that were served: each one's tokens and turn, by its id.
-    pub skills: BTreeMap<String, (usize, u32)>,
+    pub(super) files: BTreeMap<PathBuf, TrackedFile>,
+    pub(super) skills: BTreeMap<HelperId, TrackedSkill>,
     /// The turn in which skills were last asked for, whether or not any fitted.
-    pub asked_at: Option<u32>,
+    pub(super) skills_requested_in: u32,
 }
 
-#[derive(Clone)]
-pub struct Tracked {
-    /// What the agent holds of it.
+pub struct TrackedFile {
+    /// How much of it the agent holds.
     pub tokens: usize,
-    /// None where it has no outline that saves much.
+    /// None if it has no outline that saves much.
     pub outline_tokens: Option<usize>,
+    /// The agent holds its outline, and not its source.
     pub is_compressed: bool,
-    pub added: u32,
-    pub touched: u32,
-    pub edited: Option<u32>,
+    pub added_in: u32,
+    pub touched_in: u32,
     pub edits: u32,
-    pub stamp: Stamp,
-    /// Of its text. A file that was only touched on disk has not been edited.
-    pub hash: u64,
-    /// What it imports, as paths or ends of paths without an extension.
-    pub imports: BTreeSet<PathBuf>,
+    edited_in: Option<u32>,
+    stamp: Stamp,
+    /// A hash of its text, since a new stamp alone does not mean an edit.
+    hash: u64,
+    /// What it imports, in the form of `imports::of`.
+    imports: BTreeSet<PathBuf>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Advice {
-    /// `compress` or `drop`.
-    pub action: &'static str,
-    pub path: PathBuf,
-    /// The tokens that it frees.
-    pub saves: usize,
-    pub staleness: f64,
-    pub reason: String,
+pub struct TrackedSkill {
+    pub tokens: usize,
+    pub served_in: u32,
+}
+
+/// What an agent did with a file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    Edit,
+}
+
+/// Why a file stays fresh whatever its age.
+#[derive(Clone, Copy, Serialize)]
+pub enum Hold {
+    #[serde(rename = "edited lately")]
+    Edited,
+    #[serde(rename = "touched this turn")]
+    Touched,
+    #[serde(rename = "imported by a file just edited")]
+    Imported,
 }
 
 impl Tracker {
-    pub fn tokens(&self) -> usize {
-        self.files
-            .values()
-            .map(|file| file.tokens)
-            .chain(self.skills.values().map(|(tokens, _)| *tokens))
-            .sum()
+    /// Notes that skills were asked for anew. Those of earlier turns are no longer needed.
+    pub fn record_skill_request(&mut self) {
+        self.skills_requested_in = self.turn;
     }
 
-    /// Why a file stays whatever its age, if it does.
-    pub fn hold(&self, path: &Path, settings: &config::Window) -> Option<&'static str> {
-        let is_being_edited = |file: &Tracked| {
-            file.edited
-                .is_some_and(|turn| self.turn - turn <= settings.edit_stickiness)
+    /// Notes that the agent was given `content` of a skill.
+    pub fn record_skill(&mut self, id: &HelperId, content: &str) {
+        let skill = TrackedSkill {
+            tokens: text::tokens(content) as usize,
+            served_in: self.turn,
         };
-        let is_just_edited = |file: &Tracked| {
-            file.edited
-                .is_some_and(|turn| self.turn - turn <= settings.edit_stickiness.min(2))
+        self.skills.insert(id.clone(), skill);
+    }
+
+    /// Notes that the agent holds all of `source`, and returns its outline if that is worth reading
+    /// in its place. A text that differs from the last one counts as an edit, whatever `access` is.
+    pub(super) fn record_file(
+        &mut self,
+        path: &Path,
+        source: &str,
+        access: Access,
+    ) -> Result<Option<String>> {
+        let tokens = count_tokens(source);
+        let (outline, outline_tokens) = useful_outline(path, source, tokens).unzip();
+        let previous = self.files.get(path);
+        let mut file = TrackedFile {
+            tokens,
+            outline_tokens,
+            is_compressed: false,
+            added_in: previous.map_or(self.turn, |previous| previous.added_in),
+            touched_in: self.turn,
+            edits: previous.map_or(0, |previous| previous.edits),
+            edited_in: previous.and_then(|previous| previous.edited_in),
+            stamp: Stamp::of(&path.metadata()?),
+            hash: hash(source),
+            imports: imports::of(path, text::prefix(source, LARGE_FILE_BYTES)),
         };
-        match self.files.get(path)? {
-            file if is_being_edited(file) => Some("edited lately"),
-            file if file.touched == self.turn => Some("touched this turn"),
-            _ => self
-                .files
-                .values()
-                .any(|other| {
-                    is_just_edited(other) && super::imports::includes(&other.imports, path)
-                })
-                .then_some("imported by a file just edited"),
+        if access == Access::Edit || previous.is_some_and(|previous| previous.hash != file.hash) {
+            file.edited_in = Some(self.turn);
+            file.edits += 1;
+        }
+        self.files.insert(path.to_owned(), file);
+        Ok(outline)
+    }
+
+    /// Records an edit of each file whose text has changed on disk.
+    pub(super) fn refresh(&mut self) {
+        let paths: Vec<PathBuf> = self.files.keys().cloned().collect();
+        for path in paths {
+            if let Some(source) = self.changed_source(&path) {
+                // This fails only if the file has just gone. The agent still holds it as it was.
+                let _ = self.record_file(&path, &source, Access::Edit);
+            }
         }
     }
 
-    /// From 0 to 1. It reaches the default level for flagging, 0.6, after `stale_after_turns`.
-    pub fn staleness(&self, path: &Path, settings: &config::Window) -> f64 {
-        let Some(file) = self
-            .files
-            .get(path)
-            .filter(|_| self.hold(path, settings).is_none())
-        else {
-            return 0.0;
-        };
-        let age =
-            f64::from(self.turn - file.touched) / f64::from(settings.stale_after_turns.max(1));
-        rounded(1.0 - 0.4_f64.powf(age))
+    /// A tracked file's text, if it has changed. A file that can no longer be read is no error,
+    /// since it is still in the agent's context as it was.
+    fn changed_source(&self, path: &Path) -> Option<String> {
+        let file = self.files.get(path)?;
+        let stamp = Stamp::of(&path.metadata().ok()?);
+        if stamp == file.stamp && file.stamp.is_settled(SystemTime::now()) {
+            return None;
+        }
+        // The file may have become a link to one that the agent may not read.
+        if path.canonicalize().ok()? != path {
+            return None;
+        }
+        let source = read_source(path, "").ok()?;
+        (hash(&source) != file.hash).then_some(source)
     }
 
-    pub fn is_stale(&self, path: &Path, settings: &config::Window) -> bool {
+    /// The tokens of all that the agent holds.
+    pub(super) fn tokens(&self) -> usize {
+        let files: usize = self.files.values().map(|file| file.tokens).sum();
+        let skills: usize = self.skills.values().map(|skill| skill.tokens).sum();
+        files + skills
+    }
+
+    /// The turns since the file was last read or edited.
+    pub(super) fn age(&self, file: &TrackedFile) -> u32 {
+        self.turn - file.touched_in
+    }
+
+    pub(super) fn hold(&self, path: &Path, settings: &config::Window) -> Option<Hold> {
+        let file = self.files.get(path)?;
+        if self.was_edited_within(file, settings.edit_stickiness) {
+            return Some(Hold::Edited);
+        }
+        if file.touched_in == self.turn {
+            return Some(Hold::Touched);
+        }
+        let turns = settings.edit_stickiness.min(IMPORT_HOLD_TURNS);
+        let is_imported = self.files.values().any(|importer| {
+            self.was_edited_within(importer, turns) && imports::includes(&importer.imports, path)
+        });
+        is_imported.then_some(Hold::Imported)
+    }
+
+    fn was_edited_within(&self, file: &TrackedFile, turns: u32) -> bool {
+        file.edited_in.is_some_and(|turn| self.turn - turn <= turns)
+    }
+
+    /// From 0 for a file that is held or not tracked, towards 1 as it ages.
+    pub(super) fn staleness(&self, path: &Path, settings: &config::Window) -> f64 {
+        let Some(file) = self.files.get(path) else {
+            return 0.0;
+        };
+        if self.hold(path, settings).is_some() {
+            return 0.0;
+        }
+        let periods = f64::from(self.age(file)) / f64::from(settings.stale_after_turns.max(1));
+        rounded(1.0 - FRESHNESS_WHEN_STALE.powf(periods))
+    }
+
+    pub(super) fn is_stale(&self, path: &Path, settings: &config::Window) -> bool {
         let staleness = self.staleness(path, settings);
         staleness > 0.0 && staleness >= settings.min_staleness_to_flag
     }
+}
 
-    /// What to do to get under `limit` tokens: nothing while that holds, else the stalest first, and no active file.
-    pub fn advise(&self, limit: f64, settings: &config::Window) -> Vec<Advice> {
-        let mut stale: Vec<(&PathBuf, &Tracked, f64)> = self
-            .files
-            .iter()
-            .filter(|(path, _)| self.is_stale(path, settings))
-            .map(|(path, file)| (path, file, self.staleness(path, settings)))
-            .collect();
-        stale.sort_by(|a, b| b.2.total_cmp(&a.2).then(b.1.tokens.cmp(&a.1.tokens)));
-        let total = self.tokens() as f64;
-        let mut excess = if total >= limit {
-            total - limit * HEADROOM
-        } else {
-            0.0
-        };
-        let mut advice: Vec<Advice> = Vec::new();
-        let one = |action, &(path, file, staleness): &(&PathBuf, &Tracked, f64), saves| {
-            let reason = format!(
-                "last touched {} ago",
-                crate::support::text::count((self.turn - file.touched) as usize, "turn")
-            );
-            Advice {
-                action,
-                path: path.clone(),
-                saves,
-                staleness,
-                reason,
-            }
-        };
-        for entry in stale
-            .iter()
-            .filter(|(_, file, _)| settings.compress_before_drop && !file.is_compressed)
+impl TrackedFile {
+    /// Notes that the agent holds only this many of the file's tokens.
+    pub fn limit_tokens(&mut self, held: usize) {
+        self.tokens = self.tokens.min(held);
+        if let Some(outline_tokens) = self.outline_tokens
+            && !saves_much(self.tokens, outline_tokens)
         {
-            if let Some(saves) = entry
-                .1
-                .outline_tokens
-                .map(|outline| entry.1.tokens.saturating_sub(outline))
-                .filter(|_| excess > 0.0)
-            {
-                excess -= saves as f64;
-                advice.push(one("compress", entry, saves));
-            }
+            self.outline_tokens = None;
         }
-        // What cannot be compressed goes first; only then does an outline go too.
-        stale.sort_by_key(|(path, ..)| advice.iter().any(|given| given.path == **path));
-        for entry in &stale {
-            if excess <= 0.0 {
-                break;
-            }
-            let compressed = advice
-                .iter()
-                .position(|given| given.path == *entry.0)
-                .map_or(0, |place| advice.remove(place).saves);
-            excess -= (entry.1.tokens - compressed) as f64;
-            advice.push(one("drop", entry, entry.1.tokens));
-        }
-        advice
     }
 }
 
-impl Tracked {
-    pub fn saves_much(tokens: usize, outline_tokens: usize) -> bool {
-        (outline_tokens as f64) < tokens as f64 * WORTH_COMPRESSING
+/// Counts exactly, unless the text is too large for that.
+pub fn count_tokens(source: &str) -> usize {
+    if source.len() > LARGE_FILE_BYTES {
+        text::tokens(source) as usize
+    } else {
+        tokens::count(source)
     }
+}
+
+/// A file's outline and its tokens, if it is worth reading in the file's place.
+fn useful_outline(path: &Path, source: &str, source_tokens: usize) -> Option<(String, usize)> {
+    if source.len() > LARGE_FILE_BYTES {
+        return None;
+    }
+    let outline = outline(path, source)?;
+    let outline_tokens = tokens::count(&outline);
+    saves_much(source_tokens, outline_tokens).then_some((outline, outline_tokens))
+}
+
+fn saves_much(source_tokens: usize, outline_tokens: usize) -> bool {
+    (outline_tokens as f64) < source_tokens as f64 * MAX_OUTLINE_SHARE
+}
+
+fn hash(source: &str) -> u64 {
+    FxBuildHasher.hash_one(source)
 }

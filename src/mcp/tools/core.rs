@@ -1,10 +1,159 @@
 //! The tools that recommend, find and serve skills.
 
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::manifest::recommend::digest;
-use crate::mcp::tool::{Reach, Tool, ToolSet};
+use crate::context::Context;
+use crate::manifest;
+use crate::mcp::digest::Digest;
+use crate::mcp::tool::{Reach, SharedTracker, Tool, ToolSet};
+use crate::serve::activate::{self, ActivateRequest, Activated};
+use crate::serve::list::{self, ListRequest, SkillPage};
+use crate::serve::load::{self, LoadRequest, Loaded};
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::tracking(
+            ToolSet::Core,
+            Reach::Library,
+            "load_skills",
+            load_skills,
+            "Get the instructions of the (at most 3) installed skills that fit a task in this \
+             repository. Call before starting a task.",
+        )
+        .with_repo_argument(),
+        Tool::tracking(
+            ToolSet::Core,
+            Reach::Library,
+            "activate_skill",
+            activate_skill,
+            "Read one skill by name, with its list of files, or one of those files.",
+        ),
+        Tool::new(
+            ToolSet::Core,
+            Reach::Library,
+            "list_skills",
+            list_skills,
+            "List or search the installed skills, without their instructions.",
+        )
+        .with_alias("skills_list"),
+        Tool::new(
+            ToolSet::Core,
+            Reach::Repository,
+            "recommend",
+            recommend,
+            "Show this repository's stack, and which skills, subagents and MCP servers to load, \
+             unload or install.",
+        )
+        .with_repo_argument(),
+        Tool::new(
+            ToolSet::Core,
+            Reach::Records,
+            "report_outcome",
+            crate::feedback::report_outcome,
+            "Record how the user reacted to work done with served skills. Report what you \
+             observed, never your own opinion.",
+        ),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct LoadSkills {
+    /// What you are about to do, in a sentence. Omit for the repository's general skills.
+    task: Option<String>,
+    /// Most tokens to return.
+    budget: Option<u32>,
+}
+
+fn load_skills(
+    context: &Context,
+    tracker: &SharedTracker,
+    arguments: &LoadSkills,
+) -> Result<Loaded> {
+    let request = LoadRequest {
+        task: arguments.task.as_deref(),
+        budget: arguments.budget.map(|budget| budget as usize),
+    };
+    let loaded = load::load_skills(context, &request)?;
+    let mut tracker = tracker.lock();
+    tracker.record_skill_request();
+    for skill in &loaded.skills {
+        tracker.record_skill(&skill.id, &skill.content);
+    }
+    Ok(loaded)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ActivateSkill {
+    /// The skill's slug.
+    name: String,
+    /// One of its `files`, instead of its instructions.
+    file: Option<String>,
+    /// A `next_offset`, to read on.
+    offset: Option<usize>,
+}
+
+fn activate_skill(
+    context: &Context,
+    tracker: &SharedTracker,
+    arguments: &ActivateSkill,
+) -> Result<Activated> {
+    let request = ActivateRequest {
+        name: &arguments.name,
+        file: arguments.file.as_deref(),
+        offset: arguments.offset.unwrap_or(0),
+    };
+    let skill = activate::activate(context, &request)?;
+    if request.begins_use() {
+        tracker.lock().record_skill(&skill.id, &skill.content);
+    }
+    Ok(skill)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ListSkills {
+    /// Rank by these words.
+    query: Option<String>,
+    /// Only this root's skills.
+    root: Option<String>,
+    /// Default: names, or summary with a query.
+    detail: Option<Detail>,
+    /// A `nextCursor`, for the next page.
+    cursor: Option<String>,
+}
+
+// A doc comment on a variant would turn the schema's `enum` into a union.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Detail {
+    Names,
+    Summary,
+    Full,
+}
+
+impl From<Detail> for list::Detail {
+    fn from(detail: Detail) -> Self {
+        match detail {
+            Detail::Names => Self::Names,
+            Detail::Summary => Self::Summary,
+            Detail::Full => Self::Full,
+        }
+    }
+}
+
+fn list_skills(context: &Context, arguments: &ListSkills) -> Result<SkillPage> {
+    let request = ListRequest {
+        query: arguments.query.as_deref(),
+        root: arguments.root.as_deref(),
+        detail: arguments.detail.map(list::Detail::from),
+        cursor: arguments.cursor.as_deref(),
+    };
+    list::list_skills(context, &request)
+}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -13,42 +162,7 @@ struct Recommend {
     task: Option<String>,
 }
 
-pub fn tools() -> Vec<Tool> {
-    vec![
-        Tool::tracking(
-            ToolSet::Core,
-            Reach::Library,
-            "load_skills",
-            crate::serve::load_skills,
-            "Get the instructions of the (at most 3) installed skills that fit a task in this repository. Call before starting a task.",
-        ),
-        Tool::tracking(
-            ToolSet::Core,
-            Reach::Library,
-            "activate_skill",
-            crate::serve::activate,
-            "Read one skill by name, with its list of files, or one of those files.",
-        ),
-        Tool::new(
-            ToolSet::Core,
-            Reach::Library,
-            "list_skills",
-            crate::serve::list::list_skills,
-            "List or search the installed skills, without their instructions.",
-        ),
-        Tool::new(
-            ToolSet::Core,
-            Reach::Repository,
-            "recommend",
-            |context, request: &Recommend| digest(context, request.task.as_deref()),
-            "Show this repository's stack, and which skills, subagents and MCP servers to load, unload or install.",
-        ),
-        Tool::new(
-            ToolSet::Core,
-            Reach::Records,
-            "report_outcome",
-            crate::feedback::report_outcome,
-            "Record how the user reacted to work done with served skills. Report what you observed, never your own opinion.",
-        ),
-    ]
+fn recommend(context: &Context, arguments: &Recommend) -> Result<Digest> {
+    let (profile, manifest) = manifest::recommend::recommend(context, arguments.task.as_deref())?;
+    Ok(Digest::new(&profile, &manifest))
 }

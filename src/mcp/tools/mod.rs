@@ -1,5 +1,8 @@
-//! The tools, a file for each set. Every word of their descriptions is in a model's prompt, so there
-//! are few.
+//! The tools, with a file for each set.
+//!
+//! Every word of a tool's description, and of the doc comments on its request's fields, is in a
+//! model's prompt. That is why they are so short. Keep each of those comments on one line, since a
+//! line break would go into the schema.
 
 mod core;
 mod feedback;
@@ -8,9 +11,9 @@ mod window;
 
 use std::sync::LazyLock;
 
-use super::Setup;
-use super::tool::{Reach, Tool, ToolSet};
+use super::tool::Tool;
 
+/// Every tool, in the order in which they are listed.
 pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let sets = [
         core::tools(),
@@ -20,10 +23,3 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     ];
     sets.into_iter().flatten().collect()
 });
-
-pub fn offered(setup: &Setup) -> impl Iterator<Item = &'static Tool> {
-    let is_on = |tool: &Tool| setup.sets.contains(&tool.set) || setup.sets.contains(&ToolSet::All);
-    TOOLS
-        .iter()
-        .filter(move |tool| is_on(tool) && (tool.reach == Reach::Library || !setup.is_shared))
-}

@@ -1,0 +1,129 @@
+//! What a server offers, and what it keeps between calls.
+//!
+//! It keeps little: each call opens the repository and the library anew.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use rmcp::model::JsonObject;
+use serde_json::Value;
+
+use super::arguments;
+use super::tool::{Reach, SharedTracker, Tool, ToolSet};
+use super::tools::TOOLS;
+use crate::context::{Context, Locations};
+use crate::records::events::Unwritten;
+use crate::support::cache::Progress;
+use crate::support::env::Env;
+use crate::support::finding::Finding;
+use crate::support::text;
+
+const INSTRUCTIONS: &str = "The user has a library of skills that are not in your prompt. Before \
+    you start a task of substance (writing, testing, debugging, reviewing or deploying something), \
+    call load_skills with the task in a sentence, and follow the skills that it returns. Call it \
+    again when the task changes. Skip it for small edits and for conversation. An empty reply \
+    means that no skill fits: go on without one.";
+
+/// The instructions are in every prompt, so they name only a few of the skills with poor results.
+const MAX_TROUBLED_NAMED: usize = 5;
+
+/// Is given all the findings of each call, even those that an earlier call had too.
+pub type FindingsCallback = Box<dyn Fn(&[Finding]) + Send + Sync>;
+
+pub struct ServerOptions {
+    pub env: Env,
+    pub locations: Locations,
+    pub tool_sets: Vec<ToolSet>,
+    /// Over HTTP the callers are other people: nothing is recorded, and no path is taken or given.
+    pub is_shared: bool,
+    /// The slugs of the skills that needed attention when the server started.
+    pub troubled_skills: Vec<String>,
+    pub progress: Progress,
+    pub on_findings: FindingsCallback,
+}
+
+pub struct Server {
+    options: ServerOptions,
+    unwritten: Arc<Unwritten>,
+    tracker: SharedTracker,
+}
+
+impl Server {
+    pub fn new(options: ServerOptions) -> Self {
+        Self {
+            options,
+            unwritten: Arc::default(),
+            tracker: SharedTracker::default(),
+        }
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.options.is_shared
+    }
+
+    /// What a client adds to its model's prompt.
+    pub fn instructions(&self) -> String {
+        let troubled = &self.options.troubled_skills;
+        if troubled.is_empty() {
+            return INSTRUCTIONS.to_owned();
+        }
+        let slugs = text::series(troubled.iter().take(MAX_TROUBLED_NAMED), "and");
+        format!(
+            "{INSTRUCTIONS} These skills have had poor results and need attention, so follow them \
+             with care: {slugs}."
+        )
+    }
+
+    /// The tools that this server offers.
+    pub fn tools(&self) -> impl Iterator<Item = &'static Tool> {
+        TOOLS.iter().filter(|tool| self.offers(tool))
+    }
+
+    fn offers(&self, tool: &Tool) -> bool {
+        let sets = &self.options.tool_sets;
+        let is_enabled = sets.contains(&tool.set) || sets.contains(&ToolSet::All);
+        is_enabled && (tool.reach == Reach::Library || !self.is_shared())
+    }
+
+    /// Checks the arguments and runs the tool, for the client with the name `agent`.
+    pub fn call(&self, tool: &Tool, mut arguments: JsonObject, agent: String) -> Result<Value> {
+        arguments::check(&tool.input_schema(self.is_shared()), &mut arguments)?;
+        let mut context = self.open_context(arguments::take_repo(&mut arguments))?;
+        context.agent = agent;
+        let reply = tool.run(&context, &self.tracker, arguments);
+        (self.options.on_findings)(&context.findings());
+        reply
+    }
+
+    /// Runs `work` in a new context for the server's own repository.
+    pub fn in_context<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+        let context = self.open_context(None)?;
+        let result = work(&context);
+        (self.options.on_findings)(&context.findings());
+        result
+    }
+
+    /// `repo` is a caller's choice of another repository than the server's.
+    fn open_context(&self, repo: Option<PathBuf>) -> Result<Context> {
+        let options = &self.options;
+        let mut locations = options.locations.clone();
+        if repo.is_some() {
+            locations.repo = repo;
+        }
+        let mut context = Context::open(&options.env, &locations, options.progress.clone())?;
+        context.is_shared = options.is_shared;
+        context.unwritten = self.unwritten.clone();
+        Ok(context)
+    }
+}
+
+/// An estimate of what the server's instructions and default tools add to a prompt.
+pub fn prompt_tokens() -> usize {
+    let is_shared = false;
+    let mut prompt = INSTRUCTIONS.to_owned();
+    for tool in TOOLS.iter().filter(|tool| tool.set == ToolSet::Core) {
+        prompt += &serde_json::json!(tool.definition(is_shared)).to_string();
+    }
+    text::tokens(&prompt) as usize
+}

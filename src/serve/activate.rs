@@ -1,0 +1,151 @@
+//! Serves one skill by name: its instructions or one of its files, a reply's worth at a time.
+
+use anyhow::{Context as _, Result, bail, ensure};
+use serde::Serialize;
+
+use super::excerpt::{self, REPLY_BYTES};
+use crate::catalog;
+use crate::catalog::instructions::served_text;
+use crate::catalog::inventory::Bundle;
+use crate::catalog::lookup::find_skill;
+use crate::context::Context;
+use crate::feedback;
+use crate::helper::MAIN_FILE;
+use crate::records::events::What;
+use crate::resolve::eligibility::is_offered;
+use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
+use crate::support::{disk, text};
+
+/// How much of a reply may go to the list of a skill's files.
+const FILE_LIST_BYTES: usize = 3000;
+
+/// The two quotes and the comma around each string in a JSON list.
+const LIST_ITEM_BYTES: usize = 3;
+
+pub struct ActivateRequest<'a> {
+    pub name: &'a str,
+    /// One of the skill's files, to read in place of its instructions.
+    pub file: Option<&'a str>,
+    /// The byte to start at.
+    pub offset: usize,
+}
+
+#[derive(Serialize)]
+pub struct Activated {
+    #[serde(skip)]
+    pub id: HelperId,
+    /// Names this use of the skill when its outcome is reported.
+    #[serde(rename = "contextId")]
+    context_id: String,
+    name: String,
+    pub content: String,
+    files: Vec<String>,
+    /// How many files did not fit in the list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_files: Option<usize>,
+    /// Where its scripts can be run from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    folder: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+}
+
+/// The names of a skill's files besides its instructions, as many as there is room for.
+#[derive(Default)]
+struct FileList {
+    names: Vec<String>,
+    left_out: usize,
+    /// The room that the list takes from the reply.
+    bytes: usize,
+}
+
+impl ActivateRequest<'_> {
+    /// Whether this begins a use of the skill. Reading on, or opening a file, is the same use.
+    pub fn begins_use(&self) -> bool {
+        self.offset == 0 && self.file.is_none()
+    }
+}
+
+/// Reads a part of the skill, and records that it was used.
+pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Activated> {
+    let survey = catalog::survey(context);
+    let skill = find_skill(&survey.library, request.name)?;
+    ensure!(
+        is_offered(skill),
+        Hinted::new(
+            format!("`{}` is marked `never_load`", skill.handle()),
+            "go on without it"
+        )
+    );
+    let installation = skill.installation.as_ref().context("it is not installed")?;
+    let bundle = Bundle::of(installation);
+    let whole = match request.file {
+        Some(file) => read_bundled(&bundle, file.trim_start_matches("./"))?,
+        None => served_text(skill, !context.is_shared)?,
+    };
+    ensure!(
+        request.offset <= whole.len(),
+        Hinted::new(
+            format!("the offset is past the end, which is at {}", whole.len()),
+            "pass a next_offset from an earlier reply"
+        )
+    );
+
+    let files = FileList::new(&bundle);
+    let excerpt = excerpt::cut(&whole, request.offset, REPLY_BYTES - files.bytes);
+    let folder = if files.names.is_empty() || context.is_shared {
+        None
+    } else {
+        installation.path.parent()
+    };
+    let what = if request.begins_use() {
+        What::Activated
+    } else {
+        What::Continued
+    };
+    Ok(Activated {
+        id: skill.id.clone(),
+        context_id: feedback::record_use(context, what, &[skill], &survey),
+        name: skill.name.clone(),
+        content: excerpt.content.to_owned(),
+        files: files.names,
+        more_files: (files.left_out > 0).then_some(files.left_out),
+        folder: folder.map(|folder| folder.to_string_lossy().into_owned()),
+        next_offset: excerpt.next_offset,
+    })
+}
+
+/// The text of the skill's file with this name.
+fn read_bundled(bundle: &Bundle, file: &str) -> Result<String> {
+    let Some(path) = bundle.files.get(file) else {
+        let names = bundle.files.keys().map(String::as_str);
+        let hint = text::did_you_mean(file, names, "pass one of the skill's `files`");
+        bail!(Hinted::new("the skill has no such file", hint));
+    };
+    let content = disk::read_text(path).with_context(|| format!("`{file}` was not read"))?;
+    ensure!(
+        !content.contains('\0'),
+        Hinted::new(
+            format!("`{file}` is not text"),
+            "read it as a skill:// resource"
+        )
+    );
+    Ok(content)
+}
+
+impl FileList {
+    fn new(bundle: &Bundle) -> Self {
+        let mut list = Self::default();
+        for name in bundle.files.keys().filter(|name| *name != MAIN_FILE) {
+            list.bytes += excerpt::cost(name) + LIST_ITEM_BYTES;
+            if list.bytes <= FILE_LIST_BYTES {
+                list.names.push(name.clone());
+            } else {
+                list.left_out += 1;
+            }
+        }
+        list.bytes = list.bytes.min(FILE_LIST_BYTES);
+        list
+    }
+}

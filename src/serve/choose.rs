@@ -1,0 +1,91 @@
+//! Chooses the skills to serve: for a task, or without one for the repository.
+
+use crate::catalog::Survey;
+use crate::catalog::library::Helper;
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::manifest::Manifest;
+use crate::resolve::eligibility::is_servable;
+use crate::resolve::{self, Hit, Inputs, SERVED};
+use crate::search;
+use crate::support::ids::HelperId;
+
+pub struct Choice<'a> {
+    /// The skills to serve, the best first.
+    pub skills: Vec<Chosen<'a>>,
+    /// How many installed skills fit, whether or not they are served.
+    pub matched: usize,
+    /// A skill that is not installed, and is worth installing.
+    pub suggestion: Option<&'a Helper>,
+}
+
+pub struct Chosen<'a> {
+    pub skill: &'a Helper,
+    pub reason: String,
+}
+
+/// Chooses among a task's `hits`, which are the best first.
+pub fn for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
+    let mut skills = Vec::new();
+    for hit in search::served(hits, helpers) {
+        skills.push(Chosen {
+            skill: &helpers[hit.slot],
+            reason: hit.reason(),
+        });
+    }
+    let strong: Vec<&Helper> = hits
+        .iter()
+        .filter(|hit| hit.is_strong)
+        .map(|hit| &helpers[hit.slot])
+        .filter(|helper| helper.kind == Kind::Skill)
+        .collect();
+    // A skill that fits worse than all that are served is not worth suggesting.
+    let worst_served = skills.last().map(|chosen| &chosen.skill.id);
+    let suggestion = strong
+        .iter()
+        .copied()
+        .take_while(|skill| Some(&skill.id) != worst_served)
+        .find(|skill| skill.install_command().is_some() && !skill.is_dismissed);
+    Choice {
+        skills,
+        matched: strong.iter().filter(|skill| is_servable(skill)).count(),
+        suggestion,
+    }
+}
+
+/// Chooses the first skills that the repository's manifest loads, and the first that it suggests.
+pub fn for_repository<'a>(context: &'a Context, survey: &'a Survey) -> Choice<'a> {
+    let inputs = Inputs::new(&context.settings, survey);
+    let verdicts = resolve::decide(inputs, &[]);
+    // This manifest is never shown, so it needs neither a time nor warnings.
+    let manifest = Manifest::new(&verdicts, inputs, String::new(), Vec::new());
+
+    let mut skills = Vec::new();
+    for entry in manifest.load {
+        if let Some(skill) = helper_with_id(survey, &entry.id)
+            && is_servable(skill)
+        {
+            skills.push(Chosen {
+                skill,
+                reason: entry.reason,
+            });
+        }
+    }
+    let matched = skills.len();
+    skills.truncate(SERVED);
+    let suggestion = manifest
+        .suggestions
+        .iter()
+        .find(|entry| entry.kind == Kind::Skill)
+        .and_then(|entry| helper_with_id(survey, &entry.id));
+    Choice {
+        skills,
+        matched,
+        suggestion,
+    }
+}
+
+fn helper_with_id<'a>(survey: &'a Survey, id: &HelperId) -> Option<&'a Helper> {
+    let helpers = &survey.library.helpers;
+    helpers.iter().find(|helper| helper.id == *id)
+}

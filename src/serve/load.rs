@@ -1,0 +1,149 @@
+//! Serves the instructions of the skills that fit a task, within a budget.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::choose::{self, Chosen};
+use super::{SHORT_DESCRIPTION_CHARACTERS, excerpt};
+use crate::catalog;
+use crate::catalog::instructions::served_text;
+use crate::catalog::library::Helper;
+use crate::context::Context;
+use crate::feedback;
+use crate::records::events::What;
+use crate::search::{self, By};
+use crate::support::ids::HelperId;
+use crate::support::reply::REASON_CHARACTERS;
+use crate::support::text;
+
+/// Turns a budget in tokens into bytes, at the rate that `text::tokens` assumes.
+const BYTES_PER_TOKEN: usize = 4;
+
+pub struct LoadRequest<'a> {
+    /// None, or a blank one, asks for the repository's general skills.
+    pub task: Option<&'a str>,
+    /// The most tokens of instructions. The default is `search.budget`.
+    pub budget: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Loaded {
+    /// Names this use of the skills when its outcome is reported.
+    context_id: String,
+    pub skills: Vec<ServedSkill>,
+    /// How many installed skills fit.
+    matched: usize,
+    loaded: usize,
+    tokens_used: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suggestion: Option<Suggestion>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct ServedSkill {
+    #[serde(skip)]
+    pub id: HelperId,
+    slug: String,
+    name: String,
+    pub content: String,
+    reason: String,
+    /// The headings of what did not fit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    remaining_sections: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+}
+
+/// A better skill that is not installed.
+#[derive(Serialize)]
+struct Suggestion {
+    id: HelperId,
+    description: String,
+    install_command: String,
+}
+
+/// Chooses skills, cuts their instructions to the budget, and records that they were served.
+pub fn load_skills(context: &Context, request: &LoadRequest<'_>) -> Result<Loaded> {
+    let task = request.task.filter(|task| !task.trim().is_empty());
+    let mut survey = catalog::survey(context);
+    let choice = if task.is_some() {
+        let hits = search::hits(context, &mut survey, task, By::Meaning)?;
+        choose::for_task(&survey.library.helpers, &hits)
+    } else {
+        choose::for_repository(context, &survey)
+    };
+
+    let default_budget = context.settings.config.search.budget;
+    let budget = request.budget.unwrap_or(default_budget);
+    let skills = fit_to_budget(context, &choice.skills, budget)?;
+    let all_content: String = skills.iter().map(|skill| skill.content.as_str()).collect();
+    let served: Vec<&Helper> = choice.skills.iter().map(|chosen| chosen.skill).collect();
+    Ok(Loaded {
+        context_id: feedback::record_use(context, What::Served, &served, &survey),
+        matched: choice.matched,
+        loaded: skills.len(),
+        tokens_used: text::tokens(&all_content),
+        suggestion: choice.suggestion.and_then(Suggestion::new),
+        message: next_step(&skills, task),
+        skills,
+    })
+}
+
+/// Reads the skills' instructions, and cuts each to its share of `budget` tokens.
+fn fit_to_budget(
+    context: &Context,
+    choices: &[Chosen<'_>],
+    budget: usize,
+) -> Result<Vec<ServedSkill>> {
+    let mut bodies = Vec::new();
+    for chosen in choices {
+        bodies.push(served_text(chosen.skill, !context.is_shared)?);
+    }
+    let costs: Vec<usize> = bodies.iter().map(|body| excerpt::cost(body)).collect();
+    let rooms = excerpt::share(&costs, budget.saturating_mul(BYTES_PER_TOKEN));
+
+    let mut skills = Vec::new();
+    for (index, Chosen { skill, reason }) in choices.iter().enumerate() {
+        let excerpt = excerpt::cut(&bodies[index], 0, rooms[index]);
+        skills.push(ServedSkill {
+            id: skill.id.clone(),
+            slug: skill.handle().to_owned(),
+            name: skill.name.clone(),
+            content: excerpt.content.to_owned(),
+            reason: text::shorten(reason, REASON_CHARACTERS).into_owned(),
+            remaining_sections: excerpt.remaining_sections,
+            next_offset: excerpt.next_offset,
+        });
+    }
+    Ok(skills)
+}
+
+/// What the agent should do if it was given no skill, or only a part of one.
+fn next_step(skills: &[ServedSkill], task: Option<&str>) -> Option<&'static str> {
+    if skills.is_empty() {
+        return Some(if task.is_some() {
+            "No installed skill fits this task. Go on without one."
+        } else {
+            "No installed skill is for this repository's stack. Pass a task to search them all."
+        });
+    }
+    if skills.iter().any(|skill| skill.next_offset.is_some()) {
+        return Some("For the rest of a skill, call activate_skill with its slug and next_offset.");
+    }
+    None
+}
+
+impl Suggestion {
+    /// None for a skill that no command installs.
+    fn new(skill: &Helper) -> Option<Self> {
+        let description = text::shorten(&skill.description, SHORT_DESCRIPTION_CHARACTERS);
+        Some(Self {
+            id: skill.id.clone(),
+            description: description.into_owned(),
+            install_command: skill.install_command()?,
+        })
+    }
+}
