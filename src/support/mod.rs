@@ -16,4 +16,5 @@ pub mod stored;
 pub mod text;
 pub mod tree;
 pub mod version;
+pub mod wildcard;
 pub mod word_lists;
