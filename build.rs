@@ -1,4 +1,5 @@
-//! Embeds the rules and the wiki, so that the binary needs no checkout and parses no rule at start-up.
+//! Embeds the rules and the wiki, so that the binary needs no checkout and parses no rule at
+//! start-up.
 
 #[path = "src/technology/rule.rs"]
 #[allow(dead_code)]
@@ -17,118 +18,103 @@ use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
+use self::rule::Rule;
+use self::support::ids::TechId;
+
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// A digest only has to tell builds apart, so the start of the hash is enough.
+const DIGEST_BYTES: usize = 8;
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let rules = rules()?;
+    let rules = read_rules()?;
     fs::write(out.join("rules.bin"), postcard::to_stdvec(&rules)?)?;
-    fs::write(
-        out.join("names.bin"),
-        postcard::to_stdvec(&rules.into_iter().map(names_of).collect::<Vec<_>>())?,
-    )?;
-    fs::write(out.join("wiki.rs"), wiki()?)?;
+    let names: Vec<Rule> = rules.into_iter().map(names_only).collect();
+    fs::write(out.join("names.bin"), postcard::to_stdvec(&names)?)?;
+    fs::write(out.join("wiki.rs"), wiki_expression()?)?;
 
-    // Caches hold what this very code made of this very data, so any change to either retires them.
-    println!(
-        "cargo::rustc-env=KITROUTE_BUILD={}",
-        digest(&["catalog", "wiki", "src"])?
-    );
-    println!(
-        "cargo::rustc-env=KITROUTE_CATALOG={}",
-        digest(&["catalog", "wiki"])?
-    );
+    // A cache holds what one version of the code made of one version of the data, so a change to
+    // either must make it stale.
+    let build = digest(&["catalog", "wiki", "src"])?;
+    println!("cargo::rustc-env=KITROUTE_BUILD={build}");
+    let catalog = digest(&["catalog", "wiki"])?;
+    println!("cargo::rustc-env=KITROUTE_CATALOG={catalog}");
     Ok(())
 }
 
-/// The same on every platform and in a checkout with CRLF line ends, since the committed manifest holds one.
+/// Hashes the files below `folders`, and has Cargo run this script again when they change.
+///
+/// A committed manifest holds such a digest, so it is the same on every platform and in a checkout
+/// with CRLF line ends.
 fn digest(folders: &[&str]) -> Result<String> {
     let mut hash = Sha256::new();
     for folder in folders {
         println!("cargo::rerun-if-changed={folder}");
-        for file in files(Path::new(folder))? {
-            hash.update(file.to_string_lossy().replace('\\', "/"));
+        for file in files_below(Path::new(folder))? {
+            hash.update(with_forward_slashes(&file));
             hash.update(String::from_utf8_lossy(&fs::read(&file)?).replace("\r\n", "\n"));
         }
     }
-    Ok(hash
-        .finalize()
-        .iter()
-        .take(8)
-        .map(|byte| format!("{byte:02x}"))
-        .collect())
+    let mut hex = String::new();
+    for byte in &hash.finalize()[..DIGEST_BYTES] {
+        write!(hex, "{byte:02x}")?;
+    }
+    Ok(hex)
 }
 
-fn rules() -> Result<Vec<rule::Rule>> {
+/// The shipped rules, in the order of their ids.
+fn read_rules() -> Result<Vec<Rule>> {
     let mut rules = BTreeMap::new();
-    for file in files(Path::new("catalog/technologies"))? {
-        let table: BTreeMap<String, rule::Rule> = toml::from_str(&fs::read_to_string(&file)?)
+    for file in files_below(Path::new("catalog/technologies"))? {
+        let table: BTreeMap<TechId, Rule> = toml::from_str(&fs::read_to_string(&file)?)
             .map_err(|error| format!("{}: {error}", file.display()))?;
-        for (id, rule) in table {
-            if rules
-                .insert(
-                    id.clone(),
-                    rule::Rule {
-                        id: support::ids::TechId::new(&id),
-                        ..rule
-                    },
-                )
-                .is_some()
-            {
+        for (id, mut rule) in table {
+            if rules.contains_key(&id) {
                 return Err(format!("{}: `{id}` is defined twice", file.display()).into());
             }
+            rule.id = id.clone();
+            rules.insert(id, rule);
         }
     }
     Ok(rules.into_values().collect())
 }
 
-fn names_of(
-    rule::Rule {
-        id,
-        name,
-        category,
-        implies,
-        aliases,
-        terms,
-        ambiguous,
-        ..
-    }: rule::Rule,
-) -> rule::Rule {
-    rule::Rule {
-        id,
-        name,
-        category,
-        implies,
-        aliases,
-        terms,
-        ambiguous,
-        ..rule::Rule::default()
+/// The part of a rule that it takes to read a prompt.
+fn names_only(rule: Rule) -> Rule {
+    Rule {
+        id: rule.id,
+        name: rule.name,
+        category: rule.category,
+        implies: rule.implies,
+        aliases: rule.aliases,
+        terms: rule.terms,
+        ambiguous: rule.ambiguous,
+        ..Rule::default()
     }
 }
 
-/// A Rust expression: a slice of (path within the wiki, text).
-fn wiki() -> Result<String> {
+/// The wiki's pages as a Rust expression: a slice of (path within the wiki, text).
+fn wiki_expression() -> Result<String> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("wiki");
     let mut code = String::from("&[\n");
-    for file in files(&root)?
-        .iter()
-        .filter(|file| file.extension().is_some_and(|ext| ext == "md"))
-    {
-        let name = file
-            .strip_prefix(&root)?
-            .to_string_lossy()
-            .replace('\\', "/");
-        writeln!(
-            code,
-            "({name:?}, {:?}),",
-            fs::read_to_string(file)?.replace("\r\n", "\n")
-        )?;
+    for file in files_below(&root)? {
+        if file.extension().is_some_and(|extension| extension == "md") {
+            let path = with_forward_slashes(file.strip_prefix(&root)?);
+            let text = fs::read_to_string(&file)?.replace("\r\n", "\n");
+            writeln!(code, "({path:?}, {text:?}),")?;
+        }
     }
     Ok(code + "]")
 }
 
-fn files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
+fn with_forward_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+/// The files at any depth below `folder`, in order.
+fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         // Editors keep swap files and settings beside the pages.
@@ -136,11 +122,11 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>> {
             continue;
         }
         if entry.file_type()?.is_dir() {
-            found.extend(files(&entry.path())?);
+            files.extend(files_below(&entry.path())?);
         } else {
-            found.push(entry.path());
+            files.push(entry.path());
         }
     }
-    found.sort();
-    Ok(found)
+    files.sort();
+    Ok(files)
 }
