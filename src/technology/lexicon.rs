@@ -2,75 +2,21 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rule;
+use super::rule::Rule;
+use super::words::{Word, words};
 
 const MAX_WORDS_IN_A_NAME: usize = 4;
 
-/// A run of ASCII letters and digits, with the `#`, `++` or leading dot of `C#`, `C++` and `.NET`.
-#[derive(Clone, Copy, Debug)]
-pub struct Word<'a> {
-    pub text: &'a str,
-    /// What stands between the word and the one before it.
-    pub gap: &'a str,
-}
+/// A shorter id followed by digits, as in "r2" or "c4", is seldom that technology and a version.
+const SHORTEST_VERSIONED_ID: usize = 3;
 
-impl Word<'_> {
-    pub fn is(&self, any: &[&str]) -> bool {
-        any.iter().any(|word| word.eq_ignore_ascii_case(self.text))
-    }
-
-    pub fn has_capital(&self) -> bool {
-        self.text.bytes().any(|byte| byte.is_ascii_uppercase())
-    }
-
-    /// Whether a capital here could be for the sentence's sake.
-    pub fn opens_sentence(&self) -> bool {
-        self.gap.is_empty()
-            || self.gap.contains(['\n', '!', '?', ':', '|', '*', '"'])
-            || self.gap.contains(". ")
-    }
-
-    fn continues_name(&self) -> bool {
-        matches!(self.gap, " " | "-" | "." | "_" | "/" | "")
-    }
-}
-
-pub fn words(text: &str) -> Vec<Word<'_>> {
-    let (mut words, mut rest) = (Vec::new(), text);
-    while let Some(mut start) = rest.bytes().position(|byte| byte.is_ascii_alphanumeric()) {
-        let mut end = start
-            + rest[start..]
-                .bytes()
-                .take_while(u8::is_ascii_alphanumeric)
-                .count();
-        if end - start == 1 {
-            end += ["++", "#"]
-                .iter()
-                .find(|sign| rest[end..].starts_with(**sign))
-                .map_or(0, |sign| sign.len());
-        }
-        let follows_word = start == 1 && !words.is_empty();
-        if rest[..start].ends_with('.')
-            && !follows_word
-            && rest[start..end].eq_ignore_ascii_case("net")
-        {
-            start -= 1;
-        }
-        words.push(Word {
-            text: &rest[start..end],
-            gap: &rest[..start],
-        });
-        rest = &rest[end..];
-    }
-    words
-}
-
+/// A place where a text names a technology.
 #[derive(Clone, Debug)]
 pub struct Mention<'a> {
     pub rule: &'a Rule,
-    /// Which of the words name it.
+    /// The indices of the words that name it.
     pub words: Range<usize>,
     /// The name is also an ordinary word, or another product's.
     pub is_ambiguous: bool,
@@ -78,159 +24,215 @@ pub struct Mention<'a> {
     pub is_term: bool,
 }
 
+/// What one name stands for.
 #[derive(Clone, Copy)]
-struct Entry {
-    rule: usize,
+struct Name {
+    rule_index: usize,
     is_ambiguous: bool,
     is_term: bool,
 }
 
-/// Names by their [`key`]. A key without an entry is the start of a longer name.
-pub struct Lexicon(FxHashMap<String, Option<Entry>>);
-
-pub fn names(rule: &Rule) -> impl Iterator<Item = &str> {
-    [rule.id.as_str(), &rule.name]
-        .into_iter()
-        .chain(rule.aliases.iter().map(String::as_str))
+#[derive(Clone, Copy)]
+enum Entry {
+    Name(Name),
+    /// The first words of a longer name, which name nothing by themselves.
+    Prefix,
 }
 
-/// A name's words in lowercase, with a space between them.
-pub fn key(name: &str) -> String {
-    words(name)
-        .iter()
-        .map(|word| word.text)
-        .collect::<Vec<_>>()
-        .join(" ")
-        .to_ascii_lowercase()
-}
+/// The names and terms of some rules, by their [`key`]. It refers to the rules by their indices,
+/// so it must be used with the slice that it was built from.
+pub struct Lexicon(FxHashMap<String, Entry>);
 
 impl Lexicon {
     pub fn new(rules: &[Rule]) -> Self {
         Self::of_names(rules, |_| true)
     }
 
-    /// Only the names that start as one of `words` does. For one short text, this is a tenth of the work.
+    /// Holds only the names that start as one of `words` does. For one short text, this is a tenth
+    /// of the work.
     pub fn for_words(rules: &[Rule], words: &[Word<'_>]) -> Self {
-        let opening = |text: &str| {
-            text.as_bytes()
-                .first_chunk::<2>()
-                .filter(|pair| pair.iter().all(u8::is_ascii_alphabetic))
-                .map(|pair| pair.map(|byte| byte.to_ascii_lowercase()))
-        };
-        let openings: rustc_hash::FxHashSet<[u8; 2]> =
-            words.iter().filter_map(|word| opening(word.text)).collect();
+        let starts: FxHashSet<[u8; 2]> = words
+            .iter()
+            .filter_map(|word| first_two_letters(word.text))
+            .collect();
         Self::of_names(rules, |name| {
-            opening(name).is_none_or(|pair| openings.contains(&pair))
+            first_two_letters(name).is_none_or(|start| starts.contains(&start))
         })
     }
 
     fn of_names(rules: &[Rule], is_wanted: impl Fn(&str) -> bool) -> Self {
         let mut entries = FxHashMap::default();
-        for (index, rule) in rules.iter().enumerate() {
-            let terms = rule
-                .terms
-                .iter()
-                .map(String::as_str)
-                .map(|term| (term, true));
-            for (name, is_term) in terms
-                .chain(names(rule).map(|name| (name, false)))
-                .filter(|(name, _)| is_wanted(name))
-            {
-                let key = key(name);
-                for (end, _) in key.match_indices(' ') {
-                    entries.entry(key[..end].to_owned()).or_insert(None);
+        for (rule_index, rule) in rules.iter().enumerate() {
+            // Terms go in first, so that a name that is spelt the same replaces them.
+            let terms = rule.terms.iter().map(|term| (term.as_str(), true));
+            for (text, is_term) in terms.chain(names(rule).map(|name| (name, false))) {
+                if !is_wanted(text) {
+                    continue;
                 }
-                let entry = Entry {
-                    rule: index,
-                    is_ambiguous: rule.ambiguous.iter().any(|name| self::key(name) == key),
+                let name_key = key(text);
+                for (space, _) in name_key.match_indices(' ') {
+                    let prefix = name_key[..space].to_owned();
+                    entries.entry(prefix).or_insert(Entry::Prefix);
+                }
+                let name = Name {
+                    rule_index,
+                    is_ambiguous: rule.ambiguous.iter().any(|other| key(other) == name_key),
                     is_term,
                 };
-                entries.insert(key, Some(entry));
+                entries.insert(name_key, Entry::Name(name));
             }
         }
         Self(entries)
     }
 
+    /// The technologies that `words` name, in order. Where names overlap, the longest is taken.
     pub fn mentions<'a>(&self, rules: &'a [Rule], words: &[Word<'_>]) -> Vec<Mention<'a>> {
-        let (mut found, mut key, mut start) = (Vec::new(), String::new(), 0);
+        let mut mentions = Vec::new();
+        let mut buffer = String::new();
+        let mut start = 0;
         while start < words.len() {
-            key.clear();
-            let mut longest = None;
-            for (index, word) in words
-                .iter()
-                .enumerate()
-                .skip(start)
-                .take(MAX_WORDS_IN_A_NAME)
-            {
-                if index > start {
-                    if !word.continues_name() {
-                        break;
-                    }
-                    key.push(' ');
-                }
-                key.push_str(word.text);
-                key.make_ascii_lowercase();
-                match self.0.get(&key) {
-                    Some(Some(entry)) => longest = Some((*entry, index + 1)),
-                    Some(None) => {}
-                    // "react19" is React, where "s3" is a name of its own.
-                    None => {
-                        let bare = self
-                            .0
-                            .get(key.trim_end_matches(char::is_numeric))
-                            .copied()
-                            .flatten();
-                        let versioned =
-                            bare.filter(|entry| !entry.is_term && rules[entry.rule].id.len() > 2);
-                        longest = versioned.map(|entry| (entry, index + 1)).or(longest);
-                        break;
-                    }
-                }
-            }
-            let Some((
-                Entry {
-                    rule,
-                    is_ambiguous,
-                    is_term,
-                },
-                end,
-            )) = longest
+            let Some((name, length)) = self.longest_name(rules, &words[start..], &mut buffer)
             else {
                 start += 1;
                 continue;
             };
-            found.push(Mention {
-                rule: &rules[rule],
-                words: start..end,
-                is_ambiguous,
-                is_term,
+            mentions.push(Mention {
+                rule: &rules[name.rule_index],
+                words: start..start + length,
+                is_ambiguous: name.is_ambiguous,
+                is_term: name.is_term,
             });
-            start = end;
+            start += length;
         }
-        found
+        mentions
+    }
+
+    /// The longest name that `words` start with, and how many words it takes. `key` is a buffer,
+    /// passed in to save an allocation for each word.
+    fn longest_name(
+        &self,
+        rules: &[Rule],
+        words: &[Word<'_>],
+        key: &mut String,
+    ) -> Option<(Name, usize)> {
+        key.clear();
+        let mut longest = None;
+        for (index, word) in words.iter().take(MAX_WORDS_IN_A_NAME).enumerate() {
+            if index > 0 {
+                if !word.continues_name() {
+                    break;
+                }
+                key.push(' ');
+            }
+            key.push_str(word.text);
+            key.make_ascii_lowercase();
+            match self.0.get(key.as_str()) {
+                Some(Entry::Name(name)) => longest = Some((*name, index + 1)),
+                Some(Entry::Prefix) => {}
+                None => {
+                    if let Some(name) = self.name_before_version(rules, key) {
+                        longest = Some((name, index + 1));
+                    }
+                    break;
+                }
+            }
+        }
+        longest
+    }
+
+    /// React, for "react19". A key such as "s3", which is a name as it stands, does not get here.
+    fn name_before_version(&self, rules: &[Rule], key: &str) -> Option<Name> {
+        let Entry::Name(name) = *self.0.get(key.trim_end_matches(char::is_numeric))? else {
+            return None;
+        };
+        let takes_version =
+            !name.is_term && rules[name.rule_index].id.len() >= SHORTEST_VERSIONED_ID;
+        takes_version.then_some(name)
+    }
+}
+
+/// The rule's id, name and aliases.
+fn names(rule: &Rule) -> impl Iterator<Item = &str> {
+    [rule.id.as_str(), &rule.name]
+        .into_iter()
+        .chain(rule.aliases.iter().map(String::as_str))
+}
+
+/// A name's words in lowercase, with a space between them.
+fn key(name: &str) -> String {
+    let words: Vec<&str> = words(name).iter().map(|word| word.text).collect();
+    words.join(" ").to_ascii_lowercase()
+}
+
+/// The first two characters in lowercase, if both are ASCII letters.
+fn first_two_letters(text: &str) -> Option<[u8; 2]> {
+    match text.as_bytes() {
+        [first, second, ..] if first.is_ascii_alphabetic() && second.is_ascii_alphabetic() => {
+            Some([first.to_ascii_lowercase(), second.to_ascii_lowercase()])
+        }
+        _ => None,
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Technologies;
+    use std::collections::{BTreeMap, BTreeSet};
+
     use super::*;
+    use crate::technology::Technologies;
+
+    #[track_caller]
+    fn check(text: &str, expected: &[&str]) {
+        let technologies = Technologies::shipped();
+        let mentions = technologies.mentions(&words(text));
+        let ids: Vec<&str> = mentions
+            .iter()
+            .map(|mention| mention.rule.id.as_str())
+            .collect();
+        assert_eq!(ids, expected);
+    }
 
     #[test]
     fn the_longest_name_wins_and_punctuation_ends_one() {
-        let technologies = Technologies::shipped();
-        let ids = |text| -> Vec<String> {
-            technologies
-                .mentions(&words(text))
-                .iter()
-                .map(|found| found.rule.id.to_string())
-                .collect()
-        };
-        assert_eq!(ids("react-native and Next.js"), ["react-native", "nextjs"]);
-        assert_eq!(ids("React, native"), ["react"]);
-        assert_eq!(
-            ids("C++ or C# on .NET, 用Django写"),
-            ["cpp", "csharp", "dotnet", "django"]
+        check("react-native and Next.js", &["react-native", "nextjs"]);
+        check("React, native", &["react"]);
+        check(
+            "C++ or C# on .NET, 用Django写",
+            &["cpp", "csharp", "dotnet", "django"],
         );
+    }
+
+    #[test]
+    fn a_word_names_one_technology() {
+        let technologies = Technologies::shipped();
+        let mut owners: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+        for rule in technologies.all() {
+            for name in names(rule).chain(rule.terms.iter().map(String::as_str)) {
+                owners.entry(key(name)).or_default().insert(&rule.id);
+            }
+        }
+        owners.retain(|_, ids| ids.len() > 1);
+        assert_eq!(owners, BTreeMap::new());
+    }
+
+    fn ids_and_ambiguity(mentions: Vec<Mention<'_>>) -> Vec<(&str, bool)> {
+        mentions
+            .into_iter()
+            .map(|mention| (mention.rule.id.as_str(), mention.is_ambiguous))
+            .collect()
+    }
+
+    #[test]
+    fn a_lexicon_for_one_text_finds_what_the_whole_one_does() {
+        let whole = Technologies::shipped();
+        let partial = Technologies::names_only();
+        let sample: Vec<&str> = whole.all().iter().flat_map(names).step_by(7).collect();
+        for names in sample.chunks(12) {
+            let text = names.join(", ") + " in react19, C# and .NET";
+            assert_eq!(
+                ids_and_ambiguity(partial.mentions_once(&words(&text))),
+                ids_and_ambiguity(whole.mentions(&words(&text)))
+            );
+        }
     }
 }

@@ -23,51 +23,58 @@ impl Requirement {
         }
     }
 
-    /// A name or an alias becomes the id. An unknown technology is kept as it was written.
+    /// Reads `react>=19`, `vue@3` or `Next.js 15`. A name or an alias becomes the id, and an
+    /// unknown technology is kept as it was written.
     pub fn parse(written: &str, technologies: &Technologies) -> Result<Self, String> {
         let written = written.trim();
-        let operator = written
-            .find(['<', '>', '=', '^', '~', '@'])
-            .filter(|&at| at > 0);
-        let bare = || {
-            written
-                .rfind(' ')
-                .filter(|&at| written[at + 1..].starts_with(char::is_numeric))
+        let (name, range) = written.split_at(range_start(written));
+        let name = name.trim();
+        let range = range.trim().trim_start_matches('@');
+        let technology = match technologies.find(name) {
+            Some(rule) => rule.id.clone(),
+            None => TechId::new(name),
         };
-        let (name, range) = written.split_at(operator.or_else(bare).unwrap_or(written.len()));
-        let (name, range) = (name.trim(), range.trim().trim_start_matches('@'));
-        if !range.is_empty() && Range::parse(range).is_none() {
+        let range = if range.is_empty() {
+            None
+        } else if Range::parse(range).is_none() {
             return Err(format!(
                 "`{range}` is not a version range; write one like `{name}>=2` or `{name}>=2,<4`"
             ));
-        }
-        let range = match range {
-            "" => None,
-            bare if bare.starts_with(char::is_numeric) => Some(format!("={bare}")),
-            range => Some(range.to_owned()),
+        } else if range.starts_with(char::is_numeric) {
+            Some(format!("={range}"))
+        } else {
+            Some(range.to_owned())
         };
-        Ok(Self {
-            technology: TechId::new(technologies.find(name).map_or(name, |rule| &rule.id)),
-            range,
-        })
+        Ok(Self { technology, range })
+    }
+}
+
+/// Where the range starts: at an operator that follows a name, or else before a last word that
+/// starts with a digit. With no range, this is the end of the text.
+fn range_start(written: &str) -> usize {
+    if let Some(operator) = written.find(['<', '>', '=', '^', '~', '@'])
+        && operator > 0
+    {
+        return operator;
+    }
+    match written.rsplit_once(' ') {
+        Some((name, last_word)) if last_word.starts_with(char::is_numeric) => name.len(),
+        _ => written.len(),
     }
 }
 
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            self.technology,
-            self.range.as_deref().unwrap_or("")
-        )
+        let range = self.range.as_deref().unwrap_or("");
+        write!(f, "{}{range}", self.technology)
     }
 }
 
 /// What a helper needs of a repository.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Needs {
-    /// Every group must be met. None: the helper is stack-neutral, or nothing could be told.
+    /// Every group must be met. There are none if the helper suits any stack, or if its needs
+    /// could not be told.
     pub groups: Vec<Group>,
     pub basis: Basis,
     pub breadth: Breadth,
@@ -75,6 +82,7 @@ pub struct Needs {
     pub doubt: Option<String>,
 }
 
+/// Alternatives, of which a repository must have one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Group {
     pub any_of: Vec<Requirement>,
@@ -93,6 +101,7 @@ pub enum Basis {
     Description,
 }
 
+/// How much of the work with its technology a helper is useful for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Breadth {
@@ -106,20 +115,24 @@ pub enum Breadth {
 }
 
 impl Needs {
-    /// Takes a second opinion. Where it names other technologies altogether, only both together can unload.
+    /// Takes a second opinion on the needs. If it names other technologies altogether, its groups
+    /// are added and the present ones stop being binding, so that the first opinion alone can no
+    /// longer unload the helper.
     pub fn second(&mut self, other: Self) {
-        let disagrees = !other
+        let agrees = other
             .technologies()
-            .any(|id| self.technologies().any(|own| own == id));
-        if disagrees && !self.groups.is_empty() && other.groups.iter().any(|group| group.is_binding)
-        {
-            self.groups
-                .iter_mut()
-                .for_each(|group| group.is_binding = false);
-            self.groups.extend(other.groups);
+            .any(|id| self.technologies().any(|needed| needed == id));
+        let is_binding = other.groups.iter().any(|group| group.is_binding);
+        if agrees || !is_binding || self.groups.is_empty() {
+            return;
         }
+        for group in &mut self.groups {
+            group.is_binding = false;
+        }
+        self.groups.extend(other.groups);
     }
 
+    /// The ids of the technologies in every group.
     pub fn technologies(&self) -> impl Iterator<Item = &str> {
         self.groups
             .iter()
@@ -142,12 +155,8 @@ mod tests {
             ("Next.js 15", "nextjs=15"),
         ];
         for (written, meant) in cases {
-            assert_eq!(
-                Requirement::parse(written, &technologies)
-                    .unwrap()
-                    .to_string(),
-                meant
-            );
+            let requirement = Requirement::parse(written, &technologies).unwrap();
+            assert_eq!(requirement.to_string(), meant);
         }
         assert!(Requirement::parse("react>=new", &technologies).is_err());
     }
