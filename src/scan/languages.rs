@@ -1,226 +1,295 @@
-//! Counts source files, since a language without a manifest is claimed by its share of them.
+//! Decides which files count as source, and for which language, as `catalog/sources.toml` says.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::census::Census;
 use super::folders::Folders;
 use super::matcher::Matcher;
-use super::profile::EvidenceKind;
-use super::sightings::Sighting;
-use super::{depth, extension, file_name, parent, sample};
+use super::paths::{extension, file_name, parent};
+use super::sampling::sample;
 use crate::config::role::Role;
+use crate::support::disk;
 use crate::support::ids::TechId;
-use crate::support::{disk, text};
+use crate::support::wildcard::Wildcard;
 use crate::technology::{Category, Rule};
 
-/// A language is claimed from this many files, if they are this share of the source.
-const ENOUGH: [(usize, f64); 4] = [(1, 0.51), (2, 0.15), (4, 0.06), (25, 0.02)];
-
+/// How many files without an extension are read for a shebang.
 const SAMPLED_SCRIPTS: usize = 24;
-const SAMPLED_NAMESAKES: usize = 8;
 
-/// `catalog/sources.toml`.
+/// How many files are read to tell whose an extension is, when several languages use it.
+const SAMPLED_PER_SHARED_EXTENSION: usize = 8;
+
+/// A shared extension is a language's if at least one in this many sampled files looks like it.
+const FITTING_ONE_IN: usize = 4;
+
+/// How much of a file is read to tell its language.
+const HEAD_BYTES: u64 = 1024;
+
+/// YAML counts as source where there are more than this many such files for each file of code.
+const YAML_PER_SOURCE_FILE: usize = 3;
+
+/// Up to this many shell scripts do not make a product by themselves.
+const INCIDENTAL_SCRIPTS: usize = 5;
+
+const SOURCE: &str = include_str!("../../catalog/sources.toml");
+
+// A test makes sure that the table parses.
+static TABLE: LazyLock<SourceTable> = LazyLock::new(|| toml::from_str(SOURCE).unwrap_or_default());
+
+/// The comments in `catalog/sources.toml` explain each key.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Table {
-    uncounted: Vec<String>,
+struct SourceTable {
+    uncounted: Vec<Wildcard>,
     uncounted_folders: Vec<String>,
     scripting: Vec<TechId>,
-    headers: BTreeMap<String, Vec<String>>,
-    shared: BTreeMap<String, Telltales>,
+    headers: BTreeMap<String, Vec<TechId>>,
+    shared: BTreeMap<String, Signs>,
 }
 
+/// What the start of a file in some language holds, and what it does not.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Telltales {
+struct Signs {
     any: Vec<String>,
     not: Vec<String>,
 }
 
-pub struct Census<'a> {
-    /// Each language's files, by its id.
-    languages: BTreeMap<&'a str, (&'a Rule, Vec<&'a str>)>,
-    pub total: usize,
+impl Signs {
+    fn fit(&self, head: &str) -> bool {
+        let is_ruled_out = self.not.iter().any(|sign| head.contains(sign));
+        !is_ruled_out && (self.any.is_empty() || self.any.iter().any(|sign| head.contains(sign)))
+    }
 }
 
-pub fn census<'a>(files: &'a [String], folders: &Folders<'_>, matcher: &Matcher<'a>) -> Census<'a> {
-    let table: Table =
-        toml::from_str(include_str!("../../catalog/sources.toml")).unwrap_or_default();
-    let head = |file: &str| disk::read_head(&folders.root.join(file), 1024).unwrap_or_default();
+struct SourceFile<'a> {
+    language: &'a Rule,
+    path: &'a str,
+    role: Role,
+}
 
-    let (mut sources, mut scripts, mut others) = (Vec::new(), Vec::new(), Vec::new());
-    for siblings in files.chunk_by(|a, b| parent(a) == parent(b)) {
-        let role = siblings
-            .first()
-            .map_or(Role::Generated, |file| folders.role_of_file(file));
-        let is_piled = siblings
-            .iter()
-            .take(1)
-            .flat_map(|file| parent(file).split('/'))
-            .any(|name| table.uncounted_folders.iter().any(|other| other == name));
-        for file in siblings
-            .iter()
-            .filter(|_| role <= Role::Tests && !is_piled)
-            .map(String::as_str)
-        {
-            let is_counted = || {
-                !table
-                    .uncounted
-                    .iter()
-                    .any(|pattern| text::wildcard(pattern, file_name(file)))
+impl SourceFile<'_> {
+    fn is_scripting(&self) -> bool {
+        TABLE.scripting.contains(&self.language.id)
+    }
+}
+
+/// The files of the product, its tooling and its tests, by what is known of their language.
+#[derive(Default)]
+struct Files<'a> {
+    sources: Vec<SourceFile<'a>>,
+    /// Files without an extension, which may have a shebang.
+    possible_scripts: Vec<(&'a str, Role)>,
+    /// The product's remaining files.
+    others: Vec<&'a str>,
+}
+
+/// Counts each language's files. `paths` has each folder's files together.
+pub fn census<'a>(paths: &'a [String], folders: &Folders<'_>, matcher: &Matcher<'a>) -> Census<'a> {
+    let mut files = Files::classify(paths, folders, matcher);
+    files.add_scripts(folders.root, matcher);
+    files.drop_lookalikes(folders.root);
+    files.add_headers();
+
+    let declarative_files = files.count_declarative(matcher);
+    let has_product = declarative_files > 0 || files.has_product_code();
+    let mut census = Census::new(declarative_files);
+    for source in &files.sources {
+        // Tests and tooling count only where they are all that there is. The exception is a
+        // scripting language, whose usual place is the tooling.
+        let is_counted = source.role == Role::Product
+            || !has_product
+            || (source.role == Role::Tooling && source.is_scripting());
+        if is_counted {
+            census.add(source.language, source.path);
+        }
+    }
+    census
+}
+
+impl<'a> Files<'a> {
+    fn classify(paths: &'a [String], folders: &Folders<'_>, matcher: &Matcher<'a>) -> Self {
+        let mut files = Self::default();
+        for siblings in paths.chunk_by(|a, b| parent(a) == parent(b)) {
+            let Some(first) = siblings.first() else {
+                continue;
             };
-            match matcher.language(file) {
-                Some(rule) if is_counted() => sources.push((rule, file, role)),
-                // LICENSE, Makefile and their like start with a capital.
-                None if extension(file).is_none()
-                    && !file_name(file).starts_with(char::is_uppercase)
-                    && is_counted() =>
-                {
-                    scripts.push((file, role));
-                }
-                None if role == Role::Product => others.push(file),
-                _ => {}
+            let role = folders.role_of_file(first);
+            if role > Role::Tests || is_uncounted_folder(parent(first)) {
+                continue;
+            }
+            for path in siblings {
+                files.add(path, role, matcher);
+            }
+        }
+        files
+    }
+
+    fn add(&mut self, path: &'a str, role: Role, matcher: &Matcher<'a>) {
+        if let Some(language) = matcher.language_of_file(path) {
+            if !is_uncounted_file(path) {
+                self.sources.push(SourceFile {
+                    language,
+                    path,
+                    role,
+                });
+            }
+        } else if may_be_script(path) && !is_uncounted_file(path) {
+            self.possible_scripts.push((path, role));
+        } else if role == Role::Product {
+            self.others.push(path);
+        }
+    }
+
+    /// Makes source of those of a sample of the possible scripts whose shebang names a language.
+    fn add_scripts(&mut self, root: &Path, matcher: &Matcher<'a>) {
+        for &(path, role) in sample(&self.possible_scripts, SAMPLED_SCRIPTS) {
+            if let Some(interpreter) = interpreter(&read_head(root, path))
+                && let Some(language) = matcher.language_of_interpreter(interpreter)
+            {
+                self.sources.push(SourceFile {
+                    language,
+                    path,
+                    role,
+                });
             }
         }
     }
-    for &(file, role) in sample(&scripts, SAMPLED_SCRIPTS) {
-        sources.extend(
-            interpreter(&head(file))
-                .and_then(|name| matcher.interpreter(name))
-                .map(|rule| (rule, file, role)),
-        );
-    }
-    for (shared, telltales) in &table.shared {
-        let has_it = |file: &str| extension(file) == Some(shared);
-        let namesakes: Vec<&str> = sources
-            .iter()
-            .map(|&(_, file, _)| file)
-            .filter(|file| has_it(file))
-            .collect();
-        let verdicts: Vec<bool> = sample(&namesakes, SAMPLED_NAMESAKES)
-            .map(|file| telltales.fit(&head(file)))
-            .collect();
-        if verdicts.iter().filter(|&&fits| fits).count() * 4 < verdicts.len() {
-            sources.retain(|(_, file, _)| !has_it(file));
-        }
-    }
 
-    for (header, languages) in &table.headers {
-        let files_of = |id: &String| {
-            sources
+    /// Drops the files of each extension that another format uses here, as Qt's translations do
+    /// TypeScript's `.ts`.
+    fn drop_lookalikes(&mut self, root: &Path) {
+        for (shared, signs) in &TABLE.shared {
+            let paths: Vec<&str> = self
+                .sources
                 .iter()
-                .filter(|(rule, ..)| rule.id == *id)
-                .map(|(rule, ..)| *rule)
-                .collect::<Vec<_>>()
-        };
-        let owner = languages
-            .iter()
-            .map(files_of)
-            .max_by_key(Vec::len)
-            .and_then(|files| files.first().copied());
-        let headers = others.iter().filter(|file| extension(file) == Some(header));
-        sources.extend(headers.filter_map(|&file| Some((owner?, file, Role::Product))));
-    }
-
-    // A Terraform module or a repository of playbooks has source too, though it is no language's.
-    let is_infrastructure = |rule: &&Rule| rule.category == Category::Infrastructure;
-    let modules = others
-        .iter()
-        .filter(|file| matcher.extension(file).iter().any(is_infrastructure))
-        .count();
-    let documents = others
-        .iter()
-        .filter(|file| matches!(extension(file), Some("yml" | "yaml")))
-        .count();
-    let declarative = modules
-        + if documents > 3 * sources.len() {
-            documents
-        } else {
-            0
-        };
-    // Tests and tooling count only where they are all that there is.
-    let product = || sources.iter().filter(|(.., role)| *role == Role::Product);
-    let has_product = declarative > 0
-        || product().any(|(rule, ..)| !table.scripting.contains(&rule.id))
-        || product().count() > 5;
-    let mut census = BTreeMap::new();
-    for (rule, file, role) in sources {
-        if role == Role::Product
-            || !has_product
-            || (role == Role::Tooling && table.scripting.contains(&rule.id))
-        {
-            census
-                .entry(rule.id.as_str())
-                .or_insert((rule, Vec::new()))
-                .1
-                .push(file);
+                .map(|source| source.path)
+                .filter(|path| extension(path) == Some(shared))
+                .collect();
+            let mut sampled = 0;
+            let mut fitting = 0;
+            for path in sample(&paths, SAMPLED_PER_SHARED_EXTENSION) {
+                sampled += 1;
+                if signs.fit(&read_head(root, path)) {
+                    fitting += 1;
+                }
+            }
+            if fitting * FITTING_ONE_IN < sampled {
+                self.sources
+                    .retain(|source| extension(source.path) != Some(shared));
+            }
         }
     }
-    Census {
-        total: declarative + census.values().map(|(_, files)| files.len()).sum::<usize>(),
-        languages: census,
+
+    /// Counts the product's headers for whichever of their languages has the most other files.
+    fn add_headers(&mut self) {
+        for (header, candidates) in &TABLE.headers {
+            let Some(language) = self.most_used(candidates) else {
+                continue;
+            };
+            for &path in &self.others {
+                if extension(path) == Some(header) {
+                    let role = Role::Product;
+                    self.sources.push(SourceFile {
+                        language,
+                        path,
+                        role,
+                    });
+                }
+            }
+        }
+    }
+
+    /// The one of `languages` with the most files, and the last such in a tie. None if none of
+    /// them has a file.
+    fn most_used(&self, languages: &[TechId]) -> Option<&'a Rule> {
+        let id = languages
+            .iter()
+            .max_by_key(|id| self.written_in(id).count())?;
+        self.written_in(id).next().map(|source| source.language)
+    }
+
+    fn written_in(&self, language: &TechId) -> impl Iterator<Item = &SourceFile<'a>> {
+        self.sources
+            .iter()
+            .filter(move |source| source.language.id == *language)
+    }
+
+    /// The number of files that are source though they are no language's, as in a Terraform module
+    /// or a repository of playbooks.
+    fn count_declarative(&self, matcher: &Matcher<'a>) -> usize {
+        let mut infrastructure = 0;
+        let mut yaml = 0;
+        for path in &self.others {
+            let rules = matcher.rules_of_extension(path);
+            if rules
+                .iter()
+                .any(|rule| rule.category == Category::Infrastructure)
+            {
+                infrastructure += 1;
+            }
+            if matches!(extension(path), Some("yml" | "yaml")) {
+                yaml += 1;
+            }
+        }
+        if yaml > YAML_PER_SOURCE_FILE * self.sources.len() {
+            infrastructure + yaml
+        } else {
+            infrastructure
+        }
+    }
+
+    /// Whether the product has more code than a few shell scripts.
+    fn has_product_code(&self) -> bool {
+        let mut product = self
+            .sources
+            .iter()
+            .filter(|source| source.role == Role::Product);
+        product.clone().count() > INCIDENTAL_SCRIPTS || product.any(|source| !source.is_scripting())
     }
 }
 
-impl Telltales {
-    fn fit(&self, head: &str) -> bool {
-        let holds = |signs: &[String]| signs.iter().any(|sign| head.contains(sign));
-        (self.any.is_empty() || holds(&self.any)) && !holds(&self.not)
-    }
+fn is_uncounted_folder(folder: &str) -> bool {
+    folder
+        .split('/')
+        .any(|name| TABLE.uncounted_folders.iter().any(|other| other == name))
 }
 
-/// `python` for `#!/usr/bin/env -S python3.12 -u`.
+fn is_uncounted_file(path: &str) -> bool {
+    let name = file_name(path);
+    TABLE.uncounted.iter().any(|pattern| pattern.matches(name))
+}
+
+/// LICENSE, Makefile and their like have no extension either, but start with a capital.
+fn may_be_script(path: &str) -> bool {
+    extension(path).is_none() && !file_name(path).starts_with(char::is_uppercase)
+}
+
+/// The start of a file. One that cannot be read counts as empty, since it is only one of a sample.
+fn read_head(root: &Path, path: &str) -> String {
+    disk::read_head(&root.join(path), HEAD_BYTES).unwrap_or_default()
+}
+
+/// The program that a shebang names: `python` for `#!/usr/bin/env -S python3.12 -u`.
 fn interpreter(head: &str) -> Option<&str> {
-    let mut words = head
-        .lines()
-        .next()?
-        .strip_prefix("#!")?
+    let command = head.lines().next()?.strip_prefix("#!")?;
+    let program = command
         .split_whitespace()
-        .map(file_name);
-    let program =
-        words.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
+        .map(file_name)
+        .find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
     Some(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
 }
 
-impl<'a> Census<'a> {
-    pub fn files(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.languages
-            .iter()
-            .flat_map(|(&id, (_, files))| files.iter().map(move |&file| (id, file)))
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    /// None for a language that has no file here.
-    pub fn share(&self, language: &str) -> Option<f64> {
-        self.languages
-            .get(language)
-            .map(|(_, files)| files.len() as f64 / self.total as f64)
-    }
-
-    pub fn sightings(&self) -> impl Iterator<Item = Sighting<'a>> {
-        self.languages.values().filter_map(|(rule, files)| {
-            let share = self.share(&rule.id)?;
-            let example = files
-                .iter()
-                .min_by_key(|file| (extension(file).is_none(), depth(file)))?;
-            let kind = if extension(example).is_some() {
-                EvidenceKind::Extension
-            } else {
-                EvidenceKind::Shebang
-            };
-            let detail = format!(
-                "{}, {:.0}% of the source",
-                text::count(files.len(), "file"),
-                share * 100.0
-            );
-            let is_enough = ENOUGH
-                .iter()
-                .any(|&(count, least)| files.len() >= count && share >= least);
-            let doubt = (!is_enough).then(|| format!("it has only {detail}"));
-            Some(Sighting {
-                doubt,
-                ..Sighting::new(rule, kind, example, None, &detail)
-            })
-        })
+    #[test]
+    fn the_table_parses() {
+        toml::from_str::<SourceTable>(SOURCE).unwrap();
     }
 }

@@ -1,4 +1,4 @@
-//! What a scan finds.
+//! What a scan finds: the technologies that a repository uses, each with its evidence.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,36 +13,44 @@ use crate::support::text;
 use crate::support::version::Range;
 use crate::technology::{Category, Rule, Tier};
 
+/// The version of the profile's JSON form.
+const SCHEMA: u32 = 1;
+
 #[derive(Debug, Serialize)]
 pub struct Profile {
     schema: u32,
     pub repo_path: String,
+    /// A hash of the technologies' ids and major versions.
     pub profile_hash: String,
+    /// A limit kept the scan from listing or reading every file.
     pub truncated: bool,
-    /// Most prominent first.
+    /// The technologies that are claimed, most prominent first.
     pub technologies: Vec<Detection>,
     pub set_aside: Vec<SetAside>,
     pub warnings: Vec<Finding>,
     #[serde(skip)]
-    pub traces: BTreeMap<String, Trace>,
-    /// A hash of what each manifest declares. Only an impersonal scan fills it in.
+    pub traces: BTreeMap<TechId, Trace>,
+    /// A hash of what each manifest declares, by its path. Only an impersonal scan fills it in.
     #[serde(skip)]
     pub manifests: BTreeMap<String, String>,
 }
 
+/// A technology that the scan claims the repository uses.
 #[derive(Clone, Debug, Serialize)]
 pub struct Detection {
     pub id: TechId,
     pub name: String,
     pub category: Category,
     pub confidence: f64,
+    /// It is a core technology that the product ships with, and reaches a fair share of the source.
     pub primary: bool,
     /// How much of the project it shapes, from 0 to 1.
     pub prominence: f64,
     /// The range that is declared nearest the root, or in the package being worked in.
     pub version: Option<String>,
+    /// The folders of the packages that use it, with `.` for the root.
     pub packages: Vec<String>,
-    /// Strongest first, and never empty.
+    /// The strongest piece is first, and there is always one.
     pub evidence: Vec<Evidence>,
     /// Every declared range, with the file that declares it.
     #[serde(skip)]
@@ -63,7 +71,7 @@ pub struct Evidence {
     pub detail: String,
 }
 
-/// Strongest first.
+/// The kinds of evidence, strongest first. Code compares them, so the order matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum EvidenceKind {
@@ -80,14 +88,16 @@ pub enum EvidenceKind {
 }
 
 /// A technology that is not claimed, though something points to it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Trace {
+    /// Why it is not claimed.
     pub reason: String,
     pub evidence: Vec<Evidence>,
     /// The user has said that it is not used.
     pub denied: bool,
 }
 
+/// A folder whose files are not taken for the product's.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct SetAside {
     pub path: String,
@@ -95,50 +105,34 @@ pub struct SetAside {
 }
 
 impl Profile {
-    pub(super) fn new(
-        root: &Path,
-        technologies: Vec<Detection>,
-        traces: BTreeMap<String, Trace>,
-        set_aside: Vec<SetAside>,
-        truncated: bool,
-        warnings: Vec<Finding>,
-    ) -> Self {
-        let mut lines: Vec<String> = technologies.iter().map(Detection::identity).collect();
-        lines.sort();
-        let (repo_path, profile_hash) = (
-            root.to_string_lossy().into_owned(),
-            text::sha256(lines.join("\n").as_bytes()),
-        );
+    /// A profile of `technologies`, with nothing else to report yet.
+    pub(super) fn new(root: &Path, technologies: Vec<Detection>) -> Self {
+        let mut identities: Vec<String> = technologies.iter().map(Detection::identity).collect();
+        identities.sort();
         Self {
-            schema: 1,
-            repo_path,
-            profile_hash,
-            truncated,
+            schema: SCHEMA,
+            repo_path: root.to_string_lossy().into_owned(),
+            profile_hash: text::sha256(identities.join("\n").as_bytes()),
+            truncated: false,
             technologies,
-            set_aside,
-            warnings,
-            traces,
+            set_aside: Vec::new(),
+            warnings: Vec::new(),
+            traces: BTreeMap::new(),
             manifests: BTreeMap::new(),
         }
     }
 
-    /// For a request that comes from no repository.
+    /// The empty profile, for a request that comes from no repository.
     pub fn none() -> Self {
-        Self::new(
-            Path::new(""),
-            Vec::new(),
-            BTreeMap::new(),
-            Vec::new(),
-            false,
-            Vec::new(),
-        )
+        Self::new(Path::new(""), Vec::new())
     }
 
+    /// The ids of the primary technologies, most prominent first.
     pub fn primaries(&self) -> Vec<&str> {
         self.technologies
             .iter()
-            .filter(|found| found.primary)
-            .map(|found| found.id.as_str())
+            .filter(|detection| detection.primary)
+            .map(|detection| detection.id.as_str())
             .collect()
     }
 
@@ -148,7 +142,7 @@ impl Profile {
             .find(|detection| detection.id == id)
     }
 
-    /// Whether one of the repository's languages has a package for a technology, or it needs none.
+    /// Whether the technology has a package for one of the repository's languages, or needs none.
     pub fn can_install(&self, rule: &Rule) -> bool {
         let mut languages = rule.languages().peekable();
         languages.peek().is_none() || languages.any(|language| self.get(language).is_some())
@@ -179,21 +173,22 @@ impl Detection {
 
     /// The ranges that a helper must meet: those of the package being worked in, else all.
     pub fn ranges(&self) -> &[(String, String)] {
-        self.versions
-            .get(..self.versions_at_hand)
-            .filter(|ranges| !ranges.is_empty())
-            .unwrap_or(&self.versions)
+        match self.versions.get(..self.versions_at_hand) {
+            Some(at_hand) if !at_hand.is_empty() => at_hand,
+            _ => &self.versions,
+        }
     }
 
+    /// What the profile's hash covers of this technology, as in `react@18@19`.
     fn identity(&self) -> String {
-        self.majors()
-            .iter()
-            .fold(self.id.to_string(), |identity, major| {
-                format!("{identity}@{major}")
-            })
+        let mut identity = self.id.to_string();
+        for major in self.majors() {
+            identity += &format!("@{major}");
+        }
+        identity
     }
 
-    /// "FastAPI in backend/pyproject.toml:7".
+    /// The name and the best evidence, as in "FastAPI in backend/pyproject.toml:7".
     pub fn sighting(&self) -> String {
         match self.evidence.first() {
             Some(evidence) if evidence.kind == EvidenceKind::Forced => {
@@ -207,7 +202,9 @@ impl Detection {
 
 impl fmt::Display for Evidence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.path)?;
-        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+        match self.line {
+            Some(line) => write!(f, "{}:{line}", self.path),
+            None => f.write_str(&self.path),
+        }
     }
 }

@@ -1,42 +1,64 @@
-//! Runs the readers over a listing, in parallel and within a budget of bytes.
+//! Runs the readers over a listing, in parallel and within a budget of bytes, and puts together
+//! what they report.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::facts::{Fact, Facts, Member};
+use super::facts::{Fact, Facts, Member, Reference};
 use super::folders::Folders;
+use super::paths::{file_name, is_within, join, parent};
 use super::readers::{self, Purpose, Reader};
-use super::{depth, file_name, is_within, join, parent, sample};
+use super::sampling;
 use crate::config::role::Role;
 use crate::support::finding::{Code, Finding};
 use crate::support::version::Range;
 use crate::support::{disk, text};
 
-/// How many files of one sampled kind are looked into, and how far into a source file.
-const SAMPLED: usize = 48;
-const SAMPLED_WIDELY: usize = 300;
+/// How far into a source file its imports are looked for.
 const SOURCE_HEAD_BYTES: u64 = 4096;
 
-/// The budget is checked between batches, so that the same files are read on every run.
-const BATCH: usize = 128;
+/// How many files are read at once. The budget is checked only between batches, so that the same
+/// files are read on every run.
+const BATCH_SIZE: usize = 128;
 
+/// The length of a manifest's digest, in hex digits. It only has to show that the file changed.
+const DIGEST_LENGTH: usize = 8;
+
+/// A version catalog in a folder of this name is for the project in the folder above.
+const CATALOG_FOLDER: &str = "gradle";
+
+/// The files that have been read so far.
 pub struct Reading<'a> {
     root: &'a Path,
     bytes_left: usize,
     files: Vec<File>,
+    /// The budget ran out before every file was read.
     pub truncated: bool,
 }
 
-/// A file's facts, whose `at` is a line.
+/// A file that has been read. In its facts, `at` is a line.
 struct File {
     path: String,
     reader: Reader,
     facts: Facts,
     bytes: usize,
     fault: Option<Finding>,
+}
+
+/// A manifest that could not be read in full, and so may hide any package of its ecosystem.
+pub struct BlindSpot<'a> {
+    pub ecosystem: &'static str,
+    pub path: &'a str,
+}
+
+/// An entry of a version catalog, which the files below `scope` can refer to.
+struct Offer<'a> {
+    scope: &'a str,
+    fact: &'a Fact,
 }
 
 impl<'a> Reading<'a> {
@@ -49,37 +71,25 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// Reads those of `paths` that are worth reading, and the files that they include.
     pub fn read(&mut self, paths: &[String], folders: &Folders<'_>) {
-        let mut pending = choose(paths, folders);
-        let mut seen: FxHashSet<String> = pending.iter().map(|(path, _)| path.clone()).collect();
+        let mut pending = sampling::files_to_read(paths, folders);
+        let mut queued: FxHashSet<String> = pending.iter().map(|(path, _)| path.clone()).collect();
         while !pending.is_empty() {
             if self.bytes_left == 0 {
                 self.truncated = true;
                 return;
             }
-            let batch: Vec<_> = pending.drain(..pending.len().min(BATCH)).collect();
+            let batch: Vec<_> = pending.drain(..pending.len().min(BATCH_SIZE)).collect();
             let files: Vec<File> = batch
                 .into_par_iter()
-                .map(|(path, reader)| read(self.root, path, reader))
+                .map(|(path, reader)| File::read(self.root, path, reader))
                 .collect();
             for mut file in files {
                 self.bytes_left = self.bytes_left.saturating_sub(file.bytes);
-                for (line, written) in &file.facts.includes {
-                    let path = join(parent(&file.path), written)
-                        .filter(|path| !disk::escapes(self.root, &self.root.join(path)));
-                    match path.filter(|path| self.root.join(path).exists()) {
-                        Some(path) => pending.extend(
-                            seen.insert(path.clone())
-                                .then_some((path, readers::INCLUDED)),
-                        ),
-                        // Not quoted: it may be an address with a password in it.
-                        None => {
-                            let message = "what this line includes is not in the repository, and was left out";
-                            file.fault = Some(
-                                Finding::new(Code::Unreadable, &file.path, message)
-                                    .at(*line as u32),
-                            );
-                        }
+                for path in file.locate_includes(self.root) {
+                    if queued.insert(path.clone()) {
+                        pending.push((path, readers::INCLUDED));
                     }
                 }
                 self.files.push(file);
@@ -87,202 +97,203 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Declared workspace members, relative to the root.
+    /// The declared workspace members, with their patterns relative to the root. One that lies
+    /// outside the repository is left out.
     pub fn members(&self) -> Vec<Member> {
-        let declared = self
-            .files
-            .iter()
-            .flat_map(|file| file.facts.members.iter().map(move |member| (file, member)));
-        let rooted = declared.filter_map(|(file, member)| {
-            Some(Member {
-                pattern: join(parent(&file.path), &member.pattern)?,
-                ..member.clone()
-            })
-        });
-        rooted.collect()
+        let mut members = Vec::new();
+        for file in &self.files {
+            for member in &file.facts.members {
+                if let Some(pattern) = join(parent(&file.path), &member.pattern) {
+                    members.push(Member { pattern, ..*member });
+                }
+            }
+        }
+        members
     }
 
     /// The folders that hold a package's manifest.
     pub fn packages(&self) -> BTreeSet<&str> {
-        let manifests = self
-            .files
+        self.files
             .iter()
-            .filter(|file| file.reader.purpose == Purpose::Package);
-        manifests.map(|file| parent(&file.path)).collect()
+            .filter(|file| file.reader.purpose == Purpose::Package)
+            .map(|file| parent(&file.path))
+            .collect()
     }
 
-    /// Every fact with its file, references resolved against the nearest catalog that has their key.
+    /// Every fact with the path of its file, including those that references stand for.
     pub fn facts(&self) -> Vec<(&str, Fact)> {
-        let mut offers: FxHashMap<&str, Vec<(&str, &Fact)>> = FxHashMap::default();
-        for file in &self.files {
-            // Gradle keeps a project's catalog one folder down.
-            let folder = parent(&file.path);
-            let scope = if file_name(folder) == "gradle" {
-                parent(folder)
-            } else {
-                folder
-            };
-            file.facts
-                .offers
-                .iter()
-                .for_each(|(key, fact)| offers.entry(key).or_default().push((scope, fact)));
-        }
+        let offers = self.offers_by_key();
         let mut facts = Vec::new();
         for file in &self.files {
-            let mut own = file.facts.facts.clone();
+            let path = file.path.as_str();
+            facts.extend(file.facts.facts.iter().map(|fact| (path, fact.clone())));
             for reference in &file.facts.references {
-                let offered = offers.get(reference.key.as_str()).into_iter().flatten();
-                let in_scope = offered.filter(|(scope, _)| is_within(&file.path, scope));
-                match in_scope.clone().map(|(scope, _)| scope.len()).max() {
-                    None => own.extend(reference.otherwise.clone()),
-                    Some(nearest) => {
-                        let meant = in_scope.filter(|(scope, _)| scope.len() == nearest);
-                        own.extend(meant.filter_map(|(_, offered)| reference.resolve(offered)));
-                    }
-                }
+                let offers = offers.get(reference.key.as_str());
+                let resolved = resolve(reference, path, offers.map_or(&[], Vec::as_slice));
+                facts.extend(resolved.into_iter().map(|fact| (path, fact)));
             }
-            facts.extend(own.into_iter().map(|fact| (file.path.as_str(), fact)));
         }
         facts
     }
 
-    /// For each manifest, a hash of the names and major versions that it declares, whatever the rules make of them.
-    pub fn digests(&self) -> BTreeMap<String, String> {
-        let is_manifest = |file: &&File| {
-            file.reader.purpose == Purpose::Package
-                || (file.reader.purpose == Purpose::Config && !file.reader.space.is_empty())
-        };
-        let digest = |file: &File| {
-            let major = |fact: &Fact| {
-                fact.version
-                    .as_deref()
-                    .and_then(Range::parse)
-                    .map(|range| range.major())
-            };
-            let declared = file
-                .facts
-                .facts
-                .iter()
-                .map(|fact| format!("{} {:?}", fact.name, major(fact)));
-            let names: BTreeSet<String> = declared
-                .chain(
-                    file.facts
-                        .references
-                        .iter()
-                        .map(|reference| reference.key.clone()),
-                )
-                .collect();
-            text::sha256(Vec::from_iter(names).join("\n").as_bytes())[..8].to_owned()
-        };
-        self.files
-            .iter()
-            .filter(is_manifest)
-            .map(|file| (file.path.clone(), digest(file)))
-            .collect()
-    }
-
-    /// The ecosystems of which a manifest was not read, each with that file.
-    pub fn blind_spots(&self, folders: &Folders<'_>) -> Vec<(&'static str, &str)> {
-        let faulty = self
-            .files
-            .iter()
-            .filter(|file| file.fault.is_some() && folders.is_product(&file.path));
-        faulty
-            .map(|file| (file.reader.space, file.path.as_str()))
-            .collect()
-    }
-
-    /// Broken files are the point of many a test suite, so faults there are not the user's concern.
-    pub fn findings(&self, folders: &Folders<'_>) -> Vec<Finding> {
-        let concerning = |file: &&File| {
-            matches!(
-                folders.role_of_file(&file.path),
-                Role::Product | Role::Tooling | Role::Docs
-            )
-        };
-        let faults = self
-            .files
-            .iter()
-            .filter(concerning)
-            .filter_map(|file| file.fault.clone());
-        let message = "the manifests are too large to read them all; raise `scan.max_bytes`";
-        faults
-            .chain(
-                self.truncated
-                    .then(|| Finding::new(Code::Truncated, ".", message)),
-            )
-            .collect()
-    }
-}
-
-/// Every manifest, shallowest first, then a sample of each kind of file that may say more.
-fn choose(paths: &[String], folders: &Folders<'_>) -> Vec<(String, Reader)> {
-    let mut chosen = Vec::new();
-    let mut sampled: Vec<(Reader, Vec<&String>)> = Vec::new();
-    for (path, reader) in paths
-        .iter()
-        .filter_map(|path| Some((path, readers::for_file(path)?)))
-    {
-        match (reader.purpose, folders.role_of_file(path)) {
-            (_, role) if !role.is_walked() => {}
-            (Purpose::Package | Purpose::Config, _) => chosen.push((path.clone(), reader)),
-            (Purpose::Source, Role::Docs | Role::Runner) => {}
-            _ => {
-                match sampled
-                    .iter_mut()
-                    .find(|(kind, _)| (kind.purpose, kind.space) == (reader.purpose, reader.space))
-                {
-                    Some((_, paths)) => paths.push(path),
-                    None => sampled.push((reader, vec![path])),
-                }
+    fn offers_by_key(&self) -> FxHashMap<&str, Vec<Offer<'_>>> {
+        let mut offers: FxHashMap<&str, Vec<Offer<'_>>> = FxHashMap::default();
+        for file in &self.files {
+            let mut scope = parent(&file.path);
+            if file_name(scope) == CATALOG_FOLDER {
+                scope = parent(scope);
+            }
+            for (key, fact) in &file.facts.offers {
+                offers.entry(key).or_default().push(Offer { scope, fact });
             }
         }
+        offers
     }
-    chosen.sort_by_key(|(path, _)| depth(path));
-    for (reader, paths) in sampled {
-        // No manifest lists Apple's frameworks, so imports are all that there is to go by.
-        let limit = if reader.purpose == Purpose::Document || reader.space == "swift" {
-            SAMPLED_WIDELY
-        } else {
-            SAMPLED
-        };
-        // Tests often outnumber the code, and say less.
-        let (product, rest): (Vec<_>, Vec<_>) =
-            paths.into_iter().partition(|path| folders.is_product(path));
-        let picked = sample(&product, limit).chain(sample(&rest, limit / 4));
-        chosen.extend(picked.filter_map(|&path| Some((path.clone(), readers::for_file(path)?))));
+
+    /// The digest of each manifest, by its path.
+    pub fn digests(&self) -> BTreeMap<String, String> {
+        self.files
+            .iter()
+            .filter(|file| file.declares_packages())
+            .map(|file| (file.path.clone(), file.digest()))
+            .collect()
     }
-    chosen
+
+    /// The product's manifests that could not be read in full.
+    pub fn blind_spots(&self, folders: &Folders<'_>) -> Vec<BlindSpot<'_>> {
+        self.files
+            .iter()
+            .filter(|file| file.fault.is_some() && folders.is_product(&file.path))
+            .map(|file| BlindSpot {
+                ecosystem: file.reader.space,
+                path: &file.path,
+            })
+            .collect()
+    }
+
+    /// The faults that concern the user. Those among tests do not, since broken files are the point
+    /// of many a test suite.
+    pub fn findings(&self, folders: &Folders<'_>) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for file in &self.files {
+            if let Some(fault) = &file.fault
+                && let Role::Product | Role::Tooling | Role::Docs = folders.role_of_file(&file.path)
+            {
+                findings.push(fault.clone());
+            }
+        }
+        if self.truncated {
+            let message = "the manifests are too large to read them all; raise `scan.max_bytes`";
+            findings.push(Finding::new(Code::Truncated, ".", message));
+        }
+        findings
+    }
 }
 
-fn read(root: &Path, path: String, reader: Reader) -> File {
-    let source = match reader.purpose {
-        Purpose::Source => disk::read_head(&root.join(&path), SOURCE_HEAD_BYTES),
-        _ => disk::read_text(&root.join(&path)),
-    };
-    let mut facts = Facts::default();
-    let fault = match &source {
-        Ok(source) => (reader.read)(source, &mut facts)
-            .err()
-            .map(|error| error.finding(&path, "the file was skipped")),
-        Err(error) => Some(Finding::unreadable(&path, error)),
-    };
-    let source = source.unwrap_or_default();
-    let starts = std::cell::LazyCell::new(|| {
-        text::lines_with_offsets(&source)
+impl File {
+    fn read(root: &Path, path: String, reader: Reader) -> Self {
+        let contents = match reader.purpose {
+            Purpose::Source => disk::read_head(&root.join(&path), SOURCE_HEAD_BYTES),
+            _ => disk::read_text(&root.join(&path)),
+        };
+        let mut facts = Facts::default();
+        let mut bytes = 0;
+        let mut fault = None;
+        match contents {
+            Ok(source) => {
+                bytes = source.len();
+                if let Err(error) = (reader.read)(&source, &mut facts) {
+                    fault = Some(error.finding(&path, "the file was skipped"));
+                }
+                turn_offsets_into_lines(&mut facts, &source);
+            }
+            Err(error) => fault = Some(Finding::unreadable(&path, &error)),
+        }
+        // The format of a sampled file was only a guess, so the file cannot be at fault.
+        if matches!(reader.purpose, Purpose::Document | Purpose::Source) {
+            fault = None;
+        }
+        Self {
+            path,
+            reader,
+            facts,
+            bytes,
+            fault,
+        }
+    }
+
+    /// The paths of the files that this one includes. An include that is not in the repository
+    /// becomes the file's fault.
+    fn locate_includes(&mut self, root: &Path) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (line, written) in &self.facts.includes {
+            if let Some(path) = join(parent(&self.path), written)
+                && !disk::escapes(root, &root.join(&path))
+                && root.join(&path).exists()
+            {
+                paths.push(path);
+            } else {
+                // The include is not quoted, since it may be an address with a password in it.
+                let message = "what this line includes is not in the repository, and was left out";
+                let finding = Finding::new(Code::Unreadable, &self.path, message);
+                self.fault = Some(finding.at(*line as u32));
+            }
+        }
+        paths
+    }
+
+    fn declares_packages(&self) -> bool {
+        match self.reader.purpose {
+            Purpose::Package => true,
+            Purpose::Config => !self.reader.space.is_empty(),
+            Purpose::Document | Purpose::Source => false,
+        }
+    }
+
+    /// A hash of the names and major versions that the file declares, whatever the rules make of
+    /// them. Committed manifests hold it, so the hashed text must keep its form.
+    fn digest(&self) -> String {
+        let mut lines = BTreeSet::new();
+        for fact in &self.facts.facts {
+            let range = fact.version.as_deref().and_then(Range::parse);
+            let major = range.map(|range| range.major());
+            lines.insert(format!("{} {major:?}", fact.name));
+        }
+        for reference in &self.facts.references {
+            lines.insert(reference.key.clone());
+        }
+        let lines: Vec<String> = lines.into_iter().collect();
+        text::sha256(lines.join("\n").as_bytes())[..DIGEST_LENGTH].to_owned()
+    }
+}
+
+fn turn_offsets_into_lines(facts: &mut Facts, source: &str) {
+    // Most sampled files yield no fact, so their lines are never counted.
+    let line_starts = LazyCell::new(|| {
+        text::lines_with_offsets(source)
             .map(|(start, _)| start)
             .collect::<Vec<_>>()
     });
-    facts
-        .places()
-        .for_each(|at| *at = starts.partition_point(|&start| start <= *at));
-    // A sampled file was only a guess at a format, so it cannot be at fault.
-    let is_expected = matches!(reader.purpose, Purpose::Package | Purpose::Config);
-    File {
-        path,
-        reader,
-        facts,
-        bytes: source.len(),
-        fault: fault.filter(|_| is_expected),
+    for at in facts.places() {
+        *at = line_starts.partition_point(|&start| start <= *at);
+    }
+}
+
+/// The facts that a reference in the file at `path` stands for. `offers` are the catalog entries
+/// with its key, and those of the nearest catalog above the file are meant.
+fn resolve(reference: &Reference, path: &str, offers: &[Offer<'_>]) -> Vec<Fact> {
+    let nearest = offers
+        .iter()
+        .map(|offer| offer.scope)
+        .filter(|scope| is_within(path, scope))
+        .max_by_key(|scope| scope.len());
+    match (nearest, &reference.otherwise) {
+        (Some(scope), _) => offers
+            .iter()
+            .filter(|offer| offer.scope == scope)
+            .filter_map(|offer| reference.resolve(offer.fact))
+            .collect(),
+        (None, Some(fallback)) => vec![fallback.clone()],
+        (None, None) => Vec::new(),
     }
 }

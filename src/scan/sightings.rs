@@ -1,100 +1,112 @@
-//! Matches file names and facts against the rules, and asks each folder's role whether to believe them.
-
-use std::collections::BTreeMap;
+//! Matches file names and facts against the rules, and judges each match by its folder's role.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::facts::{ENV, Fact, KEY};
+use super::file_patterns::{FilePattern, Meaning};
 use super::folders::Folders;
-use super::matcher::{self, FilePattern, Matcher, Meaning};
+use super::markers::{Marker, MarkerSearch};
+use super::matcher::Matcher;
+use super::names;
+use super::paths::{depth, file_name, parent};
 use super::profile::{Evidence, EvidenceKind};
 use super::reading::Reading;
-use super::{depth, file_name, parent};
 use crate::config::role::Role;
-use crate::support::disk;
-use crate::technology::{Category, Rule};
-
-/// How many files of one marker's pattern are read.
-const MARKED_FILES: usize = 20;
+use crate::technology::ecosystems::{IMPORT_PREFIX, RUNTIME};
+use crate::technology::{Category, Rule, Technologies};
 
 /// How far below a folder of tests its own manifests lie. Anything deeper is test input.
 const TEST_PROJECT_DEPTH: usize = 2;
 
-/// How deep a file may lie for its name to be a trace.
-const NAMED_DEPTH: usize = 2;
+/// How deep a file may lie for a technology's name in its path to leave a trace.
+const MAX_NAMED_DEPTH: usize = 2;
 
+/// The namespace in which an import may mean a module of the repository itself.
+const PYTHON_IMPORTS: &str = "import:python";
+
+/// One piece of evidence for one technology.
 pub struct Sighting<'a> {
     pub rule: &'a Rule,
     pub evidence: Evidence,
-    /// The technology's own declared range.
+    /// The declared range, if it is the technology's own.
     pub version: Option<String>,
+    /// The technology is needed here only to develop or test the project.
     pub is_dev: bool,
-    /// Why it claims nothing, if it does not.
+    /// Why the sighting is not believed, if it is not. It can then leave a trace, but no claim.
     pub doubt: Option<String>,
 }
 
 impl<'a> Sighting<'a> {
-    pub fn new(
-        rule: &'a Rule,
-        kind: EvidenceKind,
-        path: &str,
-        line: Option<u32>,
-        detail: &str,
-    ) -> Self {
-        let evidence = Evidence {
-            kind,
-            path: path.to_owned(),
-            line,
-            detail: detail.to_owned(),
-        };
+    pub fn new(rule: &'a Rule, kind: EvidenceKind, path: &str, detail: &str) -> Self {
         Self {
             rule,
-            evidence,
+            evidence: Evidence {
+                kind,
+                path: path.to_owned(),
+                line: None,
+                detail: detail.to_owned(),
+            },
             version: None,
             is_dev: false,
             doubt: None,
         }
     }
+
+    pub fn at(mut self, line: impl Into<Option<u32>>) -> Self {
+        self.evidence.line = line.into();
+        self
+    }
+
+    pub fn doubted(mut self, doubt: String) -> Self {
+        self.doubt = Some(doubt);
+        self
+    }
 }
 
+/// Everything in the files and their facts that points to a technology, in whatever folder.
 pub fn gather<'a>(
     files: &[String],
     reading: &Reading<'_>,
     matcher: &Matcher<'a>,
-    folders: &mut Folders<'_>,
+    folders: &Folders<'_>,
 ) -> Vec<Sighting<'a>> {
-    for file in files {
-        if let Some(role) = folders.given_away_by(file) {
-            folders.prove(parent(file), role);
-        }
-    }
     let (mut sightings, facts) =
         rayon::join(|| of_files(files, matcher, folders), || reading.facts());
-    let own_modules = own_modules(files);
-    let is_own = |fact: &Fact| {
-        fact.space == "import:python"
-            && own_modules.contains(fact.name.split('.').next().unwrap_or(""))
-    };
-    let facts = facts.par_iter().filter(|(_, fact)| !is_own(fact));
-    sightings.par_extend(facts.flat_map_iter(|(path, fact)| of_fact(path, fact, matcher)));
-    for sighting in sightings
-        .iter()
-        .filter(|sighting| sighting.rule.category == Category::Docs)
-    {
-        if sighting.evidence.kind < EvidenceKind::Import {
-            folders.note_generator(&sighting.rule.id, &sighting.evidence.path);
+    let local_modules = local_python_modules(files);
+    sightings.par_extend(
+        facts
+            .par_iter()
+            .filter(|(_, fact)| !is_local_import(fact, &local_modules))
+            .flat_map_iter(|(path, fact)| of_fact(path, fact, matcher)),
+    );
+    sightings
+}
+
+/// Makes documentation of the sites in which a dependency or a config shows a site generator.
+pub fn note_site_generators(sightings: &[Sighting<'_>], folders: &mut Folders<'_>) {
+    for Sighting { rule, evidence, .. } in sightings {
+        if rule.category == Category::Docs && evidence.kind < EvidenceKind::Import {
+            folders.note_generator(&rule.id, &evidence.path);
         }
     }
-    for (space, file) in reading.blind_spots(folders) {
-        let doubt = Some(format!("{file} could not be read"));
-        let hidden = matcher
-            .listed_in(space)
-            .map(|rule| Sighting::new(rule, EvidenceKind::Hint, file, None, "not read"));
-        sightings.extend(hidden.map(|sighting| Sighting {
-            doubt: doubt.clone(),
-            ..sighting
-        }));
+}
+
+/// Keeps, doubts or drops each sighting by its folder's role, which must be final by now. Also
+/// adds a doubted sighting of everything that an unreadable manifest could have declared.
+pub fn judge_all<'a>(
+    mut sightings: Vec<Sighting<'a>>,
+    reading: &Reading<'_>,
+    technologies: &'a Technologies,
+    folders: &Folders<'_>,
+) -> Vec<Sighting<'a>> {
+    for blind_spot in reading.blind_spots(folders) {
+        for rule in technologies.all() {
+            if rule.packages.contains_key(blind_spot.ecosystem) {
+                let sighting = Sighting::new(rule, EvidenceKind::Hint, blind_spot.path, "not read");
+                sightings.push(sighting.doubted(format!("{} could not be read", blind_spot.path)));
+            }
+        }
     }
     sightings
         .into_iter()
@@ -102,175 +114,15 @@ pub fn gather<'a>(
         .collect()
 }
 
-/// What `import x` finds in the repository itself, before any package of that name.
-fn own_modules(files: &[String]) -> FxHashSet<&str> {
-    let modules = files.iter().filter_map(|file| {
-        file.strip_suffix("/__init__.py")
-            .or(file.strip_suffix(".py"))
-    });
-    modules
-        .filter(|module| matches!(file_name(parent(module)), "" | "src"))
-        .map(file_name)
-        .collect()
-}
-
-/// A fork, a plugin or a folder that is named after a technology proves nothing, but its helpers should stay.
-fn of_name<'a>(
-    name: &str,
-    path: &str,
-    line: Option<u32>,
-    matcher: &Matcher<'a>,
-) -> Vec<Sighting<'a>> {
-    let sight = |rule: &'a Rule| {
-        let doubt = Some(format!("only a name in {path} suggests it"));
-        Sighting {
-            doubt,
-            ..Sighting::new(rule, EvidenceKind::Hint, path, line, &rule.id)
-        }
-    };
-    matcher.named_in(name).into_iter().map(sight).collect()
-}
-
-fn of_files<'a>(
-    files: &[String],
-    matcher: &Matcher<'a>,
-    folders: &Folders<'_>,
-) -> Vec<Sighting<'a>> {
-    let matched: Vec<(&String, FilePattern<'a>)> = files
-        .par_iter()
-        .flat_map_iter(|file| matcher.file(file).map(move |pattern| (file, pattern)))
-        .collect();
-    let mut sightings = Vec::new();
-    let mut marked: BTreeMap<(&str, &str, &str), (&Rule, Vec<&String>)> = BTreeMap::new();
-    for (
-        file,
-        FilePattern {
-            rule,
-            pattern,
-            meaning,
-        },
-    ) in matched
-    {
-        let named = |kind| Sighting::new(rule, kind, file, None, file_name(file));
-        match meaning {
-            Meaning::Proof => sightings.push(named(EvidenceKind::File)),
-            Meaning::Hint => sightings.push(named(EvidenceKind::Hint)),
-            Meaning::Marker(text) => marked
-                .entry((&rule.id, pattern, text))
-                .or_insert((rule, Vec::new()))
-                .1
-                .push(file),
-        }
-    }
-    for file in files {
-        if depth(file) <= NAMED_DEPTH && !file.ends_with(".md") && !matcher.is_source(file) {
-            sightings.extend(of_name(file, file, None, matcher));
-        }
-        let others = matcher
-            .extension(file)
-            .iter()
-            .filter(|rule| rule.category != Category::Language);
-        sightings.extend(
-            others.map(|rule| {
-                Sighting::new(rule, EvidenceKind::Extension, file, None, file_name(file))
-            }),
-        );
-    }
-
-    let mut sought: BTreeMap<&String, Vec<(&Rule, &str)>> = BTreeMap::new();
-    for ((.., text), (rule, mut files)) in marked {
-        files.sort_by_key(|file| depth(file));
-        files
-            .into_iter()
-            .take(MARKED_FILES)
-            .for_each(|file| sought.entry(file).or_default().push((rule, text)));
-    }
-    sightings.par_extend(sought.into_par_iter().flat_map_iter(|(file, markers)| {
-        let source = disk::read_text(&folders.root.join(file)).unwrap_or_default();
-        markers.into_iter().filter_map(move |(rule, text)| {
-            Some(Sighting::new(
-                rule,
-                EvidenceKind::ConfigKey,
-                file,
-                Some(find_marker(&source, text)?),
-                text,
-            ))
-        })
-    }));
-    sightings
-}
-
-/// The first line that holds `text` and is no comment. A marker that is itself a comment's text says so by starting like one.
-fn find_marker(source: &str, text: &str) -> Option<u32> {
-    let is_comment = |line: &str| {
-        ["#", "//", "<!--", ";"]
-            .iter()
-            .any(|sign| line.trim_start().starts_with(sign))
-    };
-    if !source.contains(text) {
-        return None;
-    }
-    let index = source
-        .lines()
-        .position(|line| line.contains(text) && (!is_comment(line) || is_comment(text)))?;
-    Some(index as u32 + 1)
-}
-
-fn of_fact<'a>(path: &str, fact: &Fact, matcher: &Matcher<'a>) -> Vec<Sighting<'a>> {
-    let sight = |rule: &'a Rule| {
-        let is_listed = || {
-            rule.packages
-                .get("runtime")
-                .is_some_and(|runtimes| runtimes.contains(&fact.name))
-        };
-        let kind = match fact.space {
-            ENV => EvidenceKind::EnvKey,
-            // A Kotlin build names a Java release too: that gives a version, not proof.
-            "runtime" if !is_listed() => EvidenceKind::Hint,
-            KEY | "runtime" => EvidenceKind::ConfigKey,
-            space if space.starts_with("import:") => {
-                if fact.is_dev {
-                    EvidenceKind::Hint
-                } else {
-                    EvidenceKind::Import
-                }
-            }
-            _ => EvidenceKind::Dependency,
-        };
-        let detail = if fact.space == KEY {
-            fact.name.split_once(':').map_or("", |(_, key)| key)
-        } else {
-            &fact.name
-        };
-        let version = fact
-            .version
-            .clone()
-            .filter(|_| matcher::is_versioned(rule, fact.space, &fact.name));
-        Sighting {
-            version,
-            is_dev: fact.is_dev,
-            ..Sighting::new(rule, kind, path, Some(fact.at as u32), detail)
-        }
-    };
-    let mut sightings: Vec<Sighting<'a>> = matcher
-        .name(fact.space, &fact.name)
-        .into_iter()
-        .map(sight)
-        .collect();
-    if fact.space != KEY && !fact.space.starts_with("import:") {
-        sightings.extend(of_name(&fact.name, path, Some(fact.at as u32), matcher));
-    }
-    sightings
-}
-
-/// Only product evidence claims a framework or a store; tests claim their tools, and docs their generator.
-fn judge<'a>(sighting: Sighting<'a>, folders: &Folders<'_>) -> Option<Sighting<'a>> {
+/// Only the product claims a language or a framework. Tests claim their tools, and documentation
+/// its generator. What is sighted in a folder that is set aside is dropped.
+fn judge<'a>(mut sighting: Sighting<'a>, folders: &Folders<'_>) -> Option<Sighting<'a>> {
     let path = &sighting.evidence.path;
     let place = folders.place(parent(path));
     let (folder, below) = path.split_at_checked(place.decided_at)?;
     let category = sighting.rule.category;
     let is_import = sighting.evidence.kind == EvidenceKind::Import;
-    let (is_believed, what) = match place.role {
+    let (is_believed, description) = match place.role {
         Role::Product => return Some(sighting),
         Role::Tooling => (
             !matches!(category, Category::Language | Category::Framework) && !is_import,
@@ -286,12 +138,146 @@ fn judge<'a>(sighting: Sighting<'a>, folders: &Folders<'_>) -> Option<Sighting<'
             return None;
         }
     };
-    let doubt = (!is_believed)
-        .then(|| format!("it shows only in {folder}/, which is {what}"))
-        .or(sighting.doubt);
-    Some(Sighting {
-        doubt,
-        is_dev: true,
-        ..sighting
-    })
+    if !is_believed {
+        sighting.doubt = Some(format!(
+            "it shows only in {folder}/, which is {description}"
+        ));
+    }
+    sighting.is_dev = true;
+    Some(sighting)
+}
+
+/// What the files show by their names, their extensions and the markers in them.
+fn of_files<'a>(
+    files: &[String],
+    matcher: &Matcher<'a>,
+    folders: &Folders<'_>,
+) -> Vec<Sighting<'a>> {
+    let matches: Vec<(&String, &FilePattern<'a>)> = files
+        .par_iter()
+        .flat_map_iter(|file| {
+            let patterns = matcher.file_patterns.matching(file);
+            patterns.map(move |pattern| (file, pattern))
+        })
+        .collect();
+    let mut sightings = Vec::new();
+    let mut marker_search = MarkerSearch::default();
+    for (file, pattern) in matches {
+        let rule = pattern.rule;
+        match pattern.meaning {
+            Meaning::Proof => sightings.push(of_file(rule, EvidenceKind::File, file)),
+            Meaning::Hint => sightings.push(of_file(rule, EvidenceKind::Hint, file)),
+            Meaning::Marker(text) => {
+                let pattern = pattern.text;
+                marker_search.add(
+                    Marker {
+                        rule,
+                        pattern,
+                        text,
+                    },
+                    file,
+                );
+            }
+        }
+    }
+    for file in files {
+        if depth(file) <= MAX_NAMED_DEPTH && !file.ends_with(".md") && !matcher.is_source(file) {
+            sightings.extend(of_name(file, file, None, matcher));
+        }
+        for rule in matcher.rules_of_extension(file) {
+            // One file does not show a language: the census weighs those by their share.
+            if rule.category != Category::Language {
+                sightings.push(of_file(rule, EvidenceKind::Extension, file));
+            }
+        }
+    }
+    for hit in marker_search.run(folders.root) {
+        let Marker { rule, text, .. } = hit.marker;
+        sightings.push(Sighting::new(rule, EvidenceKind::ConfigKey, hit.file, text).at(hit.line));
+    }
+    sightings
+}
+
+fn of_file<'a>(rule: &'a Rule, kind: EvidenceKind, file: &str) -> Sighting<'a> {
+    Sighting::new(rule, kind, file, file_name(file))
+}
+
+/// Doubted sightings of the technologies that `name` mentions. A fork, a plugin or a folder that is
+/// named after a technology proves nothing, but that technology's helpers should stay.
+fn of_name<'a>(
+    name: &str,
+    path: &str,
+    line: Option<u32>,
+    matcher: &Matcher<'a>,
+) -> Vec<Sighting<'a>> {
+    let mut sightings = Vec::new();
+    for rule in matcher.mentioned_in(name) {
+        let sighting = Sighting::new(rule, EvidenceKind::Hint, path, &rule.id).at(line);
+        sightings.push(sighting.doubted(format!("only a name in {path} suggests it")));
+    }
+    sightings
+}
+
+/// What one fact of the file at `path` shows.
+fn of_fact<'a>(path: &str, fact: &Fact, matcher: &Matcher<'a>) -> Vec<Sighting<'a>> {
+    let line = fact.at as u32;
+    // A config key is named `file:key`, and the path already says which file it is.
+    let detail = if fact.space == KEY {
+        fact.name.split_once(':').map_or("", |(_, key)| key)
+    } else {
+        &fact.name
+    };
+    let mut sightings = Vec::new();
+    for rule in matcher.names.rules_listing(fact.space, &fact.name) {
+        let mut sighting = Sighting::new(rule, evidence_kind(fact, rule), path, detail).at(line);
+        sighting.is_dev = fact.is_dev;
+        if fact.version.is_some() && names::is_versioned(rule, fact.space, &fact.name) {
+            sighting.version = fact.version.clone();
+        }
+        sightings.push(sighting);
+    }
+    if fact.space != KEY && !is_import(fact) {
+        sightings.extend(of_name(&fact.name, path, Some(line), matcher));
+    }
+    sightings
+}
+
+fn evidence_kind(fact: &Fact, rule: &Rule) -> EvidenceKind {
+    match fact.space {
+        ENV => EvidenceKind::EnvKey,
+        KEY => EvidenceKind::ConfigKey,
+        RUNTIME if names::listed_names(rule, RUNTIME).contains(&fact.name) => {
+            EvidenceKind::ConfigKey
+        }
+        // A Kotlin build names a Java release too. That gives Java's version, but is no proof.
+        RUNTIME => EvidenceKind::Hint,
+        _ if is_import(fact) && fact.is_dev => EvidenceKind::Hint,
+        _ if is_import(fact) => EvidenceKind::Import,
+        _ => EvidenceKind::Dependency,
+    }
+}
+
+fn is_import(fact: &Fact) -> bool {
+    fact.space.starts_with(IMPORT_PREFIX)
+}
+
+/// What `import x` finds in the repository itself, before any package of that name.
+fn local_python_modules(files: &[String]) -> FxHashSet<&str> {
+    files
+        .iter()
+        .filter_map(|file| {
+            file.strip_suffix("/__init__.py")
+                .or(file.strip_suffix(".py"))
+        })
+        .filter(|module| matches!(file_name(parent(module)), "" | "src"))
+        .map(file_name)
+        .collect()
+}
+
+fn is_local_import(fact: &Fact, local_modules: &FxHashSet<&str>) -> bool {
+    if fact.space != PYTHON_IMPORTS {
+        return false;
+    }
+    let top_module = fact.name.split('.').next().unwrap_or("");
+    local_modules.contains(top_module)
 }

@@ -1,184 +1,230 @@
 //! Lists the files that ignore files and folder roles leave.
 
-use std::ops::Range;
+use std::mem;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, mpsc};
+use std::sync::mpsc;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rayon::prelude::*;
 
+use super::folder_table::TABLE;
 use super::folders::Folders;
-use super::{file_name, is_within, parent};
+use super::paths::{file_name, is_within, parent};
 use crate::support::disk;
 use crate::support::finding::{Code, Finding};
 
+/// The most levels that are tried when a repository has too many files to list them all.
+const MAX_LEVELS: usize = 1000;
+
 #[derive(Default)]
 pub struct Listing {
-    /// Relative to the root, each folder's files together.
+    /// Paths relative to the root, with each folder's files together.
     pub files: Vec<String>,
-    /// Folders that were not entered.
-    pub set_aside: Vec<String>,
+    /// The folders that were not entered because of their role.
+    pub skipped_folders: Vec<String>,
     pub truncated: bool,
     pub findings: Vec<Finding>,
 }
 
-/// The files below `starts`. Past `limit` entries, as many whole levels as fit: which files a parallel
-/// walk reaches first differs between runs, and a profile must not.
-pub fn list(folders: &Folders<'_>, starts: &[&str], limit: usize) -> Listing {
-    let mut listing = walk(folders, starts, None, limit);
-    if listing.truncated {
-        let levels = (1..).map(|depth| walk(folders, starts, Some(depth), limit));
-        listing = levels
-            .take_while(|listing| !listing.truncated)
-            .take(1000)
-            .last()
-            .unwrap_or_default();
-        listing.truncated = true;
+/// Lists the repository's files, at most `limit` of them.
+pub fn list(folders: &Folders<'_>, limit: usize) -> Listing {
+    let walk = Walk {
+        folders,
+        starts: &[String::new()],
+        limit,
+    };
+    walk.list()
+}
+
+impl Listing {
+    /// Enters the skipped folders that have turned out to be product, and returns the new files.
+    pub fn enter_admitted(&mut self, folders: &Folders<'_>, limit: usize) -> &[String] {
+        let known = self.files.len();
+        let (admitted, skipped): (Vec<String>, _) = mem::take(&mut self.skipped_folders)
+            .into_iter()
+            .partition(|folder| folders.is_entered(folder));
+        self.skipped_folders = skipped;
+        if !admitted.is_empty() && !self.truncated {
+            let walk = Walk {
+                folders,
+                starts: &admitted,
+                limit: limit.saturating_sub(known),
+            };
+            self.append(walk.list());
+        }
+        &self.files[known..]
+    }
+
+    fn append(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.skipped_folders.extend(other.skipped_folders);
+        self.findings.extend(other.findings);
+        self.truncated |= other.truncated;
+    }
+}
+
+/// What to list: at most `limit` files, at or below the folders in `starts`.
+struct Walk<'a> {
+    folders: &'a Folders<'a>,
+    starts: &'a [String],
+    limit: usize,
+}
+
+impl Walk<'_> {
+    fn list(&self) -> Listing {
+        let mut listing = self.run(None);
+        if listing.truncated {
+            listing = self.whole_levels();
+        }
+        listing.files = sorted_by_folder(listing.files);
+        listing
+    }
+
+    /// Lists as many whole levels as fit within the limit. Which files a parallel walk reaches
+    /// first differs between runs, and a profile must not.
+    fn whole_levels(&self) -> Listing {
+        let mut listing = Listing::default();
+        for depth in 1..=MAX_LEVELS {
+            let deeper = self.run(Some(depth));
+            if deeper.truncated {
+                break;
+            }
+            listing = deeper;
+        }
         let message = format!(
-            "more than {limit} files, so the deepest folders were left out; raise `scan.max_files`"
+            "more than {} files, so the deepest folders were left out; raise `scan.max_files`",
+            self.limit
         );
         listing
             .findings
             .push(Finding::new(Code::Truncated, ".", message));
+        listing.truncated = true;
+        listing
     }
-    let mut keyed: Vec<(usize, String)> = listing
-        .files
-        .drain(..)
+
+    /// Walks in parallel, and stops once it is past the limit. The files are in no order.
+    fn run(&self, max_depth: Option<usize>) -> Listing {
+        // Every walk begins at the root, so that the ignore files above `starts` count.
+        let walker = WalkBuilder::new(self.folders.root)
+            .hidden(false)
+            .parents(false)
+            .require_git(false)
+            .git_global(self.folders.is_personal)
+            .git_exclude(self.folders.is_personal)
+            .max_depth(max_depth)
+            .build_parallel();
+        let file_count = &AtomicUsize::new(0);
+        let (sender, thread_listings) = mpsc::channel();
+        walker.run(|| {
+            let mut visitor = Visitor {
+                walk: self,
+                file_count,
+                listing: Listing::default(),
+                sender: sender.clone(),
+            };
+            Box::new(move |entry| visitor.visit(entry))
+        });
+        drop(sender);
+
+        let mut listing = Listing::default();
+        for thread_listing in thread_listings {
+            listing.append(thread_listing);
+        }
+        listing.truncated = file_count.load(Ordering::Relaxed) > self.limit;
+        listing
+    }
+}
+
+/// One thread's part of a walk. It sends its listing when it is dropped, so that the threads need
+/// no lock.
+struct Visitor<'a> {
+    walk: &'a Walk<'a>,
+    /// How many files all the threads have listed.
+    file_count: &'a AtomicUsize,
+    listing: Listing,
+    sender: mpsc::Sender<Listing>,
+}
+
+impl Visitor<'_> {
+    fn visit(&mut self, entry: Result<DirEntry, ignore::Error>) -> WalkState {
+        match entry {
+            Ok(_) if self.file_count.load(Ordering::Relaxed) > self.walk.limit => WalkState::Quit,
+            Ok(entry) => self.visit_entry(&entry),
+            Err(error) => {
+                if let Some(finding) = unreadable(self.walk.folders, &error) {
+                    self.listing.findings.push(finding);
+                }
+                WalkState::Continue
+            }
+        }
+    }
+
+    fn visit_entry(&mut self, entry: &DirEntry) -> WalkState {
+        let Walk {
+            folders, starts, ..
+        } = self.walk;
+        let path = match disk::relative(folders.root, entry.path()) {
+            Some(path) if !path.is_empty() => path,
+            _ => return WalkState::Continue,
+        };
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        if !starts.iter().any(|start| is_within(&path, start)) {
+            let leads_to_start = is_folder && starts.iter().any(|start| is_within(start, &path));
+            return if leads_to_start {
+                WalkState::Continue
+            } else {
+                WalkState::Skip
+            };
+        }
+        if TABLE.is_unreported(file_name(&path)) {
+            return WalkState::Skip;
+        }
+        if is_folder {
+            if folders.is_entered(&path) {
+                return WalkState::Continue;
+            }
+            self.listing.skipped_folders.push(path);
+            return WalkState::Skip;
+        }
+        // A link counts only if it leads to a file in the repository.
+        if !entry.path_is_symlink()
+            || (entry.path().is_file() && !disk::escapes(folders.root, entry.path()))
+        {
+            self.file_count.fetch_add(1, Ordering::Relaxed);
+            self.listing.files.push(path);
+        }
+        WalkState::Continue
+    }
+}
+
+impl Drop for Visitor<'_> {
+    fn drop(&mut self) {
+        // Sending cannot fail, since the receiver outlives the walk.
+        let _ = self.sender.send(mem::take(&mut self.listing));
+    }
+}
+
+/// Sorts by folder and then by name. Each path is split only once, before the sort.
+fn sorted_by_folder(files: Vec<String>) -> Vec<String> {
+    let mut keyed: Vec<(usize, String)> = files
+        .into_iter()
         .map(|file| (parent(&file).len(), file))
         .collect();
-    keyed.par_sort_unstable_by(|a, b| (&a.1[..a.0], &a.1[a.0..]).cmp(&(&b.1[..b.0], &b.1[b.0..])));
-    listing
-        .files
-        .extend(keyed.into_iter().map(|(_, file)| file));
-    listing
+    keyed.par_sort_unstable_by(|(a_split, a), (b_split, b)| {
+        a.split_at(*a_split).cmp(&b.split_at(*b_split))
+    });
+    keyed.into_iter().map(|(_, file)| file).collect()
 }
 
-impl Listing {
-    /// Enters the folders that have turned out to be product, and says which files are new.
-    pub fn reopen(&mut self, folders: &Folders<'_>, limit: usize) -> Range<usize> {
-        let known = self.files.len();
-        let (reopened, closed): (Vec<_>, _) = self
-            .set_aside
-            .drain(..)
-            .partition(|folder| folders.is_entered(folder));
-        self.set_aside = closed;
-        if !reopened.is_empty() && !self.truncated {
-            let starts: Vec<&str> = reopened.iter().map(String::as_str).collect();
-            let more = list(folders, &starts, limit.saturating_sub(known));
-            self.files.extend(more.files);
-            self.set_aside.extend(more.set_aside);
-            self.findings.extend(more.findings);
-            self.truncated = more.truncated;
-        }
-        known..self.files.len()
-    }
-}
-
-/// One thread's share, handed over when the thread ends.
-struct Share {
-    listing: Listing,
-    done: mpsc::Sender<Listing>,
-}
-
-impl Drop for Share {
-    fn drop(&mut self) {
-        // The receiver outlives the walk.
-        let _ = self.done.send(std::mem::take(&mut self.listing));
-    }
-}
-
-fn walk(folders: &Folders<'_>, starts: &[&str], max_depth: Option<usize>, limit: usize) -> Listing {
-    let (done, shares) = mpsc::channel();
-    let (seen, findings) = (&AtomicUsize::new(0), &Mutex::new(Vec::new()));
-    // Every walk begins at the root, so that the ignore files above `starts` count.
-    WalkBuilder::new(folders.root)
-        .hidden(false)
-        .parents(false)
-        .require_git(false)
-        .git_global(folders.is_personal)
-        .git_exclude(folders.is_personal)
-        .max_depth(max_depth)
-        .build_parallel()
-        .run(|| {
-            let mut share = Share {
-                listing: Listing::default(),
-                done: done.clone(),
-            };
-            Box::new(move |entry| match entry {
-                Ok(_) if seen.load(Ordering::Relaxed) > limit => WalkState::Quit,
-                Ok(entry) => visit(&entry, folders, starts, seen, &mut share.listing),
-                Err(error) => {
-                    if let Ok(mut findings) = findings.lock() {
-                        findings.extend(unreadable(folders, &error));
-                    }
-                    WalkState::Continue
-                }
-            })
-        });
-    drop(done);
-    let mut listing = Listing {
-        truncated: seen.load(Ordering::Relaxed) > limit,
-        ..Listing::default()
-    };
-    for share in shares {
-        listing.files.extend(share.files);
-        listing.set_aside.extend(share.set_aside);
-    }
-    listing.findings = findings
-        .lock()
-        .map(|findings| findings.clone())
-        .unwrap_or_default();
-    listing
-}
-
-fn visit(
-    entry: &DirEntry,
-    folders: &Folders<'_>,
-    starts: &[&str],
-    seen: &AtomicUsize,
-    found: &mut Listing,
-) -> WalkState {
-    let Some(path) = disk::relative(folders.root, entry.path()).filter(|path| !path.is_empty())
-    else {
-        return WalkState::Continue;
-    };
-    let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-    if !starts.iter().any(|start| is_within(&path, start)) {
-        let leads_to_start = is_folder && starts.iter().any(|start| is_within(start, &path));
-        return if leads_to_start {
-            WalkState::Continue
-        } else {
-            WalkState::Skip
-        };
-    }
-    if folders.is_unreported(file_name(&path)) {
-        return WalkState::Skip;
-    }
-    if is_folder {
-        if folders.is_entered(&path) {
-            return WalkState::Continue;
-        }
-        found.set_aside.push(path);
-        return WalkState::Skip;
-    }
-    if !entry.path_is_symlink()
-        || (entry.path().is_file() && !disk::escapes(folders.root, entry.path()))
-    {
-        seen.fetch_add(1, Ordering::Relaxed);
-        found.files.push(path);
-    }
-    WalkState::Continue
-}
-
+/// The finding for a file or folder of the repository that could not be read. Other errors, such
+/// as a bad line in an ignore file, leave no file out of the listing and so have none.
 fn unreadable(folders: &Folders<'_>, error: &ignore::Error) -> Option<Finding> {
     match error {
         ignore::Error::WithDepth { err, .. } => unreadable(folders, err),
         ignore::Error::WithPath { path, err } => {
             let cause = std::io::Error::from(err.io_error()?.kind());
-            Some(Finding::unreadable(
-                disk::relative(folders.root, path)?,
-                &cause,
-            ))
+            let path = disk::relative(folders.root, path)?;
+            Some(Finding::unreadable(path, &cause))
         }
         _ => None,
     }

@@ -1,0 +1,234 @@
+//! Describes a claimed technology: where it is used, in which versions, and how much of the
+//! project it shapes.
+//!
+//! Its prominence is the product of three factors: one for its rank, one for its share of the
+//! source, and one for how near it is to the package being worked in.
+
+use std::collections::BTreeSet;
+
+use super::census::Census;
+use super::confidence::{believed, best_evidence, confidence};
+use super::layout::Layout;
+use super::paths::{extension, is_within};
+use super::profile::{Detection, Evidence, EvidenceKind};
+use super::sightings::Sighting;
+use crate::support::number::rounded;
+use crate::technology::{Category, Inference, Rule, Tier};
+
+/// The share of the source from which a language is primary.
+const PRIMARY_LANGUAGE_SHARE: f64 = 0.12;
+
+/// Nearly every project has a few shell scripts. So such a language is primary only from this
+/// share, and only in a project that has at least this many source files.
+const PRIMARY_SCRIPTING_SHARE: f64 = 0.5;
+const PRIMARY_SCRIPTING_PROJECT_FILES: usize = 4;
+
+/// Anything but a language is primary when the packages that use it hold this share of the source.
+const PRIMARY_REACH: f64 = 0.05;
+
+// The factor for a technology's rank. What the code is written in comes before what it works with,
+// and that before where it runs.
+const RANK_PRIMARY_LANGUAGE_OR_FRAMEWORK: f64 = 1.0;
+const RANK_PRIMARY_OTHER: f64 = 0.93;
+const RANK_PRIMARY_INFRASTRUCTURE: f64 = 0.88;
+const RANK_LIBRARY: f64 = 0.75;
+const RANK_TOOL: f64 = 0.6;
+
+// The factor for a technology's share is the base, plus the weight times the root of the share.
+const SHARE_BASE: f64 = 0.85;
+const SHARE_WEIGHT: f64 = 0.15;
+
+// The factors for a technology that the package being worked in does not use itself.
+const NEAR_FOCUS: f64 = 0.8;
+const OUT_OF_FOCUS: f64 = 0.72;
+
+/// The extensions of the files that describe a deployment, as against those of a program.
+const DEPLOYMENT_EXTENSIONS: [&str; 3] = ["tf", "yml", "yaml"];
+
+/// How a technology stands to the package being worked in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Nearness {
+    /// The user is working at the root.
+    NoFocus,
+    /// That package uses it.
+    InFocus,
+    /// A package below that one uses it, or the root declares it for all.
+    Near,
+    OutOfFocus,
+}
+
+/// Describes the technology of `rule`. Its `sightings` are in the order of citation.
+pub fn detect(
+    rule: &Rule,
+    sightings: &[Sighting<'_>],
+    census: &Census<'_>,
+    layout: &Layout<'_>,
+) -> Detection {
+    let mut packages = layout.packages_written_in(&rule.id);
+    packages.extend(strong(sightings).map(|sighting| layout.package_of(&sighting.evidence.path)));
+    let share = share_of_source(rule, layout.reach(&packages), census);
+    let nearness = nearness(rule, &packages, layout.focus);
+    let primary = rule.tier == Tier::Core
+        && is_shipped(rule, sightings)
+        && (has_primary_share(rule, share, census)
+            || is_forced(sightings)
+            || nearness == Nearness::InFocus);
+    let rank = if primary {
+        primary_rank(rule.category)
+    } else {
+        secondary_rank(rule.tier)
+    };
+    let versions = declared_versions(sightings);
+    let versions_at_hand = match layout.focus {
+        Some(focus) => versions
+            .iter()
+            .filter(|(_, file)| is_within(file, focus))
+            .count(),
+        None => 0,
+    };
+    Detection {
+        id: rule.id.clone(),
+        name: rule.name.clone(),
+        category: rule.category,
+        confidence: confidence(sightings),
+        primary,
+        prominence: prominence(rank, share, nearness),
+        version: versions.first().map(|(range, _)| range.clone()),
+        packages: packages.into_iter().map(shown_package).collect(),
+        evidence: best_evidence(believed(sightings)),
+        versions,
+        versions_at_hand,
+        tier: rule.tier,
+    }
+}
+
+/// The believed sightings, without those that are too weak to claim anything alone.
+fn strong<'s, 'a>(sightings: &'s [Sighting<'a>]) -> impl Iterator<Item = &'s Sighting<'a>> {
+    believed(sightings).filter(|sighting| sighting.evidence.kind < EvidenceKind::EnvKey)
+}
+
+fn is_forced(sightings: &[Sighting<'_>]) -> bool {
+    believed(sightings).any(|sighting| sighting.evidence.kind == EvidenceKind::Forced)
+}
+
+/// The share of the source that a technology accounts for. `reach` is the share that lies in the
+/// packages that use it.
+fn share_of_source(rule: &Rule, reach: f64, census: &Census<'_>) -> f64 {
+    if rule.is_source_language() {
+        return match census.share(&rule.id) {
+            Some(share) => share,
+            // A project that has only a manifest so far is all in that manifest's language.
+            None if census.total == 0 => 1.0,
+            None => 0.0,
+        };
+    }
+    if rule.category == Category::Language {
+        // A runtime is only as prominent as the languages that run on it.
+        let languages = rule.may_use.iter();
+        return reach.min(languages.filter_map(|id| census.share(id)).sum());
+    }
+    reach
+}
+
+fn has_primary_share(rule: &Rule, share: f64, census: &Census<'_>) -> bool {
+    if rule.is_source_language() && rule.inference == Inference::Never {
+        census.total >= PRIMARY_SCRIPTING_PROJECT_FILES && share >= PRIMARY_SCRIPTING_SHARE
+    } else if rule.category == Category::Language {
+        share >= PRIMARY_LANGUAGE_SHARE
+    } else {
+        share >= PRIMARY_REACH
+    }
+}
+
+/// Whether the product itself is made with the technology or runs on it.
+fn is_shipped(rule: &Rule, sightings: &[Sighting<'_>]) -> bool {
+    if rule.is_source_language() {
+        return true;
+    }
+    strong(sightings).any(|sighting| match rule.category {
+        // A framework that compiles away is often declared for development only, so any other kind
+        // of evidence will do.
+        Category::Framework => {
+            !sighting.is_dev || sighting.evidence.kind != EvidenceKind::Dependency
+        }
+        // A client library shows that a project talks to a platform, not that it runs there.
+        Category::Infrastructure => !sighting.is_dev && !is_library(&sighting.evidence),
+        _ => !sighting.is_dev,
+    })
+}
+
+/// Whether the evidence is a package that a program uses, and not a part of a deployment.
+fn is_library(evidence: &Evidence) -> bool {
+    let is_deployment = extension(&evidence.path)
+        .is_some_and(|extension| DEPLOYMENT_EXTENSIONS.contains(&extension));
+    matches!(
+        evidence.kind,
+        EvidenceKind::Dependency | EvidenceKind::Import
+    ) && !is_deployment
+}
+
+/// `packages` are those that use the technology, and `focus` is the one being worked in.
+fn nearness(rule: &Rule, packages: &BTreeSet<&str>, focus: Option<&str>) -> Nearness {
+    let Some(focus) = focus else {
+        return Nearness::NoFocus;
+    };
+    if packages.contains(focus) {
+        return Nearness::InFocus;
+    }
+    // Source files at the root say nothing about the language of a package.
+    let is_declared_for_all = packages.contains("") && !rule.is_source_language();
+    if is_declared_for_all || packages.iter().any(|package| is_within(package, focus)) {
+        Nearness::Near
+    } else {
+        Nearness::OutOfFocus
+    }
+}
+
+fn primary_rank(category: Category) -> f64 {
+    match category {
+        Category::Language | Category::Framework => RANK_PRIMARY_LANGUAGE_OR_FRAMEWORK,
+        Category::Infrastructure => RANK_PRIMARY_INFRASTRUCTURE,
+        _ => RANK_PRIMARY_OTHER,
+    }
+}
+
+fn secondary_rank(tier: Tier) -> f64 {
+    match tier {
+        Tier::Core | Tier::Library => RANK_LIBRARY,
+        Tier::Tool => RANK_TOOL,
+    }
+}
+
+fn prominence(rank: f64, share: f64, nearness: Nearness) -> f64 {
+    let spread = SHARE_BASE + SHARE_WEIGHT * share.sqrt();
+    rounded(match nearness {
+        // To someone working in a package, its share of the whole repository does not matter.
+        Nearness::InFocus => rank,
+        Nearness::NoFocus => rank * spread,
+        Nearness::Near => rank * spread * NEAR_FOCUS,
+        Nearness::OutOfFocus => rank * spread * OUT_OF_FOCUS,
+    })
+}
+
+/// Each declared range once, with the first file that declares it. If the config forces the
+/// technology, only the config's range counts.
+fn declared_versions(sightings: &[Sighting<'_>]) -> Vec<(String, String)> {
+    let is_forced = is_forced(sightings);
+    let mut versions: Vec<(String, String)> = Vec::new();
+    for sighting in believed(sightings) {
+        if is_forced && sighting.evidence.kind != EvidenceKind::Forced {
+            continue;
+        }
+        if let Some(range) = &sighting.version
+            && versions.iter().all(|(known, _)| known != range)
+        {
+            versions.push((range.clone(), sighting.evidence.path.clone()));
+        }
+    }
+    versions
+}
+
+fn shown_package(package: &str) -> String {
+    let shown = if package.is_empty() { "." } else { package };
+    shown.to_owned()
+}

@@ -1,0 +1,77 @@
+//! Runs the stages of a scan, each on what the ones before it returned.
+
+use std::path::Path;
+
+use super::folders::Folders;
+use super::layout::Layout;
+use super::matcher::Matcher;
+use super::profile::Profile;
+use super::reading::Reading;
+use super::{claims, languages, sightings, walk, workspace};
+use crate::config;
+use crate::context::Context;
+use crate::technology::Technologies;
+
+/// The profile of the repository that a call works in. Its warnings go to the context too.
+pub fn profile(context: &Context) -> Profile {
+    if context.is_shared {
+        return Profile::none();
+    }
+    let settings = &context.settings;
+    let profile = scan(
+        &context.repo,
+        &context.focus,
+        &settings.config.scan,
+        &settings.technologies,
+    );
+    context.report(profile.warnings.iter().cloned());
+    profile
+}
+
+/// Scans the repository at the canonical path `root`. `focus` is the folder below it that the user
+/// is working in.
+pub fn scan(
+    root: &Path,
+    focus: &str,
+    settings: &config::Scan,
+    technologies: &Technologies,
+) -> Profile {
+    let (mut folders, mut warnings) = Folders::new(root, settings);
+    let (mut listing, matcher) = rayon::join(
+        || walk::list(&folders, settings.max_files),
+        || Matcher::new(technologies),
+    );
+    let mut reading = Reading::new(root, settings.max_bytes);
+    reading.read(&listing.files, &folders);
+
+    // Only now are the workspaces known, whose members outrank a guess from a folder's name.
+    let has_source = listing
+        .files
+        .iter()
+        .any(|file| folders.is_product(file) && matcher.is_source(file));
+    workspace::admit_members(&mut folders, &reading.members(), has_source);
+    let new_files = listing.enter_admitted(&folders, settings.max_files);
+    reading.read(new_files, &folders);
+
+    folders.note_telltale_files(&listing.files);
+    let sightings = sightings::gather(&listing.files, &reading, &matcher, &folders);
+    sightings::note_site_generators(&sightings, &mut folders);
+    let sightings = sightings::judge_all(sightings, &reading, technologies, &folders);
+
+    let census = languages::census(&listing.files, &folders, &matcher);
+    let layout = Layout::new(reading.packages(), &census, focus);
+    let claims = claims::weigh(sightings, &census, &layout, settings, technologies);
+
+    warnings.extend(listing.findings);
+    warnings.extend(reading.findings(&folders));
+    warnings.sort();
+    let mut profile = Profile::new(root, claims.detections);
+    profile.traces = claims.traces;
+    profile.set_aside = folders.set_aside(&listing.skipped_folders, &listing.files);
+    profile.truncated = listing.truncated || reading.truncated;
+    profile.warnings = warnings;
+    if settings.is_impersonal {
+        profile.manifests = reading.digests();
+    }
+    profile
+}

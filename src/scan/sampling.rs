@@ -1,0 +1,92 @@
+//! Chooses the files that a scan reads: every manifest, and a sample of the files that may say
+//! more.
+
+use super::folders::Folders;
+use super::paths::depth;
+use super::readers::{self, Purpose, Reader};
+use crate::config::role::Role;
+use crate::technology::ecosystems;
+
+/// How many of the product's files of one kind are read.
+const SAMPLE_SIZE: usize = 48;
+
+/// The same, for the kinds of file that show what no manifest does.
+const WIDE_SAMPLE_SIZE: usize = 300;
+
+/// The sample of files outside the product is this many times smaller, because tests often
+/// outnumber the code and say less.
+const NON_PRODUCT_DIVISOR: usize = 4;
+
+/// The files of one purpose and language.
+struct Kind<'a> {
+    purpose: Purpose,
+    space: &'static str,
+    paths: Vec<&'a str>,
+}
+
+/// At most `limit` items, evenly spaced, so that a sample is the same on every run.
+pub fn sample<T>(items: &[T], limit: usize) -> impl Iterator<Item = &T> {
+    items.iter().step_by(items.len().div_ceil(limit).max(1))
+}
+
+/// The files to read, each with its reader: every manifest, shallowest first, and then a sample of
+/// each other kind of file.
+pub fn files_to_read(paths: &[String], folders: &Folders<'_>) -> Vec<(String, Reader)> {
+    let mut chosen = Vec::new();
+    let mut kinds = Vec::new();
+    for path in paths {
+        let Some(reader) = readers::for_file(path) else {
+            continue;
+        };
+        let role = folders.role_of_file(path);
+        if !role.is_walked() {
+            continue;
+        }
+        match reader.purpose {
+            Purpose::Package | Purpose::Config => chosen.push((path.clone(), reader)),
+            Purpose::Source if matches!(role, Role::Docs | Role::Runner) => {}
+            Purpose::Source | Purpose::Document => add_to_kind(&mut kinds, path, reader),
+        }
+    }
+    chosen.sort_by_key(|(path, _)| depth(path));
+
+    for kind in kinds {
+        let size = kind.sample_size();
+        let (product, others): (Vec<&str>, Vec<&str>) = kind
+            .paths
+            .into_iter()
+            .partition(|path| folders.is_product(path));
+        for &path in sample(&product, size).chain(sample(&others, size / NON_PRODUCT_DIVISOR)) {
+            // Files of one kind may differ in their reader, as YAML and JSON documents do.
+            if let Some(reader) = readers::for_file(path) {
+                chosen.push((path.to_owned(), reader));
+            }
+        }
+    }
+    chosen
+}
+
+fn add_to_kind<'a>(kinds: &mut Vec<Kind<'a>>, path: &'a str, reader: Reader) {
+    let known = kinds
+        .iter_mut()
+        .find(|kind| kind.purpose == reader.purpose && kind.space == reader.space);
+    match known {
+        Some(kind) => kind.paths.push(path),
+        None => kinds.push(Kind {
+            purpose: reader.purpose,
+            space: reader.space,
+            paths: vec![path],
+        }),
+    }
+}
+
+impl Kind<'_> {
+    fn sample_size(&self) -> usize {
+        let imports = ecosystems::conventions(&ecosystems::import_space(self.space));
+        if self.purpose == Purpose::Document || imports.sampled_widely {
+            WIDE_SAMPLE_SIZE
+        } else {
+            SAMPLE_SIZE
+        }
+    }
+}
