@@ -1,26 +1,25 @@
 //! JSON, with the comments and trailing commas that editors and several tools allow.
 
-use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 
-use super::{MAX_DEPTH, Node, SyntaxError, Value};
+use super::error::{MAX_DEPTH, SyntaxError};
+use super::node::{Node, Value};
 
+/// Parses JSON. A text that holds no value gives a null node.
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let parsed = jsonc_parser::parse_to_ast(source, &Default::default(), &Default::default())
+    let parsed = parse_to_ast(source, &CollectOptions::default(), &ParseOptions::default())
         .map_err(|error| {
-            SyntaxError::new(
-                "JSON",
-                source,
-                Some(error.range().start),
-                &error.kind().to_string().to_lowercase(),
-            )
+            let cause = error.kind().to_string().to_lowercase();
+            SyntaxError::new("JSON", source, Some(error.range().start), &cause)
         })?;
-    parsed.value.map_or(Ok(Node::default()), |value| {
-        convert(value.start(), value, 0)
-    })
+    match parsed.value {
+        Some(value) => to_node(value.start(), value, 0),
+        None => Ok(Node::default()),
+    }
 }
 
-fn convert(at: usize, value: ast::Value<'_>, depth: usize) -> Result<Node, SyntaxError> {
+fn to_node(at: usize, value: ast::Value<'_>, depth: usize) -> Result<Node, SyntaxError> {
     if depth > MAX_DEPTH {
         return Err(SyntaxError::too_deep());
     }
@@ -30,18 +29,19 @@ fn convert(at: usize, value: ast::Value<'_>, depth: usize) -> Result<Node, Synta
         ast::Value::NumberLit(number) => Value::Number(number.value.to_owned()),
         ast::Value::StringLit(text) => Value::Text(text.value.into_owned()),
         ast::Value::Array(array) => {
-            let items = array
-                .elements
-                .into_iter()
-                .map(|item| convert(item.start(), item, depth + 1));
-            Value::List(items.collect::<Result<_, _>>()?)
+            let mut items = Vec::with_capacity(array.elements.len());
+            for item in array.elements {
+                items.push(to_node(item.start(), item, depth + 1)?);
+            }
+            Value::List(items)
         }
         ast::Value::Object(object) => {
-            let entries = object.properties.into_iter().map(|entry| {
-                convert(entry.range.start, entry.value, depth + 1)
-                    .map(|node| (entry.name.into_string(), node))
-            });
-            Value::Map(entries.collect::<Result<_, _>>()?)
+            let mut entries = Vec::with_capacity(object.properties.len());
+            for property in object.properties {
+                let node = to_node(property.range.start, property.value, depth + 1)?;
+                entries.push((property.name.into_string(), node));
+            }
+            Value::Map(entries)
         }
     };
     Ok(Node { at, value })

@@ -1,46 +1,47 @@
-//! TOML. The parser bounds its own recursion.
+//! TOML. The parser bounds its own recursion, so nesting needs no check here.
 
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeInteger, DeTable, DeValue};
 
-use super::{Node, SyntaxError, Value};
+use super::error::SyntaxError;
+use super::node::{Node, Value};
 
+/// Parses TOML into a map. A date becomes text.
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
     let table = DeTable::parse(source).map_err(|error| {
-        SyntaxError::new(
-            "TOML",
-            source,
-            error.span().map(|span| span.start),
-            error.message(),
-        )
+        let offset = error.span().map(|span| span.start);
+        SyntaxError::new("TOML", source, offset, error.message())
     })?;
-    Ok(convert(0, &DeValue::Table(table.into_inner())))
+    Ok(to_node(0, &DeValue::Table(table.into_inner())))
 }
 
-fn convert(at: usize, value: &DeValue<'_>) -> Node {
+fn to_node(at: usize, value: &DeValue<'_>) -> Node {
     let value = match value {
         DeValue::String(text) => Value::Text(text.to_string()),
-        DeValue::Integer(number) => {
-            let decimal = i64::from_str_radix(number.as_str(), number.radix());
-            Value::Number(decimal.map_or_else(|_| number.to_string(), |number| number.to_string()))
-        }
-        DeValue::Float(number) => Value::Number(number.as_str().to_owned()),
+        DeValue::Integer(integer) => Value::Number(decimal(integer)),
+        DeValue::Float(float) => Value::Number(float.as_str().to_owned()),
         DeValue::Boolean(flag) => Value::Bool(*flag),
         DeValue::Datetime(time) => Value::Text(time.to_string()),
-        DeValue::Array(items) => Value::List(
-            items
+        DeValue::Array(array) => {
+            let items = array
                 .iter()
-                .map(|item| convert(item.span().start, item.get_ref()))
-                .collect(),
-        ),
+                .map(|item| to_node(item.span().start, item.get_ref()));
+            Value::List(items.collect())
+        }
         DeValue::Table(table) => {
             let entries = table.iter().map(|(key, item)| {
-                (
-                    key.get_ref().to_string(),
-                    convert(key.span().start, item.get_ref()),
-                )
+                let node = to_node(key.span().start, item.get_ref());
+                (key.get_ref().to_string(), node)
             });
             Value::Map(entries.collect())
         }
     };
     Node { at, value }
+}
+
+/// `255` for `0xff`. An integer that does not fit in 64 bits keeps its base.
+fn decimal(integer: &DeInteger<'_>) -> String {
+    match i64::from_str_radix(integer.as_str(), integer.radix()) {
+        Ok(number) => number.to_string(),
+        Err(_) => integer.to_string(),
+    }
 }

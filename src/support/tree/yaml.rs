@@ -1,90 +1,109 @@
 //! YAML, and the only user of `serde_yaml`.
 //!
 //! Unguarded, that parser runs out of memory on a small file of aliases and takes quadratic time on
-//! nested brackets. So nesting is checked before it runs, and the tree is charged for as it grows.
+//! nested brackets. So nesting is checked before it runs, and the tree's size is counted and
+//! limited as it grows.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
-use super::{Node, SyntaxError, Value, check_nesting};
+use super::error::SyntaxError;
+use super::nesting::check_nesting;
+use super::node::{Node, Value};
 use crate::support::text;
 
-/// What a file may grow to when its aliases are expanded, counting each node as [`NODE_BYTES`].
-const MAX_EXPANDED_BYTES: usize = 32 << 20;
+/// What a file may grow to when its aliases are expanded.
+const MAX_EXPANDED_MIB: usize = 32;
+const MAX_EXPANDED_BYTES: usize = MAX_EXPANDED_MIB * 1024 * 1024;
+
+/// What a node counts for towards that limit, beside its text.
 const NODE_BYTES: usize = 32;
 
-/// The first document.
+/// How far past the last string the spelling of a float is looked for.
+const FLOAT_SEARCH_BYTES: usize = 200;
+
+/// Parses YAML, and returns its first document.
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
     Ok(parse_all(source)?.into_iter().next().unwrap_or_default())
 }
 
+/// Parses each of the documents that `---` separates.
 pub fn parse_all(source: &str) -> Result<Vec<Node>, SyntaxError> {
     check_nesting(source)?;
-    let (spent, cursor) = (Cell::new(0), Cell::new(0));
     let builder = Builder {
         source,
-        spent: &spent,
-        cursor: &cursor,
+        size: Cell::new(0),
+        cursor: Cell::new(0),
     };
-    let documents =
-        serde_yaml::Deserializer::from_str(source).map(|document| builder.deserialize(document));
-    documents.collect::<Result<_, _>>().map_err(|error| {
+    serde_yaml::Deserializer::from_str(source)
+        .map(|document| builder.deserialize(document))
+        .collect::<Result<_, _>>()
+        .map_err(|error| builder.syntax_error(&error))
+}
+
+/// Builds nodes from the parser's events.
+struct Builder<'a> {
+    source: &'a str,
+    /// The size of all nodes so far, in bytes.
+    size: Cell<usize>,
+    /// The offset of the last string that was borrowed from the source. The parser reports no
+    /// positions, so a node is placed by the nearest such string at or before it.
+    cursor: Cell<usize>,
+}
+
+impl Builder<'_> {
+    /// Gives `value` its offset, and fails if it takes the tree past its limit.
+    fn node<E: de::Error>(&self, value: Value) -> Result<Node, E> {
+        let text_bytes = match &value {
+            Value::Text(text) => text.len(),
+            _ => 0,
+        };
+        self.size.set(self.size.get() + NODE_BYTES + text_bytes);
+        if self.is_too_large() {
+            return Err(E::custom("too large"));
+        }
+        let first_child = match &value {
+            Value::Map(entries) => entries.first().map(|(_, node)| node),
+            Value::List(items) => items.first(),
+            _ => None,
+        };
+        let at = first_child.map_or(self.cursor.get(), |child| child.at);
+        Ok(Node { at, value })
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.size.get() > MAX_EXPANDED_BYTES
+    }
+
+    /// The parser's errors have no kinds, so this has only their messages to go by.
+    fn syntax_error(&self, error: &serde_yaml::Error) -> SyntaxError {
         let message = error.to_string();
-        if spent.get() > MAX_EXPANDED_BYTES || message.contains("repetition limit") {
-            let cause = format!(
-                "its aliases expand past the limit of {} MiB",
-                MAX_EXPANDED_BYTES >> 20
-            );
+        if self.is_too_large() || message.contains("repetition limit") {
+            let cause = format!("its aliases expand past the limit of {MAX_EXPANDED_MIB} MiB");
             return SyntaxError { line: None, cause };
         }
-        // Only a value that contradicts its tag is quoted in the parser's messages.
+        // The parser quotes the file only for a value that contradicts its tag, as in `!!int abc`.
         let cause = match message.split(" at line ").next() {
             Some(cause) if !cause.contains('"') => cause,
             _ => "a value does not fit its tag",
         };
-        SyntaxError::new(
-            "YAML",
-            source,
-            error.location().map(|place| place.index()),
-            cause,
-        )
-    })
-}
+        let offset = error.location().map(|location| location.index());
+        SyntaxError::new("YAML", self.source, offset, cause)
+    }
 
-#[derive(Clone, Copy)]
-struct Builder<'a> {
-    source: &'a str,
-    spent: &'a Cell<usize>,
-    /// The offset of the last string that was borrowed from the source: the parser tells no other place.
-    cursor: &'a Cell<usize>,
-}
-
-impl Builder<'_> {
-    fn node<E: de::Error>(self, value: Value) -> Result<Node, E> {
-        let length = if let Value::Text(text) = &value {
-            text.len()
-        } else {
-            0
-        };
-        self.spent.set(self.spent.get() + NODE_BYTES + length);
-        if self.spent.get() > MAX_EXPANDED_BYTES {
-            return Err(E::custom("too large"));
-        }
-        let first_child = match &value {
-            Value::Map(entries) => entries.first().map(|(_, node)| node.at),
-            Value::List(items) => items.first().map(|node| node.at),
-            _ => None,
-        };
-        Ok(Node {
-            at: first_child.unwrap_or(self.cursor.get()),
-            value,
-        })
+    /// How the float that was just parsed is written in the source, if it lies near the cursor.
+    fn spelling_of(&self, number: f64) -> Option<&str> {
+        let ahead = text::prefix(self.source.get(self.cursor.get()..)?, FLOAT_SEARCH_BYTES);
+        ahead
+            .split(|c: char| c.is_whitespace() || ",[]{}".contains(c))
+            .find(|word| word.parse() == Ok(number))
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Builder<'_> {
+impl<'de> DeserializeSeed<'de> for &Builder<'_> {
     type Value = Node;
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
@@ -92,28 +111,8 @@ impl<'de> DeserializeSeed<'de> for Builder<'_> {
     }
 }
 
-macro_rules! visit_numbers {
-    ($($method:ident: $number:ty),*) => {$(
-        fn $method<E: de::Error>(self, number: $number) -> Result<Node, E> {
-            self.node(Value::Number(format!("{number:?}")))
-        }
-    )*};
-}
-
-impl<'de> Visitor<'de> for Builder<'_> {
+impl<'de> Visitor<'de> for &Builder<'_> {
     type Value = Node;
-
-    visit_numbers!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128);
-
-    /// As it was written, if that can be found: `3.10` is not `3.1`.
-    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Node, E> {
-        let ahead = text::prefix(self.source.get(self.cursor.get()..).unwrap_or(""), 200);
-        let mut words = ahead.split(|c: char| c.is_whitespace() || ",[]{}".contains(c));
-        let written = words.find(|word| word.parse() == Ok(number));
-        self.node(Value::Number(
-            written.map_or_else(|| format!("{number:?}"), str::to_owned),
-        ))
-    }
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a YAML value")
@@ -131,10 +130,36 @@ impl<'de> Visitor<'de> for Builder<'_> {
         self.node(Value::Bool(flag))
     }
 
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Node, E> {
+        self.node(Value::Number(number.to_string()))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Node, E> {
+        self.node(Value::Number(number.to_string()))
+    }
+
+    fn visit_i128<E: de::Error>(self, number: i128) -> Result<Node, E> {
+        self.node(Value::Number(number.to_string()))
+    }
+
+    fn visit_u128<E: de::Error>(self, number: u128) -> Result<Node, E> {
+        self.node(Value::Number(number.to_string()))
+    }
+
+    /// Keeps a float as it was written where possible, since the version `3.10` is not `3.1`.
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Node, E> {
+        let text = match self.spelling_of(number) {
+            Some(spelling) => spelling.to_owned(),
+            None => format!("{number:?}"),
+        };
+        self.node(Value::Number(text))
+    }
+
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Node, E> {
         self.node(Value::Text(text.to_owned()))
     }
 
+    /// A borrowed string is a slice of the source, so its address gives its offset.
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Node, E> {
         let offset = text
             .as_ptr()
@@ -154,52 +179,54 @@ impl<'de> Visitor<'de> for Builder<'_> {
         self.node(Value::List(items))
     }
 
+    /// A map, with the merge keys `<<: *base` and `<<: [*first, *second]` applied.
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
-        let (mut merged, mut own) = (Vec::new(), Vec::new());
+        let mut bases = Vec::new();
+        let mut entries = Vec::new();
         while let Some((key, node)) = map.next_entry_seed(self, self)? {
-            match (key.text(), node.value) {
-                (Some("<<"), Value::List(sources)) => {
-                    merged.extend(sources.into_iter().rev().map(|map| map.value))
+            // A key that is not a string or a number is kept under the empty name.
+            let name = key.text().unwrap_or("");
+            match (name, node.value) {
+                // In a list of bases the first one wins, so it is merged last.
+                ("<<", Value::List(list)) => {
+                    bases.extend(list.into_iter().rev().map(|base| base.value));
                 }
-                (Some("<<"), source) => merged.push(source),
-                (name, value) => own.push((
-                    name.unwrap_or_default().to_owned(),
-                    Node { at: key.at, value },
-                )),
+                ("<<", base) => bases.push(base),
+                (_, value) => entries.push((name.to_owned(), Node { at: key.at, value })),
             }
         }
-        self.node(Value::Map(merge(merged, own)))
+        self.node(Value::Map(merge(bases, entries)))
     }
 
-    /// A tag, such as `!Ref` or `!reset`, is passed over.
+    /// A tagged value such as `!Ref name` or `!reset []`. The tag is ignored.
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Node, A::Error> {
-        tagged
-            .variant::<de::IgnoredAny>()?
-            .1
-            .newtype_variant_seed(self)
+        let (_tag, value) = tagged.variant::<de::IgnoredAny>()?;
+        value.newtype_variant_seed(self)
     }
 }
 
-/// Applies `<<`: a later source overrides an earlier one, and the map's own keys override all.
-fn merge(sources: Vec<Value>, own: Vec<(String, Node)>) -> Vec<(String, Node)> {
-    if sources.is_empty() {
-        return own;
+/// Merges maps into `entries`. A later base overrides an earlier one, and `entries` override all.
+fn merge(bases: Vec<Value>, entries: Vec<(String, Node)>) -> Vec<(String, Node)> {
+    if bases.is_empty() {
+        return entries;
     }
-    let inherited = sources.into_iter().flat_map(|source| {
-        if let Value::Map(map) = source {
-            map
-        } else {
-            Vec::new()
+    let mut candidates = Vec::new();
+    for base in bases {
+        if let Value::Map(inherited) = base {
+            candidates.extend(inherited);
         }
-    });
-    let mut seen = std::collections::HashSet::new();
-    let mut entries: Vec<_> = inherited
-        .chain(own)
-        .rev()
-        .filter(|(key, _)| seen.insert(key.clone()))
-        .collect();
-    entries.reverse();
-    entries
+    }
+    candidates.extend(entries);
+
+    let mut seen = HashSet::new();
+    let mut merged = Vec::new();
+    for (key, node) in candidates.into_iter().rev() {
+        if seen.insert(key.clone()) {
+            merged.push((key, node));
+        }
+    }
+    merged.reverse();
+    merged
 }
 
 #[cfg(test)]
