@@ -2,14 +2,7 @@
 
 pub use crate::support::text::join_path as join;
 
-/// On texts as short as these, a plain loop beats `rsplit_once`, and a scan splits each path many times.
-fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
-    text.bytes()
-        .rposition(|byte| byte == separator)
-        .map(|at| (&text[..at], &text[at + 1..]))
-}
-
-/// The folder of a relative path; empty for the root.
+/// The folder that holds `path`. The root is the empty string.
 pub fn parent(path: &str) -> &str {
     split_last(path, b'/').map_or("", |(folder, _)| folder)
 }
@@ -18,12 +11,13 @@ pub fn file_name(path: &str) -> &str {
     split_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
+/// What follows the last dot of the file's name. A name such as `.env` has no extension.
 pub fn extension(path: &str) -> Option<&str> {
-    split_last(file_name(path), b'.')
-        .filter(|(stem, _)| !stem.is_empty())
-        .map(|(_, extension)| extension)
+    let (stem, extension) = split_last(file_name(path), b'.')?;
+    (!stem.is_empty()).then_some(extension)
 }
 
+/// How many folders lie between the root and `path`: 0 for `a.txt`, 1 for `src/a.txt`.
 pub fn depth(path: &str) -> usize {
     path.bytes().filter(|&byte| byte == b'/').count()
 }
@@ -34,4 +28,11 @@ pub fn is_within(path: &str, folder: &str) -> bool {
         || path
             .strip_prefix(folder)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// `rsplit_once` for an ASCII separator. A scan splits each path many times, and on texts as short
+/// as these a plain loop is faster.
+fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().rposition(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
 }

@@ -1,101 +1,155 @@
-//! Cargo.toml.
+//! Cargo.toml. A feature of a crate is reported like a crate, under the name `crate/feature`.
 
 use std::collections::HashMap;
 
-use super::Outcome;
-use crate::scan::facts::{Fact, Facts, Reference};
-use crate::support::tree::{self, Node};
+use crate::scan::facts::{Fact, Facts, Member, RUNTIME, Reference, Usage};
+use crate::support::tree::{self, Node, SyntaxError};
 
-pub fn manifest(source: &str, out: &mut Facts) -> Outcome {
+const DEPENDENCY_TABLES: [(&str, Usage); 3] = [
+    ("dependencies", Usage::Product),
+    ("build-dependencies", Usage::Dev),
+    ("dev-dependencies", Usage::Dev),
+];
+
+/// The manifest of a package, of a workspace, or of both.
+pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     let manifest = tree::toml(source)?;
-    let mut declared = HashMap::new();
-    for holder in manifest.get("target").values().chain([&manifest]) {
-        for (table, is_dev) in [
-            ("dependencies", false),
-            ("build-dependencies", true),
-            ("dev-dependencies", true),
-        ] {
-            for (key, node) in holder.get(table).entries() {
-                declared.insert(key, node);
-                dependency(key, node)
-                    .into_iter()
-                    .for_each(|fact| depend(key, node, fact.dev(is_dev), out));
-            }
-        }
-    }
-    // A package's own features may turn on those of a dependency: `pg = ["sqlx?/postgres"]`.
-    for (at, enabled) in manifest.get("features").values().flat_map(Node::texts) {
-        let Some((key, feature)) = enabled.split_once('/') else {
-            continue;
-        };
-        let Some((key, node)) = declared.get_key_value(key.trim_end_matches('?')) else {
-            continue;
-        };
-        let name =
-            format!("{}/{feature}", node.get("package").text().unwrap_or(key)).replace('_', "-");
-        depend(key, node, Fact::new("cargo", name, at).dev(true), out);
-    }
-    for (key, node) in manifest.path("workspace.dependencies").entries() {
-        // A local crate offers an empty name, so that its key is not taken for a published crate's.
-        let facts = Some(dependency(key, node)).filter(|facts| !facts.is_empty());
-        for fact in facts.unwrap_or_else(|| vec![Fact::new("cargo", "", node.at)]) {
-            out.offer(format!("cargo:{key}"), fact);
-        }
-    }
-    for holder in [manifest.get("package"), manifest.path("workspace.package")] {
-        if let Some(version) = holder.get("rust-version").text() {
-            out.add(
-                Fact::new("runtime", "rust", holder.get("rust-version").at)
-                    .version(Some(&format!(">={version}"))),
-            );
-        }
-    }
-    out.members(manifest.path("workspace.members"), "Cargo.toml");
-    manifest
-        .path("workspace.exclude")
-        .texts()
-        .for_each(|(_, folder)| out.member(&format!("!{folder}"), ""));
+    let dependencies = read_dependencies(&manifest, out);
+    read_features(manifest.get("features"), &dependencies, out);
+    read_rust_version(manifest.get("package"), out);
+    read_workspace(manifest.get("workspace"), out);
     Ok(())
 }
 
-/// With `workspace = true`, only the workspace knows which crate the key stands for.
-fn depend(key: &str, node: &Node, fact: Fact, out: &mut Facts) {
-    if node.get("workspace").flag() != Some(true) {
-        return out.add(fact);
+/// `[dependencies]` and its like, also under `[target.'cfg(unix)']`. Returns them by key.
+fn read_dependencies<'a>(manifest: &'a Node, out: &mut Facts) -> HashMap<&'a str, Dependency<'a>> {
+    let mut dependencies = HashMap::new();
+    for section in manifest.get("target").values().chain([manifest]) {
+        for (table, usage) in DEPENDENCY_TABLES {
+            for (key, spec) in section.get(table).entries() {
+                let dependency = Dependency { key, spec };
+                for fact in dependency.facts() {
+                    dependency.report(fact.with_usage(usage), out);
+                }
+                dependencies.insert(key, dependency);
+            }
+        }
     }
-    let feature = fact
-        .name
-        .split_once('/')
-        .map(|(_, feature)| feature.to_owned());
-    let reference = Reference::new(format!("cargo:{key}"), fact.at, fact.is_dev);
-    out.references.push(Reference {
-        feature,
-        otherwise: Some(fact),
-        ..reference
-    });
+    dependencies
 }
 
-/// The crate, then each of its features. Nothing for an unpublished local crate, which may have any name.
-fn dependency(key: &str, node: &Node) -> Vec<Fact> {
-    if !node.get("path").is_null() && node.get("version").is_null() {
-        return Vec::new();
-    }
-    let name = node.get("package").text().unwrap_or(key).replace('_', "-");
-    // To Cargo, a bare version is a caret range.
-    let caret = |version: &str| {
-        if version.starts_with(char::is_numeric) {
-            format!("^{version}")
-        } else {
-            version.into()
+/// `pg = ["sqlx?/postgres"]` under `[features]`, which optionally turns on a dependency's feature.
+fn read_features(features: &Node, dependencies: &HashMap<&str, Dependency<'_>>, out: &mut Facts) {
+    for (at, enabled) in features.values().flat_map(Node::texts) {
+        if let Some((key, feature)) = enabled.split_once('/')
+            && let Some(dependency) = dependencies.get(key.trim_end_matches('?'))
+        {
+            let fact = dependency.feature(feature, at).with_usage(Usage::Dev);
+            dependency.report(fact, out);
         }
-    };
-    let own =
-        Fact::new("cargo", &name, node.at).version(node.text_or("version").map(caret).as_deref());
-    let features = node
-        .get("features")
-        .texts()
-        .map(|(_, feature)| format!("{name}/{}", feature.replace('_', "-")));
-    std::iter::once(own)
-        .chain(features.map(|feature| Fact::new("cargo", feature, node.at)))
-        .collect()
+    }
+}
+
+/// `rust-version = "1.80"`, which is a minimum.
+fn read_rust_version(package: &Node, out: &mut Facts) {
+    let version = package.get("rust-version");
+    if let Some(minimum) = version.text() {
+        let range = format!(">={minimum}");
+        out.add(Fact::new(RUNTIME, "rust", version.at).with_version(Some(&range)));
+    }
+}
+
+/// `members = ["crates/*"]` under `[workspace]`, and what the members may inherit from it.
+fn read_workspace(workspace: &Node, out: &mut Facts) {
+    for (key, spec) in workspace.get("dependencies").entries() {
+        let dependency = Dependency { key, spec };
+        if dependency.is_local() {
+            // Offering an empty name keeps the key from being taken for a published crate's.
+            out.add_offer(dependency.catalog_key(), Fact::new("cargo", "", spec.at));
+        }
+        for fact in dependency.facts() {
+            out.add_offer(dependency.catalog_key(), fact);
+        }
+    }
+    read_rust_version(workspace.get("package"), out);
+    out.add_members(workspace.get("members"), "Cargo.toml");
+    for (_, folder) in workspace.get("exclude").texts() {
+        out.add_member(&format!("!{folder}"), Member::NO_MANIFEST);
+    }
+}
+
+/// `serde = "1"` or `json = { package = "serde_json", version = "1", features = ["std"] }`.
+struct Dependency<'a> {
+    key: &'a str,
+    spec: &'a Node,
+}
+
+impl Dependency<'_> {
+    /// The crate, then each of its features. Nothing for a local crate, which may have any name.
+    fn facts(&self) -> Vec<Fact> {
+        if self.is_local() {
+            return Vec::new();
+        }
+        let at = self.spec.at;
+        let range = self.spec.text_or("version").map(explicit_range);
+        let name = normalize(self.package());
+        let mut facts = vec![Fact::new("cargo", name, at).with_version(range.as_deref())];
+        for (_, feature) in self.spec.get("features").texts() {
+            facts.push(self.feature(feature, at));
+        }
+        facts
+    }
+
+    fn feature(&self, feature: &str, at: usize) -> Fact {
+        Fact::new(
+            "cargo",
+            normalize(&format!("{}/{feature}", self.package())),
+            at,
+        )
+    }
+
+    /// Adds a fact about this dependency. With `workspace = true` it adds a reference instead,
+    /// since only the workspace knows which crate the key stands for.
+    fn report(&self, fact: Fact, out: &mut Facts) {
+        if self.spec.get("workspace").flag() != Some(true) {
+            out.add(fact);
+            return;
+        }
+        let feature = fact
+            .name
+            .split_once('/')
+            .map(|(_, feature)| feature.to_owned());
+        out.add_reference(Reference {
+            feature,
+            ..Reference::with_fallback(self.catalog_key(), fact)
+        });
+    }
+
+    /// The crate's name, which differs from the key if the dependency is renamed.
+    fn package(&self) -> &str {
+        self.spec.get("package").text().unwrap_or(self.key)
+    }
+
+    /// `{ path = "../core" }` without a version, which is a crate that is not published.
+    fn is_local(&self) -> bool {
+        self.spec.has("path") && !self.spec.has("version")
+    }
+
+    fn catalog_key(&self) -> String {
+        format!("cargo:{}", self.key)
+    }
+}
+
+/// crates.io takes `_` and `-` in a name for the same thing.
+fn normalize(name: &str) -> String {
+    name.replace('_', "-")
+}
+
+/// To Cargo, a bare `1.2` means `^1.2`.
+fn explicit_range(version: &str) -> String {
+    if version.starts_with(char::is_numeric) {
+        format!("^{version}")
+    } else {
+        version.to_owned()
+    }
 }

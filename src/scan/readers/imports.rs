@@ -1,78 +1,90 @@
-//! Imports at the top of source files, for what manifests leave open: Python's undeclared and standard
-//! modules, Apple's frameworks, C headers and Solidity libraries.
+//! Imports at the top of source files, for what manifests leave open: Python's undeclared and
+//! standard modules, Apple's frameworks, C headers and Solidity libraries.
 
-use super::Outcome;
-use super::code::{self, Code, Comments, Token};
-use crate::scan::facts::{Fact, Facts};
+use super::syntax::Token::{Str, Word};
+use super::syntax::{Dialect, Tokens, before, uncommented_lines};
+use crate::scan::facts::{Fact, Facts, Usage};
 use crate::support::text;
+use crate::support::tree::SyntaxError;
 
-/// An import inside `try` or a function is optional.
-pub fn python(source: &str, out: &mut Facts) -> Outcome {
-    let mut in_docstring = false;
-    for (at, line) in code::uncommented(source, "#") {
-        let mut words = line
-            .split([' ', '\t', ',', '('])
-            .filter(|word| !word.is_empty());
-        let modules: Vec<String> = match words.next() {
-            _ if in_docstring => Vec::new(),
-            Some("import") => line
-                .trim()
-                .trim_start_matches("import")
-                .split(',')
-                .filter_map(|item| item.split_whitespace().next())
-                .map(Into::into)
-                .collect(),
-            // The first name too, for namespace packages: `from google import genai`.
-            Some("from") => match (words.next(), words.next(), words.next()) {
-                (Some(module), Some("import"), Some(name))
-                    if name.starts_with(char::is_lowercase) =>
-                {
-                    vec![format!("{module}.{name}")]
-                }
-                (Some(module), Some("import"), _) => vec![module.to_owned()],
-                _ => Vec::new(),
-            },
-            _ => Vec::new(),
-        };
-        let is_optional = line.starts_with([' ', '\t']);
-        out.facts.extend(
-            modules
-                .into_iter()
-                .map(|module| Fact::new("import:python", module, at).dev(is_optional)),
-        );
-        in_docstring ^= (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1;
-    }
-    Ok(())
-}
-
-pub fn swift(source: &str, out: &mut Facts) -> Outcome {
-    for (at, line) in Code::new(source, Comments::Slashes)?.lines() {
-        if let [.., Token::Word("import"), Token::Word(module)] = line {
-            out.add(Fact::new(
-                "import:swift",
-                module.split('.').next().unwrap_or(module),
-                at,
-            ));
+/// `import` and `from` statements outside docstrings. An indented one lies in a `try` or in a
+/// function, so it counts as optional.
+pub fn read_python(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
+    let mut is_in_docstring = false;
+    for (at, line) in uncommented_lines(source, "#") {
+        if !is_in_docstring {
+            let usage = Usage::dev_if(line.starts_with([' ', '\t']));
+            for module in python_modules(line) {
+                out.add(Fact::new("import:python", module, at).with_usage(usage));
+            }
+        }
+        let triple_quotes = line.matches("\"\"\"").count() + line.matches("'''").count();
+        if triple_quotes % 2 == 1 {
+            is_in_docstring = !is_in_docstring;
         }
     }
     Ok(())
 }
 
-pub fn c(source: &str, out: &mut Facts) -> Outcome {
-    for (at, line) in text::lines_with_offsets(source) {
-        let included = line
-            .strip_prefix("#include")
-            .or(line.strip_prefix("#import"));
-        let header = included.and_then(|rest| rest.split(['<', '>', '"']).nth(1));
-        out.facts
-            .extend(header.map(|header| Fact::new("import:c", header, at)));
+/// The modules of `import os, numpy as np` or `from flask import Flask`. Other lines have none.
+fn python_modules(line: &str) -> Vec<String> {
+    let mut words = line
+        .split([' ', '\t', ',', '('])
+        .filter(|word| !word.is_empty());
+    match words.next() {
+        Some("import") => {
+            let items = line.trim().trim_start_matches("import").split(',');
+            items
+                .filter_map(|item| item.split_whitespace().next())
+                .map(str::to_owned)
+                .collect()
+        }
+        Some("from") => from_import_module(words).map_or_else(Vec::new, |module| vec![module]),
+        _ => Vec::new(),
+    }
+}
+
+/// The module that the words after `from` name. A first imported name in lower case may be a module
+/// of a namespace package, so `from google import genai` gives `google.genai`.
+fn from_import_module<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<String> {
+    let module = words.next()?;
+    if words.next()? != "import" {
+        return None;
+    }
+    match words.next() {
+        Some(name) if name.starts_with(char::is_lowercase) => Some(format!("{module}.{name}")),
+        _ => Some(module.to_owned()),
+    }
+}
+
+/// `import SwiftUI` or `@testable import App.Models`, whose module is `App`.
+pub fn read_swift(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
+    for (at, line) in Tokens::new(source, Dialect::CLike)?.lines() {
+        if let [.., Word("import"), Word(path)] = line {
+            out.add(Fact::new("import:swift", before(path, '.'), at));
+        }
     }
     Ok(())
 }
 
-pub fn solidity(source: &str, out: &mut Facts) -> Outcome {
-    for (at, tail) in Code::new(source, Comments::Slashes)?.tails() {
-        if let [Token::Word("import" | "from"), Token::Text(path), ..] = tail {
+/// `#include <zlib.h>`, `#include "zlib.h"` or Objective-C's `#import <UIKit/UIKit.h>`.
+pub fn read_c(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
+    for (at, line) in text::lines_with_offsets(source) {
+        if let Some(rest) = line
+            .strip_prefix("#include")
+            .or(line.strip_prefix("#import"))
+            && let Some(header) = rest.split(['<', '>', '"']).nth(1)
+        {
+            out.add(Fact::new("import:c", header, at));
+        }
+    }
+    Ok(())
+}
+
+/// `import "forge-std/Test.sol";` or `import {ERC20} from "@openzeppelin/ERC20.sol";`.
+pub fn read_solidity(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
+    for (at, tail) in Tokens::new(source, Dialect::CLike)?.tails() {
+        if let [Word("import" | "from"), Str(path), ..] = tail {
             out.add(Fact::new("import:solidity", *path, at));
         }
     }

@@ -1,156 +1,166 @@
 //! package.json, Deno's config, and the workspace files of pnpm, Yarn, Bun and Lerna.
 
-use super::Outcome;
-use crate::scan::facts::{Fact, Facts};
-use crate::support::tree::{self, Node};
+use super::syntax::{before, before_any};
+use crate::scan::facts::{Fact, Facts, Member, RUNTIME, Reference, Usage};
+use crate::support::tree::{self, Node, SyntaxError};
 
-pub fn package(source: &str, out: &mut Facts) -> Outcome {
+const DEPENDENCY_TABLES: [(&str, Usage); 4] = [
+    ("dependencies", Usage::Product),
+    ("peerDependencies", Usage::Product),
+    ("optionalDependencies", Usage::Dev),
+    ("devDependencies", Usage::Dev),
+];
+
+/// The keys of `engines` that are read. The others may name package managers that a project
+/// refuses, as in `"npm": "please-use-pnpm"`.
+const ENGINES: [&str; 3] = ["node", "bun", "deno"];
+
+/// How a dependency on a local folder or archive starts.
+const LOCAL_SCHEMES: [&str; 4] = ["workspace:", "file:", "link:", "portal:"];
+
+/// What stands before a package's name in a specifier: a registry, or a CDN that serves packages.
+const SPECIFIER_PREFIXES: [&str; 4] = ["npm:", "jsr:", "https://esm.sh/", "https://deno.land/x/"];
+
+/// package.json: its dependencies, its top-level keys, its runtimes, and its workspaces, which are
+/// `"workspaces": ["apps/*"]` or `"workspaces": {"packages": ["apps/*"], "catalog": {…}}`.
+pub fn read_package_json(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     let manifest = tree::json(source)?;
-    let tables = [
-        ("dependencies", false),
-        ("peerDependencies", false),
-        ("optionalDependencies", true),
-        ("devDependencies", true),
-    ];
-    for (table, is_dev) in tables {
-        for (name, node) in manifest.get(table).entries() {
-            let is_optional = manifest
-                .get("peerDependenciesMeta")
-                .get(name)
-                .get("optional")
-                .flag()
-                == Some(true);
-            let Some(fact) = dependency(name, node).map(|fact| fact.dev(is_dev || is_optional))
-            else {
-                continue;
-            };
-            match node.text().and_then(|spec| spec.strip_prefix("catalog:")) {
-                Some(catalog) => out.refer_or(catalog_key(catalog, name), fact),
-                None => out.add(fact),
-            }
-        }
-    }
-    out.keys("package.json:", &manifest);
-    // `engines` may also name the package managers that a project refuses.
-    for runtime in ["node", "bun", "deno"] {
-        out.runtime(runtime, manifest.get("engines").get(runtime));
-    }
-    let manager = manifest.get("packageManager");
-    if let Some((name, version)) = manager.text().and_then(|pin| pin.split_once('@')) {
-        out.add(Fact::new("runtime", name, manager.at).version(version.split('+').next()));
-    }
+    read_dependencies(&manifest, out);
+    out.add_keys("package.json:", &manifest);
+    read_runtimes(&manifest, out);
     let workspaces = manifest.get("workspaces");
-    out.members(workspaces, "package.json");
-    for holder in [workspaces, &manifest] {
-        catalogs(holder, out);
-    }
-    out.members(workspaces.get("packages"), "package.json");
+    out.add_members(workspaces, "package.json");
+    out.add_members(workspaces.get("packages"), "package.json");
+    read_catalogs(workspaces, out);
+    read_catalogs(&manifest, out);
     Ok(())
 }
 
+/// `"dependencies": {"react": "^19.0.0", "vue": "catalog:"}`, and the other tables of that form.
+fn read_dependencies(manifest: &Node, out: &mut Facts) {
+    let peer_settings = manifest.get("peerDependenciesMeta");
+    for (table, usage) in DEPENDENCY_TABLES {
+        for (name, spec) in manifest.get(table).entries() {
+            let Some(fact) = dependency(name, spec) else {
+                continue;
+            };
+            let is_optional = peer_settings.get(name).get("optional").flag() == Some(true);
+            let fact = fact.with_usage(if is_optional { Usage::Dev } else { usage });
+            if let Some(catalog) = spec.text().and_then(|spec| spec.strip_prefix("catalog:")) {
+                out.add_reference(Reference::with_fallback(catalog_key(catalog, name), fact));
+            } else {
+                out.add(fact);
+            }
+        }
+    }
+}
+
+/// `"engines": {"node": ">=22"}` and `"packageManager": "pnpm@9.1.0+sha512.…"`.
+fn read_runtimes(manifest: &Node, out: &mut Facts) {
+    for engine in ENGINES {
+        out.add_runtime(engine, manifest.get("engines").get(engine));
+    }
+    let manager = manifest.get("packageManager");
+    if let Some((name, version)) = manager.text().and_then(|pin| pin.split_once('@')) {
+        out.add(Fact::new(RUNTIME, name, manager.at).with_version(Some(before(version, '+'))));
+    }
+}
+
+/// `"react": "^19.0.0"`, or an alias such as `"ui": "npm:preact@10"`, which gives the real package.
 /// None for a package of the same workspace, which may have any name.
 fn dependency(name: &str, node: &Node) -> Option<Fact> {
     let spec = node.text().unwrap_or("");
-    if ["workspace:", "file:", "link:", "portal:"]
-        .iter()
-        .any(|scheme| spec.starts_with(scheme))
-        && !spec.ends_with("gz")
-    {
+    let is_local = LOCAL_SCHEMES.iter().any(|scheme| spec.starts_with(scheme));
+    // A local archive, `file:react-19.tgz`, is a copy of a published package.
+    if is_local && !spec.ends_with("gz") {
         return None;
     }
     // Yarn writes `npm:^3` for a plain range.
-    let own = Fact::new("npm", name, node.at).version(Some(spec.trim_start_matches("npm:")));
-    Some(
-        specifier(spec, node.at)
-            .filter(|_| own.version.is_none())
-            .unwrap_or(own),
-    )
+    let range = spec.trim_start_matches("npm:");
+    let fact = Fact::new("npm", name, node.at).with_version(Some(range));
+    if fact.version.is_some() {
+        return Some(fact);
+    }
+    Some(parse_specifier(spec, node.at).unwrap_or(fact))
 }
 
-/// `npm:@scope/name@1/sub`, `jsr:…`, or a URL on a CDN that serves npm packages.
-fn specifier(spec: &str, at: usize) -> Option<Fact> {
-    let schemes = ["npm:", "jsr:", "https://esm.sh/", "https://deno.land/x/"];
-    let rest = schemes
+/// `npm:@scope/name@1/sub`, `jsr:@std/path@1` or `https://esm.sh/*preact@10?dev`.
+fn parse_specifier(specifier: &str, at: usize) -> Option<Fact> {
+    let rest = SPECIFIER_PREFIXES
         .iter()
-        .find_map(|scheme| spec.strip_prefix(scheme))?
+        .find_map(|prefix| specifier.strip_prefix(prefix))?
         .trim_start_matches(['/', '*']);
-    let scope = if rest.starts_with('@') {
+    let scope_length = if rest.starts_with('@') {
         rest.find('/')? + 1
     } else {
         0
     };
-    let (name, tail) = rest.split_at(
-        rest[scope..]
-            .find(['@', '/', '?'])
-            .map_or(rest.len(), |end| scope + end),
-    );
-    Some(
-        Fact::new("npm", name, at).version(
-            tail.strip_prefix('@')
-                .and_then(|tail| tail.split(['/', '?']).next()),
-        ),
-    )
+    let unscoped_name = before_any(&rest[scope_length..], ['@', '/', '?']);
+    let (name, tail) = rest.split_at(scope_length + unscoped_name.len());
+    let version = tail
+        .strip_prefix('@')
+        .map(|tail| before_any(tail, ['/', '?']));
+    Some(Fact::new("npm", name, at).with_version(version))
 }
 
-fn catalog_key(catalog: &str, name: &str) -> String {
-    format!(
-        "npm:{}:{name}",
-        if catalog.is_empty() {
-            "default"
-        } else {
-            catalog
-        }
-    )
+/// The named `catalogs: {next: {react: ^19.0.0}}` and the default `catalog: {react: ^18.0.0}`.
+fn read_catalogs(parent: &Node, out: &mut Facts) {
+    for (catalog, entries) in parent.get("catalogs").entries() {
+        read_catalog(catalog, entries, out);
+    }
+    read_catalog("default", parent.get("catalog"), out);
 }
 
-fn catalogs(holder: &Node, out: &mut Facts) {
-    for (catalog, table) in holder
-        .get("catalogs")
-        .entries()
-        .chain([("", holder.get("catalog"))])
-    {
-        for (name, fact) in table
-            .entries()
-            .filter_map(|(name, node)| Some((name, dependency(name, node)?)))
-        {
-            out.offer(catalog_key(catalog, name), fact);
+fn read_catalog(catalog: &str, entries: &Node, out: &mut Facts) {
+    for (name, spec) in entries.entries() {
+        if let Some(fact) = dependency(name, spec) {
+            out.add_offer(catalog_key(catalog, name), fact);
         }
     }
 }
 
-pub fn workspace(source: &str, out: &mut Facts) -> Outcome {
+/// A bare `catalog:` is short for `catalog:default`.
+fn catalog_key(catalog: &str, package: &str) -> String {
+    let catalog = if catalog.is_empty() {
+        "default"
+    } else {
+        catalog
+    };
+    format!("npm:{catalog}:{package}")
+}
+
+/// pnpm-workspace.yaml or .yarnrc.yml: `packages: ["apps/*"]`, and the catalogs.
+pub fn read_workspace(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     let workspace = tree::yaml(source)?;
-    out.members(workspace.get("packages"), "package.json");
-    catalogs(&workspace, out);
+    out.add_members(workspace.get("packages"), "package.json");
+    read_catalogs(&workspace, out);
     Ok(())
 }
 
-pub fn lerna(source: &str, out: &mut Facts) -> Outcome {
-    out.members(tree::json(source)?.get("packages"), "package.json");
+/// lerna.json: `{"packages": ["packages/*"]}`.
+pub fn read_lerna(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
+    out.add_members(tree::json(source)?.get("packages"), "package.json");
     Ok(())
 }
 
-pub fn deno(source: &str, out: &mut Facts) -> Outcome {
+/// deno.json or an import map: `{"imports": {"hono": "jsr:@hono/hono@4"}, "workspace": ["./api"]}`.
+pub fn read_deno(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     let config = tree::json(source)?;
-    out.facts.extend(
-        config
-            .get("imports")
-            .values()
-            .filter_map(|node| specifier(node.text()?, node.at)),
-    );
-    out.members(config.get("workspace"), "");
-    out.members(config.path("workspace.members"), "");
+    for import in config.get("imports").values() {
+        if let Some(specifier) = import.text()
+            && let Some(fact) = parse_specifier(specifier, import.at)
+        {
+            out.add(fact);
+        }
+    }
+    out.add_members(config.get("workspace"), Member::NO_MANIFEST);
+    out.add_members(config.path("workspace.members"), Member::NO_MANIFEST);
     Ok(())
 }
 
-pub fn node_version(source: &str, out: &mut Facts) -> Outcome {
-    out.add(
-        Fact::new("runtime", "node", 0).version(
-            source
-                .lines()
-                .next()
-                .map(|line| line.trim_start_matches('v')),
-        ),
-    );
+/// .nvmrc or .node-version: `v22.11.0` in the first line.
+pub fn read_node_version(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
+    let version = before(source, '\n').trim_start_matches('v');
+    out.add(Fact::new(RUNTIME, "node", 0).with_version(Some(version)));
     Ok(())
 }

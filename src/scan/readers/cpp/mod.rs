@@ -1,0 +1,5 @@
+//! The build and package files of C and C++. Their packages share one namespace, `cpp`.
+
+pub mod cmake;
+pub mod conan;
+pub mod vcpkg;

@@ -1,0 +1,8 @@
+//! The build files of the JVM's languages. All name a package as Maven does: `group:artifact`.
+
+pub mod clojure;
+mod coordinates;
+pub mod gradle;
+pub mod gradle_catalog;
+pub mod maven;
+pub mod sbt;
