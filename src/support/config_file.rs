@@ -6,23 +6,25 @@ use super::finding::Finding;
 use super::tree::{self, Node};
 use super::{disk, text};
 
-/// Claude Code keeps its history in the same file as its servers.
-const MAX_CONFIG_BYTES: u64 = 64 << 20;
+/// Far above the limit for other files, because a host may keep its history in its config.
+pub(super) const MAX_CONFIG_BYTES: u64 = 64 << 20;
 
-/// A host's JSON or TOML file; null if there is none.
+/// Parses a JSON or TOML file. A file that does not exist gives null.
 pub fn read_config(path: &Path) -> Result<Node, Finding> {
     let source = match disk::read_bytes(path, MAX_CONFIG_BYTES) {
         Ok(bytes) => text::decode(bytes),
         Err(error) if disk::is_absent(&error) => return Ok(Node::default()),
         Err(error) => return Err(Finding::unreadable(path, &error)),
     };
-    let parse = if path
-        .extension()
-        .is_some_and(|extension| extension == "toml")
-    {
-        tree::toml
+    let parsed = if is_toml(path) {
+        tree::toml(&source)
     } else {
-        tree::json
+        tree::json(&source)
     };
-    parse(&source).map_err(|error| error.finding(path, "what it lists was left out"))
+    parsed.map_err(|error| error.finding(path, "what it lists was left out"))
+}
+
+/// A config file with any other extension is taken to be JSON.
+pub(super) fn is_toml(path: &Path) -> bool {
+    path.extension() == Some("toml".as_ref())
 }

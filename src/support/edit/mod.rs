@@ -1,7 +1,9 @@
-//! One change to a file of someone else, as a value that can be shown, made and taken back.
+//! One change to someone else's file, as a value that can be shown, made and taken back.
 
 pub mod contents;
 pub mod document;
+mod json;
+mod toml;
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +16,7 @@ pub struct Edit {
     pub action: Action,
 }
 
+/// What an edit puts in its file. A list of keys is a path through nested tables.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
@@ -21,8 +24,11 @@ pub enum Action {
     Set(Vec<String>, Value),
     /// Adds a value to a list in a JSON file.
     Add(Vec<String>, Value),
+    /// Adds a line to the end of a text file.
     Line(String),
+    /// Writes a whole file with this text.
     File(String),
+    /// Makes a link to this folder.
     Link(PathBuf),
 }
 
@@ -30,20 +36,14 @@ impl Edit {
     pub fn set(path: &Path, keys: &[&str], value: impl Into<Value>) -> Self {
         Self {
             path: path.to_owned(),
-            action: Action::Set(
-                keys.iter().map(|&key| key.to_owned()).collect(),
-                value.into(),
-            ),
+            action: Action::Set(owned(keys), value.into()),
         }
     }
 
     pub fn add(path: &Path, keys: &[&str], value: impl Into<Value>) -> Self {
         Self {
             path: path.to_owned(),
-            action: Action::Add(
-                keys.iter().map(|&key| key.to_owned()).collect(),
-                value.into(),
-            ),
+            action: Action::Add(owned(keys), value.into()),
         }
     }
 
@@ -53,4 +53,17 @@ impl Edit {
             action: Action::File(text.into()),
         }
     }
+}
+
+fn owned(keys: &[&str]) -> Vec<String> {
+    keys.iter().map(|&key| key.to_owned()).collect()
+}
+
+/// What a JSON or TOML document has at a path of keys.
+#[derive(PartialEq)]
+enum Lookup {
+    Found(Value),
+    Missing,
+    /// One of the keys on the way holds something that is not a table.
+    Blocked,
 }
