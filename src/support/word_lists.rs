@@ -5,16 +5,88 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+const TABLE: &str = include_str!("../../catalog/words.toml");
+
 static LISTS: LazyLock<BTreeMap<String, FxHashSet<String>>> = LazyLock::new(|| {
-    let lists: BTreeMap<String, String> =
-        toml::from_str(include_str!("../../catalog/words.toml")).unwrap_or_default();
+    // A test fails if the table does not parse.
+    let lists: BTreeMap<String, String> = toml::from_str(TABLE).unwrap_or_default();
     lists
         .into_iter()
         .map(|(name, list)| (name, list.split_whitespace().map(str::to_owned).collect()))
         .collect()
 });
 
-/// `word` is in lowercase.
-pub fn has(list: &str, word: &str) -> bool {
-    LISTS.get(list).is_some_and(|list| list.contains(word))
+/// A list in `catalog/words.toml`, where a comment says what each is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(serde::Deserialize), serde(rename_all = "lowercase"))]
+#[allow(dead_code, reason = "the callers still name their lists through `has`")]
+pub enum WordList {
+    General,
+    Common,
+    Converting,
+    Upgrading,
+    Counted,
+    Coding,
+    Operating,
+    Dissecting,
+    Illustrating,
+    Ubiquitous,
+    Owning,
+    Excluding,
+    Stop,
+    Chatty,
+    Filler,
+    Occasion,
+}
+
+#[allow(dead_code, reason = "the callers still name their lists through `has`")]
+impl WordList {
+    /// Whether the list holds `word`, which must be in lowercase.
+    pub fn contains(self, word: &str) -> bool {
+        has(self.key(), word)
+    }
+
+    fn key(self) -> &'static str {
+        match self {
+            Self::General => "general",
+            Self::Common => "common",
+            Self::Converting => "converting",
+            Self::Upgrading => "upgrading",
+            Self::Counted => "counted",
+            Self::Coding => "coding",
+            Self::Operating => "operating",
+            Self::Dissecting => "dissecting",
+            Self::Illustrating => "illustrating",
+            Self::Ubiquitous => "ubiquitous",
+            Self::Owning => "owning",
+            Self::Excluding => "excluding",
+            Self::Stop => "stop",
+            Self::Chatty => "chatty",
+            Self::Filler => "filler",
+            Self::Occasion => "occasion",
+        }
+    }
+}
+
+/// Whether the list with this key holds `word`, which must be in lowercase.
+pub fn has(key: &str, word: &str) -> bool {
+    LISTS.get(key).is_some_and(|list| list.contains(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_list_in_the_table_has_a_variant_that_finds_its_words() {
+        let table: BTreeMap<String, String> = toml::from_str(TABLE).unwrap();
+        assert_eq!(table.len(), WordList::Occasion as usize + 1);
+        for (key, words) in table {
+            let list: WordList = toml::Value::String(key).try_into().unwrap();
+            for word in words.split_whitespace() {
+                assert!(list.contains(word), "{list:?} lacks {word}");
+                assert_eq!(word, word.to_lowercase());
+            }
+        }
+    }
 }
