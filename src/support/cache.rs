@@ -1,7 +1,8 @@
-//! Remembers what was made of files, so that a run reads only those that changed.
+//! Remembers what was parsed from files, so that a run reads only those that changed.
 //!
-//! Every file is still looked at on every run: that is how a hand edit counts at once. A cache that is
-//! missing, damaged, unwritable or from another build is simply not used.
+//! Every file's stamp is still checked on every run, so a hand edit counts at once. A cache that is
+//! missing, damaged, unwritable or from another build is not used, and nothing is reported: without
+//! it a run is slower, but gives the same result.
 
 use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
@@ -11,24 +12,29 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Stamp};
 
-pub const BUILD: &str = env!("KITROUTE_BUILD");
+/// A digest of the source and the data that this binary was built from.
+const BUILD: &str = env!("KITROUTE_BUILD");
+
+/// A larger cache file is ignored, since it would be read into memory whole.
+const MAX_CACHE_BYTES: u64 = 1 << 30;
+
+/// Called from any thread with the activity, the number of files done and their total. A total of
+/// zero means that it is not known.
+pub type Progress = Arc<dyn Fn(&str, usize, usize) + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Cache {
     /// None when nothing may be written.
     folder: Option<PathBuf>,
-    /// All that a result depends on besides its file.
+    /// All that a cached value depends on besides its file.
     context: String,
     progress: Progress,
 }
-
-/// Told what is going on and how many of how many files are done, from any thread. A total of zero is not known.
-pub type Progress = Arc<dyn Fn(&str, usize, usize) + Send + Sync>;
 
 /// A file as it was when it was listed.
 pub trait Stamped {
@@ -46,6 +52,24 @@ impl Stamped for (PathBuf, Stamp) {
     }
 }
 
+/// What was parsed from one version of one file.
+#[derive(Serialize, Deserialize)]
+struct CachedFile<T> {
+    path_hash: u64,
+    stamp: Stamp,
+    value: T,
+}
+
+impl<T> CachedFile<T> {
+    fn is_current(&self, file: &impl Stamped) -> bool {
+        self.path_hash == path_hash(file) && self.stamp == file.stamp()
+    }
+}
+
+fn path_hash(file: &impl Stamped) -> u64 {
+    FxBuildHasher.hash_one(file.path().as_os_str())
+}
+
 impl Cache {
     pub fn new(folder: Option<PathBuf>, rules_digest: &str, progress: Progress) -> Self {
         Self {
@@ -55,7 +79,7 @@ impl Cache {
         }
     }
 
-    /// For what does not depend on kitroute's code, and is dear to work out again.
+    /// A cache that outlasts an upgrade, for costly values that do not depend on kitroute's code.
     #[cfg(feature = "embeddings")]
     pub fn across_builds(&self) -> Self {
         Self {
@@ -68,34 +92,38 @@ impl Cache {
         self.folder.as_deref()
     }
 
+    /// A text that differs whenever the build or the configured rules do.
     pub fn context(&self) -> &str {
         &self.context
     }
 
-    /// Reports one more of `total` as done each time that it is called.
-    pub fn counter(&self, doing: &str, total: usize) -> impl Fn() + Sync {
+    /// A function that reports one more of `total` as done each time it is called.
+    pub fn counter(&self, activity: &str, total: usize) -> impl Fn() + Sync {
         let done = AtomicUsize::new(0);
-        move || self.report(doing, done.fetch_add(1, Ordering::Relaxed) + 1, total)
+        move || self.report(activity, done.fetch_add(1, Ordering::Relaxed) + 1, total)
     }
 
-    pub fn report(&self, doing: &str, done: usize, total: usize) {
-        (self.progress)(doing, done, total)
+    /// Tells the front end how far an activity has come.
+    pub fn report(&self, activity: &str, done: usize, total: usize) {
+        (self.progress)(activity, done, total)
     }
 
-    /// The result of `make`, which depends on nothing but the build and the rules.
+    /// The cached result of `compute`, which must depend on nothing but the build and the rules.
     pub fn constant<T: Serialize + DeserializeOwned>(
         &self,
         name: &str,
-        make: impl FnOnce() -> T,
+        compute: impl FnOnce() -> T,
     ) -> T {
-        self.load(name).unwrap_or_else(|| {
-            let made = make();
-            self.store(name, &made);
-            made
-        })
+        if let Some(value) = self.load(name) {
+            return value;
+        }
+        let value = compute();
+        self.store(name, &value);
+        value
     }
 
-    /// `read` of each file that `list` finds in `group`, in their order.
+    /// Pairs each file from `list`, in order, with the cached result of `read`. The files of one
+    /// `group` share a cache file.
     pub fn files<F, T>(
         &self,
         group: impl Hash,
@@ -107,96 +135,124 @@ impl Cache {
         T: Serialize + DeserializeOwned + Send,
     {
         let name = format!("{:016x}", FxBuildHasher.hash_one(group));
-        let key = |file: &F| FxBuildHasher.hash_one(file.path().as_os_str());
-        let (files, stored) = rayon::join(list, || {
-            self.load::<Vec<(u64, Stamp, T)>>(&name).unwrap_or_default()
+        let (files, cached) = rayon::join(list, || {
+            self.load::<Vec<CachedFile<T>>>(&name).unwrap_or_default()
         });
-        if files.is_empty()
-            || (files.len() == stored.len()
-                && files
-                    .iter()
-                    .zip(&stored)
-                    .all(|(file, old)| (key(file), file.stamp()) == (old.0, old.1)))
-        {
-            return files
-                .into_iter()
-                .zip(stored)
-                .map(|(file, old)| (file, old.2))
-                .collect();
+        if files.is_empty() {
+            return Vec::new();
+        }
+        let is_unchanged = files.len() == cached.len()
+            && std::iter::zip(&cached, &files).all(|(cached, file)| cached.is_current(file));
+        if is_unchanged {
+            let values = cached.into_iter().map(|cached| cached.value);
+            return files.into_iter().zip(values).collect();
         }
 
-        let mut known: FxHashMap<u64, (Stamp, T)> = stored
-            .into_iter()
-            .map(|(key, stamp, made)| (key, (stamp, made)))
-            .collect();
-        let remembered: Vec<Option<T>> = files
-            .iter()
-            .map(|file| {
-                known
-                    .remove(&key(file))
-                    .filter(|old| old.0 == file.stamp())
-                    .map(|old| old.1)
+        let current = current_values(cached, &files);
+        let read_at = SystemTime::now();
+        let values = self.read_missing(current, &files, read);
+        self.store_files(&name, &files, &values, read_at);
+        files.into_iter().zip(values).collect()
+    }
+
+    /// Fills the gaps in `values` by reading their files in parallel.
+    fn read_missing<F: Stamped + Sync, T: Send>(
+        &self,
+        values: Vec<Option<T>>,
+        files: &[F],
+        read: impl Fn(&Path) -> T + Sync,
+    ) -> Vec<T> {
+        let missing = values.iter().filter(|value| value.is_none()).count();
+        let count_one = self.counter("indexing", missing);
+        values
+            .into_par_iter()
+            .zip(files)
+            .map(|(value, file)| match value {
+                Some(value) => value,
+                None => {
+                    count_one();
+                    read(file.path())
+                }
+            })
+            .collect()
+    }
+
+    /// Leaves out the files that are so new that they could change again and keep their stamp.
+    fn store_files<T: Serialize>(
+        &self,
+        name: &str,
+        files: &[impl Stamped],
+        values: &[T],
+        read_at: SystemTime,
+    ) {
+        let cached: Vec<CachedFile<&T>> = std::iter::zip(files, values)
+            .filter(|(file, _)| file.stamp().is_settled(read_at))
+            .map(|(file, value)| CachedFile {
+                path_hash: path_hash(file),
+                stamp: file.stamp(),
+                value,
             })
             .collect();
-        let read_at = SystemTime::now();
-        let count = self.counter(
-            "indexing",
-            remembered.iter().filter(|old| old.is_none()).count(),
-        );
-        let read = |file: &F| {
-            count();
-            read(file.path())
+        self.store(name, &cached);
+    }
+
+    /// The value stored under `name`, if it is intact and was stored in the same context.
+    pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let bytes = self.read(name)?;
+        let (payload, checksum) = bytes.split_last_chunk()?;
+        if *checksum != self.checksum(payload) {
+            return None;
+        }
+        postcard::from_bytes(payload).ok()
+    }
+
+    /// Whether `value` is what is stored under `name`.
+    pub fn holds(&self, name: &str, value: &impl Serialize) -> bool {
+        let Some(bytes) = self.read(name) else {
+            return false;
         };
-        let made: Vec<T> = remembered
-            .into_par_iter()
-            .zip(&files)
-            .map(|(old, file)| old.unwrap_or_else(|| read(file)))
-            .collect();
-        let settled = files
-            .iter()
-            .zip(&made)
-            .filter(|(file, _)| file.stamp().is_settled(read_at));
-        self.store(
-            &name,
-            &settled
-                .map(|(file, made)| (key(file), file.stamp(), made))
-                .collect::<Vec<_>>(),
-        );
-        files.into_iter().zip(made).collect()
+        postcard::to_stdvec(value).is_ok_and(|payload| bytes.ends_with(&self.checksum(&payload)))
+    }
+
+    /// Writes `value` in postcard's format, followed by its checksum.
+    pub fn store(&self, name: &str, value: &impl Serialize) {
+        if let Some(path) = self.path(name)
+            && let Ok(mut bytes) = postcard::to_stdvec(value)
+        {
+            bytes.extend(self.checksum(&bytes));
+            // A failed write only makes the next run slower.
+            let _ = disk::replace(&path, &bytes);
+        }
+    }
+
+    fn read(&self, name: &str) -> Option<Vec<u8>> {
+        disk::read_bytes(&self.path(name)?, MAX_CACHE_BYTES).ok()
     }
 
     fn path(&self, name: &str) -> Option<PathBuf> {
         Some(self.folder.as_ref()?.join("parsed").join(name))
     }
 
-    fn seal(&self, payload: &[u8]) -> [u8; 8] {
+    /// Covers the context too, so that another build's file fails the check as a damaged one does.
+    fn checksum(&self, payload: &[u8]) -> [u8; 8] {
         FxBuildHasher
             .hash_one((&self.context, payload))
             .to_le_bytes()
     }
+}
 
-    pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        let bytes = disk::read_bytes(&self.path(name)?, 1 << 30).ok()?;
-        let (payload, seal) = bytes.split_last_chunk()?;
-        (*seal == self.seal(payload)).then(|| postcard::from_bytes(payload).ok())?
+/// For each of `files`, its cached value if the file has not changed since.
+fn current_values<T>(cached: Vec<CachedFile<T>>, files: &[impl Stamped]) -> Vec<Option<T>> {
+    let mut by_path: FxHashMap<u64, CachedFile<T>> = cached
+        .into_iter()
+        .map(|cached| (cached.path_hash, cached))
+        .collect();
+    let mut values = Vec::with_capacity(files.len());
+    for file in files {
+        values.push(match by_path.remove(&path_hash(file)) {
+            Some(cached) if cached.stamp == file.stamp() => Some(cached.value),
+            _ => None,
+        });
     }
-
-    /// Whether `value` is what is stored under `name`.
-    pub fn holds(&self, name: &str, value: &impl Serialize) -> bool {
-        let stored = self
-            .path(name)
-            .and_then(|path| disk::read_bytes(&path, 1 << 30).ok());
-        stored
-            .zip(postcard::to_stdvec(value).ok())
-            .is_some_and(|(stored, payload)| stored.ends_with(&self.seal(&payload)))
-    }
-
-    pub fn store(&self, name: &str, value: &impl Serialize) {
-        let Some(path) = self.path(name) else { return };
-        if let Ok(mut bytes) = postcard::to_stdvec(value) {
-            bytes.extend(self.seal(&bytes));
-            // Without a cache the next run is slower, and no less right.
-            let _ = disk::replace(&path, &bytes);
-        }
-    }
+    values
 }

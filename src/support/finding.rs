@@ -1,4 +1,4 @@
-//! One bad file is a finding: it neither stops the run nor vanishes.
+//! Findings: faults in single files, which are reported to the user and do not stop the run.
 
 use std::fmt;
 use std::path::Path;
@@ -14,7 +14,7 @@ pub struct Finding {
     pub message: String,
 }
 
-/// Scripts match on these names: add to them, never rename one.
+/// The kind of a finding. Scripts match on these names, so add to them, but never rename one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Code {
@@ -57,6 +57,7 @@ impl Finding {
         }
     }
 
+    /// Sets the line, counted from 1.
     pub fn at(self, line: impl Into<Option<u32>>) -> Self {
         Self {
             line: line.into(),
@@ -68,6 +69,7 @@ impl Finding {
         Self::new(Code::Unreadable, path, format!("not read: {error}"))
     }
 
+    /// For a folder that the config names, and that does not exist.
     pub fn missing_folder(path: impl AsRef<Path>) -> Self {
         Self::new(
             Code::Unreadable,
@@ -76,6 +78,7 @@ impl Finding {
         )
     }
 
+    /// For a file of the repository that is a link to somewhere outside it.
     pub fn outside(path: impl AsRef<Path>) -> Self {
         Self::new(
             Code::OutsideRepository,
@@ -94,6 +97,7 @@ impl fmt::Display for Finding {
     }
 }
 
+/// Sorts findings by path and line, and drops repeats.
 pub fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort();
     findings.dedup();

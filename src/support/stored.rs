@@ -1,72 +1,93 @@
-//! kitroute's own JSON files. Each has a `schema`, and one that is damaged or newer is refused, never taken as empty.
+//! kitroute's own JSON files. Each has a `schema`, and a file that is damaged or from a later
+//! release is refused, never taken as empty.
 
-use std::path::Path;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::disk;
 use super::error::Hinted;
 
-/// Refuses a stored format from a later release, which this one might misread or damage.
-pub fn check_schema(version: Option<u64>, path: &Path) -> Result<()> {
-    match version {
-        Some(version @ 2..) => {
-            bail!(Hinted::new(
-                format!(
-                    "{}: it has schema {version}, and this kitroute knows only 1",
-                    path.display()
-                ),
-                "upgrade kitroute"
-            ))
-        }
-        _ => Ok(()),
-    }
+/// The version of the stored formats that this release reads and writes.
+const SCHEMA: u64 = 1;
+
+/// A larger file is refused, since it would be read into memory whole.
+const MAX_STORED_BYTES: u64 = 1 << 30;
+
+#[derive(Serialize)]
+struct Versioned<'a, T> {
+    schema: u64,
+    #[serde(flatten)]
+    value: &'a T,
 }
 
-/// None if there is no such file.
+/// Reads a stored file. None if there is no such file.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let bytes = match disk::read_bytes(path, 1 << 30) {
+    let bytes = match disk::read_bytes(path, MAX_STORED_BYTES) {
+        Ok(bytes) => bytes,
         Err(error) if disk::is_absent(&error) => return Ok(None),
-        other => other.with_context(|| format!("{}: not read", path.display()))?,
+        Err(error) => return Err(error).context(format!("{}: not read", path.display())),
     };
-    let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    // What is not JSON becomes null, and is refused below like JSON of the wrong shape.
+    let json: Value = serde_json::from_slice(&bytes).unwrap_or(Value::Null);
     check_schema(json["schema"].as_u64(), path)?;
-    let hint = "hint: restore it, or move it away to go on without what it held";
-    serde_json::from_value(json)
-        .map(Some)
-        .map_err(|_| anyhow!("{}: it is damaged\n{hint}", path.display()))
+    match serde_json::from_value(json) {
+        Ok(value) => Ok(Some(value)),
+        Err(_) => bail!(Hinted::new(
+            format!("{}: it is damaged", path.display()),
+            "restore it, or move it away to go on without what it held"
+        )),
+    }
 }
 
-/// Durably, and for the user's eyes only.
+/// Writes `value` with its schema, durably, in a file that only the user may read.
 pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
-    #[derive(Serialize)]
-    struct Versioned<'a, T> {
-        schema: u32,
-        #[serde(flatten)]
-        value: &'a T,
-    }
-    let json = serde_json::to_string_pretty(&Versioned { schema: 1, value })? + "\n";
+    let versioned = Versioned {
+        schema: SCHEMA,
+        value,
+    };
+    let json = serde_json::to_string_pretty(&versioned)? + "\n";
     disk::keep(path, json.as_bytes()).with_context(|| format!("{}: not written", path.display()))
 }
 
 /// The JSON files in `folder`, in the order of their names.
-pub fn files(folder: &Path) -> Vec<std::path::PathBuf> {
+pub fn files(folder: &Path) -> Vec<PathBuf> {
     disk::files_in(folder, "json")
 }
 
-/// Refuses to let a later release's file be written over. Its first JSON value has the version.
+/// Refuses a format from a later release, which this one might misread or damage.
+pub fn check_schema(version: Option<u64>, path: &Path) -> Result<()> {
+    if let Some(version) = version
+        && version > SCHEMA
+    {
+        bail!(Hinted::new(
+            format!(
+                "{}: it has schema {version}, and this kitroute knows only {SCHEMA}",
+                path.display()
+            ),
+            "upgrade kitroute"
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses to let a later release's file be overwritten.
 pub fn check_file(path: &Path) -> Result<()> {
-    let file = path
-        .is_file()
-        .then(|| std::fs::File::open(path).ok())
-        .flatten();
-    let first = file.and_then(|file| {
-        serde_json::Deserializer::from_reader(std::io::BufReader::new(file))
-            .into_iter::<serde_json::Value>()
-            .next()?
-            .ok()
-    });
-    check_schema(first.and_then(|first| first["schema"].as_u64()), path)
+    check_schema(schema_of(path), path)
+}
+
+/// The schema in a file's first JSON value. A file that is missing, unreadable or damaged has none,
+/// and so is not known to be from a later release.
+fn schema_of(path: &Path) -> Option<u64> {
+    if !path.is_file() {
+        return None;
+    }
+    let reader = BufReader::new(File::open(path).ok()?);
+    let mut values = serde_json::Deserializer::from_reader(reader).into_iter::<Value>();
+    values.next()?.ok()?["schema"].as_u64()
 }

@@ -6,19 +6,29 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-/// UTF-8 or UTF-16, with or without a byte-order mark; stray bytes are Windows-1252. Lines end in `\n`.
+/// The usual average for English prose and for code.
+const BYTES_PER_TOKEN: usize = 4;
+
+/// Edit distance takes quadratic time, so only this much of a mistyped name is compared.
+const MAX_TYPED_BYTES: usize = 200;
+/// The similarity, from 0 to 1, below which a name is not worth suggesting.
+const MIN_SIMILARITY: f64 = 0.6;
+/// A shorter text is part of too many names to point to one.
+const MIN_PART_BYTES: usize = 3;
+/// How much spelling counts among the names that contain the typed text. They score at most
+/// 0.9, so a near miss of a long name still beats them.
+const PART_SPELLING_WEIGHT: f64 = 0.3;
+
+/// A first paragraph stands in for a description, so it is cut to about the length of one.
+const MAX_PARAGRAPH_LINES: usize = 10;
+const MAX_PARAGRAPH_CHARACTERS: usize = 300;
+
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark. Stray bytes are read as
+/// Windows-1252, and every line end becomes `\n`.
 pub fn decode(bytes: Vec<u8>) -> String {
-    let unmarked = match bytes.as_slice() {
-        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
-        _ => None,
-    };
-    let text = match Encoding::for_bom(&bytes)
-        .map(|(encoding, _)| encoding)
-        .or(unmarked)
-    {
+    let text = match detect_encoding(&bytes) {
         Some(encoding) => encoding.decode_with_bom_removal(&bytes).0.into_owned(),
-        None => String::from_utf8(bytes).unwrap_or_else(|error| mend(error.as_bytes())),
+        None => String::from_utf8(bytes).unwrap_or_else(|error| decode_mixed(error.as_bytes())),
     };
     if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n")
@@ -27,8 +37,22 @@ pub fn decode(bytes: Vec<u8>) -> String {
     }
 }
 
-/// Byte by byte, because a UTF-8 file with one pasted Latin-1 character is the usual case.
-fn mend(bytes: &[u8]) -> String {
+/// The encoding that a byte-order mark names, or UTF-16 if the text starts with two ASCII
+/// characters in that encoding.
+fn detect_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
+        return Some(encoding);
+    }
+    match bytes {
+        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
+        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+/// Reads only the invalid bytes as Windows-1252, because the usual case is a UTF-8 file with one
+/// pasted Latin-1 character.
+fn decode_mixed(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
@@ -37,111 +61,116 @@ fn mend(bytes: &[u8]) -> String {
     text
 }
 
-/// The line, from 1, that holds the byte at `offset`.
+/// The line, counted from 1, that holds the byte at `offset`.
 pub fn line_at(text: &str, offset: usize) -> u32 {
-    text.bytes()
-        .take(offset)
-        .filter(|&byte| byte == b'\n')
-        .count() as u32
-        + 1
+    let before = text.bytes().take(offset);
+    before.filter(|&byte| byte == b'\n').count() as u32 + 1
 }
 
-/// Each line with the offset of its start.
+/// Each line, without its `\n`, and the offset of its start.
 pub fn lines_with_offsets(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, line| {
-        let start = std::mem::replace(next, *next + line.len());
+    text.split_inclusive('\n').scan(0, |next_start, line| {
+        let start = *next_start;
+        *next_start += line.len();
         Some((start, line.trim_end_matches('\n')))
     })
 }
 
-/// An estimate: a real tokenizer takes longer to start than a whole scan.
+/// Estimates the number of tokens. A real tokenizer takes longer to start than a whole scan.
 pub fn tokens(text: &str) -> u32 {
-    text.len().div_ceil(4) as u32
+    text.len().div_ceil(BYTES_PER_TOKEN) as u32
 }
 
+/// Trims `text`, and turns each run of white space into one space.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// At most `limit` characters, the last of them `…` if any were cut.
+/// Cuts `text` to at most `limit` characters, the last of them `…` if any were cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
-    let mut ends = text
-        .char_indices()
-        .map(|(offset, _)| offset)
-        .skip(limit.saturating_sub(1));
-    match (ends.next(), ends.next()) {
-        (Some(end), Some(_)) => format!("{}…", text[..end].trim_end()).into(),
-        _ => text.into(),
+    let mut from_last_allowed = text.char_indices().skip(limit.saturating_sub(1));
+    if let Some((end, _)) = from_last_allowed.next()
+        && from_last_allowed.next().is_some()
+    {
+        return format!("{}…", text[..end].trim_end()).into();
     }
+    text.into()
 }
 
 /// The longest start of `text` that has at most `bytes` bytes.
 pub fn prefix(text: &str, bytes: usize) -> &str {
-    (0..=bytes.min(text.len()))
-        .rev()
-        .find_map(|end| text.get(..end))
-        .unwrap_or_default()
+    let mut end = bytes.min(text.len());
+    while !text.is_char_boundary(end) {
+        end -= 1;
+    }
+    &text[..end]
 }
 
-/// Without the characters that could move a terminal's cursor or reorder what it shows.
+/// Drops the characters that could move a terminal's cursor or reorder what it shows.
 pub fn printable(text: &str) -> String {
-    let hidden = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars().filter(|&c| !hidden(c)).collect()
+    text.chars().filter(|&c| is_printable(c)).collect()
 }
 
-/// Lowercase letters and digits of any script, with single hyphens between them.
+fn is_printable(c: char) -> bool {
+    match c {
+        '\n' | '\t' => true,
+        // Unicode's direction embeddings, overrides and isolates.
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => false,
+        _ => !c.is_control(),
+    }
+}
+
+/// The words of `name`, in any script, in lowercase and with single hyphens between them.
 pub fn slug(name: &str) -> String {
-    let words = name
+    let words: Vec<&str> = name
         .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_lowercase()
+        .filter(|word| !word.is_empty())
+        .collect();
+    words.join("-").to_lowercase()
 }
 
+/// The SHA-256 digest in hexadecimal.
 pub fn sha256(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes))
 }
 
+/// Two lowercase hexadecimal digits for each byte.
 pub fn hex(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(hex_digit)
-        .collect()
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    let mut text = String::with_capacity(bytes.len() * 2);
+    for &byte in bytes {
+        text.push(DIGITS[usize::from(byte / 16)].into());
+        text.push(DIGITS[usize::from(byte % 16)].into());
+    }
+    text
 }
 
-fn hex_digit(nibble: u8) -> Option<char> {
-    char::from_digit(nibble.into(), 16)
-}
-
-/// The name that a unit variant has in JSON and TOML.
+/// The name that a unit variant has in JSON and TOML. A value that is not stored as a string has
+/// no label, and gives an empty one.
 pub fn label(value: &impl Serialize) -> String {
-    serde_json::to_value(value)
-        .ok()
-        .and_then(|json| json.as_str().map(str::to_owned))
-        .unwrap_or_default()
-}
-
-/// "a", "a or b", "a, b or c".
-pub fn series<T: AsRef<str>>(items: impl IntoIterator<Item = T>, last_joint: &str) -> String {
-    let items: Vec<T> = items.into_iter().collect();
-    let words: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-    match words.split_last() {
-        Some((last, rest)) if !rest.is_empty() => {
-            format!("{} {last_joint} {last}", rest.join(", "))
-        }
-        _ => words.concat(),
+    match serde_json::to_value(value) {
+        Ok(serde_json::Value::String(name)) => name,
+        _ => String::new(),
     }
 }
 
-/// "1 skill", "2 skills".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// Lists items as a sentence does: "a", "a or b", "a, b or c".
+pub fn series<T: AsRef<str>>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    let items: Vec<T> = items.into_iter().collect();
+    let words: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match words.as_slice() {
+        [] | [_] => words.concat(),
+        [rest @ .., last] => format!("{} {conjunction} {last}", rest.join(", ")),
+    }
 }
 
-/// The words that people write for true and false.
+/// A number with its noun: "1 skill", "2 skills".
+pub fn count(number: usize, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{plural}")
+}
+
+/// Parses the words that people write for true and false.
 pub fn boolean(word: &str) -> Option<bool> {
     match word.trim().to_ascii_lowercase().as_str() {
         "true" | "yes" | "y" | "on" | "1" => Some(true),
@@ -150,34 +179,37 @@ pub fn boolean(word: &str) -> Option<bool> {
     }
 }
 
-/// The candidate that `typed` is most likely a slip for.
+/// The candidate that `typed` is most likely a typo for. Of equals, the first in the alphabet wins.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = prefix(typed, 200).to_lowercase();
-    let likeness = |candidate: &str| {
-        let candidate = candidate.to_lowercase();
-        let slips = strsim::normalized_damerau_levenshtein(&typed, &candidate);
-        let is_part = typed.len() >= 3 && candidate.contains(&typed);
-        if is_part { 0.6 + slips * 0.3 } else { slips }
-    };
-    let scored = candidates
+    let typed = prefix(typed, MAX_TYPED_BYTES).to_lowercase();
+    candidates
         .into_iter()
-        .map(|candidate| (likeness(candidate), candidate));
-    scored
-        .filter(|(score, _)| *score >= 0.6)
-        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
-        .map(|best| best.1)
+        .map(|name| (name, similarity(&typed, &name.to_lowercase())))
+        .filter(|&(_, score)| score >= MIN_SIMILARITY)
+        .max_by(|(a, a_score), (b, b_score)| a_score.total_cmp(b_score).then(b.cmp(a)))
+        .map(|(name, _)| name)
 }
 
-/// "did you mean `x`?", or else `otherwise`.
+/// From 0 to 1. A name that contains the typed text is always similar enough to suggest.
+fn similarity(typed: &str, name: &str) -> f64 {
+    let spelling = strsim::normalized_damerau_levenshtein(typed, name);
+    if typed.len() >= MIN_PART_BYTES && name.contains(typed) {
+        MIN_SIMILARITY + spelling * PART_SPELLING_WEIGHT
+    } else {
+        spelling
+    }
+}
+
+/// The hint "did you mean `x`?", or `otherwise` if no candidate is near.
 pub fn did_you_mean<'a>(
     typed: &str,
     candidates: impl IntoIterator<Item = &'a str>,
     otherwise: &str,
 ) -> String {
-    nearest(typed, candidates).map_or_else(
-        || otherwise.to_owned(),
-        |near| format!("did you mean `{near}`?"),
-    )
+    match nearest(typed, candidates) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => otherwise.to_owned(),
+    }
 }
 
 /// Whether `text` matches `pattern`, in which `*` stands for any run of characters.
@@ -198,29 +230,34 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     })
 }
 
-/// `path` as seen from `folder`, made relative to the root. None if it leads out.
+/// Joins `path` to `folder`, which is relative to some root, and resolves `.` and `..`. None if
+/// `path` is absolute or leads out of the root.
 pub fn join_path(folder: &str, path: &str) -> Option<String> {
+    if path.starts_with(['/', '\\']) {
+        return None;
+    }
     let mut parts: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
     for part in path.split(['/', '\\']) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
+            ".." => {
+                parts.pop()?;
+            }
             name => parts.push(name),
         }
     }
-    (!path.starts_with(['/', '\\'])).then(|| parts.join("/"))
+    Some(parts.join("/"))
 }
 
-/// The first lines of prose in Markdown, as one.
+/// The first paragraph of prose in a Markdown text, shortened and on one line.
 pub fn first_paragraph(body: &str) -> String {
-    let lines = body
+    let lines: Vec<&str> = body
         .lines()
-        .skip_while(|line| line.trim().is_empty() || line.starts_with('#'));
-    let paragraph: Vec<&str> = lines
+        .skip_while(|line| line.trim().is_empty() || line.starts_with('#'))
         .take_while(|line| !line.trim().is_empty())
-        .take(10)
+        .take(MAX_PARAGRAPH_LINES)
         .collect();
-    shorten(&one_line(&paragraph.join(" ")), 300).into_owned()
+    shorten(&one_line(&lines.join(" ")), MAX_PARAGRAPH_CHARACTERS).into_owned()
 }
 
 #[cfg(test)]
@@ -261,7 +298,7 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_finds_its_word_and_nonsense_finds_none() {
+    fn a_typo_finds_its_word_and_nonsense_finds_none() {
         assert_eq!(
             nearest("never_laod", ["always_load", "never_load"]),
             Some("never_load")
