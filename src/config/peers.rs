@@ -1,56 +1,172 @@
-//! The config files of context-steward and context-pilot, read as a repository's own.
+//! The config files of context-steward and context-pilot, read as layers of the repository.
+//!
+//! Those tools ignore keys that they do not know, and so does kitroute in their files. A fault in
+//! one is a finding, not an error, since the file is not kitroute's.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use toml_edit::{Array, DocumentMut};
 
-use super::Config;
+use super::check;
+use super::layer::{self, Layer, Scope};
+use super::sections::Config;
 use crate::support::disk;
 use crate::support::env::Env;
-use crate::support::tree::{Node, Value};
+use crate::support::finding::{Code, Finding};
+use crate::support::tree::{self, Node, SyntaxError, Value};
 
 pub const STEWARD_FILE: &str = "steward.config.json";
-pub const PILOT_FILE: &str = ".context-pilot.toml";
+const PILOT_FILE: &str = ".context-pilot.toml";
 
-/// context-steward's lists, and ours for each.
-const STEWARD_LISTS: [(&str, &str); 3] = [
+/// context-steward's keys that differ from one of kitroute's only in name.
+const STEWARD_KEYS: [(&str, &str); 4] = [
     ("skillsDir", "skills_dirs"),
     ("allowedReadDirs", "read_dirs"),
     ("allowedUrlPrefixes", "manage.allowed_urls"),
+    ("persistence", "persistence"),
 ];
 
-/// Each setting of one of these files under our own dotted key. They ignore keys that they do not know, and so do we.
-pub fn settings(file: &str, tree: &Node, defaults: &Node) -> Vec<(String, Node)> {
-    if file == PILOT_FILE {
-        let known = tree
-            .get("context-pilot")
-            .entries()
-            .filter(|(key, _)| !defaults.get("window").get(key).is_null());
-        return known
-            .map(|(key, node)| (format!("window.{key}"), node.clone()))
-            .collect();
+/// context-steward gives skills a quarter of its budget, up to a limit.
+const STEWARD_BUDGET_DIVISOR: u64 = 4;
+const STEWARD_MAX_SKILL_TOKENS: u64 = 4000;
+
+#[derive(Clone, Copy)]
+enum Peer {
+    Steward,
+    Pilot,
+}
+
+impl Peer {
+    fn file(self) -> &'static str {
+        match self {
+            Self::Steward => STEWARD_FILE,
+            Self::Pilot => PILOT_FILE,
+        }
     }
-    // It gives skills a quarter of its budget.
-    let budget = tree.get("defaultBudget");
-    let quarter = budget
-        .text()
-        .and_then(|tokens| tokens.parse::<f64>().ok())
-        .map(|tokens| Value::Number((tokens as u64 / 4).min(4000).to_string()));
-    let budget = Node {
-        at: budget.at,
-        value: quarter.unwrap_or_else(|| budget.value.clone()),
+
+    fn parse(self, source: &str) -> Result<Node, SyntaxError> {
+        match self {
+            Self::Steward => tree::json(source),
+            Self::Pilot => tree::toml(source),
+        }
+    }
+
+    /// Each setting of the file, under kitroute's dotted key for it.
+    fn settings(self, tree: &Node, defaults: &Node) -> Vec<(String, Node)> {
+        match self {
+            Self::Steward => steward_settings(tree),
+            Self::Pilot => pilot_settings(tree, defaults),
+        }
+    }
+}
+
+/// A layer for each sound setting in the peers' files, so that a bad one costs only itself.
+pub(super) fn layers(repo: &Path, defaults: &Node, findings: &mut Vec<Finding>) -> Vec<Layer> {
+    let mut layers = layers_of(Peer::Steward, repo, defaults, findings);
+    layers.extend(layers_of(Peer::Pilot, repo, defaults, findings));
+    layers
+}
+
+fn layers_of(peer: Peer, repo: &Path, defaults: &Node, findings: &mut Vec<Finding>) -> Vec<Layer> {
+    let path = repo.join(peer.file());
+    // Nobody has asked kitroute to read this file, so one that it cannot or may not read is treated
+    // as absent.
+    let source = match disk::read_text(&path) {
+        Ok(source) if !disk::escapes(repo, &path) => source,
+        _ => return Vec::new(),
     };
-    let same = STEWARD_LISTS
-        .into_iter()
-        .chain([("persistence", "persistence")])
-        .map(|(theirs, ours)| (ours, tree.get(theirs).clone()));
-    same.chain([("search.budget", budget)])
-        .filter(|(_, node)| !node.is_null())
-        .map(|(key, node)| (key.to_owned(), node))
+    let tree = match peer.parse(&source) {
+        Ok(tree) => tree,
+        Err(error) => {
+            findings.push(error.finding(&path, "its settings are not used"));
+            return Vec::new();
+        }
+    };
+    let mut layers = Vec::new();
+    for (key, node) in peer.settings(&tree, defaults) {
+        let layer = Layer {
+            tree: layer::nest(&key, node),
+            scope: Scope::Repository,
+            origin: path.clone(),
+            source: Some(source.clone()),
+            base: repo.to_owned(),
+        };
+        match check::check_value(&layer, &key, layer.tree.path(&key), defaults.path(&key)) {
+            Ok(()) => layers.push(layer),
+            Err(finding) => findings.push(finding),
+        }
+    }
+    layers
+}
+
+/// context-pilot's table has the same keys as `[window]`.
+fn pilot_settings(tree: &Node, defaults: &Node) -> Vec<(String, Node)> {
+    tree.get("context-pilot")
+        .entries()
+        .filter(|(name, _)| !defaults.get("window").get(name).is_null())
+        .map(|(name, node)| (format!("window.{name}"), node.clone()))
         .collect()
 }
 
-/// What of context-steward's config counts only in the user's own, and is not there yet.
+fn steward_settings(tree: &Node) -> Vec<(String, Node)> {
+    let mut settings: Vec<(String, Node)> = STEWARD_KEYS
+        .iter()
+        .map(|&(theirs, ours)| (ours.to_owned(), tree.get(theirs).clone()))
+        .collect();
+    let budget = skill_budget(tree.get("defaultBudget"));
+    settings.push(("search.budget".to_owned(), budget));
+    settings.retain(|(_, node)| !node.is_null());
+    settings
+}
+
+/// The part of context-steward's budget that is for skills. What is not a number is passed on as it
+/// is, for the check to refuse.
+fn skill_budget(budget: &Node) -> Node {
+    let Some(Ok(total)) = budget.text().map(str::parse::<f64>) else {
+        return budget.clone();
+    };
+    let tokens = (total as u64 / STEWARD_BUDGET_DIVISOR).min(STEWARD_MAX_SKILL_TOKENS);
+    Node {
+        at: budget.at,
+        value: Value::Number(tokens.to_string()),
+    }
+}
+
+/// Points the findings on context-steward's ignored settings to `import steward`, or drops them if
+/// that command has already moved the settings into the user's config.
+pub(super) fn revise_steward_findings(
+    findings: &mut Vec<Finding>,
+    env: &Env,
+    repo: &Path,
+    config: &Config,
+) {
+    if !findings.iter().any(is_ignored_steward_setting) {
+        return;
+    }
+    // The findings came from this file, so it was readable and sound a moment ago.
+    let source = disk::read_text(&repo.join(STEWARD_FILE)).unwrap_or_default();
+    let steward = tree::json(&source).unwrap_or_default();
+    if users_settings(&steward, env, repo, config).is_empty() {
+        findings.retain(|finding| !is_ignored_steward_setting(finding));
+        return;
+    }
+    for finding in findings {
+        if is_ignored_steward_setting(finding) {
+            finding.message = "a folder outside the repository, or a host, counts only once \
+                               `kitroute import steward` has moved it into your own config"
+                .to_owned();
+        }
+    }
+}
+
+fn is_ignored_steward_setting(finding: &Finding) -> bool {
+    finding.path.ends_with(STEWARD_FILE)
+        && matches!(finding.code, Code::OutsideRepository | Code::ProtectedKey)
+}
+
+/// The list items in context-steward's config that count only in the user's own config, and are not
+/// there yet. Each is a dotted key and the value to add to it.
 pub fn users_settings(
     steward: &Node,
     env: &Env,
@@ -58,52 +174,63 @@ pub fn users_settings(
     config: &Config,
 ) -> Vec<(String, String)> {
     let mut missing = Vec::new();
-    for (theirs, ours) in STEWARD_LISTS {
+    for (theirs, ours) in STEWARD_KEYS {
         for (_, written) in steward.get(theirs).texts() {
-            let value = if theirs == "allowedUrlPrefixes" {
-                written.to_owned()
-            } else {
-                folder(env, repo, written).to_string_lossy().into_owned()
+            let value = match ours {
+                "skills_dirs" => unlisted_folder(written, &config.skills_dirs, env, repo),
+                "read_dirs" => unlisted_folder(written, &config.read_dirs, env, repo),
+                "manage.allowed_urls" => unlisted_url(written, &config.manage.allowed_urls),
+                _ => None,
             };
-            let is_known = match ours {
-                "skills_dirs" => config.skills_dirs.contains(&value.as_str().into()),
-                "read_dirs" => config.read_dirs.contains(&value.as_str().into()),
-                _ => config.manage.allowed_urls.contains(&value),
-            };
-            missing.extend(
-                (!is_known && !Path::new(&value).starts_with(repo))
-                    .then(|| (ours.to_owned(), value)),
-            );
+            if let Some(value) = value
+                && !Path::new(&value).starts_with(repo)
+            {
+                missing.push((ours.to_owned(), value));
+            }
         }
     }
     missing
 }
 
-fn folder(env: &Env, repo: &Path, written: &str) -> std::path::PathBuf {
+/// The absolute path of a folder, with links resolved if it exists. None if it is in `listed`.
+fn unlisted_folder(written: &str, listed: &[PathBuf], env: &Env, repo: &Path) -> Option<String> {
     let path = env.resolve(repo, Path::new(written));
-    path.canonicalize().unwrap_or(path)
+    let path = path.canonicalize().unwrap_or(path);
+    let folder = path.to_string_lossy().into_owned();
+    (!listed.contains(&PathBuf::from(&folder))).then_some(folder)
 }
 
-/// Adds to lists in the user's config, and keeps the rest of it as it is.
+fn unlisted_url(written: &str, listed: &[String]) -> Option<String> {
+    let url = written.to_owned();
+    (!listed.contains(&url)).then_some(url)
+}
+
+/// Adds each value to the list at its dotted key in the user's config, and keeps the rest of the
+/// file as it is.
 pub fn add_to(file: &Path, settings: &[(String, String)]) -> Result<()> {
-    let added = |text: &str| {
-        let mut document: toml_edit::DocumentMut = text.parse().ok()?;
-        for (key, value) in settings {
-            let list = key
-                .split('.')
-                .fold(document.as_item_mut(), |item, name| &mut item[name]);
-            let mut items = list
-                .as_array()
-                .cloned()
-                .unwrap_or_else(|| list.as_str().into_iter().collect());
-            items.push(value);
-            *list = toml_edit::value(items);
-        }
-        Some(document.to_string())
-    };
-    // The config has been read, and found sound, before any command runs.
     disk::amend(file, "", |text| {
-        added(text).unwrap_or_else(|| text.to_owned())
+        // The config has been read, and found sound, before any command runs.
+        let Ok(mut document) = text.parse::<DocumentMut>() else {
+            return text.to_owned();
+        };
+        for (key, value) in settings {
+            add_to_list(&mut document, key, value);
+        }
+        document.to_string()
     })
     .with_context(|| format!("{}: not written", file.display()))
+}
+
+/// A single string at `dotted_key` becomes the first item of the list.
+fn add_to_list(document: &mut DocumentMut, dotted_key: &str, value: &str) {
+    let mut item = document.as_item_mut();
+    for name in dotted_key.split('.') {
+        item = &mut item[name];
+    }
+    let mut list = item.as_array().cloned().unwrap_or_else(Array::new);
+    if let Some(single) = item.as_str() {
+        list.push(single);
+    }
+    list.push(value);
+    *item = toml_edit::value(list);
 }

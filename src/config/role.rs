@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// What a folder of the repository is, from the most believed to the least.
+/// What a folder of the repository is for. Evidence counts most in the first role, and least in
+/// the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
@@ -31,11 +32,12 @@ impl Role {
         Self::Generated,
     ];
 
+    /// Whether a scan goes into a folder with this role.
     pub fn is_walked(self) -> bool {
         self <= Self::Runner
     }
 
-    /// How the folder is listed among those set aside, if it is.
+    /// The role under which the folder is listed as set aside. None if it is not listed.
     pub fn reported(self) -> Option<Self> {
         match self {
             Self::Product | Self::Tooling | Self::Tests => None,
