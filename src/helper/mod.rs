@@ -1,5 +1,6 @@
 //! What every layer needs to know of a helper: its type, its id, and the formats of its parts.
 
+mod identity;
 pub mod launch;
 pub mod learned;
 
