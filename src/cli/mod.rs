@@ -18,6 +18,7 @@ mod serve;
 mod show;
 mod source_file;
 mod ui;
+mod values;
 mod vet;
 mod why;
 mod wiki;

@@ -8,26 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::ids::HelperId;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    clap::ValueEnum,
-)]
+/// The file in a skill's folder that holds its frontmatter and its instructions.
+pub const MAIN_FILE: &str = "SKILL.md";
+
+/// The type of a helper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Skill,
-    #[value(alias = "subagent")]
     Agent,
     #[serde(alias = "mcp-server")]
-    #[value(alias = "mcp-server")]
     Mcp,
     Harness,
 }
@@ -35,7 +25,7 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Self; 4] = [Self::Skill, Self::Agent, Self::Mcp, Self::Harness];
 
-    /// What an id starts with, and a page's `type`.
+    /// What the id of such a helper starts with. It is also the `type` of its page.
     pub fn prefix(self) -> &'static str {
         match self {
             Self::Skill => "skill",
@@ -45,7 +35,7 @@ impl Kind {
         }
     }
 
-    /// Its folder below a wiki's `entities/`.
+    /// The folder for its pages, below a wiki's `entities/`.
     pub fn folder(self) -> &'static str {
         match self {
             Self::Skill => "skills",
@@ -55,9 +45,8 @@ impl Kind {
         }
     }
 
+    /// The id of the helper of this type that has the name `slug`.
     pub fn id(self, slug: &str) -> HelperId {
         HelperId::new([self.prefix(), "/", slug].concat())
     }
 }
-
-pub const MAIN_FILE: &str = "SKILL.md";
