@@ -1,4 +1,5 @@
-//! The `## Learned` section of a skill or a page: dated one-line notes on what helped and what misled.
+//! The `## Learned` section of a skill or a page: dated one-line notes on what helped and what
+//! misled. An entry looks like `- [WEAKNESS:2026-01-31] Score 0.15 on "the intent": the note`.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -6,140 +7,163 @@ use std::ops::Range;
 use crate::support::text;
 
 const HEADING: &str = "## Learned";
+const STRENGTH_PREFIX: &str = "- [STRENGTH:";
+const WEAKNESS_PREFIX: &str = "- [WEAKNESS:";
+
+/// The section is served with its skill, so it must not grow without end.
 const MAX_ENTRIES: usize = 12;
 
-/// The section's heading line, and its entries' lines, each with its line end.
+/// Where the section's lines are in a text. Each range includes the line end.
 struct Section {
     heading: Range<usize>,
     entries: Vec<Range<usize>>,
-    /// Someone has written more in it than entries.
+    /// Whether someone has written more in it than entries.
     has_prose: bool,
 }
 
-fn is_entry(line: &str) -> bool {
-    line.starts_with("- [STRENGTH:") || line.starts_with("- [WEAKNESS:")
+impl Section {
+    fn find(source: &str) -> Option<Self> {
+        let heading = find_heading(source)?;
+        let mut start = heading.end;
+        let mut section = Self {
+            heading,
+            entries: Vec::new(),
+            has_prose: false,
+        };
+        for line in source[start..].split_inclusive('\n') {
+            if line.starts_with("# ") || line.starts_with("## ") {
+                break;
+            }
+            if line.starts_with(STRENGTH_PREFIX) || line.starts_with(WEAKNESS_PREFIX) {
+                section.entries.push(start..start + line.len());
+            } else if !line.trim().is_empty() {
+                section.has_prose = true;
+            }
+            start += line.len();
+        }
+        Some(section)
+    }
 }
 
-fn section(source: &str) -> Option<Section> {
+/// The line of the first heading that is not in a code block.
+fn find_heading(source: &str) -> Option<Range<usize>> {
+    // Most texts have no such section, and one search is quicker than a look at each line.
     if !source.contains(HEADING) {
         return None;
     }
-    let (mut found, mut is_code, mut start) = (None::<Section>, false, 0);
+    let mut is_in_code = false;
+    let mut start = 0;
     for line in source.split_inclusive('\n') {
-        let range = start..start + line.len();
-        start = range.end;
-        match &mut found {
-            Some(_) if line.starts_with("# ") || line.starts_with("## ") => break,
-            Some(section) if is_entry(line) => section.entries.push(range),
-            Some(section) => section.has_prose |= !line.trim().is_empty(),
-            None if line.starts_with("```") || line.starts_with("~~~") => is_code = !is_code,
-            None if !is_code && line.trim_end() == HEADING => {
-                found = Some(Section {
-                    heading: range,
-                    entries: Vec::new(),
-                    has_prose: false,
-                });
-            }
-            None => {}
+        if line.starts_with("```") || line.starts_with("~~~") {
+            is_in_code = !is_in_code;
+        } else if !is_in_code && line.trim_end() == HEADING {
+            return Some(start..start + line.len());
         }
+        start += line.len();
     }
-    found
+    None
 }
 
-/// Newest first.
+/// The entries in `source`, newest first.
 pub fn entries(source: &str) -> Vec<&str> {
-    section(source)
-        .into_iter()
-        .flat_map(|section| section.entries)
-        .map(|range| source[range].trim_end())
-        .collect()
+    let Some(section) = Section::find(source) else {
+        return Vec::new();
+    };
+    let lines = section.entries.into_iter();
+    lines.map(|line| source[line].trim_end()).collect()
 }
 
-/// The text as it was before any entry was added.
+/// The text as it was before any entry was added. A section with prose in it keeps its heading.
 pub fn without(source: &str) -> Cow<'_, str> {
-    let Some(Section {
-        heading,
-        entries,
-        has_prose,
-    }) = section(source)
-    else {
+    let Some(section) = Section::find(source) else {
         return source.into();
     };
-    let mut rest = source.to_owned();
-    entries
-        .into_iter()
-        .rev()
-        .for_each(|entry| rest.replace_range(entry, ""));
-    if !has_prose {
-        let (before, after) = (
-            &rest[..heading.start],
-            rest[heading.end..].trim_start_matches(['\r', '\n']),
-        );
-        let closed = before
-            .strip_suffix("\r\n")
-            .or(before.strip_suffix('\n'))
-            .filter(|_| after.is_empty());
-        rest = format!("{}{after}", closed.unwrap_or(before));
+    let rest = remove_lines(source, &section.entries);
+    if section.has_prose {
+        return rest.into();
     }
-    rest.into()
+    let before = &rest[..section.heading.start];
+    let after = rest[section.heading.end..].trim_start_matches(['\r', '\n']);
+    if !after.is_empty() {
+        return format!("{before}{after}").into();
+    }
+    // A section at the end was added with a line end before its heading.
+    let original = before.strip_suffix("\r\n").or(before.strip_suffix('\n'));
+    original.unwrap_or(before).to_owned().into()
 }
 
-/// Puts `entry` first. An earlier entry that says the same goes, as do the oldest past the cap; every other byte stays.
+/// The text with `entry` as its first entry. An earlier entry that says the same is removed, as are
+/// the oldest past the limit. Every other byte stays.
 pub fn with(source: &str, entry: &str) -> String {
     let newline = if source.contains("\r\n") {
         "\r\n"
     } else {
         "\n"
     };
-    let Some(Section {
-        heading, entries, ..
-    }) = section(source)
-    else {
+    let Some(section) = Section::find(source) else {
         return format!("{source}{newline}{HEADING}{newline}{newline}{entry}{newline}");
     };
-    let mut others = 0;
-    let mut is_dropped = |old: &&Range<usize>| {
-        let is_repeat = gist(&source[(*old).clone()]) == gist(entry);
-        others += usize::from(!is_repeat);
-        is_repeat || others >= MAX_ENTRIES
+    let mut text = remove_lines(source, &displaced_by(entry, source, &section));
+    let start = match section.entries.first() {
+        Some(first) => first.start,
+        None => section.heading.end,
     };
-    let dropped: Vec<&Range<usize>> = entries.iter().filter(&mut is_dropped).collect();
-    let mut text = source.to_owned();
-    dropped
-        .into_iter()
-        .rev()
-        .for_each(|old| text.replace_range(old.clone(), ""));
-    let at = entries.first().map_or(heading.end, |first| first.start);
-    let opening = if text[..at].ends_with('\n') {
+    let separator = if text[..start].ends_with('\n') {
         ""
     } else {
         newline
     };
-    text.insert_str(at, &format!("{opening}{entry}{newline}"));
+    text.insert_str(start, &format!("{separator}{entry}{newline}"));
     text
 }
 
-/// `source` with the entries of `earlier`, which it replaces.
+/// `source` with the entries of `earlier`, the text that it replaces.
 pub fn carried_over(earlier: &str, source: &str) -> String {
-    entries(earlier)
-        .into_iter()
-        .rev()
-        .fold(source.to_owned(), |text, entry| with(&text, entry))
+    let mut text = source.to_owned();
+    for entry in entries(earlier).into_iter().rev() {
+        text = with(&text, entry);
+    }
+    text
 }
 
-/// An entry's kind and words, without its date, score and intent.
-fn gist(entry: &str) -> (bool, String) {
-    let said = entry.split_once("] ").map_or(entry, |(_, said)| said);
-    let joint = if said.contains(" on \"") {
-        "\": "
-    } else {
-        ": "
-    };
-    let note = said
-        .split_once(joint)
-        .filter(|_| said.starts_with("Score "))
-        .map_or(said, |(_, note)| note);
-    (entry.starts_with("- [STRENGTH"), text::slug(note))
+/// The lines of the entries that `entry` repeats, or leaves no room for.
+fn displaced_by(entry: &str, source: &str, section: &Section) -> Vec<Range<usize>> {
+    let mut displaced = Vec::new();
+    let mut room = MAX_ENTRIES - 1;
+    for line in &section.entries {
+        if room == 0 || says_the_same(&source[line.clone()], entry) {
+            displaced.push(line.clone());
+        } else {
+            room -= 1;
+        }
+    }
+    displaced
+}
+
+/// `lines` must be in rising order.
+fn remove_lines(source: &str, lines: &[Range<usize>]) -> String {
+    let mut text = source.to_owned();
+    for line in lines.iter().rev() {
+        text.replace_range(line.clone(), "");
+    }
+    text
+}
+
+/// Whether two entries are of one kind, and their notes have the same words.
+fn says_the_same(a: &str, b: &str) -> bool {
+    a.starts_with(STRENGTH_PREFIX) == b.starts_with(STRENGTH_PREFIX)
+        && text::slug(note(a)) == text::slug(note(b))
+}
+
+/// An entry without its kind, date, score and intent.
+fn note(entry: &str) -> &str {
+    let body = entry.split_once("] ").map_or(entry, |(_, body)| body);
+    if !body.starts_with("Score ") {
+        return body;
+    }
+    let has_intent = body.contains(" on \"");
+    let separator = if has_intent { "\": " } else { ": " };
+    body.split_once(separator).map_or(body, |(_, note)| note)
 }
 
 #[cfg(test)]
@@ -149,22 +173,23 @@ mod tests {
 
     use super::*;
 
+    fn weakness(day: u32, note: &str) -> String {
+        format!("- [WEAKNESS:2026-01-{day:02}] Score 0.15: {note}")
+    }
+
     #[test]
     fn a_repeated_note_is_merged_and_the_section_is_capped() {
-        let note =
-            |day: u32, words: &str| format!("- [WEAKNESS:2026-01-{day:02}] Score 0.15: {words}");
-        let twice = with(&with("Body\n", &note(1, "Too slow.")), &note(2, "too slow"));
+        let mut text = with("Body\n", &weakness(1, "Too slow."));
+        text = with(&text, &weakness(2, "too slow"));
         assert_eq!(
-            twice,
+            text,
             "Body\n\n## Learned\n\n- [WEAKNESS:2026-01-02] Score 0.15: too slow\n"
         );
-        let many = (1..30).fold(twice, |text, day| {
-            with(&text, &note(day, &format!("fault {day}")))
-        });
-        assert_eq!(
-            (entries(&many).len(), entries(&many)[0]),
-            (MAX_ENTRIES, note(29, "fault 29").as_str())
-        );
+        for day in 1..30 {
+            text = with(&text, &weakness(day, &format!("fault {day}")));
+        }
+        assert_eq!(entries(&text).len(), MAX_ENTRIES);
+        assert_eq!(entries(&text)[0], weakness(29, "fault 29"));
     }
 
     #[test]
@@ -179,14 +204,22 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn entries_come_out_again_and_leave_every_other_byte(
-            source in "(## Steps\n|é word|\n|```\ncode\n```\n){0,8}\n", notes in proptest::collection::vec("[a-c]{1,2}", 1..20),
+            source in "(## Steps\n|é word|\n|```\ncode\n```\n){0,8}\n",
+            notes in proptest::collection::vec("[a-c]{1,2}", 1..20),
         ) {
             let source = source.replace("word```", "word\n```");
-            let noted = notes.iter().fold(source.clone(), |text, note| with(&text, &format!("- [STRENGTH:2026-01-01] {note}")));
+            let mut noted = source.clone();
+            for note in notes {
+                noted = with(&noted, &format!("- [STRENGTH:2026-01-01] {note}"));
+            }
             prop_assert!(noted.starts_with(&source) && entries(&noted).len() <= MAX_ENTRIES);
             prop_assert_eq!(without(&noted), source);
         }
