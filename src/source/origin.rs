@@ -1,15 +1,29 @@
-//! The ways to say where a helper is.
+//! Where a helper comes from, and the ways in which a user can write that.
 
 use std::fmt;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use url::{ParseError, Url};
 
+use super::address::{self, Address};
+use crate::helper::MAIN_FILE;
 use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::text;
 
+/// What stands between the repository and `ref/path` in the address of a forge's page. GitLab's
+/// forms come first, because they contain GitHub's.
+const PAGE_MARKERS: [&str; 4] = ["/-/tree/", "/-/blob/", "/tree/", "/blob/"];
+
+/// An error quotes at most this much of a text that is not a source.
+const MAX_QUOTED_CHARACTERS: usize = 100;
+
+/// How many digits of a commit's id are shown.
+const SHORT_COMMIT_DIGITS: usize = 10;
+
+/// How a source is fetched.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Via {
@@ -17,7 +31,7 @@ pub enum Via {
     Folder,
     /// One file, over HTTP.
     Url,
-    /// By `new`, or from a page's launch command.
+    /// It is not fetched: `new` wrote it, or it was made from a page's launch command.
     #[default]
     Written,
 }
@@ -25,9 +39,9 @@ pub enum Via {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub via: Via,
-    /// An address, or an absolute path.
+    /// An address in the user's own spelling, or an absolute path.
     pub source: String,
-    /// Within the source; empty for all of it.
+    /// The place within the source. It is empty for all of it.
     pub path: String,
     /// The branch, tag or commit that was asked for.
     #[serde(rename = "ref")]
@@ -39,23 +53,15 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// A path, a git address, `owner/repo[/path][@ref]`, a forge's page of a folder, or the address of a Markdown file.
+    /// Parses a path, a git address, `owner/repo[/path][@ref]`, the address of a folder's page on a
+    /// forge, or the address of a Markdown file. A relative path starts from `base`.
     pub fn parse(written: &str, env: &Env, base: &Path) -> Result<Self> {
         let written = written.trim();
         let local = env.resolve(base, Path::new(written));
         // A folder named `https:` must not stand in for an address.
-        let is_address = written.contains("://")
-            || written
-                .split_once(':')
-                .is_some_and(|(login, _)| login.contains('@') && !login.contains('/'));
+        let is_address = Address::parse(written).is_some() || address::is_scp_like(written);
         if !written.is_empty() && !is_address && local.exists() {
-            let is_bare = local.join("HEAD").is_file() && local.join("objects").is_dir();
-            let via = if is_bare { Via::Git } else { Via::Folder };
-            return Ok(Self {
-                via,
-                source: local.canonicalize()?.to_string_lossy().into_owned(),
-                ..Self::default()
-            });
+            return Self::of_local(&local);
         }
         ensure!(
             !written.starts_with(['.', '/', '~', '\\']),
@@ -64,145 +70,99 @@ impl Origin {
         Self::of_address(written)
     }
 
-    /// For what someone else wrote, which must not lead to this machine's own files.
+    /// Parses what someone else wrote. None if it is not a source, or leads to this machine's own
+    /// files.
     pub fn remote(written: &str) -> Option<Self> {
-        Self::of_address(written.trim())
-            .ok()
-            .filter(|origin| origin.host_address().is_some())
-    }
-
-    /// What fetching it would contact, as an https address where it is reached by ssh. None on this machine.
-    pub fn host_address(&self) -> Option<String> {
-        match self.source.split_once("://") {
-            _ if !matches!(self.via, Via::Git | Via::Url)
-                || Path::new(&self.source).is_absolute() =>
-            {
-                None
-            }
-            Some(("file", _)) => None,
-            Some(("http" | "https", _)) => Some(self.source.clone()),
-            Some((_, rest)) => Some(format!("https://{rest}")),
-            None => Some(format!("https://{}", self.source.replacen(':', "/", 1))),
+        match Self::of_address(written.trim()) {
+            Ok(origin) if origin.remote_url().is_some() => Some(origin),
+            _ => None,
         }
     }
 
-    /// Its source without a login or a query, either of which may be a key.
-    pub fn shown(&self) -> String {
-        let Some((scheme, rest)) = self.source.split_once("://") else {
-            return self.source.clone();
+    fn of_local(path: &Path) -> Result<Self> {
+        let is_bare_repository = path.join("HEAD").is_file() && path.join("objects").is_dir();
+        let via = if is_bare_repository {
+            Via::Git
+        } else {
+            Via::Folder
         };
-        let host_end = rest.find('/').unwrap_or(rest.len());
-        let start = rest[..host_end]
-            .rfind('@')
-            .filter(|_| scheme != "ssh")
-            .map_or(0, |at| at + 1);
-        format!(
-            "{scheme}://{}",
-            rest[start..].split('?').next().unwrap_or("")
-        )
-    }
-
-    fn of_address(written: &str) -> Result<Self> {
-        let (address, reference) = written
-            .split_once('#')
-            .map_or((written, None), |(address, at)| (address, Some(at)));
-        let git = |source: String, path: &str, named: Option<&str>| Self {
-            via: Via::Git,
-            source,
-            path: path.trim_matches('/').to_owned(),
-            reference: named.or(reference).map(str::to_owned),
+        Ok(Self {
+            via,
+            source: path.canonicalize()?.to_string_lossy().into_owned(),
             ..Self::default()
+        })
+    }
+
+    /// Parses any form but a local path. `#ref` may follow a repository that names no ref itself.
+    fn of_address(written: &str) -> Result<Self> {
+        let (location, fragment) = split_off(written, '#');
+        let mut origin = if let Some(address) = Address::parse(location) {
+            check_address(&address)?;
+            if address.is_web() {
+                Self::of_web_address(location, &address)
+            } else {
+                Self::of_git(location.trim_end_matches('/'), "", None)
+            }
+        } else if address::is_scp_like(location) && !location.starts_with('-') {
+            // ssh would take a login that starts with `-` for an option.
+            Self::of_git(location, "", None)
+        } else {
+            Self::of_github_shorthand(location).ok_or_else(|| not_a_source(written))?
         };
-        if let Some((scheme, rest)) = address.split_once("://") {
-            let is_web = matches!(scheme, "http" | "https");
-            ensure!(
-                is_web || matches!(scheme, "ssh" | "git" | "file"),
-                Hinted::new(
-                    format!("`{scheme}` addresses are not supported"),
-                    "use https, ssh or file"
-                )
-            );
-            let has_login = is_web
-                && rest
-                    .split('/')
-                    .next()
-                    .is_some_and(|host| host.contains('@'));
-            ensure!(
-                !has_login,
-                Hinted::new(
-                    "the address holds a login, which would be stored",
-                    "use a git credential helper, or ssh"
-                )
-            );
-            let page = ["/-/tree/", "/-/blob/", "/tree/", "/blob/"]
-                .iter()
-                .find_map(|mark| address.split_once(mark));
-            return Ok(match page.filter(|_| is_web) {
-                Some((repository, rest)) => {
-                    let (at, path) = rest.split_once('/').unwrap_or((rest, ""));
-                    git(repository.to_owned(), path, Some(at))
-                }
-                None if is_web
-                    && address
-                        .split('?')
-                        .next()
-                        .is_some_and(|file| file.to_lowercase().ends_with(".md")) =>
-                {
-                    Self {
-                        via: Via::Url,
-                        source: address.to_owned(),
-                        ..Self::default()
-                    }
-                }
-                None => git(address.trim_end_matches('/').to_owned(), "", None),
-            });
+        if origin.via == Via::Git && origin.reference.is_none() {
+            origin.reference = fragment.map(str::to_owned);
         }
-        if address.split_once(':').is_some_and(|(login, _)| {
-            login.contains('@') && !login.contains('/') && !login.starts_with('-')
-        }) {
-            return Ok(git(address.to_owned(), "", None));
+        Ok(origin)
+    }
+
+    /// A forge's page of a folder or a file, a Markdown file, or else a repository.
+    fn of_web_address(written: &str, address: &Address<'_>) -> Self {
+        for marker in PAGE_MARKERS {
+            if let Some((repository, rest)) = written.split_once(marker) {
+                let (reference, path) = rest.split_once('/').unwrap_or((rest, ""));
+                return Self::of_git(repository, path, Some(reference));
+            }
         }
-        let (address, at) = address
-            .split_once('@')
-            .map_or((address, None), |(address, at)| (address, Some(at)));
-        let is_name = |part: &str| {
-            !matches!(part, "" | "." | "..")
-                && part
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-        };
-        match address
-            .trim_start_matches("github:")
-            .splitn(3, '/')
-            .collect::<Vec<_>>()[..]
-        {
-            [owner, name, ref path @ ..] if is_name(owner) && is_name(name) => Ok(git(
-                format!("https://github.com/{owner}/{name}"),
-                &path.concat(),
-                at,
-            )),
-            _ => bail!(Hinted::new(
-                format!("`{}` is not a source", text::shorten(written, 100)),
-                "give a catalog id, a path, a git address, owner/repo, or the address of a SKILL.md"
-            )),
+        if address.is_markdown_file() {
+            return Self {
+                via: Via::Url,
+                source: written.to_owned(),
+                ..Self::default()
+            };
+        }
+        Self::of_git(written.trim_end_matches('/'), "", None)
+    }
+
+    /// Parses `[github:]owner/repo[/path][@ref]`.
+    fn of_github_shorthand(written: &str) -> Option<Self> {
+        let (location, reference) = split_off(written, '@');
+        let (owner, rest) = location.trim_start_matches("github:").split_once('/')?;
+        let (name, path) = rest.split_once('/').unwrap_or((rest, ""));
+        if !is_github_name(owner) || !is_github_name(name) {
+            return None;
+        }
+        let source = format!("https://github.com/{owner}/{name}");
+        Some(Self::of_git(&source, path, reference))
+    }
+
+    fn of_git(source: &str, path: &str, reference: Option<&str>) -> Self {
+        Self {
+            via: Via::Git,
+            source: source.to_owned(),
+            path: path.trim_matches('/').to_owned(),
+            reference: reference.map(str::to_owned),
+            ..Self::default()
         }
     }
 
-    /// With the flags `--path` and `--ref`, or a page's keys.
+    /// Applies the flags `--path` and `--ref`, or the same keys of a page. A path that ends in
+    /// `SKILL.md` becomes the skill's folder.
     pub fn narrowed(mut self, path: Option<&str>, reference: Option<&str>) -> Result<Self> {
-        self.path = path.map_or(self.path, |path| {
-            path.trim_start_matches("./").trim_matches('/').to_owned()
-        });
-        self.path = self
-            .path
-            .strip_suffix(crate::helper::MAIN_FILE)
-            .filter(|rest| rest.is_empty() || rest.ends_with('/'))
-            .unwrap_or(&self.path)
-            .trim_end_matches('/')
-            .to_owned();
-        if self.path == "." {
-            self.path.clear();
-        }
+        let path = match path {
+            Some(path) => path.trim_start_matches("./").trim_matches('/'),
+            None => &self.path,
+        };
+        self.path = helper_path(path).to_owned();
         ensure!(
             self.path.split(['/', '\\']).all(|part| part != ".."),
             "`{}` leads out of the source",
@@ -216,59 +176,142 @@ impl Origin {
                     "give its repository instead"
                 )
             );
-            (self.via, self.reference) = (Via::Git, Some(reference.to_owned()));
+            self.via = Via::Git;
+            self.reference = Some(reference.to_owned());
         }
         Ok(self)
     }
 
+    /// What fetching it would contact, as an https URL if it is reached by ssh. None if the source
+    /// is on this machine.
+    pub(super) fn remote_url(&self) -> Option<Result<Url, ParseError>> {
+        if !matches!(self.via, Via::Git | Via::Url) || Path::new(&self.source).is_absolute() {
+            return None;
+        }
+        match Address::parse(&self.source) {
+            Some(address) if address.scheme == "file" => None,
+            Some(address) => Some(address.to_web_url()),
+            None => Some(address::scp_to_web_url(&self.source)),
+        }
+    }
+
+    /// The source without a login or a query, either of which may hold a secret.
+    pub fn shown(&self) -> String {
+        match Address::parse(&self.source) {
+            Some(address) => address.without_secrets(),
+            None => self.source.clone(),
+        }
+    }
+
     /// Whether both name one thing, at whatever version.
     pub fn is_same(&self, other: &Self) -> bool {
-        let plain = |source: &str| {
-            source
-                .trim_end_matches(".git")
-                .replace("git@github.com:", "https://github.com/")
-                .to_lowercase()
-        };
         !self.source.is_empty()
-            && plain(&self.source) == plain(&other.source)
+            && comparable(&self.source) == comparable(&other.source)
             && self.path == other.path
     }
 
-    /// Where its newer versions appear. The catalog's pin is a version, not a branch to follow.
+    /// Where its newer versions appear. A ref from the catalog pins a version, and is not a branch
+    /// to follow.
     pub fn upstream(&self) -> Self {
-        let reference = self.reference.clone().filter(|_| self.catalog.is_none());
-        Self {
-            reference,
-            commit: None,
-            ..self.clone()
+        let mut upstream = self.clone();
+        upstream.commit = None;
+        if self.catalog.is_some() {
+            upstream.reference = None;
         }
+        upstream
     }
 }
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fallback = if self.catalog.is_some() {
-            "its page"
+        if !self.source.is_empty() {
+            f.write_str(&self.shown())?;
+        } else if self.catalog.is_some() {
+            f.write_str("its page")?;
         } else {
-            "your own text"
-        };
-        f.write_str(&if self.source.is_empty() {
-            fallback.to_owned()
-        } else {
-            self.shown()
-        })?;
+            f.write_str("your own text")?;
+        }
         if !self.path.is_empty() {
             write!(f, ", {}", self.path)?;
         }
-        self.commit
-            .iter()
-            .try_for_each(|commit| write!(f, " at {}", text::prefix(commit, 10)))
+        if let Some(commit) = &self.commit {
+            write!(f, " at {}", text::prefix(commit, SHORT_COMMIT_DIGITS))?;
+        }
+        Ok(())
     }
+}
+
+/// Refuses an unknown scheme, and a web address with a login.
+fn check_address(address: &Address<'_>) -> Result<()> {
+    ensure!(
+        address.is_web() || matches!(address.scheme, "ssh" | "git" | "file"),
+        Hinted::new(
+            format!("`{}` addresses are not supported", address.scheme),
+            "use https, ssh or file"
+        )
+    );
+    ensure!(
+        !(address.is_web() && address.has_login()),
+        Hinted::new(
+            "the address holds a login, which would be stored",
+            "use a git credential helper, or ssh"
+        )
+    );
+    Ok(())
+}
+
+fn not_a_source(written: &str) -> Hinted {
+    let quoted = text::shorten(written, MAX_QUOTED_CHARACTERS);
+    Hinted::new(
+        format!("`{quoted}` is not a source"),
+        "give a catalog id, a path, a git address, owner/repo, or the address of a SKILL.md",
+    )
+}
+
+/// What stands before the first `separator`, and what follows it if there is one.
+fn split_off(text: &str, separator: char) -> (&str, Option<&str>) {
+    match text.split_once(separator) {
+        Some((before, after)) => (before, Some(after)),
+        None => (text, None),
+    }
+}
+
+fn is_github_name(name: &str) -> bool {
+    !matches!(name, "" | "." | "..")
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))
+}
+
+/// `path` without a final `SKILL.md` or slash. The root of the source is the empty path.
+fn helper_path(path: &str) -> &str {
+    let path = match path.strip_suffix(MAIN_FILE) {
+        Some(folder) if folder.is_empty() || folder.ends_with('/') => folder,
+        _ => path,
+    };
+    match path.trim_end_matches('/') {
+        "." => "",
+        path => path,
+    }
+}
+
+/// One spelling for the addresses of a repository that differ only in case, in `.git`, or in
+/// reaching GitHub by ssh.
+fn comparable(source: &str) -> String {
+    source
+        .trim_end_matches(".git")
+        .replace("git@github.com:", "https://github.com/")
+        .to_lowercase()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(written: &str) -> Result<Origin> {
+        let env = Env::new("/nowhere".into(), []);
+        Origin::parse(written, &env, env.cwd())
+    }
 
     #[test]
     fn each_form_gives_its_repository_path_and_ref() {
@@ -295,33 +338,50 @@ mod tests {
                 "Url https://host.invalid/x/SKILL.md  None",
             ),
         ];
-        let env = Env::new("/nowhere".into(), []);
         for (written, expected) in cases {
-            let origin = Origin::parse(written, &env, env.cwd())
-                .unwrap()
-                .narrowed(None, None)
-                .unwrap();
-            assert_eq!(
-                format!(
-                    "{:?} {} {} {:?}",
-                    origin.via, origin.source, origin.path, origin.reference
-                ),
-                expected
+            let origin = parse(written).unwrap().narrowed(None, None).unwrap();
+            let parts = format!(
+                "{:?} {} {} {:?}",
+                origin.via, origin.source, origin.path, origin.reference
             );
+            assert_eq!(parts, expected);
         }
-        for refused in [
+    }
+
+    #[test]
+    fn what_is_no_source_or_holds_a_login_is_refused() {
+        for written in [
             "",
             "name",
             "ext::sh -c x",
             "ftp://host.invalid/x",
             "https://me:pw@host.invalid/r",
+            "https://me\\@host.invalid/r",
             "./gone",
             "-u@h:x",
         ] {
-            assert!(
-                Origin::parse(refused, &env, env.cwd()).is_err(),
-                "{refused}"
-            );
+            assert!(parse(written).is_err(), "{written}");
+        }
+    }
+
+    #[test]
+    fn an_address_is_stored_as_written_and_shown_without_secrets() {
+        let cases = [
+            (
+                "https://Host.invalid:443/é r",
+                "https://Host.invalid:443/é r",
+            ),
+            (
+                "https://Host.invalid/a.md?key=1",
+                "https://Host.invalid/a.md",
+            ),
+            ("git://me@host.invalid/r", "git://host.invalid/r"),
+            ("ssh://git@host.invalid/r", "ssh://git@host.invalid/r"),
+        ];
+        for (written, shown) in cases {
+            let origin = parse(written).unwrap();
+            assert_eq!(origin.source, written);
+            assert_eq!(origin.shown(), shown);
         }
     }
 }

@@ -1,19 +1,18 @@
-//! A helper's files, in memory: what is vetted is exactly what is written.
+//! A helper's files, held in memory so that what is vetted is exactly what is written.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::Snapshot;
-use super::vet::Concern;
+use super::concern::Concern;
 use crate::helper::launch::Launch;
 use crate::helper::learned;
 use crate::support::{disk, text};
 
+/// The limits on one package, which bound the memory that it takes.
 pub const MAX_FILES: usize = 2000;
 pub const MAX_BYTES: u64 = 64 << 20;
 
@@ -21,9 +20,9 @@ pub const MAX_BYTES: u64 = 64 << 20;
 pub struct Package {
     /// The name of the file with the frontmatter.
     pub main: String,
-    /// By relative paths with `/`, none of which leads out.
+    /// The files by their relative paths, which use `/`, and none of which leads out.
     files: BTreeMap<String, File>,
-    /// What was wrong with the files that are not here.
+    /// What was wrong with the files that had to be left out.
     #[serde(skip)]
     pub faults: Vec<Concern>,
 }
@@ -36,13 +35,18 @@ pub struct File {
 }
 
 impl File {
-    /// None for a binary.
+    /// The decoded text. None for a binary.
     pub fn text(&self) -> Option<String> {
-        Some(text::decode(self.bytes.clone())).filter(|text| !text.contains('\0'))
+        let text = text::decode(self.bytes.clone());
+        if text.contains('\0') {
+            return None;
+        }
+        Some(text)
     }
 }
 
 impl Package {
+    /// A package with no files yet, whose main file will have the name `main`.
     pub fn new(main: &str) -> Self {
         Self {
             main: main.to_owned(),
@@ -50,6 +54,7 @@ impl Package {
         }
     }
 
+    /// A package that has only its main file.
     pub fn of_text(main: &str, text: String) -> Self {
         let mut package = Self::new(main);
         package.set_text(text);
@@ -58,183 +63,120 @@ impl Package {
 
     /// A server has no files, so its command and the names of its variables stand for them.
     pub fn of_launch(launch: &Launch) -> Self {
-        Self::of_text(
-            "launch",
-            format!("{}\n{}\n", launch.describe(), launch.env.join(" ")),
-        )
-    }
-
-    /// A skill's folder, its `SKILL.md`, or a subagent's file.
-    pub fn read(path: &Path) -> Result<Self> {
-        let (snapshot, within) = Snapshot::of_disk(path)?;
-        snapshot.package(&within)
+        let text = format!("{}\n{}\n", launch.describe(), launch.env.join(" "));
+        Self::of_text("launch", text)
     }
 
     pub fn files(&self) -> &BTreeMap<String, File> {
         &self.files
     }
 
+    /// Adds a file, or records a fault if its name is not safe to join to a folder.
     pub fn insert(&mut self, name: String, file: File) {
-        if is_contained(&name) {
+        if is_safe_name(&name) {
             self.files.insert(name, file);
         } else {
-            self.faults.push(Concern::block(
-                "leaves-folder",
-                &name,
-                "has a name that could lead out of the folder",
-            ));
+            let message = "has a name that could lead out of the folder";
+            self.block("leaves-folder", &name, message);
         }
     }
 
+    /// Records a fault for which the gate refuses the package.
+    pub(super) fn block(&mut self, rule: &str, name: &str, message: impl Into<String>) {
+        self.faults.push(Concern::block(rule, name, message));
+    }
+
+    /// Removes each file whose name `is_unwanted` accepts.
     pub fn remove(&mut self, is_unwanted: impl Fn(&str) -> bool) {
         self.files.retain(|name, _| !is_unwanted(name));
     }
 
-    /// The main file.
+    /// The text of the main file. It is empty if that file is missing or a binary.
     pub fn text(&self) -> String {
-        self.files
-            .get(&self.main)
-            .and_then(File::text)
-            .unwrap_or_default()
+        let main = self.files.get(&self.main);
+        main.and_then(File::text).unwrap_or_default()
     }
 
+    /// Replaces the main file.
     pub fn set_text(&mut self, text: String) {
-        self.insert(
-            self.main.clone(),
-            File {
-                bytes: text.into_bytes(),
-                is_executable: false,
-            },
-        );
+        let file = File {
+            bytes: text.into_bytes(),
+            is_executable: false,
+        };
+        self.insert(self.main.clone(), file);
     }
 
-    /// Puts a copy of its target in each link's place, so that no link is ever installed.
-    pub(super) fn resolve_links(&mut self, links: &[(String, String)]) {
-        let mut pending: Vec<(&String, String)> = Vec::new();
-        for (name, target) in links {
-            match text::join_path(
-                name.rsplit_once('/').map_or("", |(folder, _)| folder),
-                target,
-            ) {
-                Some(target) => pending.push((name, target)),
-                None => self.faults.push(Concern::block(
-                    "leaves-folder",
-                    name,
-                    "is a link that leads out of the folder",
-                )),
-            }
-        }
-        // A link may lead to another, so this goes on while it gets anywhere.
-        let mut before = usize::MAX;
-        while pending.len() < std::mem::replace(&mut before, pending.len()) {
-            pending.retain(|(name, target)| {
-                let below = |path: &'_ str| {
-                    Some(path.strip_prefix(target.as_str())?.to_owned())
-                        .filter(|rest| rest.is_empty() || rest.starts_with('/'))
-                };
-                let copies: Vec<_> = self
-                    .files
-                    .iter()
-                    .filter_map(|(path, file)| Some((format!("{name}{}", below(path)?), file)))
-                    .collect();
-                let bytes: usize = self
-                    .files
-                    .values()
-                    .chain(copies.iter().map(|copy| copy.1))
-                    .map(|file| file.bytes.len())
-                    .sum();
-                let is_copied = !copies.is_empty()
-                    && self.files.len() + copies.len() <= MAX_FILES
-                    && bytes as u64 <= MAX_BYTES;
-                let copies: Vec<_> = copies
-                    .into_iter()
-                    .filter(|_| is_copied)
-                    .map(|(path, file)| (path, file.clone()))
-                    .collect();
-                copies
-                    .into_iter()
-                    .for_each(|(path, file)| self.insert(path, file));
-                !is_copied
-            });
-        }
-        self.faults.extend(pending.iter().map(|(name, _)| {
-            Concern::block(
-                "unreadable",
-                name,
-                "is a link to nothing that can be copied",
-            )
-        }));
-    }
-
-    /// Of every name, mode and byte. An approval is tied to this.
+    /// A hash of every name, mode and byte. An approval is tied to it.
     pub fn hash(&self) -> String {
-        let line = |(name, file): (&String, &File)| {
-            format!(
-                "{} {} {name}\0",
-                text::sha256(&file.bytes),
-                u8::from(file.is_executable)
-            )
-        };
-        text::sha256(self.files.iter().map(line).collect::<String>().as_bytes())
+        let mut summary = String::new();
+        for (name, file) in &self.files {
+            let contents = text::sha256(&file.bytes);
+            let mode = u8::from(file.is_executable);
+            summary += &format!("{contents} {mode} {name}\0");
+        }
+        text::sha256(summary.as_bytes())
     }
 
-    /// A hash for each file that changes only with an edit: not with line ends, nor with learned entries.
+    /// A hash for each file that changes only with an edit: not with line ends, nor with learned
+    /// entries. A file that had to be left out has an empty one.
     pub fn digests(&self) -> BTreeMap<String, String> {
-        let digest = |name: &String, file: &File| match file.text() {
-            Some(text) if *name == self.main => {
-                text::sha256(learned::without(&text).trim_end().as_bytes())
-            }
-            Some(text) => text::sha256(text.as_bytes()),
-            None => text::sha256(&file.bytes),
-        };
-        let unread = self
-            .faults
-            .iter()
-            .map(|fault| (fault.file.clone(), String::new()));
-        self.files
-            .iter()
-            .map(|(name, file)| (name.clone(), digest(name, file)))
-            .chain(unread)
-            .collect()
+        let mut digests = BTreeMap::new();
+        for (name, file) in &self.files {
+            let digest = match file.text() {
+                Some(text) if *name == self.main => {
+                    text::sha256(learned::without(&text).trim_end().as_bytes())
+                }
+                Some(text) => text::sha256(text.as_bytes()),
+                None => text::sha256(&file.bytes),
+            };
+            digests.insert(name.clone(), digest);
+        }
+        for fault in &self.faults {
+            digests.insert(fault.file.clone(), String::new());
+        }
+        digests
     }
 
-    /// The files that were edited, added or removed since `digests` were taken.
+    /// The names of the files that were edited, added or removed since `digests` were taken.
     pub fn edits_since(&self, digests: &BTreeMap<String, String>) -> Vec<String> {
-        let now = self.digests();
-        let names: BTreeSet<&String> = now.keys().chain(digests.keys()).collect();
+        let current = self.digests();
+        let names: BTreeSet<&String> = current.keys().chain(digests.keys()).collect();
         names
             .into_iter()
-            .filter(|name| now.get(*name) != digests.get(*name))
+            .filter(|name| current.get(*name) != digests.get(*name))
             .cloned()
             .collect()
     }
 
-    /// `folder` must not hold any of the files.
-    pub fn write(&self, folder: &Path) -> std::io::Result<()> {
+    /// Writes the files into `folder`, which must not hold any of them yet.
+    pub fn write(&self, folder: &Path) -> io::Result<()> {
         for (name, file) in &self.files {
-            // A stored review is a file that could have been edited.
-            if !is_contained(name) {
-                return Err(std::io::Error::other(format!(
-                    "`{name}` leads out of the folder"
-                )));
+            // A package may come from a stored review, a file that someone could have edited.
+            if !is_safe_name(name) {
+                let message = format!("`{name}` leads out of the folder");
+                return Err(io::Error::other(message));
             }
             let path = folder.join(name);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            let mut written = disk::create_new(&path, file.is_executable)?;
-            written.write_all(&file.bytes)?;
-            written.sync_all()?;
+            let mut output = disk::create_new(&path, file.is_executable)?;
+            output.write_all(&file.bytes)?;
+            output.sync_all()?;
         }
         Ok(())
     }
 }
 
-fn is_contained(name: &str) -> bool {
-    let is_plain =
-        |part: &str| !matches!(part, "" | "." | "..") && !part.eq_ignore_ascii_case(".git");
-    name.split('/').all(is_plain)
+/// Whether a relative path stays inside its folder and out of `.git`.
+fn is_safe_name(name: &str) -> bool {
+    name.split('/').all(is_plain_component)
         && !name.contains(|c: char| c == '\\' || c.is_control() || (cfg!(windows) && c == ':'))
 }
 
+fn is_plain_component(part: &str) -> bool {
+    !matches!(part, "" | "." | "..") && !part.eq_ignore_ascii_case(".git")
+}
+
+/// Stores bytes in JSON as one Base64 string.
 mod in_base64 {
     use base64::prelude::{BASE64_STANDARD, Engine};
     use serde::{Deserialize, Deserializer, Serializer};

@@ -1,454 +1,275 @@
-//! The files of a folder or of a git commit, behind one listing.
-//!
-//! A commit is read from git's object store and never checked out, so no hook, filter or link of it takes effect.
+//! The files of a folder, a git commit or a download, behind one listing, and the packages that can
+//! be read from them.
 
-use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use tempfile::TempDir;
 
-use super::Fetcher;
+use super::fetcher::Fetcher;
+use super::links::{self, Link};
+use super::listing::{ListedFile, Listing};
+use super::origin::{Origin, Via};
 use super::package::{File, MAX_BYTES, MAX_FILES, Package};
-use super::vet::Concern;
+use super::{folder, git};
 use crate::helper::MAIN_FILE;
-use crate::support::error::Hinted;
-use crate::support::process::Program;
-use crate::support::{disk, text};
+use crate::support::disk;
 
-const MAX_LISTED: usize = 2_000_000;
-/// What tools leave in a folder, and is no part of a helper.
-const LITTER: [&str; 5] = [".git", "node_modules", "__pycache__", ".DS_Store", ".venv"];
+/// Packages are read in batches that are expected to take at most this much memory.
+const MAX_BATCH_BYTES: u64 = MAX_BYTES;
+/// What a link counts for in a batch. Its size says nothing, since it may be copied many times.
+const LINK_BYTES: u64 = MAX_BATCH_BYTES / 8;
+/// The least that a package counts for, which keeps a batch to 256 of them.
+const MIN_PACKAGE_BYTES: u64 = MAX_BATCH_BYTES / 256;
 
 pub struct Snapshot<'a> {
+    /// The commit that was fetched, if the source is a git repository.
     pub commit: Option<String>,
-    /// In the order of their paths.
-    listing: Vec<Listed>,
+    listing: Listing,
     store: Store<'a>,
 }
 
+/// Where the contents of the listed files are.
 enum Store<'a> {
     Disk(PathBuf),
-    Git(Program<'a>, TempDir),
+    Git(git::Repository<'a>),
+    /// The bytes of the only file.
     Memory(Vec<u8>),
 }
 
-#[derive(Default)]
-struct Listed {
-    path: String,
-    size: u64,
-    is_executable: bool,
-    is_link: bool,
-    /// Its id in git.
-    object: String,
+impl<'a> Fetcher<'a> {
+    /// The files at `origin`, and the path among them that it names.
+    pub fn open(&self, origin: &Origin) -> Result<(Snapshot<'a>, String)> {
+        match origin.via {
+            Via::Git => {
+                let reference = origin.reference.as_deref();
+                let snapshot = Snapshot::of_git(*self, &origin.source, reference)?;
+                Ok((snapshot, origin.path.clone()))
+            }
+            Via::Folder => {
+                // Joining an empty path leaves a final slash, which a file's path must not have.
+                let path = Path::new(&origin.source).join(&origin.path);
+                Snapshot::of_disk(&path.components().collect::<PathBuf>())
+            }
+            Via::Url => {
+                let bytes = self.get(&origin.source, disk::MAX_FILE_BYTES)?;
+                Ok((Snapshot::of_file(MAIN_FILE, bytes), String::new()))
+            }
+            Via::Written => bail!("it was written here, and has no source to fetch"),
+        }
+    }
+}
+
+impl Package {
+    /// Reads a skill's folder, its `SKILL.md`, or a subagent's file.
+    pub fn read(path: &Path) -> Result<Self> {
+        let (snapshot, path_within) = Snapshot::of_disk(path)?;
+        snapshot.package(&path_within)
+    }
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn of_file(name: &str, bytes: Vec<u8>) -> Self {
-        let listing = vec![Listed {
-            path: name.to_owned(),
-            size: bytes.len() as u64,
-            ..Listed::default()
-        }];
+    fn of_file(name: &str, bytes: Vec<u8>) -> Self {
         Self {
             commit: None,
-            listing,
+            listing: Listing::of_file(name, bytes.len() as u64),
             store: Store::Memory(bytes),
         }
     }
 
-    /// A folder, or one file. Also gives the place in the snapshot that `path` is.
+    /// Lists a folder or one file; a `SKILL.md` stands for its folder. Also returns where `path` is
+    /// within the snapshot.
     pub fn of_disk(path: &Path) -> Result<(Self, String)> {
         let metadata = path
             .metadata()
             .with_context(|| format!("{}: not read", path.display()))?;
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
         let root = if metadata.is_dir() {
             path
         } else {
             path.parent().unwrap_or(path)
         };
-        let (mut listing, is_one_file) = (Vec::new(), !metadata.is_dir() && name != MAIN_FILE);
-        if is_one_file {
-            listing.push(Listed {
-                path: name.clone(),
-                size: metadata.len(),
-                ..Listed::default()
-            });
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let (listing, path_within) = if metadata.is_dir() || name == MAIN_FILE {
+            (folder::list(root)?, String::new())
         } else {
-            list(root, "", false, &mut listing)?;
-        }
-        listing.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        Ok((
-            Self {
-                commit: None,
-                listing,
-                store: Store::Disk(root.to_owned()),
-            },
-            if is_one_file { name } else { String::new() },
-        ))
+            (Listing::of_file(&name, metadata.len()), name.into_owned())
+        };
+        let snapshot = Self {
+            commit: None,
+            listing,
+            store: Store::Disk(root.to_owned()),
+        };
+        Ok((snapshot, path_within))
     }
 
-    pub fn of_git(fetcher: Fetcher<'a>, url: &str, reference: Option<&str>) -> Result<Self> {
-        let (git, clone, wanted) = (
-            fetcher.program("git"),
-            tempfile::tempdir()?,
-            reference.unwrap_or("HEAD"),
-        );
-        ensure!(
-            !wanted.starts_with(['-', '+']) && !wanted.contains([':', '*']),
-            "`{wanted}` is not a branch, a tag or a commit"
-        );
-        git.run(
-            clone.path(),
-            &["init", "--quiet", "--bare", "--template=", "."],
-        )?;
-        let watch = || {
-            let packs = fs::read_dir(clone.path().join("objects/pack"))
-                .into_iter()
-                .flatten()
-                .flatten();
-            let (size, limit) = (
-                packs
-                    .filter_map(|pack| Some(pack.metadata().ok()?.len()))
-                    .sum::<u64>(),
-                fetcher.limits.max_bytes,
-            );
-            ensure!(
-                size <= limit,
-                "it is larger than the limit of {limit} bytes (network.max_bytes)"
-            );
-            Ok(())
-        };
-        let fetch = |args: &[&str]| {
-            // git would follow a redirect to any host.
-            let redirects = if fetcher.allowed.is_some() {
-                "http.followRedirects=false"
-            } else {
-                "http.followRedirects=initial"
-            };
-            let fetch = [
-                "--git-dir=.",
-                "-c",
-                redirects,
-                "-c",
-                "fetch.unpackLimit=1",
-                "-c",
-                "maintenance.auto=false",
-                "fetch",
-                "--quiet",
-            ];
-            git.pipe(clone.path(), &[&fetch, args].concat(), &[], &watch)
-        };
-        let is_commit = wanted.len() >= 7 && wanted.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let fetched = match fetch(&["--no-tags", "--depth=1", "--", url, wanted]) {
-            Ok(_) => Ok("FETCH_HEAD"),
-            // No server gives a commit by a short id, and some give none by any.
-            Err(error) if is_commit && error.to_string().starts_with("git: ") => {
-                fetch(&["--", url, "+refs/heads/*:refs/heads/*"]).map(|_| wanted)
-            }
-            Err(error) => Err(error),
-        };
-        let resolve = |name| {
-            git.run(
-                clone.path(),
-                &[
-                    "--git-dir=.",
-                    "rev-parse",
-                    "--verify",
-                    &format!("{name}^{{commit}}"),
-                ],
-            )
-        };
-        let commit = fetched.and_then(resolve).map_err(|error| {
-            anyhow::anyhow!(Hinted::new(
-                format!("{url}: `{wanted}` was not fetched: {error}"),
-                "check the address, the ref and the network"
-            ))
-        })?;
-
-        let tree = git.run(
-            clone.path(),
-            &["--git-dir=.", "ls-tree", "-r", "-l", "-z", &commit],
-        )?;
-        let entry = |line: &str| {
-            let (facts, path) = line.split_once('\t')?;
-            let [mode, "blob", object, size] = facts.split_whitespace().collect::<Vec<_>>()[..]
-            else {
-                return None;
-            };
-            let (is_executable, is_link) = (mode == "100755", mode == "120000");
-            let listed = Listed {
-                path: path.to_owned(),
-                size: size.parse().ok()?,
-                is_executable,
-                is_link,
-                object: object.to_owned(),
-            };
-            path.split('/')
-                .all(|part| part == ".git" || !LITTER.contains(&part))
-                .then_some(listed)
-        };
-        let mut listing: Vec<Listed> = tree.split('\0').filter_map(entry).collect();
-        listing.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    /// Fetches `reference`, or else the repository's default branch.
+    fn of_git(fetcher: Fetcher<'a>, url: &str, reference: Option<&str>) -> Result<Self> {
+        let reference = reference.unwrap_or("HEAD");
+        let (repository, commit) = git::Repository::fetch(fetcher, url, reference)?;
         Ok(Self {
+            listing: repository.list(&commit)?,
             commit: Some(commit),
-            listing,
-            store: Store::Git(git, clone),
+            store: Store::Git(repository),
         })
     }
 
     /// The paths of the files below `folder`, links left out.
     pub fn paths(&self, folder: &str) -> impl Iterator<Item = &str> {
-        self.below(folder)
+        self.listing
+            .below(folder)
             .iter()
             .filter(|file| !file.is_link)
             .map(|file| file.path.as_str())
     }
 
+    /// Whether there is a file or a link at `path`.
     pub fn has(&self, path: &str) -> bool {
-        self.file(path).is_some()
+        self.listing.file(path).is_some()
     }
 
-    /// git's id for a folder.
+    /// git's id for a folder. None if the source is not in git, or has no such folder.
     pub fn tree_id(&self, folder: &str) -> Option<String> {
-        let Store::Git(git, clone) = &self.store else {
+        let Store::Git(repository) = &self.store else {
             return None;
         };
-        git.run(
-            clone.path(),
-            &[
-                "--git-dir=.",
-                "rev-parse",
-                &format!("{}:{folder}", self.commit.as_ref()?),
-            ],
-        )
-        .ok()
+        repository.tree_id(self.commit.as_ref()?, folder).ok()
     }
 
+    /// The text of the file at `path`.
     pub fn text(&self, path: &str) -> Result<String> {
         let package = self.package(path)?;
-        package
-            .faults
-            .iter()
-            .try_for_each(|fault| bail!("{path}: {}", fault.message))?;
+        if let Some(fault) = package.faults.first() {
+            bail!("{path}: {}", fault.message);
+        }
         Ok(package.text())
     }
 
+    /// Reads the skill's folder or the single file at `path`.
     pub fn package(&self, path: &str) -> Result<Package> {
         self.packages(&[path])?.pop().context("nothing was read")
     }
 
-    /// What `read` makes of the package at each of `paths`, by its place there. Only a few are in memory at a time.
+    /// Calls `read`, in parallel, with the index of each of `paths` and the package there, and
+    /// returns the results in order. Only one batch of packages is in memory at a time.
     pub fn each_package<T: Send>(
         &self,
         paths: &[&str],
         progress: impl Fn() + Sync,
         read: impl Fn(usize, Package) -> T + Sync,
     ) -> Result<Vec<T>> {
-        // A link may be copied many times over.
-        let weight = |path: &str| {
-            self.members(path)
-                .iter()
-                .map(|file| {
-                    if file.is_link {
-                        MAX_BYTES / 8
-                    } else {
-                        file.size
-                    }
-                })
-                .sum::<u64>()
-                .max(MAX_BYTES / 256)
-        };
-        let mut made = Vec::with_capacity(paths.len());
-        while made.len() < paths.len() {
-            let (first, mut held) = (made.len(), 0);
-            let count = paths[first..]
-                .iter()
-                .take_while(|path| {
-                    held += weight(path);
-                    held <= MAX_BYTES
-                })
-                .count()
-                .max(1);
-            let packages = self
-                .packages(&paths[first..first + count])?
-                .into_par_iter()
-                .enumerate();
-            made.par_extend(
-                packages
-                    .inspect(|_| progress())
-                    .map(|(place, package)| read(first + place, package)),
-            );
+        let mut results = Vec::with_capacity(paths.len());
+        while results.len() < paths.len() {
+            let start = results.len();
+            let packages = self.packages(self.first_batch(&paths[start..]))?;
+            let batch = packages.into_par_iter().enumerate();
+            results.par_extend(batch.map(|(index, package)| {
+                progress();
+                read(start + index, package)
+            }));
         }
-        Ok(made)
+        Ok(results)
     }
 
-    /// `path` is a skill's folder, or one file.
-    fn members(&self, path: &str) -> &[Listed] {
-        self.file(path)
-            .map_or_else(|| self.below(path), std::slice::from_ref)
+    /// As many of `paths` as fit in one batch, and at least one.
+    fn first_batch<'p>(&self, paths: &'p [&'p str]) -> &'p [&'p str] {
+        let mut bytes = 0;
+        for (index, path) in paths.iter().enumerate() {
+            bytes += expected_bytes(self.listing.at(path));
+            if bytes > MAX_BATCH_BYTES {
+                return &paths[..index.max(1)];
+            }
+        }
+        paths
     }
 
+    /// The package at each of `paths`. All their files are read at once, in one run of git.
     fn packages(&self, paths: &[&str]) -> Result<Vec<Package>> {
-        let is_within_limits = |files: &[Listed]| {
-            files.len() <= MAX_FILES && files.iter().map(|file| file.size).sum::<u64>() <= MAX_BYTES
-        };
-        let members: Vec<&[Listed]> = paths.iter().map(|path| self.members(path)).collect();
-        let wanted: Vec<&Listed> = members
+        let members: Vec<&[ListedFile]> = paths.iter().map(|path| self.listing.at(path)).collect();
+        let wanted: Vec<&ListedFile> = members
             .iter()
             .copied()
             .filter(|files| is_within_limits(files))
             .flatten()
             .collect();
         let mut contents = self.read(&wanted)?.into_iter();
-        let package = |(path, files): (&&str, &&[Listed])| {
-            let start = if self.has(path) {
-                path.rfind('/').map_or(0, |slash| slash + 1)
+
+        let mut packages = Vec::with_capacity(paths.len());
+        for (path, files) in paths.iter().zip(members) {
+            let (prefix, main) = self.prefix_and_main_file(path);
+            let mut package = Package::new(main);
+            if is_within_limits(files) {
+                fill(&mut package, &prefix, files.iter().zip(&mut contents));
             } else {
-                path.len() + usize::from(!path.is_empty())
-            };
-            let mut package = Package::new(if self.has(path) {
-                &path[start..]
-            } else {
-                MAIN_FILE
-            });
-            if !is_within_limits(files) {
                 let message = format!("has more than {MAX_FILES} files or {} MiB", MAX_BYTES >> 20);
-                package
-                    .faults
-                    .push(Concern::block("too-large", ".", message));
-                return package;
+                package.block("too-large", ".", message);
             }
-            let mut links = Vec::new();
-            for (file, bytes) in files.iter().zip(&mut contents) {
-                let name = file.path[start..].to_owned();
-                match bytes {
-                    Ok(target) if file.is_link => {
-                        links.push((name, String::from_utf8_lossy(&target).into_owned()))
-                    }
-                    Ok(bytes) => package.insert(
-                        name,
-                        File {
-                            bytes,
-                            is_executable: file.is_executable,
-                        },
-                    ),
-                    Err(error) => package.faults.push(Concern::block(
-                        "unreadable",
-                        &name,
-                        format!("could not be read: {error}"),
-                    )),
-                }
-            }
-            package.resolve_links(&links);
-            package
-        };
-        Ok(paths.iter().zip(&members).map(package).collect())
+            packages.push(package);
+        }
+        Ok(packages)
     }
 
-    fn file(&self, path: &str) -> Option<&Listed> {
-        self.listing
-            .binary_search_by(|file| file.path.as_str().cmp(path))
-            .ok()
-            .map(|index| &self.listing[index])
-    }
-
-    fn below(&self, folder: &str) -> &[Listed] {
-        let prefix = if folder.is_empty() {
-            String::new()
+    /// What the paths of the files in the package at `path` start with, and its main file's name.
+    fn prefix_and_main_file<'p>(&self, path: &'p str) -> (String, &'p str) {
+        if self.has(path) {
+            let (prefix, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+            (prefix.to_owned(), name)
+        } else if path.is_empty() {
+            (String::new(), MAIN_FILE)
         } else {
-            format!("{folder}/")
-        };
-        let rest = &self.listing[self.listing.partition_point(|file| file.path < prefix)..];
-        &rest[..rest.partition_point(|file| file.path.starts_with(&prefix))]
+            (format!("{path}/"), MAIN_FILE)
+        }
     }
 
-    /// A link's contents are its target.
-    fn read(&self, files: &[&Listed]) -> Result<Vec<std::io::Result<Vec<u8>>>> {
-        Ok(match &self.store {
-            Store::Memory(bytes) => files.iter().map(|_| Ok(bytes.clone())).collect(),
-            Store::Disk(root) => {
-                let read = |file: &&Listed| match file.is_link {
-                    true => fs::read_link(root.join(&file.path))
-                        .map(|target| target.into_os_string().into_encoded_bytes()),
-                    false => disk::read_bytes(&root.join(&file.path), MAX_BYTES),
-                };
-                files.par_iter().map(read).collect()
-            }
-            Store::Git(git, clone) => {
-                let ids: String = files
-                    .iter()
-                    .flat_map(|file| [file.object.as_str(), "\n"])
-                    .collect();
-                let output = git.pipe(
-                    clone.path(),
-                    &["--git-dir=.", "cat-file", "--batch="],
-                    ids.as_bytes(),
-                    &|| Ok(()),
-                )?;
-                // An empty header line, the bytes, and a line end.
-                let mut rest = output.as_slice();
-                let next = |file: &&Listed| {
-                    let (record, after) = rest
-                        .split_at_checked(file.size as usize + 2)
-                        .ok_or(std::io::ErrorKind::UnexpectedEof)?;
-                    rest = after;
-                    Ok(record[1..record.len() - 1].to_vec())
-                };
-                files.iter().map(next).collect()
-            }
-        })
+    /// The contents of each of `files`. Those of a link are the path of its target.
+    fn read(&self, files: &[&ListedFile]) -> Result<Vec<io::Result<Vec<u8>>>> {
+        match &self.store {
+            Store::Memory(bytes) => Ok(files.iter().map(|_| Ok(bytes.clone())).collect()),
+            Store::Disk(root) => Ok(files
+                .par_iter()
+                .map(|file| folder::read(root, file))
+                .collect()),
+            Store::Git(repository) => repository.read(files),
+        }
     }
 }
 
-fn list(folder: &Path, prefix: &str, is_in_skill: bool, listing: &mut Vec<Listed>) -> Result<()> {
-    let is_in_skill = is_in_skill || folder.join(MAIN_FILE).exists();
-    let is_bounded =
-        listing.len() < MAX_LISTED && prefix.matches('/').count() < crate::support::tree::MAX_DEPTH;
-    ensure!(
-        is_bounded,
-        Hinted::new(
-            format!(
-                "{}: too many files, or too deep",
-                text::shorten(&folder.to_string_lossy(), 200)
-            ),
-            "name a narrower folder"
-        )
-    );
-    for entry in fs::read_dir(folder).with_context(|| format!("{}: not read", folder.display()))? {
-        let entry = entry?;
-        let (name, metadata) = (
-            entry.file_name().to_string_lossy().into_owned(),
-            entry.metadata()?,
-        );
-        // People link skills into their skills folder. Within a skill, a link is for the gate to judge.
-        let is_linked_skill =
-            metadata.is_symlink() && !is_in_skill && entry.path().join(MAIN_FILE).exists();
-        if LITTER.contains(&name.as_str()) {
-            continue;
-        } else if metadata.is_dir() || is_linked_skill {
-            list(
-                &entry.path(),
-                &format!("{prefix}{name}/"),
-                is_in_skill,
-                listing,
-            )?;
-        } else {
-            let (is_link, is_executable) = (metadata.is_symlink(), disk::is_executable(&metadata));
-            listing.push(Listed {
-                path: format!("{prefix}{name}"),
-                size: metadata.len(),
-                is_executable,
-                is_link,
-                object: String::new(),
-            });
+fn is_within_limits(files: &[ListedFile]) -> bool {
+    files.len() <= MAX_FILES && files.iter().map(|file| file.size).sum::<u64>() <= MAX_BYTES
+}
+
+/// What the package with these files counts for in a batch.
+fn expected_bytes(files: &[ListedFile]) -> u64 {
+    let sizes = files
+        .iter()
+        .map(|file| if file.is_link { LINK_BYTES } else { file.size });
+    sizes.sum::<u64>().max(MIN_PACKAGE_BYTES)
+}
+
+/// Adds files to `package`, named by their paths without `prefix`. One that could not be read
+/// becomes a fault.
+fn fill<'f>(
+    package: &mut Package,
+    prefix: &str,
+    files: impl Iterator<Item = (&'f ListedFile, io::Result<Vec<u8>>)>,
+) {
+    let mut links = Vec::new();
+    for (listed, contents) in files {
+        let name = listed.path[prefix.len()..].to_owned();
+        match contents {
+            Ok(target) if listed.is_link => links.push(Link {
+                name,
+                target: String::from_utf8_lossy(&target).into_owned(),
+            }),
+            Ok(bytes) => {
+                let file = File {
+                    bytes,
+                    is_executable: listed.is_executable,
+                };
+                package.insert(name, file);
+            }
+            Err(error) => package.block("unreadable", &name, format!("could not be read: {error}")),
         }
     }
-    Ok(())
+    links::resolve(package, &links);
 }

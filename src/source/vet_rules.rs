@@ -1,0 +1,141 @@
+//! The gate's rules for text, from `catalog/vetting.toml`, whose header says what each key means.
+
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::bytes::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+use super::concern::Level;
+
+/// A rule reports at most this many lines of one file, since more would tell a reader nothing new.
+const MAX_LINES_PER_RULE: usize = 5;
+
+pub const TABLE: &str = include_str!("../../catalog/vetting.toml");
+
+/// The rules by their ids. A test fails if the table does not parse.
+pub static RULES: LazyLock<BTreeMap<String, Rule>> =
+    LazyLock::new(|| toml::from_str(TABLE).unwrap_or_default());
+
+#[derive(Deserialize)]
+pub struct Rule {
+    pub level: Level,
+    pub message: String,
+    #[serde(default)]
+    pub part: Part,
+    pub patterns: Patterns,
+    #[serde(default)]
+    unless: Patterns,
+    #[serde(default)]
+    near: Patterns,
+    #[serde(default)]
+    within: usize,
+}
+
+/// What a rule looks at: all of every file, or one part of the main file.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    #[default]
+    Any,
+    Frontmatter,
+    Body,
+}
+
+impl Rule {
+    /// The indices, from 0, of the first few lines of `source` on which the rule fires.
+    pub fn matching_lines(&self, source: &str) -> Vec<usize> {
+        // One pass over the whole text rules out nearly every pattern.
+        let patterns: Vec<&Regex> = self
+            .patterns
+            .compiled()
+            .iter()
+            .filter(|pattern| pattern.is_match(source.as_bytes()))
+            .collect();
+        if patterns.is_empty() {
+            return Vec::new();
+        }
+        let lines: Vec<&str> = source.lines().collect();
+        (0..lines.len())
+            .filter(|&index| {
+                let line = lines[index].as_bytes();
+                patterns.iter().any(|pattern| pattern.is_match(line))
+                    && !self.unless.matches(lines[index])
+                    && self.is_near_enough(&lines, index)
+            })
+            .take(MAX_LINES_PER_RULE)
+            .collect()
+    }
+
+    /// Whether a `near` pattern matches close to the line at `index`, or the rule needs none.
+    fn is_near_enough(&self, lines: &[&str], index: usize) -> bool {
+        if self.near.written.is_empty() {
+            return true;
+        }
+        let start = index.saturating_sub(self.within);
+        let end = lines.len().min(index + self.within + 1);
+        lines[start..end].iter().any(|line| self.near.matches(line))
+    }
+}
+
+/// Patterns of which any may match. They are compiled when first needed.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub struct Patterns {
+    written: Vec<String>,
+    #[serde(skip)]
+    compiled: OnceLock<Vec<Regex>>,
+}
+
+impl Patterns {
+    pub fn compiled(&self) -> &[Regex] {
+        self.compiled.get_or_init(|| {
+            // A test fails if a pattern does not compile.
+            let patterns = self.written.iter();
+            patterns.filter_map(|text| compile(text).ok()).collect()
+        })
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        self.compiled()
+            .iter()
+            .any(|pattern| pattern.is_match(text.as_bytes()))
+    }
+}
+
+/// Uses ASCII classes, which compile far faster than Unicode's.
+fn compile(pattern: &str) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(pattern)
+        .unicode(false)
+        .multi_line(true)
+        .build()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_parses_and_every_pattern_compiles() {
+        let rules: BTreeMap<String, Rule> = toml::from_str(TABLE).unwrap();
+        assert!(!rules.is_empty());
+        for (id, rule) in &rules {
+            for patterns in [&rule.patterns, &rule.unless, &rule.near] {
+                for pattern in &patterns.written {
+                    compile(pattern).unwrap_or_else(|error| panic!("{id}: {error}"));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn no_rule_has_a_misspelt_key() {
+        let known = "level message part patterns unless near within examples counterexamples";
+        let tables: BTreeMap<String, toml::Table> = toml::from_str(TABLE).unwrap();
+        for (id, table) in &tables {
+            for key in table.keys() {
+                assert!(known.split(' ').any(|known| known == key), "{id}.{key}");
+            }
+        }
+    }
+}
