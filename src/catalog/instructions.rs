@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::library::Helper;
-use super::wiki::layers::Layer;
+use super::wiki::Layer;
 use super::{inventory, wiki};
 use crate::helper::{Kind, learned};
 

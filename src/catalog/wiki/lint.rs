@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layers::{Layer, Source};
 use super::page::{self, Page};
+use super::source::{Layer, Source};
 use super::{Entity, Status, Wiki, targets};
 use crate::support::finding::{Code, Finding};
 use crate::support::text;

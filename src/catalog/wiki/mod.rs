@@ -1,17 +1,17 @@
 //! The catalog: Markdown pages in layers, of which a later one wins key by key.
 
 mod fields;
-pub mod layers;
 mod lint;
 pub mod pack;
 mod page;
+mod source;
 
 use std::collections::BTreeMap;
 
 pub use self::fields::{Fields, Publisher, Scope, Status};
-pub use self::layers::{Layer, SHIPPED_PREFIX, Source};
 pub use self::lint::lint;
 pub use self::page::{Link, LinkKind, Page, parse, place, text_of};
+pub use self::source::{Layer, SHIPPED_PREFIX, Source};
 use crate::helper::Kind;
 use crate::support::finding::{Code, Finding};
 

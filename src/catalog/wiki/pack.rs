@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::layers::Layer;
 use super::page::{self, Page};
+use super::source::Layer;
 use crate::support::{disk, stored};
 use crate::technology::Technologies;
 

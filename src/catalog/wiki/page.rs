@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use serde::{Deserialize, Serialize};
 
 use super::fields::Fields;
-use super::layers::{Layer, shipped_file};
+use super::source::{Layer, shipped_file};
 use crate::helper::Kind;
 use crate::support::finding::{Code, Finding};
 use crate::support::tree::SyntaxError;
