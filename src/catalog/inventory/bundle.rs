@@ -4,66 +4,76 @@
 //! spelling of it can lead out of the skill's folder.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
-use super::Installation;
+use super::item::Installation;
 use super::roots::Holds;
 use crate::helper::MAIN_FILE;
 use crate::support::disk;
 
+/// A skill at the top of a large folder must not make the whole of it be walked.
 const MAX_FILES: usize = 2000;
 
 pub struct Bundle {
-    /// By their names within the skill. Hidden files are left out: that is where credentials are kept.
+    /// The paths, by their names within the skill. Hidden files are left out, since that is where
+    /// credentials are kept.
     pub files: BTreeMap<String, PathBuf>,
-    /// There were more than are listed.
+    /// There were more files than are listed.
     pub is_partial: bool,
 }
 
 impl Bundle {
+    /// A command or a subagent is one file, and that is all of its bundle.
     pub fn of(installation: &Installation) -> Self {
         let mut bundle = Self {
             files: BTreeMap::from([(MAIN_FILE.to_owned(), installation.path.clone())]),
             is_partial: false,
         };
-        let folder = installation
-            .path
-            .parent()
-            .and_then(|folder| folder.canonicalize().ok());
-        let Some(folder) = folder.filter(|_| installation.root.holds == Holds::Skills) else {
-            return bundle;
-        };
-        let mut walk = WalkBuilder::new(&folder);
-        walk.standard_filters(false)
-            .hidden(true)
-            .sort_by_file_name(Ord::cmp);
-        walk.filter_entry(|entry| {
-            entry.file_name() != "node_modules" && entry.file_name() != "__pycache__"
-        });
-        for entry in walk
-            .build()
-            .flatten()
-            .filter(|entry| entry.path().is_file())
+        // A folder that has gone is noticed when the main file is read.
+        if installation.root.holds == Holds::Skills
+            && let Some(folder) = installation.path.parent()
+            && let Ok(folder) = folder.canonicalize()
         {
-            let real = entry
-                .path()
-                .canonicalize()
-                .ok()
-                .and_then(|real| disk::relative(&folder, &real));
-            let is_inside =
-                real.is_some_and(|real| !real.split('/').any(|part| part.starts_with('.')));
-            let name = disk::relative(&folder, entry.path())
-                .filter(|name| is_inside && !name.eq_ignore_ascii_case(MAIN_FILE));
-            if bundle.files.len() >= MAX_FILES {
-                bundle.is_partial = true;
-                break;
-            }
-            bundle
-                .files
-                .extend(name.map(|name| (name, entry.into_path())));
+            bundle.add_files_in(&folder);
         }
         bundle
     }
+
+    /// `folder` is canonical.
+    fn add_files_in(&mut self, folder: &Path) {
+        let mut walk = WalkBuilder::new(folder);
+        walk.standard_filters(false)
+            .hidden(true)
+            .sort_by_file_name(Ord::cmp)
+            .filter_entry(|entry| {
+                entry.file_name() != "node_modules" && entry.file_name() != "__pycache__"
+            });
+        // What cannot be listed could not be served either, so it is passed over.
+        for entry in walk.build().flatten() {
+            if !entry.path().is_file() {
+                continue;
+            }
+            if self.files.len() >= MAX_FILES {
+                self.is_partial = true;
+                return;
+            }
+            if is_visible_within(folder, entry.path())
+                && let Some(name) = disk::relative(folder, entry.path())
+                && !name.eq_ignore_ascii_case(MAIN_FILE)
+            {
+                self.files.insert(name, entry.into_path());
+            }
+        }
+    }
+}
+
+/// Whether `path`, with every link resolved, lies in `folder` and has no hidden part there.
+fn is_visible_within(folder: &Path, path: &Path) -> bool {
+    let Ok(real) = path.canonicalize() else {
+        return false;
+    };
+    disk::relative(folder, &real)
+        .is_some_and(|name| !name.split('/').any(|part| part.starts_with('.')))
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::file::{name_on_disk, split};
 use super::infer::infer;
 use super::roots::Holds;
 use crate::helper::{Kind, learned};
@@ -11,245 +12,227 @@ use crate::hosts::convert;
 use crate::hosts::servers::Server;
 use crate::hosts::setup::SERVER_NAME;
 use crate::support::finding::{Code, Finding};
-use crate::support::tree::{self, Node, SyntaxError};
-use crate::support::{disk, frontmatter, text};
+use crate::support::tree::{Node, SyntaxError};
+use crate::support::{disk, text};
 use crate::technology::Technologies;
 use crate::technology::needs::Needs;
 
-/// Twice what the specification allows, so that only an abuse is cut.
+/// These two are twice what the specification allows, so that only an abuse is cut.
 const MAX_NAME_CHARACTERS: usize = 128;
 const MAX_DESCRIPTION_CHARACTERS: usize = 2048;
+
+/// Every card is cached and indexed, so its tags are bounded too.
+const MAX_TAGS: usize = 64;
+const MAX_TAG_CHARACTERS: usize = 80;
+
+/// A file that kitroute converted for another host says so within this many bytes.
+const CONVERTED_MARK_BYTES: usize = 100;
+/// A file with a NUL within this many bytes is not text.
+const BINARY_CHECK_BYTES: usize = 64;
+
+/// The launch identity of kitroute's own MCP server.
+const OWN_LAUNCH_IDENTITY: &str = "kitroute serve";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Card {
     pub name: String,
     pub slug: String,
     pub description: String,
-    /// Declared tags and triggers.
+    /// Declared tags, triggers and keywords.
     pub tags: Vec<String>,
     pub tokens: u32,
-    /// Of the text, whatever its encoding and line ends.
+    /// The hash of the text, whatever its encoding and line ends. Empty for a server.
     pub sha256: String,
     /// The repository that its installer noted, or a server's launch identity. Never shown.
     pub origin: Option<String>,
     pub needs: Needs,
-    /// A server that is reached at an address.
+    /// It is a server that is reached at an address.
     pub is_remote: bool,
 }
 
 impl Card {
-    pub fn is_own_server(&self) -> bool {
-        self.origin.as_deref() == Some("kitroute serve")
-            || (self.sha256.is_empty() && self.name == SERVER_NAME)
-    }
-
-    /// Of a skill or a subagent that is not installed. `path` names it if it does not name itself.
+    /// The card of a skill or a subagent that is not installed. `path` names it if it does not name
+    /// itself.
     pub fn of_text(
         path: &Path,
         source: &str,
         kind: Kind,
         technologies: &Technologies,
     ) -> Result<Self, Finding> {
-        match parse(
-            path,
-            source,
-            if kind == Kind::Agent {
-                &Holds::Agents
-            } else {
-                &Holds::Skills
-            },
-            technologies,
-        ) {
-            (Some(card), _) => Ok(card),
-            (None, fault) => {
-                Err(fault
-                    .unwrap_or_else(|| Finding::new(Code::NotAHelper, path, "it is not a helper")))
-            }
-        }
+        let holds = if kind == Kind::Agent {
+            Holds::Agents
+        } else {
+            Holds::Skills
+        };
+        // A fault that leaves the helper usable is reported once the helper is installed.
+        let (card, _finding) = parse(path, source, &holds, technologies)?;
+        Ok(card)
     }
 
+    /// The card of a helper of which only the name and the description are known.
     pub fn described(name: &str, description: &str, technologies: &Technologies) -> Self {
-        let needs = infer(name, description, "", technologies);
         Self {
             name: name.to_owned(),
             slug: slug_of(name),
             description: description.to_owned(),
-            needs,
+            needs: infer(name, description, "", technologies),
             ..Self::default()
         }
     }
 
-    pub fn of_server(server: Server, technologies: &Technologies) -> Self {
-        let needs = infer(&server.name, "", "", technologies);
+    pub(super) fn of_server(server: Server, technologies: &Technologies) -> Self {
         Self {
-            slug: slug_of(&server.name),
-            name: server.name,
             origin: server.identity,
-            needs,
             is_remote: server.is_remote,
-            ..Self::default()
+            ..Self::described(&server.name, "", technologies)
         }
     }
-}
 
-/// A helper's keys and instructions, from Markdown or from a Codex agent's TOML.
-pub fn split(path: &Path, source: &str) -> Result<(Node, String), SyntaxError> {
-    if path
-        .extension()
-        .is_some_and(|extension| extension == "toml")
-    {
-        let keys = tree::toml(source)?;
-        let body = keys
-            .get("developer_instructions")
-            .text()
-            .unwrap_or("")
-            .to_owned();
-        return Ok((keys, body));
+    /// Whether it is kitroute's own MCP server, by its command or by its name.
+    pub fn is_own_server(&self) -> bool {
+        self.origin.as_deref() == Some(OWN_LAUNCH_IDENTITY)
+            || (self.sha256.is_empty() && self.name == SERVER_NAME)
     }
-    let document = frontmatter::parse(source);
-    Ok((document.keys, document.body.to_owned()))
 }
 
-/// The text of a helper's file, less its keys.
-pub fn instructions(path: &Path) -> std::io::Result<String> {
-    let (_, body) =
-        split(path, &disk::read_text(path)?).map_err(|error| std::io::Error::other(error.cause))?;
-    Ok(body)
+/// What one file gave. A usable helper can have a finding too. Both parts are boxed, since ten
+/// thousand of these are moved about.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reading {
+    pub card: Option<Box<Card>>,
+    pub finding: Option<Box<Finding>>,
 }
 
-/// Whether a file says that it is a helper, as an arbitrary file behind a link would not.
-pub fn declares_itself(path: &Path) -> bool {
-    let keys = disk::read_text(path)
-        .ok()
-        .and_then(|source| split(path, &source).ok());
-    keys.is_some_and(|(keys, _)| keys.get("description").text().is_some())
-}
-
-/// The name of a skill's folder, or of an agent's file less its endings.
-pub fn name_on_disk(path: &Path) -> String {
-    let stem = path.file_stem().unwrap_or_default();
-    let name = if stem.eq_ignore_ascii_case("skill") {
-        path.parent().and_then(Path::file_name).unwrap_or(stem)
-    } else {
-        stem
-    };
-    name.to_string_lossy().trim_end_matches(".agent").to_owned()
-}
-
-pub fn read(
-    path: &Path,
-    holds: &Holds,
-    technologies: &Technologies,
-) -> (Option<Card>, Option<Finding>) {
-    match disk::read_text(path) {
-        Ok(source) if text::prefix(&source, 100).contains(convert::MARK) => (None, None),
+/// Reads a helper's file. One that kitroute converted from another helper gives nothing.
+pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> Reading {
+    let parsed = match disk::read_text(path) {
+        Ok(source) if text::prefix(&source, CONVERTED_MARK_BYTES).contains(convert::MARK) => {
+            return Reading::default();
+        }
         Ok(source) => parse(path, &source, holds, technologies),
-        Err(error) => (None, Some(Finding::unreadable(path, &error))),
+        Err(error) => Err(Finding::unreadable(path, &error)),
+    };
+    match parsed {
+        Ok((card, finding)) => Reading {
+            card: Some(Box::new(card)),
+            finding: finding.map(Box::new),
+        },
+        Err(finding) => Reading {
+            card: None,
+            finding: Some(Box::new(finding)),
+        },
     }
 }
 
+/// The card, with any fault that leaves the helper usable.
 fn parse(
     path: &Path,
     source: &str,
     holds: &Holds,
     technologies: &Technologies,
-) -> (Option<Card>, Option<Finding>) {
-    if source.trim().is_empty() || text::prefix(source, 64).contains('\0') {
-        let cause = if source.trim().is_empty() {
-            "the file is empty"
-        } else {
-            "the file is not text"
-        };
-        return (None, Some(Finding::new(Code::NotAHelper, path, cause)));
-    }
-    // What was learned about a helper does not make it another one.
+) -> Result<(Card, Option<Finding>), Finding> {
+    ensure_text(path, source)?;
+    // What was learned about a helper must not change its hash or its needs.
     let source = learned::without(source);
-    let (keys, body) = match split(path, &source) {
-        Ok(parts) => parts,
-        Err(error) => return (None, Some(error.finding(path, "the subagent was left out"))),
-    };
+    let (keys, body) =
+        split(path, &source).map_err(|error| error.finding(path, "the subagent was left out"))?;
     if *holds == Holds::Agents && keys.is_null() {
-        return (
-            None,
-            Some(
-                Finding::new(
-                    Code::NotAHelper,
-                    path,
-                    "not a subagent: it has no frontmatter",
-                )
-                .at(1),
-            ),
-        );
+        let message = "not a subagent: it has no frontmatter";
+        return Err(Finding::new(Code::NotAHelper, path, message).at(1));
     }
-    // People capitalise keys, and write a list where a string is due.
-    let field = |name: &str| {
-        keys.entries()
-            .rfind(|(key, _)| key.eq_ignore_ascii_case(name))
-            .map(|(_, node)| prose(node))
+
+    let declared_description = declared(&keys, "description");
+    let head = source.strip_suffix(body.as_str()).unwrap_or("");
+    let finding = if let Some(conflict) = SyntaxError::conflict(head) {
+        Some(conflict.finding(path, "its last name and description were taken"))
+    } else if declared_description.is_none() && *holds != Holds::Commands {
+        Some(no_description(path))
+    } else {
+        None
     };
-    let declared = |name: &str| field(name).filter(|value| !value.is_empty());
-    let name = declared("name").unwrap_or_else(|| name_on_disk(path));
-    let description = declared("description");
-    let fault = match (
-        &description,
-        SyntaxError::conflict(source.strip_suffix(body.as_str()).unwrap_or("")),
-    ) {
-        (_, Some(conflict)) => {
-            Some(conflict.finding(path, "its last name and description were taken"))
-        }
-        (None, _) if *holds != Holds::Commands => {
-            let message = "it has no `description`, so its first paragraph stands in; most hosts skip it until you add one";
-            Some(Finding::new(Code::NoDescription, path, message).at(1))
-        }
-        _ => None,
-    };
-    let description = [
-        Some(description.unwrap_or_else(|| text::first_paragraph(&body))),
-        declared("when_to_use"),
-    ];
-    let description = description
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" ");
-    let holders = [&keys, keys.get("metadata")];
-    let lists = holders
-        .iter()
-        .flat_map(|holder| ["tags", "triggers", "keywords"].map(|key| holder.get(key)));
+
+    let name = declared(&keys, "name").unwrap_or_else(|| name_on_disk(path));
     let name = text::shorten(&name, MAX_NAME_CHARACTERS).into_owned();
-    let description = text::shorten(&description, MAX_DESCRIPTION_CHARACTERS).into_owned();
+    let description = full_description(declared_description, &keys, &body);
     let card = Card {
         needs: infer(&name, &description, &body, technologies),
         slug: slug_of(&name),
         name,
         description,
-        tags: lists
-            .flat_map(Node::words)
-            .take(64)
-            .map(|tag| text::shorten(&tag, 80).into_owned())
-            .collect(),
+        tags: tags(&keys),
         tokens: text::tokens(&body),
         sha256: text::sha256(source.as_bytes()),
         origin: keys.path("metadata.github-repo").text().map(str::to_owned),
         is_remote: false,
     };
-    (Some(card), fault)
+    Ok((card, finding))
+}
+
+fn ensure_text(path: &Path, source: &str) -> Result<(), Finding> {
+    if source.trim().is_empty() {
+        return Err(Finding::new(Code::NotAHelper, path, "the file is empty"));
+    }
+    if text::prefix(source, BINARY_CHECK_BYTES).contains('\0') {
+        return Err(Finding::new(Code::NotAHelper, path, "the file is not text"));
+    }
+    Ok(())
+}
+
+fn no_description(path: &Path) -> Finding {
+    let message = "it has no `description`, so its first paragraph stands in; \
+                   most hosts skip it until you add one";
+    Finding::new(Code::NoDescription, path, message).at(1)
+}
+
+/// The declared description or else the first paragraph, followed by any `when_to_use`.
+fn full_description(declared_description: Option<String>, keys: &Node, body: &str) -> String {
+    let mut description = declared_description.unwrap_or_else(|| text::first_paragraph(body));
+    if let Some(occasion) = declared(keys, "when_to_use") {
+        description.push(' ');
+        description.push_str(&occasion);
+    }
+    text::shorten(&description, MAX_DESCRIPTION_CHARACTERS).into_owned()
+}
+
+/// The last value of a key, unless it is empty. People capitalise keys, so case is ignored.
+fn declared(keys: &Node, name: &str) -> Option<String> {
+    let (_, node) = keys
+        .entries()
+        .rfind(|(key, _)| key.eq_ignore_ascii_case(name))?;
+    let value = as_line(node);
+    if value.is_empty() { None } else { Some(value) }
+}
+
+/// Any value as one line of text. People write a list where a string is due, and `Use when: asked`
+/// on a line of its own is a map to YAML.
+fn as_line(node: &Node) -> String {
+    let mut parts = Vec::new();
+    for (key, value) in node.entries() {
+        parts.push(format!("{key}: {}", as_line(value)));
+    }
+    for item in node.items() {
+        parts.push(item.text().map_or_else(|| as_line(item), str::to_owned));
+    }
+    text::one_line(&parts.join(" "))
+}
+
+fn tags(keys: &Node) -> Vec<String> {
+    let mut tags = Vec::new();
+    for map in [keys, keys.get("metadata")] {
+        for key in ["tags", "triggers", "keywords"] {
+            tags.extend(map.get(key).words());
+        }
+    }
+    tags.iter()
+        .take(MAX_TAGS)
+        .map(|tag| text::shorten(tag, MAX_TAG_CHARACTERS).into_owned())
+        .collect()
 }
 
 fn slug_of(name: &str) -> String {
-    Some(text::slug(name))
-        .filter(|slug| !slug.is_empty())
-        .unwrap_or_else(|| "unnamed".to_owned())
-}
-
-/// A value as one line of text. `Use when: asked` on a line of its own is a map to YAML.
-fn prose(node: &Node) -> String {
-    let pairs = node
-        .entries()
-        .map(|(key, value)| format!("{key}: {}", prose(value)));
-    let items = node
-        .items()
-        .iter()
-        .map(|item| item.text().map_or_else(|| prose(item), str::to_owned));
-    text::one_line(&pairs.chain(items).collect::<Vec<_>>().join(" "))
+    let slug = text::slug(name);
+    if slug.is_empty() {
+        return "unnamed".to_owned();
+    }
+    slug
 }

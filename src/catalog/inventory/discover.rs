@@ -1,20 +1,25 @@
 //! Finds the helpers' files below one root, through links and category folders.
 
-use std::fs::{self, Metadata};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::file::declares_itself;
 use super::roots::{Holds, Root};
+use crate::helper::MAIN_FILE;
 use crate::support::cache::Stamped;
-use crate::support::disk::{self, Identity, Stamp};
+use crate::support::disk::{self, Identity, OpenFolder, Stamp};
 use crate::support::finding::{Code, Finding};
 
-/// Bounds on the folders that only group helpers, so that a link to `/` ends. Skills' own folders are not counted.
+/// These two bound the folders that only group helpers, so that the search of a link to `/` ends.
+/// Skills' own folders are not counted.
 const MAX_DEPTH: usize = 6;
-const MAX_GROUPS: usize = 5000;
+const MAX_FOLDERS: usize = 5000;
 
+/// The main file of a helper.
 pub struct File {
     pub path: PathBuf,
     pub stamp: Stamp,
@@ -31,146 +36,152 @@ impl Stamped for File {
     }
 }
 
-enum Seen {
+/// What a path below a root turned out to be.
+enum Entry {
     Helper(File),
-    Group(PathBuf, Identity),
+    /// A folder that may group helpers.
+    Folder(PathBuf, Identity),
     Fault(Finding),
     Other,
 }
 
-/// In the order of their paths.
+/// The helpers' files, in the order of their paths. The search goes level by level, and looks at
+/// the entries of a level in parallel.
 pub fn files(root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
-    let (mut files, mut groups) = (Vec::new(), FxHashSet::default());
+    let open_root = OpenFolder::new(&root.path);
+    let mut files = Vec::new();
+    let mut visited = FxHashSet::default();
     let mut level = vec![root.path.clone()];
-    let opened = disk::OpenFolder::new(&root.path);
-    for depth in 0.. {
-        let mut next = Vec::new();
-        for seen in level
+    let mut depth = 0;
+    while !level.is_empty() {
+        let entries: Vec<Entry> = std::mem::take(&mut level)
             .into_par_iter()
-            .map(|path| look(path, &root.holds, &opened))
-            .collect::<Vec<_>>()
-        {
-            match seen {
-                Seen::Helper(file) => files.push(file),
-                Seen::Fault(finding) => findings.push(finding),
-                Seen::Group(path, identity) if !groups.contains(&identity) => {
-                    if depth >= MAX_DEPTH || groups.len() >= MAX_GROUPS {
-                        let message = format!(
-                            "not searched past {MAX_DEPTH} levels and {MAX_GROUPS} folders; name deeper folders in `skills_dirs`"
-                        );
-                        findings.push(Finding::new(Code::Truncated, &root.path, message));
+            .map(|path| classify(path, &root.holds, &open_root))
+            .collect();
+        for entry in entries {
+            match entry {
+                Entry::Helper(file) => files.push(file),
+                Entry::Fault(finding) => findings.push(finding),
+                Entry::Folder(path, identity) if !visited.contains(&identity) => {
+                    if depth >= MAX_DEPTH || visited.len() >= MAX_FOLDERS {
+                        findings.push(truncated(root));
                         break;
                     }
-                    groups.insert(identity);
-                    match children(&path) {
-                        Ok(children) => {
-                            match children
-                                .iter()
-                                .find(|child| root.holds == Holds::Skills && is_skill_file(child))
-                            {
-                                Some(skill) => next.push(skill.clone()),
-                                None => next.extend(children),
-                            }
-                        }
+                    visited.insert(identity);
+                    match candidates_in(&path, &root.holds) {
+                        Ok(candidates) => level.extend(candidates),
                         Err(error) => findings.push(Finding::unreadable(&path, &error)),
                     }
                 }
-                Seen::Group(..) | Seen::Other => {}
+                Entry::Folder(..) | Entry::Other => {}
             }
         }
-        if next.is_empty() {
-            break;
-        }
-        level = next;
+        depth += 1;
     }
     files.par_sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     files
 }
 
-fn look(path: PathBuf, holds: &Holds, root: &disk::OpenFolder<'_>) -> Seen {
-    let helper = |path: PathBuf, metadata: &Metadata| {
-        Seen::Helper(File {
-            stamp: Stamp::of(metadata),
-            identity: Identity::of(&path, metadata),
-            path,
-        })
-    };
-    // Nearly every entry is a skill's folder, and one look at its known file costs a third of listing it.
+fn truncated(root: &Root) -> Finding {
+    let message = format!(
+        "not searched past {MAX_DEPTH} levels and {MAX_FOLDERS} folders; \
+         name deeper folders in `skills_dirs`"
+    );
+    Finding::new(Code::Truncated, &root.path, message)
+}
+
+fn classify(path: PathBuf, holds: &Holds, root: &OpenFolder<'_>) -> Entry {
+    // Nearly every entry is a skill's folder, and one look at its known file costs a third of what
+    // listing the folder does.
     if *holds == Holds::Skills {
-        let file = joined(&path, "SKILL.md".as_ref());
-        if let Some((stamp, identity)) = root.look(&file) {
-            return Seen::Helper(File {
-                path: file,
+        let path = join(&path, MAIN_FILE.as_ref());
+        if let Some((stamp, identity)) = root.look(&path) {
+            return Entry::Helper(File {
+                path,
                 stamp,
                 identity,
             });
         }
     }
-    match fs::metadata(&path) {
-        Ok(metadata) if metadata.is_dir() => {
-            let identity = Identity::of(&path, &metadata);
-            Seen::Group(path, identity)
+    let metadata = match fs::metadata(&path) {
+        Ok(metadata) => metadata,
+        Err(_) if path.is_symlink() => {
+            let message = "this link leads nowhere; mend it or remove it";
+            return Entry::Fault(Finding::new(Code::DanglingLink, path, message));
         }
-        Ok(metadata) if is_wanted(&path, holds) => helper(path, &metadata),
-        Ok(_)
-            if *holds == Holds::Skills
-                && is_wanted(&path, &Holds::Commands)
-                && super::card::declares_itself(&path) =>
-        {
-            let message = "no host loads a skill from a loose file; move it to a folder of its own, as SKILL.md";
-            Seen::Fault(Finding::new(Code::NotAHelper, path, message))
-        }
-        Ok(_) => Seen::Other,
-        Err(_) if path.is_symlink() => Seen::Fault(Finding::new(
-            Code::DanglingLink,
+        Err(error) if disk::is_absent(&error) => return Entry::Other,
+        Err(error) => return Entry::Fault(Finding::unreadable(path, &error)),
+    };
+    if metadata.is_dir() {
+        let identity = Identity::of(&path, &metadata);
+        return Entry::Folder(path, identity);
+    }
+    if is_helper_file(&path, holds) {
+        return Entry::Helper(File {
+            stamp: Stamp::of(&metadata),
+            identity: Identity::of(&path, &metadata),
             path,
-            "this link leads nowhere; mend it or remove it",
-        )),
-        Err(error) if disk::is_absent(&error) => Seen::Other,
-        Err(error) => Seen::Fault(Finding::unreadable(path, &error)),
+        });
+    }
+    if *holds == Holds::Skills && is_document(&path, "md") && declares_itself(&path) {
+        let message = "no host loads a skill from a loose file; \
+                       move it to a folder of its own, as SKILL.md";
+        return Entry::Fault(Finding::new(Code::NotAHelper, path, message));
+    }
+    Entry::Other
+}
+
+/// Whether a file has the name of a helper of the type that its root holds.
+fn is_helper_file(path: &Path, holds: &Holds) -> bool {
+    match holds {
+        Holds::Skills => is_skill_file(path),
+        Holds::Commands => is_document(path, "md"),
+        Holds::Agents => is_document(path, "md") || is_document(path, "toml"),
+        Holds::Servers(_) => false,
     }
 }
 
 fn is_skill_file(path: &Path) -> bool {
     path.file_name()
-        .is_some_and(|name| name.eq_ignore_ascii_case("skill.md"))
+        .is_some_and(|name| name.eq_ignore_ascii_case(MAIN_FILE))
 }
 
-fn is_wanted(path: &Path, holds: &Holds) -> bool {
-    let has = |extension: &str| {
-        path.extension()
-            .is_some_and(|own| own.eq_ignore_ascii_case(extension))
-    };
+/// Whether a file has this extension and is no README.
+fn is_document(path: &Path, extension: &str) -> bool {
     let is_readme = path
         .file_stem()
         .is_some_and(|stem| stem.eq_ignore_ascii_case("readme"));
-    match holds {
-        Holds::Skills => is_skill_file(path),
-        Holds::Commands => has("md") && !is_readme,
-        Holds::Agents => (has("md") || has("toml")) && !is_readme,
-        Holds::Servers(_) => false,
-    }
+    !is_readme
+        && path
+            .extension()
+            .is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }
 
-fn children(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let mut names: Vec<_> = fs::read_dir(folder)?
-        .flatten()
-        .map(|entry| entry.file_name())
-        .collect();
+/// The entries of `folder` to look at next, in order. A folder with a `skill.md` in any case is one
+/// skill, and its other files are only its bundle.
+fn candidates_in(folder: &Path, holds: &Holds) -> io::Result<Vec<PathBuf>> {
+    // An entry that fails to be listed has no name to report.
+    let entries = fs::read_dir(folder)?.flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
     // `._x` is the resource fork that macOS leaves on other file systems.
     names.retain(|name| {
         name != ".git" && name != "node_modules" && !name.as_encoded_bytes().starts_with(b"._")
     });
     names.par_sort_unstable();
-    Ok(names
-        .into_iter()
-        .map(|name| joined(folder, &name))
-        .collect())
+    if *holds == Holds::Skills
+        && let Some(name) = names
+            .iter()
+            .find(|name| name.eq_ignore_ascii_case(MAIN_FILE))
+    {
+        return Ok(vec![join(folder, name)]);
+    }
+    Ok(names.iter().map(|name| join(folder, name)).collect())
 }
 
-/// As `join`, with one allocation.
-fn joined(folder: &Path, name: &std::ffi::OsStr) -> PathBuf {
+/// As `Path::join`, with one allocation in place of two.
+fn join(folder: &Path, name: &OsStr) -> PathBuf {
     let mut path = PathBuf::with_capacity(folder.as_os_str().len() + name.len() + 1);
-    path.extend([folder.as_os_str(), name]);
+    path.push(folder);
+    path.push(name);
     path
 }

@@ -13,6 +13,15 @@ use crate::support::env::Env;
 use crate::support::finding::Finding;
 use crate::support::text;
 
+/// A repository's folder of skills that no host looks in, and that only kitroute serves.
+const HOSTLESS_SKILLS: &str = ".skills";
+
+/// The manifests that a plugin may have, one for each host that loads plugins.
+const PLUGIN_MANIFESTS: [&str; 2] = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"];
+/// The key for servers, both in a plugin's manifest and in its config.
+const PLUGIN_SERVERS_KEY: &str = "mcpServers";
+
+/// A folder of helpers, or a config file that names servers.
 pub struct Root {
     pub path: PathBuf,
     pub holds: Holds,
@@ -24,11 +33,12 @@ pub struct Root {
     pub plugin: Option<Plugin>,
 }
 
+/// What a root contains.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Holds {
     /// Folders with a `SKILL.md`.
     Skills,
-    /// Claude Code's skills of one file.
+    /// Skills of one file each, which a host offers as slash commands.
     Commands,
     Agents,
     /// A config file, with the servers under this key.
@@ -45,7 +55,7 @@ impl Holds {
     }
 }
 
-/// In order of precedence.
+/// Whose a root is, in order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
@@ -55,7 +65,8 @@ pub enum Scope {
     Plugin,
 }
 
-/// The roots that exist, in order of precedence. `focus` is the folder of `repo` that the user is in.
+/// The roots that exist, in order of precedence. `focus` is the folder of `repo` that the user is
+/// in.
 pub fn roots(
     env: &Env,
     repo: &Path,
@@ -63,63 +74,62 @@ pub fn roots(
     config: &Config,
     findings: &mut Vec<Finding>,
 ) -> Vec<Root> {
-    let mut roots = Vec::new();
-    let mut add = |root: Root| match roots
-        .iter_mut()
-        .find(|known: &&mut Root| known.path == root.path && known.holds == root.holds)
-    {
-        Some(known) => known.hosts.extend(root.hosts),
-        None if root.path.symlink_metadata().is_ok() => roots.push(root),
-        None => {}
-    };
-    let root = |path, holds, scope, label, host| Root {
-        path,
-        holds,
-        scope,
-        label,
-        hosts: Vec::from_iter(host),
-        plugin: None,
-    };
+    let (user_places, project_places): (Vec<Place>, Vec<Place>) = known_places()
+        .into_iter()
+        .partition(|place| hosts::is_users(place.pattern));
 
-    let every_place = Host::all().flat_map(|host| {
-        let places = host.places();
-        let servers = Holds::Servers(places.servers_key.clone());
-        let lists = [
-            (&places.skills, Holds::Skills),
-            (&places.commands, Holds::Commands),
-            (&places.agents, Holds::Agents),
-            (&places.servers, servers),
-        ];
-        lists.into_iter().flat_map(move |(list, holds)| {
-            list.iter()
-                .map(move |place| (Some(host), place.as_str(), holds.clone()))
-        })
-    });
-    let (users, projects): (Vec<_>, Vec<_>) =
-        every_place.partition(|(_, place, _)| hosts::is_users(place));
-    // The user's come first here, so that a repository at the home folder does not make them the project's.
-    for (host, place, holds) in users {
-        if let Some(path) = hosts::locate(env, repo, place) {
-            add(root(path, holds, Scope::User, label("user", place), host));
+    let mut roots = Roots::default();
+    // The user's roots are added first, so that a repository at the home folder does not make them
+    // the project's.
+    for place in &user_places {
+        if let Some(path) = hosts::locate(env, repo, place.pattern) {
+            roots.add(place.root_at(path, Scope::User, "user"));
         }
     }
     // Hosts look in every folder from the working one up to the repository's root.
     for folder in Path::new(focus).ancestors() {
-        for (host, place, holds) in [(None, ".skills", Holds::Skills)].iter().chain(&projects) {
-            let label = label(&format!("project {}", folder.display()), place);
-            add(root(
-                repo.join(folder).join(place),
-                holds.clone(),
-                Scope::Project,
-                label,
-                *host,
-            ));
+        let owner = format!("project {}", folder.display());
+        for place in &project_places {
+            let path = repo.join(folder).join(place.pattern);
+            roots.add(place.root_at(path, Scope::Project, &owner));
         }
     }
-    for (folders, holds) in [
-        (&config.skills_dirs, Holds::Skills),
-        (&config.agents_dirs, Holds::Agents),
-    ] {
+    roots.add_configured(&config.skills_dirs, &Holds::Skills, repo, findings);
+    roots.add_configured(&config.agents_dirs, &Holds::Agents, repo, findings);
+    for plugin in plugins::installed(env, repo, findings) {
+        roots.add_plugin(&plugin, findings);
+    }
+
+    let Roots(mut roots) = roots;
+    roots.sort_by_key(|root| root.scope);
+    roots
+}
+
+/// The roots that have been found so far.
+#[derive(Default)]
+struct Roots(Vec<Root>);
+
+impl Roots {
+    /// Adds `root` if it exists. A root that is already known only gains its hosts.
+    fn add(&mut self, root: Root) {
+        let known = self
+            .0
+            .iter_mut()
+            .find(|known| known.path == root.path && known.holds == root.holds);
+        if let Some(known) = known {
+            known.hosts.extend(root.hosts);
+        } else if root.path.symlink_metadata().is_ok() {
+            self.0.push(root);
+        }
+    }
+
+    fn add_configured(
+        &mut self,
+        folders: &[PathBuf],
+        holds: &Holds,
+        repo: &Path,
+        findings: &mut Vec<Finding>,
+    ) {
         for folder in folders {
             if !folder.exists() {
                 findings.push(Finding::missing_folder(folder));
@@ -129,74 +139,136 @@ pub fn roots(
             } else {
                 Scope::Configured
             };
-            let label = text::slug(&folder.file_name().unwrap_or_default().to_string_lossy());
-            add(root(folder.clone(), holds.clone(), scope, label, None));
-        }
-    }
-    for plugin in plugins::installed(env, repo, findings) {
-        for (path, holds) in contents(&plugin.folder, findings) {
-            let label = text::slug(&format!(
-                "plugin {} {} {}",
-                text::label(&plugin.host),
-                plugin.marketplace,
-                plugin.name
-            ));
-            add(Root {
-                plugin: Some(plugin.clone()),
-                ..root(path, holds, Scope::Plugin, label, Some(plugin.host))
+            self.add(Root {
+                path: folder.clone(),
+                holds: holds.clone(),
+                scope,
+                label: text::slug(&folder.file_name().unwrap_or_default().to_string_lossy()),
+                hosts: Vec::new(),
+                plugin: None,
             });
         }
     }
-    roots.sort_by_key(|root| root.scope);
-    roots
-}
 
-/// `user-claude` for `{claude}/skills`, `project-agents` for `.agents/skills`.
-fn label(scope: &str, place: &str) -> String {
-    let place = ["{home}", "{config}", "{apps}"]
-        .iter()
-        .fold(place, |place, base| place.trim_start_matches(base));
-    let folder = place
-        .trim_start_matches('/')
-        .split('/')
-        .next()
-        .unwrap_or(place);
-    let what = if place.ends_with("/commands") {
-        "commands"
-    } else {
-        ""
-    };
-    text::slug(&format!("{scope} {folder} {what}"))
-}
-
-/// A plugin's usual folders, and those that its manifest adds.
-fn contents(plugin: &Path, findings: &mut Vec<Finding>) -> Vec<(PathBuf, Holds)> {
-    let servers = Holds::Servers("mcpServers".to_owned());
-    let parts = [
-        ("skills", "skills", Holds::Skills),
-        ("commands", "commands", Holds::Commands),
-        ("agents", "agents", Holds::Agents),
-        ("mcpServers", ".mcp.json", servers.clone()),
-    ];
-    let mut contents: Vec<_> = parts
-        .iter()
-        .map(|(_, usual, holds)| (plugin.join(usual), holds.clone()))
-        .collect();
-    for file in
-        [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"].map(|file| plugin.join(file))
-    {
-        let manifest = read_config(&file)
-            .map_err(|finding| findings.push(finding))
-            .unwrap_or_default();
-        for (key, _, holds) in &parts {
-            contents.extend(
-                manifest
-                    .get(key)
-                    .texts()
-                    .map(|(_, path)| (plugin.join(path).components().collect(), holds.clone())),
-            );
+    fn add_plugin(&mut self, plugin: &Plugin, findings: &mut Vec<Finding>) {
+        let host = text::label(&plugin.host);
+        let label = text::slug(&format!(
+            "plugin {host} {} {}",
+            plugin.marketplace, plugin.name
+        ));
+        for (path, holds) in plugin_contents(&plugin.folder, findings) {
+            self.add(Root {
+                path,
+                holds,
+                scope: Scope::Plugin,
+                label: label.clone(),
+                hosts: vec![plugin.host],
+                plugin: Some(plugin.clone()),
+            });
         }
-        if manifest.get("mcpServers").is_map() {
+    }
+}
+
+/// Somewhere that helpers may be kept, on any machine and in any repository.
+struct Place {
+    /// As in `catalog/hosts.toml`: `{claude}/skills`, or `.agents/skills` within a repository.
+    pattern: &'static str,
+    holds: Holds,
+    hosts: Vec<Host>,
+}
+
+impl Place {
+    fn root_at(&self, path: PathBuf, scope: Scope, owner: &str) -> Root {
+        Root {
+            path,
+            holds: self.holds.clone(),
+            scope,
+            label: self.label(owner),
+            hosts: self.hosts.clone(),
+            plugin: None,
+        }
+    }
+
+    /// `user-claude` for the user's `{claude}/skills`, and `project-agents` for the project's
+    /// `.agents/skills`.
+    fn label(&self, owner: &str) -> String {
+        let path = self
+            .pattern
+            .trim_start_matches("{home}")
+            .trim_start_matches("{config}")
+            .trim_start_matches("{apps}");
+        let folder = path
+            .trim_start_matches('/')
+            .split('/')
+            .next()
+            .unwrap_or(path);
+        let suffix = if path.ends_with("/commands") {
+            "commands"
+        } else {
+            ""
+        };
+        text::slug(&format!("{owner} {folder} {suffix}"))
+    }
+}
+
+/// kitroute's own place, and then each host's.
+fn known_places() -> Vec<Place> {
+    let mut known = vec![Place {
+        pattern: HOSTLESS_SKILLS,
+        holds: Holds::Skills,
+        hosts: Vec::new(),
+    }];
+    for host in Host::all() {
+        let places = host.places();
+        for (patterns, holds) in [
+            (&places.skills, Holds::Skills),
+            (&places.commands, Holds::Commands),
+            (&places.agents, Holds::Agents),
+            (&places.servers, Holds::Servers(places.servers_key.clone())),
+        ] {
+            for pattern in patterns {
+                known.push(Place {
+                    pattern,
+                    holds: holds.clone(),
+                    hosts: vec![host],
+                });
+            }
+        }
+    }
+    known
+}
+
+/// A plugin's usual folders and config, and those that its manifests add.
+fn plugin_contents(plugin: &Path, findings: &mut Vec<Finding>) -> Vec<(PathBuf, Holds)> {
+    let servers = Holds::Servers(PLUGIN_SERVERS_KEY.to_owned());
+    let mut contents = vec![
+        (plugin.join("skills"), Holds::Skills),
+        (plugin.join("commands"), Holds::Commands),
+        (plugin.join("agents"), Holds::Agents),
+        (plugin.join(".mcp.json"), servers.clone()),
+    ];
+    for name in PLUGIN_MANIFESTS {
+        let file = plugin.join(name);
+        let manifest = match read_config(&file) {
+            Ok(manifest) => manifest,
+            Err(finding) => {
+                findings.push(finding);
+                continue;
+            }
+        };
+        for (key, holds) in [
+            ("skills", &Holds::Skills),
+            ("commands", &Holds::Commands),
+            ("agents", &Holds::Agents),
+            (PLUGIN_SERVERS_KEY, &servers),
+        ] {
+            for (_, path) in manifest.get(key).texts() {
+                // Going through the components drops the `./` that manifests write.
+                contents.push((plugin.join(path).components().collect(), holds.clone()));
+            }
+        }
+        // A manifest may hold the servers itself, in place of a path to them.
+        if manifest.get(PLUGIN_SERVERS_KEY).is_map() {
             contents.push((file, servers.clone()));
         }
     }

@@ -1,0 +1,78 @@
+//! An installed helper, before it is joined with its pages.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::card::Card;
+use super::roots::Root;
+use crate::helper::Kind;
+use crate::hosts::Host;
+use crate::support::ids::HelperId;
+
+pub struct Item {
+    pub id: HelperId,
+    pub kind: Kind,
+    pub card: Box<Card>,
+    pub installation: Installation,
+}
+
+/// Where a helper is installed.
+#[derive(Clone)]
+pub struct Installation {
+    /// The file, as its root reaches it.
+    pub path: PathBuf,
+    pub root: Arc<Root>,
+    /// The other ways to the same file, through links, or the other configs that name the same
+    /// server.
+    pub elsewhere: Vec<(Arc<Root>, PathBuf)>,
+    /// The id of the copy that has this one's name and comes first.
+    pub shadowed_by: Option<HelperId>,
+    /// The copy that shadows it is in another root, and so takes its place. Within one root they
+    /// are two skills.
+    pub is_replaced: bool,
+    /// The rules of the gate that it set off when it was installed.
+    pub findings: Vec<String>,
+}
+
+impl Installation {
+    pub fn new(path: PathBuf, root: Arc<Root>) -> Self {
+        Self {
+            path,
+            root,
+            elsewhere: Vec::new(),
+            shadowed_by: None,
+            is_replaced: false,
+            findings: Vec::new(),
+        }
+    }
+
+    /// Each root that reaches the helper, with the path by which it does, in order of precedence.
+    pub fn paths(&self) -> impl Iterator<Item = (&Root, &Path)> {
+        let others = self
+            .elsewhere
+            .iter()
+            .map(|(root, path)| (root.as_ref(), path.as_path()));
+        std::iter::once((self.root.as_ref(), self.path.as_path())).chain(others)
+    }
+
+    /// Whether a plugin or the host itself put it there, and will replace it.
+    pub fn is_managed(&self) -> bool {
+        self.root.plugin.is_some() || self.is_built_in()
+    }
+
+    /// Whether it came with the host. Codex unpacks its own skills among the user's.
+    pub fn is_built_in(&self) -> bool {
+        self.path.starts_with(self.root.path.join(".system"))
+    }
+
+    /// The hosts that look in any of its roots, in order, each once.
+    pub fn hosts(&self) -> Vec<Host> {
+        let mut hosts: Vec<Host> = self
+            .paths()
+            .flat_map(|(root, _)| root.hosts.iter().copied())
+            .collect();
+        hosts.sort();
+        hosts.dedup();
+        hosts
+    }
+}
