@@ -1,15 +1,23 @@
-//! A page's frontmatter; `wiki/SCHEMA.md` explains each key. A value is understood or refused, never ignored.
+//! A page's frontmatter; `wiki/SCHEMA.md` explains each key. A value is understood or refused,
+//! never ignored.
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
+use super::values::{Parsed, category, choice, flag, fraction, launch, list, requirements, string};
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::support::finding::Code;
 use crate::support::text;
-use crate::support::tree::{Node, Value};
+use crate::support::tree::Node;
+use crate::technology::Technologies;
 use crate::technology::needs::Requirement;
-use crate::technology::{Category, Technologies};
+
+/// Keys that the page reader handles, or that are the author's own.
+const OTHER_KEYS: [&str; 6] = ["schema", "type", "created", "updated", "notes", "aliases"];
+
+/// A finding quotes at most this many characters of an unknown key.
+const SHOWN_KEY_CHARACTERS: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -20,6 +28,7 @@ pub enum Status {
     Broken,
 }
 
+/// Whether a helper is for all work with its technologies, or for one kind of task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
@@ -45,13 +54,11 @@ pub enum Publisher {
     Bulk,
 }
 
-/// What a value should have been, to follow "`key` must be".
-type Parsed<T> = Result<T, String>;
-
-/// Declares the keys once, for the struct, the reader and the merge.
+/// Declares each key once, for the struct, the reader and the merge. After `=` comes the expression
+/// that reads the key's value from the two arguments that are named first.
 macro_rules! fields {
-    ($($key:ident: $type:ty = $read:expr,)*) => {
-        /// None where the page is silent.
+    (|$node:ident, $technologies:ident| $($key:ident: $type:ty = $read:expr,)*) => {
+        /// A key is None where the page does not set it.
         #[derive(Clone, Debug, Default, Serialize, Deserialize)]
         pub struct Fields {
             $(pub $key: Option<$type>,)*
@@ -60,108 +67,119 @@ macro_rules! fields {
         impl Fields {
             pub const KEYS: &[&str] = &[$(stringify!($key),)*];
 
-            pub fn overlay(&mut self, top: Self) {
-                $(self.$key = top.$key.or(self.$key.take());)*
+            /// Takes every key that `top` sets.
+            pub(super) fn overlay(&mut self, top: Self) {
+                $(if top.$key.is_some() {
+                    self.$key = top.$key;
+                })*
             }
 
-            /// None for an unknown key.
-            fn set(&mut self, key: &str, node: &Node, technologies: &Technologies) -> Option<Parsed<()>> {
+            /// Reads one of `KEYS`.
+            fn set(
+                &mut self,
+                key: &str,
+                $node: &Node,
+                $technologies: &Technologies,
+            ) -> Parsed<()> {
                 match key {
-                    $(stringify!($key) => Some($read(node, technologies).map(|value| self.$key = Some(value))),)*
-                    _ => None,
+                    $(stringify!($key) => self.$key = Some($read?),)*
+                    _ => {}
                 }
+                Ok(())
             }
         }
     };
 }
 
 fields! {
-    title: String = string,
-    name: String = string,
-    description: String = string,
-    status: Status = choice,
-    tags: Vec<String> = words,
-    category: String = category,
-    requires: Vec<Requirement> = requirements,
-    also_requires: Vec<Requirement> = requirements,
-    scope: Scope = choice,
-    stack_only: bool = flag,
-    conflicts: Vec<String> = words,
-    always_load: bool = flag,
-    never_load: bool = flag,
-    quality_score: f64 = share,
-    usage_score: f64 = share,
-    last_used: String = string,
-    source: Origin = choice,
-    source_url: String = string,
-    path: String = string,
-    commit: String = string,
-    sha256: String = string,
-    git_tree: String = string,
-    license: String = string,
-    publisher: Publisher = choice,
-    flags: Vec<String> = words,
-    findings: Vec<String> = words,
-    launch: Box<Launch> = launch,
-    form: String = string,
-    install: String = string,
-    providers: Vec<String> = words,
-    local_models: bool = flag,
-    mcp: bool = flag,
-    skills: bool = flag,
+    |node, technologies|
+    title: String = string(node),
+    name: String = string(node),
+    description: String = string(node),
+    status: Status = choice(node),
+    tags: Vec<String> = list(node),
+    category: String = category(node),
+    requires: Vec<Requirement> = requirements(node, technologies),
+    also_requires: Vec<Requirement> = requirements(node, technologies),
+    scope: Scope = choice(node),
+    stack_only: bool = flag(node),
+    conflicts: Vec<String> = list(node),
+    always_load: bool = flag(node),
+    never_load: bool = flag(node),
+    quality_score: f64 = fraction(node),
+    usage_score: f64 = fraction(node),
+    last_used: String = string(node),
+    source: Origin = choice(node),
+    source_url: String = string(node),
+    path: String = string(node),
+    commit: String = string(node),
+    sha256: String = string(node),
+    git_tree: String = string(node),
+    license: String = string(node),
+    publisher: Publisher = choice(node),
+    flags: Vec<String> = list(node),
+    findings: Vec<String> = list(node),
+    launch: Box<Launch> = launch(node),
+    form: String = string(node),
+    install: String = string(node),
+    providers: Vec<String> = list(node),
+    local_models: bool = flag(node),
+    mcp: bool = flag(node),
+    skills: bool = flag(node),
 }
 
-/// Keys that the page reader handles, or that are the author's own.
-const OTHER_KEYS: [&str; 6] = ["schema", "type", "created", "updated", "notes", "aliases"];
-
 impl Fields {
+    /// Whether `key` is one of the two that overrule every score.
+    pub(super) fn is_switch(key: &str) -> bool {
+        matches!(key, "never_load" | "always_load")
+    }
+
     /// Reads one key, and says what is wrong with it if anything is.
-    pub fn read(
+    pub(super) fn read(
         &mut self,
         key: &str,
         node: &Node,
         technologies: &Technologies,
     ) -> Option<(Code, String)> {
-        let is_blank = node.is_null() || node.text().is_some_and(|text| text.trim().is_empty());
-        // A blank override reads as one that is switched on.
-        let is_switch = matches!(key, "never_load" | "always_load");
-        if OTHER_KEYS.contains(&key)
-            || key.starts_with("x-")
-            || (is_blank && !is_switch && Self::KEYS.contains(&key))
-        {
+        if OTHER_KEYS.contains(&key) || key.starts_with("x-") {
             return None;
         }
-        match self.set(key, node, technologies) {
-            None => {
-                let known = Self::KEYS.iter().chain(&OTHER_KEYS).copied();
-                let fix = text::did_you_mean(key, known, "start it with `x-` if it is your own");
-                Some((
-                    Code::UnknownKey,
-                    format!("unknown key `{}` is ignored; {fix}", text::shorten(key, 60)),
-                ))
-            }
-            Some(Err(expected)) => Some((
+        if !Self::KEYS.contains(&key) {
+            return Some((Code::UnknownKey, unknown_key_message(key)));
+        }
+        // A blank key is as good as none. A blank switch is a fault: to a reader it looks to be on.
+        let is_blank = node.is_null() || node.text().is_some_and(|text| text.trim().is_empty());
+        if is_blank && !Self::is_switch(key) {
+            return None;
+        }
+        if let Err(expected) = self.set(key, node, technologies) {
+            return Some((
                 Code::BadValue,
                 format!("`{key}` is ignored: it must be {expected}"),
-            )),
-            Some(Ok(())) => {
-                let required = if key == "requires" {
-                    &self.requires
-                } else if key == "also_requires" {
-                    &self.also_requires
-                } else {
-                    &None
-                };
-                let unknown = required
-                    .iter()
-                    .flatten()
-                    .find(|needed| technologies.get(&needed.technology).is_none())?;
-                Some((
-                    Code::UnknownTechnology,
-                    technologies.unknown(&unknown.technology),
-                ))
-            }
+            ));
         }
+        let required = match key {
+            "requires" => self.requires.as_ref()?,
+            "also_requires" => self.also_requires.as_ref()?,
+            _ => return None,
+        };
+        let unknown = required
+            .iter()
+            .find(|needed| technologies.get(&needed.technology).is_none())?;
+        Some((
+            Code::UnknownTechnology,
+            technologies.unknown(&unknown.technology),
+        ))
+    }
+
+    /// Whether it says `never_load: true`.
+    pub fn is_blocked(&self) -> bool {
+        self.never_load == Some(true)
+    }
+
+    /// Whether it says `always_load: true`.
+    pub fn is_pinned(&self) -> bool {
+        self.always_load == Some(true)
     }
 
     /// Whether there is anything to install.
@@ -182,36 +200,34 @@ impl Fields {
     }
 
     /// The keys that are set, as a page would have them.
-    pub fn to_keys(&self) -> serde_json::Map<String, serde_json::Value> {
-        let mut keys = serde_json::json!(self);
-        for (key, needed) in [
-            ("requires", &self.requires),
-            ("also_requires", &self.also_requires),
-        ] {
-            keys[key] = serde_json::json!(needed.as_ref().map(|needed| {
-                needed
-                    .iter()
-                    .map(Requirement::to_string)
-                    .collect::<Vec<_>>()
-            }));
+    pub fn to_keys(&self) -> Map<String, Value> {
+        // A struct of text, numbers and lists always becomes an object.
+        let Ok(Value::Object(mut keys)) = serde_json::to_value(self) else {
+            return Map::new();
+        };
+        if let Some(required) = &self.requires {
+            keys.insert("requires".to_owned(), as_written(required));
         }
-        keys["launch"] = self.launch.as_ref().map(|launch| launch.to_keys()).into();
-        keys.as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .collect()
+        if let Some(required) = &self.also_requires {
+            keys.insert("also_requires".to_owned(), as_written(required));
+        }
+        if let Some(launch) = &self.launch {
+            keys.insert("launch".to_owned(), launch.to_keys());
+        }
+        keys.retain(|_, value| !value.is_null());
+        keys
     }
 
-    /// Forgets where the helper comes from and what it runs, and names the keys that differed from `known`.
-    pub fn drop_source(&mut self, known: &Self) -> Vec<&'static str> {
+    /// Forgets where the helper comes from and what it runs, and names the keys that differed from
+    /// `known`.
+    pub(super) fn drop_source(&mut self, known: &Self) -> Vec<&'static str> {
         let mut changed = Vec::new();
         macro_rules! drop_keys {
             ($($key:ident),*) => {$(
-                if self.$key.take().is_some_and(|own| Some(own) != known.$key) {
+                if self.$key.is_some() && self.$key != known.$key {
                     changed.push(stringify!($key));
                 }
+                self.$key = None;
             )*};
         }
         drop_keys!(source_url, path, commit, sha256, git_tree, launch, install);
@@ -219,90 +235,13 @@ impl Fields {
     }
 }
 
-fn string(node: &Node, _: &Technologies) -> Parsed<String> {
-    node.text()
-        .map(text::one_line)
-        .ok_or_else(|| "text; put it in quotes".to_owned())
+fn unknown_key_message(key: &str) -> String {
+    let known = Fields::KEYS.iter().chain(&OTHER_KEYS).copied();
+    let fix = text::did_you_mean(key, known, "start it with `x-` if it is your own");
+    let shown = text::shorten(key, SHOWN_KEY_CHARACTERS);
+    format!("unknown key `{shown}` is ignored; {fix}")
 }
 
-fn flag(node: &Node, _: &Technologies) -> Parsed<bool> {
-    node.flag().ok_or_else(|| "true or false".to_owned())
-}
-
-fn share(node: &Node, _: &Technologies) -> Parsed<f64> {
-    let number = node.text().and_then(|text| text.trim().parse().ok());
-    number
-        .filter(|number| (0.0..=1.0).contains(number))
-        .ok_or_else(|| "a number from 0 to 1, such as 0.8".to_owned())
-}
-
-fn words(node: &Node, _: &Technologies) -> Parsed<Vec<String>> {
-    let is_list = matches!(node.value, Value::List(_))
-        || node.text().is_some_and(|text| !text.starts_with('['));
-    let is_flat = is_list && node.items().iter().all(|item| item.text().is_some());
-    is_flat
-        .then(|| node.words())
-        .ok_or_else(|| "a list, such as [a, b]".to_owned())
-}
-
-fn choice<T: DeserializeOwned>(node: &Node, _: &Technologies) -> Parsed<T> {
-    let word = node.text().unwrap_or("").trim().to_lowercase();
-    serde_json::from_value(word.into()).map_err(|error| {
-        error
-            .to_string()
-            .split("expected ")
-            .last()
-            .unwrap_or("")
-            .to_owned()
-    })
-}
-
-fn category(node: &Node, technologies: &Technologies) -> Parsed<String> {
-    let written = string(node, technologies)?.to_lowercase();
-    let main = written.split('/').next().unwrap_or("");
-    match choice::<Category>(
-        &Node {
-            at: 0,
-            value: Value::Text(main.to_owned()),
-        },
-        technologies,
-    ) {
-        Err(expected) if main != "workflow" => Err(format!(
-            "{expected}, `workflow`, with or without a `/subcategory`"
-        )),
-        _ => Ok(written),
-    }
-}
-
-fn requirements(node: &Node, technologies: &Technologies) -> Parsed<Vec<Requirement>> {
-    // YAML splits `[svelte>=4,<5]` at the comma.
-    let mut items: Vec<String> = Vec::new();
-    for word in words(node, technologies)? {
-        match items.last_mut() {
-            Some(last) if word.starts_with(['<', '>', '=', '!']) => {
-                *last = format!("{last},{word}")
-            }
-            _ => items.push(word),
-        }
-    }
-    items
-        .iter()
-        .map(|item| {
-            Requirement::parse(item, technologies)
-                .map_err(|cause| format!("a list of technologies, but {cause}"))
-        })
-        .collect()
-}
-
-fn launch(node: &Node, _: &Technologies) -> Parsed<Box<Launch>> {
-    let mut json = node.to_json();
-    // An argument such as a port is a number to YAML.
-    if let Some(args) = json.get_mut("args") {
-        *args = node.get("args").texts().map(|(_, arg)| arg).collect();
-    }
-    let launch = serde_json::from_value::<Launch>(json)
-        .ok()
-        .filter(|launch| launch.identity().is_some());
-    let expected = "`command` with `args`, or `url` with `transport` and `headers`; `env` and `placeholders` are lists of names";
-    launch.map(Box::new).ok_or_else(|| expected.to_owned())
+fn as_written(required: &[Requirement]) -> Value {
+    required.iter().map(Requirement::to_string).collect()
 }

@@ -1,186 +1,214 @@
-//! The faults that show only when pages are set beside each other. Those of one page are found as it is read.
+//! The faults that show only when pages are set beside each other. Those of one page are found as
+//! it is read.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::page::{self, Page};
-use super::source::{Layer, Source};
-use super::{Entity, Status, Wiki, targets};
+use super::fields::{Fields, Status};
+use super::layer::Layer;
+use super::links::links;
+use super::merge::{Entity, Wiki};
+use super::names;
+use super::page::Page;
+use super::reread::line_of;
+use super::source::Source;
 use crate::support::finding::{Code, Finding};
 use crate::support::text;
 
-/// `installed` holds every id by which a page may mean an installed helper.
+/// `installed` holds every id by which a page may mean an installed helper. Imported pages are not
+/// checked, since nobody can edit them.
 pub fn lint(wiki: &Wiki, sources: &[Source], installed: &BTreeSet<String>) -> Vec<Finding> {
-    let known: BTreeSet<&str> = wiki
-        .entries
-        .keys()
-        .chain(installed)
-        .map(String::as_str)
-        .collect();
-    let mut links = Links {
-        known: &known,
+    let ids = wiki.entries.keys().chain(installed);
+    let mut linter = Linter {
+        installed,
+        known: ids.map(String::as_str).collect(),
         linked: BTreeSet::new(),
         findings: Vec::new(),
     };
-    for page in wiki
-        .entries
-        .values()
-        .flatten()
-        .filter(|page| page.layer != Layer::Imported)
-    {
-        page.links
-            .iter()
-            .for_each(|link| links.check(&link.target, &page.path, || link.line));
-        page.fields
-            .conflicts
-            .iter()
-            .flatten()
-            .for_each(|target| links.check(target, &page.path, || page.line_of("conflicts")));
+    for page in wiki.entries.values().flatten() {
+        if page.layer != Layer::Imported {
+            linter.check_page_links(page);
+        }
     }
-    for (path, index) in sources.iter().filter_map(Source::index) {
-        page::links(&index, &index)
-            .iter()
-            .for_each(|link| links.check(&link.target, &path, || link.line));
+    for source in sources {
+        linter.check_index_links(source);
     }
-    let Links {
-        linked,
-        mut findings,
-        ..
-    } = links;
 
-    let mut origins = BTreeMap::new();
-    for (id, pages) in &wiki.entries {
+    let mut by_origin = BTreeMap::new();
+    for pages in wiki.entries.values() {
         let Some(last) = pages.last().filter(|last| last.layer != Layer::Imported) else {
             continue;
         };
         let merged = Entity::merge(pages.iter().cloned()).fields;
-        findings.extend(contradictions(pages));
-        let is_described = merged.has_source()
-            || merged.status == Some(Status::Installed)
-            || installed.contains(id);
-        let orphaned = match last.kind {
-            Some(_) if !is_described => {
-                let fix = text::did_you_mean(
-                    id,
-                    known.iter().copied().filter(|other| other != id),
-                    "check its file name",
-                );
-                Some(format!(
-                    "nothing here is named `{id}`, and the page gives no source to install; {fix}"
-                ))
-            }
-            // kitroute files these itself, and `wiki index` links them.
-            None if id.starts_with("external-catalogs/") || id.starts_with("queries/") => None,
-            None if !linked.contains(id.as_str()) => {
-                Some("no page links here; link it from one, or from index.md".to_owned())
-            }
-            Some(_) if last.layer == Layer::Shipped && !linked.contains(id.as_str()) => {
-                Some("index.md does not list it".to_owned())
-            }
-            _ => None,
-        };
-        findings
-            .extend(orphaned.map(|message| Finding::new(Code::Orphan, &last.path, message).at(1)));
-
-        let launched = merged
-            .launch
-            .map(|launch| format!("{:?} {:?} {:?}", launch.url, launch.command, launch.args));
-        let origin = launched.or(merged
-            .source_url
-            .zip(merged.path)
-            .map(|(url, path)| format!("{url} {path}")));
-        let own: Option<&Page> =
-            origin.and_then(|origin| origins.insert((last.kind, origin), last));
-        if let Some(other) = own {
-            // The page that someone added is the one to point at.
-            let (first, second) = if other.source > last.source {
-                (last, other)
-            } else {
-                (other, last)
-            };
-            let message = format!(
-                "it has the same source as `{}`; keep one page, or override that one",
-                first.id
-            );
-            findings.push(
-                Finding::new(Code::Duplicate, &second.path, message)
-                    .at(second.line_of("source_url")),
-            );
+        linter.findings.extend(contradictions(pages));
+        linter.check_orphan(last, &merged);
+        if let Some(origin) = origin(&merged)
+            && let Some(other) = by_origin.insert((last.kind, origin), last)
+        {
+            linter.findings.push(same_source(other, last));
         }
     }
-    findings
+    linter.findings
 }
 
-struct Links<'a> {
-    known: &'a BTreeSet<&'a str>,
+struct Linter<'a> {
+    installed: &'a BTreeSet<String>,
+    /// The ids of all pages and installed helpers.
+    known: BTreeSet<&'a str>,
+    /// Those of them that a link has been seen to name.
     linked: BTreeSet<&'a str>,
     findings: Vec<Finding>,
 }
 
-impl Links<'_> {
-    fn check(&mut self, target: &str, path: &str, line: impl Fn() -> u32) {
-        let meanings = targets(target);
-        let found: Vec<&str> = meanings
+impl Linter<'_> {
+    fn check_page_links(&mut self, page: &Page) {
+        for link in &page.links {
+            if let Err(finding) = self.follow(&link.target, &page.path) {
+                self.findings.push(finding.at(link.line));
+            }
+        }
+        for target in page.fields.conflicts.as_deref().unwrap_or_default() {
+            if let Err(finding) = self.follow(target, &page.path) {
+                self.findings.push(finding.at(line_of(page, "conflicts")));
+            }
+        }
+    }
+
+    fn check_index_links(&mut self, source: &Source) {
+        let Some((path, index)) = source.index() else {
+            return;
+        };
+        for link in links(&index, &index) {
+            if let Err(finding) = self.follow(&link.target, &path) {
+                self.findings.push(finding.at(link.line));
+            }
+        }
+    }
+
+    /// Notes what a link in the file at `path` names. It is a fault if that is not one thing.
+    fn follow(&mut self, target: &str, path: &str) -> Result<(), Finding> {
+        let meanings = names::targets(target);
+        let existing: Vec<&str> = meanings
             .iter()
             .filter_map(|id| self.known.get(id.as_str()).copied())
             .collect();
-        let is_reserved = ["index", "log", "purpose", "schema"]
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(target));
-        let fault = match found[..] {
-            [] if !is_reserved => {
-                let fix = text::did_you_mean(
-                    meanings.first().map_or(target, String::as_str),
-                    self.known.iter().copied(),
-                    "create it, or remove the link",
-                );
-                Some((
-                    Code::DeadLink,
-                    format!("`{target}` names no page and no installed helper; {fix}"),
-                ))
-            }
-            [_, _, ..] => Some((
-                Code::AmbiguousLink,
-                format!(
-                    "`{target}` may mean {}; name one",
-                    text::series(&found, "or")
-                ),
-            )),
-            _ => None,
+        self.linked.extend(&existing);
+        if existing.len() > 1 {
+            let choices = text::series(&existing, "or");
+            let message = format!("`{target}` may mean {choices}; name one");
+            return Err(Finding::new(Code::AmbiguousLink, path, message));
+        }
+        if existing.is_empty() && !names::is_reserved(target) {
+            let fix = text::did_you_mean(
+                meanings.first().map_or(target, String::as_str),
+                self.known.iter().copied(),
+                "create it, or remove the link",
+            );
+            let message = format!("`{target}` names no page and no installed helper; {fix}");
+            return Err(Finding::new(Code::DeadLink, path, message));
+        }
+        Ok(())
+    }
+
+    /// `last` is the latest page for its id. Call this only when every link has been followed.
+    fn check_orphan(&mut self, last: &Page, merged: &Fields) {
+        let message = if last.kind.is_some() {
+            self.why_helper_is_orphan(last, merged)
+        } else {
+            self.why_note_is_orphan(&last.id)
         };
-        self.findings
-            .extend(fault.map(|(code, message)| Finding::new(code, path, message).at(line())));
-        self.linked.extend(found);
+        if let Some(message) = message {
+            self.findings
+                .push(Finding::new(Code::Orphan, &last.path, message).at(1));
+        }
+    }
+
+    fn why_helper_is_orphan(&self, last: &Page, merged: &Fields) -> Option<String> {
+        let id = last.id.as_str();
+        let helper_exists = merged.has_source()
+            || merged.status == Some(Status::Installed)
+            || self.installed.contains(id);
+        if !helper_exists {
+            let others = self.known.iter().copied().filter(|&other| other != id);
+            let fix = text::did_you_mean(id, others, "check its file name");
+            return Some(format!(
+                "nothing here is named `{id}`, and the page gives no source to install; {fix}"
+            ));
+        }
+        if last.layer == Layer::Shipped && !self.linked.contains(id) {
+            return Some("index.md does not list it".to_owned());
+        }
+        None
+    }
+
+    fn why_note_is_orphan(&self, id: &str) -> Option<String> {
+        // kitroute files these itself, and `wiki index` links them.
+        let is_generated = id.starts_with("external-catalogs/") || id.starts_with("queries/");
+        if is_generated || self.linked.contains(id) {
+            return None;
+        }
+        Some("no page links here; link it from one, or from index.md".to_owned())
     }
 }
 
-/// Overrides that cannot take effect.
+/// What is installed or run. Two pages with the same origin describe one helper.
+fn origin(fields: &Fields) -> Option<String> {
+    if let Some(launch) = &fields.launch {
+        return Some(format!(
+            "{:?} {:?} {:?}",
+            launch.url, launch.command, launch.args
+        ));
+    }
+    Some(format!(
+        "{} {}",
+        fields.source_url.as_ref()?,
+        fields.path.as_ref()?
+    ))
+}
+
+/// The finding is on the page of the later wiki, which is the one that someone added.
+fn same_source(first: &Page, second: &Page) -> Finding {
+    if first.source > second.source {
+        return same_source(second, first);
+    }
+    let message = format!(
+        "it has the same source as `{}`; keep one page, or override that one",
+        first.id
+    );
+    Finding::new(Code::Duplicate, &second.path, message).at(line_of(second, "source_url"))
+}
+
+/// The switches in the pages for one id that cannot take effect.
 fn contradictions(pages: &[Page]) -> Vec<Finding> {
-    let blocker = pages
-        .iter()
-        .position(|page| page.fields.never_load == Some(true));
+    let blocker = pages.iter().position(|page| page.fields.is_blocked());
     let is_broken = pages.iter().rev().find_map(|page| page.fields.status) == Some(Status::Broken);
     let mut findings = Vec::new();
     for (index, page) in pages.iter().enumerate() {
-        let mut report = |key: &str, cause: String| {
-            let message = format!("this `{key}` has no effect: {cause}; remove one of the two");
-            findings
-                .push(Finding::new(Code::Contradiction, &page.path, message).at(page.line_of(key)));
-        };
-        let blocked = |blocker: usize| match blocker == index {
-            true => "`never_load` beats it".to_owned(),
-            false => format!("`never_load` in {} beats it", pages[blocker].path),
-        };
-        match (page.fields.always_load, page.fields.never_load, blocker) {
-            (Some(true), _, Some(blocker)) => report("always_load", blocked(blocker)),
-            (Some(true), ..) if is_broken => report(
-                "always_load",
-                "a `broken` helper is never loaded".to_owned(),
-            ),
-            (_, Some(false), Some(blocker)) if blocker < index => {
-                report("never_load", blocked(blocker))
+        let is_pinned = page.fields.is_pinned();
+        let unblocks = page.fields.never_load == Some(false);
+        match blocker {
+            Some(blocker) if is_pinned && blocker == index => {
+                findings.push(no_effect(page, "always_load", "`never_load` beats it"));
+            }
+            Some(blocker) if is_pinned || (unblocks && blocker < index) => {
+                let key = if is_pinned {
+                    "always_load"
+                } else {
+                    "never_load"
+                };
+                let cause = format!("`never_load` in {} beats it", pages[blocker].path);
+                findings.push(no_effect(page, key, &cause));
+            }
+            None if is_pinned && is_broken => {
+                let cause = "a `broken` helper is never loaded";
+                findings.push(no_effect(page, "always_load", cause));
             }
             _ => {}
         }
     }
     findings
+}
+
+fn no_effect(page: &Page, key: &str, cause: &str) -> Finding {
+    let message = format!("this `{key}` has no effect: {cause}; remove one of the two");
+    Finding::new(Code::Contradiction, &page.path, message).at(line_of(page, key))
 }

@@ -9,13 +9,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::layer::Layer;
 use super::page::{self, Page};
-use super::source::Layer;
 use crate::support::{disk, stored};
 use crate::technology::Technologies;
 
 const FOLDER: &str = "raw/external-catalogs";
+const HEADER: &[u8] = b"{\"schema\":1}\n";
 
+/// A pack may hold 100,000 pages, so it is read in large pieces.
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// A line is one page, with room for JSON's escapes.
+const MAX_LINE_BYTES: u64 = 2 * disk::MAX_FILE_BYTES;
+
+/// One page of a pack.
 #[derive(Serialize, Deserialize)]
 pub struct Packed {
     /// Its place in a wiki.
@@ -26,17 +34,32 @@ pub struct Packed {
     pub offset: u64,
 }
 
+impl Packed {
+    /// The page, with the address that `text_at` takes as its path.
+    pub fn parse(&self, pack: &Path, technologies: &Technologies) -> Option<Page> {
+        let address = format!("{}#{}", pack.display(), self.offset);
+        // The import checked the page, and nobody can mend one within a pack.
+        let (page, _findings) = page::parse(&self.path, &address, &self.text, technologies);
+        Some(Page {
+            layer: Layer::Imported,
+            ..page?
+        })
+    }
+}
+
+/// Where `wiki` keeps the pack of the import with this name.
 pub fn path(wiki: &Path, name: &str) -> PathBuf {
     wiki.join(FOLDER).join(format!("{name}.ndjson"))
 }
 
+/// The paths of the packs in `wiki`.
 pub fn all_in(wiki: &Path) -> Vec<PathBuf> {
     disk::files_in(&wiki.join(FOLDER), "ndjson")
 }
 
 pub fn write(path: &Path, pages: Vec<Packed>) -> Result<()> {
     stored::check_file(path)?;
-    let mut bytes = b"{\"schema\":1}\n".to_vec();
+    let mut bytes = HEADER.to_vec();
     for page in pages {
         serde_json::to_writer(&mut bytes, &page)?;
         bytes.push(b'\n');
@@ -44,51 +67,43 @@ pub fn write(path: &Path, pages: Vec<Packed>) -> Result<()> {
     disk::publish(path, &bytes).with_context(|| format!("{}: not written", path.display()))
 }
 
-/// None for each line that is damaged.
+/// The pages of a pack, with None for each line that is damaged. A failed read ends them.
 pub fn read(path: &Path) -> Result<impl Iterator<Item = Option<Packed>> + use<>> {
-    let mut lines = BufReader::with_capacity(1 << 16, File::open(path)?)
+    let mut lines = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?)
         .split(b'\n')
         .map_while(Result::ok);
     let header = lines.next().unwrap_or_default();
-    let schema =
-        serde_json::from_slice::<serde_json::Value>(&header).unwrap_or_default()["schema"].as_u64();
+    let schema = schema_in(&header);
     ensure!(schema.is_some(), "it is not a pack");
     stored::check_schema(schema, path)?;
-    Ok(lines.scan(header.len() as u64 + 1, |next, line| {
-        let offset = std::mem::replace(next, *next + line.len() as u64 + 1);
-        Some(
-            serde_json::from_slice(&line)
-                .ok()
-                .map(|page| Packed { offset, ..page }),
-        )
+
+    let mut next_offset = header.len() as u64 + 1;
+    Ok(std::iter::from_fn(move || {
+        let line = lines.next()?;
+        let offset = next_offset;
+        next_offset += line.len() as u64 + 1;
+        Some(parse_line(&line, offset))
     }))
 }
 
-impl Packed {
-    pub fn parse(&self, pack: &Path, technologies: &Technologies) -> Option<Page> {
-        let (page, _) = page::parse(
-            &self.path,
-            &format!("{}#{}", pack.display(), self.offset),
-            &self.text,
-            technologies,
-        );
-        page.map(|page| Page {
-            layer: Layer::Imported,
-            ..page
-        })
-    }
+/// The text of the page at `address`, which is the pack's path, `#`, and an offset. None if the
+/// pack has been removed or replaced since.
+pub(super) fn text_at(address: &str) -> Option<String> {
+    let (pack, offset) = address.rsplit_once('#')?;
+    let offset = offset.parse().ok()?;
+    let mut file = File::open(pack).ok()?;
+    file.seek(SeekFrom::Start(offset)).ok()?;
+    let mut lines = BufReader::new(file.take(MAX_LINE_BYTES)).split(b'\n');
+    let line = lines.next()?.ok()?;
+    Some(parse_line(&line, offset)?.text)
 }
 
-/// `address` is a page's `path`: the pack's, `#`, and an offset.
-pub fn text_at(address: &str) -> Option<String> {
-    let (pack, offset) = address.rsplit_once('#')?;
-    let mut file = File::open(pack).ok()?;
-    file.seek(SeekFrom::Start(offset.parse().ok()?)).ok()?;
-    let line = BufReader::new(file.take(2 * disk::MAX_FILE_BYTES))
-        .split(b'\n')
-        .next()?
-        .ok()?;
-    serde_json::from_slice::<Packed>(&line)
-        .ok()
-        .map(|page| page.text)
+fn schema_in(header: &[u8]) -> Option<u64> {
+    let header: serde_json::Value = serde_json::from_slice(header).ok()?;
+    header["schema"].as_u64()
+}
+
+fn parse_line(line: &[u8], offset: u64) -> Option<Packed> {
+    let page = serde_json::from_slice(line).ok()?;
+    Some(Packed { offset, ..page })
 }

@@ -1,165 +1,122 @@
-//! Where pages come from: the binary itself, and folders.
+//! The wikis that are in force, and the reading of each one's pages.
 
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use super::layer::Layer;
 use super::page::{self, Page};
+use super::{names, reread, shipped};
 use crate::support::cache::Cache;
 use crate::support::disk::{self, Stamp};
 use crate::support::finding::{Code, Finding};
 use crate::technology::Technologies;
 
-/// Each file of `wiki/` as it was when the binary was built, by its place in the wiki.
-static SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/wiki.rs"));
+/// A file with one of these endings below `entities/` was probably meant as a page.
+const MISTAKEN_EXTENSIONS: [&str; 4] = ["markdown", "txt", "yml", "yaml"];
 
-/// What the paths of shipped pages start with.
-pub const SHIPPED_PREFIX: &str = "<shipped>/";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Layer {
-    Shipped,
-    /// In a pack.
-    Imported,
-    User,
-    Repository,
-}
-
-impl Layer {
-    /// A person wrote its pages, about the helpers that they have.
-    pub fn is_by_hand(self) -> bool {
-        matches!(self, Self::User | Self::Repository)
-    }
-}
-
-/// One wiki.
+/// One wiki: the shipped one, or a folder.
 pub struct Source {
     pub layer: Layer,
+    /// Which wiki it is, counting from the earliest.
     pub position: usize,
     pub folder: PathBuf,
     /// The canonical folder that no link may lead out of.
     pub confine_to: Option<PathBuf>,
 }
 
-pub fn shipped_file(path: &str) -> Option<&'static str> {
-    let within = path.strip_prefix(SHIPPED_PREFIX)?;
-    SHIPPED
-        .iter()
-        .find(|(name, _)| *name == within)
-        .map(|(_, text)| *text)
-}
-
 type Parsed = (Option<Page>, Vec<Finding>);
 
 impl Source {
-    /// The shipped wiki, the user's, the configured ones and the repository's. `repo` is canonical.
+    /// The wikis that exist, earliest first: the shipped one, the user's, the configured ones and
+    /// the repository's. `repo` is canonical.
     pub fn stack(users: Option<PathBuf>, configured: &[PathBuf], repo: &Path) -> Vec<Self> {
+        let mut folders = Vec::new();
+        if let Some(users) = &users {
+            folders.push(users.clone());
+        }
+        folders.extend_from_slice(configured);
+        folders.push(repo.join(".kitroute/wiki"));
+
         let mut sources = vec![Self {
             layer: Layer::Shipped,
             position: 0,
-            folder: SHIPPED_PREFIX.into(),
+            folder: shipped::PATH_PREFIX.into(),
             confine_to: None,
         }];
-        for folder in users
-            .iter()
-            .chain(configured)
-            .cloned()
-            .chain([repo.join(".kitroute/wiki")])
-        {
-            // A repository's config can name a folder too, so any other within it is the repository's word.
-            let confine_to = (folder.starts_with(repo) && users.as_ref() != Some(&folder))
-                .then(|| repo.to_owned());
-            let layer = if confine_to.is_some() {
-                Layer::Repository
-            } else {
-                Layer::User
-            };
-            if folder.exists() && sources.iter().all(|source| source.folder != folder) {
-                sources.push(Self {
-                    layer,
-                    position: sources.len(),
-                    folder,
-                    confine_to,
-                });
+        for folder in folders {
+            if !folder.exists() || sources.iter().any(|source| source.folder == folder) {
+                continue;
             }
+            // A repository's config can name folders too, so every folder within the repository
+            // gets only the repository's rights. The user's own wiki is the exception.
+            let (layer, confine_to) = if folder.starts_with(repo) && users.as_ref() != Some(&folder)
+            {
+                (Layer::Repository, Some(repo.to_owned()))
+            } else {
+                (Layer::User, None)
+            };
+            sources.push(Self {
+                layer,
+                position: sources.len(),
+                folder,
+                confine_to,
+            });
         }
         sources
     }
 
-    /// The path and text of `index.md`.
-    pub fn index(&self) -> Option<(String, String)> {
+    /// The path and the text of its `index.md`, if it has one.
+    pub(super) fn index(&self) -> Option<(String, String)> {
         let path = self.folder.join("index.md");
-        let is_outside = self
-            .confine_to
-            .as_ref()
-            .is_some_and(|repo| disk::escapes(repo, &path));
+        if self.escapes(&path) {
+            return None;
+        }
         let path = path.to_string_lossy().into_owned();
-        page::text_of(self.layer, &path)
-            .filter(|_| !is_outside)
-            .map(|text| (path, text))
+        let text = reread::text_of(self.layer, &path)?;
+        Some((path, text))
     }
 
+    /// Its pages, in the order of their places. Those in packs are not among them.
     pub fn pages(
         &self,
         cache: &Cache,
         technologies: &Technologies,
         findings: &mut Vec<Finding>,
     ) -> Vec<Page> {
-        let parsed: Vec<Parsed> = match self.layer {
-            Layer::Shipped => cache.constant("shipped-wiki", || {
-                let pages = SHIPPED
-                    .par_iter()
-                    .filter(|(within, _)| page::is_page(within));
-                pages
-                    .map(|(within, text)| {
-                        page::parse(
-                            within,
-                            &format!("{SHIPPED_PREFIX}{within}"),
-                            text,
-                            technologies,
-                        )
-                    })
-                    .collect()
-            }),
-            _ => {
-                let read = cache.files(
-                    ("wiki", &self.folder),
-                    || self.files(findings),
-                    |path| self.read(path, technologies),
-                );
-                read.into_iter().map(|(_, parsed)| parsed).collect()
-            }
+        let parsed: Vec<Parsed> = if self.layer == Layer::Shipped {
+            cache.constant("shipped-wiki", || parse_shipped(technologies))
+        } else {
+            let files = cache.files(
+                ("wiki", &self.folder),
+                || self.page_files(findings),
+                |path| self.parse_file(path, technologies),
+            );
+            files.into_iter().map(|(_, parsed)| parsed).collect()
         };
         let mut pages = Vec::with_capacity(parsed.len());
-        for (page, faults) in parsed {
-            findings.extend(faults);
-            pages.extend(page.map(|page| Page {
-                layer: self.layer,
-                source: self.position,
-                ..page
-            }));
+        for (page, page_findings) in parsed {
+            findings.extend(page_findings);
+            if let Some(mut page) = page {
+                page.layer = self.layer;
+                page.source = self.position;
+                pages.push(page);
+            }
         }
         pages
     }
 
-    fn read(&self, path: &Path, technologies: &Technologies) -> Parsed {
-        let within = disk::relative(&self.folder, path).unwrap_or_default();
+    fn parse_file(&self, path: &Path, technologies: &Technologies) -> Parsed {
+        let place = disk::relative(&self.folder, path).unwrap_or_default();
         match disk::read_text(path) {
-            Ok(source) => page::parse(&within, &path.to_string_lossy(), &source, technologies),
+            Ok(source) => page::parse(&place, &path.to_string_lossy(), &source, technologies),
             Err(error) => (None, vec![Finding::unreadable(path, &error)]),
         }
     }
 
-    fn files(&self, findings: &mut Vec<Finding>) -> Vec<(PathBuf, Stamp)> {
-        let leads_out = |path: &Path| {
-            self.confine_to
-                .as_ref()
-                .is_some_and(|repo| disk::escapes(repo, path))
-        };
-        if leads_out(&self.folder) {
+    fn page_files(&self, findings: &mut Vec<Finding>) -> Vec<(PathBuf, Stamp)> {
+        if self.escapes(&self.folder) {
             findings.push(Finding::outside(&self.folder));
             return Vec::new();
         }
@@ -171,43 +128,59 @@ impl Source {
         let mut files = Vec::new();
         for entry in walk.build() {
             match entry {
-                Ok(entry) if entry.path_is_symlink() && leads_out(entry.path()) => {
-                    findings.push(Finding::outside(entry.path()))
+                Ok(entry) => match self.stamp_if_page(&entry) {
+                    Ok(Some(stamp)) => files.push((entry.into_path(), stamp)),
+                    Ok(None) => {}
+                    Err(finding) => findings.push(finding),
+                },
+                Err(error) => {
+                    let message = format!("partly read: {error}");
+                    findings.push(Finding::new(Code::Unreadable, &self.folder, message));
                 }
-                Ok(entry)
-                    if disk::relative(&self.folder, entry.path())
-                        .is_some_and(|within| page::is_page(&within)) =>
-                {
-                    match entry.path().metadata() {
-                        Ok(metadata) => files.push((entry.into_path(), Stamp::of(&metadata))),
-                        Err(error) => findings.push(Finding::unreadable(entry.path(), &error)),
-                    }
-                }
-                Ok(entry)
-                    if entry.path().extension().is_some_and(|ending| {
-                        ["markdown", "txt", "yml", "yaml"]
-                            .iter()
-                            .any(|other| ending == *other)
-                    }) =>
-                {
-                    let is_entity = entry.path().starts_with(self.folder.join("entities"));
-                    findings.extend(is_entity.then(|| {
-                        Finding::new(
-                            Code::Misplaced,
-                            entry.path(),
-                            "not read: a page's name ends in .md",
-                        )
-                        .at(1)
-                    }));
-                }
-                Ok(_) => {}
-                Err(error) => findings.push(Finding::new(
-                    Code::Unreadable,
-                    &self.folder,
-                    format!("partly read: {error}"),
-                )),
             }
         }
         files
     }
+
+    /// None for an entry that is no page and was not meant as one.
+    fn stamp_if_page(&self, entry: &DirEntry) -> Result<Option<Stamp>, Finding> {
+        let path = entry.path();
+        if entry.path_is_symlink() && self.escapes(path) {
+            return Err(Finding::outside(path));
+        }
+        if disk::relative(&self.folder, path).is_some_and(|place| names::is_page(&place)) {
+            return match path.metadata() {
+                Ok(metadata) => Ok(Some(Stamp::of(&metadata))),
+                Err(error) => Err(Finding::unreadable(path, &error)),
+            };
+        }
+        if has_mistaken_extension(path) && path.starts_with(self.folder.join("entities")) {
+            let message = "not read: a page's name ends in .md";
+            return Err(Finding::new(Code::Misplaced, path, message).at(1));
+        }
+        Ok(None)
+    }
+
+    /// Whether `path` links out of the repository to which this wiki is confined.
+    fn escapes(&self, path: &Path) -> bool {
+        self.confine_to
+            .as_ref()
+            .is_some_and(|repo| disk::escapes(repo, path))
+    }
+}
+
+fn parse_shipped(technologies: &Technologies) -> Vec<Parsed> {
+    shipped::FILES
+        .par_iter()
+        .filter(|(place, _)| names::is_page(place))
+        .map(|(place, text)| {
+            let path = format!("{}{place}", shipped::PATH_PREFIX);
+            page::parse(place, &path, text, technologies)
+        })
+        .collect()
+}
+
+fn has_mistaken_extension(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| MISTAKEN_EXTENSIONS.iter().any(|other| extension == *other))
 }
