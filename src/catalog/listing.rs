@@ -1,24 +1,25 @@
-//! Lists helpers, and shows one in full.
+//! The list of helpers, and the entry by which other reports show one.
 
 use serde::Serialize;
 
-use super::Wikis;
-use super::inventory::Scope;
+use super::inventory::{Installation, Scope};
 use super::library::Helper;
-use crate::catalog;
+use super::load::{self, Wikis};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::support::finding::Finding;
 use crate::support::ids::HelperId;
-use crate::technology::needs::{Basis, Requirement};
+use crate::technology::needs::Basis;
 
+/// The report of any command that gives a list.
 #[derive(Serialize)]
 pub struct Listing<T = Listed> {
     pub results: Vec<T>,
     pub warnings: Vec<Finding>,
 }
 
+/// One helper in a list.
 #[derive(Serialize)]
 pub struct Listed {
     pub id: HelperId,
@@ -28,12 +29,13 @@ pub struct Listed {
     pub description: String,
     pub path: Option<String>,
     pub installed: bool,
-    /// Estimated, for a skill's or a subagent's instructions.
+    /// An estimate for the instructions of an installed skill or subagent.
     pub tokens: Option<u32>,
     pub scope: Option<Scope>,
+    /// The label of the root in which it is installed.
     pub root: Option<String>,
     pub hosts: Vec<Host>,
-    /// One technology of every list.
+    /// A repository needs one technology from each of these lists.
     pub needs: Vec<Vec<String>>,
     pub needs_from: Basis,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,13 +44,10 @@ pub struct Listed {
     pub install_command: Option<String>,
 }
 
-fn written(needed: &[Requirement]) -> Vec<String> {
-    needed.iter().map(Requirement::to_string).collect()
-}
-
 impl Listed {
     pub fn new(helper: &Helper) -> Self {
         let installation = helper.installation.as_ref();
+        let has_instructions = installation.is_some() && helper.kind != Kind::Mcp;
         Self {
             id: helper.id.clone(),
             name: helper.name.clone(),
@@ -56,20 +55,11 @@ impl Listed {
             description: helper.description.clone(),
             path: helper.path(),
             installed: helper.is_installed(),
-            tokens: installation
-                .filter(|_| helper.kind != Kind::Mcp)
-                .map(|_| helper.tokens),
+            tokens: has_instructions.then_some(helper.tokens),
             scope: installation.map(|installation| installation.root.scope),
             root: installation.map(|installation| installation.root.label.clone()),
-            hosts: installation
-                .map(|installation| installation.hosts())
-                .unwrap_or_default(),
-            needs: helper
-                .needs
-                .groups
-                .iter()
-                .map(|group| written(&group.any_of))
-                .collect(),
+            hosts: installation.map_or_else(Vec::new, Installation::hosts),
+            needs: helper.written_needs(),
             needs_from: helper.needs.basis,
             shadowed_by: installation.and_then(|installation| installation.shadowed_by.clone()),
             install_command: helper.install_command(),
@@ -77,24 +67,35 @@ impl Listed {
     }
 }
 
-/// Installed helpers, and with `all` the catalog's too.
-pub fn list(context: &Context, kind: Option<Kind>, all: bool) -> Listing {
-    let mut library = catalog::library(context);
-    if all {
-        Wikis::open(context)
-            .packed_pages()
-            .for_each(|page| _ = library.admit(page));
+/// Which helpers to list.
+pub struct ListRequest {
+    /// None for every type.
+    pub kind: Option<Kind>,
+    /// The catalog's helpers too, and not only the installed ones.
+    pub with_catalog: bool,
+}
+
+impl ListRequest {
+    fn includes(&self, helper: &Helper) -> bool {
+        (self.with_catalog || helper.is_installed())
+            && self.kind.is_none_or(|kind| helper.kind == kind)
     }
-    let wanted = |helper: &&Helper| {
-        (all || helper.is_installed()) && kind.is_none_or(|kind| helper.kind == kind)
-    };
+}
+
+pub fn list(context: &Context, request: &ListRequest) -> Listing {
+    let wikis = Wikis::open(context);
+    let mut library = load::library_of(&wikis, |_| true);
+    if request.with_catalog {
+        for page in wikis.packed_pages() {
+            library.admit(page);
+        }
+    }
+    let wanted = library
+        .helpers
+        .iter()
+        .filter(|helper| request.includes(helper));
     Listing {
-        results: library
-            .helpers
-            .iter()
-            .filter(wanted)
-            .map(Listed::new)
-            .collect(),
+        results: wanted.map(Listed::new).collect(),
         warnings: context.findings(),
     }
 }

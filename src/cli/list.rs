@@ -3,12 +3,14 @@
 use anyhow::Result;
 
 use super::Status;
-use super::ui::{BOLD, DIM, PLAIN, Ui};
-use crate::catalog;
-use crate::catalog::listing::Listed;
+use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
+use crate::catalog::listing::{self, ListRequest, Listed};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::support::text;
+
+/// A description is cut to this many characters, so that a row fits on one line.
+const DESCRIPTION_CHARACTERS: usize = 60;
 
 /// List the installed helpers, with token counts
 #[derive(clap::Args)]
@@ -22,56 +24,54 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
-    let listing = catalog::listing::list(context, args.kind, args.all);
+    let request = ListRequest {
+        kind: args.kind,
+        with_catalog: args.all,
+    };
+    let listing = listing::list(context, &request);
     ui.show(&listing, &listing.warnings, |screen| {
-        if listing.results.is_empty() {
-            screen.say("None is installed.");
-            return screen.next(&[
-                ("scan --recommend", "what is worth installing here"),
-                ("list --all", "the whole catalog"),
-            ]);
-        }
-        let row = |listed: &Listed| {
-            let about = listed.shadowed_by.as_ref().map_or_else(
-                || text::shorten(&listed.description, 60).into_owned(),
-                |id| format!("shadowed by {id}"),
-            );
-            let place = listed.root.clone().unwrap_or_else(|| {
-                if listed.installed {
-                    "installed"
-                } else {
-                    "catalog"
-                }
-                .to_owned()
-            });
-            [
-                listed.id.to_string(),
-                listed
-                    .tokens
-                    .map_or("-".to_owned(), |tokens| tokens.to_string()),
-                place,
-                about,
-            ]
-        };
-        let header = ["ID", "TOKENS", "WHERE", "DESCRIPTION"].map(str::to_owned);
-        screen.table(
-            [BOLD, PLAIN, DIM, PLAIN],
-            [header].into_iter().chain(listing.results.iter().map(row)),
-        );
-        let installed = listing
-            .results
-            .iter()
-            .filter(|listed| listed.installed)
-            .count();
-        let tokens: u64 = listing
-            .results
-            .iter()
-            .filter_map(|listed| listed.tokens)
-            .map(u64::from)
-            .sum();
-        screen.gap();
-        screen.say(&format!(
-            "{installed} installed, with about {tokens} tokens of instructions (bytes / 4)."
-        ));
+        draw(screen, &listing.results)
     })
+}
+
+fn draw(screen: &mut Screen<'_>, helpers: &[Listed]) {
+    if helpers.is_empty() {
+        screen.say("None is installed.");
+        screen.next(&[
+            ("scan --recommend", "what is worth installing here"),
+            ("list --all", "the whole catalog"),
+        ]);
+        return;
+    }
+    let mut rows = vec![["ID", "TOKENS", "WHERE", "DESCRIPTION"].map(str::to_owned)];
+    rows.extend(helpers.iter().map(row));
+    screen.table([BOLD, PLAIN, DIM, PLAIN], rows);
+
+    let installed = helpers.iter().filter(|helper| helper.installed).count();
+    let tokens: u64 = helpers
+        .iter()
+        .filter_map(|helper| helper.tokens)
+        .map(u64::from)
+        .sum();
+    screen.gap();
+    screen.say(&format!(
+        "{installed} installed, with about {tokens} tokens of instructions (bytes / 4)."
+    ));
+}
+
+fn row(helper: &Listed) -> [String; 4] {
+    let tokens = match helper.tokens {
+        Some(tokens) => tokens.to_string(),
+        None => "-".to_owned(),
+    };
+    let place = match &helper.root {
+        Some(root) => root,
+        None if helper.installed => "installed",
+        None => "catalog",
+    };
+    let about = match &helper.shadowed_by {
+        Some(id) => format!("shadowed by {id}"),
+        None => text::shorten(&helper.description, DESCRIPTION_CHARACTERS).into_owned(),
+    };
+    [helper.id.to_string(), tokens, place.to_owned(), about]
 }
