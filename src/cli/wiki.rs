@@ -1,19 +1,18 @@
 //! `kitroute wiki`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::Status;
 use super::ui::{BAD, NOTICE, PLAIN, Screen, Ui};
 use super::wiki_import::{ImportArgs, import};
 use super::wiki_review::{Review, review};
-use crate::catalog::curate::WikiLayer;
+use crate::audit;
+use crate::catalog::curate::{self, WikiLayer};
 use crate::context::Context;
 use crate::support::finding::Finding;
 use crate::support::text;
-use crate::{audit, catalog};
 
 /// Look after the catalog
 #[derive(clap::Subcommand)]
@@ -24,7 +23,7 @@ pub enum Command {
         name: String,
         /// The wiki to write in [default: where its page is, else where the helper is]
         #[arg(long)]
-        layer: Option<WikiLayer>,
+        layer: Option<LayerArg>,
     },
     /// Write the merged wiki, with the installed helpers, to read or to fork
     Export {
@@ -36,7 +35,8 @@ pub enum Command {
     Lint,
     /// Rewrite the list in each wiki's index.md
     Index,
-    /// Draw what lies next to a helper, a note or a technology; with no name, this repository's manifest
+    /// Draw what lies next to a helper, a note or a technology; with no name, this repository's
+    /// manifest
     Graph {
         /// Its id or name
         name: Option<String>,
@@ -60,29 +60,30 @@ pub enum Format {
     Html,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum LayerArg {
+    /// Yours, for every repository
+    User,
+    /// The repository's, for the team
+    #[value(alias = "repository", alias = "project")]
+    Repo,
+}
+
+impl From<LayerArg> for WikiLayer {
+    fn from(layer: LayerArg) -> Self {
+        match layer {
+            LayerArg::User => Self::User,
+            LayerArg::Repo => Self::Repo,
+        }
+    }
+}
+
 pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
     match command {
-        Command::Edit { name, layer } => edit(name, *layer, context, ui),
-        Command::Export { folder } => {
-            let pages = catalog::curate::export::export_wiki(context, folder)?;
-            ui.show(&json!({"path": folder, "pages": pages}), &[], |screen| {
-                screen.say(&format!(
-                    "Wrote {} to {}.",
-                    text::count(pages, "page"),
-                    folder.display()
-                ))
-            })
-        }
+        Command::Edit { name, layer } => edit(name, layer.map(WikiLayer::from), context, ui),
+        Command::Export { folder } => export(folder, context, ui),
         Command::Lint => lint(context, ui),
-        Command::Index => {
-            let written = catalog::curate::index_page::index_wikis(context)?;
-            ui.show(&json!({"written": written}), &[], |screen| match written.is_empty() {
-                true => screen.say(
-                    "There is no wiki of yours or of this repository's yet. `kitroute wiki edit NAME` starts one.",
-                ),
-                false => written.iter().for_each(|path| screen.say(&format!("Wrote {}", path.display()))),
-            })
-        }
+        Command::Index => index(context, ui),
         Command::Graph { name, format } => {
             let graph = audit::graph::graph(context, name.as_deref())?;
             let drawn = match format {
@@ -98,51 +99,72 @@ pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
     }
 }
 
-fn draw_findings(screen: &mut Screen<'_>, severity: &str, findings: &[Finding]) {
-    for finding in findings {
-        let label = format!("{severity}[{}]: ", text::label(&finding.code));
-        screen.line(&[
-            (if severity == "error" { BAD } else { NOTICE }, &label),
-            (PLAIN, &finding.to_string()),
-        ]);
+fn edit(name: &str, layer: Option<WikiLayer>, context: &Context, ui: &Ui) -> Result<Status> {
+    let mut edited = curate::edit_page(context, name, layer)?;
+    while !edited.errors.is_empty() && ui.can_ask() {
+        ui.tell(|screen| draw_findings(screen, &edited.errors));
+        if !ui.confirm("The page is saved. Edit it again?", true)? {
+            return Ok(Status::Found);
+        }
+        edited = curate::edit_page(context, name, layer)?;
     }
+    ui.show(&edited, &[], |screen| {
+        draw_findings(screen, &edited.errors);
+        if edited.is_changed {
+            screen.say(&format!("Saved {}", edited.path.display()));
+        } else {
+            screen.say("Nothing was changed.");
+        }
+    })?;
+    Ok(Status::found_if(!edited.errors.is_empty()))
+}
+
+fn export(folder: &Path, context: &Context, ui: &Ui) -> Result<Status> {
+    let exported = curate::export_wiki(context, folder)?;
+    ui.show(&exported, &[], |screen| {
+        let pages = text::count(exported.pages, "page");
+        screen.say(&format!("Wrote {pages} to {}.", exported.path.display()));
+    })
 }
 
 fn lint(context: &Context, ui: &Ui) -> Result<Status> {
-    let report = catalog::curate::lint(context);
+    let report = curate::lint(context);
     ui.show(&report, &[], |screen| {
-        draw_findings(screen, "error", &report.errors);
-        draw_findings(screen, "warning", &report.warnings);
-        let counts = [
-            (report.pages, "page"),
-            (report.errors.len(), "error"),
-            (report.warnings.len(), "warning"),
-        ];
-        screen.say(
-            &counts
-                .map(|(count, noun)| text::count(count, noun))
-                .join(", "),
-        );
+        draw_findings(screen, &report.errors);
+        draw_findings(screen, &report.warnings);
+        screen.say(&format!(
+            "{}, {}, {}",
+            text::count(report.pages, "page"),
+            text::count(report.errors.len(), "error"),
+            text::count(report.warnings.len(), "warning")
+        ));
     })?;
     Ok(Status::found_if(!report.errors.is_empty()))
 }
 
-fn edit(name: &str, layer: Option<WikiLayer>, context: &Context, ui: &Ui) -> Result<Status> {
-    let mut edited = catalog::curate::edit_page(context, name, layer)?;
-    while !edited.errors.is_empty() && ui.can_ask() {
-        ui.tell(|screen| draw_findings(screen, "error", &edited.errors));
-        if !ui.confirm("The page is saved. Edit it again?", true)? {
-            return Ok(Status::Found);
+fn index(context: &Context, ui: &Ui) -> Result<Status> {
+    let indexed = curate::index_page::index_wikis(context)?;
+    ui.show(&indexed, &[], |screen| {
+        if indexed.written.is_empty() {
+            screen.say(
+                "There is no wiki of yours or of this repository's yet. \
+                 `kitroute wiki edit NAME` starts one.",
+            );
         }
-        edited = catalog::curate::edit_page(context, name, layer)?;
-    }
-    ui.show(&edited, &[], |screen| {
-        draw_findings(screen, "error", &edited.errors);
-        screen.say(&if edited.is_changed {
-            format!("Saved {}", edited.path.display())
+        for path in &indexed.written {
+            screen.say(&format!("Wrote {}", path.display()));
+        }
+    })
+}
+
+fn draw_findings(screen: &mut Screen<'_>, findings: &[Finding]) {
+    for finding in findings {
+        let (style, severity) = if finding.code.is_error() {
+            (BAD, "error")
         } else {
-            "Nothing was changed.".to_owned()
-        });
-    })?;
-    Ok(Status::found_if(!edited.errors.is_empty()))
+            (NOTICE, "warning")
+        };
+        let label = format!("{severity}[{}]: ", text::label(&finding.code));
+        screen.line(&[(style, &label), (PLAIN, &finding.to_string())]);
+    }
 }

@@ -1,29 +1,46 @@
 //! Writes the merged wiki as one folder, to read in Obsidian or to fork.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
-use serde_json::json;
+use serde::Serialize;
+use serde_json::Value;
 
-use super::{index_page, log_to};
-use crate::catalog::inventory::Item;
+use super::index_page::{self, prose};
+use super::log::log_to;
+use super::relink::relink;
 use crate::catalog::library::{Helper, Library};
-use crate::catalog::wiki::{self, Entity, Layer, Page, Wiki};
+use crate::catalog::wiki::{self, Entity, Fields, Layer, Page, Wiki};
 use crate::catalog::{self, Wikis};
 use crate::context::Context;
 use crate::support::error::Hinted;
 use crate::support::{frontmatter, text};
 
-/// Gives the number of pages.
-pub fn export_wiki(context: &Context, folder: &Path) -> Result<usize> {
-    let folder = context.env.resolve(context.env.cwd(), folder);
-    let is_free =
-        fs::read_dir(&folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
+/// The shipped files that explain a wiki, and go with every export.
+const GUIDES: [&str; 2] = ["SCHEMA.md", "purpose.md"];
+
+#[derive(Serialize)]
+pub struct Exported {
+    /// The folder, as the user gave it.
+    pub path: PathBuf,
+    pub pages: usize,
+}
+
+/// One page to write.
+struct MergedPage {
+    text: String,
+    /// What the index says of it.
+    fields: Fields,
+}
+
+/// Writes a page for each id in the catalog and for each installed helper, with an index and a log.
+/// The folder has to be new or empty.
+pub fn export_wiki(context: &Context, given_folder: &Path) -> Result<Exported> {
+    let folder = context.env.resolve(context.env.cwd(), given_folder);
     ensure!(
-        is_free,
+        is_new_or_empty(&folder),
         Hinted::new(
             format!(
                 "{}: it is not an empty folder, and what it holds stays",
@@ -33,218 +50,167 @@ pub fn export_wiki(context: &Context, folder: &Path) -> Result<usize> {
         )
     );
 
-    let items: Vec<Item> = catalog::installed(context);
-    let mut pages = Wikis::open(context).loose_pages();
-    let shipped = pages.partition_point(|page| page.layer == Layer::Shipped);
-    pages.splice(shipped..shipped, Wikis::open(context).packed_pages());
-    let entries = Wiki::new(pages, &mut Vec::new()).entries;
-    let mut texts: BTreeMap<String, String> = entries
-        .iter()
-        .map(|(id, pages)| (id.clone(), merge(pages)))
-        .collect();
-    let mut fields: BTreeMap<String, _> = entries
-        .iter()
-        .map(|(id, pages)| (id.clone(), Entity::merge(pages.iter().cloned()).fields))
-        .collect();
-    let by_hand = |id: &str| {
-        entries
-            .get(id)
-            .into_iter()
-            .flatten()
-            .filter(|page| page.layer.is_by_hand())
-            .cloned()
-            .collect::<Vec<_>>()
-    };
-    let library = Library::new(
-        items,
-        Wiki {
-            entries: entries.clone(),
-        },
-        Default::default(),
-    );
-    for helper in library
-        .helpers
-        .iter()
-        .filter(|helper| helper.installation.is_some())
-    {
-        // A helper that only shares a name with the catalog's takes that page's place.
-        let id = if helper.is_proven {
-            helper.page().id.clone()
-        } else {
-            helper.id.replace(':', "-")
-        };
-        let base = if helper.is_proven {
-            texts.get(&id).cloned().unwrap_or_default()
-        } else {
-            merge(&by_hand(&id))
-        };
-        texts.insert(id.clone(), as_installed(base, helper));
-        fields.insert(
-            id,
-            wiki::Fields {
-                description: Some(helper.description.clone()),
-                ..helper.page().fields.clone()
-            },
-        );
+    let pages = merged_pages(context);
+    let count_one = context.cache.counter("writing", pages.len());
+    for (id, page) in &pages {
+        count_one();
+        let text = relink(&page.text, |id| pages.contains_key(id));
+        write(&folder, &wiki::place(id), &text)?;
     }
-
-    let write = |within: &str, text: &str| {
-        let path = folder.join(within);
-        fs::create_dir_all(path.parent().unwrap_or(&folder))
-            .and_then(|()| fs::write(&path, text))
-            .with_context(|| format!("{}: not written", path.display()))
-    };
-    let exists = |id: &String| texts.contains_key(id);
-    let count = context.cache.counter("writing", texts.len());
-    for (id, text) in &texts {
-        count();
-        write(&wiki::place(id), &relink(text, exists))?;
+    for place in GUIDES {
+        let guide = wiki::shipped_text(place).unwrap_or_default();
+        write(&folder, place, &relink(guide, |id| pages.contains_key(id)))?;
     }
-    for name in ["SCHEMA.md", "purpose.md"] {
-        write(
-            name,
-            &relink(
-                &wiki::text_of(Layer::Shipped, &format!("{}{name}", wiki::SHIPPED_PREFIX))
-                    .unwrap_or_default(),
-                exists,
-            ),
-        )?;
-    }
+    let list = index_page::list(pages.iter().map(|(id, page)| (id.as_str(), &page.fields)));
     write(
+        &folder,
         "index.md",
-        &index_page::with_list(
-            "# Index\n",
-            fields.iter().map(|(id, fields)| (id.as_str(), fields)),
-        ),
+        &index_page::with_list(index_page::OPENING, &list),
     )?;
-    log_to(
-        context,
-        &folder.join("log.md"),
-        "export",
-        &text::count(texts.len(), "page"),
-    );
-    Ok(texts.len())
-}
-
-/// The first page as it was written, with each later one's keys and prose laid over it.
-fn merge(pages: &[Page]) -> String {
-    let mut texts = pages.iter().map(|page| {
-        (
-            page,
-            wiki::text_of(page.layer, &page.path).unwrap_or_default(),
-        )
-    });
-    let mut merged = texts.next().map(|(_, text)| text).unwrap_or_default();
-    for (page, text) in texts {
-        // A key that the page was not allowed, or that could not be understood, is not among its fields.
-        let counted = page.fields.to_keys();
-        for (key, lines) in frontmatter::written_keys(&text)
-            .into_iter()
-            .filter(|(key, _)| counted.contains_key(*key) || !wiki::Fields::KEYS.contains(key))
-        {
-            merged = frontmatter::with_key(&merged, key, lines);
-        }
-        let body = frontmatter::parse(&text).body.trim();
-        merged += &if body.is_empty() {
-            String::new()
-        } else {
-            format!("\n{body}\n")
-        };
-    }
-    let is_blocked = pages.len() > 1
-        && pages
-            .iter()
-            .any(|page| page.fields.never_load == Some(true));
-    if is_blocked {
-        frontmatter::with_key(&merged, "never_load", "never_load: true")
-    } else {
-        merged
-    }
-}
-
-fn as_installed(page: String, helper: &Helper) -> String {
-    let needed = |group: usize| {
-        helper.needs.groups.get(group).map(|group| {
-            group
-                .any_of
-                .iter()
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-        })
-    };
-    let own = [
-        ("title", json!(helper.name)),
-        ("type", json!(helper.kind.prefix())),
-        ("description", json!(helper.description)),
-        (
-            "x-inferred-needs",
-            json!(needed(0).filter(|_| helper.page().fields.requires.is_none())),
-        ),
-        ("status", json!("installed")),
-        ("x-installed-at", json!(helper.path())),
-    ];
-    let heading = format!(
-        "\n# {}\n\n{}\n",
-        index_page::prose(&helper.name),
-        index_page::prose(&helper.description)
-    );
-    let page = if frontmatter::parse(&page).body.trim().is_empty() {
-        page + &heading
-    } else {
-        page
-    };
-    own.iter().fold(page, |page, (key, value)| {
-        match frontmatter::parse(&page).keys.get(key).is_null() && !value.is_null() {
-            true => frontmatter::with_key(&page, key, &frontmatter::line(key, value)),
-            false => page,
-        }
+    let subject = text::count(pages.len(), "page");
+    log_to(context, &folder.join("log.md"), "export", &subject);
+    Ok(Exported {
+        path: given_folder.to_owned(),
+        pages: pages.len(),
     })
 }
 
-/// Spells each wikilink as Obsidian resolves it, and makes plain text of one that leads nowhere.
-fn relink(text: &str, exists: impl Fn(&String) -> bool) -> String {
-    let (mut relinked, mut copied) = (String::new(), 0);
-    let body_at = text.len() - frontmatter::parse(text).body.len();
-    for (event, range) in Parser::new_ext(text, Options::ENABLE_WIKILINKS).into_offset_iter() {
-        let Event::Start(Tag::Link {
-            link_type: LinkType::WikiLink { .. },
-            dest_url,
-            ..
-        }) = event
-        else {
-            continue;
+fn is_new_or_empty(folder: &Path) -> bool {
+    match fs::read_dir(folder) {
+        Ok(mut entries) => entries.next().is_none(),
+        Err(_) => !folder.exists(),
+    }
+}
+
+fn write(folder: &Path, place: &str, text: &str) -> Result<()> {
+    let path = folder.join(place);
+    fs::create_dir_all(path.parent().unwrap_or(folder))
+        .and_then(|()| fs::write(&path, text))
+        .with_context(|| format!("{}: not written", path.display()))
+}
+
+/// The pages to write, by their ids.
+fn merged_pages(context: &Context) -> BTreeMap<String, MergedPage> {
+    let items = catalog::installed(context);
+    let wiki = whole_wiki(context);
+    let mut merged = BTreeMap::new();
+    for (id, pages) in &wiki.entries {
+        let page = MergedPage {
+            text: merge_texts(pages),
+            fields: Entity::merge(pages.iter().cloned()).fields,
         };
-        if range.start < body_at.max(copied)
-            || dest_url.starts_with('#')
-            || ["index", "log", "purpose", "SCHEMA"].contains(&&*dest_url)
-        {
+        merged.insert(id.clone(), page);
+    }
+
+    let library = Library::new(items, wiki.clone(), BTreeSet::new());
+    for helper in &library.helpers {
+        if helper.installation.is_none() {
             continue;
         }
-        let end = range.end
-            + usize::from(
-                !text[range.clone()].ends_with("]]") && text[range.end..].starts_with(']'),
-            );
-        let label = text[range.start..end]
-            .trim_matches(['[', ']'])
-            .split_once('|')
-            .map(|(_, label)| label);
-        let target = wiki::targets(dest_url.trim_end_matches('\\'))
-            .into_iter()
-            .map(|id| id.replace(':', "-"))
-            .find(&exists);
-        relinked += &text[copied..range.start];
-        relinked += &match (target, label) {
-            (Some(id), Some(label)) => index_page::link(&id).replace(
-                "]]",
-                &format!(
-                    "{}|{label}]]",
-                    if dest_url.ends_with('\\') { "\\" } else { "" }
-                ),
-            ),
-            (Some(id), None) => index_page::link(&id),
-            (None, label) => label.unwrap_or(&dest_url).to_owned(),
+        let (id, text) = if helper.is_proven {
+            let id = helper.page().id.clone();
+            let text = merged.get(&id).map_or("", |page| &page.text).to_owned();
+            (id, text)
+        } else {
+            // A helper that only shares a name with the catalog's takes that page's place.
+            let id = helper.id.replace(':', "-");
+            let text = merge_texts(&pages_by_hand(&wiki, &id));
+            (id, text)
         };
-        copied = end;
+        merged.insert(id, as_installed(text, helper));
     }
-    relinked + &text[copied..]
+    merged
+}
+
+/// The wiki with every imported page, where other commands load only those that they need.
+fn whole_wiki(context: &Context) -> Wiki {
+    let wikis = Wikis::open(context);
+    let mut pages = wikis.loose_pages();
+    let after_shipped = pages.partition_point(|page| page.layer == Layer::Shipped);
+    pages.splice(after_shipped..after_shipped, wikis.packed_pages());
+    let mut findings = Vec::new();
+    let wiki = Wiki::new(pages, &mut findings);
+    context.report(findings);
+    wiki
+}
+
+fn pages_by_hand(wiki: &Wiki, id: &str) -> Vec<Page> {
+    let Some(pages) = wiki.entries.get(id) else {
+        return Vec::new();
+    };
+    pages
+        .iter()
+        .filter(|page| page.layer.is_by_hand())
+        .cloned()
+        .collect()
+}
+
+/// The first page as it was written, with each later one's keys and prose laid over it.
+fn merge_texts(pages: &[Page]) -> String {
+    let Some((first, later)) = pages.split_first() else {
+        return String::new();
+    };
+    let mut merged = text_of(first);
+    for page in later {
+        merged = overlay_text(merged, page);
+    }
+    // No later page lifts a block.
+    if !later.is_empty() && pages.iter().any(|page| page.fields.is_blocked()) {
+        merged = frontmatter::with_key(&merged, "never_load", "never_load: true");
+    }
+    merged
+}
+
+fn overlay_text(mut merged: String, page: &Page) -> String {
+    let text = text_of(page);
+    // A known key that the page was not allowed, or that could not be understood, is left out.
+    let accepted = page.fields.to_keys();
+    for (key, lines) in frontmatter::written_keys(&text) {
+        if accepted.contains_key(key) || !Fields::KEYS.contains(&key) {
+            merged = frontmatter::with_key(&merged, key, lines);
+        }
+    }
+    let body = frontmatter::parse(&text).body.trim();
+    if !body.is_empty() {
+        merged += &format!("\n{body}\n");
+    }
+    merged
+}
+
+/// The page was read a moment ago. If it has been removed since, it is taken as empty.
+fn text_of(page: &Page) -> String {
+    wiki::text_of(page.layer, &page.path).unwrap_or_default()
+}
+
+/// The page of an installed helper: `text`, with what it lacks filled in from the helper itself.
+fn as_installed(mut text: String, helper: &Helper) -> MergedPage {
+    if frontmatter::parse(&text).body.trim().is_empty() {
+        text += &format!(
+            "\n# {}\n\n{}\n",
+            prose(&helper.name),
+            prose(&helper.description)
+        );
+    }
+    let mut fields = helper.page().fields.clone();
+    add_key(&mut text, "title", helper.name.as_str());
+    add_key(&mut text, "type", helper.kind.prefix());
+    add_key(&mut text, "description", helper.description.as_str());
+    if fields.requires.is_none()
+        && let Some(first_group) = helper.written_needs().into_iter().next()
+    {
+        add_key(&mut text, "x-inferred-needs", first_group);
+    }
+    add_key(&mut text, "status", "installed");
+    if let Some(path) = helper.path() {
+        add_key(&mut text, "x-installed-at", path);
+    }
+    fields.description = Some(helper.description.clone());
+    MergedPage { text, fields }
+}
+
+/// Sets a key of the page's frontmatter, unless it has a value already.
+fn add_key(page: &mut String, key: &str, value: impl Into<Value>) {
+    if frontmatter::parse(page).keys.get(key).is_null() {
+        *page = frontmatter::with_key(page, key, &frontmatter::line(key, &value.into()));
+    }
 }

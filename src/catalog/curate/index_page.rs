@@ -3,157 +3,188 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail};
+use serde::Serialize;
 
-use super::log_to;
+use super::log::log_to;
+use super::paths::links_out;
 use crate::catalog::Wikis;
-use crate::catalog::wiki::{self, Entity, Fields};
+use crate::catalog::wiki::{self, Entity, Fields, Layer, Page, Source, Wiki};
 use crate::context::Context;
-use crate::support::error::Hinted;
 use crate::support::{disk, text};
 
-const START: &str = "<!-- `kitroute wiki index` rewrites what stands between these two lines -->";
-const END: &str = "<!-- end of the list -->";
+/// What a new index starts with.
+pub(super) const OPENING: &str = "# Index\n";
+const LIST_START: &str =
+    "<!-- `kitroute wiki index` rewrites what stands between these two lines -->";
+const LIST_END: &str = "<!-- end of the list -->";
 
-/// A wikilink that both kitroute and Obsidian resolve.
+/// A description in the list is cut to this many characters.
+const DESCRIPTION_CHARACTERS: usize = 200;
+
+#[derive(Serialize)]
+pub struct Indexed {
+    pub written: Vec<PathBuf>,
+}
+
+/// Rewrites the index of every wiki that people keep.
+pub fn index_wikis(context: &Context) -> Result<Indexed> {
+    let written = index_where(context, |source| source.layer.is_by_hand())?;
+    Ok(Indexed { written })
+}
+
+/// Rewrites the index of each wanted wiki, and gives the paths.
+pub fn index_where(context: &Context, is_wanted: impl Fn(&Source) -> bool) -> Result<Vec<PathBuf>> {
+    context.ensure_persists()?;
+    let wikis = Wikis::open(context);
+    let pages = wikis.loose_pages();
+    let mut findings = Vec::new();
+    let wiki = wikis.merge(pages.clone(), &[], &[], &mut findings);
+    context.report(findings);
+
+    let mut written = Vec::new();
+    for source in wikis.sources() {
+        if is_wanted(source) {
+            written.push(write_index(
+                context,
+                source,
+                &entities_in(source, &pages, &wiki),
+            )?);
+        }
+    }
+    Ok(written)
+}
+
+/// Each of `source`'s pages, laid over the shipped one. The other wikis are left out, because an
+/// index that the team reads must not show one user's words.
+fn entities_in(source: &Source, pages: &[Page], wiki: &Wiki) -> Vec<Entity> {
+    let mut entities = Vec::new();
+    for page in pages.iter().filter(|page| page.source == source.position) {
+        let visible = wiki.entries[&page.id]
+            .iter()
+            .filter(|other| other.source == source.position || other.layer == Layer::Shipped);
+        entities.push(Entity::merge(visible.cloned()));
+    }
+    entities
+}
+
+fn write_index(context: &Context, source: &Source, entities: &[Entity]) -> Result<PathBuf> {
+    let path = source.folder.join("index.md");
+    let log = source.folder.join("log.md");
+    if let Some(repo) = &source.confine_to
+        && (disk::leads_out(repo, &path) || disk::leads_out(repo, &log))
+    {
+        bail!(links_out(&path));
+    }
+    let list = list(
+        entities
+            .iter()
+            .map(|entity| (entity.id.as_str(), &entity.fields)),
+    );
+    // The two reads only tell whether there is a change to log. There may be no index yet.
+    let before = disk::read_text(&path).ok();
+    disk::amend(&path, OPENING, |index| with_list(index, &list))
+        .with_context(|| format!("{}: not written", path.display()))?;
+    if disk::read_text(&path).ok() != before {
+        log_to(context, &log, "index", &text::count(entities.len(), "page"));
+    }
+    Ok(path)
+}
+
+/// `index` with its list replaced, or added at the end. What a person wrote around the list stays.
+pub(super) fn with_list(index: &str, list: &str) -> String {
+    let mut block = format!("{LIST_START}\n{list}\n{LIST_END}");
+    if index.contains("\r\n") {
+        block = block.replace('\n', "\r\n");
+    }
+    if let Some((before, rest)) = index.split_once(LIST_START)
+        && let Some((_, after)) = rest.split_once(LIST_END)
+    {
+        return format!("{before}{block}{after}");
+    }
+    format!("{index}\n{block}\n")
+}
+
+/// The part of the list for one folder. Helpers' sections sort before those of notes.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Section {
+    holds_notes: bool,
+    heading: String,
+}
+
+/// A line for each page, given by its id and its fields, under headings for type and category.
+pub(super) fn list<'a>(pages: impl Iterator<Item = (&'a str, &'a Fields)>) -> String {
+    let mut sections: BTreeMap<Section, BTreeMap<String, Vec<String>>> = BTreeMap::new();
+    for (id, fields) in pages {
+        let place = wiki::place(id);
+        let section = Section {
+            holds_notes: !place.starts_with("entities/"),
+            heading: heading(place.rsplit('/').nth(1).unwrap_or("")),
+        };
+        let category = fields.category.as_deref().unwrap_or("");
+        let main_category = category.split_once('/').map_or(category, |(main, _)| main);
+        let categories = sections.entry(section).or_default();
+        let lines = categories.entry(heading(main_category)).or_default();
+        lines.push(list_line(id, fields));
+    }
+
+    let mut list = String::new();
+    for (section, categories) in sections {
+        list += &format!("\n## {}\n", section.heading);
+        for (category, mut lines) in categories {
+            if !category.is_empty() {
+                list += &format!("\n### {category}\n");
+            }
+            lines.sort();
+            list.push('\n');
+            list.extend(lines);
+        }
+    }
+    list
+}
+
+fn list_line(id: &str, fields: &Fields) -> String {
+    match &fields.description {
+        Some(description) => {
+            let description = text::shorten(description, DESCRIPTION_CHARACTERS);
+            format!("- {}: {}\n", link(id), prose(&description))
+        }
+        None => format!("- {}\n", link(id)),
+    }
+}
+
+/// "MCP servers" for `mcp-servers`.
+fn heading(slug: &str) -> String {
+    let mut characters = slug.chars();
+    let Some(first) = characters.next() else {
+        return String::new();
+    };
+    let capitalised = format!("{}{}", first.to_uppercase(), characters.as_str());
+    capitalised.replace('-', " ").replace("Mcp", "MCP")
+}
+
+/// The target of a wikilink to this id, in the form that both kitroute and Obsidian resolve.
+pub(super) fn link_target(id: &str) -> String {
+    let place = wiki::place(id);
+    place
+        .trim_start_matches("entities/")
+        .trim_end_matches(".md")
+        .to_owned()
+}
+
+/// A wikilink to the page with this id.
 pub fn link(id: &str) -> String {
-    format!(
-        "[[{}]]",
-        wiki::place(id)
-            .trim_start_matches("entities/")
-            .trim_end_matches(".md")
-    )
+    format!("[[{}]]", link_target(id))
 }
 
 /// Other people's words as one line in which nothing is Markdown.
 pub fn prose(words: &str) -> String {
-    let escape = |c: char| {
-        if "\\[]<>`*|".contains(c) {
-            format!("\\{c}")
-        } else {
-            c.to_string()
+    let mut escaped = String::new();
+    for character in text::one_line(&text::printable(words)).chars() {
+        if "\\[]<>`*|".contains(character) {
+            escaped.push('\\');
         }
-    };
-    text::one_line(&text::printable(words))
-        .chars()
-        .map(escape)
-        .collect()
-}
-
-/// `index` with its list replaced. What a person wrote around the list stays.
-pub fn with_list<'a>(index: &str, pages: impl Iterator<Item = (&'a str, &'a Fields)>) -> String {
-    let title = |word: &str| {
-        word.chars()
-            .take(1)
-            .flat_map(char::to_uppercase)
-            .chain(word.chars().skip(1))
-            .collect::<String>()
-            .replace('-', " ")
-            .replace("Mcp", "MCP")
-    };
-    let mut sections: BTreeMap<(bool, String), BTreeMap<String, Vec<String>>> = BTreeMap::new();
-    for (id, fields) in pages {
-        let place = wiki::place(id);
-        let folder = place.rsplit('/').nth(1).unwrap_or("");
-        let category = fields
-            .category
-            .as_deref()
-            .and_then(|category| category.split('/').next())
-            .unwrap_or("");
-        let about = fields
-            .description
-            .as_ref()
-            .map(|about| format!(": {}", prose(&text::shorten(about, 200))))
-            .unwrap_or_default();
-        let section = sections
-            .entry((!place.starts_with("entities/"), title(folder)))
-            .or_default();
-        section
-            .entry(title(category))
-            .or_default()
-            .push(format!("- {}{about}\n", link(id)));
+        escaped.push(character);
     }
-    let mut list = String::new();
-    for ((_, heading), categories) in sections {
-        list += &format!("\n## {heading}\n");
-        for (category, mut lines) in categories {
-            lines.sort();
-            list += &if category.is_empty() {
-                format!("\n{}", lines.concat())
-            } else {
-                format!("\n### {category}\n\n{}", lines.concat())
-            };
-        }
-    }
-    let block = format!("{START}\n{list}\n{END}");
-    let block = if index.contains("\r\n") {
-        block.replace('\n', "\r\n")
-    } else {
-        block
-    };
-    match index
-        .split_once(START)
-        .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)))
-    {
-        Some((before, after)) => format!("{before}{block}{after}"),
-        None => format!("{index}\n{block}\n"),
-    }
-}
-
-/// Rewrites the index of every wiki that has pages of its own.
-pub fn index_wikis(context: &Context) -> Result<Vec<PathBuf>> {
-    index_where(context, |source| source.layer.is_by_hand())
-}
-
-pub fn index_where(
-    context: &Context,
-    is_wanted: impl Fn(&wiki::Source) -> bool,
-) -> Result<Vec<PathBuf>> {
-    context.ensure_persists()?;
-    let wikis = Wikis::open(context);
-    let pages = wikis.loose_pages();
-    let merged = wikis
-        .merge(pages.clone(), &[], &[], &mut Vec::new())
-        .entries;
-    let mut written = Vec::new();
-    for source in wikis.sources().iter().filter(|source| is_wanted(source)) {
-        let own = pages.iter().filter(|page| page.source == source.position);
-        // A page that the team reads must not show one user's words.
-        let visible = |id: &String| {
-            merged[id]
-                .iter()
-                .filter(|page| page.source == source.position || page.layer == wiki::Layer::Shipped)
-                .cloned()
-                .collect::<Vec<_>>()
-        };
-        let entities: Vec<Entity> = own.map(|page| Entity::merge(visible(&page.id))).collect();
-        let (path, log) = (source.folder.join("index.md"), source.folder.join("log.md"));
-        let is_outside = source
-            .confine_to
-            .as_ref()
-            .is_some_and(|repo| disk::leads_out(repo, &path) || disk::leads_out(repo, &log));
-        ensure!(
-            !is_outside,
-            Hinted::new(
-                format!("{}: it links out of the repository", path.display()),
-                "remove the link"
-            )
-        );
-        let before = disk::read_text(&path).ok();
-        let list = |index: &str| {
-            with_list(
-                index,
-                entities
-                    .iter()
-                    .map(|entity| (entity.id.as_str(), &entity.fields)),
-            )
-        };
-        disk::amend(&path, "# Index\n", list)
-            .with_context(|| format!("{}: not written", path.display()))?;
-        if disk::read_text(&path).ok() != before {
-            log_to(context, &log, "index", &text::count(entities.len(), "page"));
-        }
-        written.push(path);
-    }
-    Ok(written)
+    escaped
 }

@@ -21,5 +21,5 @@ pub use self::merge::{Entity, Wiki};
 pub use self::names::{RESERVED_PAGES, place, targets};
 pub use self::page::{Page, parse};
 pub use self::reread::text_of;
-pub use self::shipped::{PATH_PREFIX as SHIPPED_PREFIX, shipped_text};
+pub use self::shipped::shipped_text;
 pub use self::source::Source;
