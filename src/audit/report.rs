@@ -135,7 +135,7 @@ pub fn audit(context: &Context, hosts: &[Host], server_tokens: usize) -> Result<
         let observed = Observed {
             uses: used
                 .values()
-                .map(|one| (one.id.to_string(), (one.count, one.last_used)))
+                .map(|one| (one.id.clone(), (one.count, one.last_used)))
                 .collect(),
         };
         warnings.extend(

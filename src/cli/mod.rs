@@ -9,6 +9,7 @@ mod eval;
 mod feedback;
 mod harness;
 mod hook;
+mod import;
 mod install;
 mod list;
 mod proposal;
@@ -101,7 +102,7 @@ enum Command {
     Update(install::UpdateArgs),
     Vet(vet::Args),
     Audit(audit::Args),
-    Rate(crate::feedback::Rate),
+    Rate(feedback::RateArgs),
     Scores(feedback::ScoresArgs),
     /// List the skills that need attention
     Review,
@@ -110,7 +111,7 @@ enum Command {
     #[command(subcommand)]
     Proposal(proposal::Command),
     #[command(subcommand)]
-    Import(feedback::Import),
+    Import(import::Command),
     /// Count a file's tokens with a real tokenizer
     Estimate(source_file::Args),
     /// Print a file's imports, types and signatures
@@ -279,12 +280,12 @@ fn run_in_context(
         Command::Outdated(args) => install::outdated(&args, context, ui),
         Command::Update(args) => install::update(&args, context, ui),
         Command::Vet(args) => vet::run(&args, context, ui),
-        Command::Rate(request) => feedback::rate(&request, context, ui),
+        Command::Rate(args) => feedback::rate(&args, context, ui),
         Command::Scores(args) => feedback::scores(&args, context, ui),
         Command::Review => feedback::review(context, ui),
         Command::ResetScores(consent) => feedback::reset(consent, context, ui),
-        Command::Proposal(command) => proposal::run(&command, env, context, ui),
-        Command::Import(command) => feedback::import(&command, env, context, ui),
+        Command::Proposal(command) => proposal::run(&command, context, ui),
+        Command::Import(command) => import::run(&command, context, ui),
 
         Command::Audit(args) => audit::run(&args, env, context, ui),
         Command::Embed => search::embed(context, ui),

@@ -1,51 +1,37 @@
 //! `kitroute proposal`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::json;
+use clap::builder::PossibleValue;
+use serde::Serialize;
 
 use super::confirm::Consent;
-use super::install::{self, with};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
-use super::{Status, vet};
+use super::{Status, install, vet};
 use crate::context::Context;
-use crate::feedback::{self, Acceptance, ListProposals, Proposal, Propose};
+use crate::feedback::proposals::{self, Comparison, Filter, Proposal, ProposalStatus, Proposed};
+use crate::feedback::upstream::{self, Contribution};
 use crate::install::Answers;
-use crate::support::env::Env;
 use crate::support::text;
+
+/// How much of a rationale fits in a row of the list.
+const LISTED_RATIONALE_CHARACTERS: usize = 60;
 
 /// Propose a better text for a skill, and decide on proposals
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Propose a new text, from a file, standard input or your editor
-    New {
-        /// The skill's id or name
-        name: String,
-        /// The whole new SKILL.md; - is standard input
-        #[arg(long)]
-        file: Option<PathBuf>,
-        /// What was wrong, and why this is better
-        #[arg(long, short = 'm', value_name = "TEXT")]
-        rationale: Option<String>,
-    },
+    New(NewArgs),
     /// List proposals, newest first
-    List(ListProposals),
+    List(ListArgs),
     /// Show one, with its diff
     Show {
         /// The proposal's id, or the start of it
         id: String,
     },
     /// Write it into the skill, with a backup
-    Accept {
-        /// The proposal's id, or the start of it
-        id: String,
-        /// Answer the gate's questions for the content with this hash
-        #[arg(long, value_name = "HASH")]
-        approve: Option<String>,
-        #[command(flatten)]
-        consent: Consent,
-    },
+    Accept(AcceptArgs),
     /// Turn it down
     Reject {
         /// The proposal's id, or the start of it
@@ -62,231 +48,261 @@ pub enum Command {
     },
 }
 
-pub fn run(command: &Command, env: &Env, context: &Context, ui: &Ui) -> Result<Status> {
+#[derive(clap::Args)]
+pub struct NewArgs {
+    /// The skill's id or name
+    name: String,
+    /// The whole new SKILL.md; - is standard input
+    #[arg(long)]
+    file: Option<PathBuf>,
+    /// What was wrong, and why this is better
+    #[arg(long, short = 'm', value_name = "TEXT")]
+    rationale: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct ListArgs {
+    /// Only this skill's
+    #[arg(value_name = "NAME")]
+    skill_name: Option<String>,
+    /// Only those in this state
+    #[arg(long)]
+    status: Option<ProposalStatus>,
+}
+
+#[derive(clap::Args)]
+pub struct AcceptArgs {
+    /// The proposal's id, or the start of it
+    id: String,
+    /// Answer the gate's questions for the content with this hash
+    #[arg(long, value_name = "HASH")]
+    approve: Option<String>,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+impl clap::ValueEnum for ProposalStatus {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Pending => "pending",
+            Self::Accepted => "accepted",
+            Self::Rejected => "rejected",
+            Self::Upstream => "upstream",
+        }))
+    }
+}
+
+#[derive(Serialize)]
+struct AcceptReport<'a> {
+    #[serde(flatten)]
+    proposal: Proposal,
+    done: bool,
+    backup: Option<&'a Path>,
+}
+
+#[derive(Serialize)]
+struct UpstreamReport<'a> {
+    #[serde(flatten)]
+    plan: &'a Contribution,
+    done: bool,
+    message: &'a str,
+}
+
+pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
     match command {
-        Command::New {
-            name,
-            file,
-            rationale,
-        } => install::compose(
-            env,
-            ui,
-            file.as_deref(),
-            &feedback::proposals::skill_text(context, name)?,
-            |text| {
-                let made = feedback::proposals::propose(
-                    context,
-                    &Propose {
-                        skill_name: name.clone(),
-                        proposed_content: text.to_owned(),
-                        rationale: rationale.clone(),
-                    },
-                )?;
-                let [id, summary] =
-                    ["proposal_id", "diff_summary"].map(|key| made[key].as_str().unwrap_or(""));
-                ui.show(&made, &[], |screen| {
-                    screen.say(&format!("Proposal {id}: {summary}."));
-                    screen.next(&[
-                        (&format!("proposal accept {id}"), "write it into the skill"),
-                        (
-                            &format!("proposal upstream {id}"),
-                            "send it to the skill's source",
-                        ),
-                    ]);
-                })
-                .map(|_| true)
-            },
-        ),
-        Command::List(request) => {
-            let listing = feedback::proposals::proposals(context, request);
-            ui.show(&listing, &listing.warnings, |screen| {
-                let row = |one: &Proposal| {
-                    [
-                        one.id.clone(),
-                        text::label(&one.status),
-                        one.skill_name.clone(),
-                        one.diff_summary.clone(),
-                        text::shorten(&one.rationale, 60).into_owned(),
-                    ]
-                };
-                screen.table(
-                    [BOLD, PLAIN, BOLD, DIM, PLAIN],
-                    listing.results.iter().map(row),
-                );
-                if listing.results.is_empty() {
-                    screen.say("There is no proposal.");
-                }
-            })
-        }
-        // One whose skill is gone can still be read.
-        Command::Show { id } => match (
-            feedback::proposals::proposal(context, id)?,
-            feedback::proposals::weigh_proposal(context, id),
-        ) {
-            (_, Ok(weighed)) => ui.show(&weighed, &[], |screen| draw(screen, &weighed)),
-            (proposal, Err(_)) => ui.show(&proposal, &[], |screen| {
-                draw_facts(screen, &proposal);
-                screen.verbatim(&proposal.proposed_content);
-            }),
-        },
-        Command::Accept {
-            id,
-            approve,
-            consent,
-        } => accept(
-            id,
-            &Answers {
-                approve: Vec::from_iter(approve.clone()),
-                discard_edits: false,
-            },
-            *consent,
-            context,
-            ui,
-        ),
-        Command::Reject { id } => {
-            let proposal = feedback::proposals::reject_proposal(context, id)?;
-            ui.show(&proposal, &[], |screen| {
-                screen.say(&format!("Proposal {} is rejected.", proposal.id))
-            })
-        }
+        Command::New(args) => new(args, context, ui),
+        Command::List(args) => list(args, context, ui),
+        Command::Show { id } => show(id, context, ui),
+        Command::Accept(args) => accept(args, context, ui),
+        Command::Reject { id } => reject(id, context, ui),
         Command::Upstream {
             id,
             target,
             consent,
-        } => upstream(id, target.as_deref(), *consent, context, ui),
+        } => send_upstream(id, target.as_deref(), *consent, context, ui),
     }
 }
 
-fn draw_facts(screen: &mut Screen<'_>, proposal: &Proposal) {
-    screen.heading(
-        BOLD,
-        &format!("Proposal {} for {}", proposal.id, proposal.skill_name),
-        &text::label(&proposal.status),
-    );
-    let resolved = proposal.resolved_at.map(|time| {
-        format!(
-            "{time} by {}",
-            proposal.resolved_by.as_deref().unwrap_or("someone")
-        )
-    });
-    let facts = [
-        (
-            "made",
-            Some(format!("{} in {}", proposal.created_at, proposal.agent)),
-        ),
-        ("why", Some(proposal.rationale.clone())),
-        ("resolved", resolved),
-        ("upstream", proposal.upstream.clone()),
-    ];
-    screen.table(
-        [DIM, PLAIN],
-        facts.into_iter().filter_map(|(label, value)| {
-            Some([label.to_owned(), value.filter(|value| !value.is_empty())?])
+fn new(args: &NewArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let current = proposals::current_text(context, &args.name)?;
+    let rationale = args.rationale.as_deref();
+    install::compose(&context.env, ui, args.file.as_deref(), &current, |text| {
+        let proposed = proposals::propose(context, &args.name, text, rationale)?;
+        ui.show(&proposed, &[], |screen| draw_proposed(screen, &proposed))?;
+        Ok(true)
+    })
+}
+
+fn list(args: &ListArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let filter = Filter {
+        skill_name: args.skill_name.as_deref(),
+        status: args.status,
+    };
+    let listing = proposals::list(context, filter);
+    ui.show(&listing, &listing.warnings, |screen| {
+        draw_list(screen, &listing.results);
+    })
+}
+
+fn show(id: &str, context: &Context, ui: &Ui) -> Result<Status> {
+    let proposal = proposals::find(context, id)?;
+    match proposals::compare(context, id) {
+        Ok(comparison) => ui.show(&comparison, &[], |screen| {
+            draw_comparison(screen, &comparison);
         }),
-    );
+        // A proposal that has no diff, as when its skill is gone, can still be read.
+        Err(_) => ui.show(&proposal, &[], |screen| {
+            draw_facts(screen, &proposal);
+            screen.verbatim(&proposal.proposed_content);
+        }),
+    }
+}
+
+fn accept(args: &AcceptArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let comparison = proposals::compare(context, &args.id)?;
+    comparison.ensure_acceptable()?;
+
+    let gate = &comparison.gate;
+    let mut answers = Answers::default();
+    if let Some(hash) = &args.approve {
+        answers.approve.push(hash.clone());
+    }
+    let mut consent = args.consent;
+    if !ui.can_ask() && !consent.dry_run {
+        let hash = gate.short_hash();
+        let hint = format!("run this in a terminal, or read it and pass --approve {hash}");
+        gate.refuse_if_asks(&answers, &hint)?;
+    }
+    // `--yes` does not answer the gate's questions.
+    if gate.is_open_question(&answers) {
+        consent.yes = false;
+    }
+
+    let attempt = consent.run(
+        ui,
+        |screen| draw_comparison(screen, &comparison),
+        || proposals::accept(context, &comparison),
+    )?;
+    let report = AcceptReport {
+        proposal: proposals::find(context, &args.id)?,
+        done: attempt.is_done(),
+        backup: attempt.result.as_deref(),
+    };
+    let done = match report.backup {
+        Some(backup) => format!("Done. The earlier text is in {}", backup.display()),
+        None => String::new(),
+    };
+    ui.show(&report, &[], |screen| attempt.draw(screen, &done))
+}
+
+fn reject(id: &str, context: &Context, ui: &Ui) -> Result<Status> {
+    let proposal = proposals::reject(context, id)?;
+    ui.show(&proposal, &[], |screen| {
+        screen.say(&format!("Proposal {} is rejected.", proposal.id));
+    })
+}
+
+fn send_upstream(
+    id: &str,
+    repository: Option<&str>,
+    consent: Consent,
+    context: &Context,
+    ui: &Ui,
+) -> Result<Status> {
+    let plan = upstream::plan(context, id, repository)?;
+    let attempt = consent.run(
+        ui,
+        |screen| draw_contribution(screen, &plan),
+        || upstream::send(context, &plan),
+    )?;
+    let report = UpstreamReport {
+        plan: &plan,
+        done: attempt.is_done(),
+        message: attempt.result.as_deref().unwrap_or("Nothing was changed."),
+    };
+    ui.show(&report, &[], |screen| attempt.draw(screen, report.message))
+}
+
+fn draw_proposed(screen: &mut Screen<'_>, proposed: &Proposed) {
+    let id = &proposed.proposal_id;
+    screen.say(&format!("Proposal {id}: {}.", proposed.diff_summary));
+    screen.next(&[
+        (&format!("proposal accept {id}"), "write it into the skill"),
+        (
+            &format!("proposal upstream {id}"),
+            "send it to the skill's source",
+        ),
+    ]);
+}
+
+fn draw_list(screen: &mut Screen<'_>, proposals: &[Proposal]) {
+    if proposals.is_empty() {
+        screen.say("There is no proposal.");
+        return;
+    }
+    let rows = proposals.iter().map(|proposal| {
+        [
+            proposal.id.clone(),
+            text::label(&proposal.status),
+            proposal.skill_name.clone(),
+            proposal.diff_summary.clone(),
+            text::shorten(&proposal.rationale, LISTED_RATIONALE_CHARACTERS).into_owned(),
+        ]
+    });
+    screen.table([BOLD, PLAIN, BOLD, DIM, PLAIN], rows);
+}
+
+/// Who made the proposal and why, and what has become of it.
+fn draw_facts(screen: &mut Screen<'_>, proposal: &Proposal) {
+    let title = format!("Proposal {} for {}", proposal.id, proposal.skill_name);
+    screen.heading(BOLD, &title, &text::label(&proposal.status));
+
+    let made = format!("{} in {}", proposal.created_at, proposal.agent);
+    let mut rows = vec![
+        ["made".to_owned(), made],
+        ["why".to_owned(), proposal.rationale.clone()],
+    ];
+    if let Some(time) = proposal.resolved_at {
+        let person = proposal.resolved_by.as_deref().unwrap_or("someone");
+        rows.push(["resolved".to_owned(), format!("{time} by {person}")]);
+    }
+    if let Some(upstream) = &proposal.upstream {
+        rows.push(["upstream".to_owned(), upstream.clone()]);
+    }
+    rows.retain(|[_, value]| !value.is_empty());
+    screen.table([DIM, PLAIN], rows);
     screen.gap();
 }
 
-fn draw(screen: &mut Screen<'_>, weighed: &Acceptance) {
-    draw_facts(screen, &weighed.proposal);
-    screen.say(&weighed.path.to_string_lossy());
-    screen.diff(&weighed.diff);
-    if weighed.is_stale && weighed.proposal.resolved_at.is_none() {
+fn draw_comparison(screen: &mut Screen<'_>, comparison: &Comparison) {
+    draw_facts(screen, &comparison.proposal);
+    screen.say(&comparison.path.to_string_lossy());
+    screen.diff(&comparison.diff);
+    if comparison.is_stale && comparison.proposal.resolved_at.is_none() {
         screen.line(&[(BAD, "The skill has changed since this was proposed.")]);
     }
-    if !weighed.gate.findings.is_empty() {
-        vet::draw(screen, "The gate", &weighed.gate);
+    if !comparison.gate.findings.is_empty() {
+        vet::draw(screen, "The gate", &comparison.gate);
     }
 }
 
-fn accept(
-    id: &str,
-    answers: &Answers,
-    consent: Consent,
-    context: &Context,
-    ui: &Ui,
-) -> Result<Status> {
-    let weighed = feedback::proposals::weigh_proposal(context, id)?;
-    weighed.check()?;
-    if !ui.can_ask() && !consent.dry_run {
-        weighed.gate.refuse_if_asks(
-            answers,
-            &format!(
-                "run this in a terminal, or read it and pass --approve {}",
-                weighed.gate.short_hash()
-            ),
-        )?;
-    }
-    let consent = Consent {
-        yes: consent.yes && !weighed.gate.is_open_question(answers),
-        ..consent
-    };
-    let (goes_ahead, was_shown) = consent.given(ui, |screen| draw(screen, &weighed))?;
-    let backup = goes_ahead
-        .then(|| feedback::proposals::accept_proposal(context, &weighed))
-        .transpose()?;
-    ui.show(
-        &with(
-            &feedback::proposals::proposal(context, id)?,
-            json!({"done": goes_ahead, "backup": backup}),
-        )?,
-        &[],
-        |screen| {
-            if !was_shown {
-                draw(screen, &weighed);
-            }
-            screen.say(
-                &backup
-                    .as_ref()
-                    .map_or("Nothing was changed.".to_owned(), |backup| {
-                        format!("Done. The earlier text is in {}", backup.display())
-                    }),
-            );
-        },
-    )
-}
-
-fn upstream(
-    id: &str,
-    target: Option<&str>,
-    consent: Consent,
-    context: &Context,
-    ui: &Ui,
-) -> Result<Status> {
-    let plan = feedback::upstream::plan_upstream(context, id, target)?;
-    let draw = |screen: &mut Screen<'_>| {
-        let request = if plan.has_gh {
-            "opened with `gh`"
-        } else {
-            "left to you, since `gh` is not installed"
-        };
-        let steps = [
-            ("clone", &*plan.repository),
-            ("commit", &plan.title),
-            ("push the branch", &plan.branch),
-            ("pull request", request),
-        ];
-        screen.table(
-            [DIM, PLAIN],
-            steps.map(|(step, what)| [step.to_owned(), what.to_owned()]),
-        );
-        screen.gap();
-        screen.diff(&plan.diff);
-    };
-    let (goes_ahead, was_shown) = consent.given(ui, draw)?;
-    let message = if goes_ahead {
-        feedback::upstream::send_upstream(context, &plan)?
+fn draw_contribution(screen: &mut Screen<'_>, plan: &Contribution) {
+    let pull_request = if plan.has_gh {
+        "opened with `gh`"
     } else {
-        "Nothing was changed.".to_owned()
+        "left to you, since `gh` is not installed"
     };
-    ui.show(
-        &with(&plan, json!({"done": goes_ahead, "message": message}))?,
-        &[],
-        |screen| {
-            if !was_shown {
-                draw(screen);
-            }
-            screen.say(&message);
-        },
-    )
+    let steps = [
+        ["clone", &plan.repository],
+        ["commit", &plan.title],
+        ["push the branch", &plan.branch],
+        ["pull request", pull_request],
+    ];
+    screen.table([DIM, PLAIN], steps.map(|row| row.map(str::to_owned)));
+    screen.gap();
+    screen.diff(&plan.diff);
 }

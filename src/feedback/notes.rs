@@ -1,10 +1,10 @@
-//! Turns a note on an outcome into a learned entry, and serves it with the skill.
+//! Turns a note on an outcome into a learned entry, which is served with the skill from then on.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 
-use crate::catalog::curate::{WikiLayer, in_wiki, log};
+use crate::catalog::curate::{self, WikiLayer};
 use crate::catalog::library::Helper;
 use crate::catalog::wiki;
 use crate::config::EditSkills;
@@ -16,10 +16,43 @@ use crate::source::package::Package;
 use crate::source::vet;
 use crate::support::{disk, text};
 
-const NOTE_CHARACTERS: usize = 240;
+/// An entry is in the prompt whenever its skill is, so it is shorter than the event's texts.
+const MAX_NOTE_CHARACTERS: usize = 240;
+const MAX_INTENT_CHARACTERS: usize = 80;
+const BLANK_PAGE: &str = "---\ntype: skill\n---\n";
 
-/// Gives the file that took the entry, if the outcome makes one.
-pub fn note(context: &Context, skill: &Helper, what: &What) -> Result<Option<PathBuf>> {
+/// Adds the entry that `what` makes, if it makes one, and gives the file that took it: the skill's
+/// own where that may be edited, else its page in the user's wiki.
+pub fn add(context: &Context, skill: &Helper, what: &What) -> Result<Option<PathBuf>> {
+    if !context.persists() {
+        return Ok(None);
+    }
+    let Some(entry) = entry_of(what, &context.today()) else {
+        return Ok(None);
+    };
+    // The entry will be served as part of the skill, and no person has read it.
+    if let Some(concern) = vet::inspect(&Package::of_text("note", entry.clone())).first() {
+        bail!("it {}", concern.message);
+    }
+
+    let _lock = context.record_file()?.lock()?;
+    // A skill's file that cannot be changed after all, as for its encoding, leaves it to the page.
+    if let Some(file) = editable_file(context, skill)
+        && disk::amend(file, "", |text| learned::with(text, &entry)).is_ok()
+    {
+        return Ok(Some(file.to_owned()));
+    }
+    let page = curate::in_wiki(context, WikiLayer::User, &wiki::place(&skill.id))?;
+    disk::amend(&page, BLANK_PAGE, |text| learned::with(text, &entry))
+        .with_context(|| format!("{}: not written", page.display()))?;
+    curate::log(context, "learn", &skill.id);
+    Ok(Some(page))
+}
+
+/// As in `- [WEAKNESS:2026-01-31] Score 0.40 on "a migration": It forgot the index.`
+///
+/// Only an outcome with notes makes an entry, and only if it was better or worse than expected.
+fn entry_of(what: &What, date: &str) -> Option<String> {
     let What::Outcome {
         signal,
         score,
@@ -28,103 +61,78 @@ pub fn note(context: &Context, skill: &Helper, what: &What) -> Result<Option<Pat
         ..
     } = what
     else {
-        return Ok(None);
+        return None;
     };
-    if *signal == Signal::UsedAsIs || !context.persists() {
-        return Ok(None);
-    }
-    // A host would run `!` with backticks, and the wiki would follow a link.
-    let plain = |words: &str, limit| {
-        text::shorten(
-            &words
-                .replace(['`', '"'], "")
-                .replace('<', "‹")
-                .replace('>', "›")
-                .replace("[[", "[")
-                .replace("]]", "]"),
-            limit,
-        )
-        .into_owned()
+    let label = match signal {
+        Signal::Praised => "STRENGTH",
+        Signal::UsedAsIs => return None,
+        Signal::Revised | Signal::Rejected | Signal::RedoneByUser => "WEAKNESS",
     };
-    let entry = format!(
-        "- [{}:{}] Score {:.2}{}: {}",
-        if *signal == Signal::Praised {
-            "STRENGTH"
-        } else {
-            "WEAKNESS"
-        },
-        context.today(),
-        score.unwrap_or(signal.score()),
-        intent
-            .as_ref()
-            .map(|intent| format!(" on \"{}\"", plain(intent, 80)))
-            .unwrap_or_default(),
-        plain(notes, NOTE_CHARACTERS),
-    );
-    // It is served as part of the skill from now on, and no person has read it.
-    let objection = vet::inspect(&Package::of_text("note", entry.clone()))
-        .into_iter()
-        .next();
-    objection
-        .into_iter()
-        .try_for_each(|concern| anyhow::bail!("it {}", concern.message))?;
-
-    let _lock = context.record_file()?.lock()?;
-    let add = |text: &str| learned::with(text, &entry);
-    let own_file = skill
-        .installation
-        .as_ref()
-        .map(|installation| &installation.path)
-        .filter(|file| is_editable(context, skill, file));
-    if let Some(file) = own_file.filter(|file| disk::amend(file, "", add).is_ok()) {
-        return Ok(Some(file.clone()));
-    }
-    let page = in_wiki(context, WikiLayer::User, &wiki::place(&skill.id))?;
-    disk::amend(&page, "---\ntype: skill\n---\n", add)
-        .with_context(|| format!("{}: not written", page.display()))?;
-    log(context, "learn", &skill.id);
-    Ok(Some(page))
+    let score = score.unwrap_or(signal.score());
+    let task = match intent {
+        Some(intent) => format!(" on \"{}\"", without_markup(intent, MAX_INTENT_CHARACTERS)),
+        None => String::new(),
+    };
+    let notes = without_markup(notes, MAX_NOTE_CHARACTERS);
+    Some(format!(
+        "- [{label}:{date}] Score {score:.2}{task}: {notes}"
+    ))
 }
 
-/// Whether a skill is the user's own, to write in.
-fn is_editable(context: &Context, skill: &Helper, file: &Path) -> bool {
-    let is_managed = skill
-        .installation
-        .as_ref()
-        .is_some_and(|installation| installation.is_managed())
-        || !provenance(context, skill).is_ok_and(|known| {
-            known
-                .is_none_or(|known| known.installer == "kitroute" && known.origin.source.is_empty())
-        });
-    let is_writable = file
-        .metadata()
-        .is_ok_and(|metadata| !metadata.permissions().readonly());
-    !is_managed
-        && is_writable
-        && match context.settings.config.feedback.edit_skills {
-            EditSkills::Never => false,
-            EditSkills::Untracked => !is_tracked(context, file),
-            EditSkills::Tracked => true,
-        }
+/// At most `limit` characters that nothing will act on. A host would run a command in backticks
+/// after a `!`, and the wiki would follow a link in double brackets.
+fn without_markup(words: &str, limit: usize) -> String {
+    let plain = words
+        .replace(['`', '"'], "")
+        .replace('<', "‹")
+        .replace('>', "›")
+        .replace("[[", "[")
+        .replace("]]", "]");
+    text::shorten(&plain, limit).into_owned()
 }
 
-/// In doubt, it is.
-fn is_tracked(context: &Context, file: &Path) -> bool {
+/// The skill's main file, if it is the user's own and their config lets kitroute write in it.
+fn editable_file<'a>(context: &Context, skill: &'a Helper) -> Option<&'a Path> {
+    let installation = skill.installation.as_ref()?;
+    if installation.is_managed() || may_have_publisher(context, skill) {
+        return None;
+    }
+    let file = installation.path.as_path();
+    if file.metadata().ok()?.permissions().readonly() {
+        return None;
+    }
+    let is_allowed = match context.settings.config.feedback.edit_skills {
+        EditSkills::Never => false,
+        EditSkills::Untracked => !may_be_tracked(context, file),
+        EditSkills::Tracked => true,
+    };
+    is_allowed.then_some(file)
+}
+
+/// Whether an installer brought the skill from somewhere else. If the records cannot be read, that
+/// is assumed, so that someone else's text is never edited by mistake.
+fn may_have_publisher(context: &Context, skill: &Helper) -> bool {
+    match provenance(context, skill) {
+        Ok(None) => false,
+        Ok(Some(record)) => record.installer != "kitroute" || !record.origin.source.is_empty(),
+        Err(_) => true,
+    }
+}
+
+/// Whether git tracks `file`. If that cannot be found out, it is assumed, so that a private note
+/// never ends up in a commit by mistake.
+fn may_be_tracked(context: &Context, file: &Path) -> bool {
     let Ok(real) = file.canonicalize() else {
         return true;
     };
     let Some(root) = real.ancestors().find(|folder| folder.join(".git").exists()) else {
         return false;
     };
-    let listed = context.fetcher().program("git").run(
-        root,
-        &[
-            "-c",
-            "core.fsmonitor=false",
-            "ls-files",
-            "--",
-            &disk::relative(root, &real).unwrap_or_default(),
-        ],
-    );
-    !listed.is_ok_and(|listed| listed.is_empty())
+    let path = disk::relative(root, &real).unwrap_or_default();
+    // A repository's config could name any program as its file system monitor.
+    let arguments = ["-c", "core.fsmonitor=false", "ls-files", "--", &path];
+    match context.fetcher().program("git").run(root, &arguments) {
+        Ok(listed) => !listed.is_empty(),
+        Err(_) => true,
+    }
 }

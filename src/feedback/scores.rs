@@ -4,39 +4,36 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::handle;
+use super::proposals::{self, Filter, ProposalStatus};
+use super::user_text::strip_type;
 use crate::catalog;
+use crate::catalog::instructions::served_text;
 use crate::catalog::lookup::find_skill;
 use crate::context::Context;
-use crate::helper::learned;
-use crate::install::Named;
-use crate::records::events::{Signal, Stats};
-use crate::serve::excerpt::REPLY_BYTES;
+use crate::helper::{Kind, learned};
+use crate::records::events::{Experience, Signal, Stats, Trend};
 use crate::support::finding::Finding;
+use crate::support::ids::HelperId;
 use crate::support::number::rounded;
 use crate::support::text;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct GetScores {
-    /// Only this skill.
-    slug: Option<String>,
-}
+/// Clients name themselves, and a shared log may come from anyone, so their names are bounded.
+const MAX_AGENTS: usize = 20;
+const MAX_AGENT_CHARACTERS: usize = 60;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Score {
     pub slug: String,
     pub mean_score: Option<f64>,
-    pub recent_trend: &'static str,
+    pub recent_trend: Trend,
     pub total_outcomes: u64,
     pub top_signal: Option<Signal>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub best_with_tool: Option<String>,
+    /// None unless outcomes have named at least two tools.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worst_with_tool: Option<String>,
     pub served: u64,
@@ -46,10 +43,10 @@ pub struct Score {
     pub rating_count: u64,
     pub last_used: Option<Timestamp>,
     pub needs_attention: bool,
-    /// Why it does.
+    /// Why the skill needs attention.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// The latest, each after its rating.
+    /// The latest first, each after its rating, as in `2: Out of date`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub comments: Vec<String>,
 }
@@ -60,67 +57,89 @@ pub struct Scores {
     pub warnings: Vec<Finding>,
 }
 
+/// What waits for a person to look at it.
+#[derive(Serialize)]
+pub struct Backlog {
+    /// The installed skills that need attention.
+    pub results: Vec<Score>,
+    pub pending_proposals: usize,
+    pub warnings: Vec<Finding>,
+}
+
+/// All that has been recorded of one skill.
+pub struct History {
+    pub score: Score,
+    /// Its learned entries, newest first.
+    pub learned: Vec<String>,
+}
+
+/// Usage and ratings, in the shape that context-teleport's clients read.
+#[derive(Serialize)]
+pub struct SkillStats {
+    skill_name: String,
+    usage_count: u64,
+    /// Zero if there is no rating.
+    avg_rating: f64,
+    rating_count: u64,
+    mean_score: Option<f64>,
+    outcome_count: u64,
+    last_used: Option<Timestamp>,
+    needs_attention: bool,
+}
+
 impl Score {
-    fn new(id: &str, stats: &Stats) -> Self {
-        let ((best, worst), reason) = (stats.pairings(), stats.trouble());
+    fn of(id: &HelperId, experience: &Experience) -> Self {
+        match experience.skills.get(id) {
+            Some(stats) => Self::new(id, stats),
+            None => Self::new(id, &Stats::default()),
+        }
+    }
+
+    fn new(id: &HelperId, stats: &Stats) -> Self {
+        let tools = stats.ranked_tools();
+        let reason = stats.trouble();
+        let agents = stats.uses_by_agent.iter().take(MAX_AGENTS);
+        let comments = stats.comments.iter().rev();
         Self {
-            slug: handle(id).to_owned(),
+            slug: id.handle().to_owned(),
             mean_score: stats.outcomes.value().map(rounded),
             recent_trend: stats.trend(),
             total_outcomes: stats.outcomes.count,
-            top_signal: stats
-                .signals
-                .iter()
-                .max_by_key(|(_, count)| **count)
-                .map(|(signal, _)| *signal),
-            best_with_tool: best.map(str::to_owned),
-            worst_with_tool: worst.map(str::to_owned),
+            top_signal: stats.top_signal(),
+            best_with_tool: tools.first().map(|&tool| tool.to_owned()),
+            worst_with_tool: match tools[..] {
+                [_, .., worst] => Some(worst.to_owned()),
+                _ => None,
+            },
             served: stats.served,
             uses: stats.uses(),
-            uses_by_agent: stats
-                .uses_by_agent
-                .iter()
-                .take(20)
-                .map(|(agent, uses)| (text::shorten(agent, 60).into_owned(), *uses))
+            uses_by_agent: agents
+                .map(|(agent, &uses)| (text::shorten(agent, MAX_AGENT_CHARACTERS).into(), uses))
                 .collect(),
             mean_rating: stats.ratings.value().map(rounded),
             rating_count: stats.ratings.count,
             last_used: stats.last_used(),
             needs_attention: reason.is_some(),
             reason,
-            comments: stats
-                .comments
-                .iter()
-                .rev()
-                .map(|(_, rating, comment)| format!("{rating}: {comment}"))
+            comments: comments
+                .map(|comment| format!("{}: {}", comment.rating, comment.text))
                 .collect(),
         }
     }
 }
 
-/// Of one skill, or of each that has a history; those that need attention first.
+/// The score of the skill with this name, or else of each skill that has a history. Those that need
+/// attention come first.
 pub fn scores(context: &Context, name: Option<&str>) -> Result<Scores> {
     let experience = context.event_log().experience(&context.cache);
     let mut scores: Vec<Score> = match name {
+        Some(name) => vec![score_by_name(context, &experience, name)?],
         None => experience
             .skills
             .iter()
             .filter(|(id, _)| id.starts_with("skill/"))
             .map(|(id, stats)| Score::new(id, stats))
             .collect(),
-        Some(name) => {
-            // A skill that has been removed still has its history.
-            let plain = format!("skill/{}", handle(name));
-            let id = if experience.skills.contains_key(&plain) {
-                plain
-            } else {
-                find_skill(&catalog::library(context), name)?.id.to_string()
-            };
-            vec![Score::new(
-                &id,
-                &experience.skills.get(&id).cloned().unwrap_or_default(),
-            )]
-        }
     };
     scores.sort_by_key(|score| !score.needs_attention);
     Ok(Scores {
@@ -129,84 +148,79 @@ pub fn scores(context: &Context, name: Option<&str>) -> Result<Scores> {
     })
 }
 
-/// The installed skills that need attention.
-pub fn troubled(context: &Context) -> Result<Scores> {
-    let mut all = scores(context, None)?;
-    all.scores.retain(|score| score.needs_attention);
-    if !all.scores.is_empty() {
-        let library = catalog::library(context);
-        all.scores.retain(|score| {
-            library.helpers.iter().any(|helper| {
-                helper.installation.is_some() && helper.id == format!("skill/{}", score.slug)
-            })
-        });
+fn score_by_name(context: &Context, experience: &Experience, name: &str) -> Result<Score> {
+    // The log is asked before the library, since a skill that has been removed keeps its history.
+    let id = Kind::Skill.id(strip_type(name));
+    if let Some(stats) = experience.skills.get(&id) {
+        return Ok(Score::new(&id, stats));
     }
-    Ok(all)
-}
-
-pub fn get_scores(context: &Context, request: &GetScores) -> Result<Value> {
-    let Scores { scores, warnings } = scores(context, request.slug.as_deref())?;
-    let (total, mut used) = (scores.len(), 0);
-    let troubled: Vec<String> = scores
-        .iter()
-        .filter_map(|score| {
-            Some(format!(
-                "{} needs attention: {}.",
-                score.slug,
-                score.reason.as_ref()?
-            ))
-        })
-        .take(10)
-        .collect();
-    let fits = |score: &Value| {
-        used += score.to_string().len();
-        used < REPLY_BYTES - 3000
-    };
-    let brief = |score: Score| {
-        json!(Score {
-            comments: if total == 1 {
-                score.comments
-            } else {
-                Vec::new()
-            },
-            ..score
-        })
-    };
-    let shown: Vec<Value> = scores.into_iter().map(brief).take_while(fits).collect();
-    let cut = (shown.len() < total)
-        .then(|| format!("{} more; ask for one by its slug.", total - shown.len()));
-    let lines = [format!("{} with a history.", text::count(total, "skill"))]
-        .into_iter()
-        .chain(troubled)
-        .chain(cut);
-    Ok(
-        json!({"scores": shown, "report": lines.chain(warnings.iter().take(2).map(Finding::to_string)).collect::<Vec<_>>().join(" ")}),
-    )
-}
-
-pub fn skill_experience(context: &Context, request: &Named) -> Result<Value> {
     let library = catalog::library(context);
-    let skill = find_skill(&library, &request.name)?;
-    let mut reply = json!(scores(context, Some(&skill.id))?.scores.pop());
-    reply["learned"] = learned::entries(&crate::catalog::instructions::served_text(skill, true)?)
-        .into_iter()
-        .take(24)
-        .map(|entry| text::shorten(entry, 400).into_owned())
-        .collect();
-    Ok(reply)
+    Ok(Score::of(&find_skill(&library, name)?.id, experience))
 }
 
-/// Usage and ratings, in the shape that context-teleport's clients read.
-pub fn skill_stats(context: &Context) -> Result<Value> {
-    let row = |score: Score| {
-        json!({
-            "skill_name": score.slug, "usage_count": score.uses, "avg_rating": score.mean_rating.unwrap_or(0.0), "rating_count": score.rating_count,
-            "mean_score": score.mean_score, "outcome_count": score.total_outcomes, "last_used": score.last_used, "needs_attention": score.needs_attention,
-        })
+/// The scores of the installed skills that need attention.
+pub fn troubled(context: &Context) -> Result<Scores> {
+    let mut report = scores(context, None)?;
+    report.scores.retain(|score| score.needs_attention);
+    // Usually none does, and then the library need not be loaded.
+    if report.scores.is_empty() {
+        return Ok(report);
+    }
+    let library = catalog::library(context);
+    report.scores.retain(|score| {
+        let id = Kind::Skill.id(&score.slug);
+        let mut helpers = library.helpers.iter();
+        helpers.any(|helper| helper.id == id && helper.installation.is_some())
+    });
+    Ok(report)
+}
+
+pub fn backlog(context: &Context) -> Result<Backlog> {
+    let Scores { scores, warnings } = troubled(context)?;
+    let filter = Filter {
+        status: Some(ProposalStatus::Pending),
+        ..Filter::default()
     };
-    Ok(scores(context, None)?.scores.into_iter().map(row).collect())
+    let pending = proposals::list(context, filter);
+    context.report(pending.warnings);
+    Ok(Backlog {
+        results: scores,
+        pending_proposals: pending.results.len(),
+        warnings,
+    })
 }
 
-pub fn reset_scores(context: &Context) -> Result<()> {
+/// The history of the installed skill with this name.
+pub fn history(context: &Context, name: &str) -> Result<History> {
+    let library = catalog::library(context);
+    let skill = find_skill(&library, name)?;
+    let experience = context.event_log().experience(&context.cache);
+    let with_private_notes = true;
+    let text = served_text(skill, with_private_notes)?;
+    let entries = learned::entries(&text);
+    Ok(History {
+        score: Score::of(&skill.id, &experience),
+        learned: entries.into_iter().map(str::to_owned).collect(),
+    })
+}
+
+/// A row for each skill that has a history.
+pub fn skill_stats(context: &Context) -> Result<Vec<SkillStats>> {
+    let scores = scores(context, None)?.scores;
+    let rows = scores.into_iter().map(|score| SkillStats {
+        skill_name: score.slug,
+        usage_count: score.uses,
+        avg_rating: score.mean_rating.unwrap_or(0.0),
+        rating_count: score.rating_count,
+        mean_score: score.mean_score,
+        outcome_count: score.total_outcomes,
+        last_used: score.last_used,
+        needs_attention: score.needs_attention,
+    });
+    Ok(rows.collect())
+}
+
+/// Deletes the user's private log. Learned notes and the repository's shared events stay.
+pub fn reset(context: &Context) -> Result<()> {
     context.event_log().clear()
 }

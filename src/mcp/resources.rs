@@ -90,7 +90,8 @@ pub fn skill_entry(context: &Context, uri: &str) -> Option<SkillEntry> {
 /// None if nothing has this address.
 pub fn read(context: &Context, uri: &str) -> Result<Option<Contents>> {
     if [STATS_URI, FOREIGN_STATS_URI].contains(&uri) && !context.is_shared {
-        return Ok(Some(Contents::Text(skill_stats(context)?.to_string())));
+        let json = serde_json::to_string(&skill_stats(context)?)?;
+        return Ok(Some(Contents::Text(json)));
     }
     if let Some(name) = uri
         .strip_prefix("kitroute://skills/")

@@ -51,7 +51,7 @@ pub fn tools() -> Vec<Tool> {
             ToolSet::Core,
             Reach::Records,
             "report_outcome",
-            crate::feedback::report_outcome,
+            super::feedback::report_outcome,
             "Record how the user reacted to work done with served skills. Report what you \
              observed, never your own opinion.",
         ),

@@ -1,6 +1,7 @@
 //! Folds logs into statistics. A run reads only the lines that are new since the last fold.
+//!
+//! Feedback only adjusts a ranking, so a log that cannot be read counts as empty and stops nothing.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::hash::BuildHasher;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -9,68 +10,134 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Stats};
+use super::event::{Event, fresh_id};
+use super::experience::Experience;
 use crate::support::cache::Cache;
 use crate::support::disk::Stamp;
-use crate::support::finding::{Code, Finding};
 
+/// The checkpoint's name in the cache.
 const CHECKPOINT: &str = "events";
 /// A log this short is folded faster than a checkpoint is kept.
 const SHORT_BYTES: u64 = 64 << 10;
+/// A longer line is read in pieces, so that a damaged log cannot fill the memory.
 const MAX_LINE_BYTES: u64 = 1 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
+/// This much of each end of the folded part is hashed, to tell a longer log from another log.
+const END_BYTES: u64 = 256;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Experience {
-    pub skills: BTreeMap<String, Stats>,
-    /// For each log with lines that are no events: the first such line, and how many there are.
-    skipped: BTreeMap<PathBuf, (u32, u64)>,
+/// Folds the user's log, from the cached checkpoint if that still fits.
+pub fn private(path: &Path, cache: &Cache) -> Experience {
+    // Opening anything but a file, such as a named pipe, could wait for ever.
+    if !path.is_file() {
+        return Experience::default();
+    }
+    let Ok(file) = File::open(path) else {
+        return Experience::default();
+    };
+    // Writers hold this lock too, so no line is seen half written. Where the file system has no
+    // locks, the log is read all the same.
+    let _ = file.lock();
+    if file
+        .metadata()
+        .is_ok_and(|metadata| metadata.len() < SHORT_BYTES)
+    {
+        return fold_whole(path, &file, &mut FxHashSet::default());
+    }
+    if let Some(checkpoint) = cache.load::<Checkpoint>(CHECKPOINT)
+        && let Some(experience) = checkpoint.advance(path, &file, cache)
+    {
+        return experience;
+    }
+    let start = Checkpoint {
+        generation: fresh_id(),
+        ..Checkpoint::default()
+    };
+    start.advance(path, &file, cache).unwrap_or_default()
 }
 
-impl Experience {
-    pub(super) fn count(&mut self, event: &Event) {
-        for id in event.skills.iter().filter(|_| !event.shared) {
-            self.skills
-                .entry(id.to_string())
-                .or_default()
-                .merge(Stats::of(event));
+/// Folds the repository's logs. git rewrites them at every checkout, so they are folded whole
+/// whenever one has changed.
+pub fn shared(paths: &[PathBuf], cache: &Cache) -> Experience {
+    let Some(folder) = paths.first().and_then(|path| path.parent()) else {
+        return Experience::default();
+    };
+    let name = format!("shared-events-{:016x}", FxBuildHasher.hash_one(folder));
+    let stamps: Vec<_> = paths
+        .iter()
+        .map(|path| (path, path.metadata().ok().as_ref().map(Stamp::of)))
+        .collect();
+    let stamp = FxBuildHasher.hash_one(stamps);
+    if let Some((cached_stamp, experience)) = cache.load::<(u64, Experience)>(&name)
+        && cached_stamp == stamp
+    {
+        return experience;
+    }
+
+    let mut experience = Experience::default();
+    let mut seen_ids = FxHashSet::default();
+    for path in paths {
+        if let Ok(file) = File::open(path) {
+            experience.merge(fold_whole(path, &file, &mut seen_ids));
         }
     }
-
-    pub(super) fn merge(&mut self, other: Self) {
-        other
-            .skills
-            .into_iter()
-            .for_each(|(id, stats)| self.skills.entry(id).or_default().merge(stats));
-        self.skipped.extend(other.skipped);
-    }
-
-    pub fn warnings(&self) -> Vec<Finding> {
-        let warning = |(log, &(first, count)): (&PathBuf, &(u32, u64))| {
-            let message = format!(
-                "skipped {} that this kitroute cannot read as an event, from this one on",
-                crate::support::text::count(count as usize, "line")
-            );
-            Finding::new(Code::Syntax, log, message).at(first)
-        };
-        self.skipped.iter().map(warning).collect()
-    }
+    cache.store(&name, &(stamp, &experience));
+    experience
 }
 
+/// Folds a log from its start, less the events whose hashed ids are in `seen_ids`.
+fn fold_whole(path: &Path, file: &File, seen_ids: &mut FxHashSet<u64>) -> Experience {
+    let mut checkpoint = Checkpoint::default();
+    // What was read before an error still counts.
+    let _ = checkpoint.fold(path, file, |id, _| seen_ids.insert(id));
+    checkpoint.experience
+}
+
+/// How far a log has been folded, and what that part adds up to.
 #[derive(Default, Serialize, Deserialize)]
 struct Checkpoint {
     experience: Experience,
-    /// How far the log has been folded, in bytes and in lines.
+    /// The length of the folded part in bytes.
     offset: u64,
+    /// The length of the folded part in lines.
     lines: u32,
     stamp: Option<Stamp>,
-    /// Of the bytes at both ends of that part.
+    /// The hash of the bytes at both ends of the folded part.
     ends: u64,
-    /// Names the shards of ids that belong to this fold.
+    /// Marks the shards of ids that belong to this fold.
     generation: String,
 }
 
 impl Checkpoint {
-    /// `is_first` says whether an id is new at an offset.
+    /// Folds what is new in the log, and caches the result. None if the log is no longer the one
+    /// that was folded, or a part of the cache is gone.
+    fn advance(mut self, path: &Path, file: &File, cache: &Cache) -> Option<Experience> {
+        let metadata = file.metadata().ok()?;
+        let stamp = Stamp::of(&metadata);
+        if self.stamp.as_ref() == Some(&stamp) {
+            return Some(self.experience);
+        }
+        let mut ids = SeenIds::new(cache, self.generation.clone());
+        if self.offset == 0 {
+            ids.start_empty();
+        } else if metadata.len() <= self.offset || hash_ends(file, self.offset).ok()? != self.ends {
+            return None;
+        }
+
+        self.fold(path, file, |id, offset| ids.is_first(id, offset))
+            .ok()?;
+        if ids.lacks_shard {
+            return None;
+        }
+        ids.store();
+        self.stamp = Some(stamp);
+        self.ends = hash_ends(file, self.offset).ok()?;
+        cache.store(CHECKPOINT, &self);
+        Some(self.experience)
+    }
+
+    /// Reads on to the end of the log. `is_first` takes the hash of an event's id and the event's
+    /// offset, and says whether no earlier event has that id.
     fn fold(
         &mut self,
         path: &Path,
@@ -78,159 +145,93 @@ impl Checkpoint {
         mut is_first: impl FnMut(u64, u64) -> bool,
     ) -> io::Result<()> {
         file.seek(SeekFrom::Start(self.offset))?;
-        let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, file), Vec::new());
-        while reader
-            .by_ref()
-            .take(MAX_LINE_BYTES)
-            .read_until(b'\n', &mut line)?
-            > 0
-        {
-            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
-            match Event::parse(text) {
-                Some(event) if is_first(FxBuildHasher.hash_one(&event.id), self.offset) => {
-                    self.experience.count(&event)
+        let mut reader = BufReader::with_capacity(BUFFER_BYTES, file);
+        let mut line = Vec::new();
+        loop {
+            line.clear();
+            let mut limited = reader.by_ref().take(MAX_LINE_BYTES);
+            if limited.read_until(b'\n', &mut line)? == 0 {
+                return Ok(());
+            }
+            let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line);
+            if let Some(event) = Event::parse(text) {
+                if is_first(FxBuildHasher.hash_one(&event.id), self.offset) {
+                    self.experience.count(&event);
                 }
-                None if !text.trim_ascii().is_empty() => {
-                    self.experience
-                        .skipped
-                        .entry(path.to_owned())
-                        .or_insert((self.lines + 1, 0))
-                        .1 += 1
-                }
-                _ => {}
+            } else if !text.trim_ascii().is_empty() {
+                self.experience.skip_line(path, self.lines + 1);
             }
             self.offset += line.len() as u64;
             self.lines += u32::from(line.ends_with(b"\n"));
-            line.clear();
         }
-        Ok(())
     }
 }
 
-fn ends(mut file: &File, offset: u64) -> io::Result<u64> {
+/// Hashes both ends of the first `length` bytes of `file`.
+fn hash_ends(mut file: &File, length: u64) -> io::Result<u64> {
     let mut bytes = Vec::new();
-    for start in [0, offset.saturating_sub(256)] {
+    for start in [0, length.saturating_sub(END_BYTES)] {
         file.seek(SeekFrom::Start(start))?;
-        file.take(offset.min(256)).read_to_end(&mut bytes)?;
+        file.take(length.min(END_BYTES)).read_to_end(&mut bytes)?;
     }
     Ok(FxBuildHasher.hash_one(bytes))
 }
 
-pub fn private(path: &Path, cache: &Cache) -> Experience {
-    let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else {
-        return Experience::default();
-    };
-    // Writers hold this lock too, so no line is seen half written.
-    let _ = file.lock();
-    if file
-        .metadata()
-        .is_ok_and(|metadata| metadata.len() < SHORT_BYTES)
-    {
-        return whole(path, &file, &mut FxHashSet::default());
-    }
-    let resumed = cache
-        .load(CHECKPOINT)
-        .and_then(|checkpoint| advance(checkpoint, path, &file, cache));
-    let begun = || {
-        advance(
-            Checkpoint {
-                generation: super::fresh_id(),
-                ..Checkpoint::default()
-            },
-            path,
-            &file,
-            cache,
-        )
-    };
-    resumed.or_else(begun).unwrap_or_default()
+/// The offset of the first event with each id, by the id's hash.
+///
+/// With the offset, folding a line again, after a kill between two writes to the cache, gives the
+/// same result.
+type Shard = FxHashMap<u64, u64>;
+
+/// The ids of the folded events. They are cached in 256 shards, so that one new event reads and
+/// writes only one of them.
+struct SeenIds<'a> {
+    cache: &'a Cache,
+    generation: String,
+    loaded: FxHashMap<u8, Shard>,
+    /// A shard was not in the cache, so an event may have been counted twice.
+    lacks_shard: bool,
 }
 
-/// None if the log is no longer the one that was folded, or a part of the cache is gone.
-///
-/// Ids are kept in 256 shards, so that one new event reads and writes only one of them. A shard holds each id's first
-/// offset, so folding a line again, after a kill between two writes, gives the same result.
-fn advance(
-    mut checkpoint: Checkpoint,
-    path: &Path,
-    file: &File,
-    cache: &Cache,
-) -> Option<Experience> {
-    let metadata = file.metadata().ok()?;
-    if checkpoint.stamp == Some(Stamp::of(&metadata)) {
-        return Some(checkpoint.experience);
+impl<'a> SeenIds<'a> {
+    fn new(cache: &'a Cache, generation: String) -> Self {
+        Self {
+            cache,
+            generation,
+            loaded: FxHashMap::default(),
+            lacks_shard: false,
+        }
     }
-    let is_fresh = checkpoint.offset == 0;
-    if !is_fresh
-        && (metadata.len() <= checkpoint.offset
-            || ends(file, checkpoint.offset).ok()? != checkpoint.ends)
-    {
-        return None;
+
+    /// Makes every shard, so that a later fold can tell an empty one from a lost one.
+    fn start_empty(&mut self) {
+        self.loaded = (0..=u8::MAX)
+            .map(|number| (number, Shard::default()))
+            .collect();
     }
-    let name = |shard: u8| format!("event-ids-{shard:02x}");
-    let mut shards: FxHashMap<u8, FxHashMap<u64, u64>> = (0..=u8::MAX)
-        .filter(|_| is_fresh)
-        .map(|shard| (shard, FxHashMap::default()))
-        .collect();
-    let (generation, mut is_whole) = (checkpoint.generation.clone(), true);
-    let is_first = |id: u64, offset: u64| {
-        let shard = shards.entry((id >> 24) as u8).or_insert_with_key(|&shard| {
-            let stored = cache
-                .load::<(String, _)>(&name(shard))
-                .filter(|(own, _)| *own == generation);
-            is_whole &= stored.is_some();
-            stored.map(|(_, ids)| ids).unwrap_or_default()
+
+    fn is_first(&mut self, id: u64, offset: u64) -> bool {
+        let number = (id >> 24) as u8;
+        let shard = self.loaded.entry(number).or_insert_with(|| {
+            match self.cache.load::<(String, Shard)>(&shard_name(number)) {
+                Some((generation, shard)) if generation == self.generation => shard,
+                _ => {
+                    self.lacks_shard = true;
+                    Shard::default()
+                }
+            }
         });
         *shard.entry(id).or_insert(offset) == offset
-    };
-    checkpoint
-        .fold(path, file, is_first)
-        .ok()
-        .filter(|()| is_whole)?;
-    shards
-        .iter()
-        .for_each(|(&shard, ids)| cache.store(&name(shard), &(&generation, ids)));
-    (checkpoint.stamp, checkpoint.ends) = (
-        Some(Stamp::of(&metadata)),
-        ends(file, checkpoint.offset).ok()?,
-    );
-    cache.store(CHECKPOINT, &checkpoint);
-    Some(checkpoint.experience)
+    }
+
+    fn store(&self) {
+        for (&number, shard) in &self.loaded {
+            self.cache
+                .store(&shard_name(number), &(&self.generation, shard));
+        }
+    }
 }
 
-/// git rewrites these at every checkout, so they are folded whole whenever one has changed.
-pub fn shared(paths: &[PathBuf], cache: &Cache) -> Experience {
-    let Some(folder) = paths.first().and_then(|path| path.parent()) else {
-        return Experience::default();
-    };
-    let stamps: Vec<_> = paths
-        .iter()
-        .map(|path| (path, path.metadata().ok().as_ref().map(Stamp::of)))
-        .collect();
-    let (name, stamp) = (
-        format!("shared-events-{:016x}", FxBuildHasher.hash_one(folder)),
-        FxBuildHasher.hash_one(stamps),
-    );
-    if let Some((_, experience)) = cache
-        .load::<(u64, Experience)>(&name)
-        .filter(|(own, _)| *own == stamp)
-    {
-        return experience;
-    }
-    let (mut experience, mut seen) = (Experience::default(), FxHashSet::default());
-    for path in paths {
-        experience.merge(
-            File::open(path)
-                .map(|file| whole(path, &file, &mut seen))
-                .unwrap_or_default(),
-        );
-    }
-    cache.store(&name, &(stamp, &experience));
-    experience
-}
-
-fn whole(path: &Path, file: &File, seen: &mut FxHashSet<u64>) -> Experience {
-    let mut checkpoint = Checkpoint::default();
-    // What was read before an error still counts.
-    let _ = checkpoint.fold(path, file, |id, _| seen.insert(id));
-    checkpoint.experience
+fn shard_name(number: u8) -> String {
+    format!("event-ids-{number:02x}")
 }

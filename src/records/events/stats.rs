@@ -1,53 +1,69 @@
-//! All that the events say about one skill. Any two of these merge, in any order.
+//! All that the events say about one skill. Any two such summaries merge, in any order.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Signal, What};
+use super::event::{Event, MAX_COMMENT_CHARACTERS, Signal, What};
+use super::means::{FadingMean, Mean};
 use crate::support::number::rounded;
+use crate::support::text;
 
-/// An event counts half as much after this many seconds: 90 days.
-const HALF_LIFE: f64 = 90.0 * 86_400.0;
-/// What is expected of a skill with no history, and how many events' worth that belief is.
+/// The score that is expected of a skill with no history.
 const PRIOR: f64 = 0.6;
+/// How many events that expectation is worth.
 const PRIOR_WEIGHT: f64 = 3.0;
 /// What an event in a wholly different stack weighs beside one in this stack.
-const ELSEWHERE: f64 = 0.5;
-/// A trend sets this many latest scores against as many before them.
+const OTHER_STACK_WEIGHT: f64 = 0.5;
+/// This many fresh uses bring `TrackRecord::usage` to 63%.
+const USAGE_SCALE: f64 = 5.0;
+
+/// A trend sets up to this many latest scores against as many before them.
 const TREND_WINDOW: usize = 5;
+/// One score against one other is no trend.
+const MIN_TREND_WINDOW: usize = 2;
+/// A mean score that moves by no more than this is stable.
+const TREND_MARGIN: f64 = 0.1;
+
+/// A lower mean needs attention. The two bars are the same: a rating of 3 is a score of 0.5.
+const POOR_RATING: f64 = 3.0;
+const POOR_SCORE: f64 = 0.5;
+/// One bad rating or outcome may be chance.
+const MIN_POOR_COUNT: u64 = 2;
+
 const COMMENTS_KEPT: usize = 5;
+/// Counts are read from files, and an absurd one must not overflow a sum.
+const MAX_USES: u64 = 1 << 40;
+/// The agent under which the uses that an audit found are counted.
+const TRANSCRIPTS_AGENT: &str = "transcripts";
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Mean {
-    sum: f64,
-    pub count: u64,
-}
-
-/// Events weighted as they will be for ever relative to each other, so that nothing needs updating as time passes.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Fading {
-    weight: f64,
-    sum: f64,
-    count: u64,
-}
-
+/// Times are in seconds since 1970.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stats {
     pub served: u64,
     pub uses_by_agent: BTreeMap<String, u64>,
     last_used: Option<i64>,
-    recent_uses: Fading,
+    recent_uses: FadingMean,
     pub outcomes: Mean,
-    pub signals: BTreeMap<Signal, u64>,
+    signals: BTreeMap<Signal, u64>,
+    /// The outcomes' scores, by the main tool of the task.
     tools: BTreeMap<String, Mean>,
-    /// By time, oldest first.
+    /// Each with its time, oldest first.
     latest_scores: Vec<(i64, f64)>,
     pub ratings: Mean,
-    pub comments: Vec<(i64, u8, String)>,
-    /// Outcomes and ratings, by the stack's ids with spaces between them.
-    by_stack: BTreeMap<String, Fading>,
+    /// The latest few, oldest first.
+    pub comments: Vec<Comment>,
+    /// Outcomes and ratings as scores, by the stack's ids with spaces between them.
+    by_stack: BTreeMap<String, FadingMean>,
+}
+
+/// What someone said with a rating.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Comment {
+    time: i64,
+    pub rating: u8,
+    pub text: String,
 }
 
 /// What a helper's history is worth here and now.
@@ -57,84 +73,30 @@ pub struct TrackRecord {
     pub feedback_bias: f64,
     /// From 0 to 1.
     pub usage: f64,
-    /// How many outcomes and ratings the lean rests on.
+    /// How many outcomes and ratings the bias rests on.
     pub judgements: u64,
 }
 
-impl Mean {
-    fn of(value: f64) -> Self {
-        Self {
-            sum: value,
-            count: 1,
-        }
-    }
-
-    fn merge(&mut self, other: Self) {
-        (self.sum, self.count) = (self.sum + other.sum, self.count + other.count);
-    }
-
-    pub fn value(self) -> Option<f64> {
-        (self.count > 0).then(|| self.sum / self.count as f64)
-    }
-}
-
-fn scale(time: Timestamp) -> f64 {
-    (time.as_second() as f64 / HALF_LIFE)
-        .clamp(0.0, 900.0)
-        .exp2()
-}
-
-impl Fading {
-    fn of(value: f64, count: u64, time: Timestamp) -> Self {
-        Self {
-            weight: scale(time) * count as f64,
-            sum: scale(time) * value,
-            count,
-        }
-    }
-
-    fn merge(&mut self, other: Self) {
-        *self = Self {
-            weight: self.weight + other.weight,
-            sum: self.sum + other.sum,
-            count: self.count.saturating_add(other.count),
-        };
-    }
-
-    /// An event from a clock that runs ahead counts as one of today.
-    fn weight_at(self, now: Timestamp) -> f64 {
-        (self.weight / scale(now)).min(self.count as f64)
-    }
+/// How the latest outcomes compare with those before them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Trend {
+    Improving,
+    Stable,
+    Declining,
 }
 
 impl Stats {
-    pub fn of_uses(agent: &str, count: u64, time: Timestamp) -> Self {
-        let (uses_by_agent, recent_uses) = (
-            [(agent.to_owned(), count)].into(),
-            Fading::of(0.0, count, time),
-        );
-        Self {
-            uses_by_agent,
-            recent_uses,
-            last_used: Some(time.as_second()),
-            ..Self::default()
-        }
-    }
-
-    pub fn of(event: &Event) -> Self {
-        let second = event.time.as_second();
-        let judged = |score: f64| Self {
-            by_stack: [(event.stack.join(" "), Fading::of(score, 1, event.time))].into(),
-            ..Self::default()
-        };
+    pub(super) fn of(event: &Event) -> Self {
+        let time = event.time.as_second();
+        let mut stats = Self::default();
         match &event.what {
-            What::Continued => Self::default(),
-            What::Served => Self {
-                served: 1,
-                last_used: Some(second),
-                ..Self::default()
-            },
-            What::Activated | What::Used => Self::of_uses(&event.agent, 1, event.time),
+            What::Continued => {}
+            What::Served => {
+                stats.served = 1;
+                stats.last_used = Some(time);
+            }
+            What::Activated | What::Used => stats = Self::of_uses(&event.agent, 1, event.time),
             What::Outcome {
                 signal,
                 score,
@@ -142,92 +104,99 @@ impl Stats {
                 ..
             } => {
                 let score = score.unwrap_or(signal.score());
-                let tools = tool
-                    .iter()
-                    .map(|tool| (tool.clone(), Mean::of(score)))
-                    .collect();
-                Self {
-                    outcomes: Mean::of(score),
-                    signals: [(*signal, 1)].into(),
-                    tools,
-                    latest_scores: vec![(second, score)],
-                    ..judged(score)
+                stats = Self::of_judgement(event, score);
+                stats.outcomes = Mean::of(score);
+                stats.signals.insert(*signal, 1);
+                stats.latest_scores.push((time, score));
+                if let Some(tool) = tool {
+                    stats.tools.insert(tool.clone(), Mean::of(score));
                 }
             }
             What::Rating { rating, comment } => {
-                let comments = comment
-                    .iter()
-                    .map(|comment| {
-                        (
-                            second,
-                            *rating,
-                            crate::support::text::shorten(comment, 500).into_owned(),
-                        )
-                    })
-                    .collect();
-                Self {
-                    ratings: Mean::of(f64::from(*rating)),
-                    comments,
-                    ..judged(f64::from(rating - 1) / 4.0)
+                // Ratings from 1 to 5 become scores from 0 to 1.
+                stats = Self::of_judgement(event, f64::from(rating - 1) / 4.0);
+                stats.ratings = Mean::of(f64::from(*rating));
+                if let Some(comment) = comment {
+                    stats.comments.push(Comment {
+                        time,
+                        rating: *rating,
+                        text: text::shorten(comment, MAX_COMMENT_CHARACTERS).into_owned(),
+                    });
                 }
             }
         }
+        stats
     }
 
-    pub fn merge(&mut self, other: Self) {
+    /// Uses that an audit found. With no time they are dated 1970, and so have faded away.
+    pub(super) fn of_transcripts(uses: u64, last_use: Option<Timestamp>) -> Self {
+        Self::of_uses(TRANSCRIPTS_AGENT, uses, last_use.unwrap_or_default())
+    }
+
+    fn of_uses(agent: &str, count: u64, time: Timestamp) -> Self {
+        Self {
+            uses_by_agent: [(agent.to_owned(), count)].into(),
+            recent_uses: FadingMean::of(0.0, count, time),
+            last_used: Some(time.as_second()),
+            ..Self::default()
+        }
+    }
+
+    /// What an outcome and a rating have in common: a score in the event's stack.
+    fn of_judgement(event: &Event, score: f64) -> Self {
+        Self {
+            by_stack: [(event.stack.join(" "), FadingMean::of(score, 1, event.time))].into(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
         self.served += other.served;
         self.last_used = self.last_used.max(other.last_used);
         self.recent_uses.merge(other.recent_uses);
         self.outcomes.merge(other.outcomes);
         self.ratings.merge(other.ratings);
-        other.uses_by_agent.into_iter().for_each(|(agent, uses)| {
-            *self.uses_by_agent.entry(agent).or_default() += uses.min(1 << 40)
-        });
-        other
-            .signals
-            .into_iter()
-            .for_each(|(signal, count)| *self.signals.entry(signal).or_default() += count);
-        other
-            .tools
-            .into_iter()
-            .for_each(|(tool, mean)| self.tools.entry(tool).or_default().merge(mean));
-        other
-            .by_stack
-            .into_iter()
-            .for_each(|(stack, fading)| self.by_stack.entry(stack).or_default().merge(fading));
+        for (agent, uses) in other.uses_by_agent {
+            *self.uses_by_agent.entry(agent).or_default() += uses.min(MAX_USES);
+        }
+        for (signal, count) in other.signals {
+            *self.signals.entry(signal).or_default() += count;
+        }
+        for (tool, mean) in other.tools {
+            self.tools.entry(tool).or_default().merge(mean);
+        }
+        for (stack, mean) in other.by_stack {
+            self.by_stack.entry(stack).or_default().merge(mean);
+        }
         keep_latest(
             &mut self.latest_scores,
             other.latest_scores,
             2 * TREND_WINDOW,
-            |score| score.0,
+            |&(time, _)| time,
         );
         keep_latest(
             &mut self.comments,
             other.comments,
             COMMENTS_KEPT,
-            |comment| comment.0,
+            |comment| comment.time,
         );
     }
 
+    /// What this history is worth in a repository whose primary technologies are `stack`.
     pub fn track(&self, stack: &[&str], now: Timestamp) -> TrackRecord {
-        let (mut weight, mut sum) = (PRIOR_WEIGHT, PRIOR_WEIGHT * PRIOR);
-        for (other, fading) in &self.by_stack {
-            let shared = other
-                .split_whitespace()
-                .filter(|id| stack.contains(id))
-                .count();
-            let all = (stack.len() + other.split_whitespace().count()).saturating_sub(shared);
-            let likeness = if all == 0 {
-                1.0
-            } else {
-                (shared as f64 / all as f64).min(1.0)
-            };
-            let own = fading.weight_at(now) * (ELSEWHERE + (1.0 - ELSEWHERE) * likeness);
-            (weight, sum) = (weight + own, sum + own * fading.sum / fading.weight);
+        let mut total_weight = PRIOR_WEIGHT;
+        let mut total = PRIOR_WEIGHT * PRIOR;
+        for (other_stack, scores) in &self.by_stack {
+            let relevance =
+                OTHER_STACK_WEIGHT + (1.0 - OTHER_STACK_WEIGHT) * similarity(stack, other_stack);
+            let weight = scores.weight_at(now) * relevance;
+            total_weight += weight;
+            total += scores.times(weight);
         }
+        let bias = (total / total_weight - PRIOR) / (1.0 - PRIOR);
         TrackRecord {
-            feedback_bias: rounded(((sum / weight - PRIOR) / (1.0 - PRIOR)).clamp(-1.0, 1.0)),
-            usage: rounded(1.0 - (-self.recent_uses.weight_at(now) / 5.0).exp()),
+            feedback_bias: rounded(bias.clamp(-1.0, 1.0)),
+            usage: rounded(1.0 - (-self.recent_uses.weight_at(now) / USAGE_SCALE).exp()),
             judgements: self.outcomes.count + self.ratings.count,
         }
     }
@@ -236,60 +205,92 @@ impl Stats {
         self.uses_by_agent.values().sum()
     }
 
-    pub fn last_used(&self) -> Option<Timestamp> {
-        Timestamp::from_second(self.last_used.filter(|&second| second != 0)?).ok()
+    /// The uses that are events of the logs, without those that an audit found in transcripts.
+    pub fn logged_uses(&self) -> u64 {
+        self.uses() - self.uses_by_agent.get(TRANSCRIPTS_AGENT).unwrap_or(&0)
     }
 
-    pub fn trend(&self) -> &'static str {
-        let window = (self.latest_scores.len() / 2).min(TREND_WINDOW);
-        let mean = |skipped: usize| {
-            self.latest_scores
-                .iter()
-                .rev()
-                .skip(skipped)
-                .take(window)
-                .map(|score| score.1)
-                .sum::<f64>()
-                / window as f64
-        };
-        match mean(0) - mean(window) {
-            change if window >= 2 && change > 0.1 => "improving",
-            change if window >= 2 && change < -0.1 => "declining",
-            _ => "stable",
+    pub fn last_used(&self) -> Option<Timestamp> {
+        match self.last_used? {
+            // The transcripts did not say when.
+            0 => None,
+            second => Timestamp::from_second(second).ok(),
         }
     }
 
-    /// The tools that it went best and worst with. One tool is only the best.
-    pub fn pairings(&self) -> (Option<&str>, Option<&str>) {
+    /// The most frequent signal; of several, the worst.
+    pub fn top_signal(&self) -> Option<Signal> {
+        let (signal, _) = self.signals.iter().max_by_key(|(_, count)| **count)?;
+        Some(*signal)
+    }
+
+    pub fn trend(&self) -> Trend {
+        let window = (self.latest_scores.len() / 2).min(TREND_WINDOW);
+        if window < MIN_TREND_WINDOW {
+            return Trend::Stable;
+        }
+        let change = self.mean_of_latest(0, window) - self.mean_of_latest(window, window);
+        if change > TREND_MARGIN {
+            Trend::Improving
+        } else if change < -TREND_MARGIN {
+            Trend::Declining
+        } else {
+            Trend::Stable
+        }
+    }
+
+    /// The mean of the `count` scores that come before the latest `skipped`.
+    fn mean_of_latest(&self, skipped: usize, count: usize) -> f64 {
+        let scores = self.latest_scores.iter().rev().skip(skipped).take(count);
+        scores.map(|(_, score)| score).sum::<f64>() / count as f64
+    }
+
+    /// The tools that outcomes have named, the one with the best mean score first.
+    pub fn ranked_tools(&self) -> Vec<&str> {
         let mut tools: Vec<(&str, f64)> = self
             .tools
             .iter()
             .filter_map(|(tool, mean)| Some((tool.as_str(), mean.value()?)))
             .collect();
-        tools.sort_by(|a, b| b.1.total_cmp(&a.1));
-        (
-            tools.first().map(|best| best.0),
-            tools.iter().skip(1).next_back().map(|worst| worst.0),
-        )
+        tools.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        tools.into_iter().map(|(tool, _)| tool).collect()
     }
 
-    /// Why it needs attention, if it does. A score of 0.5 is a rating of 3.
+    /// Why the skill needs attention, if it does.
     pub fn trouble(&self) -> Option<String> {
-        let poor = |mean: Mean, bar: f64, what: &str| {
-            mean.value()
-                .filter(|value| *value < bar && mean.count >= 2)
-                .map(|value| format!("a mean of {value:.2} over {} {what}", mean.count))
-        };
-        poor(self.ratings, 3.0, "ratings").or_else(|| poor(self.outcomes, 0.5, "outcomes"))
+        describe_if_poor(self.ratings, POOR_RATING, "ratings")
+            .or_else(|| describe_if_poor(self.outcomes, POOR_SCORE, "outcomes"))
     }
 }
 
-fn keep_latest<T>(own: &mut Vec<T>, other: Vec<T>, kept: usize, time: impl Fn(&T) -> i64) {
-    if !other.is_empty() {
-        own.extend(other);
-        own.sort_by_key(time);
-        own.drain(..own.len().saturating_sub(kept));
+/// The share of their technologies that two stacks have in common, from 0 to 1. `other` has spaces
+/// between its ids.
+fn similarity(stack: &[&str], other: &str) -> f64 {
+    let in_both = other
+        .split_whitespace()
+        .filter(|id| stack.contains(id))
+        .count();
+    let in_either = (stack.len() + other.split_whitespace().count()).saturating_sub(in_both);
+    if in_either == 0 {
+        return 1.0;
     }
+    (in_both as f64 / in_either as f64).min(1.0)
+}
+
+fn describe_if_poor(mean: Mean, bar: f64, noun: &str) -> Option<String> {
+    let value = mean.value()?;
+    let is_poor = value < bar && mean.count >= MIN_POOR_COUNT;
+    is_poor.then(|| format!("a mean of {value:.2} over {} {noun}", mean.count))
+}
+
+/// Adds `more` to `items`, and keeps the latest `limit` of them, oldest first.
+fn keep_latest<T>(items: &mut Vec<T>, more: Vec<T>, limit: usize, time: impl Fn(&T) -> i64) {
+    if more.is_empty() {
+        return;
+    }
+    items.extend(more);
+    items.sort_by_key(time);
+    items.drain(..items.len().saturating_sub(limit));
 }
 
 #[cfg(test)]
@@ -302,7 +303,8 @@ mod tests {
         let mut stats = Stats::default();
         for &(signal, days_ago, stack) in events {
             let line = serde_json::json!({
-                "schema": 1, "id": "", "agent": "", "skills": [], "event": "outcome", "signal": signal, "stack": [stack],
+                "schema": 1, "id": "", "agent": "", "skills": [], "event": "outcome",
+                "signal": signal, "stack": [stack],
                 "time": Timestamp::from_second(NOW - days_ago * 86_400).unwrap(),
             });
             stats.merge(Stats::of(

@@ -1,5 +1,13 @@
-//! The tools for ratings, scores and proposals.
+//! The tools for outcomes, ratings, scores and proposals.
+//!
+//! The doc comment of a request's field is that argument's description, which a model reads.
 
+mod proposals;
+mod record;
+mod schemas;
+mod scores;
+
+pub use self::record::report_outcome;
 use crate::mcp::tool::{Reach, Tool, ToolSet};
 
 pub fn tools() -> Vec<Tool> {
@@ -8,56 +16,56 @@ pub fn tools() -> Vec<Tool> {
             ToolSet::Feedback,
             Reach::Records,
             "rate_skill",
-            crate::feedback::rate,
+            record::rate_skill,
             "Record the user's rating of a skill.",
         ),
         Tool::new(
             ToolSet::Feedback,
             Reach::Records,
             "report_skill_usage",
-            crate::feedback::report_usage,
+            record::report_skill_usage,
             "Record a use of a skill that did not go through this server.",
         ),
         Tool::new(
             ToolSet::Feedback,
             Reach::Repository,
             "get_skill_scores",
-            crate::feedback::scores::get_scores,
+            scores::get_skill_scores,
             "Show the scores of the skills that have a history.",
         ),
         Tool::new(
             ToolSet::Feedback,
             Reach::Records,
             "import_scores",
-            crate::feedback::import_scores,
+            record::import_scores,
             "Record scores that an evaluation measured.",
         ),
         Tool::new(
             ToolSet::Feedback,
             Reach::Repository,
             "skill_experience",
-            crate::feedback::scores::skill_experience,
+            scores::skill_experience,
             "Show one skill's scores, comments and learned notes.",
         ),
         Tool::new(
             ToolSet::Feedback,
             Reach::Records,
             "experience_record",
-            crate::feedback::record_experience,
+            record::experience_record,
             "As report_outcome, for a skill by name.",
         ),
         Tool::new(
             ToolSet::Feedback,
             Reach::Records,
             "propose_skill_improvement",
-            crate::feedback::proposals::propose,
+            proposals::propose_skill_improvement,
             "Propose a better text for a skill. A person decides.",
         ),
         Tool::new(
             ToolSet::Feedback,
             Reach::Repository,
             "list_skill_proposals",
-            crate::feedback::proposals::list_proposals,
+            proposals::list_skill_proposals,
             "List proposed improvements.",
         ),
     ]

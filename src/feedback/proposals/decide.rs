@@ -1,0 +1,136 @@
+//! Accepts or rejects a proposal, as a person has decided.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use serde::Serialize;
+
+use super::skill_text::{base_hash, ensure_valid, gate_of, read_skill};
+use super::store::{Proposal, ProposalStatus, find, resolve};
+use crate::catalog;
+use crate::catalog::lookup::find_skill;
+use crate::context::Context;
+use crate::helper::{MAIN_FILE, learned};
+use crate::install::{Gate, diff};
+use crate::support::error::Hinted;
+use crate::support::{disk, text};
+
+/// A proposal beside the skill as it is now.
+#[derive(Serialize)]
+pub struct Comparison {
+    #[serde(flatten)]
+    pub proposal: Proposal,
+    /// The skill's main file.
+    pub path: PathBuf,
+    /// Whether the skill has changed since the proposal was made.
+    pub is_stale: bool,
+    pub diff: String,
+    pub gate: Gate,
+}
+
+impl Comparison {
+    /// Refuses what cannot be accepted, whatever a person answers.
+    pub fn ensure_acceptable(&self) -> Result<()> {
+        ensure_undecided(&self.proposal)?;
+        let name = &self.proposal.skill_name;
+        ensure!(
+            !self.is_stale,
+            Hinted::new(
+                format!(
+                    "{name} has changed since the proposal was made, \
+                     and accepting it would take that back"
+                ),
+                format!("make it again, with `kitroute proposal new {name}`")
+            )
+        );
+        self.gate.refuse_if_blocked()
+    }
+}
+
+/// Sets the proposal with this id, or this start of one, beside its skill.
+pub fn compare(context: &Context, id: &str) -> Result<Comparison> {
+    let proposal = find(context, id)?;
+    let library = catalog::library(context);
+    let skill = find_skill(&library, &proposal.skill_name)?;
+    let (path, current) = read_skill(skill)?;
+    // A shared proposal may have come by git, from anyone, so it must not reach the user's skills.
+    ensure!(
+        !proposal.is_shared(context) || path.starts_with(&context.repo),
+        "the repository's proposal is for {}, which is not the repository's",
+        path.display()
+    );
+    let proposed = &proposal.proposed_content;
+    ensure_valid(proposed, skill)?;
+    Ok(Comparison {
+        path,
+        is_stale: base_hash(&current) != proposal.base_hash,
+        diff: diff::diff(MAIN_FILE, &learned::without(&current), proposed),
+        gate: gate_of(proposed, &context.installs()?.approved),
+        proposal,
+    })
+}
+
+/// Writes the proposal into its skill, and gives the path of the earlier text's backup.
+///
+/// The caller has shown `approved` to a person, who has answered the gate's questions.
+pub fn accept(context: &Context, approved: &Comparison) -> Result<PathBuf> {
+    let _lock = context.record_file()?.lock()?;
+    // The skill or the proposal may have changed while the person was reading.
+    let current = compare(context, &approved.proposal.id)?;
+    current.ensure_acceptable()?;
+    ensure!(
+        current.gate.hash == approved.gate.hash,
+        "the proposal changed meanwhile, so nothing was changed"
+    );
+
+    let Comparison { proposal, path, .. } = current;
+    let old = fs::read(&path)?;
+    let backup = context
+        .backup_place(&proposal.skill_name)?
+        .with_extension("md");
+    disk::keep(&backup, &old).with_context(|| format!("{}: not written", backup.display()))?;
+    let new = replacement(old, &proposal.proposed_content);
+    disk::publish(&path, new.as_bytes())
+        .with_context(|| format!("{}: not written", path.display()))?;
+    resolve(context, proposal, ProposalStatus::Accepted)?;
+    Ok(backup)
+}
+
+/// `proposed`, with the learned entries and the line ends of the file that it replaces.
+fn replacement(old: Vec<u8>, proposed: &str) -> String {
+    let has_crlf = old.windows(2).any(|pair| pair == b"\r\n");
+    let new = learned::carried_over(&text::decode(old), proposed);
+    if has_crlf {
+        new.replace('\n', "\r\n")
+    } else {
+        new
+    }
+}
+
+/// Rejects the proposal with this id, or this start of one.
+pub fn reject(context: &Context, id: &str) -> Result<Proposal> {
+    let _lock = context.record_file()?.lock()?;
+    let proposal = find(context, id)?;
+    ensure_undecided(&proposal)?;
+    ensure!(
+        proposal.status != ProposalStatus::Upstream,
+        Hinted::new(
+            format!("proposal {} has been sent upstream", proposal.id),
+            "close its pull request there"
+        )
+    );
+    resolve(context, proposal, ProposalStatus::Rejected)
+}
+
+fn ensure_undecided(proposal: &Proposal) -> Result<()> {
+    match proposal.status {
+        ProposalStatus::Pending | ProposalStatus::Upstream => Ok(()),
+        ProposalStatus::Accepted | ProposalStatus::Rejected => bail!(
+            "proposal {} was {} already, by {}",
+            proposal.id,
+            text::label(&proposal.status),
+            proposal.resolved_by.as_deref().unwrap_or("someone")
+        ),
+    }
+}

@@ -1,0 +1,114 @@
+//! Records that a skill was served, used or rated.
+
+use std::slice;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use super::user_text::clean_comment;
+use crate::catalog::inventory::Scope;
+use crate::catalog::library::Helper;
+use crate::catalog::lookup::find_skill;
+use crate::catalog::{self, Survey};
+use crate::context::Context;
+use crate::records::events::{self, Event, RATINGS, What};
+use crate::support::error::Hinted;
+use crate::support::ids::TechId;
+
+/// An event that has been recorded for one skill.
+pub struct Recorded {
+    pub event_id: String,
+    pub slug: String,
+}
+
+/// A rating that has been recorded. Its JSON starts with `"status": "ok"`.
+#[derive(Serialize)]
+#[serde(tag = "status", rename = "ok")]
+pub struct Rated {
+    feedback_id: String,
+    pub slug: String,
+    pub rating: u8,
+}
+
+/// Fails if events cannot be written. A server then keeps them in memory, but a command would
+/// forget them as it ends, so a command asks first.
+pub fn ensure_can_record(context: &Context) -> Result<()> {
+    context.data_folder()?;
+    Ok(())
+}
+
+/// Records that `skills` were handed to an agent. Returns the context id, under which the agent can
+/// report the outcome.
+pub fn record_use(context: &Context, what: What, skills: &[&Helper], survey: &Survey) -> String {
+    let mut event = new_event(context, what, skills, survey);
+    event.context = event.id.clone();
+    if !context.is_shared && !skills.is_empty() {
+        let log = context.event_log();
+        // A log that cannot be written is no reason to withhold a skill. The error shows when an
+        // outcome is reported.
+        if log.append(slice::from_ref(&event)).is_err() {
+            log.remember(slice::from_ref(&event));
+        }
+    }
+    event.id
+}
+
+/// Records a use of the skill with this name that did not go through kitroute.
+pub fn record_outside_use(context: &Context, name: &str) -> Result<Recorded> {
+    record_by_name(context, name, What::Used)
+}
+
+/// Records a rating of the skill with this name, if `rating` is from 1 to 5.
+pub fn rate(context: &Context, name: &str, rating: i64, comment: Option<&str>) -> Result<Rated> {
+    let rating = match u8::try_from(rating) {
+        Ok(rating) if RATINGS.contains(&rating) => rating,
+        _ => bail!(Hinted::new(
+            format!("{rating} is not a rating"),
+            "give 1, 2, 3, 4 or 5"
+        )),
+    };
+    let comment = clean_comment(comment);
+    let recorded = record_by_name(context, name, What::Rating { rating, comment })?;
+    Ok(Rated {
+        feedback_id: recorded.event_id,
+        slug: recorded.slug,
+        rating,
+    })
+}
+
+fn record_by_name(context: &Context, name: &str, what: What) -> Result<Recorded> {
+    let survey = catalog::survey(context);
+    let skill = find_skill(&survey.library, name)?;
+    let event = new_event(context, what, &[skill], &survey);
+    context.event_log().append(slice::from_ref(&event))?;
+    Ok(Recorded {
+        event_id: event.id,
+        slug: skill.handle().to_owned(),
+    })
+}
+
+/// An event that happens now, in this repository and the calling client.
+pub fn new_event(context: &Context, what: What, skills: &[&Helper], survey: &Survey) -> Event {
+    let mut event = Event::new(
+        events::fresh_id(),
+        context.env.now(),
+        context.agent.clone(),
+        skills.iter().map(|skill| skill.id.clone()).collect(),
+        what,
+    );
+    let stack = survey.profile.primaries();
+    event.stack = stack.into_iter().map(TechId::new).collect();
+    event.shared =
+        event.is_shareable() && skills.iter().all(|skill| shares_feedback(context, skill));
+    event
+}
+
+/// Whether what is said about `skill` goes to the team, in the repository's files.
+pub fn shares_feedback(context: &Context, skill: &Helper) -> bool {
+    let Some(installation) = &skill.installation else {
+        return false;
+    };
+    context.settings.config.feedback.share
+        && context.persists()
+        && installation.root.scope == Scope::Project
+}

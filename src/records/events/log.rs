@@ -1,0 +1,207 @@
+//! Appends to the user's log and the repository's, and reads them back.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context as _, Result, ensure};
+
+use super::event::Event;
+use super::experience::Experience;
+use super::fold;
+use super::observed::Observed;
+use crate::support::cache::Cache;
+use crate::support::error::Hinted;
+use crate::support::{disk, text};
+
+/// How many events are kept in memory where they cannot be written.
+const MAX_UNWRITTEN: usize = 20_000;
+/// How far back in the log a context is looked for: some 50,000 events.
+const RECENT_BYTES: i64 = 16 << 20;
+const SHARED_FOLDER: &str = ".kitroute/events";
+
+/// The events that a process could not write, or was not allowed to.
+#[derive(Default)]
+pub struct Unwritten(Mutex<VecDeque<Event>>);
+
+impl Unwritten {
+    fn lock(&self) -> MutexGuard<'_, VecDeque<Event>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct EventLog<'a> {
+    /// The folder of the user's records. None when nothing may be written.
+    pub folder: Option<PathBuf>,
+    /// None for a caller who does not work in the repository.
+    pub repo: Option<&'a Path>,
+    pub unwritten: &'a Unwritten,
+}
+
+impl EventLog<'_> {
+    fn private_file(&self) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join("events.ndjson"))
+    }
+
+    /// Records all of `events` or none. When nothing may be written, they are only remembered.
+    pub fn append(&self, events: &[Event]) -> Result<()> {
+        let Some(file) = self.private_file() else {
+            self.remember(events);
+            return Ok(());
+        };
+        let shared: Vec<Event> = events
+            .iter()
+            .filter(|event| event.shared)
+            .map(Event::shared_copy)
+            .collect();
+        if let Some(repo) = self.repo
+            && !shared.is_empty()
+        {
+            append_shared(repo, &file, &shared)?;
+        }
+        append_to(&file, events, disk::make_private)
+    }
+
+    /// Appends those of `events` whose ids the log does not have yet, and counts them.
+    pub fn append_new(&self, mut events: Vec<Event>) -> Result<usize> {
+        let mut known = BTreeSet::new();
+        self.read_lines(SeekFrom::Start(0), |line| {
+            if let Some(event) = Event::parse(line) {
+                known.insert(event.id);
+            }
+        });
+        events.retain(|event| known.insert(event.id.clone()));
+        self.append(&events)?;
+        Ok(events.len())
+    }
+
+    /// Keeps events until the process ends.
+    pub fn remember(&self, events: &[Event]) {
+        let mut unwritten = self.unwritten.lock();
+        unwritten.extend(events.iter().cloned());
+        let excess = unwritten.len().saturating_sub(MAX_UNWRITTEN);
+        unwritten.drain(..excess);
+    }
+
+    /// The events with this context id, oldest first.
+    pub fn of_context(&self, context_id: &str) -> Vec<Event> {
+        // Searching a line is much faster than parsing it.
+        let finder = memchr::memmem::Finder::new(context_id);
+        let mut events = Vec::new();
+        self.read_lines(SeekFrom::End(-RECENT_BYTES), |line| {
+            if finder.find(line).is_some()
+                && let Some(event) = Event::parse(line)
+            {
+                events.push(event);
+            }
+        });
+        events.extend(self.unwritten.lock().iter().cloned());
+        events.retain(|event| event.context == context_id);
+        events
+    }
+
+    /// Hands each line of the private log to `visit`. A log that cannot be opened has no lines:
+    /// either nothing has been recorded yet, or appending to it will say what is wrong.
+    fn read_lines(&self, from: SeekFrom, mut visit: impl FnMut(&[u8])) {
+        let Some(path) = self.private_file() else {
+            return;
+        };
+        let Ok(mut file) = File::open(path) else {
+            return;
+        };
+        // A shorter file cannot be sought that far, and is read from its start.
+        let _ = file.seek(from);
+        for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
+            visit(&line);
+        }
+    }
+
+    /// Adds up the private log, the repository's logs, the unwritten events and the uses that an
+    /// audit has seen.
+    pub fn experience(&self, cache: &Cache) -> Experience {
+        let mut experience = match self.private_file() {
+            Some(file) => fold::private(&file, cache),
+            None => Experience::default(),
+        };
+        if let Some(repo) = self.repo {
+            let mut files = disk::files_in(&repo.join(SHARED_FOLDER), "ndjson");
+            files.retain(|file| !disk::escapes(repo, file));
+            experience.merge(fold::shared(&files, cache));
+        }
+        for event in self.unwritten.lock().iter() {
+            experience.count(event);
+        }
+        if let Some(folder) = &self.folder {
+            experience.count_observed(Observed::load(folder));
+        }
+        experience
+    }
+
+    /// Stores what an audit found. It replaces what earlier audits found of the helpers for whose
+    /// ids `was_audited` holds; those of other repositories keep their counts.
+    pub fn observe(&self, fresh: Observed, was_audited: impl Fn(&str) -> bool) -> Result<()> {
+        match &self.folder {
+            Some(folder) => fresh.store(folder, was_audited),
+            None => Ok(()),
+        }
+    }
+
+    /// Empties the private log, and forgets what audits found.
+    pub fn clear(&self) -> Result<()> {
+        if let Some(path) = self.private_file() {
+            // The file itself stays, since other processes may be waiting to append to it.
+            disk::lock(&path)
+                .and_then(|file| file.set_len(0))
+                .context("the event log was not cleared")?;
+        }
+        self.observe(Observed::default(), |_| true)
+    }
+}
+
+/// Appends to the log at `path`. `prepare` runs first, while the log is locked.
+fn append_to(
+    path: &Path,
+    events: &[Event],
+    prepare: impl FnOnce(&File) -> io::Result<()>,
+) -> Result<()> {
+    let mut lines = String::new();
+    for event in events {
+        lines += &serde_json::to_string(event)?;
+        lines.push('\n');
+    }
+    let written = disk::lock(path).and_then(|mut file| {
+        prepare(&file)?;
+        disk::append(&mut file, &lines)
+    });
+    written.with_context(|| format!("{}: not written, so nothing was recorded", path.display()))
+}
+
+/// Appends to this user's log in the repository.
+///
+/// Each user writes a file for each branch, so that a forge can merge branches without a conflict.
+/// Where two branches change one file all the same, git's union merge keeps the lines of both.
+fn append_shared(repo: &Path, private_log: &Path, events: &[Event]) -> Result<()> {
+    // Without a readable HEAD, as outside git, all branches share one file.
+    let head = disk::read_text(&repo.join(".git/HEAD")).unwrap_or_default();
+    let writer = format!("{}{}{head}", private_log.display(), repo.display());
+    let folder = repo.join(SHARED_FOLDER);
+    let file = folder.join(format!("{}.ndjson", &text::sha256(writer.as_bytes())[..8]));
+    ensure!(
+        !disk::leads_out(repo, &file),
+        Hinted::new(
+            format!("{}: it links out of the repository", file.display()),
+            "remove the link"
+        )
+    );
+    append_to(&file, events, |_| ask_for_union_merge(&folder))
+}
+
+fn ask_for_union_merge(folder: &Path) -> io::Result<()> {
+    let attributes = folder.join(".gitattributes");
+    if attributes.symlink_metadata().is_ok() {
+        return Ok(());
+    }
+    fs::write(&attributes, "*.ndjson merge=union\n")
+}
