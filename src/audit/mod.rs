@@ -1,14 +1,24 @@
 //! Library + transcripts → what is used, what nearly was, and what is wrong with the rest.
 
-pub mod duplicates;
+mod cost;
+mod descriptions;
+mod dormant;
+mod duplicates;
 pub mod graph;
+mod invoked;
+mod names;
 pub mod picture;
-pub mod problems;
-pub mod report;
-pub mod usage;
-pub mod vocabulary;
+mod problems;
+mod report;
+mod rows;
+mod share;
+mod usage;
+mod vocabulary;
 
-pub use self::duplicates::{Duplicate, duplicates};
-pub use self::problems::{Problem, problems};
-pub use self::usage::{Invoked, Usage};
-pub use self::vocabulary::{NearMiss, Overlap, Vocabulary};
+pub use self::cost::Costs;
+pub use self::dormant::Dormant;
+pub use self::duplicates::{Duplicate, HelperCopy};
+pub use self::invoked::Invoked;
+pub use self::problems::Problem;
+pub use self::report::{Audit, audit};
+pub use self::vocabulary::NearMiss;

@@ -1,43 +1,59 @@
 //! Sets prompts against the skills' descriptions.
 //!
-//! A prompt is reduced at once to numbers that stand for the descriptions' own words. That is all that is kept of it.
+//! A prompt is reduced at once to numbers that stand for the descriptions' own words. That is all
+//! that is kept of it. A slot is a helper's index in the library.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 
+use super::share::round_share;
 use crate::catalog::index::terms;
 use crate::catalog::library::Helper;
 use crate::helper::Kind;
+use crate::support::ids::HelperId;
 use crate::support::{text, word_lists};
 
 /// The rest of a longer prompt is mostly pasted output.
-const PROMPT_BYTES: usize = 2000;
-const WORDS_REMEMBERED: usize = 100_000;
+const MAX_PROMPT_BYTES: usize = 2000;
+/// Past this many words the cache of stems starts afresh, to bound its memory.
+const MAX_CACHED_WORDS: usize = 100_000;
 /// One word in common is chance.
 const TERMS_NEEDED: u16 = 2;
+/// A term that no more skills than this have is never too common, however small the library.
+const ALWAYS_RARE_SKILLS: usize = 10;
+const MAX_MATCHED_WORDS: usize = 8;
 
+/// A term's index in `Vocabulary::holders`.
+type TermNumber = usize;
+
+/// The terms of the installed skills' descriptions.
 pub struct Vocabulary {
-    numbers: FxHashMap<String, usize>,
+    numbers: FxHashMap<String, TermNumber>,
     /// For each term, the slots of the skills that have it.
     holders: Vec<Vec<usize>>,
-    /// For each slot, its terms, each as its description spells it.
-    spelled: Vec<Vec<(usize, String)>>,
-    skills: usize,
+    /// For each slot, its terms, each with the word that stands for it in the description.
+    terms_by_slot: Vec<Vec<(TermNumber, String)>>,
+    skill_count: usize,
 }
 
-/// How many prompts had each term, and enough terms of each skill.
+/// What the prompts have in common with a vocabulary.
 #[derive(Default)]
 pub struct Overlap {
     pub prompts: u64,
-    by_term: FxHashMap<usize, u64>,
-    by_skill: FxHashMap<usize, u64>,
-    /// Stemming is most of the work. Words are known here by their hashes.
-    stems: FxHashMap<u64, Option<usize>>,
+    /// How many prompts had each term.
+    by_term: FxHashMap<TermNumber, u64>,
+    /// How many prompts had enough terms of the skill in each slot.
+    by_slot: FxHashMap<usize, u64>,
+    /// The term of each word that has been seen, by the word's hash. Stemming is most of the work.
+    stems: FxHashMap<u64, Option<TermNumber>>,
 }
 
+/// A skill that was never used, though prompts had its words.
 #[derive(Serialize)]
 pub struct NearMiss {
-    pub id: String,
+    pub id: HelperId,
     pub name: String,
     /// The product of the next two.
     pub score: f64,
@@ -46,139 +62,173 @@ pub struct NearMiss {
     /// From 0 to 1: how few other skills have those terms.
     pub distinctiveness: f64,
     pub prompts: u64,
+    /// The words that weigh most, as the description spells them.
     pub matched: Vec<String>,
 }
 
-fn telling_term(word: &str) -> Option<String> {
-    let is_empty = |word: &str| {
-        ["filler", "chatty"]
-            .iter()
-            .any(|list| word_lists::has(list, word))
-    };
-    terms::term(word).filter(|term| {
-        !is_empty(word) && !is_empty(term) && !word.bytes().all(|byte| byte.is_ascii_digit())
-    })
+/// A word of a description that prompts have too.
+struct Match<'a> {
+    word: &'a str,
+    prompts: f64,
+    /// The number of prompts, multiplied by the term's rarity.
+    weight: f64,
 }
 
 impl Vocabulary {
     pub fn new(helpers: &[Helper]) -> Self {
-        let mut own = Self {
+        let mut vocabulary = Self {
             numbers: FxHashMap::default(),
             holders: Vec::new(),
-            spelled: vec![Vec::new(); helpers.len()],
-            skills: 0,
+            terms_by_slot: vec![Vec::new(); helpers.len()],
+            skill_count: 0,
         };
-        for (slot, skill) in helpers
-            .iter()
-            .enumerate()
-            .filter(|(_, helper)| helper.kind == Kind::Skill && helper.installation.is_some())
-        {
-            own.skills += 1;
-            terms::words(&skill.description, |word| {
-                let Some(term) = telling_term(word) else {
-                    return;
-                };
-                let number = *own.numbers.entry(term).or_insert(own.holders.len());
-                own.holders
-                    .resize(own.holders.len().max(number + 1), Vec::new());
-                if own.holders[number].last() != Some(&slot) {
-                    own.holders[number].push(slot);
-                    own.spelled[slot].push((number, word.to_owned()));
-                }
-            });
+        for (slot, helper) in helpers.iter().enumerate() {
+            if helper.kind == Kind::Skill && helper.installation.is_some() {
+                vocabulary.skill_count += 1;
+                terms::words(&helper.description, |word| vocabulary.add(slot, word));
+            }
         }
-        own
+        vocabulary
+    }
+
+    /// Adds a word of the description in `slot`. All of one skill's words come together.
+    fn add(&mut self, slot: usize, word: &str) {
+        let Some(term) = meaningful_term(word) else {
+            return;
+        };
+        let number = *self.numbers.entry(term).or_insert(self.holders.len());
+        if number == self.holders.len() {
+            self.holders.push(Vec::new());
+        }
+        if self.holders[number].last() != Some(&slot) {
+            self.holders[number].push(slot);
+            self.terms_by_slot[slot].push((number, word.to_owned()));
+        }
     }
 
     /// A term that a third of a sizeable library has says nothing about any one skill.
-    fn is_common(&self, term: usize) -> bool {
-        self.holders[term].len() > (self.skills / 3).max(10)
+    fn is_common(&self, term: TermNumber) -> bool {
+        self.holders[term].len() > (self.skill_count / 3).max(ALWAYS_RARE_SKILLS)
     }
 
-    fn rarity(&self, term: usize) -> f64 {
-        (1.0 + self.skills as f64 / self.holders[term].len() as f64).ln()
-            / (1.0 + self.skills as f64).ln()
+    /// The inverse document frequency, scaled so that a term which only one skill has gives 1.
+    fn rarity(&self, term: TermNumber) -> f64 {
+        let skills = self.skill_count as f64;
+        (1.0 + skills / self.holders[term].len() as f64).ln() / (1.0 + skills).ln()
     }
 
+    /// Adds one prompt to `overlap`.
     pub fn count(&self, prompt: &str, overlap: &mut Overlap) {
-        use std::hash::BuildHasher;
-        let mut found = Vec::new();
-        if overlap.stems.len() > WORDS_REMEMBERED {
-            overlap.stems.clear();
-        }
-        terms::words(text::prefix(prompt, PROMPT_BYTES), |word| {
-            let known = overlap
-                .stems
-                .entry(rustc_hash::FxBuildHasher.hash_one(word));
-            found.extend(*known.or_insert_with(|| self.numbers.get(&telling_term(word)?).copied()));
-        });
-        found.sort_unstable();
-        found.dedup();
-        let mut shared: FxHashMap<usize, u16> = FxHashMap::default();
-        for term in found {
+        overlap.prompts += 1;
+        let mut terms_in_common: FxHashMap<usize, u16> = FxHashMap::default();
+        for term in self.terms_in(prompt, &mut overlap.stems) {
             *overlap.by_term.entry(term).or_default() += 1;
-            for &slot in self.holders[term].iter().filter(|_| !self.is_common(term)) {
-                let count = shared.entry(slot).or_default();
+            if self.is_common(term) {
+                continue;
+            }
+            for &slot in &self.holders[term] {
+                let count = terms_in_common.entry(slot).or_default();
                 *count += 1;
                 if *count == TERMS_NEEDED {
-                    *overlap.by_skill.entry(slot).or_default() += 1;
+                    *overlap.by_slot.entry(slot).or_default() += 1;
                 }
             }
         }
-        overlap.prompts += 1;
     }
 
-    pub fn overlaps(&self, slot: usize, overlap: &Overlap) -> bool {
-        self.spelled[slot]
-            .iter()
-            .any(|(term, _)| overlap.by_term.contains_key(term))
-    }
-
-    pub fn near_miss(&self, slot: usize, skill: &Helper, overlap: &Overlap) -> Option<NearMiss> {
-        let prompts = *overlap.by_skill.get(&slot)?;
-        let telling = self.spelled[slot]
-            .iter()
-            .filter(|(term, _)| !self.is_common(*term));
-        let mut matched: Vec<(f64, f64, &String)> = telling
-            .filter_map(|(term, word)| {
-                Some((*overlap.by_term.get(term)? as f64, self.rarity(*term), word))
-            })
-            .collect();
-        let distinctiveness = matched
-            .iter()
-            .map(|(count, rarity, _)| count * rarity)
-            .sum::<f64>()
-            / matched.iter().map(|(count, ..)| count).sum::<f64>();
-        let (prevalence, round) = (prompts as f64 / overlap.prompts as f64, |share: f64| {
-            (share * 10_000.0).round() / 10_000.0
+    /// The vocabulary's terms that `prompt` has, each once.
+    fn terms_in(
+        &self,
+        prompt: &str,
+        stems: &mut FxHashMap<u64, Option<TermNumber>>,
+    ) -> Vec<TermNumber> {
+        if stems.len() > MAX_CACHED_WORDS {
+            stems.clear();
+        }
+        let mut numbers = Vec::new();
+        terms::words(text::prefix(prompt, MAX_PROMPT_BYTES), |word| {
+            let cached = stems.entry(FxBuildHasher.hash_one(word));
+            if let Some(number) = *cached.or_insert_with(|| self.number_of(word)) {
+                numbers.push(number);
+            }
         });
-        matched.sort_by(|a, b| (b.0 * b.1).total_cmp(&(a.0 * a.1)));
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
+    fn number_of(&self, word: &str) -> Option<TermNumber> {
+        self.numbers.get(&meaningful_term(word)?).copied()
+    }
+
+    /// Whether any prompt had any term of the skill in `slot`.
+    pub fn overlaps(&self, slot: usize, overlap: &Overlap) -> bool {
+        let mut terms = self.terms_by_slot[slot].iter();
+        terms.any(|(term, _)| overlap.by_term.contains_key(term))
+    }
+
+    /// How near the prompts came to `skill`, which is in `slot`. None if no prompt had enough of
+    /// its terms.
+    pub fn near_miss(&self, slot: usize, skill: &Helper, overlap: &Overlap) -> Option<NearMiss> {
+        let prompts = *overlap.by_slot.get(&slot)?;
+        let mut matches = self.matches(slot, overlap);
+        let total_weight: f64 = matches.iter().map(|matched| matched.weight).sum();
+        let total_prompts: f64 = matches.iter().map(|matched| matched.prompts).sum();
+        let distinctiveness = total_weight / total_prompts;
+        let prevalence = prompts as f64 / overlap.prompts as f64;
+        matches.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let heaviest = matches.iter().take(MAX_MATCHED_WORDS);
         Some(NearMiss {
-            id: skill.id.to_string(),
+            id: skill.id.clone(),
             name: skill.name.clone(),
-            score: round(prevalence * distinctiveness),
-            prevalence: round(prevalence),
-            distinctiveness: round(distinctiveness),
+            score: round_share(prevalence * distinctiveness),
+            prevalence: round_share(prevalence),
+            distinctiveness: round_share(distinctiveness),
             prompts,
-            matched: matched
-                .into_iter()
-                .take(8)
-                .map(|(.., word)| word.clone())
-                .collect(),
+            matched: heaviest.map(|matched| matched.word.to_owned()).collect(),
         })
+    }
+
+    /// The words of the description in `slot` that prompts have too, less the common ones.
+    fn matches(&self, slot: usize, overlap: &Overlap) -> Vec<Match<'_>> {
+        let mut matches = Vec::new();
+        for (term, word) in &self.terms_by_slot[slot] {
+            if !self.is_common(*term)
+                && let Some(&prompts) = overlap.by_term.get(term)
+            {
+                matches.push(Match {
+                    word,
+                    prompts: prompts as f64,
+                    weight: prompts as f64 * self.rarity(*term),
+                });
+            }
+        }
+        matches
     }
 }
 
 impl Overlap {
     pub fn merge(&mut self, other: Self) {
         self.prompts += other.prompts;
-        other
-            .by_term
-            .into_iter()
-            .for_each(|(term, count)| *self.by_term.entry(term).or_default() += count);
-        other
-            .by_skill
-            .into_iter()
-            .for_each(|(slot, count)| *self.by_skill.entry(slot).or_default() += count);
+        for (term, count) in other.by_term {
+            *self.by_term.entry(term).or_default() += count;
+        }
+        for (slot, count) in other.by_slot {
+            *self.by_slot.entry(slot).or_default() += count;
+        }
     }
+}
+
+/// The term that `word` stands for, unless it is a number or says nothing about a task.
+fn meaningful_term(word: &str) -> Option<String> {
+    let term = terms::term(word)?;
+    let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
+    if is_number || is_stop_word(word) || is_stop_word(&term) {
+        return None;
+    }
+    Some(term)
+}
+
+fn is_stop_word(word: &str) -> bool {
+    word_lists::has("filler", word) || word_lists::has("chatty", word)
 }

@@ -1,21 +1,28 @@
 //! `kitroute audit`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 
 use super::Status;
 use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui, WIDTH};
-use crate::audit::report::Audit;
+use crate::audit::{
+    self, Audit, Costs, Dormant, Duplicate, HelperCopy, Invoked, NearMiss, Problem,
+};
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
-use crate::support::env::Env;
+use crate::hosts::transcripts::Skipped;
+use crate::mcp;
 use crate::support::{disk, text};
-use crate::{audit, mcp};
 
-const ROWS: usize = 8;
+/// The screen shows only the start of each list. The JSON and the page have the rest.
+const MAX_ROWS: usize = 8;
+const MAX_USED_ROWS: usize = 16;
+const MAX_REASON_CHARACTERS: usize = 70;
+/// What is left of a line beside the name of a problem.
+const NAMES_WIDTH: usize = WIDTH - 40;
 
 /// Show what the library costs, and what of it is used
 #[derive(clap::Args)]
@@ -31,78 +38,44 @@ pub struct Args {
     host: Vec<Host>,
 }
 
-pub fn run(args: &Args, env: &Env, context: &Context, ui: &Ui) -> Result<Status> {
-    let audit = audit::report::audit(context, &args.host, mcp::prompt_tokens())?;
-    let save = |path: PathBuf, contents: String| {
-        disk::publish(&env.cwd().join(&path), contents.as_bytes())
-            .with_context(|| format!("{}: not written", path.display()))
-            .map(|()| ui.saved(&path))
-    };
-    args.out.iter().try_for_each(|folder| {
-        save(
-            folder.join("audit.json"),
-            serde_json::to_string_pretty(&audit)? + "\n",
-        )
-    })?;
-    args.html.iter().try_for_each(|file| {
-        save(
-            file.clone(),
-            audit.graph.html(Some(serde_json::to_value(&audit)?))?,
-        )
-    })?;
-    ui.show(&audit, &audit.warnings, |screen| {
-        draw_cost(screen, &audit);
-        draw_use(screen, &audit);
-        draw_faults(screen, &audit);
-        let lazy_pays = audit
-            .cost
-            .hosts
-            .iter()
-            .any(|cost| cost.through_server.tokens < cost.after_apply.tokens);
-        let fix = if lazy_pays {
-            (
-                "apply --lazy",
-                "list only what fits, and serve the rest on demand",
-            )
-        } else {
-            ("apply", "switch off what does not fit here")
-        };
-        screen.next(&[
-            fix,
-            (
-                "audit --html audit.html",
-                "every helper, to sort and filter",
-            ),
-        ]);
-    })
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let audit = audit::audit(context, &args.host, mcp::prompt_tokens())?;
+    if let Some(folder) = &args.out {
+        let json = serde_json::to_string_pretty(&audit)? + "\n";
+        save(&folder.join("audit.json"), &json, context, ui)?;
+    }
+    if let Some(file) = &args.html {
+        let page = audit.graph.html(Some(serde_json::to_value(&audit)?))?;
+        save(file, &page, context, ui)?;
+    }
+    ui.show(&audit, &audit.warnings, |screen| draw(screen, &audit))
 }
 
-fn draw_cost(screen: &mut Screen<'_>, Audit { cost, .. }: &Audit) {
-    screen.heading(
-        BOLD,
-        "Cost",
-        &format!(
-            "estimated tokens in every prompt, for {}",
-            text::count(cost.installed, "installed helper")
-        ),
-    );
-    let bill = |bill: &ListingCost| match bill.descriptions_dropped {
-        0 => bill.tokens.to_string(),
-        dropped => format!("{} ({dropped} cut)", bill.tokens),
-    };
-    let rows = cost.hosts.iter().map(|one| {
-        let per_use = one
-            .tokens_per_used_helper
-            .map_or_else(|| "-".to_owned(), |tokens| tokens.to_string());
-        [
-            text::label(&one.host),
-            one.now.whole_tokens.to_string(),
-            bill(&one.now),
-            bill(&one.after_apply),
-            bill(&one.through_server),
-            per_use,
-        ]
-    });
+fn save(path: &Path, contents: &str, context: &Context, ui: &Ui) -> Result<()> {
+    disk::publish(&context.env.cwd().join(path), contents.as_bytes())
+        .with_context(|| format!("{}: not written", path.display()))?;
+    ui.saved(path);
+    Ok(())
+}
+
+fn draw(screen: &mut Screen<'_>, audit: &Audit) {
+    draw_cost(screen, &audit.cost);
+    let title = format!("Used: {} of {}", audit.cost.used, audit.cost.installed);
+    screen.heading(BOLD, &title, &audit.transcripts.basis);
+    draw_invoked(screen, &audit.invoked);
+    draw_skipped(screen, &audit.transcripts.coverage.skipped);
+    draw_near_misses(screen, &audit.near_misses);
+    draw_dormant(screen, &audit.dormant);
+    draw_duplicates(screen, &audit.duplicates);
+    draw_problems(screen, &audit.description_problems);
+    draw_next(screen, &audit.cost);
+}
+
+fn draw_cost(screen: &mut Screen<'_>, costs: &Costs) {
+    let helpers = text::count(costs.installed, "installed helper");
+    let remark = format!("estimated tokens in every prompt, for {helpers}");
+    screen.heading(BOLD, "Cost", &remark);
+
     let header = [
         "HOST",
         "IN FULL",
@@ -110,163 +83,176 @@ fn draw_cost(screen: &mut Screen<'_>, Audit { cost, .. }: &Audit) {
         "AFTER APPLY",
         "THROUGH SERVER",
         "PER USED HELPER",
-    ]
-    .map(str::to_owned);
-    screen.table(
-        [BOLD, DIM, PLAIN, PLAIN, PLAIN, PLAIN],
-        [header].into_iter().chain(rows),
-    );
-    if cost
-        .hosts
-        .iter()
-        .any(|one| one.now.descriptions_dropped > 0)
-    {
-        screen.table(
-            [DIM],
-            [[
-                "cut: skills whose description the host drops, to stay within its budget"
-                    .to_owned(),
-            ]],
-        );
+    ];
+    let mut rows = vec![header.map(str::to_owned)];
+    for cost in &costs.hosts {
+        let per_used_helper = match cost.tokens_per_used_helper {
+            Some(tokens) => tokens.to_string(),
+            None => "-".to_owned(),
+        };
+        rows.push([
+            text::label(&cost.host),
+            cost.now.whole_tokens.to_string(),
+            tokens_and_cuts(&cost.now),
+            tokens_and_cuts(&cost.after_apply),
+            tokens_and_cuts(&cost.through_server),
+            per_used_helper,
+        ]);
+    }
+    screen.table([BOLD, DIM, PLAIN, PLAIN, PLAIN, PLAIN], rows);
+
+    let mut hosts = costs.hosts.iter();
+    if hosts.any(|cost| cost.now.descriptions_dropped > 0) {
+        let legend = "cut: skills whose description the host drops, to stay within its budget";
+        screen.table([DIM], [[legend.to_owned()]]);
     }
 }
 
-fn draw_use(screen: &mut Screen<'_>, audit: &Audit) {
-    screen.heading(
-        BOLD,
-        &format!("Used: {} of {}", audit.cost.used, audit.cost.installed),
-        &audit.transcripts.basis,
-    );
-    let shown = audit
-        .invoked
-        .iter()
-        .filter(|one| one.installed)
-        .take(ROWS * 2);
-    let rows = shown.map(|one| {
-        let [chosen, typed, mandated] =
-            [one.chosen, one.typed, one.mandated].map(|count| count.to_string());
-        let last = one.last_used.map_or_else(
-            || "-".to_owned(),
-            |time| time.strftime("%Y-%m-%d").to_string(),
-        );
-        [
-            one.id.to_string(),
-            chosen,
-            typed,
-            mandated,
-            format!("{:.1}%", one.share * 100.0),
-            last,
-        ]
-    });
-    let header =
-        audit.invoked.iter().any(|one| one.installed).then(|| {
-            ["", "CHOSEN", "TYPED", "MANDATED", "OF CALLS", "LAST USE"].map(str::to_owned)
-        });
-    screen.table(
-        [BOLD, PLAIN, PLAIN, PLAIN, PLAIN, DIM],
-        header.into_iter().chain(rows),
-    );
-    let skipped = &audit.transcripts.coverage.skipped;
-    let skipped = [
+/// As in `2000 (3 cut)`.
+fn tokens_and_cuts(cost: &ListingCost) -> String {
+    match cost.descriptions_dropped {
+        0 => cost.tokens.to_string(),
+        dropped => format!("{} ({dropped} cut)", cost.tokens),
+    }
+}
+
+fn draw_invoked(screen: &mut Screen<'_>, invoked: &[Invoked]) {
+    if !invoked.iter().any(|helper| helper.installed) {
+        return;
+    }
+    let header = ["", "CHOSEN", "TYPED", "MANDATED", "OF CALLS", "LAST USE"];
+    let mut rows = vec![header.map(str::to_owned)];
+    let installed = invoked.iter().filter(|helper| helper.installed);
+    for helper in installed.take(MAX_USED_ROWS) {
+        let last_use = match helper.last_used {
+            Some(time) => time.strftime("%Y-%m-%d").to_string(),
+            None => "-".to_owned(),
+        };
+        rows.push([
+            helper.id.to_string(),
+            helper.chosen.to_string(),
+            helper.typed.to_string(),
+            helper.mandated.to_string(),
+            format!("{:.1}%", helper.share * 100.0),
+            last_use,
+        ]);
+    }
+    screen.table([BOLD, PLAIN, PLAIN, PLAIN, PLAIN, DIM], rows);
+}
+
+fn draw_skipped(screen: &mut Screen<'_>, skipped: &Skipped) {
+    let mut parts = Vec::new();
+    for (count, noun) in [
         (skipped.damaged_lines, "damaged line"),
         (skipped.oversized_lines, "oversized line"),
         (skipped.unreadable_files, "unreadable file"),
-    ];
-    let skipped = text::series(
-        skipped
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, noun)| text::count(*count as usize, noun)),
-        "and",
-    );
-    screen.table(
-        [NOTICE],
-        (!skipped.is_empty()).then(|| [format!("Skipped {skipped}.")]),
-    );
-
-    if !audit.near_misses.is_empty() {
-        screen.heading(
-            BOLD,
-            "Near misses",
-            "never used, though your prompts have their words",
-        );
-        let rows = audit.near_misses.iter().take(ROWS).map(|near| {
-            [
-                near.id.clone(),
-                text::count(near.prompts as usize, "prompt"),
-                near.matched.join(", "),
-            ]
-        });
-        screen.table([BOLD, DIM, PLAIN], rows);
+    ] {
+        if count > 0 {
+            parts.push(text::count(count as usize, noun));
+        }
     }
-    if !audit.dormant.shortlist.is_empty() {
-        screen.heading(
-            BOLD,
-            "Dormant",
-            &format!(
-                "{} not seen in that period; some helpers are rightly rare",
-                audit.dormant.total
-            ),
-        );
-        let rows = audit.dormant.shortlist.iter().take(ROWS).map(|row| {
-            [
-                row.id.to_string(),
-                format!("{} tokens", row.listing_tokens),
-                text::shorten(&row.reason, 70).into_owned(),
-            ]
-        });
-        screen.table([BOLD, DIM, PLAIN], rows);
+    if !parts.is_empty() {
+        let notice = format!("Skipped {}.", text::series(parts, "and"));
+        screen.table([NOTICE], [[notice]]);
     }
 }
 
-fn draw_faults(screen: &mut Screen<'_>, audit: &Audit) {
-    if !audit.duplicates.is_empty() {
-        screen.heading(
-            BOLD,
-            "Duplicates",
-            &format!(
-                "{}, of which {} have diverged",
-                audit.duplicates.len(),
-                audit.duplicates.iter().filter(|one| one.diverged).count()
-            ),
-        );
-        let mut duplicates: Vec<_> = audit.duplicates.iter().collect();
-        duplicates.sort_by_key(|one| !one.diverged);
-        let rows = duplicates.into_iter().take(ROWS).map(|one| {
-            let copies = one.copies.iter().map(|copy| {
-                let hosts = copy.loaded_by.iter().map(text::label).chain(
-                    copy.maybe_loaded_by
-                        .iter()
-                        .map(|host| format!("maybe {}", text::label(host))),
-                );
-                format!(
-                    "{} ({})",
-                    copy.root,
-                    Some(text::series(hosts, "and"))
-                        .filter(|hosts| !hosts.is_empty())
-                        .unwrap_or_else(|| "not loaded".to_owned())
-                )
-            });
-            [
-                one.name.clone(),
-                if one.diverged { "diverged" } else { "same" }.to_owned(),
-                copies.collect::<Vec<_>>().join(", "),
-            ]
-        });
-        screen.table([BOLD, NOTICE, PLAIN], rows);
+fn draw_near_misses(screen: &mut Screen<'_>, near_misses: &[NearMiss]) {
+    if near_misses.is_empty() {
+        return;
     }
-    if !audit.description_problems.is_empty() {
-        screen.heading(BOLD, "Descriptions", "");
-        let mut by_problem: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        audit
-            .description_problems
-            .iter()
-            .for_each(|one| by_problem.entry(one.problem).or_default().push(&one.name));
-        screen.table(
-            [NOTICE, PLAIN],
-            by_problem
-                .iter()
-                .map(|(problem, names)| [(*problem).to_owned(), ui::fold(names, WIDTH - 40)]),
-        );
+    let remark = "never used, though your prompts have their words";
+    screen.heading(BOLD, "Near misses", remark);
+    let rows = near_misses.iter().take(MAX_ROWS).map(|skill| {
+        [
+            skill.id.to_string(),
+            text::count(skill.prompts as usize, "prompt"),
+            skill.matched.join(", "),
+        ]
+    });
+    screen.table([BOLD, DIM, PLAIN], rows);
+}
+
+fn draw_dormant(screen: &mut Screen<'_>, dormant: &Dormant) {
+    if dormant.shortlist.is_empty() {
+        return;
     }
+    let total = dormant.total;
+    let remark = format!("{total} not seen in that period; some helpers are rightly rare");
+    screen.heading(BOLD, "Dormant", &remark);
+    let rows = dormant.shortlist.iter().take(MAX_ROWS).map(|helper| {
+        [
+            helper.id.to_string(),
+            format!("{} tokens", helper.listing_tokens),
+            text::shorten(&helper.reason, MAX_REASON_CHARACTERS).into_owned(),
+        ]
+    });
+    screen.table([BOLD, DIM, PLAIN], rows);
+}
+
+fn draw_duplicates(screen: &mut Screen<'_>, duplicates: &[Duplicate]) {
+    if duplicates.is_empty() {
+        return;
+    }
+    let (diverged, same): (Vec<_>, Vec<_>) =
+        duplicates.iter().partition(|duplicate| duplicate.diverged);
+    let total = duplicates.len();
+    let remark = format!("{total}, of which {} have diverged", diverged.len());
+    screen.heading(BOLD, "Duplicates", &remark);
+
+    let mut rows = Vec::new();
+    for duplicate in diverged.into_iter().chain(same).take(MAX_ROWS) {
+        let state = if duplicate.diverged {
+            "diverged"
+        } else {
+            "same"
+        };
+        let copies: Vec<String> = duplicate.copies.iter().map(describe_copy).collect();
+        rows.push([duplicate.name.clone(), state.to_owned(), copies.join(", ")]);
+    }
+    screen.table([BOLD, NOTICE, PLAIN], rows);
+}
+
+/// The copy's root, and in brackets the hosts that load it.
+fn describe_copy(copy: &HelperCopy) -> String {
+    let mut hosts: Vec<String> = copy.loaded_by.iter().map(text::label).collect();
+    for host in &copy.maybe_loaded_by {
+        hosts.push(format!("maybe {}", text::label(host)));
+    }
+    if hosts.is_empty() {
+        return format!("{} (not loaded)", copy.root);
+    }
+    format!("{} ({})", copy.root, text::series(hosts, "and"))
+}
+
+fn draw_problems(screen: &mut Screen<'_>, problems: &[Problem]) {
+    if problems.is_empty() {
+        return;
+    }
+    screen.heading(BOLD, "Descriptions", "");
+    let mut names_by_kind: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for problem in problems {
+        let names = names_by_kind.entry(text::label(&problem.kind)).or_default();
+        names.push(&problem.name);
+    }
+    let rows = names_by_kind
+        .into_iter()
+        .map(|(kind, names)| [kind, ui::fold(&names, NAMES_WIDTH)]);
+    screen.table([NOTICE, PLAIN], rows);
+}
+
+fn draw_next(screen: &mut Screen<'_>, costs: &Costs) {
+    let apply = if costs.is_cheaper_through_server() {
+        (
+            "apply --lazy",
+            "list only what fits, and serve the rest on demand",
+        )
+    } else {
+        ("apply", "switch off what does not fit here")
+    };
+    let page = (
+        "audit --html audit.html",
+        "every helper, to sort and filter",
+    );
+    screen.next(&[apply, page]);
 }

@@ -287,7 +287,7 @@ fn run_in_context(
         Command::Proposal(command) => proposal::run(&command, context, ui),
         Command::Import(command) => import::run(&command, context, ui),
 
-        Command::Audit(args) => audit::run(&args, env, context, ui),
+        Command::Audit(args) => audit::run(&args, context, ui),
         Command::Embed => search::embed(context, ui),
         Command::Eval(args) => eval::run(&args, context, ui),
         Command::List(args) => list::run(&args, context, ui),

@@ -1,0 +1,132 @@
+//! What each host's listing of the library costs in every prompt, now and after `apply`.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::rows::Row;
+use crate::catalog::Survey;
+use crate::catalog::library::Helper;
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::hosts::Host;
+use crate::hosts::listing::ListingCost;
+use crate::setup::apply::{Apply, Occasion, propose_for};
+use crate::support::finding::{Code, Finding};
+use crate::support::text;
+
+const ESTIMATES: &str = "Tokens are estimates: characters / 4, in each host's own format. \
+                         A server's tools are not counted, since no server is started.";
+
+#[derive(Serialize)]
+pub struct Costs {
+    pub hosts: Vec<HostCost>,
+    /// How many helpers are installed.
+    pub installed: usize,
+    /// How many of those were used.
+    pub used: usize,
+    /// How the figures were arrived at.
+    estimates: &'static str,
+}
+
+#[derive(Serialize)]
+pub struct HostCost {
+    pub host: Host,
+    /// Whether the host's format was seen in its requests.
+    pub measured: bool,
+    /// What the host leaves for the user's skills, in characters.
+    pub budget: Option<usize>,
+    pub now: ListingCost,
+    pub after_apply: ListingCost,
+    /// After `apply --lazy`, with the server's own tools and instructions.
+    pub through_server: ListingCost,
+    pub tokens_per_used_helper: Option<usize>,
+}
+
+impl Costs {
+    /// Whether `apply --lazy` would save more than `apply` in any host.
+    pub fn is_cheaper_through_server(&self) -> bool {
+        let mut hosts = self.hosts.iter();
+        hosts.any(|cost| cost.through_server.tokens < cost.after_apply.tokens)
+    }
+}
+
+/// A host whose cost cannot be worked out is left out, with a warning.
+pub fn costs(
+    context: &Context,
+    survey: &Survey,
+    hosts: &[Host],
+    server_tokens: usize,
+    rows: &[Row],
+    warnings: &mut Vec<Finding>,
+) -> Costs {
+    let mut host_costs = Vec::new();
+    for &host in hosts {
+        match host_cost(context, survey, host, server_tokens, rows) {
+            Ok(cost) => host_costs.push(cost),
+            Err(error) => {
+                let cause = text::one_line(&format!("{error:#}"));
+                let message = format!("no cost for {}: {cause}", text::label(&host));
+                warnings.push(Finding::new(Code::Syntax, &context.repo, message));
+            }
+        }
+    }
+    Costs {
+        hosts: host_costs,
+        installed: rows.len(),
+        used: rows.iter().filter(|row| row.uses > 0).count(),
+        estimates: ESTIMATES,
+    }
+}
+
+fn host_cost(
+    context: &Context,
+    survey: &Survey,
+    host: Host,
+    server_tokens: usize,
+    rows: &[Row],
+) -> Result<HostCost> {
+    let mut request = Apply {
+        host: vec![host],
+        ..Apply::default()
+    };
+    let [now, after_apply] = before_and_after(context, survey, &request)?;
+    request.lazy = true;
+    let [_, mut through_server] = before_and_after(context, survey, &request)?;
+    through_server.tokens += server_tokens;
+    through_server.whole_tokens += server_tokens;
+
+    let used = rows
+        .iter()
+        .zip(&survey.library.helpers)
+        .filter(|(row, helper)| row.uses > 0 && is_listed_by(host, helper))
+        .count();
+    let format = host.places().listing;
+    Ok(HostCost {
+        host,
+        measured: format.is_measured(),
+        budget: format.budget(),
+        tokens_per_used_helper: now.tokens.checked_div(used),
+        now,
+        after_apply,
+        through_server,
+    })
+}
+
+/// What the listing of the request's one host costs now, and what it would after that `apply`.
+fn before_and_after(
+    context: &Context,
+    survey: &Survey,
+    request: &Apply,
+) -> Result<[ListingCost; 2]> {
+    let plan = propose_for(context, survey, request, Occasion::Hypothetical)?;
+    let cost = plan.costs.into_iter().next();
+    Ok(cost.map(|cost| cost.bills).unwrap_or_default())
+}
+
+/// Whether the helper is part of the host's listing. Servers are not.
+fn is_listed_by(host: Host, helper: &Helper) -> bool {
+    let Some(installation) = &helper.installation else {
+        return false;
+    };
+    helper.kind != Kind::Mcp && installation.hosts().contains(&host)
+}
