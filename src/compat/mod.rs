@@ -6,5 +6,6 @@
 mod migration;
 pub mod steward;
 pub mod teleport;
+pub mod tool_names;
 
 pub use self::migration::{Migrated, Migration, migrate};
