@@ -18,7 +18,7 @@ static LISTS: LazyLock<BTreeMap<String, FxHashSet<String>>> = LazyLock::new(|| {
 
 /// A list in `catalog/words.toml`, where a comment says what each is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(test, derive(serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(test, derive(serde::Deserialize), serde(rename_all = "snake_case"))]
 #[allow(dead_code, reason = "the callers still name their lists through `has`")]
 pub enum WordList {
     General,
@@ -31,6 +31,7 @@ pub enum WordList {
     Dissecting,
     Illustrating,
     Ubiquitous,
+    Means,
     Owning,
     Excluding,
     Stop,
@@ -58,6 +59,7 @@ impl WordList {
             Self::Dissecting => "dissecting",
             Self::Illustrating => "illustrating",
             Self::Ubiquitous => "ubiquitous",
+            Self::Means => "means",
             Self::Owning => "owning",
             Self::Excluding => "excluding",
             Self::Stop => "stop",
