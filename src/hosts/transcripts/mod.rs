@@ -1,6 +1,8 @@
 //! Streams the transcripts that Claude Code and Codex write. Both call their formats unstable, so what is not understood is counted and passed over.
 
+#[path = "../clients/claude/transcripts.rs"]
 mod claude;
+#[path = "../clients/codex/transcripts.rs"]
 mod codex;
 
 use std::fs::File;
