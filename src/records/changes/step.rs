@@ -4,16 +4,17 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Change, RecordedEdit};
+use super::entry::{Change, RecordedEdit};
 use crate::hosts::Host;
 use crate::hosts::effect::Effect;
+use crate::support::edit::{Action, Edit};
 use crate::support::ids::HelperId;
 
 #[derive(Serialize)]
 pub struct Step {
     pub change: Change,
     pub host: Option<Host>,
-    /// With links resolved: where the bytes really go.
+    /// Where the bytes really go, with links resolved.
     pub path: PathBuf,
     pub helpers: Vec<HelperId>,
     pub effect: Effect,
@@ -22,28 +23,23 @@ pub struct Step {
 
 impl Step {
     pub fn new((change, entry): &(Change, RecordedEdit)) -> Self {
-        let RecordedEdit {
-            host,
-            helpers,
-            effect,
-            reason,
-            edit,
-            ..
-        } = entry.clone();
-        let is_link = matches!(edit.action, crate::support::edit::Action::Link(_));
-        let path = edit
-            .path
-            .canonicalize()
-            .ok()
-            .filter(|_| !is_link)
-            .unwrap_or(edit.path);
         Self {
             change: *change,
-            host,
-            path,
-            helpers,
-            effect,
-            reason,
+            host: entry.host,
+            path: written_path(&entry.edit),
+            helpers: entry.helpers.clone(),
+            effect: entry.effect,
+            reason: entry.reason.clone(),
         }
     }
+}
+
+/// A link that kitroute makes is shown where it stands, and so is a file that does not exist yet.
+fn written_path(edit: &Edit) -> PathBuf {
+    if !matches!(edit.action, Action::Link(_))
+        && let Ok(real_path) = edit.path.canonicalize()
+    {
+        return real_path;
+    }
+    edit.path.clone()
 }

@@ -1,0 +1,307 @@
+//! Reconciles the wanted entries with the record and the files, and writes the result.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::entry::{Change, RecordedEdit};
+use super::history::History;
+use super::record::{Record, RecordFile};
+use crate::support::edit::contents::Contents;
+use crate::support::edit::document::{Document, Presence};
+
+pub struct Plan {
+    pub steps: Vec<(Change, RecordedEdit)>,
+    /// The wanted entries that are in place already.
+    pub standing: Vec<RecordedEdit>,
+    writes: Vec<Write>,
+    /// The record while the files are written. It has both the old entries and the new, for a run
+    /// that is killed between two files.
+    during: Record,
+    /// The record once all files are written.
+    after: Record,
+}
+
+struct Write {
+    path: PathBuf,
+    current: Contents,
+    next: Contents,
+}
+
+/// The entries of one file that a plan is about.
+#[derive(Default)]
+struct FileEntries<'a> {
+    recorded: Vec<&'a RecordedEdit>,
+    wanted: Vec<&'a RecordedEdit>,
+}
+
+impl Plan {
+    /// Puts `wanted` in the place of the recorded entries for which `is_replaced` holds.
+    pub fn new(
+        record: &Record,
+        is_replaced: impl Fn(&RecordedEdit) -> bool,
+        wanted: &[RecordedEdit],
+    ) -> Result<Self> {
+        let mut files: BTreeMap<&Path, FileEntries<'_>> = BTreeMap::new();
+        for entry in record.entries.iter().filter(|entry| is_replaced(entry)) {
+            files
+                .entry(&entry.edit.path)
+                .or_default()
+                .recorded
+                .push(entry);
+        }
+        for entry in wanted {
+            files
+                .entry(&entry.edit.path)
+                .or_default()
+                .wanted
+                .push(entry);
+        }
+        let mut plan = Self {
+            steps: Vec::new(),
+            standing: Vec::new(),
+            writes: Vec::new(),
+            during: record.clone(),
+            after: record.clone(),
+        };
+        plan.after.entries.retain(|entry| !is_replaced(entry));
+        for (path, entries) in &files {
+            plan.reconcile_file(path, entries, record)?;
+        }
+        Ok(plan)
+    }
+
+    /// Whether it changes no file.
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty()
+    }
+
+    /// The entries of the steps with this change.
+    pub fn entries_to(&self, wanted_change: Change) -> impl Iterator<Item = &RecordedEdit> {
+        self.steps
+            .iter()
+            .filter(move |(change, _)| *change == wanted_change)
+            .map(|(_, entry)| entry)
+    }
+
+    /// The files that kitroute will have made, as opposed to edited.
+    pub fn made_files(&self) -> impl Iterator<Item = &Path> {
+        self.after
+            .files
+            .iter()
+            .filter(|(_, history)| history.original == Contents::Missing)
+            .map(|(path, _)| path.as_path())
+    }
+
+    /// The caller holds the lock of `file`, and made the plan while holding it.
+    pub fn carry_out(&self, file: &RecordFile) -> Result<()> {
+        file.save(&self.during)?;
+        for write in &self.writes {
+            write.next.write(&write.path, &write.current)?;
+        }
+        let made_folders: BTreeSet<&PathBuf> = self
+            .during
+            .files
+            .values()
+            .flat_map(|history| &history.made_folders)
+            .collect();
+        for folder in made_folders.into_iter().rev() {
+            // This fails, as it should, for a folder that holds anything.
+            let _ = std::fs::remove_dir(folder);
+        }
+        file.save(&self.after)
+    }
+
+    fn reconcile_file(
+        &mut self,
+        path: &Path,
+        entries: &FileEntries<'_>,
+        record: &Record,
+    ) -> Result<()> {
+        // Any one entry shows how the file is to be read.
+        let Some(sample) = entries.recorded.first().or(entries.wanted.first()) else {
+            return Ok(());
+        };
+        let current = Contents::read(path, &sample.edit.action)?;
+        let mut history = match record.files.get(path) {
+            Some(history) => history.clone(),
+            None => History::begin(path, &current),
+        };
+        history.detect_edit(&current);
+        let mut document = Document::parse(path, &current, &sample.edit.action)?;
+
+        let first_step = self.steps.len();
+        self.remove_unwanted(entries, &mut document, &history);
+        self.add_wanted(entries, &mut document, &mut history);
+        let is_changed = self.steps[first_step..]
+            .iter()
+            .any(|(change, _)| *change != Change::Yield);
+
+        let next = if !is_changed {
+            current.clone()
+        } else if !self.keeps_entry_in(path) && !history.is_edited {
+            history.original.clone()
+        } else {
+            document.finish(&current)
+        };
+        history.expect_write(&current, &next);
+        self.record_history(path, history);
+        if next != current {
+            let path = path.to_owned();
+            self.writes.push(Write {
+                path,
+                current,
+                next,
+            });
+        }
+        Ok(())
+    }
+
+    /// An edit stays if it is still wanted, or if another command or host has it on record too.
+    fn remove_unwanted(
+        &mut self,
+        entries: &FileEntries<'_>,
+        document: &mut Document,
+        history: &History,
+    ) {
+        for &entry in &entries.recorded {
+            let stays = entries.wanted.iter().any(|other| other.edit == entry.edit)
+                || self
+                    .after
+                    .entries
+                    .iter()
+                    .any(|other| other.edit == entry.edit);
+            if !stays && document.presence(&entry.edit.action) == Presence::Present {
+                document.remove(&entry.edit.action, &history.made_keys);
+                self.steps.push((Change::Remove, entry.clone()));
+            }
+        }
+    }
+
+    fn add_wanted(
+        &mut self,
+        entries: &FileEntries<'_>,
+        document: &mut Document,
+        history: &mut History,
+    ) {
+        for &entry in &entries.wanted {
+            match document.presence(&entry.edit.action) {
+                Presence::Absent => {
+                    let made_keys = document.insert(&entry.edit.action);
+                    history.made_keys.extend(made_keys);
+                    self.steps.push((Change::Add, entry.clone()));
+                    self.during.entries.push(entry.clone());
+                    self.after.entries.push(entry.clone());
+                }
+                Presence::Present => {
+                    // If it is not on record, the user wrote the same, and it is theirs to remove.
+                    if self
+                        .during
+                        .entries
+                        .iter()
+                        .any(|other| other.edit == entry.edit)
+                    {
+                        self.after.entries.push(entry.clone());
+                    }
+                    self.standing.push(entry.clone());
+                }
+                Presence::Taken => self.steps.push((Change::Yield, entry.clone())),
+            }
+        }
+    }
+
+    /// A file's history is forgotten together with its last entry.
+    fn record_history(&mut self, path: &Path, history: History) {
+        self.during.files.insert(path.to_owned(), history.clone());
+        if self.keeps_entry_in(path) {
+            self.after.files.insert(path.to_owned(), history);
+        } else {
+            self.after.files.remove(path);
+        }
+    }
+
+    fn keeps_entry_in(&self, path: &Path) -> bool {
+        self.after
+            .entries
+            .iter()
+            .any(|entry| entry.edit.path == path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use proptest::collection::{btree_set, vec};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::hosts::effect::Effect;
+    use crate::records::changes::Purpose;
+    use crate::support::edit::Edit;
+
+    const JSON: &str = concat!(
+        r#"\x{feff}?\{(\r?\n| |/\* c \*/){0,3}("a": \{"x": 1\},)?("b": \[ "x" \],)?"#,
+        r#"\t?"own": "\$\{V\}"\}\n?"#,
+    );
+    const TOML: &str = r"(# c\r?\n)?(own = 'v'  # why\n)?(\[a\]\nx = false\n?)?";
+
+    /// For each name, entries in two files that exist and in one that does not.
+    fn entries(folder: &Path, names: &BTreeSet<String>) -> Vec<RecordedEdit> {
+        let mut edits = Vec::new();
+        for name in names {
+            edits.push(Edit::set(&folder.join("a.json"), &["a", name], true));
+            edits.push(Edit::add(&folder.join("a.json"), &["b"], name.as_str()));
+            edits.push(Edit::set(&folder.join("a.toml"), &["a", name], true));
+            edits.push(Edit::set(&folder.join("new/b.json"), &[name], 1));
+        }
+        edits.into_iter().map(entry).collect()
+    }
+
+    fn entry(edit: Edit) -> RecordedEdit {
+        RecordedEdit {
+            purpose: Purpose::Apply,
+            host: None,
+            helpers: Vec::new(),
+            effect: Effect::Off,
+            reason: String::new(),
+            edit,
+        }
+    }
+
+    fn plan(file: &RecordFile, wanted: &[RecordedEdit]) -> Plan {
+        Plan::new(&file.load().unwrap(), |_| true, wanted).unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 40,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_run_of_applies_and_then_undo_is_the_identity(
+            json in JSON,
+            toml in TOML,
+            rounds in vec(btree_set("[xyz]", 0..3), 1..4),
+        ) {
+            let scratch = tempfile::tempdir().unwrap();
+            let folder = scratch.path();
+            fs::write(folder.join("a.json"), &json).unwrap();
+            fs::write(folder.join("a.toml"), &toml).unwrap();
+            let file = RecordFile::new(&folder.join("data"), folder);
+            for names in rounds.iter().chain([&BTreeSet::new()]) {
+                let wanted = entries(folder, names);
+                plan(&file, &wanted).carry_out(&file).unwrap();
+                prop_assert!(plan(&file, &wanted).is_empty());
+            }
+            prop_assert_eq!(fs::read_to_string(folder.join("a.json")).unwrap(), json);
+            prop_assert_eq!(fs::read_to_string(folder.join("a.toml")).unwrap(), toml);
+            prop_assert!(!folder.join("new").exists());
+        }
+    }
+}
