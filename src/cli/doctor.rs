@@ -31,7 +31,5 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
             }
         }
     })?;
-    Ok(Status::found_if(
-        diagnosis.checks.iter().any(|check| check.fix.is_some()),
-    ))
+    Ok(Status::found_if(diagnosis.needs_fix()))
 }

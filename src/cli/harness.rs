@@ -2,11 +2,12 @@
 
 use anyhow::{Result, ensure};
 
+use super::Status;
+use super::change::{PlanReport, draw_plan};
 use super::confirm::Consent;
 use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
-use super::{Status, change};
 use crate::context::Context;
-use crate::setup;
+use crate::setup::harness::{self, HarnessPlan};
 use crate::support::error::Hinted;
 
 /// Pick and attach a host for a local or an API model
@@ -32,84 +33,94 @@ pub enum Command {
 
 pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
     match command {
-        Command::Recommend { model, goal } => {
-            let listing = setup::harness::recommend_harness(context, model.as_deref(), goal);
-            ui.show(&listing, &listing.warnings, |screen| {
-                let rows = listing
-                    .results
-                    .iter()
-                    .map(|ranked| [format!("{:.2}", ranked.score), ranked.id.to_string(), ranked.reasons.join("; ")]);
-                screen.table([DIM, BOLD, PLAIN], rows);
-                match listing.results.first() {
-                    Some(best) => screen
-                        .next(&[(best.install_command.trim_start_matches("kitroute "), "shows its command, and asks")]),
-                    None => screen
-                        .say("No harness fits well enough. Name the model's provider or runtime, as in ollama/qwen3."),
-                }
-            })
-        }
+        Command::Recommend { model, goal } => recommend(model.as_deref(), goal, context, ui),
         Command::Install { name, consent } => install(name, *consent, context, ui),
     }
 }
 
+fn recommend(model: Option<&str>, goal: &str, context: &Context, ui: &Ui) -> Result<Status> {
+    let listing = harness::recommend_harness(context, model, goal);
+    ui.show(&listing, &listing.warnings, |screen| {
+        let Some(best) = listing.results.first() else {
+            screen.say(
+                "No harness fits well enough. \
+                 Name the model's provider or runtime, as in ollama/qwen3.",
+            );
+            return;
+        };
+        let rows = listing.results.iter().map(|ranked| {
+            [
+                format!("{:.2}", ranked.score),
+                ranked.id.to_string(),
+                ranked.reasons.join("; "),
+            ]
+        });
+        screen.table([DIM, BOLD, PLAIN], rows);
+        let install = format!("harness install {}", best.id.handle());
+        screen.next(&[(&install, "shows its command, and asks")]);
+    })
+}
+
 fn install(name: &str, mut consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
-    let installation = setup::harness::propose_harness(context, name)?;
-    if installation.from_repository && !consent.dry_run {
-        ensure!(
-            ui.can_ask(),
-            Hinted::new(
-                format!(
-                    "only this repository's wiki defines {}, so a person must see its command",
-                    installation.id
-                ),
-                "run this in a terminal"
-            )
-        );
+    let plan = harness::plan_harness(context, name)?;
+    if plan.from_repository && !consent.dry_run {
+        ensure_person_can_answer(&plan, ui)?;
         consent.yes = false;
     }
-    let plan = |screen: &mut Screen<'_>| {
-        screen.heading(
-            BOLD,
-            &installation.id,
-            if installation.from_repository {
-                "defined by this repository"
-            } else {
-                ""
-            },
-        );
-        let facts = [
-            ("source", &installation.source),
-            ("runs", &installation.command),
-        ];
-        screen.table(
-            [DIM, PLAIN],
-            facts
-                .into_iter()
-                .filter_map(|(label, value)| Some([label.to_owned(), value.clone()?])),
-        );
-        installation
-            .attachment
-            .iter()
-            .for_each(|proposal| change::draw(screen, proposal));
-        installation.notes.iter().for_each(|note| screen.say(note));
+    let preview = |screen: &mut Screen<'_>| draw_harness_plan(screen, &plan);
+    let attempt = consent.run(ui, preview, || {
+        // Even with --yes, the user sees the command before the installer's own output.
+        if consent.yes {
+            ui.tell(preview);
+        }
+        harness::install_harness(context, &plan, std::io::stderr().into())
+    })?;
+    let report = PlanReport {
+        plan: &plan,
+        done: attempt.is_done(),
     };
-    let (goes_ahead, was_shown) = consent.given(ui, plan)?;
-    if goes_ahead {
-        if !was_shown {
-            ui.tell(plan);
-        }
-        setup::harness::install_harness(context, &installation, std::io::stderr().into())?;
-    }
-    let mut data = serde_json::to_value(&installation)?;
-    data["done"] = goes_ahead.into();
-    ui.show(&data, &[], |screen| {
-        if consent.dry_run {
-            plan(screen);
-        }
-        screen.say(if goes_ahead {
-            "Done."
+    ui.show(&report, &[], |screen| {
+        if attempt.is_done() {
+            screen.say("Done.");
         } else {
-            "Nothing was changed."
-        });
+            attempt.draw(screen, "Done.");
+        }
     })
+}
+
+fn ensure_person_can_answer(plan: &HarnessPlan, ui: &Ui) -> Result<()> {
+    ensure!(
+        ui.can_ask(),
+        Hinted::new(
+            format!(
+                "only this repository's wiki defines {}, so a person must see its command",
+                plan.id
+            ),
+            "run this in a terminal"
+        )
+    );
+    Ok(())
+}
+
+fn draw_harness_plan(screen: &mut Screen<'_>, plan: &HarnessPlan) {
+    let remark = if plan.from_repository {
+        "defined by this repository"
+    } else {
+        ""
+    };
+    screen.heading(BOLD, &plan.id, remark);
+    let mut facts = Vec::new();
+    if let Some(source) = &plan.source {
+        facts.push(["source".to_owned(), source.clone()]);
+    }
+    if let Some(command) = &plan.command {
+        facts.push(["runs".to_owned(), command.clone()]);
+    }
+    screen.table([DIM, PLAIN], facts);
+    if let Some(attachment) = &plan.attachment {
+        draw_plan(screen, attachment);
+    }
+    for note in &plan.notes {
+        screen.say(note);
+    }
 }

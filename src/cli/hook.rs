@@ -1,4 +1,5 @@
-//! `kitroute hook`. A hook that fails can block the user's prompt, so here every error ends in silence.
+//! `kitroute hook`. A hook that fails can block the user's prompt, so here every error ends in
+//! silence.
 
 use std::io::{self, Read, Write};
 use std::sync::{Arc, mpsc};
@@ -10,81 +11,101 @@ use serde_json::Value;
 use crate::context::{Context, Locations};
 use crate::hooks;
 use crate::hosts::Host;
-use crate::hosts::setup::{self, Moment};
+use crate::hosts::setup::Moment;
 use crate::support::env::Env;
 
+/// Far more than any prompt, but a bound on a stream that never ends.
 const MAX_INPUT_BYTES: u64 = 8 << 20;
+
+/// The first start on a large library builds its index.
+const START_DEADLINE: Duration = Duration::from_secs(12);
+
+/// The user is waiting for the prompt to be sent.
+const PROMPT_DEADLINE: Duration = Duration::from_secs(2);
 
 /// Entry points for a host's hooks; always exits 0
 #[derive(clap::Args)]
 pub struct Args {
-    moment: Moment,
+    moment: MomentArg,
     /// The host whose format to speak
-    #[arg(long, value_name = "HOST", default_value = "claude")]
+    #[arg(long, value_name = "HOST", default_value = Host::FALLBACK.name())]
     host: Host,
 }
 
-pub fn run(Args { moment, host }: Args, env: Env, locations: Locations) {
-    // The first start on a large library builds its index.
-    let deadline =
-        Instant::now() + Duration::from_secs(if moment == Moment::Start { 12 } else { 2 });
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MomentArg {
+    /// When a session starts: tell the model the stack and what fits it
+    Start,
+    /// On each prompt: mention skills that match it strongly
+    Prompt,
+}
+
+/// Runs the hook on a thread of its own, and prints what it says before the deadline.
+pub fn run(args: Args, env: Env, locations: Locations) {
+    let host = args.host;
+    let (moment, time_allowed) = match args.moment {
+        MomentArg::Start => (Moment::Start, START_DEADLINE),
+        MomentArg::Prompt => (Moment::Prompt, PROMPT_DEADLINE),
+    };
+    let deadline = Instant::now() + time_allowed;
     std::panic::set_hook(Box::new(|_| {}));
-    let (sender, said) = mpsc::channel();
+    let (sender, receiver) = mpsc::channel();
     let worker = std::thread::Builder::new().spawn(move || {
-        work(moment, host, env, &locations, |context| {
-            drop(sender.send(context))
+        run_hook(moment, host, env, &locations, |text| {
+            // After the deadline nobody is listening.
+            let _ = sender.send(text);
         })
     });
+    if worker.is_err() {
+        return;
+    }
     // This ends when the worker does, or at the deadline, and then the process ends the worker.
-    while let Some(context) = worker.as_ref().ok().and_then(|_| {
-        said.recv_timeout(deadline.saturating_duration_since(Instant::now()))
-            .ok()
-    }) {
-        if let Some(reply) = setup::reply(host, moment, &context) {
+    while let Ok(text) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        if let Some(reply) = host.hook_reply(moment, &text) {
+            // The host may have closed the pipe.
             let _ = writeln!(io::stdout(), "{reply}");
         }
     }
 }
 
-fn work(
+fn run_hook(
     moment: Moment,
     host: Host,
-    env: Env,
+    mut env: Env,
     locations: &Locations,
-    say: impl Fn(String),
+    say: impl FnOnce(String),
 ) -> Result<()> {
-    // One value, not all of the input: a host may keep the stream open.
-    let input = serde_json::Deserializer::from_reader(io::stdin().lock().take(MAX_INPUT_BYTES))
-        .into_iter::<Value>()
-        .next()
-        .transpose()?
-        .unwrap_or_default();
-    let env = match input["cwd"]
-        .as_str()
-        .or(input["workspace_roots"][0].as_str())
-    {
-        Some(folder) => env.in_folder(folder.as_ref()),
-        None => env,
-    };
-
+    let input = read_input()?;
+    if let Some(folder) = working_folder(&input) {
+        env = env.in_folder(folder.as_ref());
+    }
     match moment {
-        Moment::Start => hooks::open_session(
-            &Context::open(&env, locations, Arc::new(|_, _, _| {}))?,
-            host,
-            &say,
-        ),
+        Moment::Start => {
+            let context = Context::open(&env, locations, Arc::new(|_, _, _| {}))?;
+            hooks::open_session(&context, host, say);
+        }
         Moment::Prompt => {
-            // Gemini puts the start hook's words before the user's.
-            let prompt = input["prompt"]
-                .as_str()
-                .unwrap_or("")
-                .rsplit("</hook_context>")
-                .next()
-                .unwrap_or("");
-            hooks::suggest(&Context::open_for_prompt(&env, locations)?, prompt)?
-                .into_iter()
-                .for_each(&say);
+            let context = Context::open_for_prompt(&env, locations)?;
+            let prompt = host.user_prompt(input["prompt"].as_str().unwrap_or(""));
+            if let Some(suggestion) = hooks::suggest(&context, prompt)? {
+                say(suggestion);
+            }
         }
     }
     Ok(())
+}
+
+/// The first JSON value on stdin, or null if there is none. It does not read to the end, since a
+/// host may keep the stream open.
+fn read_input() -> Result<Value> {
+    let stdin = io::stdin().lock().take(MAX_INPUT_BYTES);
+    let mut values = serde_json::Deserializer::from_reader(stdin).into_iter();
+    Ok(values.next().transpose()?.unwrap_or(Value::Null))
+}
+
+/// A host gives either its working folder, or the roots of its workspace.
+fn working_folder(input: &Value) -> Option<&str> {
+    input["cwd"]
+        .as_str()
+        .or(input["workspace_roots"][0].as_str())
 }

@@ -9,6 +9,7 @@ mod eval;
 mod feedback;
 mod harness;
 mod hook;
+mod host;
 mod import;
 mod install;
 mod list;

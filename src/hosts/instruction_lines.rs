@@ -2,105 +2,103 @@
 
 use std::path::Path;
 
-use super::{Host, locate};
+use super::host::Host;
 use crate::support::config_file::read_config;
 use crate::support::disk;
 use crate::support::env::Env;
 
-const CLAUDE: [&str; 7] = [
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    ".claude/CLAUDE.md",
-    "{claude}/CLAUDE.md",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    "{claude}/settings.json",
-];
-const CODEX: [&str; 5] = [
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "{codex}/AGENTS.md",
-    ".codex/hooks.json",
-    "{codex}/hooks.json",
-];
+/// A line with one of these tells the model what not to do.
+const PROHIBITIONS: [&str; 4] = ["never ", "do not ", "don't ", "avoid "];
 
-/// Each line in lowercase, with the file that it is in.
-pub struct InstructionLines(Vec<(String, String)>);
+/// A line with one of these is about a helper.
+const HELPER_WORDS: [&str; 4] = ["skill", "agent", "mcp", "server"];
+
+pub struct InstructionLines(Vec<InstructionFile>);
+
+struct InstructionFile {
+    path: String,
+    /// In lowercase, and without the prohibitions.
+    lines: Vec<String>,
+}
 
 impl InstructionLines {
     pub fn read(host: Host, env: &Env, repo: &Path) -> Self {
-        let places: &[&str] = if host == Host::Codex { &CODEX } else { &CLAUDE };
-        let mut files: Vec<_> = places
-            .iter()
-            .filter_map(|place| locate(env, repo, place))
-            .collect();
-        if host == Host::Claude {
-            files.extend(
-                [".claude/rules", "{claude}/rules"]
-                    .iter()
-                    .filter_map(|place| locate(env, repo, place))
-                    .flat_map(|folder| disk::files_in(&folder, "md")),
-            );
-            files.extend(
-                disk::read_text(&repo.join("CLAUDE.md"))
-                    .is_ok_and(|text| text.contains("@AGENTS.md"))
-                    .then(|| repo.join("AGENTS.md")),
-            );
+        let project = host.project(env, repo);
+        let mut paths = project.locate_all(&project.table.instructions);
+        if let Some(transcripts) = host.adapter().transcripts() {
+            paths.extend(transcripts.more_instructions(&project));
         }
-        let mut lines = Vec::new();
-        for file in files
-            .iter()
-            .filter(|file| !(file.starts_with(repo) && disk::escapes(repo, file)))
-        {
-            let text = if file.extension().is_some_and(|ending| ending == "json") {
-                let config = read_config(file).unwrap_or_default();
-                ["command", "prompt"]
-                    .iter()
-                    .flat_map(|key| config.get("hooks").find_all(key))
-                    .filter_map(|node| node.text())
-                    .collect::<Vec<_>>()
-                    .join("\n")
-            } else {
-                disk::read_text(file).unwrap_or_default()
-            };
-            let is_order = |line: &&str| {
-                !["never ", "do not ", "don't ", "avoid "]
-                    .iter()
-                    .any(|word| line.contains(word))
-            };
-            lines.extend(
-                text.to_lowercase()
-                    .lines()
-                    .filter(is_order)
-                    .map(|line| (line.to_owned(), file.to_string_lossy().into_owned())),
-            );
+        let mut files = Vec::new();
+        for path in paths {
+            if path.starts_with(repo) && disk::escapes(repo, &path) {
+                continue;
+            }
+            let lines = instructions_in(&path)
+                .to_lowercase()
+                .lines()
+                .filter(|line| !contains_any(line, &PROHIBITIONS))
+                .map(str::to_owned)
+                .collect();
+            files.push(InstructionFile {
+                path: path.to_string_lossy().into_owned(),
+                lines,
+            });
         }
-        Self(lines)
+        Self(files)
     }
 
-    /// The file that names a helper as one. A name that is an ordinary word needs more than a mention.
+    /// The first file that tells the model to use the helper with this name.
     pub fn source(&self, name: &str) -> Option<&str> {
-        let (name, is_part) = (name.to_lowercase(), |c: char| {
-            c.is_alphanumeric() || c == '-'
-        });
-        let names_it = |line: &str| {
-            line.match_indices(&name).any(|(at, _)| {
-                let (before, after) = (&line[..at], &line[at + name.len()..]);
-                let is_marked = before.ends_with(['$', '@'])
-                    || before.ends_with(" /")
-                    || before.ends_with("`/")
-                    || before == "/";
-                let is_called_one = ["skill", "agent", "mcp", "server"]
-                    .iter()
-                    .any(|word| line.contains(word));
-                !before.ends_with(is_part)
-                    && !after.starts_with(is_part)
-                    && (name.contains(['-', ':']) || is_marked || is_called_one)
-            })
-        };
+        if name.is_empty() {
+            return None;
+        }
+        let name = name.to_lowercase();
         self.0
             .iter()
-            .find(|(line, _)| !name.is_empty() && names_it(line))
-            .map(|(_, file)| file.as_str())
+            .find(|file| file.lines.iter().any(|line| names_helper(line, &name)))
+            .map(|file| file.path.as_str())
     }
+}
+
+/// A file's text or, of JSON settings, the commands and prompts of their hooks.
+///
+/// Most of these files do not exist, and one that cannot be read gives the model no instruction
+/// either, so both count as empty.
+fn instructions_in(file: &Path) -> String {
+    if file.extension().is_none_or(|extension| extension != "json") {
+        return disk::read_text(file).unwrap_or_default();
+    }
+    let settings = read_config(file).unwrap_or_default();
+    let texts: Vec<&str> = ["command", "prompt"]
+        .iter()
+        .flat_map(|key| settings.get("hooks").find_all(key))
+        .filter_map(|node| node.text())
+        .collect();
+    texts.join("\n")
+}
+
+/// A name that is an ordinary word needs more than a mention: a sign such as `/` before it, or a
+/// word such as "skill" in the line.
+fn names_helper(line: &str, name: &str) -> bool {
+    line.match_indices(name).any(|(start, _)| {
+        let before = &line[..start];
+        let after = &line[start + name.len()..];
+        if before.ends_with(is_name_character) || after.starts_with(is_name_character) {
+            return false;
+        }
+        name.contains(['-', ':']) || ends_with_sign(before) || contains_any(line, &HELPER_WORDS)
+    })
+}
+
+fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || character == '-'
+}
+
+/// Whether `text` ends in a sign by which a helper is called. The slash within a path is not one.
+fn ends_with_sign(text: &str) -> bool {
+    text.ends_with(['$', '@']) || text.ends_with(" /") || text.ends_with("`/") || text == "/"
+}
+
+fn contains_any(line: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| line.contains(word))
 }

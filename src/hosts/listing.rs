@@ -1,8 +1,13 @@
 //! What a host puts in every prompt about the skills and subagents that it has.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use crate::helper::Kind;
+
+/// An estimate, since a real tokenizer takes longer to start than a whole scan.
+const CHARACTERS_PER_TOKEN: usize = 4;
 
 /// The `listing` of a host in `catalog/hosts.toml`, which explains each key.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -22,17 +27,16 @@ pub struct ListingItem<'a> {
     pub name: String,
     /// None if it is listed by name only.
     pub description: Option<&'a str>,
-    pub path: &'a std::path::Path,
+    pub path: &'a Path,
 }
 
-/// Tokens are characters divided by four.
 #[derive(Clone, Default, Serialize)]
 pub struct ListingCost {
     pub skills: usize,
     pub agents: usize,
-    /// Of the skills' entries, within the host's budget.
+    /// The characters of the skills' entries, within the host's budget.
     pub skill_characters: usize,
-    /// Of those and the subagents' entries.
+    /// The estimated tokens of those entries and the subagents'.
     pub tokens: usize,
     /// The same, if the host had no budget.
     pub whole_tokens: usize,
@@ -40,83 +44,101 @@ pub struct ListingCost {
     pub descriptions_dropped: usize,
 }
 
+/// The characters of a skill's entry.
+struct SkillSize {
+    name_only: usize,
+    whole: usize,
+}
+
 impl Format {
+    /// Whether the format was seen in the host's requests.
     pub fn is_measured(&self) -> bool {
         self.agent > 0
     }
 
+    /// The characters that the host leaves for the user's skills.
     pub fn budget(&self) -> Option<usize> {
         self.budget
     }
 
-    /// The characters of an entry by name only, and in full.
-    pub fn sizes(&self, item: &ListingItem<'_>) -> (usize, usize) {
-        let (name, description) = (
-            item.name.chars().count(),
-            item.description.map(|words| words.chars().count()),
-        );
-        let path = if self.has_paths {
-            item.path.as_os_str().len()
-        } else {
-            0
-        };
-        // A host that never describes a skill gives its folder's name again, in a short path.
-        let named = name
-            + self.named
-            + if self.described.is_none() && self.is_measured() {
-                name
-            } else {
-                0
-            };
-        match (
-            item.kind,
-            description,
-            self.described.or((!self.is_measured()).then_some(0)),
-        ) {
-            (Kind::Mcp | Kind::Harness, ..) => (0, 0),
-            (Kind::Agent, ..) => (0, name + description.unwrap_or(0) + self.agent),
-            (Kind::Skill, Some(description), Some(frame)) => (
-                named,
-                name + description.min(self.longest.unwrap_or(usize::MAX)) + path + frame,
-            ),
-            (Kind::Skill, ..) => (named, named),
+    /// What it costs to list `items`. Skills get the budget in their order.
+    pub fn cost(&self, items: &[ListingItem<'_>]) -> ListingCost {
+        let mut cost = ListingCost::default();
+        let mut skills = Vec::new();
+        let mut agent_characters = 0;
+        for item in items {
+            match item.kind {
+                Kind::Skill => skills.push(self.skill_size(item)),
+                Kind::Agent => {
+                    cost.agents += 1;
+                    agent_characters += self.agent_size(item);
+                }
+                Kind::Mcp | Kind::Harness => {}
+            }
+        }
+        self.spend_budget(&skills, &mut cost);
+        let whole_characters: usize = skills.iter().map(|size| size.whole).sum();
+        ListingCost {
+            skills: skills.len(),
+            tokens: (cost.skill_characters + agent_characters).div_ceil(CHARACTERS_PER_TOKEN),
+            whole_tokens: (whole_characters + agent_characters).div_ceil(CHARACTERS_PER_TOKEN),
+            ..cost
         }
     }
 
-    pub fn bill(&self, items: &[ListingItem<'_>]) -> ListingCost {
-        let of_kind = |kind: Kind| {
-            items
-                .iter()
-                .filter(move |item| item.kind == kind)
-                .map(|item| self.sizes(item))
-        };
-        let (names, agents): (usize, usize) = (
-            of_kind(Kind::Skill).map(|size| size.0).sum(),
-            of_kind(Kind::Agent).map(|size| size.1).sum(),
-        );
-        let mut room = self.budget.map_or(usize::MAX, |budget| {
-            budget.saturating_sub(if self.names_count { names } else { 0 })
-        });
-        let mut bill = ListingCost {
-            skills: of_kind(Kind::Skill).count(),
-            agents: of_kind(Kind::Agent).count(),
-            ..ListingCost::default()
-        };
-        for (named, whole) in of_kind(Kind::Skill) {
-            let left = room.checked_sub(if self.names_count {
-                whole - named
+    /// Adds to `cost` each skill that still fits in whole, and each other by name.
+    fn spend_budget(&self, skills: &[SkillSize], cost: &mut ListingCost) {
+        let mut room = self.budget.unwrap_or(usize::MAX);
+        if self.names_count {
+            room = room.saturating_sub(skills.iter().map(|size| size.name_only).sum());
+        }
+        for size in skills {
+            let needed = if self.names_count {
+                size.whole - size.name_only
             } else {
-                whole
-            });
-            bill.skill_characters += if left.is_some() { whole } else { named };
-            bill.descriptions_dropped += usize::from(left.is_none() && whole > named);
-            room = left.unwrap_or(room);
+                size.whole
+            };
+            if needed <= room {
+                room -= needed;
+                cost.skill_characters += size.whole;
+            } else {
+                cost.skill_characters += size.name_only;
+                if size.whole > size.name_only {
+                    cost.descriptions_dropped += 1;
+                }
+            }
         }
-        let whole: usize = of_kind(Kind::Skill).map(|size| size.1).sum();
-        ListingCost {
-            tokens: (bill.skill_characters + agents).div_ceil(4),
-            whole_tokens: (whole + agents).div_ceil(4),
-            ..bill
+    }
+
+    fn skill_size(&self, skill: &ListingItem<'_>) -> SkillSize {
+        let name = skill.name.chars().count();
+        let never_describes = self.is_measured() && self.described.is_none();
+        let mut name_only = name + self.named;
+        if never_describes {
+            // Such a host gives the skill's name again, as the folder in a short path.
+            name_only += name;
         }
+        let whole = match skill.description {
+            Some(description) if !never_describes => {
+                let longest = self.longest.unwrap_or(usize::MAX);
+                let description = description.chars().count().min(longest);
+                name + description + self.path_size(skill.path) + self.described.unwrap_or(0)
+            }
+            _ => name_only,
+        };
+        SkillSize { name_only, whole }
+    }
+
+    fn path_size(&self, path: &Path) -> usize {
+        if self.has_paths {
+            path.as_os_str().len()
+        } else {
+            0
+        }
+    }
+
+    fn agent_size(&self, agent: &ListingItem<'_>) -> usize {
+        let description = agent.description.unwrap_or("");
+        agent.name.chars().count() + description.chars().count() + self.agent
     }
 }

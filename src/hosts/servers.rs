@@ -1,14 +1,16 @@
-//! Reads the MCP servers out of a host's config. Their variables and headers are never read.
+//! Reads the MCP servers out of a config, in the shape of any host. The values of their variables
+//! and headers are never kept.
 
 use std::path::Path;
 
+use super::adapter::servers::STAND_IN;
 use crate::helper::launch::Launch;
 use crate::support::config_file::read_config;
 use crate::support::finding::{Code, Finding};
 use crate::support::tree::Node;
 
-/// Ends the command or address of an entry that `apply` wrote only to switch a server off.
-pub const STAND_IN: &str = "switched-off";
+/// The keys under which hosts and publishers give a remote server's address.
+const URL_KEYS: [&str; 3] = ["url", "httpUrl", "serverUrl"];
 
 pub struct Server {
     pub name: String,
@@ -17,11 +19,16 @@ pub struct Server {
     pub is_remote: bool,
 }
 
-/// The servers under `key` in the config at `path`, after those that Claude Code keeps privately for `project`.
+/// The servers under `key` in the config at `path`. Those that it keeps privately for `project`, as
+/// Claude Code's does, come first.
 pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>) -> Vec<Server> {
-    let config = read_config(path)
-        .map_err(|finding| findings.push(finding))
-        .unwrap_or_default();
+    let config = match read_config(path) {
+        Ok(config) => config,
+        Err(finding) => {
+            findings.push(finding);
+            return Vec::new();
+        }
+    };
     let private = config
         .get("projects")
         .get(&project.to_string_lossy())
@@ -29,31 +36,23 @@ pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>)
 
     let mut servers = Vec::new();
     for (name, entry) in private.entries().chain(table(&config, key).entries()) {
-        let is_stand_in = ["command", "url"].iter().any(|key| {
-            entry
-                .get(key)
-                .text()
-                .is_some_and(|text| text.ends_with(STAND_IN))
-        });
-        if is_defined(entry) && !is_stand_in {
+        if is_defined(entry) && !is_stand_in(entry) {
+            let launch = launch(entry);
             servers.push(Server {
                 name: name.to_owned(),
-                identity: launch(entry).identity(),
-                is_remote: launch(entry).url.is_some(),
+                identity: launch.identity(),
+                is_remote: launch.url.is_some(),
             });
         } else if entry.get("enabled").is_null() {
             // With `enabled`, the entry only switches a server that is defined elsewhere.
-            findings.push(Finding::new(
-                Code::NotAHelper,
-                path,
-                format!("server `{name}` has no `command` and no `url`"),
-            ));
+            let message = format!("server `{name}` has no `command` and no `url`");
+            findings.push(Finding::new(Code::NotAHelper, path, message));
         }
     }
     servers
 }
 
-/// A plugin's file may be the bare table.
+/// The table of servers: the one under `key`, or the whole config, as a plugin may write it.
 pub fn table<'a>(config: &'a Node, key: &str) -> &'a Node {
     if config.get(key).is_null() && config.values().all(is_defined) {
         config
@@ -65,19 +64,15 @@ pub fn table<'a>(config: &'a Node, key: &str) -> &'a Node {
 /// A publisher's entry, with the names of its variables and headers but none of their values.
 pub fn published(entry: &Node) -> Launch {
     let mut launch = launch(entry);
-    launch.transport = launch
-        .url
-        .as_ref()
-        .map(|_| entry.get("type").text().unwrap_or("http").to_owned());
-    launch.env = entry
-        .get("env")
-        .entries()
-        .map(|(name, _)| name.to_owned())
-        .collect();
-    entry
-        .get("headers")
-        .entries()
-        .for_each(|(name, value)| launch.pass_header(name, value.text().unwrap_or("")));
+    if launch.url.is_some() {
+        launch.transport = Some(entry.get("type").text().unwrap_or("http").to_owned());
+    }
+    for (name, _) in entry.get("env").entries() {
+        launch.env.push(name.to_owned());
+    }
+    for (name, value) in entry.get("headers").entries() {
+        launch.pass_header(name, value.text().unwrap_or(""));
+    }
     launch
 }
 
@@ -86,6 +81,15 @@ fn is_defined(entry: &Node) -> bool {
     launch.command.is_some() || launch.url.is_some()
 }
 
+/// Whether `apply` wrote the entry, only to switch a server off.
+fn is_stand_in(entry: &Node) -> bool {
+    ["command", "url"]
+        .iter()
+        .filter_map(|key| entry.get(key).text())
+        .any(|text| text.ends_with(STAND_IN))
+}
+
+/// The command line or the address of an entry, and nothing else.
 fn launch(entry: &Node) -> Launch {
     // OpenCode gives the command and its arguments as one list.
     let mut words = entry
@@ -93,14 +97,11 @@ fn launch(entry: &Node) -> Launch {
         .texts()
         .chain(entry.get("args").texts())
         .map(|(_, word)| word.to_owned());
-    let url = ["url", "httpUrl", "serverUrl"]
-        .iter()
-        .find_map(|key| entry.get(key).text())
-        .map(str::to_owned);
+    let url = URL_KEYS.iter().find_map(|key| entry.get(key).text());
     Launch {
         command: words.next(),
         args: words.collect(),
-        url,
+        url: url.map(str::to_owned),
         ..Launch::default()
     }
 }

@@ -1,18 +1,21 @@
-//! Finds what is wrong with a set-up.
+//! Finds what is wrong with a set-up, and names each fix.
 
-use anyhow::Result;
+use std::path::Path;
+
 use serde::Serialize;
 
-use super::init::{draft_setup, path_fix};
+use super::init::{path_fix, registration};
 use crate::catalog::curate::lint;
+use crate::catalog::inventory::Root;
+use crate::catalog::{self, Survey};
 use crate::context::Context;
+use crate::hosts::Host;
 use crate::hosts::effect::Effect;
-use crate::hosts::{Host, switches};
-use crate::records::changes::Change;
+use crate::manifest;
+use crate::records::changes::{Change, Record};
 use crate::support::config_file::read_config;
 use crate::support::finding::Finding;
 use crate::support::{disk, error, text};
-use crate::{catalog, manifest};
 
 #[derive(Serialize)]
 pub struct Diagnosis {
@@ -27,96 +30,132 @@ pub struct Check {
     pub fix: Option<String>,
 }
 
+impl Diagnosis {
+    pub fn needs_fix(&self) -> bool {
+        self.checks.iter().any(|check| check.fix.is_some())
+    }
+}
+
+impl Check {
+    fn new(subject: impl Into<String>, fix: Option<String>) -> Self {
+        Self {
+            subject: subject.into(),
+            fix,
+        }
+    }
+}
+
+/// With no `hosts`, it checks those that are on this machine.
 pub fn doctor(context: &Context, hosts: &[Host]) -> Diagnosis {
     let survey = catalog::survey(context);
-    let mut checks = Vec::new();
-    let mut check = |subject: &str, fix: Option<String>| {
-        checks.push(Check {
-            subject: subject.to_owned(),
-            fix,
-        })
-    };
-    let failure = |result: Result<()>| result.err().map(|error| error::inline(&error));
-    check("kitroute is on PATH", path_fix(context));
-    let writable = context.cache.folder().map(|folder| {
-        disk::lock(&folder.join("probe")).map_err(|error| {
-            format!(
-                "{}: {error}; make it writable, or every run is slow",
-                folder.display()
-            )
-        })
-    });
-    check("the cache can be written", writable.and_then(Result::err));
-    check(
-        "the record of changes can be read",
-        failure(context.record().map(drop)),
-    );
-    let errors = lint(context).errors.len();
-    check(
-        "the wiki has no errors",
-        (errors > 0).then(|| {
-            format!(
-                "run `kitroute wiki lint` to see {}",
-                text::count(errors, "error")
-            )
-        }),
-    );
-    if context.repo.join(crate::manifest::lock::FILE).exists() {
-        let is_current =
-            manifest::check::check(context, false).is_ok_and(|report| report.errors.is_empty());
-        check(
+    let mut checks = vec![
+        Check::new("kitroute is on PATH", path_fix(context)),
+        Check::new("the cache can be written", cache_fix(context)),
+        Check::new("the record of changes can be read", record_fix(context)),
+        Check::new("the wiki has no errors", wiki_fix(context)),
+    ];
+    if context.repo.join(manifest::lock::FILE).exists() {
+        checks.push(Check::new(
             "the committed manifest passes",
-            (!is_current).then(|| "run `kitroute check` to see why".to_owned()),
-        );
+            manifest_fix(context),
+        ));
     }
-    let hosts = context.hosts(hosts);
-    check(
-        "a coding agent is installed",
-        hosts
-            .as_ref()
-            .err()
-            .map(|_| "install one, or name it with --host".to_owned()),
-    );
-    for host in hosts.unwrap_or_default() {
-        let name = text::label(&host);
-        let unreadable =
-            switches::file(host, &context.repo).and_then(|file| read_config(&file).err());
-        check(
-            &format!("{name}: its project settings parse"),
-            unreadable.map(|finding| format!("correct {finding}")),
-        );
-        let init = format!("run `kitroute init --host {name}`");
-        let seats = survey
-            .library
-            .helpers
-            .iter()
-            .filter(|helper| helper.is_own_server())
-            .filter_map(|helper| helper.installation.as_ref());
-        let roots: Vec<_> = seats
-            .flat_map(|installation| installation.paths())
-            .map(|(root, _)| root)
-            .filter(|root| root.hosts.contains(&host))
-            .collect();
-        check(
-            &format!("{name}: the server is registered"),
-            roots.is_empty().then(|| init.clone()),
-        );
-        // The plugin brings its own hooks.
-        if host != Host::ClaudeDesktop && roots.iter().all(|root| root.plugin.is_none()) {
-            let plan = draft_setup(context, vec![host], None).plan(&Default::default());
-            let lacks_hook = plan.is_ok_and(|plan| {
-                plan.steps
-                    .iter()
-                    .any(|(change, entry)| *change == Change::Add && entry.effect == Effect::Hook)
-            });
-            check(
-                &format!("{name}: the hooks are registered"),
-                lacks_hook.then_some(init),
-            );
+    let subject = "a coding agent is installed";
+    if let Ok(hosts) = context.hosts(hosts) {
+        checks.push(Check::new(subject, None));
+        for host in hosts {
+            checks.extend(check_host(context, &survey, host));
         }
+    } else {
+        let fix = "install one, or name it with --host".to_owned();
+        checks.push(Check::new(subject, Some(fix)));
     }
     Diagnosis {
         checks,
         warnings: context.findings(),
     }
+}
+
+fn cache_fix(context: &Context) -> Option<String> {
+    let folder = context.cache.folder()?;
+    let error = disk::lock(&folder.join("probe")).err()?;
+    Some(format!(
+        "{}: {error}; make it writable, or every run is slow",
+        folder.display()
+    ))
+}
+
+fn record_fix(context: &Context) -> Option<String> {
+    context.record().err().map(|error| error::inline(&error))
+}
+
+fn wiki_fix(context: &Context) -> Option<String> {
+    let errors = lint(context).errors.len();
+    if errors == 0 {
+        return None;
+    }
+    let errors = text::count(errors, "error");
+    Some(format!("run `kitroute wiki lint` to see {errors}"))
+}
+
+fn manifest_fix(context: &Context) -> Option<String> {
+    match manifest::check::check(context, false) {
+        Ok(report) if report.errors.is_empty() => None,
+        _ => Some("run `kitroute check` to see why".to_owned()),
+    }
+}
+
+fn check_host(context: &Context, survey: &Survey, host: Host) -> Vec<Check> {
+    let run_init = format!("run `kitroute init --host {host}`");
+    let roots = roots_with_server(survey, host);
+    let mut checks = vec![
+        Check::new(
+            format!("{host}: its project settings parse"),
+            settings_fix(host, &context.repo),
+        ),
+        Check::new(
+            format!("{host}: the server is registered"),
+            roots.is_empty().then(|| run_init.clone()),
+        ),
+    ];
+    // kitroute's plugin brings its own hooks.
+    let has_plugin = roots.iter().any(|root| root.plugin.is_some());
+    if host.has_hooks() && !has_plugin {
+        checks.push(Check::new(
+            format!("{host}: the hooks are registered"),
+            lacks_hook(context, host).then_some(run_init),
+        ));
+    }
+    checks
+}
+
+fn settings_fix(host: Host, repo: &Path) -> Option<String> {
+    let finding = read_config(&host.switch_file(repo)?).err()?;
+    Some(format!("correct {finding}"))
+}
+
+/// The configs from which `host` gets kitroute's own server.
+fn roots_with_server(survey: &Survey, host: Host) -> Vec<&Root> {
+    survey
+        .library
+        .helpers
+        .iter()
+        .filter(|helper| helper.is_own_server())
+        .filter_map(|helper| helper.installation.as_ref())
+        .flat_map(|installation| installation.paths())
+        .map(|(root, _)| root)
+        .filter(|root| root.hosts.contains(&host))
+        .collect()
+}
+
+/// Whether `init` would add a hook. If it could not read a config, `init` is no fix, so the answer
+/// is no.
+fn lacks_hook(context: &Context, host: Host) -> bool {
+    let plan = registration(context, vec![host], None);
+    let Ok(file_plan) = plan.reconcile(&Record::default()) else {
+        return false;
+    };
+    file_plan
+        .entries_to(Change::Add)
+        .any(|entry| entry.effect == Effect::Hook)
 }

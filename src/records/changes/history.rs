@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::hosts;
 use crate::support::edit::contents::Contents;
 use crate::support::text;
 
@@ -61,7 +62,7 @@ fn hash(contents: &Contents) -> String {
 }
 
 fn without_automatic_lines(text: &str) -> String {
-    let starts = ["\"$schema\": \"https://opencode.ai/"];
+    let starts = hosts::automatic_lines();
     text.split_inclusive('\n')
         .filter(|line| {
             !starts

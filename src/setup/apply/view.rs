@@ -1,18 +1,25 @@
-//! The library as one host sees it, and what its listing costs.
+//! The library as one host sees it.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::catalog::inventory::{self, Holds, Root};
-use crate::helper::Kind;
+use crate::catalog::library::Helper;
 use crate::hosts::Host;
 use crate::hosts::effect::Effect;
-use crate::hosts::listing::ListingItem;
 use crate::hosts::switches::Level;
-use crate::records::changes::{Change, Plan};
+use crate::records::changes::{Purpose, Record, RecordedEdit};
 use crate::resolve::Verdict;
-use crate::setup::Cost;
 use crate::support::disk;
+use crate::support::edit::Edit;
+use crate::support::ids::HelperId;
+
+pub struct HostView<'a> {
+    pub host: Host,
+    /// For every helper, whether or not the host sees it.
+    pub verdicts: &'a [Verdict<'a>],
+    /// The helpers that the host would see without the links that `apply` has made.
+    pub seen: Vec<Seen<'a>>,
+}
 
 /// A helper as one host reaches it.
 pub struct Seen<'a> {
@@ -25,87 +32,84 @@ pub struct Seen<'a> {
     pub level: Option<Level>,
 }
 
-/// None if `host` does not reach the helper, other than through one of `links`, which `apply` made.
-pub fn see<'a>(host: Host, verdict: &'a Verdict<'a>, links: &[&Path]) -> Option<Seen<'a>> {
-    let helper = verdict.helper;
-    let is_reached = |(root, path): &(&Root, &Path)| {
-        let is_grouped = root.holds == Holds::Skills
-            && path.parent().and_then(Path::parent) != Some(&root.path)
-            && root.plugin.is_none();
-        let is_too_deep = is_grouped && matches!(host, Host::Claude | Host::Gemini);
-        root.hosts.contains(&host)
-            && !is_too_deep
-            && !links.iter().any(|link| path.starts_with(link))
-    };
-    let (root, path) = helper.installation.as_ref()?.paths().find(is_reached)?;
-    // Claude Code goes by a skill's folder, and OpenCode by a subagent's file.
-    let name = match (host, helper.kind) {
-        (Host::Claude, Kind::Skill) if root.holds == Holds::Commands => {
-            disk::relative(&root.path, &path.with_extension(""))?.replace('/', ":")
+impl<'a> HostView<'a> {
+    pub fn new(host: Host, verdicts: &'a [Verdict<'a>], record: &Record) -> Self {
+        let links: Vec<&Path> = record
+            .entries
+            .iter()
+            .filter(|entry| entry.effect == Effect::Linked)
+            .map(|entry| entry.edit.path.as_path())
+            .collect();
+        let seen = verdicts
+            .iter()
+            .filter_map(|verdict| Seen::new(host, verdict, &links))
+            .collect();
+        Self {
+            host,
+            verdicts,
+            seen,
         }
-        (Host::Claude, Kind::Skill) | (Host::Opencode, Kind::Agent) => {
-            inventory::name_on_disk(path)
+    }
+
+    /// An entry of `apply` for this host.
+    pub fn entry(
+        &self,
+        edit: Edit,
+        effect: Effect,
+        helpers: Vec<HelperId>,
+        reason: &str,
+    ) -> RecordedEdit {
+        RecordedEdit {
+            purpose: Purpose::Apply,
+            host: Some(self.host),
+            helpers,
+            effect,
+            reason: reason.to_owned(),
+            edit,
         }
-        _ => helper.name.clone(),
-    };
-    Some(Seen {
-        verdict,
-        root,
-        path,
-        name,
-        level: None,
-    })
+    }
 }
 
-pub fn cost(host: Host, seen: &[Seen<'_>], verdicts: &[Verdict<'_>], plan: &Plan) -> Cost {
-    let total = |passing: Change| {
-        let moving = plan
-            .steps
-            .iter()
-            .filter(|(change, _)| *change == passing)
-            .map(|(_, entry)| entry);
-        let in_force = plan
-            .standing
-            .iter()
-            .chain(moving)
-            .filter(|entry| entry.host == Some(host));
-        let effects: BTreeMap<&str, Effect> = in_force
-            .flat_map(|entry| entry.helpers.iter().map(|id| (id.as_str(), entry.effect)))
-            .collect();
-        let names: BTreeMap<&str, &Seen<'_>> = seen
-            .iter()
-            .map(|seen| (seen.verdict.helper.id.as_str(), seen))
-            .collect();
-        let items = verdicts.iter().filter_map(|Verdict { helper, .. }| {
-            let seen = names.get(helper.id.as_str());
-            let description = match effects.get(helper.id.as_str()).copied() {
-                Some(Effect::NameOnly) => None,
-                Some(Effect::Linked | Effect::Converted) => Some(helper.description.as_str()),
-                None if seen.is_some() => Some(helper.description.as_str()),
-                _ => return None,
-            };
-            let plugin = seen
-                .and_then(|seen| seen.root.plugin.as_ref())
-                .map(|plugin| format!("{}:", plugin.name))
-                .unwrap_or_default();
-            let path = seen.map(|seen| seen.path).or(helper
-                .installation
-                .as_ref()
-                .map(|installation| installation.path.as_path()))?;
-            Some(ListingItem {
-                kind: helper.kind,
-                name: plugin + seen.map_or(&helper.name, |seen| &seen.name),
-                description,
-                path,
-            })
-        });
-        host.places().listing.bill(&items.collect::<Vec<_>>())
-    };
-    let bills = [Change::Remove, Change::Add].map(total);
-    Cost {
-        host,
-        before: bills[0].whole_tokens,
-        after: bills[1].whole_tokens,
-        bills,
+impl<'a> Seen<'a> {
+    /// None if `host` does not reach the helper, or only through one of `links`.
+    fn new(host: Host, verdict: &'a Verdict<'a>, links: &[&Path]) -> Option<Self> {
+        let installation = verdict.helper.installation.as_ref()?;
+        let (root, path) = installation.paths().find(|(root, path)| {
+            reaches(host, root, path) && !links.iter().any(|link| path.starts_with(link))
+        })?;
+        Some(Self {
+            verdict,
+            root,
+            path,
+            name: name_in(host, verdict.helper, root, path)?,
+            level: None,
+        })
     }
+
+    pub fn helper(&self) -> &'a Helper {
+        self.verdict.helper
+    }
+}
+
+/// Whether `host` finds the helper whose main file is `path`, in `root`.
+fn reaches(host: Host, root: &Root, path: &Path) -> bool {
+    if !root.hosts.contains(&host) {
+        return false;
+    }
+    let is_nested_skill = root.holds == Holds::Skills
+        && root.plugin.is_none()
+        && path.parent().and_then(Path::parent) != Some(&root.path);
+    !is_nested_skill || host.finds_nested_skills()
+}
+
+/// What `host` calls the helper. By its path, a command in a subfolder is `folder:name`.
+fn name_in(host: Host, helper: &Helper, root: &Root, path: &Path) -> Option<String> {
+    if !host.names_by_path(helper.kind) {
+        return Some(helper.name.clone());
+    }
+    if root.holds == Holds::Commands {
+        let relative = disk::relative(&root.path, &path.with_extension(""))?;
+        return Some(relative.replace('/', ":"));
+    }
+    Some(inventory::name_on_disk(path))
 }

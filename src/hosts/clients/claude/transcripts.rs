@@ -1,4 +1,4 @@
-//! Claude Code's records.
+//! Reads the records of Claude Code's transcripts.
 
 use std::borrow::Cow;
 
@@ -7,11 +7,13 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::{Counted, Line, Mark, Sighting, Tell};
 use crate::helper::Kind;
+use crate::hosts::adapter::transcripts::{
+    Counted, Keyword, Line, LineReader, Observer, Sighting, server_of_tool,
+};
 
-/// How the texts start that the client puts in the user's mouth.
-const INJECTED: [&str; 8] = [
+/// A user's message that starts with one of these was written by the client, not by the user.
+const INJECTED_PREFIXES: [&str; 8] = [
     "<local-command-",
     "<system-reminder>",
     "<bash-",
@@ -36,13 +38,22 @@ struct Record<'a> {
     message: Option<Message<'a>>,
 }
 
+impl Record<'_> {
+    /// Whether a person wrote it, and not the client, a parent agent or a summary.
+    fn is_from_user(&self) -> bool {
+        let is_generated = [self.is_meta, self.is_sidechain, self.is_compact_summary];
+        self.kind == "user" && !is_generated.contains(&Some(true))
+    }
+}
+
 #[derive(Deserialize)]
 struct Message<'a> {
     #[serde(borrow, default, deserialize_with = "blocks")]
     content: Vec<Block<'a>>,
 }
 
-/// A content is a list of blocks, or the text of one. An untagged enum would copy every tool's whole input.
+/// A message's content is a list of blocks, or the text of one. An untagged enum would copy every
+/// tool's whole input.
 fn blocks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Block<'de>>, D::Error> {
     struct Content;
     impl<'de> Visitor<'de> for Content {
@@ -82,122 +93,129 @@ struct Block<'a> {
 #[serde(default)]
 struct Input {
     skill: Value,
-    /// What `skill` was once called.
+    /// The key for `skill` in older transcripts.
     command: Value,
     subagent_type: Value,
 }
 
 pub struct Reader<'a> {
     counted: &'a Counted,
-    marks: [Mark; 4],
+    tool_result: Keyword,
+    tool_use: Keyword,
+    user: Keyword,
+    assistant: Keyword,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(counted: &'a Counted) -> Self {
-        // Within a JSON string the quotes would be escaped, so these are found only as keys and whole values.
+        // Within a JSON string the quotes would be escaped, so these are found only as keys and as
+        // whole values.
         Self {
             counted,
-            marks: [
-                "\"tool_result\"",
-                "\"tool_use\"",
-                "\"user\"",
-                "\"assistant\"",
-            ]
-            .map(Mark::new),
+            tool_result: Keyword::new("\"tool_result\""),
+            tool_use: Keyword::new("\"tool_use\""),
+            user: Keyword::new("\"user\""),
+            assistant: Keyword::new("\"assistant\""),
         }
     }
 
-    pub fn read(&self, line: &[u8], tell: &mut Tell<'_>) -> Line {
-        let [result, call, user, assistant] = &self.marks;
-        if result.is_in(line) {
-            return Line::Message;
-        } else if !call.is_in(line) && !user.is_in(line) {
-            return if assistant.is_in(line) {
-                Line::Message
-            } else {
-                Line::Other
-            };
+    /// What the line is, if its keywords show that it holds no prompt and no call.
+    fn skim(&self, line: &[u8]) -> Option<Line> {
+        if self.tool_result.is_in(line) {
+            Some(Line::Message)
+        } else if self.tool_use.is_in(line) || self.user.is_in(line) {
+            None
+        } else if self.assistant.is_in(line) {
+            Some(Line::Message)
+        } else {
+            Some(Line::Other)
+        }
+    }
+}
+
+impl LineReader for Reader<'_> {
+    fn read(&mut self, line: &[u8], observer: &mut Observer<'_>) -> Line {
+        if let Some(outcome) = self.skim(line) {
+            return outcome;
         }
         let Ok(record) = serde_json::from_slice::<Record<'_>>(line) else {
             return Line::Damaged;
         };
-        let Some(Message { content: blocks }) = record
-            .message
-            .filter(|_| ["user", "assistant"].contains(&record.kind))
-        else {
+        let ("user" | "assistant", Some(message)) = (record.kind, &record.message) else {
             return Line::Other;
         };
-        let is_users = record.kind == "user"
-            && ![
-                record.is_meta,
-                record.is_sidechain,
-                record.is_compact_summary,
-            ]
-            .contains(&Some(true));
-        if !(is_users || record.kind == "assistant")
-            || record.uuid.is_some_and(|id| !self.counted.is_new(id))
-        {
+        if record.kind == "user" && !record.is_from_user() {
             return Line::Message;
         }
+        if record.uuid.is_some_and(|id| !self.counted.insert(id)) {
+            return Line::Message;
+        }
+        // A record with an unreadable time still counts, but not towards the period.
         let time = record.timestamp.and_then(|time| time.parse().ok());
-        let mut tell = |sighting: Sighting<'_>| tell(sighting, time);
-        if is_users {
-            let texts = blocks
-                .iter()
-                .map(|block| block.text.trim_start())
-                .filter(|text| {
-                    !text.is_empty() && !INJECTED.iter().any(|start| text.starts_with(start))
-                });
-            prompt(&texts.collect::<Vec<_>>().join("\n"), &mut tell);
+        let mut observe = |sighting: Sighting<'_>| observer(sighting, time);
+        if record.kind == "user" {
+            read_prompt(&user_text(&message.content), &mut observe);
         } else {
-            blocks
-                .iter()
-                .filter(|block| block.kind == "tool_use")
-                .for_each(|block| tool_call(block, &mut tell));
+            read_calls(&message.content, &mut observe);
         }
         Line::Message
     }
 }
 
-fn prompt(text: &str, tell: &mut impl FnMut(Sighting<'_>)) {
-    let tagged = |tag: &str| text.split_once(&format!("<{tag}>"))?.1.split('<').next();
-    match text
-        .starts_with("<command-")
-        .then(|| tagged("command-name"))
-        .flatten()
+fn user_text(blocks: &[Block<'_>]) -> String {
+    let texts: Vec<&str> = blocks
+        .iter()
+        .map(|block| block.text.trim_start())
+        .filter(|text| !text.is_empty() && !is_injected(text))
+        .collect();
+    texts.join("\n")
+}
+
+fn is_injected(text: &str) -> bool {
+    INJECTED_PREFIXES
+        .iter()
+        .any(|prefix| text.starts_with(prefix))
+}
+
+/// A command that the user typed is recorded as tags, with its arguments as the prompt.
+fn read_prompt(text: &str, observe: &mut impl FnMut(Sighting<'_>)) {
+    if text.starts_with("<command-")
+        && let Some(name) = text_after_tag(text, "<command-name>")
     {
-        Some(name) => {
-            tell(Sighting::Typed(name.trim().trim_start_matches('/')));
-            tagged("command-args")
-                .filter(|words| !words.trim().is_empty())
-                .into_iter()
-                .for_each(|words| tell(Sighting::Prompt(words)));
+        observe(Sighting::Typed(name.trim().trim_start_matches('/')));
+        if let Some(arguments) = text_after_tag(text, "<command-args>")
+            && !arguments.trim().is_empty()
+        {
+            observe(Sighting::Prompt(arguments));
         }
-        None if text.is_empty() => {}
-        None => tell(Sighting::Prompt(text)),
+    } else if !text.is_empty() {
+        observe(Sighting::Prompt(text));
     }
 }
 
-fn tool_call(block: &Block<'_>, tell: &mut impl FnMut(Sighting<'_>)) {
-    tell(Sighting::Call);
-    let chosen = match &*block.name {
-        "Skill" => block
-            .input
-            .skill
-            .as_str()
-            .or(block.input.command.as_str())
-            .map(|name| (Kind::Skill, name)),
-        "Agent" | "Task" => block
-            .input
-            .subagent_type
-            .as_str()
-            .map(|name| (Kind::Agent, name)),
-        name => name
-            .strip_prefix("mcp__")
-            .and_then(|rest| rest.split("__").next())
-            .map(|server| (Kind::Mcp, server)),
-    };
-    chosen
-        .into_iter()
-        .for_each(|(kind, name)| tell(Sighting::Chosen(kind, name.trim_start_matches('/'))));
+/// The text between `tag` and the next tag.
+fn text_after_tag<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(tag)?;
+    rest.split('<').next()
+}
+
+fn read_calls(blocks: &[Block<'_>], observe: &mut impl FnMut(Sighting<'_>)) {
+    for call in blocks.iter().filter(|block| block.kind == "tool_use") {
+        observe(Sighting::Call);
+        if let Some((kind, name)) = called_helper(call) {
+            observe(Sighting::Chosen(kind, name.trim_start_matches('/')));
+        }
+    }
+}
+
+fn called_helper<'a>(call: &'a Block<'_>) -> Option<(Kind, &'a str)> {
+    let input = &call.input;
+    match &*call.name {
+        "Skill" => Some((
+            Kind::Skill,
+            input.skill.as_str().or(input.command.as_str())?,
+        )),
+        "Agent" | "Task" => Some((Kind::Agent, input.subagent_type.as_str()?)),
+        tool => Some((Kind::Mcp, server_of_tool(tool)?)),
+    }
 }

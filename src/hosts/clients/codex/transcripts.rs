@@ -1,4 +1,6 @@
-//! Codex's records, of both generations. It has no tool for skills, so a command that reads a `SKILL.md` stands for one.
+//! Reads the records of Codex's transcripts, of both generations.
+//!
+//! Codex has no tool for skills, so a command that reads a `SKILL.md` stands for the use of one.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -7,10 +9,13 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Line, Mark, Sighting, Tell};
 use crate::helper::Kind;
+use crate::hosts::adapter::transcripts::{
+    Keyword, Line, LineReader, Observer, Sighting, server_of_tool,
+};
 
-const READERS: [&str; 9] = [
+/// The programs that print a file.
+const PRINTERS: [&str; 9] = [
     "cat",
     "sed",
     "head",
@@ -21,7 +26,9 @@ const READERS: [&str; 9] = [
     "type",
     "Get-Content",
 ];
-const WANTED: [&str; 11] = [
+
+/// The types of record that may hold a prompt or a call. No other is parsed.
+const WANTED_TYPES: [&str; 11] = [
     "\"session_meta\"",
     "\"user_message\"",
     "\"UserMessage\"",
@@ -34,8 +41,13 @@ const WANTED: [&str; 11] = [
     "\"sub_agent_activity\"",
     "\"CommandExecution\"",
 ];
-/// A record says what it is within this many bytes, so its output, which may be long, is not searched.
+
+/// A record gives its type within this many bytes, so its output, which may be long, is not
+/// searched.
 const HEAD_BYTES: usize = 400;
+
+/// Of the `$name` words in one prompt, only this many are taken for skills.
+const MAX_TYPED_NAMES: usize = 20;
 
 #[derive(Deserialize)]
 struct Record {
@@ -71,173 +83,216 @@ struct Payload {
     receiver_agents: Value,
 }
 
-pub struct Reader {
-    wanted: [Mark; 11],
-    is_subagents: bool,
-    /// Each call is recorded twice: once as the model made it, and once as it ended.
-    counted: FxHashSet<u64>,
-    /// The skills that were typed or read since the last prompt. A long one is read in several parts.
-    in_this_turn: FxHashSet<String>,
+impl Payload {
+    /// The text of a user's message.
+    fn text(&self) -> String {
+        let mut texts = Vec::new();
+        if let Some(parts) = self.content.as_array() {
+            texts.extend(parts.iter().filter_map(|part| part["text"].as_str()));
+        }
+        if let Some(message) = self.message.as_str() {
+            texts.push(message);
+        }
+        texts.join("\n")
+    }
+
+    /// A call's arguments, which are JSON within a string. They are parsed only where they can name
+    /// a helper, and are null if they do not parse.
+    fn parse_arguments(&self) -> Value {
+        let Some(json) = self.arguments.as_str() else {
+            return Value::Null;
+        };
+        if self.name.as_deref() != Some("spawn_agent") && !json.contains("SKILL.md") {
+            return Value::Null;
+        }
+        serde_json::from_str(json).unwrap_or_default()
+    }
+
+    fn called_server(&self) -> Option<&str> {
+        self.server
+            .as_deref()
+            .or(self.invocation["server"].as_str())
+            .or(self.namespace.as_deref().and_then(server_of_tool))
+            .or(self.name.as_deref().and_then(server_of_tool))
+    }
+
+    fn called_agent<'a>(&'a self, arguments: &'a Value) -> Option<&'a str> {
+        if self.tool.as_deref() == Some("spawn_agent")
+            && let Some(role) = self.receiver_agents[0]["agent_role"].as_str()
+        {
+            return Some(role);
+        }
+        arguments["agent_type"]
+            .as_str()
+            .or(self.agent_role.as_deref())
+            .or(self.agent_type.as_deref())
+    }
 }
 
-impl Reader {
-    pub fn new() -> Self {
-        Self {
-            wanted: WANTED.map(Mark::new),
-            is_subagents: false,
-            counted: FxHashSet::default(),
-            in_this_turn: FxHashSet::default(),
-        }
-    }
+pub struct Reader {
+    wanted_types: [Keyword; WANTED_TYPES.len()],
+    /// The transcript is a subagent's, so no person wrote its prompts.
+    is_subagent: bool,
+    /// Each call is recorded twice: once as the model made it, and once as it ended.
+    counted: FxHashSet<u64>,
+    /// The skills that were typed or read since the last prompt. A long one is read in parts.
+    skills_in_turn: FxHashSet<String>,
+}
 
-    fn is_new(&mut self, id: Option<&String>, what: impl Hash) -> bool {
-        id.is_none_or(|id| self.counted.insert(FxBuildHasher.hash_one((id, what))))
-    }
-
-    pub fn read(&mut self, line: &[u8], tell: &mut Tell<'_>) -> Line {
-        // A tool that has sorted the keys has put the type last.
-        let searched = if line.starts_with(b"{\"timestamp\":\"") {
-            &line[..line.len().min(HEAD_BYTES)]
-        } else {
-            line
-        };
-        if !self.wanted.iter().any(|mark| mark.is_in(searched)) {
-            return if memchr::memmem::find(searched, b"\"response_item\"").is_some() {
-                Line::Message
-            } else {
-                Line::Other
-            };
+impl LineReader for Reader {
+    fn read(&mut self, line: &[u8], observer: &mut Observer<'_>) -> Line {
+        if let Some(outcome) = self.skim(line) {
+            return outcome;
         }
-        let Ok(Record {
-            timestamp,
-            kind,
-            payload,
-        }) = serde_json::from_slice(line)
-        else {
+        let Ok(record) = serde_json::from_slice::<Record>(line) else {
             return Line::Damaged;
         };
-        let time = timestamp.and_then(|time| time.parse().ok());
-        let item = payload.item.as_deref().unwrap_or(&payload);
-        match (&*kind, &*item.kind) {
+        // A record with an unreadable time still counts, but not towards the period.
+        let time = record.timestamp.and_then(|time| time.parse().ok());
+        let mut observe = |sighting: Sighting<'_>| observer(sighting, time);
+        let payload = &record.payload;
+        let item = payload.item.as_deref().unwrap_or(payload);
+        match (record.kind.as_str(), item.kind.as_str()) {
             ("session_meta", _) => {
-                self.is_subagents =
-                    payload.thread_source == "subagent" || payload.parent_thread_id.is_some()
+                self.is_subagent =
+                    payload.thread_source == "subagent" || payload.parent_thread_id.is_some();
             }
-            ("event_msg", "user_message" | "UserMessage") => {
-                self.prompt(item, &mut |sighting| tell(sighting, time))
-            }
+            ("event_msg", "user_message" | "UserMessage") => self.read_prompt(item, &mut observe),
             ("event_msg" | "response_item", _) if payload.kind != "item_started" => {
-                self.call(item, &mut |sighting| tell(sighting, time))
+                self.read_call(item, &mut observe);
             }
             _ => return Line::Other,
         }
         Line::Message
     }
+}
 
-    fn prompt(&mut self, item: &Payload, tell: &mut dyn FnMut(Sighting<'_>)) {
-        self.in_this_turn.clear();
-        let parts = item
-            .content
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|part| &part["text"])
-            .chain([&item.message]);
-        let text = parts
-            .filter_map(Value::as_str)
-            .collect::<Vec<_>>()
-            .join("\n");
-        if self.is_subagents || text.is_empty() {
-            return;
+impl Reader {
+    pub fn new() -> Self {
+        Self {
+            wanted_types: WANTED_TYPES.map(Keyword::new),
+            is_subagent: false,
+            counted: FxHashSet::default(),
+            skills_in_turn: FxHashSet::default(),
         }
-        tell(Sighting::Prompt(&text));
-        let names = text.split('$').skip(1).filter_map(|rest| {
-            rest.split(|c: char| !c.is_alphanumeric() && !"-_:".contains(c))
-                .next()
-        });
-        names
-            .take(20)
-            .filter(|name| self.in_this_turn.insert((*name).to_owned()))
-            .for_each(|name| tell(Sighting::Typed(name)));
     }
 
-    fn call(&mut self, item: &Payload, tell: &mut dyn FnMut(Sighting<'_>)) {
-        let (id, name) = (
-            item.call_id.as_ref().or(item.id.as_ref()),
-            item.name.as_deref().unwrap_or(""),
-        );
-        if item.kind != "sub_agent_activity" && self.is_new(id, "call") {
-            tell(Sighting::Call);
+    /// What the line is, if its keywords show that it holds no prompt and no call.
+    fn skim(&self, line: &[u8]) -> Option<Line> {
+        // A tool that has sorted the keys has put the type last, and then all must be searched.
+        let searched = if line.starts_with(b"{\"timestamp\":\"") {
+            &line[..line.len().min(HEAD_BYTES)]
+        } else {
+            line
+        };
+        if self.wanted_types.iter().any(|word| word.is_in(searched)) {
+            None
+        } else if memchr::memmem::find(searched, b"\"response_item\"").is_some() {
+            Some(Line::Message)
+        } else {
+            Some(Line::Other)
         }
-        let arguments = item
-            .arguments
-            .as_str()
-            .filter(|written| name == "spawn_agent" || written.contains("SKILL.md"));
-        let arguments: Value = arguments
-            .and_then(|written| serde_json::from_str(written).ok())
-            .unwrap_or_default();
-        let of_tool = [item.namespace.as_deref().unwrap_or(""), name]
-            .into_iter()
-            .find_map(|name| name.strip_prefix("mcp__")?.split("__").next());
-        let server = item
-            .server
-            .as_deref()
-            .or(item.invocation["server"].as_str())
-            .or(of_tool);
-        let spawned = item.receiver_agents[0]["agent_role"]
-            .as_str()
-            .filter(|_| item.tool.as_deref() == Some("spawn_agent"));
-        let agent = spawned
-            .or(arguments["agent_type"].as_str())
-            .or(item.agent_role.as_deref())
-            .or(item.agent_type.as_deref());
-        for (kind, name) in [(Kind::Mcp, server), (Kind::Agent, agent)] {
-            name.filter(|_| self.is_new(id, kind))
-                .into_iter()
-                .for_each(|name| tell(Sighting::Chosen(kind, name)));
-        }
+    }
 
-        let commands = [
+    fn read_prompt(&mut self, item: &Payload, observe: &mut impl FnMut(Sighting<'_>)) {
+        self.skills_in_turn.clear();
+        let text = item.text();
+        if self.is_subagent || text.is_empty() {
+            return;
+        }
+        observe(Sighting::Prompt(&text));
+        for name in typed_names(&text).take(MAX_TYPED_NAMES) {
+            if self.skills_in_turn.insert(name.to_owned()) {
+                observe(Sighting::Typed(name));
+            }
+        }
+    }
+
+    fn read_call(&mut self, item: &Payload, observe: &mut impl FnMut(Sighting<'_>)) {
+        if item.kind != "sub_agent_activity" && self.count_once(item, "call") {
+            observe(Sighting::Call);
+        }
+        if let Some(server) = item.called_server()
+            && self.count_once(item, Kind::Mcp)
+        {
+            observe(Sighting::Chosen(Kind::Mcp, server));
+        }
+        let arguments = item.parse_arguments();
+        if let Some(agent) = item.called_agent(&arguments)
+            && self.count_once(item, Kind::Agent)
+        {
+            observe(Sighting::Chosen(Kind::Agent, agent));
+        }
+        for command in [
             &arguments["cmd"],
             &arguments["command"],
             &item.command,
             &item.action["command"],
-        ];
-        let scripts = commands
-            .into_iter()
-            .map(|command| match command.as_array() {
-                Some(words) => words
-                    .iter()
-                    .filter_map(Value::as_str)
-                    .collect::<Vec<_>>()
-                    .join(" "),
-                None => command.as_str().unwrap_or("").to_owned(),
-            });
-        for script in scripts.filter(|script| script.contains("SKILL.md")) {
-            skills_read(&script)
-                .filter(|skill| self.in_this_turn.insert((*skill).to_owned()))
-                .for_each(|skill| tell(Sighting::Chosen(Kind::Skill, skill)));
+        ] {
+            self.read_script(&script_of(command), observe);
+        }
+    }
+
+    fn read_script(&mut self, script: &str, observe: &mut impl FnMut(Sighting<'_>)) {
+        if !script.contains("SKILL.md") {
+            return;
+        }
+        for skill in printed_skills(script) {
+            if self.skills_in_turn.insert(skill.to_owned()) {
+                observe(Sighting::Chosen(Kind::Skill, skill));
+            }
+        }
+    }
+
+    /// Notes one `aspect` of a call, and says whether it is new. A call with no id always is.
+    fn count_once(&mut self, call: &Payload, aspect: impl Hash) -> bool {
+        match call.call_id.as_ref().or(call.id.as_ref()) {
+            Some(id) => self.counted.insert(FxBuildHasher.hash_one((id, aspect))),
+            None => true,
         }
     }
 }
 
-/// The folders of the `SKILL.md` files that a shell script prints.
-fn skills_read(script: &str) -> impl Iterator<Item = &str> {
-    let is_read = |command: &&str| {
-        command
-            .split_whitespace()
-            .any(|word| READERS.contains(&word))
-            && !command.contains(" -i")
-            && !command.contains(" > ")
-    };
-    let paths = script
-        .split(['\n', ';', '|', '&'])
-        .filter(is_read)
-        .flat_map(|command| command.split([' ', '"', '\'']));
-    paths.filter_map(|path| {
-        path.strip_suffix("SKILL.md")?
-            .strip_suffix(['/', '\\'])?
-            .rsplit(['/', '\\'])
+/// The word after each `$`, which is how a user calls a skill.
+fn typed_names(prompt: &str) -> impl Iterator<Item = &str> {
+    prompt.split('$').skip(1).filter_map(|rest| {
+        rest.split(|c: char| !c.is_alphanumeric() && !"-_:".contains(c))
             .next()
     })
+}
+
+/// A command is recorded as one string, or as a list of words.
+fn script_of(command: &Value) -> String {
+    match command {
+        Value::String(script) => script.clone(),
+        Value::Array(words) => {
+            let words: Vec<&str> = words.iter().filter_map(Value::as_str).collect();
+            words.join(" ")
+        }
+        _ => String::new(),
+    }
+}
+
+/// The folders of the `SKILL.md` files that a script prints. The script may be PowerShell's, or be
+/// nested in another's quotes, so it is cut at separators and not parsed as POSIX shell.
+fn printed_skills(script: &str) -> impl Iterator<Item = &str> {
+    script
+        .split(['\n', ';', '|', '&'])
+        .filter(|command| only_prints(command))
+        .flat_map(|command| command.split([' ', '"', '\'']))
+        .filter_map(skill_folder)
+}
+
+/// Whether a command prints a file, and neither edits one in place nor writes one.
+fn only_prints(command: &str) -> bool {
+    let mut words = command.split_whitespace();
+    words.any(|word| PRINTERS.contains(&word))
+        && !command.contains(" -i")
+        && !command.contains(" > ")
+}
+
+/// `name`, for a path that ends in `name/SKILL.md`.
+fn skill_folder(path: &str) -> Option<&str> {
+    let folder = path.strip_suffix("SKILL.md")?.strip_suffix(['/', '\\'])?;
+    folder.rsplit(['/', '\\']).next()
 }

@@ -1,0 +1,56 @@
+//! `kitroute init`.
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::report::run_plan;
+use crate::cli::Status;
+use crate::cli::confirm::Consent;
+use crate::cli::ui::Ui;
+use crate::context::Context;
+use crate::hosts::Host;
+use crate::mcp::ToolSet;
+use crate::setup::init::{InitRequest, plan_init};
+
+/// Write a config, and register the server and the hooks with the hosts
+#[derive(clap::Args)]
+pub struct InitArgs {
+    /// The hosts to set up [default: those on this machine]
+    #[arg(long, value_name = "HOST", value_delimiter = ',')]
+    host: Vec<Host>,
+    /// The sets of tools for the server to offer
+    #[arg(
+        long,
+        value_name = "SET,...",
+        value_delimiter = ',',
+        default_value = "core"
+    )]
+    tools: Vec<ToolSet>,
+    /// Do not make a .skills/ folder
+    #[arg(long)]
+    no_skills_folder: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+pub fn init(args: &InitArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let request = InitRequest {
+        hosts: args.host.clone(),
+        tools: tools_argument(&args.tools),
+        with_skills_folder: !args.no_skills_folder,
+    };
+    run_plan(&plan_init(context, &request)?, args.consent, context, ui)
+}
+
+/// The value of `serve --tools` that offers these sets. None if the default does.
+fn tools_argument(sets: &[ToolSet]) -> Option<String> {
+    if sets == [ToolSet::Core] {
+        return None;
+    }
+    let names: Vec<String> = sets
+        .iter()
+        .filter_map(ValueEnum::to_possible_value)
+        .map(|value| value.get_name().to_owned())
+        .collect();
+    Some(names.join(","))
+}

@@ -1,0 +1,34 @@
+//! `kitroute undo`.
+
+use anyhow::Result;
+
+use super::report::run_plan;
+use crate::cli::Status;
+use crate::cli::confirm::Consent;
+use crate::cli::ui::Ui;
+use crate::context::Context;
+use crate::hosts::Host;
+use crate::setup::{self, UndoScope};
+
+/// Take back what `apply` wrote; with nothing applied, what `init` wrote
+#[derive(clap::Args)]
+pub struct UndoArgs {
+    /// Only for these hosts
+    #[arg(long, value_name = "HOST", value_delimiter = ',')]
+    host: Vec<Host>,
+    /// Take back both at once
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+pub fn undo(args: &UndoArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let scope = if args.all {
+        UndoScope::All
+    } else {
+        UndoScope::Latest
+    };
+    let plan = setup::plan_undo(context, &args.host, scope)?;
+    run_plan(&plan, args.consent, context, ui)
+}

@@ -1,0 +1,115 @@
+//! The prompt hook, which mentions the skills that match a prompt strongly.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::briefing::Briefing;
+use super::cache::load_briefing;
+use crate::catalog::index::Index;
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::resolve::{self, Field, Matches, Task};
+use crate::support::{disk, text};
+
+/// A shorter prompt, such as "yes, go ahead", describes no task.
+const MIN_PROMPT_CHARACTERS: usize = 25;
+
+/// Nobody asked for a suggestion, so a skill must match this many telling terms to earn one.
+const MIN_TELLING_TERMS: usize = 3;
+
+/// More skills than this in one suggestion would be noise.
+const MAX_MENTIONED: usize = 2;
+
+/// A skill is not mentioned again for this long, which is about one working session.
+const COOLDOWN_SECONDS: i64 = 6 * 3600;
+
+/// Names the skills that a prompt matches strongly, if any. The prompt is not kept.
+pub fn suggest(context: &Context, prompt: &str) -> Result<Option<String>> {
+    let is_off = context.env.var("KITROUTE_SUGGEST").and_then(text::boolean) == Some(false);
+    if is_off || prompt.trim().chars().count() < MIN_PROMPT_CHARACTERS {
+        return Ok(None);
+    }
+    let Some(briefing) = load_briefing(context) else {
+        return Ok(None);
+    };
+    let matching = strong_matches(context, &briefing, prompt)?;
+    let skills = choose_mentions(context, matching)?;
+    if skills.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(format!(
+        "kitroute: installed skills that may suit this request, should you want them: {}. \
+         The activate_skill tool, or `kitroute show NAME`, gives one.",
+        skills.join(", ")
+    )))
+}
+
+/// The handles of the skills that match `prompt` strongly, best first.
+fn strong_matches<'a>(
+    context: &Context,
+    briefing: &'a Briefing,
+    prompt: &str,
+) -> Result<Vec<&'a str>> {
+    let Some(index) = Index::cached(&context.cache, &briefing.keys) else {
+        return Ok(Vec::new());
+    };
+    let task = Task::new(prompt, &context.settings.technologies);
+    let primaries: Vec<&str> = briefing.primaries.iter().map(String::as_str).collect();
+    let matches = Matches::new(&index, &task, &primaries)?;
+    let min_score = context.settings.config.search.min_score;
+    let hits = resolve::rank(&matches, briefing, min_score, resolve::SERVED * 2);
+    Ok(hits
+        .iter()
+        .filter(|hit| hit.is_strong && hit.telling >= MIN_TELLING_TERMS)
+        .filter(|hit| hit.keeps_up_with(&hits[0]))
+        .map(|hit| briefing.name(hit.slot))
+        .collect())
+}
+
+/// Picks from `skills` those to mention now, and starts their cooldown. With nowhere to keep
+/// cooldowns it picks none, since it would repeat itself on every prompt.
+fn choose_mentions<'a>(context: &Context, mut skills: Vec<&'a str>) -> Result<Vec<&'a str>> {
+    if skills.is_empty() {
+        return Ok(skills);
+    }
+    let Some(folder) = context.env.state_dir() else {
+        return Ok(Vec::new());
+    };
+    let file = folder.join("cooldowns.json");
+    let _lock = disk::lock(&file.with_extension("lock"))?;
+    let now = context.env.now().as_second();
+    let mut cooldowns = read_cooldowns(&file, now);
+
+    skills.retain(|skill| !cooldowns.contains_key(*skill));
+    if skills.is_empty() {
+        return Ok(skills);
+    }
+    if skills.len() > 1 {
+        put_unused_first(context, &mut skills);
+    }
+    skills.truncate(MAX_MENTIONED);
+
+    cooldowns.extend(skills.iter().map(|&skill| (skill.to_owned(), now)));
+    disk::replace(&file, &serde_json::to_vec(&cooldowns)?)?;
+    Ok(skills)
+}
+
+/// When each skill that is still cooling down was mentioned, in seconds since the epoch. A missing
+/// or damaged file counts as empty, which at worst repeats a suggestion.
+fn read_cooldowns(file: &Path, now: i64) -> BTreeMap<String, i64> {
+    let json = disk::read_text(file).unwrap_or_default();
+    let mut cooldowns: BTreeMap<String, i64> = serde_json::from_str(&json).unwrap_or_default();
+    cooldowns.retain(|_, time| (0..COOLDOWN_SECONDS).contains(&now.saturating_sub(*time)));
+    cooldowns
+}
+
+/// The user is likelier to have forgotten a skill that has never been served or used.
+fn put_unused_first(context: &Context, skills: &mut [&str]) {
+    let experience = context.event_log().experience(&context.cache);
+    skills.sort_by_key(|skill| {
+        let stats = experience.skills.get(Kind::Skill.id(skill).as_str());
+        stats.is_some_and(|stats| stats.served + stats.uses() > 0)
+    });
+}

@@ -1,0 +1,30 @@
+//! What an adapter is told about where it works.
+
+use std::path::{Path, PathBuf};
+
+use crate::hosts::paths;
+use crate::hosts::table::Table;
+use crate::support::env::Env;
+
+/// A repository, as one host's project.
+pub struct Project<'a> {
+    pub host_name: &'static str,
+    pub table: &'static Table,
+    pub env: &'a Env,
+    pub repo: &'a Path,
+}
+
+impl Project<'_> {
+    /// The path that a place stands for. None for the user's places when there is no home folder.
+    pub fn locate(&self, place: &str) -> Option<PathBuf> {
+        paths::locate(self.env, self.repo, place)
+    }
+
+    /// The paths of those of `places` that can be located.
+    pub fn locate_all(&self, places: &[impl AsRef<str>]) -> Vec<PathBuf> {
+        places
+            .iter()
+            .filter_map(|place| self.locate(place.as_ref()))
+            .collect()
+    }
+}

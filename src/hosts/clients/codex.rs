@@ -1,0 +1,230 @@
+//! Codex.
+
+mod transcripts;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::helper::Kind;
+use crate::helper::launch::Launch;
+use crate::hosts::adapter::agents::{Agent, AgentFile};
+use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
+use crate::hosts::adapter::plugins::{PluginFolder, Plugins};
+use crate::hosts::adapter::servers::{self, STAND_IN};
+use crate::hosts::adapter::switches::{GroupSwitch, Level, SkillGroups, Subject, Switch, Switches};
+use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
+use crate::hosts::adapter::{Adapter, Project};
+use crate::hosts::effect::Effect;
+use crate::support::edit::Edit;
+use crate::support::finding::Finding;
+use crate::support::text;
+
+/// This much of the hash of a repository's path tells apart the profiles of folders with one name.
+const PROFILE_HASH_DIGITS: usize = 4;
+
+pub struct Codex;
+
+impl Adapter for Codex {
+    fn agent_file(&self, agent: &Agent<'_>) -> AgentFile {
+        AgentFile {
+            name: format!("{}.toml", agent.slug),
+            text: format!(
+                "{}name = {}\ndescription = {}\ndeveloper_instructions = {}\n",
+                agent.comment,
+                toml::Value::from(agent.slug),
+                toml::Value::from(agent.description),
+                toml::Value::from(agent.instructions),
+            ),
+        }
+    }
+
+    fn server_entry(&self, launch: &Launch) -> Option<Value> {
+        Some(match &launch.url {
+            Some(url) => remote_entry(url, launch),
+            None => json!({"command": launch.command, "args": launch.args, "env_vars": launch.env}),
+        })
+    }
+
+    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit> {
+        let entry = servers::usual_kitroute_entry(arguments);
+        servers::register(project, ".codex/config.toml", entry)
+    }
+
+    fn hooks(&self) -> Option<&dyn Hooks> {
+        Some(self)
+    }
+
+    fn switches(&self) -> Option<&dyn Switches> {
+        Some(self)
+    }
+
+    fn plugins(&self) -> Option<&dyn Plugins> {
+        Some(self)
+    }
+
+    fn transcripts(&self) -> Option<&dyn Transcripts> {
+        Some(self)
+    }
+}
+
+/// Codex has keys of their own for the headers that come from variables.
+fn remote_entry(url: &str, launch: &Launch) -> Value {
+    let mut entry = json!({"url": url});
+    for (name, value) in &launch.headers {
+        let scheme_and_variable = value
+            .strip_suffix('}')
+            .and_then(|value| value.split_once("${"));
+        match scheme_and_variable {
+            Some(("Bearer ", variable)) => entry["bearer_token_env_var"] = variable.into(),
+            Some((_, variable)) => entry["env_http_headers"][name] = variable.into(),
+            None => entry["http_headers"][name] = value.as_str().into(),
+        }
+    }
+    entry
+}
+
+impl Hooks for Codex {
+    fn register(&self, project: &Project<'_>) -> Vec<Edit> {
+        EventFormat::USUAL.register(project, &project.repo.join(".codex/hooks.json"))
+    }
+
+    fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
+        Some(EventFormat::USUAL.reply(moment, text))
+    }
+
+    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str {
+        prompt
+    }
+}
+
+impl Switches for Codex {
+    fn switch(&self, file: &Path, subject: &Subject<'_>, _: Level) -> Option<Switch> {
+        if subject.kind != Kind::Mcp || subject.plugin.is_some() {
+            return None;
+        }
+        let name = subject.name;
+        if subject.is_in_project {
+            let edit = Edit::set(file, &["mcp_servers", name, "enabled"], false);
+            return Some(Switch::off(edit));
+        }
+        // Codex refuses to start on an entry with no transport, which this would be once the user's
+        // own entry is gone.
+        let entry = if subject.is_remote {
+            json!({"enabled": false, "url": format!("http://localhost/{STAND_IN}")})
+        } else {
+            json!({"enabled": false, "command": STAND_IN})
+        };
+        Some(Switch::off(Edit::set(file, &["mcp_servers", name], entry)))
+    }
+
+    fn skill_groups(&self) -> Option<&dyn SkillGroups> {
+        Some(self)
+    }
+}
+
+impl SkillGroups for Codex {
+    fn unlist_all(&self, file: &Path) -> GroupSwitch {
+        GroupSwitch {
+            switch: Switch {
+                edit: Edit::set(file, &["skills", "include_instructions"], false),
+                effect: Effect::Unlisted,
+            },
+            reason: "Served on demand; Codex lists all skills or none",
+            note: None,
+        }
+    }
+
+    /// Codex ignores a project's switches for skills, but obeys those of a profile.
+    fn switch_off(&self, project: &Project<'_>, skills: &[&Path]) -> Option<GroupSwitch> {
+        let name = profile_name(project.repo);
+        let file = project.locate(&format!("{{codex}}/{name}.config.toml"))?;
+        let mut profile = "# Written by `kitroute apply`.\n".to_owned();
+        for skill in skills {
+            let path = toml::Value::from(skill.to_string_lossy().as_ref());
+            profile += &format!("\n[[skills.config]]\npath = {path}\nenabled = false\n");
+        }
+        Some(GroupSwitch {
+            switch: Switch {
+                edit: Edit::file(file, profile),
+                effect: Effect::OffInProfile,
+            },
+            reason: "For another stack, or ruled out by a page",
+            note: Some(format!(
+                "Codex has no project switch for a skill. \
+                 Start it with `codex -p {name}` to leave these out."
+            )),
+        })
+    }
+}
+
+fn profile_name(repo: &Path) -> String {
+    let folder = text::slug(&file_name(repo)).replace(|c: char| !c.is_ascii(), "");
+    let hash = text::sha256(repo.as_os_str().as_encoded_bytes());
+    format!("kitroute-{folder}-{}", &hash[..PROFILE_HASH_DIGITS])
+}
+
+impl Plugins for Codex {
+    /// The cache holds `<marketplace>/<plugin>/<version>`, and only the newest version is in use.
+    fn installed(&self, project: &Project<'_>, _: &mut Vec<Finding>) -> Vec<PluginFolder> {
+        let Some(cache) = project.locate("{codex}/plugins/cache") else {
+            return Vec::new();
+        };
+        let mut plugins = Vec::new();
+        for marketplace in subfolders(&cache) {
+            for plugin in subfolders(&marketplace) {
+                let versions = subfolders(&plugin).into_iter();
+                if let Some(newest) = versions.max_by_key(|folder| version_numbers(folder)) {
+                    plugins.push(PluginFolder {
+                        name: file_name(&plugin),
+                        marketplace: file_name(&marketplace),
+                        path: newest,
+                    });
+                }
+            }
+        }
+        plugins
+    }
+
+    fn disable(&self, file: &Path, key: &str) -> Edit {
+        Edit::set(file, &["plugins", key, "enabled"], false)
+    }
+}
+
+/// The parts of a folder's name, such as `1.10.2`. A part that is not a number counts as 0.
+fn version_numbers(folder: &Path) -> Vec<u64> {
+    file_name(folder)
+        .split('.')
+        .map(|part| part.parse().unwrap_or(0))
+        .collect()
+}
+
+fn file_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
+}
+
+/// In the order of their names. Most machines have no plugin cache, so failing to list is no fault.
+fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(folder) else {
+        return Vec::new();
+    };
+    let mut folders: Vec<PathBuf> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.is_dir())
+        .collect();
+    folders.sort();
+    folders
+}
+
+impl Transcripts for Codex {
+    fn reader<'a>(&self, _: &'a Counted) -> Box<dyn LineReader + 'a> {
+        Box::new(transcripts::Reader::new())
+    }
+
+    fn more_instructions(&self, _: &Project<'_>) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,96 @@
+//! Gemini CLI.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::helper::Kind;
+use crate::helper::launch::Launch;
+use crate::hosts::adapter::agents::{Agent, AgentFile};
+use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment, TIMEOUT_SECONDS};
+use crate::hosts::adapter::plugins::Plugins;
+use crate::hosts::adapter::servers::{self, EntryParts};
+use crate::hosts::adapter::switches::{Level, SkillGroups, Subject, Switch, Switches};
+use crate::hosts::adapter::transcripts::Transcripts;
+use crate::hosts::adapter::{Adapter, Project};
+use crate::support::edit::Edit;
+
+const SETTINGS: &str = ".gemini/settings.json";
+
+const HOOK_FORMAT: EventFormat = EventFormat {
+    start_event: "SessionStart",
+    prompt_event: "BeforeAgent",
+    // Gemini counts in milliseconds.
+    timeout: TIMEOUT_SECONDS * 1000,
+};
+
+pub struct Gemini;
+
+impl Adapter for Gemini {
+    fn agent_file(&self, agent: &Agent<'_>) -> AgentFile {
+        agent.markdown()
+    }
+
+    fn server_entry(&self, launch: &Launch) -> Option<Value> {
+        Some(EntryParts::new(launch, servers::shell_variable).usual_entry())
+    }
+
+    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit> {
+        let entry = servers::usual_kitroute_entry(arguments);
+        servers::register(project, SETTINGS, entry)
+    }
+
+    fn hooks(&self) -> Option<&dyn Hooks> {
+        Some(self)
+    }
+
+    fn switches(&self) -> Option<&dyn Switches> {
+        Some(self)
+    }
+
+    fn plugins(&self) -> Option<&dyn Plugins> {
+        None
+    }
+
+    fn transcripts(&self) -> Option<&dyn Transcripts> {
+        None
+    }
+}
+
+impl Hooks for Gemini {
+    fn register(&self, project: &Project<'_>) -> Vec<Edit> {
+        HOOK_FORMAT.register(project, &project.repo.join(SETTINGS))
+    }
+
+    fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
+        Some(HOOK_FORMAT.reply(moment, text))
+    }
+
+    /// Gemini puts what the start hook said before the user's words.
+    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str {
+        match prompt.rsplit_once("</hook_context>") {
+            Some((_, words)) => words,
+            None => prompt,
+        }
+    }
+}
+
+impl Switches for Gemini {
+    fn switch(&self, file: &Path, subject: &Subject<'_>, _: Level) -> Option<Switch> {
+        if subject.plugin.is_some() {
+            return None;
+        }
+        let name = subject.name;
+        let edit = match subject.kind {
+            Kind::Skill => Edit::add(file, &["skills", "disabled"], name),
+            Kind::Agent => Edit::set(file, &["agents", "overrides", name, "enabled"], false),
+            Kind::Mcp => Edit::add(file, &["mcp", "excluded"], name),
+            Kind::Harness => return None,
+        };
+        Some(Switch::off(edit))
+    }
+
+    fn skill_groups(&self) -> Option<&dyn SkillGroups> {
+        None
+    }
+}

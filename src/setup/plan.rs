@@ -1,0 +1,89 @@
+//! What a set-up command would change, as a value that is shown first and then carried out.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::hosts::Host;
+use crate::hosts::listing::ListingCost;
+use crate::records::changes::step::Step;
+use crate::records::changes::{Plan, Purpose, Record, RecordedEdit};
+use crate::support::finding::Finding;
+use crate::support::ids::HelperId;
+
+#[derive(Default, Serialize)]
+pub struct SetupPlan {
+    pub changes: Vec<Step>,
+    pub costs: Vec<Cost>,
+    /// The project's own helpers that could be switched off, each with the reason.
+    pub optional: Vec<(HelperId, String)>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<Finding>,
+    /// Carrying it out would change a file or the record.
+    #[serde(skip)]
+    pub has_work: bool,
+    /// It replaces the recorded entries that are for these commands, and for `hosts` or no host.
+    #[serde(skip)]
+    pub(super) purposes: Vec<Purpose>,
+    #[serde(skip)]
+    pub(super) hosts: Vec<Host>,
+    /// The entries that take their place.
+    #[serde(skip)]
+    pub(super) wanted: Vec<RecordedEdit>,
+    /// Those of `hosts` that are to list only the skills that are loaded.
+    #[serde(skip)]
+    pub(super) lazy: BTreeSet<Host>,
+    /// The helpers to leave alone from now on.
+    #[serde(skip)]
+    pub(super) dismissed: Vec<HelperId>,
+}
+
+/// The estimated tokens of a host's listing of skills and subagents, if the host had no budget.
+#[derive(Serialize)]
+pub struct Cost {
+    pub host: Host,
+    pub before: usize,
+    pub after: usize,
+    /// All the figures for before and for after, those within the host's budget among them.
+    #[serde(skip)]
+    pub bills: [ListingCost; 2],
+}
+
+impl SetupPlan {
+    /// Compares the wanted entries with the record, and with the files as they are now.
+    pub(super) fn reconcile(&self, record: &Record) -> Result<Plan> {
+        Plan::new(record, |entry| self.replaces(entry), &self.wanted)
+    }
+
+    /// Reconciles, and fills in `changes` and `has_work`.
+    pub(super) fn preview(&mut self, record: &Record) -> Result<Plan> {
+        let file_plan = self.reconcile(record)?;
+        let dismisses_more = self
+            .dismissed
+            .iter()
+            .any(|id| !record.dismissed.contains(id));
+        self.has_work = !file_plan.is_empty() || dismisses_more;
+        self.changes = file_plan.steps.iter().map(Step::new).collect();
+        Ok(file_plan)
+    }
+
+    fn replaces(&self, entry: &RecordedEdit) -> bool {
+        self.purposes.contains(&entry.purpose)
+            && entry.host.is_none_or(|host| self.hosts.contains(&host))
+    }
+}
+
+/// Reconciles again under the lock, since another run may have been at work since the preview.
+pub fn carry_out(context: &Context, plan: &SetupPlan) -> Result<()> {
+    let file = context.record_file()?;
+    let _lock = file.lock()?;
+    let mut record = file.load()?;
+    record.dismissed.extend(plan.dismissed.iter().cloned());
+    if plan.purposes.contains(&Purpose::Apply) {
+        record.lazy.retain(|host| !plan.hosts.contains(host));
+        record.lazy.extend(&plan.lazy);
+    }
+    plan.reconcile(&record)?.carry_out(&file)
+}

@@ -1,0 +1,68 @@
+//! Takes back what `apply` or `init` wrote.
+
+use anyhow::Result;
+
+use super::plan::SetupPlan;
+use crate::context::Context;
+use crate::hosts::Host;
+use crate::records::changes::{Purpose, Record, RecordedEdit};
+
+#[derive(Clone, Copy)]
+pub enum UndoScope {
+    /// What `apply` wrote or, where nothing is applied, what `init` wrote.
+    Latest,
+    /// What both wrote.
+    All,
+}
+
+/// With no `hosts`, the plan is for every host.
+pub fn plan_undo(context: &Context, hosts: &[Host], scope: UndoScope) -> Result<SetupPlan> {
+    let record = context.record()?;
+    let hosts = if hosts.is_empty() {
+        Host::all().collect()
+    } else {
+        hosts.to_vec()
+    };
+    let is_applied = hosts_of(&record, Purpose::Apply).any(|host| hosts.contains(&host));
+    let purposes = match scope {
+        UndoScope::All => vec![Purpose::Apply, Purpose::Init],
+        UndoScope::Latest if is_applied => vec![Purpose::Apply],
+        UndoScope::Latest => vec![Purpose::Init],
+    };
+    let has_other_hosts = hosts_of(&record, Purpose::Init).any(|host| !hosts.contains(&host));
+    let wanted = if has_other_hosts {
+        shared_entries(&record, &purposes)
+    } else {
+        Vec::new()
+    };
+    let mut plan = SetupPlan {
+        purposes,
+        hosts,
+        wanted,
+        ..SetupPlan::default()
+    };
+    plan.preview(&record)?;
+    // Entries that the user has removed by hand must leave the record too, or `undo` would never
+    // get past them to what `init` wrote.
+    plan.has_work |= is_applied;
+    Ok(plan)
+}
+
+/// The host of each entry that one command has on record.
+fn hosts_of(record: &Record, purpose: Purpose) -> impl Iterator<Item = Host> {
+    record
+        .entries
+        .iter()
+        .filter(move |entry| entry.purpose == purpose)
+        .filter_map(|entry| entry.host)
+}
+
+/// The entries that belong to no one host. They stay for as long as any host is set up.
+fn shared_entries(record: &Record, purposes: &[Purpose]) -> Vec<RecordedEdit> {
+    record
+        .entries
+        .iter()
+        .filter(|entry| entry.host.is_none() && purposes.contains(&entry.purpose))
+        .cloned()
+        .collect()
+}
