@@ -22,3 +22,6 @@ pub mod transcripts;
 pub use self::host::{Host, found};
 pub use self::paths::{is_users, link_target, locate};
 pub use self::table::{Precedence, automatic_lines};
+
+#[cfg(test)]
+mod tests;
