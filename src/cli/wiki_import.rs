@@ -1,23 +1,29 @@
 //! `kitroute wiki import`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::Status;
 use super::confirm::Consent;
 use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
-use crate::catalog::curate::Imported;
 use crate::context::Context;
-use crate::install::import;
+use crate::install::import::{self, Imported};
 use crate::support::text;
+
+/// At most this many reasons for leaving helpers out are shown. `--json` has them all.
+const SHOWN_REASONS: usize = 20;
+/// The list of the places that share a reason is folded to this many columns.
+const PLACES_WIDTH: usize = 60;
 
 /// Add a collection to the catalog, without installing any of it
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["source", "refresh", "drop"]))]
 pub struct ImportArgs {
-    /// A repository or folder of helpers, a plugin marketplace, a ctx wiki, or the MCP registry's address or saved reply
+    /// A repository or folder of helpers, a plugin marketplace, a ctx wiki, or the MCP registry's
+    /// address or saved reply
     source: Option<String>,
     /// Only this folder of the source
     #[arg(long, requires = "source")]
@@ -38,26 +44,20 @@ pub struct ImportArgs {
     consent: Consent,
 }
 
+#[derive(Serialize)]
+struct DropReport<'a> {
+    name: &'a str,
+    done: bool,
+    backup: Option<&'a Path>,
+}
+
 pub fn import(args: &ImportArgs, context: &Context, ui: &Ui) -> Result<Status> {
     if let Some(name) = &args.drop {
-        let plan = format!(
-            "Take the helpers from {} out of the catalog. Installed ones stay.",
-            import::catalog_origin(context, name)?
-        );
-        let (goes_ahead, was_shown) = args.consent.given(ui, |screen| screen.say(&plan))?;
-        let backup = goes_ahead
-            .then(|| import::drop_catalog(context, name))
-            .transpose()?;
-        return ui.show(
-            &json!({"name": name, "done": backup.is_some(), "backup": backup}),
-            &[],
-            |screen| {
-                screen.conclude((!was_shown).then_some(&plan), goes_ahead);
-            },
-        );
+        return drop_import(name, args.consent, context, ui);
     }
     let origin = match &args.refresh {
-        Some(name) => import::catalog_origin(context, name)?,
+        Some(name) => import::origin_of(context, name)?,
+        // Without --drop and --refresh, clap has required a source.
         None => import::locate(
             context,
             args.source.as_deref().unwrap_or(""),
@@ -65,49 +65,60 @@ pub fn import(args: &ImportArgs, context: &Context, ui: &Ui) -> Result<Status> {
             args.reference.as_deref(),
         )?,
     };
-    let imported = import::import(
-        context,
-        &origin,
-        args.refresh.as_deref().or(args.name.as_deref()),
-        args.consent.dry_run,
-    )?;
-    ui.show(&imported, &[], |screen| draw_import(screen, &imported))
+    // An import installs nothing, so the user is not asked.
+    let request = import::Request {
+        origin,
+        name: args.refresh.as_deref().or(args.name.as_deref()),
+        is_dry_run: args.consent.dry_run,
+    };
+    let imported = import::import(context, &request)?;
+    ui.show(&imported, &[], |screen| draw(screen, &imported))
 }
 
-fn draw_import(screen: &mut Screen<'_>, report: &Imported) {
+fn drop_import(name: &str, consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
+    let origin = import::origin_of(context, name)?;
+    let plan = format!("Take the helpers from {origin} out of the catalog. Installed ones stay.");
+    let attempt = consent.run(
+        ui,
+        |screen| screen.say(&plan),
+        || import::drop_import(context, name),
+    )?;
+    let report = DropReport {
+        name,
+        done: attempt.is_done(),
+        backup: attempt.result.as_deref(),
+    };
+    ui.show(&report, &[], |screen| attempt.draw(screen, "Done."))
+}
+
+fn draw(screen: &mut Screen<'_>, report: &Imported) {
     let verb = if report.done { "imported" } else { "to import" };
-    screen.heading(
-        BOLD,
-        &report.name,
-        &format!(
-            "{} {verb}, {} known already",
-            text::count(report.imported, "helper"),
-            report.duplicates
-        ),
+    let counts = format!(
+        "{} {verb}, {} known already",
+        text::count(report.imported, "helper"),
+        report.duplicates
     );
-    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    report
-        .collection
-        .skipped
-        .iter()
-        .for_each(|(place, reason)| by_reason.entry(reason).or_default().push(place));
-    screen.table(
-        [NOTICE, PLAIN, DIM],
-        by_reason.iter().take(20).map(|(reason, places)| {
-            [
-                "left out".to_owned(),
-                (*reason).to_owned(),
-                ui::fold(places, 60),
-            ]
-        }),
-    );
+    screen.heading(BOLD, &report.name, &counts);
+    draw_skipped(screen, &report.collection.skipped);
     if report.done {
+        let refresh = format!("wiki import --refresh {}", report.name);
         screen.next(&[
             ("search TEXT", "finds them"),
-            (
-                &format!("wiki import --refresh {}", report.name),
-                "fetches them again",
-            ),
+            (&refresh, "fetches them again"),
         ]);
     }
+}
+
+/// Draws one row for each reason. `skipped` has the reasons by the helpers' places.
+fn draw_skipped(screen: &mut Screen<'_>, skipped: &BTreeMap<String, String>) {
+    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for (place, reason) in skipped {
+        by_reason.entry(reason).or_default().push(place);
+    }
+    let mut rows = Vec::new();
+    for (reason, places) in by_reason.into_iter().take(SHOWN_REASONS) {
+        let places = ui::fold(&places, PLACES_WIDTH);
+        rows.push(["left out".to_owned(), reason.to_owned(), places]);
+    }
+    screen.table([NOTICE, PLAIN, DIM], rows);
 }

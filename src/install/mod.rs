@@ -8,6 +8,7 @@ pub mod manage;
 pub mod obtain;
 pub mod offer;
 pub mod places;
+mod products;
 pub mod reviews;
 pub mod swap;
 pub mod upkeep;

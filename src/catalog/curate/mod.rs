@@ -15,4 +15,3 @@ pub use self::lint::lint;
 pub use self::log::log;
 pub use self::paths::{WikiLayer, in_wiki};
 pub use self::save::{file, save_scan};
-pub use crate::install::import::Imported;

@@ -3,194 +3,248 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::{Value, json};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde_json::Value;
 use url::Url;
 
-use super::{Collection, Drafted, Importer};
+use super::Importer;
+use super::contents::{Collection, Layout};
+use super::draft::{Drafted, draft_server};
 use crate::helper::launch::Launch;
+use crate::install::products::PRODUCTS;
 use crate::source::origin::{Origin, Via};
-use crate::support::{disk, text};
+use crate::support::error::Hinted;
+use crate::support::{disk, text, tree};
 
+/// A registry with more pages than this is taken to be in a loop.
 const MAX_PAGES: usize = 5000;
 const MAX_PAGE_BYTES: u64 = 32 << 20;
+/// What is asked of the registry, unless the user's address says otherwise.
+const DEFAULT_QUERY: [(&str, &str); 2] = [("limit", "100"), ("version", "latest")];
+/// The key in `_meta` under which the registry keeps its own facts about a server.
+const OFFICIAL_META: &str = "io.modelcontextprotocol.registry/official";
+/// Names that say nothing without their publisher's.
+const GENERIC_NAMES: [&str; 3] = ["mcp", "server", "mcp-server"];
 
-pub fn is_named_by(origin: &Origin) -> bool {
-    match origin.via {
-        Via::Folder => origin.source.ends_with(".json"),
-        _ => Url::parse(&origin.source)
-            .is_ok_and(|url| url.path().contains("/v0") && url.path().ends_with("/servers")),
+/// Whether `origin` is the address of a registry's list of servers, or a saved reply.
+pub fn is_registry(origin: &Origin) -> bool {
+    if origin.via == Via::Folder {
+        return origin.source.ends_with(".json");
     }
+    Url::parse(&origin.source)
+        .is_ok_and(|url| url.path().contains("/v0") && url.path().ends_with("/servers"))
+}
+
+/// One reply of the registry.
+struct Page {
+    servers: Vec<Value>,
+    /// None on the last page.
+    next_cursor: Option<String>,
 }
 
 impl Importer<'_> {
     pub(super) fn read_registry(&self, origin: &Origin) -> Result<Collection> {
-        let source = &origin.source;
-        let mut collection = Collection {
-            layout: "mcp-registry",
-            ..Collection::default()
-        };
-        let (mut cursor, mut seen) = (None::<String>, BTreeSet::new());
-        for number in 1.. {
-            let bytes = match origin.via {
-                Via::Folder => disk::read_bytes(Path::new(source), self.fetcher.limits.max_bytes)
-                    .with_context(|| format!("{source}: not read"))?,
-                _ => self.fetcher.get(
-                    page_address(source, cursor.as_deref())?.as_str(),
-                    MAX_PAGE_BYTES,
-                )?,
-            };
-            let page = crate::support::tree::json(&text::decode(bytes))
-                .map_err(|error| {
-                    anyhow::anyhow!("{}", error.finding(source, "nothing was imported"))
-                })?
-                .to_json();
-            let items = page["servers"].as_array().with_context(|| {
-                format!(
-                    "{source}: it is not a registry's reply, which is JSON with a list of `servers`"
-                )
-            })?;
-            cursor = page["metadata"]["nextCursor"]
-                .as_str()
-                .filter(|next| !next.is_empty() && origin.via != Via::Folder)
-                .map(str::to_owned);
-
-            let hint = "hint: the registry is at fault; try again later";
-            ensure!(
-                !items.is_empty() || cursor.is_none(),
-                "{source}: page {number} is empty, though more are promised\n{hint}"
-            );
-            let is_new = seen.insert(text::sha256(page["servers"].to_string().as_bytes()))
-                && cursor.iter().all(|next| seen.insert(next.clone()));
-            ensure!(
-                is_new && number <= MAX_PAGES,
-                "{source}: page {number} repeats an earlier one, or the pages do not end\n{hint}"
-            );
-            for item in items {
-                let server = item.get("server").unwrap_or(item);
-                let official = &item["_meta"]["io.modelcontextprotocol.registry/official"];
-                if official["isLatest"] != false {
-                    collection.add(
-                        server["name"].as_str().unwrap_or("a server with no name"),
-                        self.draft_listed(server, official["status"].as_str()),
-                    );
-                }
+        let mut collection = Collection::new(Layout::McpRegistry, None);
+        let mut paging = Paging::default();
+        let mut cursor = None;
+        loop {
+            let page = self.fetch_page(origin, cursor.as_deref())?;
+            paging.check(&page, &origin.source)?;
+            for item in &page.servers {
+                self.read_item(item, &mut collection);
             }
             self.cache.report("fetching", collection.drafts.len(), 0);
+            cursor = page.next_cursor;
             if cursor.is_none() {
-                break;
+                return Ok(collection);
             }
         }
-        Ok(collection)
+    }
+
+    fn fetch_page(&self, origin: &Origin, cursor: Option<&str>) -> Result<Page> {
+        let source = &origin.source;
+        if origin.via != Via::Folder {
+            let address = page_address(source, cursor)?;
+            return parse_page(self.fetcher.get(address.as_str(), MAX_PAGE_BYTES)?, source);
+        }
+        let bytes = disk::read_bytes(Path::new(source), self.fetcher.limits.max_bytes)
+            .with_context(|| format!("{source}: not read"))?;
+        // A saved reply is all there is, whatever cursor it holds.
+        Ok(Page {
+            next_cursor: None,
+            ..parse_page(bytes, source)?
+        })
+    }
+
+    /// Adds one item of a page, unless the registry has a newer version of that server.
+    fn read_item(&self, item: &Value, collection: &mut Collection) {
+        let official = &item["_meta"][OFFICIAL_META];
+        if official["isLatest"] == false {
+            return;
+        }
+        let server = item.get("server").unwrap_or(item);
+        let place = server["name"].as_str().unwrap_or("a server with no name");
+        collection.add(
+            place,
+            self.draft_listed(server, official["status"].as_str()),
+        );
     }
 
     fn draft_listed(&self, server: &Value, status: Option<&str>) -> Drafted {
         if status == Some("deleted") {
             return Err("the registry has deleted it".to_owned());
         }
-        let (namespace, name) = server["name"]
-            .as_str()
-            .and_then(|name| name.split_once('/'))
-            .ok_or("its name has no namespace")?;
-        let is_generic = ["mcp", "server", "mcp-server"].contains(&name);
-        let name = if is_generic {
-            format!("{}-{name}", namespace.rsplit('.').next().unwrap_or(""))
-        } else {
-            name.to_owned()
-        };
-        let launch = each(server, "packages")
-            .find_map(of_package)
-            .or_else(|| each(server, "remotes").find_map(of_remote));
-        let own = json!({
-            "title": server["title"].as_str(), "source": "curated", "source_url": server["repository"]["url"].as_str(),
-            "status": status.filter(|status| *status == "deprecated"), "x-registry-name": server["name"],
-        });
-        self.draft_server(
-            &name,
-            server["description"].as_str().unwrap_or(""),
-            &launch.ok_or("it gives no way to start it")?,
-            own,
-        )
+        let name = short_name(server).ok_or("its name has no namespace")?;
+        let launch = launch_of(server).ok_or("it gives no way to start it")?;
+        let keys = vec![
+            ("title", server["title"].as_str().into()),
+            ("source", "curated".into()),
+            ("source_url", server["repository"]["url"].as_str().into()),
+            (
+                "status",
+                status.filter(|status| *status == "deprecated").into(),
+            ),
+            ("x-registry-name", server["name"].clone()),
+        ];
+        let description = server["description"].as_str().unwrap_or("");
+        draft_server(&name, description, &launch, keys, self.technologies)
+    }
+}
+
+/// Notices a registry whose pages would never end.
+#[derive(Default)]
+struct Paging {
+    pages: usize,
+    /// The hashes of the pages so far, and their cursors.
+    seen: BTreeSet<String>,
+}
+
+impl Paging {
+    fn check(&mut self, page: &Page, source: &str) -> Result<()> {
+        const HINT: &str = "the registry is at fault; try again later";
+        self.pages += 1;
+        let number = self.pages;
+        ensure!(
+            !page.servers.is_empty() || page.next_cursor.is_none(),
+            Hinted::new(
+                format!("{source}: page {number} is empty, though more are promised"),
+                HINT
+            )
+        );
+        let hash = text::sha256(&serde_json::to_vec(&page.servers)?);
+        let mut is_new = self.seen.insert(hash);
+        if let Some(cursor) = &page.next_cursor {
+            is_new &= self.seen.insert(cursor.clone());
+        }
+        ensure!(
+            is_new && number <= MAX_PAGES,
+            Hinted::new(
+                format!("{source}: page {number} repeats an earlier one, or the pages do not end"),
+                HINT
+            )
+        );
+        Ok(())
     }
 }
 
 fn page_address(source: &str, cursor: Option<&str>) -> Result<Url> {
     let mut url = Url::parse(source)?;
-    let given: Vec<String> = url.query_pairs().map(|(key, _)| key.into_owned()).collect();
-    let defaults = [("limit", "100"), ("version", "latest")]
-        .into_iter()
-        .filter(|(key, _)| given.iter().all(|own| own != key));
-    url.query_pairs_mut()
-        .extend_pairs(defaults.chain(cursor.map(|cursor| ("cursor", cursor))));
+    for (key, value) in DEFAULT_QUERY {
+        if url.query_pairs().all(|(given, _)| given != key) {
+            url.query_pairs_mut().append_pair(key, value);
+        }
+    }
+    if let Some(cursor) = cursor {
+        url.query_pairs_mut().append_pair("cursor", cursor);
+    }
     Ok(url)
 }
 
-fn each<'a>(holder: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
-    holder[key].as_array().into_iter().flatten()
+fn parse_page(bytes: Vec<u8>, source: &str) -> Result<Page> {
+    let mut reply = tree::json(&text::decode(bytes))
+        .map_err(|error| anyhow!("{}", error.finding(source, "nothing was imported")))?
+        .to_json();
+    let Some(Value::Array(servers)) = reply.get_mut("servers").map(Value::take) else {
+        bail!("{source}: it is not a registry's reply, which is JSON with a list of `servers`");
+    };
+    let next_cursor = reply["metadata"]["nextCursor"]
+        .as_str()
+        .filter(|cursor| !cursor.is_empty())
+        .map(str::to_owned);
+    Ok(Page {
+        servers,
+        next_cursor,
+    })
 }
 
-fn of_package(package: &Value) -> Option<Launch> {
-    let name = package["identifier"]
-        .as_str()
-        .filter(|name| !name.starts_with('-'))?;
-    let versioned = package["version"]
-        .as_str()
-        .map_or_else(|| name.to_owned(), |version| format!("{name}@{version}"));
-    let needed = each(package, "environmentVariables")
-        .filter(|variable| variable["isRequired"] == true || variable["isSecret"] == true);
-    let env: Vec<String> = needed
-        .filter_map(|variable| Some(variable["name"].as_str()?.to_owned()))
+/// `weather` for `com.example/weather`, and `example-mcp` for `com.example/mcp`.
+fn short_name(server: &Value) -> Option<String> {
+    let (namespace, name) = server["name"].as_str()?.split_once('/')?;
+    if GENERIC_NAMES.contains(&name) {
+        let publisher = namespace.rsplit('.').next().unwrap_or(namespace);
+        Some(format!("{publisher}-{name}"))
+    } else {
+        Some(name.to_owned())
+    }
+}
+
+/// The first package that can be started, or else the first remote address.
+fn launch_of(server: &Value) -> Option<Launch> {
+    items(&server["packages"])
+        .find_map(package_launch)
+        .or_else(|| items(&server["remotes"]).find_map(remote_launch))
+}
+
+/// The items of a list. Anything else has none.
+fn items(list: &Value) -> std::slice::Iter<'_, Value> {
+    list.as_array().map_or(&[][..], Vec::as_slice).iter()
+}
+
+fn package_launch(package: &Value) -> Option<Launch> {
+    let name = package["identifier"].as_str()?;
+    let transport = package["transport"]["type"].as_str().unwrap_or("stdio");
+    // The runner would take a name that starts with a hyphen for a flag.
+    if name.starts_with('-') || transport != "stdio" {
+        return None;
+    }
+    let runner = PRODUCTS.runners.get(package["registryType"].as_str()?)?;
+    let env: Vec<String> = items(&package["environmentVariables"])
+        .filter(|variable| variable["isRequired"] == true || variable["isSecret"] == true)
+        .filter_map(|variable| variable["name"].as_str())
+        .map(str::to_owned)
         .collect();
-    let (command, args): (&str, Vec<&str>) = match package["registryType"].as_str()? {
-        _ if package["transport"]["type"]
-            .as_str()
-            .is_some_and(|transport| transport != "stdio") =>
-        {
-            return None;
-        }
-        "npm" => ("npx", vec!["-y", &versioned]),
-        "pypi" => ("uvx", vec![&versioned]),
-        "nuget" => ("dnx", vec![&versioned, "--yes"]),
-        "oci" => (
-            "docker",
-            ["run", "-i", "--rm"]
-                .into_iter()
-                .chain(env.iter().flat_map(|name| ["-e", name]))
-                .chain([name])
-                .collect(),
-        ),
-        _ => return None,
-    };
     let mut launch = Launch {
-        command: Some(command.to_owned()),
-        args: args.into_iter().map(str::to_owned).collect(),
+        command: Some(runner.command.clone()),
+        args: runner.args(name, package["version"].as_str(), &env),
         env,
         ..Launch::default()
     };
-    for argument in each(package, "packageArguments")
-        .filter(|argument| argument["isRequired"] == true || argument["value"].is_string())
-    {
-        launch.args.extend(
-            argument["name"]
-                .as_str()
-                .filter(|_| argument["type"] == "named")
-                .map(str::to_owned),
-        );
-        let blank = format!("<{}>", argument["valueHint"].as_str().unwrap_or("value"));
-        let value = argument["value"]
-            .as_str()
-            .or(argument["default"].as_str())
-            .unwrap_or(&blank)
-            .to_owned();
-        launch
-            .placeholders
-            .extend(value.contains(['<', '{']).then(|| value.clone()));
-        launch.args.push(value);
+    for argument in items(&package["packageArguments"]) {
+        if argument["isRequired"] == true || argument["value"].is_string() {
+            add_argument(&mut launch, argument);
+        }
     }
     Some(launch)
 }
 
-fn of_remote(remote: &Value) -> Option<Launch> {
+/// Adds one of a package's arguments. A value that the user must fill in is noted as a placeholder.
+fn add_argument(launch: &mut Launch, argument: &Value) {
+    if argument["type"] == "named"
+        && let Some(name) = argument["name"].as_str()
+    {
+        launch.args.push(name.to_owned());
+    }
+    let value = match argument["value"].as_str().or(argument["default"].as_str()) {
+        Some(value) => value.to_owned(),
+        None => format!("<{}>", argument["valueHint"].as_str().unwrap_or("value")),
+    };
+    if value.contains(['<', '{']) {
+        launch.placeholders.push(value.clone());
+    }
+    launch.args.push(value);
+}
+
+fn remote_launch(remote: &Value) -> Option<Launch> {
     let transport = if remote["type"] == "sse" {
         "sse"
     } else {
@@ -201,11 +255,11 @@ fn of_remote(remote: &Value) -> Option<Launch> {
         transport: Some(transport.to_owned()),
         ..Launch::default()
     };
-    for header in each(remote, "headers").filter(|header| header["isRequired"] == true) {
-        launch.pass_header(
-            header["name"].as_str()?,
-            header["value"].as_str().unwrap_or(""),
-        );
+    for header in items(&remote["headers"]) {
+        if header["isRequired"] == true {
+            let value = header["value"].as_str().unwrap_or("");
+            launch.pass_header(header["name"].as_str()?, value);
+        }
     }
     Some(launch)
 }

@@ -1,0 +1,225 @@
+//! Imports a collection, or drops an earlier import.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use serde::Serialize;
+
+use super::admit::admit;
+use super::files::{ImportFiles, ImportPage, origin_of};
+use crate::catalog::Wikis;
+use crate::catalog::curate::index_page::index_where;
+use crate::catalog::curate::{WikiLayer, in_wiki, log};
+use crate::catalog::index::Packs;
+use crate::catalog::wiki::pack::{self, Packed};
+use crate::catalog::wiki::{self, Layer};
+use crate::context::Context;
+use crate::install::collection::{Collection, Importer};
+use crate::source::origin::{Origin, Via};
+use crate::support::error::Hinted;
+use crate::support::{disk, text};
+
+pub struct Request<'a> {
+    pub origin: Origin,
+    /// What to call the import. Without a name, it is called after its source.
+    pub name: Option<&'a str>,
+    pub is_dry_run: bool,
+}
+
+#[derive(Serialize)]
+pub struct Imported {
+    pub name: String,
+    pub page: PathBuf,
+    pub imported: usize,
+    /// How many the catalog had already, or the source had twice.
+    pub duplicates: usize,
+    #[serde(flatten)]
+    pub collection: Collection,
+    pub done: bool,
+}
+
+/// The origin that the user means by a source, a folder within it and a ref.
+pub fn locate(
+    context: &Context,
+    source: &str,
+    path: Option<&str>,
+    reference: Option<&str>,
+) -> Result<Origin> {
+    Origin::parse(source, &context.env, context.env.cwd())?.narrowed(path, reference)
+}
+
+/// Adds a collection to the catalog, in place of an earlier import of it under that name.
+pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
+    let origin = &request.origin;
+    let name = match request.name {
+        Some(name) => text::slug(name),
+        None => default_name(origin),
+    };
+    let files = ImportFiles::named(context, &name)?;
+    ensure!(
+        !files.page.exists() || origin_of(context, &name)?.is_same(origin),
+        Hinted::new(
+            format!("`{name}` is the name of another import"),
+            "choose one with --name, or --drop that one"
+        )
+    );
+    let mut collection = Importer::new(context).read(origin)?;
+
+    let _lock = context.record_file()?.lock()?;
+    ensure_nothing_is_lost(&name, &files.pack, &collection)?;
+    let admitted = admit(context, &name, &files.pack, &mut collection);
+    if admitted.pages.is_empty() && admitted.duplicates == 0 {
+        bail!(nothing_found(origin, &collection));
+    }
+    let imported = Imported {
+        name,
+        page: files.page,
+        imported: admitted.pages.len(),
+        duplicates: admitted.duplicates,
+        collection,
+        done: !request.is_dry_run,
+    };
+    if !request.is_dry_run {
+        save(context, origin, &imported, &files.pack, admitted.pages)?;
+    }
+    Ok(imported)
+}
+
+/// Fails if the earlier pack has helpers from a source that could not be fetched this time.
+fn ensure_nothing_is_lost(name: &str, pack: &Path, collection: &Collection) -> Result<()> {
+    for source in &collection.unreachable {
+        // A pack that is missing or unreadable has no helpers to lose.
+        let had_helpers = pack::read(pack)
+            .is_ok_and(|pages| pages.flatten().any(|page| page.text.contains(source)));
+        ensure!(
+            !had_helpers,
+            Hinted::new(
+                format!(
+                    "{source} was not fetched, and its helpers would be lost, so nothing was \
+                     changed"
+                ),
+                format!("try again; or --drop {name}, and import it anew")
+            )
+        );
+    }
+    Ok(())
+}
+
+fn nothing_found(origin: &Origin, collection: &Collection) -> String {
+    let example = match collection.skipped.first_key_value() {
+        Some((place, reason)) => format!(" ({place}: {reason})"),
+        None => String::new(),
+    };
+    format!("{origin}: no helper was found{example}, so nothing was changed")
+}
+
+/// Writes the import's pack and its page, and indexes the pack.
+fn save(
+    context: &Context,
+    origin: &Origin,
+    imported: &Imported,
+    pack: &Path,
+    pages: Vec<Packed>,
+) -> Result<()> {
+    pack::write(pack, pages)?;
+    let page = ImportPage {
+        name: &imported.name,
+        origin,
+        collection: &imported.collection,
+        helpers: imported.imported,
+        updated: context.today(),
+    };
+    page.write(&imported.page)?;
+    save_overrides(context, &imported.collection)?;
+    let helpers = text::count(imported.imported, "helper");
+    log(context, "import", &format!("{helpers} from {origin}"));
+
+    // The index is built now, so that the start of the next session does not wait for it.
+    let packs = Wikis::open(context).pack_files();
+    Packs::open(&packs, &context.cache, &context.settings.technologies)?;
+    Ok(())
+}
+
+/// Pins or blocks what the user had pinned or blocked in another tool, unless they have a page of
+/// their own for that helper.
+fn save_overrides(context: &Context, collection: &Collection) -> Result<()> {
+    for (id, choice) in &collection.overrides {
+        let page = in_wiki(context, WikiLayer::User, &wiki::place(id))?;
+        if !page.exists() {
+            let contents = format!("---\n{}: true\n---\n", choice.key());
+            disk::publish(&page, contents.as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
+/// Takes an import out of the catalog. Its page may hold the user's notes, so it goes to a backup,
+/// whose path is returned.
+pub fn drop_import(context: &Context, name: &str) -> Result<PathBuf> {
+    let files = ImportFiles::named(context, name)?;
+    let _lock = context.record_file()?.lock()?;
+    let backup = context.backup_place(name)?.with_extension("md");
+    disk::keep(&backup, &fs::read(&files.page)?)?;
+    for file in [files.pack, files.page] {
+        if file.exists() {
+            fs::remove_file(&file).with_context(|| format!("{}: not removed", file.display()))?;
+        }
+    }
+    log(context, "drop", name);
+    if in_wiki(context, WikiLayer::User, "index.md")?.exists() {
+        index_where(context, |source| source.layer == Layer::User)?;
+    }
+    Ok(backup)
+}
+
+/// `owner-repo`, a folder's name or `mcp-registry`, followed by the path within the source.
+///
+/// The source may be a local path or `user@host:owner/repo`, so it is not parsed as a URL.
+fn default_name(origin: &Origin) -> String {
+    let source = origin.source.split('?').next().unwrap_or("");
+    let source = source.trim_end_matches(".git").trim_end_matches(".json");
+    let mut parts = source
+        .rsplit(['/', '\\', ':'])
+        .filter(|part| !part.is_empty());
+    let last = parts.next().unwrap_or("");
+    let name = match parts.next() {
+        Some(version) if last == "servers" && version.starts_with("v0") => {
+            "mcp-registry".to_owned()
+        }
+        Some(owner) if origin.via == Via::Git || last == "skills" => format!("{owner}-{last}"),
+        _ => last.to_owned(),
+    };
+    text::slug(&format!("{name} {}", origin.path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_import_is_named_after_its_source() {
+        let cases = [
+            (Via::Git, "https://host.invalid/o/r.git", "", "o-r"),
+            (Via::Git, "git@host.invalid:o/r", "a/b", "o-r-a-b"),
+            (
+                Via::Git,
+                "https://host.invalid/v0.1/servers?q=x",
+                "",
+                "mcp-registry",
+            ),
+            (Via::Folder, "/home/me/helpers", "", "helpers"),
+            (Via::Folder, "/home/team/skills", "", "team-skills"),
+            (Via::Folder, "/home/me/reply.json", "", "reply"),
+        ];
+        for (via, source, path, expected) in cases {
+            let origin = Origin {
+                via,
+                source: source.to_owned(),
+                path: path.to_owned(),
+                ..Origin::default()
+            };
+            assert_eq!(default_name(&origin), expected);
+        }
+    }
+}
