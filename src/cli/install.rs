@@ -1,25 +1,36 @@
 //! `kitroute add`, `new`, `remove`, `outdated` and `update`.
 
-use std::io::{IsTerminal, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail, ensure};
-use serde_json::{Value, json};
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use serde_json::Value;
 
+use super::Status;
 use super::confirm::Consent;
-use super::ui::{BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, Screen, Ui};
-use super::{Status, change, vet};
+pub use super::input::{compose, read};
+use super::offer::{self, InstallConsent, OfferReport, Outcome, try_install};
+use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
-use crate::install::{self, Answers, Candidate, Edits, Offer, Placement, Standing, Upstream};
+use crate::hosts::Host;
+use crate::install::upkeep::{self, Check, Update};
+use crate::install::{
+    self, Candidate, Copies, Offer, Placement, Provenance, Standing, obtain, reviews,
+};
 use crate::source::origin::Origin;
 use crate::support::env::Env;
 use crate::support::error::Hinted;
-use crate::support::{disk, process, text};
+use crate::support::ids::HelperId;
+use crate::support::text;
+
+/// The list of a helper's edited files is folded to this many columns.
+const EDITS_WIDTH: usize = 30;
 
 /// Install a skill, a subagent or an MCP server
 #[derive(clap::Args)]
 pub struct AddArgs {
-    /// A catalog id, a path, a git address, owner/repo[/path][@ref], or the https address of a SKILL.md
+    /// A catalog id, a path, a git address, owner/repo[/path][@ref], or the https address of a
+    /// SKILL.md
     source: String,
     /// The helper's folder or file within the source
     #[arg(long)]
@@ -28,9 +39,9 @@ pub struct AddArgs {
     #[arg(long = "ref", value_name = "REF")]
     reference: Option<String>,
     #[command(flatten)]
-    placement: Placement,
+    placement: PlacementArgs,
     #[command(flatten)]
-    leave: InstallConsent,
+    flags: InstallConsent,
 }
 
 /// Write a skill of your own, from a file, standard input or your editor
@@ -45,9 +56,9 @@ pub struct NewArgs {
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
     #[command(flatten)]
-    placement: Placement,
+    placement: PlacementArgs,
     #[command(flatten)]
-    leave: InstallConsent,
+    flags: InstallConsent,
 }
 
 /// Remove a helper that kitroute installed and that nobody has edited
@@ -76,394 +87,241 @@ pub struct UpdateArgs {
     /// Only this helper
     name: Option<String>,
     #[command(flatten)]
-    leave: InstallConsent,
+    flags: InstallConsent,
 }
 
-/// All that the user may have said in advance.
 #[derive(clap::Args)]
-pub struct InstallConsent {
-    #[command(flatten)]
-    pub answers: Answers,
-    #[command(flatten)]
-    pub consent: Consent,
+struct PlacementArgs {
+    /// Install it in your own folders, for every project
+    #[arg(long, visible_alias = "global")]
+    user: bool,
+    /// The hosts that are to see it [default: those on this machine, else claude]
+    #[arg(long, value_name = "HOST", value_delimiter = ',')]
+    host: Vec<Host>,
+}
+
+impl From<&PlacementArgs> for Placement {
+    fn from(args: &PlacementArgs) -> Self {
+        Self {
+            user: args.user,
+            hosts: args.host.clone(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct RemoveReport<'a> {
+    id: &'a HelperId,
+    path: &'a Path,
+    done: bool,
+    backup: Option<&'a Path>,
+}
+
+#[derive(Serialize)]
+struct UpdateReport<'a> {
+    results: Vec<OfferReport<'a>>,
 }
 
 pub fn add(args: &AddArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    let ask = |origin: &Origin| {
-        let fact = format!("only this repository's wiki says that it comes from {origin}");
-        ensure!(
-            ui.can_ask() && ui.confirm(&format!("{fact}. Contact that host?"), false)?,
-            Hinted::new(
-                format!("{fact}, which was not contacted"),
-                "run this in a terminal, and agree"
-            )
-        );
-        Ok(())
+    let request = obtain::Request {
+        source: &args.source,
+        path: args.path.as_deref(),
+        reference: args.reference.as_deref(),
     };
-    let candidate = install::obtain::obtain(
-        context,
-        &args.source,
-        args.path.as_deref(),
-        args.reference.as_deref(),
-        &ask,
-    )?;
-    introduce(candidate, &args.placement, &args.leave, context, ui).map(|_| Status::Done)
+    let candidate = obtain::obtain(context, request, &|origin| confirm_contact(ui, origin))?;
+    add_candidate(candidate, &args.placement, &args.flags, context, ui)?;
+    Ok(Status::Done)
+}
+
+/// Asks before an unusual host is contacted that only the repository's wiki names.
+fn confirm_contact(ui: &Ui, origin: &Origin) -> Result<()> {
+    let fact = format!("only this repository's wiki says that it comes from {origin}");
+    ensure!(
+        ui.can_ask() && ui.confirm(&format!("{fact}. Contact that host?"), false)?,
+        Hinted::new(
+            format!("{fact}, which was not contacted"),
+            "run this in a terminal, and agree"
+        )
+    );
+    Ok(())
 }
 
 pub fn new(mut args: NewArgs, env: &Env, context: &Context, ui: &Ui) -> Result<Status> {
     // It is the user's own text, so there is no plan to agree to.
-    args.leave.consent.yes = true;
-    install::obtain::author(
-        &args.name,
-        None,
-        "The name is checked before an editor opens.",
-    )?;
-    let blank = format!(
-        "---\nname: {}\ndescription: {}\n---\n\n",
-        args.name,
-        json!(args.description.as_deref().unwrap_or(""))
-    );
-    compose(env, ui, args.file.as_deref(), &blank, |source| {
-        introduce(
-            install::obtain::author(&args.name, args.description.as_deref(), source)?,
-            &args.placement,
-            &args.leave,
-            context,
-            ui,
-        )
+    args.flags.consent.yes = true;
+    // A bad name is refused before the user has written anything in their editor.
+    obtain::check_name(&args.name)?;
+    let description = args.description.as_deref();
+    // A JSON string is a quoted string in YAML too.
+    let quoted = serde_json::to_string(description.unwrap_or(""))?;
+    let template = format!("---\nname: {}\ndescription: {quoted}\n---\n\n", args.name);
+    compose(env, ui, args.file.as_deref(), &template, |source| {
+        let candidate = obtain::author(&args.name, description, source)?;
+        add_candidate(candidate, &args.placement, &args.flags, context, ui)
     })
 }
 
-/// Gives `take` the text of `file`, else what is piped in, else what the user makes of `start` in their editor.
-/// `take` says whether the text is stored now.
-pub fn compose(
-    env: &Env,
-    ui: &Ui,
-    file: Option<&std::path::Path>,
-    start: &str,
-    take: impl Fn(&str) -> Result<bool>,
-) -> Result<Status> {
-    let piped = (!std::io::stdin().is_terminal()).then_some("-".as_ref());
-    if let Some(given) = file
-        .or(piped)
-        .map(|file| read(env, file))
-        .transpose()?
-        .filter(|given| !given.is_empty() || file.is_some())
-    {
-        return take(&given).map(|_| Status::Done);
-    }
-    let draft = tempfile::Builder::new()
-        .prefix("skill-")
-        .suffix(".md")
-        .tempfile()?
-        .into_temp_path();
-    std::fs::write(&draft, start)?;
-    let taken = process::edit(env, &draft).and_then(|()| take(&disk::read_text(&draft)?));
-    if !matches!(taken, Ok(true)) && disk::read_text(&draft).is_ok_and(|text| text != start) {
-        let kept = draft.keep()?;
-        ui.tell(|screen| screen.say(&format!("Your text is kept in {}", kept.display())));
-    }
-    taken.map(|_| Status::Done)
-}
-
-/// A file that the user named; `-` is standard input.
-pub fn read(env: &Env, file: &std::path::Path) -> Result<String> {
-    if file.as_os_str() != "-" {
-        return disk::read_text(&env.cwd().join(file))
-            .with_context(|| format!("{}: not read", file.display()));
-    }
-    let mut bytes = Vec::new();
-    std::io::stdin()
-        .take(disk::MAX_FILE_BYTES + 1)
-        .read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() as u64 <= disk::MAX_FILE_BYTES,
-        "the input is larger than the limit of {} MiB",
-        disk::MAX_FILE_BYTES >> 20
-    );
-    Ok(text::decode(bytes))
-}
-
-/// A helper that exists is never replaced by this way in: its update is filed for review. Says whether it is stored.
-fn introduce(
+/// Installs a new helper. One that exists is never replaced: its update is filed for review. Says
+/// whether the candidate is stored now, in either way.
+fn add_candidate(
     candidate: Candidate,
-    placement: &Placement,
-    leave: &InstallConsent,
+    placement: &PlacementArgs,
+    flags: &InstallConsent,
     context: &Context,
     ui: &Ui,
 ) -> Result<bool> {
-    let offer = install::offer::offer(context, candidate, placement)?;
-    if offer.standing != Standing::Update {
-        return settle(&offer, leave, context, ui);
+    let offer = install::offer::offer(context, candidate, &placement.into())?;
+    if offer.standing == Standing::Update {
+        file_for_review(&offer, flags.consent, context, ui)?;
+        return Ok(!flags.consent.dry_run);
     }
+    let outcome = try_install(&offer, flags, context, ui)?;
+    outcome.show(ui)?;
+    Ok(outcome.is_in_place())
+}
+
+/// Filing replaces nothing, so the user is not asked.
+fn file_for_review(offer: &Offer, consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
     offer.gate.refuse_if_blocked()?;
-    if !leave.consent.dry_run {
-        install::reviews::file_review(context, &offer)?;
+    if !consent.dry_run {
+        reviews::file(context, offer)?;
     }
-    ui.show(&with(&offer, json!({"done": false}))?, &[], |screen| {
-        draw(screen, &offer);
+    ui.show(&OfferReport::unattempted(offer), &[], |screen| {
+        offer::draw(screen, offer);
         screen.say("It exists, and was not replaced.");
-        if !leave.consent.dry_run {
+        if !consent.dry_run {
+            let accept = format!("wiki review accept {}", offer.id);
+            let reject = format!("wiki review reject {}", offer.id);
             screen.next(&[
-                (
-                    &format!("wiki review accept {}", offer.id),
-                    "replace it, with a backup",
-                ),
-                (
-                    &format!("wiki review reject {}", offer.id),
-                    "keep what you have",
-                ),
+                (&accept, "replace it, with a backup"),
+                (&reject, "keep what you have"),
             ]);
         }
-    })?;
-    Ok(!leave.consent.dry_run)
+    })
 }
 
-/// Asks what must be asked, and installs. Says whether the offer is in place now.
-pub fn settle(offer: &Offer, leave: &InstallConsent, context: &Context, ui: &Ui) -> Result<bool> {
-    let (data, was_shown) = decide(offer, leave, context, ui)?;
-    ui.show(&data, &[], |screen| {
-        draw_outcome(screen, offer, &data, was_shown)
-    })?;
-    Ok(data["done"] == true || !offer.has_work())
-}
-
-/// Gives the offer with what came of it, and whether it was shown in order to ask.
-fn decide(
-    offer: &Offer,
-    InstallConsent { answers, consent }: &InstallConsent,
-    context: &Context,
-    ui: &Ui,
-) -> Result<(Value, bool)> {
-    if !offer.has_work() {
-        return Ok((with(offer, json!({"done": false}))?, false));
-    }
-    offer.gate.refuse_if_blocked()?;
-    let loses_edits = !offer.local_edits().is_empty() && !answers.discard_edits;
-    let needs_person = !consent.dry_run
-        && (offer.gate.is_open_question(answers) || loses_edits || offer.from_repository);
-    if needs_person && !ui.can_ask() {
-        ui.tell(|screen| draw(screen, offer));
-        offer.gate.refuse_if_asks(
-            answers,
-            &format!(
-                "run this in a terminal, or read the files and pass --approve {}",
-                offer.gate.short_hash()
-            ),
-        )?;
-        ensure!(
-            !loses_edits,
-            Hinted::new(
-                format!("{} has local edits, so nothing was changed", offer.id),
-                "run this in a terminal, or pass --discard-edits"
-            )
-        );
-        bail!(Hinted::new(
-            format!(
-                "only this repository's wiki says where {} comes from, so a person must see that",
-                offer.id
-            ),
-            "run this in a terminal"
-        ));
-    }
-    let (goes_ahead, was_shown) = Consent {
-        yes: consent.yes && !needs_person,
-        ..*consent
-    }
-    .given(ui, |screen| draw(screen, offer))?;
-    let backup = if goes_ahead {
-        install::install(context, offer)?.backup
-    } else {
-        None
-    };
-    Ok((
-        with(offer, json!({"done": goes_ahead, "backup": backup}))?,
-        was_shown,
-    ))
-}
-
-pub fn with(data: &impl serde::Serialize, more: Value) -> Result<Value> {
+/// `data` as a JSON object, with the keys of `more` added.
+pub fn with(data: &impl Serialize, more: Value) -> Result<Value> {
     let mut data = serde_json::to_value(data)?;
-    more.as_object()
-        .into_iter()
-        .flatten()
-        .for_each(|(key, value)| data[key] = value.clone());
+    if let Value::Object(more) = more {
+        for (key, value) in more {
+            data[key] = value;
+        }
+    }
     Ok(data)
 }
 
-fn draw_outcome(screen: &mut Screen<'_>, offer: &Offer, data: &Value, was_shown: bool) {
-    if !offer.has_work() {
-        return screen.say(&format!(
-            "{} is installed already, in {}",
-            offer.id,
-            offer.path.display()
-        ));
-    }
-    if !was_shown {
-        draw(screen, offer);
-    }
-    screen.say(if data["done"] == true {
-        "Done."
-    } else {
-        "Nothing was changed."
-    });
-    data["backup"]
-        .as_str()
-        .into_iter()
-        .for_each(|backup| screen.say(&format!("The earlier version is in {backup}")));
-}
-
-pub fn draw(screen: &mut Screen<'_>, offer: &Offer) {
-    screen.heading(
-        BOLD,
-        &offer.id,
-        if offer.from_repository {
-            "defined by this repository's wiki"
-        } else {
-            ""
-        },
-    );
-    let files = (!offer.files.is_empty()).then(|| super::ui::fold(&offer.files, 80));
-    let place = files
-        .as_ref()
-        .map(|_| offer.path.to_string_lossy().into_owned());
-    let facts = [
-        ("from", Some(offer.origin.to_string())),
-        ("to", place),
-        ("files", files),
-        ("the host starts", offer.launch.clone()),
-    ];
-    screen.table(
-        [DIM, PLAIN],
-        facts
-            .into_iter()
-            .filter_map(|(label, value)| Some([label.to_owned(), value?])),
-    );
-    change::draw_steps(screen, &offer.changes);
-    if let Some(review) = &offer.review {
-        screen.gap();
-        screen.diff(&review.diff);
-        for (style, title, list) in [
-            (GOOD, "Gained", &review.gained),
-            (BAD, "At risk", &review.risked),
-        ]
-        .into_iter()
-        .filter(|(.., list)| !list.is_empty())
-        {
-            screen.heading(style, title, "");
-            screen.table([PLAIN], list.iter().map(|item| [item.clone()]));
-        }
-    }
-    if !offer.gate.findings.is_empty() {
-        vet::draw(screen, "The gate", &offer.gate);
-    }
-    screen.gap();
-    offer.notes.iter().for_each(|note| screen.say(note));
-}
-
 pub fn remove(args: &RemoveArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    let install = install::removable(context, &args.name, args.user)?;
-    let plan = |screen: &mut Screen<'_>| {
-        screen.say(&format!(
-            "Remove {} from {}, with its links and copies for other hosts.",
-            install.id,
-            install.path.display()
-        ))
+    let copies = if args.user { Copies::User } else { Copies::Any };
+    let install = install::removable(context, &args.name, copies)?;
+    let plan = format!(
+        "Remove {} from {}, with its links and copies for other hosts.",
+        install.id,
+        install.path.display()
+    );
+    let attempt = args.consent.run(
+        ui,
+        |screen| screen.say(&plan),
+        || install::remove(context, &install),
+    )?;
+    let report = RemoveReport {
+        id: &install.id,
+        path: &install.path,
+        done: attempt.is_done(),
+        backup: attempt
+            .result
+            .as_ref()
+            .and_then(|done| done.backup.as_deref()),
     };
-    let (goes_ahead, was_shown) = args.consent.given(ui, plan)?;
-    let backup = if goes_ahead {
-        install::remove(context, &install)?.backup
-    } else {
-        None
-    };
-    ui.show(
-        &json!({"id": install.id, "path": install.path, "done": goes_ahead, "backup": backup}),
-        &[],
-        |screen| {
-            if !was_shown {
-                plan(screen);
-            }
-            screen.say(if goes_ahead {
-                "Done."
-            } else {
-                "Nothing was changed."
-            });
-            backup
-                .iter()
-                .for_each(|backup| screen.say(&format!("A copy is in {}", backup.display())));
-        },
-    )
+    ui.show(&report, &[], |screen| {
+        attempt.draw(screen, "Done.");
+        if let Some(backup) = report.backup {
+            screen.say(&format!("A copy is in {}", backup.display()));
+        }
+    })
 }
 
 pub fn outdated(args: &OutdatedArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    let listing = install::upkeep::outdated(context, args.offline)?;
+    let check = if args.offline {
+        Check::LocalOnly
+    } else {
+        Check::LocalAndUpstream
+    };
+    let listing = upkeep::outdated(context, check)?;
+    let helpers = &listing.results;
     ui.show(&listing, &listing.warnings, |screen| {
-        if listing.results.is_empty() {
-            return screen.say("No helper here has a recorded source.");
-        }
-        let rows = listing.results.iter().map(|one| {
-            let local = if one.edited_files.is_empty() {
-                text::label(&one.local)
-            } else {
-                format!("edited: {}", super::ui::fold(&one.edited_files, 30))
-            };
-            [
-                one.id.to_string(),
-                local,
-                text::label(&one.upstream),
-                one.installer.to_owned(),
-                one.origin.source.clone(),
-            ]
-        });
-        screen.table(
-            [BOLD, PLAIN, NOTICE, DIM, DIM],
-            [["ID", "LOCAL", "UPSTREAM", "INSTALLER", "SOURCE"].map(str::to_owned)]
-                .into_iter()
-                .chain(rows),
-        );
-        if listing
-            .results
-            .iter()
-            .any(|one| one.upstream == Upstream::Changed && one.installer == "kitroute")
-        {
-            screen.next(&[("update", "review the changes, and install them")]);
-        }
+        draw_outdated(screen, helpers)
     })?;
-    Ok(Status::found_if(listing.results.iter().any(|one| {
-        one.local == Edits::Edited || one.upstream == Upstream::Changed
-    })))
+    Ok(Status::found_if(
+        helpers.iter().any(Provenance::has_changed),
+    ))
+}
+
+fn draw_outdated(screen: &mut Screen<'_>, helpers: &[Provenance]) {
+    if helpers.is_empty() {
+        screen.say("No helper here has a recorded source.");
+        return;
+    }
+    let mut rows = vec![["ID", "LOCAL", "UPSTREAM", "INSTALLER", "SOURCE"].map(str::to_owned)];
+    for helper in helpers {
+        let local = if helper.edited_files.is_empty() {
+            text::label(&helper.local)
+        } else {
+            format!("edited: {}", ui::fold(&helper.edited_files, EDITS_WIDTH))
+        };
+        rows.push([
+            helper.id.to_string(),
+            local,
+            text::label(&helper.upstream),
+            helper.installer.to_string(),
+            helper.origin.source.clone(),
+        ]);
+    }
+    screen.table([BOLD, PLAIN, NOTICE, DIM, DIM], rows);
+    if helpers.iter().any(Provenance::is_updatable) {
+        screen.next(&[("update", "review the changes, and install them")]);
+    }
 }
 
 pub fn update(args: &UpdateArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    let (mut settled, mut failures) = (Vec::new(), Vec::new());
-    for (id, offer) in install::upkeep::upgrades(context, args.name.as_deref())? {
-        // One helper's trouble does not hold up the others.
-        match offer.and_then(|offer| Ok((decide(&offer, &args.leave, context, ui)?, offer))) {
-            Ok(((data, was_shown), offer)) => settled.push((offer, data, was_shown)),
+    let updates = upkeep::updates(context, args.name.as_deref())?;
+    let mut outcomes = Vec::new();
+    // One helper's trouble does not hold up the others.
+    let mut failures = Vec::new();
+    for Update { id, offer } in &updates {
+        match offer {
+            Ok(offer) => match try_install(offer, &args.flags, context, ui) {
+                Ok(outcome) => outcomes.push(outcome),
+                Err(error) => failures.push(format!("{id}: {error:#}")),
+            },
             Err(error) => failures.push(format!("{id}: {error:#}")),
         }
     }
-    if !settled.is_empty() || failures.is_empty() {
-        ui.show(
-            &json!({"results": settled.iter().map(|(_, data, _)| data).collect::<Vec<_>>()}),
-            &[],
-            |screen| {
-                let (changed, current): (Vec<_>, Vec<_>) =
-                    settled.iter().partition(|(offer, ..)| offer.has_work());
-                changed.into_iter().for_each(|(offer, data, was_shown)| {
-                    draw_outcome(screen, offer, data, *was_shown)
-                });
-                match (settled.len(), current.len()) {
-                    (0, _) => screen.say("kitroute has installed nothing here that has a source."),
-                    (_, 0) => {}
-                    (_, count) => screen.say(&format!(
-                        "Up to date already: {}.",
-                        text::count(count, "helper")
-                    )),
-                }
-            },
-        )?;
+    if !outcomes.is_empty() || failures.is_empty() {
+        let report = UpdateReport {
+            results: outcomes.iter().map(Outcome::report).collect(),
+        };
+        ui.show(&report, &[], |screen| draw_updates(screen, &outcomes))?;
     }
     ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(Status::Done)
+}
+
+fn draw_updates(screen: &mut Screen<'_>, outcomes: &[Outcome<'_>]) {
+    if outcomes.is_empty() {
+        screen.say("kitroute has installed nothing here that has a source.");
+        return;
+    }
+    let mut up_to_date = 0;
+    for outcome in outcomes {
+        if outcome.was_up_to_date() {
+            up_to_date += 1;
+        } else {
+            outcome.draw(screen);
+        }
+    }
+    if up_to_date > 0 {
+        let helpers = text::count(up_to_date, "helper");
+        screen.say(&format!("Up to date already: {helpers}."));
+    }
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::Status;
 use super::ui::{BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
-use crate::install::{self, Gate, GateVerdict};
+use crate::install::vet::{VetReport, vet};
+use crate::install::{Gate, GateVerdict};
 use crate::support::text;
 
 /// Look through a helper's files, as `add` does; exit 1 if the gate would block or ask
@@ -19,36 +19,29 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
-    let results = install::gate::vet(context, &args.path)?;
-    let count = |verdict| {
-        results
-            .iter()
-            .filter(|one| one.gate.verdict == verdict)
-            .count()
-    };
-    let (blocked, asked) = (count(GateVerdict::Blocked), count(GateVerdict::Asks));
-    ui.show(
-        &json!({"results": results, "blocked": blocked, "asked": asked}),
-        &[],
-        |screen| {
-            results
-                .iter()
-                .filter(|one| !one.gate.findings.is_empty())
-                .for_each(|one| draw(screen, &one.path, &one.gate));
-            screen.gap();
-            screen.say(&format!(
-                "{}: {blocked} blocked, {asked} with questions.",
-                text::count(results.len(), "helper")
-            ));
-            screen.line(&[(
-                DIM,
-                "The gate knows only a few patterns. Read what you install.",
-            )]);
-        },
-    )?;
-    Ok(Status::found_if(blocked + asked > 0))
+    let report = vet(context, &args.path)?;
+    ui.show(&report, &[], |screen| draw_report(screen, &report))?;
+    Ok(Status::found_if(report.blocked + report.asked > 0))
 }
 
+fn draw_report(screen: &mut Screen<'_>, report: &VetReport) {
+    for vetted in &report.results {
+        if !vetted.gate.findings.is_empty() {
+            draw(screen, &vetted.path, &vetted.gate);
+        }
+    }
+    screen.gap();
+    screen.say(&format!(
+        "{}: {} blocked, {} with questions.",
+        text::count(report.results.len(), "helper"),
+        report.blocked,
+        report.asked
+    ));
+    let caution = "The gate knows only a few patterns. Read what you install.";
+    screen.line(&[(DIM, caution)]);
+}
+
+/// Draws the gate's verdict beside `title`, and its findings below.
 pub fn draw(screen: &mut Screen<'_>, title: &str, gate: &Gate) {
     let (style, remark) = match gate.verdict {
         GateVerdict::Blocked => (BAD, "blocked".to_owned()),
@@ -60,12 +53,12 @@ pub fn draw(screen: &mut Screen<'_>, title: &str, gate: &Gate) {
         GateVerdict::NoObjection => (BOLD, String::new()),
     };
     screen.heading(style, title, &remark);
-    let rows = gate.findings.iter().map(|found| {
+    let rows = gate.findings.iter().map(|concern| {
         [
-            text::label(&found.level),
-            format!("{}:{}", found.file, found.line),
-            found.rule.clone(),
-            found.message.clone(),
+            text::label(&concern.level),
+            format!("{}:{}", concern.file, concern.line),
+            concern.rule.clone(),
+            concern.message.clone(),
         ]
     });
     screen.table([style, PLAIN, DIM, PLAIN], rows);

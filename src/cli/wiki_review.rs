@@ -1,13 +1,14 @@
 //! `kitroute wiki review`.
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::Status;
-use super::install::{self, InstallConsent};
-use super::ui::{BOLD, DIM, PLAIN, Ui};
+use super::offer::{self, InstallConsent, try_install};
+use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
 use crate::context::Context;
-use crate::install::reviews;
+use crate::install::reviews::{self, Waiting};
+use crate::support::ids::HelperId;
 
 #[derive(clap::Subcommand)]
 pub enum Review {
@@ -23,7 +24,7 @@ pub enum Review {
         /// The helper's id or name
         name: String,
         #[command(flatten)]
-        leave: InstallConsent,
+        flags: InstallConsent,
     },
     /// Keep the helper as it is
     Reject {
@@ -32,48 +33,52 @@ pub enum Review {
     },
 }
 
+#[derive(Serialize)]
+struct RejectReport {
+    id: HelperId,
+    done: bool,
+}
+
 pub fn review(action: &Review, context: &Context, ui: &Ui) -> Result<Status> {
     match action {
         Review::List => {
-            let waiting = reviews::reviews(context)?;
-            ui.show(&json!({"results": waiting}), &[], |screen| {
-                match waiting.first() {
-                    None => screen.say("No update is waiting."),
-                    Some(first) => {
-                        screen.table(
-                            [BOLD, DIM, PLAIN],
-                            waiting.iter().map(|one| {
-                                [
-                                    one.id.to_string(),
-                                    one.created_at.clone(),
-                                    one.origin.to_string(),
-                                ]
-                            }),
-                        );
-                        screen.next(&[(
-                            &format!("wiki review show {}", first.id),
-                            "then accept or reject",
-                        )]);
-                    }
-                }
-            })
+            let list = reviews::list(context)?;
+            ui.show(&list, &[], |screen| draw_list(screen, &list.results))
         }
         Review::Show { name } => {
-            let offer = reviews::reopen_review(context, name)?;
-            ui.show(&offer, &[], |screen| install::draw(screen, &offer))
+            let offer = reviews::reopen(context, name)?;
+            ui.show(&offer, &[], |screen| offer::draw(screen, &offer))
         }
-        Review::Accept { name, leave } => {
-            let offer = reviews::reopen_review(context, name)?;
-            if !offer.has_work() && !leave.consent.dry_run {
-                reviews::close_review(context, &offer.id, &offer.path)?;
+        Review::Accept { name, flags } => {
+            let offer = reviews::reopen(context, name)?;
+            if !flags.consent.dry_run {
+                reviews::close_if_obsolete(context, &offer)?;
             }
-            install::settle(&offer, leave, context, ui).map(|_| Status::Done)
+            try_install(&offer, flags, context, ui)?.show(ui)
         }
         Review::Reject { name } => {
-            let id = reviews::reject_review(context, name)?;
-            ui.show(&json!({"id": id, "done": true}), &[], |screen| {
-                screen.say(&format!("{id} stays as it is."))
+            let id = reviews::reject(context, name)?;
+            let report = RejectReport { id, done: true };
+            ui.show(&report, &[], |screen| {
+                screen.say(&format!("{} stays as it is.", report.id))
             })
         }
     }
+}
+
+fn draw_list(screen: &mut Screen<'_>, waiting: &[Waiting]) {
+    let Some(first) = waiting.first() else {
+        screen.say("No update is waiting.");
+        return;
+    };
+    let rows = waiting.iter().map(|update| {
+        [
+            update.id.to_string(),
+            update.created_at.clone(),
+            update.origin.to_string(),
+        ]
+    });
+    screen.table([BOLD, DIM, PLAIN], rows);
+    let show = format!("wiki review show {}", first.id);
+    screen.next(&[(&show, "then accept or reject")]);
 }

@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::helper::learned;
 use crate::install::upkeep::provenance;
 use crate::records::events::{Signal, What};
+use crate::records::installs::Installer;
 use crate::source::package::Package;
 use crate::source::vet;
 use crate::support::{disk, text};
@@ -114,7 +115,9 @@ fn editable_file<'a>(context: &Context, skill: &'a Helper) -> Option<&'a Path> {
 fn may_have_publisher(context: &Context, skill: &Helper) -> bool {
     match provenance(context, skill) {
         Ok(None) => false,
-        Ok(Some(record)) => record.installer != "kitroute" || !record.origin.source.is_empty(),
+        Ok(Some(record)) => {
+            record.installer != Installer::Kitroute || !record.origin.source.is_empty()
+        }
         Err(_) => true,
     }
 }

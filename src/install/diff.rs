@@ -1,6 +1,7 @@
 //! What replacing a helper would change, gain and risk.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
@@ -10,9 +11,45 @@ use crate::source::package::Package;
 use crate::source::vet;
 use crate::support::{frontmatter, text};
 
-const DIFF_DEADLINE: std::time::Duration = std::time::Duration::from_secs(2);
+/// After this long, a diff settles for a result that is right but not the shortest.
+const DIFF_DEADLINE: Duration = Duration::from_secs(2);
+const CONTEXT_LINES: usize = 2;
+/// A text is said to grow if it gains half its size and this much more, so that a short one may
+/// double without a remark.
+const GROWTH_ALLOWANCE_BYTES: usize = 1000;
+/// A message names at most this many edited files.
+pub(super) const NAMED_EDITS: usize = 5;
 
-#[derive(Serialize)]
+/// A unified diff, with no secret in it.
+pub fn diff(name: &str, old: &str, new: &str) -> String {
+    let unified = TextDiff::configure()
+        .timeout(DIFF_DEADLINE)
+        .diff_lines(old, new)
+        .unified_diff()
+        .context_radius(CONTEXT_LINES)
+        .header(&format!("a/{name}"), &format!("b/{name}"))
+        .to_string();
+    vet::redact(&unified)
+}
+
+/// The size of a change, as in "+2/-1 lines".
+pub fn summary(old: &str, new: &str) -> String {
+    let diff = TextDiff::configure()
+        .timeout(DIFF_DEADLINE)
+        .diff_lines(old, new);
+    let mut added = 0;
+    let mut removed = 0;
+    for change in diff.iter_all_changes() {
+        match change.tag() {
+            ChangeTag::Insert => added += 1,
+            ChangeTag::Delete => removed += 1,
+            ChangeTag::Equal => {}
+        }
+    }
+    format!("+{added}/-{removed} lines")
+}
+
+#[derive(Default, Serialize)]
 pub struct UpdateReview {
     pub gained: Vec<String>,
     pub risked: Vec<String>,
@@ -21,117 +58,96 @@ pub struct UpdateReview {
     pub diff: String,
 }
 
-/// A unified diff, with no secret in it.
-pub fn diff(name: &str, old: &str, new: &str) -> String {
-    let diff = TextDiff::configure()
-        .timeout(DIFF_DEADLINE)
-        .diff_lines(old, new);
-    vet::redact(
-        &diff
-            .unified_diff()
-            .context_radius(2)
-            .header(&format!("a/{name}"), &format!("b/{name}"))
-            .to_string(),
-    )
-}
-
-/// "+2/-1 lines".
-pub fn summary(old: &str, new: &str) -> String {
-    let diff = TextDiff::configure()
-        .timeout(DIFF_DEADLINE)
-        .diff_lines(old, new);
-    let count = |tag| {
-        diff.iter_all_changes()
-            .filter(|change| change.tag() == tag)
-            .count()
-    };
-    format!(
-        "+{}/-{} lines",
-        count(ChangeTag::Insert),
-        count(ChangeTag::Delete)
-    )
-}
-
 impl UpdateReview {
-    pub fn new(old: &Package, new: &Package, local_edits: Vec<String>) -> Self {
-        let (mut gained, mut risked, mut whole) = (Vec::new(), Vec::new(), String::new());
-        for name in new.edits_since(&old.digests()) {
-            let text = |package: &Package| {
-                package
-                    .files()
-                    .get(&name)
-                    .map_or(Some(String::new()), |file| file.text())
-            };
-            // The entries that are here will be carried over. Any that the source brings must be seen.
-            let before = text(old).map(|text| learned::without(&text).into_owned());
-            whole += &before.zip(text(new)).map_or_else(
-                || format!("The binary {name} differs\n"),
-                |(old, new)| diff(&name, &old, &new),
-            );
-            gained.extend((!old.files().contains_key(&name)).then(|| format!("the file {name}")));
-            risked.extend(
-                (!new.files().contains_key(&name)).then(|| format!("the file {name} goes")),
-            );
-        }
-
-        let [before, after] =
-            [old, new].map(|package| learned::without(&package.text()).into_owned());
-        let headings = |source: &str| -> BTreeSet<String> {
-            source
-                .lines()
-                .filter(|line| line.starts_with("##"))
-                .map(|line| line.trim_matches(['#', ' ']).to_owned())
-                .collect()
-        };
-        gained.extend(
-            headings(&after)
-                .difference(&headings(&before))
-                .map(|title| format!("the section \"{title}\"")),
+    pub(super) fn new(old: &Package, new: &Package, local_edits: Vec<String>) -> Self {
+        let mut review = Self::default();
+        review.compare_files(old, new);
+        review.compare_instructions(
+            &learned::without(&old.text()),
+            &learned::without(&new.text()),
         );
-        risked.extend(
-            headings(&before)
-                .difference(&headings(&after))
-                .map(|title| format!("the section \"{title}\" goes")),
-        );
-        let description = |source: &str| {
-            frontmatter::parse(source)
-                .keys
-                .get("description")
-                .text()
-                .map(text::one_line)
-        };
-        if description(&before) != description(&after) {
-            risked.push("its description changes, and with it when it fires".to_owned());
-        }
-        if after.len() > before.len() * 3 / 2 + 1000 {
-            risked.push(format!(
-                "it grows from about {} to {} tokens",
-                text::tokens(&before),
-                text::tokens(&after)
-            ));
-        }
-        let [had, has] = [old, new].map(|package| vet::rules_of(&vet::inspect(package)));
-        gained.extend(
-            had.iter()
-                .filter(|rule| !has.contains(rule))
-                .map(|rule| format!("no more `{rule}`")),
-        );
-        risked.extend(
-            has.iter()
-                .filter(|rule| !had.contains(rule))
-                .map(|rule| format!("the gate now finds `{rule}`")),
-        );
+        review.compare_concerns(old, new);
         if !local_edits.is_empty() {
-            risked.push(format!(
+            review.risked.push(format!(
                 "your own work in {} is replaced",
-                text::series(local_edits.iter().take(5), "and")
+                text::series(local_edits.iter().take(NAMED_EDITS), "and")
             ));
         }
-        Self {
-            gained,
-            risked,
-            local_edits,
-            diff: whole,
+        review.local_edits = local_edits;
+        review
+    }
+
+    fn compare_files(&mut self, old: &Package, new: &Package) {
+        for name in new.edits_since(&old.digests()) {
+            self.diff += &match (text_of(old, &name), text_of(new, &name)) {
+                // The learned entries that are here will be carried over, so they are left out. Any
+                // that the source brings must be seen.
+                (Some(old), Some(new)) => diff(&name, &learned::without(&old), &new),
+                _ => format!("The binary {name} differs\n"),
+            };
+            if !old.files().contains_key(&name) {
+                self.gained.push(format!("the file {name}"));
+            }
+            if !new.files().contains_key(&name) {
+                self.risked.push(format!("the file {name} goes"));
+            }
         }
     }
+
+    /// Compares the sections, the description and the size of two main files.
+    fn compare_instructions(&mut self, old: &str, new: &str) {
+        let old_headings = headings(old);
+        let new_headings = headings(new);
+        for title in new_headings.difference(&old_headings) {
+            self.gained.push(format!("the section \"{title}\""));
+        }
+        for title in old_headings.difference(&new_headings) {
+            self.risked.push(format!("the section \"{title}\" goes"));
+        }
+        if description(old) != description(new) {
+            self.risked
+                .push("its description changes, and with it when it fires".to_owned());
+        }
+        if new.len() > old.len() * 3 / 2 + GROWTH_ALLOWANCE_BYTES {
+            self.risked.push(format!(
+                "it grows from about {} to {} tokens",
+                text::tokens(old),
+                text::tokens(new)
+            ));
+        }
+    }
+
+    /// Compares the gate's rules that each version sets off.
+    fn compare_concerns(&mut self, old: &Package, new: &Package) {
+        let old_rules = vet::rules_of(&vet::inspect(old));
+        let new_rules = vet::rules_of(&vet::inspect(new));
+        for rule in old_rules.iter().filter(|rule| !new_rules.contains(rule)) {
+            self.gained.push(format!("no more `{rule}`"));
+        }
+        for rule in new_rules.iter().filter(|rule| !old_rules.contains(rule)) {
+            self.risked.push(format!("the gate now finds `{rule}`"));
+        }
+    }
+}
+
+/// Empty for a file that the package lacks, and None for a binary.
+fn text_of(package: &Package, name: &str) -> Option<String> {
+    match package.files().get(name) {
+        Some(file) => file.text(),
+        None => Some(String::new()),
+    }
+}
+
+/// The titles of the sections, from the second level down.
+fn headings(source: &str) -> BTreeSet<&str> {
+    source
+        .lines()
+        .filter(|line| line.starts_with("##"))
+        .map(|line| line.trim_matches(['#', ' ']))
+        .collect()
+}
+
+fn description(source: &str) -> Option<String> {
+    let keys = frontmatter::parse(source).keys;
+    keys.get("description").text().map(text::one_line)
 }

@@ -1,58 +1,68 @@
 //! The gate's verdict on one content, and the answers that let it pass.
 
-use std::path::Path;
+use std::collections::BTreeSet;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::collection;
-use crate::context::Context;
 use crate::source::package::Package;
-use crate::source::snapshot::Snapshot;
 use crate::source::vet::{self, Concern, Level};
 use crate::support::error::Hinted;
 
-/// Enough of a hash that another content cannot be made to match it.
-const SHORT_HASH: usize = 16;
+/// Enough digits of a hash that another content cannot be made to match them.
+const SHORT_HASH_DIGITS: usize = 16;
+/// A refusal lists at most this many concerns.
+const LISTED_CONCERNS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum GateVerdict {
+    /// Nobody can install it.
     Blocked,
+    /// It has questions that a person must answer.
     Asks,
-    /// It asks, and a person has answered for this very content.
+    /// It has questions, and a person has answered them for this very content.
     Approved,
-    /// Which is not to say that it is safe.
+    /// No rule objects, which does not prove that the content is safe.
     NoObjection,
 }
 
 #[derive(Serialize)]
 pub struct Gate {
     pub verdict: GateVerdict,
+    /// The hash of the content, to which an approval is tied.
     pub hash: String,
+    /// The gravest comes first.
     pub findings: Vec<Concern>,
 }
 
-/// What only a person may say. `--yes` says neither.
-#[derive(Clone, Default, clap::Args)]
+/// What a person has agreed to in advance. `--yes` stands for neither answer.
+#[derive(Clone, Default)]
 pub struct Answers {
-    /// Answer the gate's questions for the content with this hash; may be repeated
-    #[arg(long, value_name = "HASH")]
+    /// The hashes, whole or shortened, of contents about which the gate's questions are answered.
     pub approve: Vec<String>,
-    /// Replace local edits too. They are kept in a backup
-    #[arg(long)]
+    /// Local edits may be replaced.
     pub discard_edits: bool,
 }
 
+impl Answers {
+    fn approves(&self, hash: &str) -> bool {
+        self.approve.iter().any(|given| {
+            given.len() >= SHORT_HASH_DIGITS && hash.starts_with(&given.to_lowercase())
+        })
+    }
+}
+
 impl Gate {
-    pub fn new(
-        package: &Package,
-        more: Option<Concern>,
-        approved: &std::collections::BTreeSet<String>,
-    ) -> Self {
-        let (mut findings, hash) = (vet::inspect(package), package.hash());
-        findings.extend(more);
+    /// Vets `package`. `extra` is a concern that its files do not show, and `approved` holds the
+    /// hashes that a person has approved before.
+    pub fn new(package: &Package, extra: Option<Concern>, approved: &BTreeSet<String>) -> Self {
+        let mut findings = vet::inspect(package);
+        if let Some(concern) = extra {
+            findings.push(concern);
+        }
         findings.sort();
+        let hash = package.hash();
         let verdict = match findings.first().map(|gravest| gravest.level) {
             Some(Level::Block) => GateVerdict::Blocked,
             Some(Level::Ask) if approved.contains(&hash) => GateVerdict::Approved,
@@ -66,8 +76,9 @@ impl Gate {
         }
     }
 
+    /// The start of the hash, which is enough for `--approve`.
     pub fn short_hash(&self) -> &str {
-        &self.hash[..SHORT_HASH]
+        &self.hash[..SHORT_HASH_DIGITS]
     }
 
     pub fn refuse_if_blocked(&self) -> Result<()> {
@@ -81,72 +92,36 @@ impl Gate {
 
     /// Whether a person must still be asked.
     pub fn is_open_question(&self, answers: &Answers) -> bool {
-        let is_answered = answers
-            .approve
-            .iter()
-            .any(|given| given.len() >= SHORT_HASH && self.hash.starts_with(&given.to_lowercase()));
-        self.verdict == GateVerdict::Asks && !is_answered
+        self.verdict == GateVerdict::Asks && !answers.approves(&self.hash)
     }
 
-    /// For a caller who cannot ask. `command` is what a person would run.
-    pub fn refuse_if_asks(&self, answers: &Answers, command: &str) -> Result<()> {
+    /// Fails if the gate blocks, or has an open question. This is for a caller that cannot ask, and
+    /// `hint` says what a person can do instead.
+    pub fn refuse_if_asks(&self, answers: &Answers, hint: &str) -> Result<()> {
         self.refuse_if_blocked()?;
-        if self.is_open_question(answers) {
-            bail!(Hinted::new(
-                format!(
-                    "the gate has questions for a person, so nothing was changed:{}",
-                    self.list(Level::Ask)
-                ),
-                format!("{command}")
-            ));
-        }
+        ensure!(
+            !self.is_open_question(answers),
+            self.unanswered(hint.to_owned())
+        );
         Ok(())
     }
 
+    /// The error that lists the questions which nobody was there to answer.
+    pub(super) fn unanswered(&self, hint: String) -> Hinted {
+        let message = format!(
+            "the gate has questions for a person, so nothing was changed:{}",
+            self.list(Level::Ask)
+        );
+        Hinted::new(message, hint)
+    }
+
+    /// The first few concerns of `level`, each on a new, indented line.
     fn list(&self, level: Level) -> String {
         self.findings
             .iter()
             .filter(|concern| concern.level == level)
-            .take(5)
+            .take(LISTED_CONCERNS)
             .map(|concern| format!("\n  {concern}"))
             .collect()
     }
-}
-
-#[derive(Serialize)]
-pub struct Vetted {
-    pub path: String,
-    #[serde(flatten)]
-    pub gate: Gate,
-}
-
-/// One helper, or each in a folder of them.
-pub fn vet(context: &Context, path: &Path) -> Result<Vec<Vetted>> {
-    let (snapshot, within) = Snapshot::of_disk(&context.env.resolve(context.env.cwd(), path))?;
-    let found = collection::helpers(&snapshot, "")
-        .into_iter()
-        .map(|(_, place)| place);
-    let mut places: Vec<&str> = if snapshot.has(crate::helper::MAIN_FILE) {
-        Vec::new()
-    } else {
-        found.collect()
-    };
-    places.sort_unstable();
-    places.extend(places.is_empty().then_some(within.as_str()));
-    let approved = context.installs()?.approved;
-    snapshot.each_package(
-        &places,
-        context.cache.counter("vetting", places.len()),
-        |at, package| {
-            let path = if places[at] == within {
-                path.to_owned()
-            } else {
-                path.join(places[at])
-            };
-            Vetted {
-                path: path.to_string_lossy().into_owned(),
-                gate: Gate::new(&package, None, &approved),
-            }
-        },
-    )
 }

@@ -1,29 +1,32 @@
 //! What installing a candidate would do, as a value to show before anything is written.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
+use super::candidate::Candidate;
 use super::diff::UpdateReview;
-use super::places::lay_out;
-use super::{Candidate, Gate, Placement, plan_of, record_of};
-use crate::catalog::library::Helper;
-use crate::catalog::{self, inventory};
+use super::entries;
+use super::gate::Gate;
+use super::places::{HostEdit, Layout, lay_out};
+use super::target::{Placement, Target};
+use crate::catalog;
 use crate::context::Context;
 use crate::helper::{Kind, learned};
+use crate::hosts::Host;
 use crate::hosts::effect::Effect;
-use crate::hosts::{self, Host};
 use crate::records::changes::step::Step;
 use crate::records::changes::{Change, Purpose, RecordedEdit};
-use crate::records::installs::Install;
+use crate::records::installs::whole_helper;
 use crate::source::origin::Origin;
 use crate::source::package::Package;
-use crate::source::vet::Concern;
+use crate::source::vet::{self, Concern};
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::{disk, text};
 
+/// How a candidate compares with what is installed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
@@ -41,6 +44,7 @@ pub struct Offer {
     pub kind: Kind,
     pub standing: Standing,
     pub origin: Origin,
+    /// Only the repository's own wiki says where it comes from.
     pub from_repository: bool,
     /// Its main file, or the first config that is to name a server.
     pub path: PathBuf,
@@ -48,131 +52,141 @@ pub struct Offer {
     pub files: Vec<String>,
     /// What the host will run or contact.
     pub launch: Option<String>,
-    /// The links, copies and config entries.
+    /// The links, copies and config entries that would change.
     pub changes: Vec<Step>,
     pub gate: Gate,
+    /// What an update would change, gain and risk.
     pub review: Option<UpdateReview>,
     pub notes: Vec<String>,
     #[serde(skip)]
-    pub candidate: Candidate,
+    pub(super) candidate: Candidate,
+    /// None for the user's own folders.
     #[serde(skip)]
-    pub project: Option<PathBuf>,
+    pub(super) project: Option<PathBuf>,
+    /// What the real copy is to hold.
     #[serde(skip)]
-    pub rendered: Package,
+    pub(super) rendered: Package,
     /// The hash of what is on disk now.
     #[serde(skip)]
-    pub replaces: Option<String>,
+    pub(super) replaces: Option<String>,
+    /// Every link, copy and config entry that the helper is to have.
     #[serde(skip)]
-    pub entries: Vec<RecordedEdit>,
+    pub(super) entries: Vec<RecordedEdit>,
 }
 
 impl Offer {
+    /// Whether carrying it out would change anything.
     pub fn has_work(&self) -> bool {
-        self.standing != Standing::Present
-            || self.changes.iter().any(|step| step.change != Change::Yield)
+        self.standing != Standing::Present || changes_anything(&self.changes)
     }
 
-    pub fn local_edits(&self) -> &[String] {
+    pub(super) fn replaces_local_edits(&self) -> bool {
         self.review
             .as_ref()
-            .map_or(&[], |review| &review.local_edits)
+            .is_some_and(|review| !review.local_edits.is_empty())
     }
 }
 
+/// Works out what installing `candidate` would do. It writes nothing.
 pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> Result<Offer> {
-    let (installs, library) = (context.installs()?, catalog::library(context));
-    let is_same = |install: &&Install| {
-        let has_same_source =
-            install.origin.is_same(&candidate.origin) && install.kind != Kind::Mcp;
-        let has_same_name = install.id == candidate.kind.id(&candidate.slug)
-            && install.project.is_none() == placement.user;
-        install.kind == candidate.kind
-            && (install.project.is_none() || !placement.user)
-            && (has_same_source || has_same_name)
-    };
-    let own = installs
-        .visible(&context.repo)
-        .into_iter()
-        .filter(is_same)
-        .max_by_key(|install| {
-            (
-                install.origin.is_same(&candidate.origin),
-                install.project.is_some() != placement.user,
-            )
-        });
-    let project = own.map_or_else(
-        || (!placement.user).then(|| context.repo.clone()),
-        |own| own.project.clone(),
-    );
-    let mut hosts: Vec<Host> = placement
-        .host
-        .iter()
-        .chain(own.iter().flat_map(|own| &own.hosts))
-        .copied()
-        .collect();
-    if hosts.is_empty() {
-        hosts = Some(hosts::found(&context.env).collect::<Vec<_>>())
-            .filter(|found| !found.is_empty())
-            .unwrap_or(vec![Host::FALLBACK]);
-    }
-    hosts.sort();
-    hosts.dedup();
+    let installs = context.installs()?;
+    let library = catalog::library(context);
+    let target = Target::find(context, &installs, &library, &candidate, placement);
+    let layout = lay_out(context, &candidate, &target)?;
+    check_links(&context.repo, &candidate, &target, &layout)?;
 
-    let id = own.map_or_else(|| candidate.kind.id(&candidate.slug), |own| own.id.clone());
-    let installed = || {
-        library
-            .helpers
-            .iter()
-            .filter(|helper| helper.kind == candidate.kind && helper.installation.is_some())
+    let old = installed_version(&candidate, &target, &layout.path)?;
+    let standing = standing(&target, old.as_ref(), &layout.rendered);
+    let review = match &old {
+        Some(old) if standing == Standing::Update => Some(review(&target, old, &layout.rendered)),
+        _ => None,
     };
-    let twin = installed()
-        .filter(|_| own.is_none())
-        .find(|helper| is_twin(helper, &candidate, placement));
-    let existing = own
-        .map(|own| own.path.clone())
-        .or(twin.and_then(|twin| Some(twin.installation.as_ref()?.path.clone())));
-    let mut layout = lay_out(
-        context,
-        &candidate,
-        project.is_none(),
-        &hosts,
-        existing.as_deref(),
-    )?;
-    let place = layout
-        .path
-        .parent()
-        .filter(|_| candidate.kind == Kind::Skill)
-        .unwrap_or(&layout.path);
+    let rendered = keep_local_work(layout.rendered, old.as_ref(), &candidate, standing);
+
+    let entries = wanted_entries(&target, standing, layout.edits);
+    let changes = plan_changes(context, &target, &entries)?;
+    if !candidate.has_files() && standing != Standing::Present && !changes_anything(&changes) {
+        bail!(server_name_taken(&layout.path, &candidate.slug));
+    }
+
+    let shadowing = shadowing(&candidate, &target, standing);
+    Ok(Offer {
+        id: target.id,
+        kind: candidate.kind,
+        standing,
+        origin: candidate.origin.clone(),
+        from_repository: candidate.from_repository,
+        path: layout.path,
+        hosts: target.hosts,
+        files: file_names(&candidate, &rendered),
+        launch: shown_launch(&candidate),
+        changes,
+        gate: Gate::new(&candidate.package, shadowing, &installs.approved),
+        review,
+        notes: notes(&candidate, &layout.unserved),
+        project: target.project,
+        rendered,
+        replaces: hash_on_disk(&candidate, old.as_ref()),
+        entries,
+        candidate,
+    })
+}
+
+/// Fails if the helper's place is a dead link, or if a project's install would write through a
+/// link that leads out of the repository.
+fn check_links(
+    repo: &Path,
+    candidate: &Candidate,
+    target: &Target<'_>,
+    layout: &Layout,
+) -> Result<()> {
+    let place = whole_helper(candidate.kind, &layout.path);
     ensure!(
         !place.is_symlink() || place.exists(),
         Hinted::new(
             format!("{}: it is a link that leads nowhere", place.display()),
-            format!("remove it, or run `kitroute remove {id}`")
+            format!("remove it, or run `kitroute remove {}`", target.id)
         )
     );
-    let mut written = layout
-        .edits
-        .iter()
-        .map(|(_, edit, effect)| {
-            if *effect == Effect::Linked {
-                edit.path.with_file_name("")
-            } else {
-                edit.path.clone()
-            }
-        })
-        .chain([layout.path.clone()]);
-    if let Some(outside) = written
-        .find(|path| twin.is_none() && project.is_some() && disk::leads_out(&context.repo, path))
-    {
-        bail!(Hinted::new(
-            format!("{}: it links out of the repository", outside.display()),
-            "remove the link, or pass --user"
-        ));
+    // An identical copy is left as it is, wherever it lies.
+    if target.is_for_user() || target.identical_copy.is_some() {
+        return Ok(());
     }
+    let mut written: Vec<PathBuf> = layout.edits.iter().map(written_path).collect();
+    written.push(layout.path.clone());
+    for path in written {
+        ensure!(
+            !disk::leads_out(repo, &path),
+            Hinted::new(
+                format!("{}: it links out of the repository", path.display()),
+                "remove the link, or pass --user"
+            )
+        );
+    }
+    Ok(())
+}
 
-    let is_occupied = candidate.kind != Kind::Mcp && place.symlink_metadata().is_ok();
+/// The path that an edit writes through. For a link that is its folder, since the link itself is
+/// not followed.
+fn written_path(HostEdit { edit, effect, .. }: &HostEdit) -> PathBuf {
+    if *effect == Effect::Linked {
+        edit.path.with_file_name("")
+    } else {
+        edit.path.clone()
+    }
+}
+
+/// The version that is installed now: the files at `path`, or a server's recorded command. Fails if
+/// something else is in the helper's place.
+fn installed_version(
+    candidate: &Candidate,
+    target: &Target<'_>,
+    path: &Path,
+) -> Result<Option<Package>> {
+    let place = whole_helper(candidate.kind, path);
+    let is_occupied = candidate.has_files() && place.symlink_metadata().is_ok();
     ensure!(
-        !is_occupied || layout.path.exists(),
+        !is_occupied || path.exists(),
         Hinted::new(
             format!(
                 "{}: something that is no helper is in the way",
@@ -181,156 +195,153 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
             "move it"
         )
     );
-    let old = match own
-        .and_then(|own| own.launch.as_ref())
-        .filter(|_| installed().any(|helper| helper.id == id))
+    // A server that is on record but in no host's config any more counts as not installed.
+    if let Some(launch) = target.earlier.and_then(|earlier| earlier.launch.as_ref())
+        && target.namesake.is_some()
     {
-        Some(launch) => Some(Package::of_launch(launch)),
-        None => is_occupied
-            .then(|| Package::read(&layout.path))
-            .transpose()?,
-    };
-    let is_unchanged = |old: &Package| {
-        old.digests() == layout.rendered.digests()
-            || own.is_some_and(|own| own.files == layout.rendered.digests())
-    };
-    let standing = match &old {
-        _ if twin.is_some() => Standing::Present,
-        Some(old) if is_unchanged(old) => Standing::Present,
-        Some(_) => Standing::Update,
-        None => Standing::New,
-    };
-    let review = old
-        .as_ref()
-        .filter(|_| standing == Standing::Update)
-        .map(|old| {
-            let edits = own.map_or_else(
-                || old.files().keys().cloned().collect(),
-                |own| own.edits().unwrap_or_else(|error| vec![error.to_string()]),
-            );
-            UpdateReview::new(old, &layout.rendered, edits)
-        });
-    match &old {
-        // Adding a host must not take back an edit.
-        Some(old) if standing == Standing::Present && candidate.kind != Kind::Mcp => {
-            layout.rendered = old.clone()
-        }
-        Some(old) if !learned::entries(&old.text()).is_empty() => {
-            layout
-                .rendered
-                .set_text(learned::carried_over(&old.text(), &layout.rendered.text()));
-        }
-        _ => {}
+        return Ok(Some(Package::of_launch(launch)));
     }
-    if standing == Standing::Present && own.is_none() {
-        layout.edits.clear();
+    if is_occupied {
+        return Package::read(path).map(Some);
     }
-
-    let namesake = installed()
-        .find(|helper| helper.id == id)
-        .filter(|_| standing == Standing::New)
-        .and_then(Helper::path);
-    let shadow = namesake.map(|path| {
-        Concern::ask(
-            "shadows-installed",
-            &candidate.package.main,
-            format!("has the name of the helper in {path}"),
-        )
-    });
-    let entry = |(host, edit, effect): (Host, _, Effect)| RecordedEdit {
-        purpose: Purpose::Add,
-        host: Some(host),
-        helpers: vec![id.clone()],
-        effect,
-        reason: format!("For {}", text::label(&host)),
-        edit,
-    };
-    let entries: Vec<RecordedEdit> = layout.edits.into_iter().map(entry).collect();
-    let plan = plan_of(
-        &record_of(context, project.as_deref())?.load()?,
-        &id,
-        &entries,
-    )?;
-    let is_refused = candidate.kind == Kind::Mcp
-        && standing != Standing::Present
-        && plan
-            .steps
-            .iter()
-            .all(|(change, _)| *change == Change::Yield);
-    ensure!(
-        !is_refused,
-        Hinted::new(
-            format!(
-                "{} has a server of your own named `{}`, which stays",
-                layout.path.display(),
-                candidate.slug
-            ),
-            "rename or remove it"
-        )
-    );
-    let mut notes = candidate.notes.clone();
-    notes.extend(
-        layout
-            .unserved
-            .iter()
-            .map(|host| format!("{} has no place for it here.", text::label(host))),
-    );
-    Ok(Offer {
-        kind: candidate.kind,
-        standing,
-        origin: candidate.origin.clone(),
-        from_repository: candidate.from_repository,
-        path: layout.path,
-        hosts,
-        files: layout
-            .rendered
-            .files()
-            .keys()
-            .filter(|_| candidate.kind != Kind::Mcp)
-            .cloned()
-            .collect(),
-        launch: candidate
-            .launch
-            .as_ref()
-            .map(|launch| crate::source::vet::redact(&launch.describe())),
-        changes: plan.steps.iter().map(Step::new).collect(),
-        gate: Gate::new(&candidate.package, shadow, &installs.approved),
-        review,
-        notes,
-        project,
-        rendered: layout.rendered,
-        replaces: old
-            .filter(|_| candidate.kind != Kind::Mcp)
-            .map(|old| old.hash()),
-        id,
-        candidate,
-        entries,
-    })
+    Ok(None)
 }
 
-/// Whether a host already has the very same helper, put there by someone else.
-fn is_twin(helper: &Helper, candidate: &Candidate, placement: &Placement) -> bool {
-    let Some(installation) = &helper.installation else {
-        return false;
+fn standing(target: &Target<'_>, old: Option<&Package>, new: &Package) -> Standing {
+    if target.identical_copy.is_some() {
+        return Standing::Present;
+    }
+    let Some(old) = old else {
+        return Standing::New;
     };
-    let hosts = installation.hosts();
-    let is_in_reach = !hosts.is_empty()
-        && placement.host.iter().all(|host| hosts.contains(host))
-        && !(placement.user && installation.root.scope == inventory::Scope::Project);
-    is_in_reach
-        && match &candidate.launch {
-            Some(_) => {
-                candidate.origin.catalog.as_ref() == Some(&helper.page().id)
-                    && helper.page().fields.launch.is_some()
-                    && helper.is_proven
-            }
-            None => {
-                text::slug(&helper.name) == candidate.slug
-                    && Package::read(&installation.path).is_ok_and(|own| {
-                        own.digests()
-                            .into_values()
-                            .eq(candidate.package.digests().into_values())
-                    })
-            }
-        }
+    let digests = new.digests();
+    // Local edits do not make an update out of a source that has not changed.
+    let is_as_installed = target
+        .earlier
+        .is_some_and(|earlier| earlier.files == digests);
+    if is_as_installed || old.digests() == digests {
+        Standing::Present
+    } else {
+        Standing::Update
+    }
+}
+
+fn review(target: &Target<'_>, old: &Package, new: &Package) -> UpdateReview {
+    let local_edits = match target.earlier.map(|earlier| earlier.edits()) {
+        Some(Ok(edits)) => edits,
+        // Files that cannot be compared may hold edits, so the error is listed as one.
+        Some(Err(error)) => vec![error.to_string()],
+        // kitroute did not install it, so all of it is someone's own work.
+        None => old.files().keys().cloned().collect(),
+    };
+    UpdateReview::new(old, new, local_edits)
+}
+
+/// What the real copy is to hold, once the parts of `old` that must survive are put back.
+fn keep_local_work(
+    mut new: Package,
+    old: Option<&Package>,
+    candidate: &Candidate,
+    standing: Standing,
+) -> Package {
+    let Some(old) = old else {
+        return new;
+    };
+    // Adding a host must not take back an edit.
+    if standing == Standing::Present && candidate.has_files() {
+        return old.clone();
+    }
+    let old_text = old.text();
+    if !learned::entries(&old_text).is_empty() {
+        new.set_text(learned::carried_over(&old_text, &new.text()));
+    }
+    new
+}
+
+fn wanted_entries(
+    target: &Target<'_>,
+    standing: Standing,
+    edits: Vec<HostEdit>,
+) -> Vec<RecordedEdit> {
+    // Someone else has installed the same helper, and kitroute leaves it alone.
+    if standing == Standing::Present && target.earlier.is_none() {
+        return Vec::new();
+    }
+    edits
+        .into_iter()
+        .map(|HostEdit { host, edit, effect }| RecordedEdit {
+            purpose: Purpose::Add,
+            host: Some(host),
+            helpers: vec![target.id.clone()],
+            effect,
+            reason: format!("For {}", text::label(&host)),
+            edit,
+        })
+        .collect()
+}
+
+/// The steps that would bring the hosts' files to `wanted`.
+fn plan_changes(
+    context: &Context,
+    target: &Target<'_>,
+    wanted: &[RecordedEdit],
+) -> Result<Vec<Step>> {
+    let record = entries::record_file(context, target.project.as_deref())?.load()?;
+    let plan = entries::plan(&record, &target.id, wanted)?;
+    Ok(plan.steps.iter().map(Step::new).collect())
+}
+
+/// Whether any step does more than yield to a setting of the user's own.
+fn changes_anything(steps: &[Step]) -> bool {
+    steps.iter().any(|step| step.change != Change::Yield)
+}
+
+fn server_name_taken(config: &Path, slug: &str) -> Hinted {
+    let message = format!(
+        "{} has a server of your own named `{slug}`, which stays",
+        config.display()
+    );
+    Hinted::new(message, "rename or remove it")
+}
+
+/// The question that the gate asks about a new helper with the name of an installed one.
+fn shadowing(candidate: &Candidate, target: &Target<'_>, standing: Standing) -> Option<Concern> {
+    if standing != Standing::New {
+        return None;
+    }
+    let path = target.namesake?.path()?;
+    Some(Concern::ask(
+        "shadows-installed",
+        &candidate.package.main,
+        format!("has the name of the helper in {path}"),
+    ))
+}
+
+fn file_names(candidate: &Candidate, rendered: &Package) -> Vec<String> {
+    if candidate.has_files() {
+        rendered.files().keys().cloned().collect()
+    } else {
+        Vec::new()
+    }
+}
+
+/// A server's command or address, with no secret in it.
+fn shown_launch(candidate: &Candidate) -> Option<String> {
+    Some(vet::redact(&candidate.launch.as_ref()?.describe()))
+}
+
+fn notes(candidate: &Candidate, unserved: &[Host]) -> Vec<String> {
+    let mut notes = candidate.notes.clone();
+    for host in unserved {
+        notes.push(format!("{} has no place for it here.", text::label(host)));
+    }
+    notes
+}
+
+fn hash_on_disk(candidate: &Candidate, old: Option<&Package>) -> Option<String> {
+    if candidate.has_files() {
+        old.map(Package::hash)
+    } else {
+        None
+    }
 }

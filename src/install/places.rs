@@ -1,196 +1,289 @@
-//! Where a helper goes so that the chosen hosts see it: one real copy, and links, conversions or entries for the rest.
+//! Where a helper goes so that the chosen hosts see it: one real copy, and links, converted copies
+//! or config entries for the rest.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
-use super::Candidate;
+use super::candidate::Candidate;
+use super::target::Target;
 use crate::catalog::inventory;
 use crate::context::Context;
+use crate::helper::launch::Launch;
 use crate::helper::{Kind, MAIN_FILE};
 use crate::hosts::effect::Effect;
 use crate::hosts::{self, Host, convert};
 use crate::source::package::Package;
 use crate::support::edit::{Action, Edit};
+use crate::support::error::Hinted;
 use crate::support::text;
 
-/// The folder that most hosts share.
-const COMMON: &str = ".agents/skills";
-
-#[derive(Clone, Default, clap::Args)]
-pub struct Placement {
-    /// Install it in your own folders, for every project
-    #[arg(long, visible_alias = "global")]
-    pub user: bool,
-    /// The hosts that are to see it [default: those on this machine, else claude]
-    #[arg(long, value_name = "HOST", value_delimiter = ',')]
-    pub host: Vec<Host>,
-}
+/// The folder of skills that most hosts share.
+const SHARED_FOLDER: &str = ".agents/skills";
 
 pub struct Layout {
-    /// The real copy's main file.
+    /// The real copy's main file, or the first config that is to name a server.
     pub path: PathBuf,
     /// What the real copy holds.
     pub rendered: Package,
-    /// Each with its host and what to call it.
-    pub edits: Vec<(Host, Edit, Effect)>,
+    pub edits: Vec<HostEdit>,
     /// The hosts that have no place for such a helper.
     pub unserved: Vec<Host>,
 }
 
-/// `existing` is the main file of the copy that it replaces.
-pub fn lay_out(
-    context: &Context,
-    candidate: &Candidate,
-    is_users: bool,
-    hosts: &[Host],
-    existing: Option<&Path>,
-) -> Result<Layout> {
-    let slug = candidate.slug.as_str();
-    let (mut chosen, mut unserved) = (Vec::<(Host, PathBuf)>::new(), Vec::new());
-    for host in Host::all().filter(|host| hosts.contains(host)) {
-        let places = host.places();
-        let listed = match candidate.kind {
-            Kind::Skill => &places.skills,
-            Kind::Agent => &places.agents,
-            Kind::Mcp | Kind::Harness => &places.servers,
+/// A link, a converted copy or a config entry for one host.
+pub struct HostEdit {
+    pub host: Host,
+    pub edit: Edit,
+    pub effect: Effect,
+}
+
+/// A host's folder of helpers, or its config of servers.
+struct Place {
+    host: Host,
+    path: PathBuf,
+}
+
+/// As few places as serve the chosen hosts.
+struct Places {
+    /// The place of the real copy, unless there is one already.
+    first: Place,
+    others: Vec<Place>,
+    /// The hosts that have no place for such a helper.
+    unserved: Vec<Host>,
+}
+
+impl Places {
+    fn iter(&self) -> impl Iterator<Item = &Place> {
+        std::iter::once(&self.first).chain(&self.others)
+    }
+}
+
+pub fn lay_out(context: &Context, candidate: &Candidate, target: &Target<'_>) -> Result<Layout> {
+    let places = choose_places(context, candidate, target)?;
+    let existing = target.existing_path();
+    match (&candidate.launch, candidate.kind) {
+        (Some(launch), _) => Ok(lay_out_server(candidate, launch, places)),
+        (None, Kind::Skill) => Ok(lay_out_skill(&context.repo, candidate, places, existing)),
+        (None, _) => lay_out_agent(candidate, places, existing),
+    }
+}
+
+/// Takes each host's best place, unless the host also reads one that is taken already.
+fn choose_places(context: &Context, candidate: &Candidate, target: &Target<'_>) -> Result<Places> {
+    let mut chosen: Vec<Place> = Vec::new();
+    let mut unserved = Vec::new();
+    for host in Host::all().filter(|host| target.hosts.contains(host)) {
+        let paths = paths_of(context, host, candidate, target);
+        let Some(best) = paths.first() else {
+            unserved.push(host);
+            continue;
         };
-        let listed = listed
+        let is_served = paths
             .iter()
-            .filter(|place| hosts::is_users(place) == is_users);
-        let mut own: Vec<PathBuf> = listed
-            .filter_map(|place| hosts::locate(&context.env, &context.repo, place))
-            .collect();
-        own.sort_by_key(|place| {
-            !(place.ends_with(COMMON) || (place.is_file() && host.prefers_existing_config()))
-        });
-        let is_same = |a: &Path, b: &Path| {
-            a == b
-                || a.canonicalize()
-                    .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-        };
-        let can_reach = candidate
-            .launch
-            .as_ref()
-            .is_none_or(|launch| convert::server(host, launch).is_some());
-        match own.first().filter(|_| can_reach) {
-            None => unserved.push(host),
-            Some(_)
-                if own
-                    .iter()
-                    .any(|place| chosen.iter().any(|(_, other)| is_same(place, other))) => {}
-            Some(place) => chosen.push((host, place.clone())),
+            .any(|path| chosen.iter().any(|place| is_same_path(path, &place.path)));
+        if !is_served {
+            let path = best.clone();
+            chosen.push(Place { host, path });
         }
     }
-    let ((first, place), others) = chosen.split_first().with_context(|| {
-        let (hosts, place) = (
-            text::series(hosts.iter().map(text::label), "or"),
-            if is_users {
-                "your own folders"
-            } else {
-                "a project"
-            },
-        );
-        format!(
-            "{hosts} has no place for it in {place}\nhint: choose another --host, or {} --user",
-            if is_users { "drop" } else { "pass" }
-        )
-    })?;
-
-    let (path, rendered, edits) = match (candidate.kind, &candidate.launch) {
-        (_, Some(launch)) => {
-            let entry = |(host, file): &(Host, PathBuf)| {
-                Some((
-                    *host,
-                    Edit::set(
-                        file,
-                        &[&host.places().servers_key, slug],
-                        convert::server(*host, launch)?,
-                    ),
-                    Effect::Server,
-                ))
-            };
-            (
-                place.clone(),
-                candidate.package.clone(),
-                chosen.iter().filter_map(entry).collect(),
-            )
-        }
-        (Kind::Skill, _) => {
-            let path = existing.map_or_else(|| place.join(slug).join(MAIN_FILE), Path::to_owned);
-            let real = path.parent().unwrap_or(&path);
-            let link = |(host, folder): &(Host, PathBuf)| {
-                let action = Action::Link(hosts::link_target(&context.repo, folder, real));
-                (!real.starts_with(folder)).then(|| {
-                    (
-                        *host,
-                        Edit {
-                            path: folder.join(slug),
-                            action,
-                        },
-                        Effect::Linked,
-                    )
-                })
-            };
-            let edits = chosen.iter().filter_map(link).collect();
-            (path, candidate.package.clone(), edits)
-        }
-        _ => {
-            let source = candidate.package.text();
-            let (keys, body) = inventory::split(Path::new(&candidate.package.main), &source)
-                .map_err(|error| anyhow!("{}", error.cause))?;
-            let convert = |host, is_copy| {
-                convert::agent(
-                    host,
-                    slug,
-                    &text::one_line(keys.get("description").text().unwrap_or(slug)),
-                    &body,
-                    is_copy,
-                )
-            };
-            let owner = existing
-                .and_then(|path| chosen.iter().find(|(_, folder)| path.starts_with(folder)))
-                .map_or(*first, |(host, _)| *host);
-            let (name, converted) = convert(owner, false);
-            let main = &candidate.package.main;
-            let is_claudes = main.ends_with(".md")
-                && !main.ends_with(".agent.md")
-                && keys.get("name").text().is_some();
-            let path = existing.map_or_else(|| place.join(name), Path::to_owned);
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let rendered = Package::of_text(
-                &name,
-                if owner.loads_published_agents() && is_claudes {
-                    source.clone()
-                } else {
-                    converted
-                },
-            );
-            let copy = |(host, folder): &(Host, PathBuf)| {
-                let (name, text) = convert(*host, true);
-                (!path.starts_with(folder)).then(|| {
-                    (
-                        *host,
-                        Edit::file(folder.join(name), text),
-                        Effect::Converted,
-                    )
-                })
-            };
-            let edits = if existing.is_some() {
-                &chosen[..]
-            } else {
-                others
-            }
-            .iter()
-            .filter_map(copy)
-            .collect();
-            (path, rendered, edits)
-        }
-    };
-    Ok(Layout {
-        path,
-        rendered,
-        edits,
+    if chosen.is_empty() {
+        bail!(no_place(target));
+    }
+    Ok(Places {
+        first: chosen.remove(0),
+        others: chosen,
         unserved,
     })
+}
+
+/// Where `host` would look for the candidate, best first. Empty if it cannot use such a helper.
+fn paths_of(
+    context: &Context,
+    host: Host,
+    candidate: &Candidate,
+    target: &Target<'_>,
+) -> Vec<PathBuf> {
+    if let Some(launch) = &candidate.launch
+        && convert::server(host, launch).is_none()
+    {
+        return Vec::new();
+    }
+    let places = host.places();
+    let listed = match candidate.kind {
+        Kind::Skill => &places.skills,
+        Kind::Agent => &places.agents,
+        Kind::Mcp | Kind::Harness => &places.servers,
+    };
+    let mut paths: Vec<PathBuf> = listed
+        .iter()
+        .filter(|place| hosts::is_users(place) == target.is_for_user())
+        .filter_map(|place| hosts::locate(&context.env, &context.repo, place))
+        .collect();
+    paths.sort_by_key(|path| !is_preferred(host, path));
+    paths
+}
+
+fn is_preferred(host: Host, path: &Path) -> bool {
+    path.ends_with(SHARED_FOLDER) || (path.is_file() && host.prefers_existing_config())
+}
+
+/// Whether the paths are equal, or lead to one place through links.
+fn is_same_path(a: &Path, b: &Path) -> bool {
+    a == b || matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
+fn no_place(target: &Target<'_>) -> Hinted {
+    let hosts = text::series(target.hosts.iter().map(text::label), "or");
+    if target.is_for_user() {
+        Hinted::new(
+            format!("{hosts} has no place for it in your own folders"),
+            "choose another --host, or drop --user",
+        )
+    } else {
+        Hinted::new(
+            format!("{hosts} has no place for it in a project"),
+            "choose another --host, or pass --user",
+        )
+    }
+}
+
+/// An entry in each host's config.
+fn lay_out_server(candidate: &Candidate, launch: &Launch, places: Places) -> Layout {
+    let mut edits = Vec::new();
+    for Place { host, path } in places.iter() {
+        if let Some(entry) = convert::server(*host, launch) {
+            edits.push(HostEdit {
+                host: *host,
+                edit: Edit::set(path, &[&host.places().servers_key, &candidate.slug], entry),
+                effect: Effect::Server,
+            });
+        }
+    }
+    Layout {
+        path: places.first.path,
+        rendered: candidate.package.clone(),
+        edits,
+        unserved: places.unserved,
+    }
+}
+
+/// One real folder, and a link to it in each other place.
+fn lay_out_skill(
+    repo: &Path,
+    candidate: &Candidate,
+    places: Places,
+    existing: Option<&Path>,
+) -> Layout {
+    let path = match existing {
+        Some(existing) => existing.to_owned(),
+        None => places.first.path.join(&candidate.slug).join(MAIN_FILE),
+    };
+    let real_folder = path.parent().unwrap_or(&path);
+    let mut edits = Vec::new();
+    for place in places.iter() {
+        if !real_folder.starts_with(&place.path) {
+            edits.push(HostEdit {
+                host: place.host,
+                edit: Edit {
+                    path: place.path.join(&candidate.slug),
+                    action: Action::Link(hosts::link_target(repo, &place.path, real_folder)),
+                },
+                effect: Effect::Linked,
+            });
+        }
+    }
+    Layout {
+        path,
+        rendered: candidate.package.clone(),
+        edits,
+        unserved: places.unserved,
+    }
+}
+
+/// One real file, and a copy in each other place. Each is in the format of its host.
+fn lay_out_agent(candidate: &Candidate, places: Places, existing: Option<&Path>) -> Result<Layout> {
+    let agent = Agent::parse(candidate)?;
+    let real_place = existing
+        .and_then(|path| places.iter().find(|place| path.starts_with(&place.path)))
+        .unwrap_or(&places.first);
+    let (file_name, contents) = agent.real_file(real_place.host);
+    let path = match existing {
+        Some(existing) => existing.to_owned(),
+        None => places.first.path.join(file_name),
+    };
+
+    let mut edits = Vec::new();
+    for place in places.iter() {
+        if !path.starts_with(&place.path) {
+            let (file_name, contents) = agent.copy(place.host);
+            edits.push(HostEdit {
+                host: place.host,
+                edit: Edit::file(place.path.join(file_name), contents),
+                effect: Effect::Converted,
+            });
+        }
+    }
+    let main = path.file_name().unwrap_or_default().to_string_lossy();
+    Ok(Layout {
+        rendered: Package::of_text(&main, contents),
+        path,
+        edits,
+        unserved: places.unserved,
+    })
+}
+
+/// A subagent, taken apart so that it can be written for any host.
+struct Agent<'a> {
+    slug: &'a str,
+    description: String,
+    instructions: String,
+    /// Its whole text, if that is Markdown as publishers usually write it.
+    published: Option<String>,
+}
+
+impl<'a> Agent<'a> {
+    fn parse(candidate: &'a Candidate) -> Result<Self> {
+        let main = &candidate.package.main;
+        let source = candidate.package.text();
+        let (keys, instructions) = inventory::split(Path::new(main), &source)
+            .map_err(|error| anyhow!("{}", error.cause))?;
+        let is_published = main.ends_with(".md")
+            && !main.ends_with(".agent.md")
+            && keys.get("name").text().is_some();
+        Ok(Self {
+            slug: &candidate.slug,
+            description: text::one_line(keys.get("description").text().unwrap_or(&candidate.slug)),
+            instructions,
+            published: is_published.then_some(source),
+        })
+    }
+
+    /// The name and the text of the real file. The text stays as it is if `host` can load it.
+    fn real_file(&self, host: Host) -> (String, String) {
+        let is_copy = false;
+        let (file_name, converted) = convert::agent(
+            host,
+            self.slug,
+            &self.description,
+            &self.instructions,
+            is_copy,
+        );
+        match &self.published {
+            Some(source) if host.loads_published_agents() => (file_name, source.clone()),
+            _ => (file_name, converted),
+        }
+    }
+
+    /// The name and the text of a converted copy for `host`.
+    fn copy(&self, host: Host) -> (String, String) {
+        let is_copy = true;
+        convert::agent(
+            host,
+            self.slug,
+            &self.description,
+            &self.instructions,
+            is_copy,
+        )
+    }
 }

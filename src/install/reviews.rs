@@ -1,12 +1,15 @@
-//! Updates that wait for a person. Each holds the fetched files, so what is accepted is what was reviewed.
+//! Updates that wait for a person. Each holds the fetched files, so that what is accepted is what
+//! was reviewed.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::offer::offer;
-use super::{Candidate, Offer, Placement};
+use super::candidate::Candidate;
+use super::offer::{Offer, offer};
+use super::target::Placement;
 use crate::catalog::curate::log;
 use crate::catalog::wiki;
 use crate::context::Context;
@@ -16,15 +19,23 @@ use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::{stored, text};
 
+/// Within the user's data folder.
+const FOLDER: &str = "reviews";
+/// This many digits of the hash of its path tell apart the copies of a helper in several projects.
+const PATH_HASH_DIGITS: usize = 8;
+
+/// A waiting update, as it is stored.
 #[derive(Serialize, Deserialize)]
 struct Pending {
     id: HelperId,
+    /// None for the user's own folders.
     project: Option<PathBuf>,
     hosts: Vec<Host>,
     created_at: String,
     candidate: Candidate,
 }
 
+/// A waiting update, as it is listed.
 #[derive(Serialize)]
 pub struct Waiting {
     pub id: HelperId,
@@ -32,112 +43,111 @@ pub struct Waiting {
     pub created_at: String,
 }
 
-fn review_file(context: &Context, id: &str, path: &Path) -> Result<PathBuf> {
-    let place = text::sha256(path.as_os_str().as_encoded_bytes());
-    Ok(context
-        .data_folder()?
-        .join(format!("reviews/{}-{}.json", text::slug(id), &place[..8])))
+#[derive(Serialize)]
+pub struct WaitingList {
+    pub results: Vec<Waiting>,
 }
 
-pub fn file_review(context: &Context, offer: &Offer) -> Result<()> {
-    let (id, project, hosts) = (offer.id.clone(), offer.project.clone(), offer.hosts.clone());
+/// Keeps an update for a person to review, in place of any earlier one for that copy of the helper.
+pub fn file(context: &Context, offer: &Offer) -> Result<()> {
     let pending = Pending {
-        id,
-        project,
-        hosts,
+        id: offer.id.clone(),
+        project: offer.project.clone(),
+        hosts: offer.hosts.clone(),
         created_at: context.env.now().to_string(),
         candidate: offer.candidate.clone(),
     };
     let file = review_file(context, &offer.id, &offer.path)?;
-    stored::check_file(&file).and_then(|()| stored::write(&file, &pending))
+    stored::check_file(&file)?;
+    stored::write(&file, &pending)
 }
 
-pub fn close_review(context: &Context, id: &str, path: &Path) -> Result<()> {
+/// The updates that wait for the user's helpers and for this repository's.
+pub fn list(context: &Context) -> Result<WaitingList> {
+    let results = read_pending(context)?
+        .into_iter()
+        .map(|(_, pending)| Waiting {
+            id: pending.id,
+            origin: pending.candidate.origin,
+            created_at: pending.created_at,
+        })
+        .collect();
+    Ok(WaitingList { results })
+}
+
+/// Offers the waiting update anew, against the helper as it is now.
+pub fn reopen(context: &Context, name: &str) -> Result<Offer> {
+    let (_, pending) = find_pending(context, name)?;
+    let placement = Placement {
+        user: pending.project.is_none(),
+        hosts: pending.hosts,
+    };
+    offer(context, pending.candidate, &placement)
+}
+
+/// Discards the waiting update, and gives the id of its helper.
+pub fn reject(context: &Context, name: &str) -> Result<HelperId> {
+    let (file, pending) = find_pending(context, name)?;
+    remove_file(&file)?;
+    let subject = format!("{} from {}", pending.id, pending.candidate.origin);
+    log(context, "reject", &subject);
+    Ok(pending.id)
+}
+
+/// Discards a reopened update that has nothing left to change.
+pub fn close_if_obsolete(context: &Context, offer: &Offer) -> Result<()> {
+    if offer.has_work() {
+        return Ok(());
+    }
+    close(context, &offer.id, &offer.path)
+}
+
+/// Discards the update that waits for the helper at `path`, if there is one.
+pub(super) fn close(context: &Context, id: &HelperId, path: &Path) -> Result<()> {
     let file = review_file(context, id, path)?;
     if file.exists() {
-        std::fs::remove_file(&file).with_context(|| format!("{}: not removed", file.display()))?;
+        remove_file(&file)?;
     }
     Ok(())
 }
 
-fn pending(context: &Context) -> Result<Vec<(PathBuf, Pending)>> {
-    let mut found = Vec::new();
-    for file in context
-        .env
-        .data_dir()
-        .iter()
-        .flat_map(|folder| stored::files(&folder.join("reviews")))
-    {
-        let pending = stored::read::<Pending>(&file)?.filter(|pending| {
-            pending
-                .project
-                .iter()
-                .all(|project| *project == context.repo)
-        });
-        found.extend(pending.map(|pending| (file, pending)));
+fn review_file(context: &Context, id: &HelperId, path: &Path) -> Result<PathBuf> {
+    let hash = text::sha256(path.as_os_str().as_encoded_bytes());
+    let name = format!("{}-{}.json", text::slug(id), &hash[..PATH_HASH_DIGITS]);
+    Ok(context.data_folder()?.join(FOLDER).join(name))
+}
+
+fn remove_file(file: &Path) -> Result<()> {
+    fs::remove_file(file).with_context(|| format!("{}: not removed", file.display()))
+}
+
+/// The user's and this repository's waiting updates, each with its file.
+fn read_pending(context: &Context) -> Result<Vec<(PathBuf, Pending)>> {
+    let Some(data_folder) = context.env.data_dir() else {
+        return Ok(Vec::new());
+    };
+    let mut all = Vec::new();
+    for file in stored::files(&data_folder.join(FOLDER)) {
+        let Some(pending) = stored::read::<Pending>(&file)? else {
+            continue;
+        };
+        let project = pending.project.as_ref();
+        if project.is_none_or(|project| *project == context.repo) {
+            all.push((file, pending));
+        }
     }
-    Ok(found)
+    Ok(all)
 }
 
 fn find_pending(context: &Context, name: &str) -> Result<(PathBuf, Pending)> {
     let ids = wiki::targets(name);
-    match pending(context)?
-        .into_iter()
-        .find(|(_, pending)| ids.iter().any(|id| *id == pending.id))
-    {
-        Some(found) => Ok(found),
-        None => bail!(Hinted::new(
-            format!("no update of `{name}` is waiting"),
-            "`kitroute wiki review` lists those that are"
-        )),
+    for (file, pending) in read_pending(context)? {
+        if ids.iter().any(|id| *id == pending.id) {
+            return Ok((file, pending));
+        }
     }
-}
-
-pub fn reviews(context: &Context) -> Result<Vec<Waiting>> {
-    let waiting = |(
-        _,
-        Pending {
-            id,
-            candidate,
-            created_at,
-            ..
-        },
-    )| Waiting {
-        id,
-        origin: candidate.origin,
-        created_at,
-    };
-    Ok(pending(context)?.into_iter().map(waiting).collect())
-}
-
-/// Judged anew, against the helper as it is now.
-pub fn reopen_review(context: &Context, name: &str) -> Result<Offer> {
-    let (
-        _,
-        Pending {
-            project,
-            hosts,
-            candidate,
-            ..
-        },
-    ) = find_pending(context, name)?;
-    offer(
-        context,
-        candidate,
-        &Placement {
-            user: project.is_none(),
-            host: hosts,
-        },
-    )
-}
-
-pub fn reject_review(context: &Context, name: &str) -> Result<String> {
-    let (file, pending) = find_pending(context, name)?;
-    std::fs::remove_file(&file).with_context(|| format!("{}: not removed", file.display()))?;
-    log(
-        context,
-        "reject",
-        &format!("{} from {}", pending.id, pending.candidate.origin),
-    );
-    Ok(pending.id.into())
+    bail!(Hinted::new(
+        format!("no update of `{name}` is waiting"),
+        "`kitroute wiki review` lists those that are"
+    ))
 }

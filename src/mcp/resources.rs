@@ -6,13 +6,13 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::skill_uri::{self, Address};
+use super::tools::manage::provenance_of;
 use crate::catalog;
 use crate::catalog::inventory::Bundle;
 use crate::catalog::library::{Helper, Library};
 use crate::context::Context;
 use crate::feedback::scores::skill_stats;
 use crate::helper::MAIN_FILE;
-use crate::install::manage::skill_provenance;
 use crate::resolve::eligibility::is_offered;
 use crate::support::{disk, frontmatter, text};
 
@@ -97,12 +97,12 @@ pub fn read(context: &Context, uri: &str) -> Result<Option<Contents>> {
         .strip_prefix("kitroute://skills/")
         .and_then(|rest| rest.strip_suffix("/provenance"))
     {
-        let request = crate::install::Named {
-            name: percent_decode_str(name).decode_utf8_lossy().into_owned(),
+        let name = percent_decode_str(name).decode_utf8_lossy();
+        // A name that means no skill is an address at which there is nothing.
+        let Ok(provenance) = provenance_of(context, &name) else {
+            return Ok(None);
         };
-        return Ok(skill_provenance(context, &request)
-            .ok()
-            .map(|provenance| Contents::Text(provenance.to_string())));
+        return Ok(Some(Contents::Text(serde_json::to_string(&provenance)?)));
     }
     read_skill_file(context, uri)
 }

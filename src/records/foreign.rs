@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sha1::{Digest, Sha1};
 
+use super::installs::Installer;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::{File, Package};
 use crate::source::snapshot::Snapshot;
@@ -14,20 +15,16 @@ use crate::support::finding::Finding;
 use crate::support::tree::Node;
 use crate::support::{disk, frontmatter, text};
 
+const PROJECT_LOCK: &str = "skills-lock.json";
+const USER_LOCK: &str = ".skill-lock.json";
+/// A hash with this many digits is git's id for the skill's folder. The others are SHA-256.
+const GIT_ID_DIGITS: usize = 40;
 /// How the `skills` CLI sorts ASCII punctuation: JavaScript's `localeCompare`.
 const PUNCTUATION: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
+/// Added to the code of any other character, so that it sorts after all punctuation.
+const AFTER_PUNCTUATION: u32 = 100;
 
-/// Another installer's record of a skill.
-#[derive(Clone)]
-pub struct Foreign {
-    pub installer: &'static str,
-    pub origin: Origin,
-    pub hash: String,
-    pub installed_at: Option<String>,
-    pub updated_at: Option<String>,
-    is_autoskills: bool,
-}
-
+/// The entries of the lock files, by the skills' slugs.
 pub struct Locks {
     repo: PathBuf,
     project: BTreeMap<String, Foreign>,
@@ -36,35 +33,19 @@ pub struct Locks {
 
 impl Locks {
     pub fn read(env: &Env, repo: &Path, findings: &mut Vec<Finding>) -> Self {
-        let mut read = |paths: Vec<PathBuf>| {
-            let locks = paths.iter().filter_map(|path| {
-                read_config(path)
-                    .map_err(|finding| findings.push(finding))
-                    .ok()
-            });
-            let entries = |lock: Node| {
-                lock.get("skills")
-                    .entries()
-                    .map(|(name, entry)| (text::slug(name), Foreign::of_entry(entry, env, repo)))
-                    .collect::<Vec<_>>()
-            };
-            locks.flat_map(entries).collect()
-        };
-        let project = Some(repo.join("skills-lock.json")).filter(|path| !disk::escapes(repo, path));
-        let user = [
-            env.home().map(|home| home.join(".agents")),
-            env.folder("XDG_STATE_HOME")
-                .map(|state| state.join("skills")),
-        ];
-        let user = user
-            .into_iter()
-            .flatten()
-            .map(|folder| folder.join(".skill-lock.json"))
-            .collect();
+        let mut project = BTreeMap::new();
+        let project_lock = repo.join(PROJECT_LOCK);
+        if !disk::escapes(repo, &project_lock) {
+            project = read_lock(&project_lock, env, repo, findings);
+        }
+        let mut user = BTreeMap::new();
+        for path in user_locks(env) {
+            user.extend(read_lock(&path, env, repo, findings));
+        }
         Self {
             repo: repo.to_owned(),
-            project: read(Vec::from_iter(project)),
-            user: read(user),
+            project,
+            user,
         }
     }
 
@@ -72,157 +53,221 @@ impl Locks {
         self.project.is_empty() && self.user.is_empty()
     }
 
+    /// The entry for the skill whose main file is `file`, from the lock of that file's scope.
     pub fn get(&self, slug: &str, file: &Path) -> Option<&Foreign> {
         if file.starts_with(&self.repo) {
-            &self.project
+            self.project.get(slug)
         } else {
-            &self.user
+            self.user.get(slug)
         }
-        .get(slug)
     }
+}
+
+/// Where the user's lock may be. An entry in a later file overrules one in an earlier file.
+fn user_locks(env: &Env) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    if let Some(home) = env.home() {
+        paths.push(home.join(".agents").join(USER_LOCK));
+    }
+    if let Some(state) = env.folder("XDG_STATE_HOME") {
+        paths.push(state.join("skills").join(USER_LOCK));
+    }
+    paths
+}
+
+fn read_lock(
+    path: &Path,
+    env: &Env,
+    repo: &Path,
+    findings: &mut Vec<Finding>,
+) -> BTreeMap<String, Foreign> {
+    match read_config(path) {
+        Ok(lock) => lock
+            .get("skills")
+            .entries()
+            .map(|(name, entry)| (text::slug(name), Foreign::of_entry(entry, env, repo)))
+            .collect(),
+        Err(finding) => {
+            findings.push(finding);
+            BTreeMap::new()
+        }
+    }
+}
+
+/// Another installer's record of a skill.
+#[derive(Clone)]
+pub struct Foreign {
+    pub installer: Installer,
+    pub origin: Origin,
+    /// Empty if the installer noted none.
+    pub hash: String,
+    pub installed_at: Option<String>,
+    pub updated_at: Option<String>,
+    /// It comes from the autoskills registry, which hashes in a way of its own.
+    is_autoskills: bool,
 }
 
 impl Foreign {
     fn of_entry(entry: &Node, env: &Env, repo: &Path) -> Self {
-        let field = |keys: &[&str]| {
-            keys.iter()
-                .find_map(|key| entry.get(key).text().filter(|value| !value.is_empty()))
+        // Both installers share the lock files, and only `gh skill` writes this key.
+        let installer = if entry.get("pinnedRef").is_null() {
+            Installer::Skills
+        } else {
+            Installer::GhSkill
         };
-        let (kind, source) = (
-            field(&["sourceType"]).unwrap_or(""),
-            field(&["sourceUrl", "source"]).unwrap_or(""),
-        );
-        let parsed = match kind {
-            "github" | "gitlab" => Origin::remote(source),
-            "git" | "local" => Origin::parse(source, env, repo).ok(),
-            _ => None,
-        };
-        let origin = parsed.and_then(|origin| {
-            origin
-                .narrowed(field(&["skillPath"]), field(&["pinnedRef", "ref"]))
-                .ok()
+        let source = field(entry, &["sourceUrl", "source"]).unwrap_or("");
+        // A source that cannot be fetched is still shown, as it was written.
+        let origin = fetchable_origin(entry, source, env, repo).unwrap_or_else(|| Origin {
+            source: source.to_owned(),
+            ..Origin::default()
         });
+        let hash = field(entry, &["skillFolderHash", "computedHash"]).unwrap_or("");
         Self {
-            installer: if entry.get("pinnedRef").is_null() {
-                "skills"
-            } else {
-                "gh skill"
-            },
-            origin: origin.unwrap_or_else(|| Origin {
-                source: source.to_owned(),
-                ..Origin::default()
-            }),
-            hash: field(&["skillFolderHash", "computedHash"])
-                .unwrap_or("")
-                .to_owned(),
-            installed_at: field(&["installedAt"]).map(str::to_owned),
-            updated_at: field(&["updatedAt"]).map(str::to_owned),
-            is_autoskills: kind == "autoskills-registry",
+            installer,
+            origin,
+            hash: hash.to_owned(),
+            installed_at: field(entry, &["installedAt"]).map(str::to_owned),
+            updated_at: field(entry, &["updatedAt"]).map(str::to_owned),
+            is_autoskills: field(entry, &["sourceType"]) == Some("autoskills-registry"),
         }
     }
 
-    /// `gh skill` notes the source in the skill itself.
+    /// The record that `gh skill` leaves in a skill's own frontmatter. None if there is no such
+    /// record, or if it does not name a place in a remote repository.
     pub fn of_skill(source: &str) -> Option<Self> {
         let keys = frontmatter::parse(source).keys;
-        let field = |key: &str| keys.get("metadata").get(key).text();
-        let origin =
-            Origin::remote(field("github-repo")?).filter(|origin| origin.via == Via::Git)?;
+        let metadata = keys.get("metadata");
+        let origin = Origin::remote(metadata.get("github-repo").text()?)?;
+        if origin.via != Via::Git {
+            return None;
+        }
+        let path = metadata.get("github-path").text();
+        let reference = metadata.get("github-ref").text();
+        let hash = metadata.get("github-tree-sha").text().unwrap_or("");
         Some(Self {
-            installer: "gh skill",
-            origin: origin
-                .narrowed(field("github-path"), field("github-ref"))
-                .ok()?,
-            hash: field("github-tree-sha").unwrap_or("").to_owned(),
+            installer: Installer::GhSkill,
+            origin: origin.narrowed(path, reference).ok()?,
+            hash: hash.to_owned(),
             installed_at: None,
             updated_at: None,
             is_autoskills: false,
         })
     }
 
-    /// True proves that there is no edit. False proves nothing, since these installers drop and rewrite files.
+    /// Whether `package` has the recorded hash. That proves that there is no edit. A mismatch
+    /// proves nothing, since these installers drop and rewrite files.
     pub fn matches(&self, package: &Package) -> bool {
-        let mut files: Vec<(&str, &File)> = package
+        let files: Vec<NamedFile<'_>> = package
             .files()
             .iter()
             .map(|(name, file)| (name.as_str(), file))
             .collect();
-        self.hash
-            == match self.hash.len() {
-                40 => text::hex(&tree_id(&files)),
-                _ if self.is_autoskills => {
-                    let mut lines: Vec<String> = files
-                        .iter()
-                        .map(|(name, file)| format!("{name}:{}", text::sha256(&file.bytes)))
-                        .collect();
-                    lines.sort();
-                    text::sha256(lines.join("\n").as_bytes())
-                }
-                _ => {
-                    files.sort_by_cached_key(|(name, _)| collation(name));
-                    text::sha256(
-                        &files
-                            .iter()
-                            .flat_map(|(name, file)| [name.as_bytes(), &file.bytes])
-                            .collect::<Vec<_>>()
-                            .concat(),
-                    )
-                }
-            }
+        let hash = if self.hash.len() == GIT_ID_DIGITS {
+            text::hex(&git_tree_id(&files))
+        } else if self.is_autoskills {
+            autoskills_hash(&files)
+        } else {
+            skills_cli_hash(files)
+        };
+        hash == self.hash
     }
 
-    /// Whether the source still holds what was installed from it.
+    /// Whether the source still holds what was installed from it. `package` is at `path` in
+    /// `snapshot`.
     pub fn is_current(&self, snapshot: &Snapshot<'_>, path: &str, package: &Package) -> bool {
         snapshot.tree_id(path).is_some_and(|id| id == self.hash) || self.matches(package)
     }
 }
 
-fn collation(name: &str) -> (Vec<u32>, Vec<bool>) {
-    let weight = |c: char| {
-        PUNCTUATION
-            .find(c)
-            .map_or(100 + u32::from(c.to_ascii_lowercase()), |place| {
-                place as u32
-            })
+/// The value of the first of `keys` that is set and not empty.
+fn field<'a>(entry: &'a Node, keys: &[&str]) -> Option<&'a str> {
+    keys.iter()
+        .filter_map(|key| entry.get(key).text())
+        .find(|value| !value.is_empty())
+}
+
+/// None if the entry's source is of a type that kitroute does not fetch, or is not valid.
+fn fetchable_origin(entry: &Node, source: &str, env: &Env, repo: &Path) -> Option<Origin> {
+    let origin = match field(entry, &["sourceType"])? {
+        "github" | "gitlab" => Origin::remote(source)?,
+        "git" | "local" => Origin::parse(source, env, repo).ok()?,
+        _ => return None,
     };
+    let path = field(entry, &["skillPath"]);
+    let reference = field(entry, &["pinnedRef", "ref"]);
+    origin.narrowed(path, reference).ok()
+}
+
+/// A file, with its path within the folder that is being hashed.
+type NamedFile<'a> = (&'a str, &'a File);
+
+/// The hash of a sorted list, with one `name:hash` line for each file.
+fn autoskills_hash(files: &[NamedFile<'_>]) -> String {
+    let mut lines: Vec<String> = files
+        .iter()
+        .map(|(name, file)| format!("{name}:{}", text::sha256(&file.bytes)))
+        .collect();
+    lines.sort();
+    text::sha256(lines.join("\n").as_bytes())
+}
+
+/// The hash of each file's name and bytes, in the order that JavaScript gives the names.
+fn skills_cli_hash(mut files: Vec<NamedFile<'_>>) -> String {
+    files.sort_by_cached_key(|(name, _)| collation_key(name));
+    let mut bytes = Vec::new();
+    for (name, file) in files {
+        bytes.extend_from_slice(name.as_bytes());
+        bytes.extend_from_slice(&file.bytes);
+    }
+    text::sha256(&bytes)
+}
+
+/// Sorts as `localeCompare` does: case only breaks ties, and lowercase comes first.
+fn collation_key(name: &str) -> (Vec<u32>, Vec<bool>) {
     (
-        name.chars().map(weight).collect(),
+        name.chars().map(collation_weight).collect(),
         name.chars().map(char::is_uppercase).collect(),
     )
 }
 
+fn collation_weight(character: char) -> u32 {
+    match PUNCTUATION.find(character) {
+        Some(place) => place as u32,
+        None => AFTER_PUNCTUATION + u32::from(character.to_ascii_lowercase()),
+    }
+}
+
 /// git's id for a folder. `files` are in the order of their paths, which is git's order too.
-fn tree_id(files: &[(&str, &File)]) -> Vec<u8> {
-    let object = |kind: &str, bytes: &[u8]| {
-        Sha1::new()
-            .chain_update(format!("{kind} {}\0", bytes.len()))
-            .chain_update(bytes)
-            .finalize()
-            .to_vec()
-    };
-    let first = |path: &'_ str| path.split('/').next().unwrap_or("").to_owned();
-    let entry = |group: &[(&str, &File)]| {
-        let inner: Vec<_> = group
+fn git_tree_id(files: &[NamedFile<'_>]) -> Vec<u8> {
+    let mut tree = Vec::new();
+    // Each group is one entry of the tree: a file, or all the files of a folder.
+    for group in files.chunk_by(|a, b| first_part(a.0) == first_part(b.0)) {
+        let (path, file) = group[0];
+        let nested: Vec<NamedFile<'_>> = group
             .iter()
             .filter_map(|(path, file)| Some((path.split_once('/')?.1, *file)))
             .collect();
-        let (mode, id) = match group[0].1 {
-            _ if !inner.is_empty() => ("40000", tree_id(&inner)),
-            file => (
-                if file.is_executable {
-                    "100755"
-                } else {
-                    "100644"
-                },
-                object("blob", &file.bytes),
-            ),
+        let (mode, id) = if !nested.is_empty() {
+            ("40000", git_tree_id(&nested))
+        } else if file.is_executable {
+            ("100755", git_object_id("blob", &file.bytes))
+        } else {
+            ("100644", git_object_id("blob", &file.bytes))
         };
-        [format!("{mode} {}\0", first(group[0].0)).into_bytes(), id].concat()
-    };
-    object(
-        "tree",
-        &files
-            .chunk_by(|a, b| first(a.0) == first(b.0))
-            .flat_map(entry)
-            .collect::<Vec<u8>>(),
-    )
+        tree.extend_from_slice(format!("{mode} {}\0", first_part(path)).as_bytes());
+        tree.extend(id);
+    }
+    git_object_id("tree", &tree)
+}
+
+fn first_part(path: &str) -> &str {
+    path.split_once('/').map_or(path, |(first, _)| first)
+}
+
+fn git_object_id(kind: &str, bytes: &[u8]) -> Vec<u8> {
+    Sha1::new()
+        .chain_update(format!("{kind} {}\0", bytes.len()))
+        .chain_update(bytes)
+        .finalize()
+        .to_vec()
 }

@@ -1,22 +1,59 @@
 //! What kitroute has installed, and from where.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::hosts::Host;
-use crate::source::origin::Origin;
+use crate::source::origin::{Origin, Via};
 use crate::source::package::Package;
 use crate::support::ids::HelperId;
 use crate::support::stored;
 
+/// Within the user's data folder.
+const FILE: &str = "installs.json";
+
+/// The program that installed a helper.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Installer {
+    Kitroute,
+    /// The `skills` CLI.
+    Skills,
+    GhSkill,
+}
+
+impl Installer {
+    /// The command that runs it.
+    fn command(self) -> &'static str {
+        match self {
+            Self::Kitroute => "kitroute",
+            Self::Skills => "skills",
+            Self::GhSkill => "gh skill",
+        }
+    }
+}
+
+impl fmt::Display for Installer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.command())
+    }
+}
+
+impl Serialize for Installer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.command())
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Installs {
-    /// While a helper is being replaced, it has two entries: a kill leaves one or the other version on disk.
+    /// While a helper is being replaced, it has two entries, since a kill may leave either version
+    /// on disk.
     pub installs: Vec<Install>,
     /// The hashes of contents about which a person has answered the gate's questions.
     pub approved: BTreeSet<String>,
@@ -33,9 +70,11 @@ pub struct Install {
     pub path: PathBuf,
     pub hosts: Vec<Host>,
     pub origin: Origin,
+    /// The hash of the content that went through the gate.
     pub hash: String,
     /// Each file's digest as it was installed.
     pub files: BTreeMap<String, String>,
+    /// How to start it, if it is a server.
     pub launch: Option<Launch>,
     /// The gate's rules that it set off.
     pub findings: Vec<String>,
@@ -43,63 +82,78 @@ pub struct Install {
     pub updated_at: String,
 }
 
+/// All that a helper takes up on disk: a skill's folder, or else the main file itself.
+pub fn whole_helper(kind: Kind, main_file: &Path) -> &Path {
+    match main_file.parent() {
+        Some(folder) if kind == Kind::Skill => folder,
+        _ => main_file,
+    }
+}
+
 impl Install {
-    pub fn is_same_place(&self, other: &Self) -> bool {
+    /// Whether both entries are about one copy of one helper.
+    fn is_same_copy(&self, other: &Self) -> bool {
         self.path == other.path && self.id == other.id
     }
 
-    /// The files that someone has changed since. To link a checkout in, or to start a history there, is a change too.
+    /// Whether it is the user's, or this repository's.
+    pub fn applies_to(&self, repo: &Path) -> bool {
+        self.project.as_ref().is_none_or(|project| project == repo)
+    }
+
+    /// Whether it has a source or a page at which a newer version could appear.
+    pub fn has_upstream(&self) -> bool {
+        self.origin.via != Via::Written || self.origin.catalog.is_some()
+    }
+
+    /// The files that someone has changed since it was installed. A link in its place, or a git
+    /// history in its folder, counts as a change too.
     pub fn edits(&self) -> Result<Vec<String>> {
         if self.kind == Kind::Mcp || !self.path.exists() {
             return Ok(Vec::new());
         }
-        let place = self
-            .path
-            .parent()
-            .filter(|_| self.kind == Kind::Skill)
-            .unwrap_or(&self.path);
-        let taken_over = [
-            (place.is_symlink(), "a link in its place"),
-            (place.join(".git").exists(), ".git"),
-        ];
         let mut edits = Package::read(&self.path)?.edits_since(&self.files);
-        edits.extend(
-            taken_over
-                .into_iter()
-                .filter(|(is_so, _)| *is_so)
-                .map(|(_, what)| what.to_owned()),
-        );
+        let place = whole_helper(self.kind, &self.path);
+        if place.is_symlink() {
+            edits.push("a link in its place".to_owned());
+        }
+        if place.join(".git").exists() {
+            edits.push(".git".to_owned());
+        }
         Ok(edits)
+    }
+
+    /// Whether the files on disk are known to be the ones that this entry describes.
+    fn matches_disk(&self) -> bool {
+        self.edits().is_ok_and(|edits| edits.is_empty())
     }
 }
 
 impl Installs {
+    /// With no file, nothing has been installed.
     pub fn load(data_folder: &Path) -> Result<Self> {
-        Ok(stored::read(&data_folder.join("installs.json"))?.unwrap_or_default())
+        Ok(stored::read(&data_folder.join(FILE))?.unwrap_or_default())
     }
 
     pub fn save(&self, data_folder: &Path) -> Result<()> {
-        stored::write(&data_folder.join("installs.json"), self)
+        stored::write(&data_folder.join(FILE), self)
     }
 
-    /// Those that are still on disk, and are the user's or this repository's.
+    /// Takes out every entry for that copy of the helper.
+    pub fn forget(&mut self, install: &Install) {
+        self.installs.retain(|other| !other.is_same_copy(install));
+    }
+
+    /// The installs that are still on disk, and are the user's or this repository's. Of two entries
+    /// for one copy, the later counts only if its files are the ones on disk.
     pub fn visible(&self, repo: &Path) -> Vec<&Install> {
-        let is_here = |install: &&Install| {
-            install
-                .project
-                .as_deref()
-                .is_none_or(|project| project == repo)
-                && install.path.exists()
-        };
         let mut visible: Vec<&Install> = Vec::new();
-        for install in self.installs.iter().filter(is_here) {
-            match visible
-                .iter_mut()
-                .find(|known| known.is_same_place(install))
-            {
-                Some(known) if install.edits().is_ok_and(|edits| edits.is_empty()) => {
-                    *known = install
-                }
+        for install in &self.installs {
+            if !install.applies_to(repo) || !install.path.exists() {
+                continue;
+            }
+            match visible.iter_mut().find(|other| other.is_same_copy(install)) {
+                Some(earlier) if install.matches_disk() => *earlier = install,
                 Some(_) => {}
                 None => visible.push(install),
             }

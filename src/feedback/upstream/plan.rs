@@ -17,6 +17,7 @@ use crate::feedback::proposals::{
 use crate::helper::{MAIN_FILE, learned};
 use crate::install::upkeep::{Provenance, provenance};
 use crate::install::{Gate, collection, diff};
+use crate::records::installs::Installer;
 use crate::source::origin::{Origin, Via};
 use crate::source::snapshot::Snapshot;
 use crate::support::error::Hinted;
@@ -113,7 +114,7 @@ fn recorded_address<'a>(
     record: Option<&'a Provenance>,
 ) -> Result<&'a str> {
     if let Some(record) = record
-        && (record.installer == "kitroute" || !record.path.starts_with(&context.repo))
+        && (record.installer == Installer::Kitroute || !record.path.starts_with(&context.repo))
     {
         return Ok(&record.origin.source);
     }

@@ -6,7 +6,7 @@
 
 mod core;
 mod feedback;
-mod manage;
+pub(super) mod manage;
 mod window;
 
 use std::sync::LazyLock;

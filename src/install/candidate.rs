@@ -1,0 +1,57 @@
+//! A helper that has been fetched into memory, and not yet judged.
+
+use serde::{Deserialize, Serialize};
+
+use crate::helper::Kind;
+use crate::helper::launch::Launch;
+use crate::source::origin::Origin;
+use crate::source::package::Package;
+use crate::support::ids::HelperId;
+
+/// A waiting review stores one, so the fields are a stored format.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Candidate {
+    #[serde(rename = "type")]
+    pub(super) kind: Kind,
+    pub(super) slug: String,
+    pub(super) origin: Origin,
+    /// Its files. A server has none, so its command stands for them, as text.
+    pub(super) package: Package,
+    /// How to start it, if it is a server.
+    pub(super) launch: Option<Launch>,
+    /// Only the repository's own wiki says where it comes from.
+    pub(super) from_repository: bool,
+    /// What whoever installs it should know.
+    pub(super) notes: Vec<String>,
+}
+
+impl Candidate {
+    pub(super) fn new(kind: Kind, slug: String, origin: Origin, package: Package) -> Self {
+        Self {
+            kind,
+            slug,
+            origin,
+            package,
+            launch: None,
+            from_repository: false,
+            notes: Vec::new(),
+        }
+    }
+
+    pub(super) fn id(&self) -> HelperId {
+        self.kind.id(&self.slug)
+    }
+
+    /// Whether it is installed as files. A server is only an entry in the hosts' configs.
+    pub(super) fn has_files(&self) -> bool {
+        self.kind != Kind::Mcp
+    }
+
+    /// Makes it the user's own: it has no source to follow, and loses the files in which another
+    /// tool kept its records.
+    pub fn adopted(mut self, is_record: impl Fn(&str) -> bool) -> Self {
+        self.package.remove(is_record);
+        self.origin = Origin::default();
+        self
+    }
+}

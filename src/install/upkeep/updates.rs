@@ -1,0 +1,77 @@
+//! Offers the newest versions of the helpers that kitroute installed.
+
+use anyhow::{Result, ensure};
+
+use super::sources::Sources;
+use crate::context::Context;
+use crate::helper::Kind;
+use crate::install::lookup::{Copies, find_install};
+use crate::install::obtain::{Request, candidate_in, obtain};
+use crate::install::offer::{Offer, offer};
+use crate::install::target::Placement;
+use crate::records::installs::Install;
+use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
+
+/// The newest version of one helper, or why there is none to offer.
+pub struct Update {
+    pub id: HelperId,
+    pub offer: Result<Offer>,
+}
+
+/// Fetches the helper that `name` means or, with no name, each helper that has a source.
+pub fn updates(context: &Context, name: Option<&str>) -> Result<Vec<Update>> {
+    let installs = match name {
+        Some(name) => vec![find_install(context, name, Copies::Any)?],
+        None => context
+            .installs()?
+            .visible(&context.repo)
+            .into_iter()
+            .filter(|install| install.has_upstream())
+            .cloned()
+            .collect(),
+    };
+    let mut sources = Sources::new(context.fetcher());
+    let mut updates = Vec::new();
+    for install in installs {
+        updates.push(Update {
+            offer: offer_newest(context, &install, &mut sources),
+            id: install.id,
+        });
+    }
+    Ok(updates)
+}
+
+/// An offer of the newest version at the helper's source. For a server, the source is its page.
+pub fn offer_newest(
+    context: &Context,
+    install: &Install,
+    sources: &mut Sources<'_>,
+) -> Result<Offer> {
+    let origin = install.origin.upstream();
+    let candidate = match &origin.catalog {
+        Some(page_id) if install.kind == Kind::Mcp => {
+            let request = Request {
+                source: page_id,
+                ..Request::default()
+            };
+            // A server's page holds its command, so there is no contact to confirm.
+            obtain(context, request, &|_| Ok(()))?
+        }
+        _ => sources.read(&origin, |snapshot, within| {
+            candidate_in(context, snapshot, within, origin.clone())
+        })?,
+    };
+    ensure!(
+        candidate.id() == install.id,
+        Hinted::new(
+            format!("its source now calls it {}", candidate.id()),
+            "remove it, and add it again"
+        )
+    );
+    let placement = Placement {
+        user: install.project.is_none(),
+        hosts: install.hosts.clone(),
+    };
+    offer(context, candidate, &placement)
+}
