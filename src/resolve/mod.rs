@@ -2,24 +2,21 @@
 
 pub mod eligibility;
 mod fit;
-mod graph;
-mod matches;
-mod rank;
+mod neighbourhood;
+mod relevance;
 mod select;
 mod signals;
-mod stance;
-mod task;
 
 use serde::Serialize;
 
 use self::fit::Fit;
 pub use self::fit::describe;
-use self::graph::Neighbourhood;
-pub use self::matches::Matches;
-pub use self::rank::{Field, Hit, SERVED, rank};
+use self::neighbourhood::Neighbourhood;
+pub use self::relevance::matches::Matches;
+pub use self::relevance::rank::{Field, Hit, SERVED, rank};
+pub use self::relevance::stance::Stance;
+pub use self::relevance::task::Task;
 pub use self::signals::Signal;
-pub use self::stance::Stance;
-pub use self::task::Task;
 use crate::catalog::Survey;
 use crate::catalog::library::{Helper, Library};
 use crate::catalog::wiki::Status;

@@ -1,6 +1,6 @@
 //! Gives out the places in `load` and `suggestions`, and tells every other contender why it got none.
 
-use super::graph::{Edge, Neighbourhood};
+use super::neighbourhood::{Edge, Neighbourhood};
 use super::{Inputs, Outcome, Verdict, is_pinned};
 use crate::helper::Kind;
 use crate::support::text;

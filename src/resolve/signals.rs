@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::graph::{Edge, Neighbourhood};
+use super::neighbourhood::{Edge, Neighbourhood};
 use super::{Hit, Inputs, Outcome, Verdict, is_pinned};
 use crate::helper::Kind;
 use crate::support::number::rounded;

@@ -1,10 +1,10 @@
 //! How a helper stands to the repository and to the task.
 
-use super::fit::{self, Fit};
 use super::task::Task;
-use super::{ban, is_pinned};
 use crate::catalog::library::Helper;
 use crate::helper::Kind;
+use crate::resolve::fit::{self, Fit};
+use crate::resolve::{ban, is_pinned};
 use crate::scan::Profile;
 use crate::support::ids::TechId;
 use crate::support::text;

@@ -13,11 +13,17 @@ use serde_json::{Value, json};
 use crate::support::text;
 
 const TEMPLATES: [(&str, &str); 5] = [
-    ("page.html", include_str!("../../catalog/page/page.html")),
-    ("audit.html", include_str!("../../catalog/page/audit.html")),
-    ("graph.html", include_str!("../../catalog/page/graph.html")),
-    ("page.css", include_str!("../../catalog/page/page.css")),
-    ("page.mjs", include_str!("../../catalog/page/page.mjs")),
+    ("page.html", include_str!("../../../catalog/page/page.html")),
+    (
+        "audit.html",
+        include_str!("../../../catalog/page/audit.html"),
+    ),
+    (
+        "graph.html",
+        include_str!("../../../catalog/page/graph.html"),
+    ),
+    ("page.css", include_str!("../../../catalog/page/page.css")),
+    ("page.mjs", include_str!("../../../catalog/page/page.mjs")),
 ];
 const LABEL_CHARACTERS: usize = 44;
 /// In pixels: a character of the labels' monospace font, a box's height, and the room between two columns.

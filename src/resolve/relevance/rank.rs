@@ -1,10 +1,10 @@
 //! The one ranker: how well each helper serves a task in this repository, and whether well enough.
 
-use super::Inputs;
 use super::matches::{AFFINITY, Matches, RELATED, Tally, Weighed};
 use super::stance::Stance;
 use super::task::{Emphasis, Task};
 use crate::catalog::index::terms;
+use crate::resolve::Inputs;
 use crate::support::number::rounded;
 
 /// The most skills that are served for one task.
