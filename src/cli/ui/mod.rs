@@ -1,39 +1,28 @@
-//! The one place that prints. Data goes to stdout and all else to stderr, and other people's text stays text.
+//! The one place that prints and asks. Data goes to stdout, and all else to stderr.
+
+mod progress;
+mod screen;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::fmt::Write as _;
 use std::io::{self, IsTerminal, Write};
 use std::path::{MAIN_SEPARATOR, Path};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
-use anstyle::{AnsiColor, Style};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
+pub use self::progress::progress;
+pub use self::screen::{BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, WIDTH, fold, quoted};
 use super::Status;
-use crate::support::cache::Progress;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
 use crate::support::text;
-
-pub const PLAIN: Style = Style::new();
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const BAD: Style = AnsiColor::Red.on_default().bold();
-pub const NOTICE: Style = AnsiColor::Yellow.on_default().bold();
-pub const OFFER: Style = AnsiColor::Cyan.on_default().bold();
-
-/// The width that folded lines are kept within.
-pub const WIDTH: usize = 110;
 
 const WARNINGS_SHOWN: usize = 10;
 
 pub struct Ui {
     is_json: bool,
-    /// Starts of paths and what they are shortened to, longest first.
+    /// Starts of paths and what they are shortened to, the longest first.
     abbreviations: Vec<(String, &'static str)>,
     /// What a suggested command needs in order to mean the same repository.
     repo_flag: String,
@@ -41,38 +30,39 @@ pub struct Ui {
     warned: RefCell<BTreeSet<Finding>>,
 }
 
-/// Text for a person, built up before it is printed.
-pub struct Screen<'a> {
-    ui: &'a Ui,
-    text: String,
-}
-
 impl Ui {
     pub fn new(env: &Env, is_json: bool) -> Self {
-        let home = env.home().filter(|home| home.parent().is_some());
-        let abbreviations =
-            Vec::from_iter(home.map(|home| (format!("{}{MAIN_SEPARATOR}", home.display()), "~/")));
-        Self {
+        let mut ui = Self {
             is_json,
-            abbreviations,
+            abbreviations: Vec::new(),
             repo_flag: String::new(),
             warned: RefCell::default(),
+        };
+        if let Some(home) = env.home() {
+            ui.abbreviate(&home, "~/");
+        }
+        ui
+    }
+
+    /// From now on, paths within `repo` are shown relative to it. `as_given` is the `--repo` flag.
+    pub fn set_repository(&mut self, repo: &Path, as_given: Option<&Path>) {
+        self.abbreviate(repo, "");
+        if let Some(path) = as_given {
+            self.repo_flag = format!(" --repo {}", quoted(&path.to_string_lossy()));
         }
     }
 
-    pub fn set_repository(&mut self, repo: &Path, as_given: Option<&Path>) {
-        if repo.parent().is_some() {
+    fn abbreviate(&mut self, folder: &Path, short: &'static str) {
+        // Shortening the root folder would make every absolute path look relative.
+        if folder.parent().is_some() {
             self.abbreviations
-                .push((format!("{}{MAIN_SEPARATOR}", repo.display()), ""));
+                .push((format!("{}{MAIN_SEPARATOR}", folder.display()), short));
             self.abbreviations
                 .sort_by_key(|(start, _)| std::cmp::Reverse(start.len()));
         }
-        self.repo_flag = as_given
-            .map(|path| format!(" --repo {}", quoted(&path.to_string_lossy())))
-            .unwrap_or_default();
     }
 
-    /// Prints `warnings`, then `data` as JSON or as `draw` lays it out.
+    /// Prints `warnings`, and then `data`: as JSON with `--json`, else as `draw` lays it out.
     pub fn show(
         &self,
         data: &impl Serialize,
@@ -85,22 +75,23 @@ impl Ui {
             json.push(b'\n');
             write_out(io::stdout(), &json)?;
         } else {
-            let mut screen = Screen {
-                ui: self,
-                text: String::new(),
-            };
-            draw(&mut screen);
-            write_out(anstream::stdout(), screen.text.as_bytes())?;
+            write_out(anstream::stdout(), Screen::render(self, draw).as_bytes())?;
         }
         Ok(Status::Done)
     }
 
-    /// Prints what `write` makes, as it is.
+    /// Prints to stdout what `write` makes, as it is.
     pub fn emit(&self, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Status> {
         let mut bytes = Vec::new();
         write(&mut bytes)?;
         write_out(io::stdout(), &bytes)?;
         Ok(Status::Done)
+    }
+
+    /// Prints to stderr.
+    pub fn tell(&self, draw: impl FnOnce(&mut Screen<'_>)) {
+        // Nobody is left to tell if the stream is closed.
+        let _ = anstream::stderr().write_all(Screen::render(self, draw).as_bytes());
     }
 
     /// Prints those of `findings` that have not been shown yet.
@@ -125,6 +116,11 @@ impl Ui {
         });
     }
 
+    /// Keeps findings from being printed as warnings, for a command that shows them in its own way.
+    pub fn mark_shown(&self, findings: Vec<Finding>) {
+        self.warned.borrow_mut().extend(findings);
+    }
+
     pub fn error(&self, error: &anyhow::Error) {
         self.tell(|screen| screen.line(&[(BAD, "error: "), (PLAIN, &format!("{error:#}"))]));
     }
@@ -133,15 +129,17 @@ impl Ui {
         self.tell(|screen| screen.say(&format!("Saved {}", path.display())));
     }
 
+    /// Whether a person is there to answer.
     pub fn can_ask(&self) -> bool {
         io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
-    /// The answer, in lowercase. The end of input is an error, so that it is never taken for a default.
+    /// The answer, in lowercase. The end of input is an error, so that it is never taken for a
+    /// default.
     pub fn ask(&self, question: &str) -> Result<String> {
         write!(io::stderr(), "{} ", self.clean(question))?;
         let mut answer = String::new();
-        anyhow::ensure!(
+        ensure!(
             io::stdin().read_line(&mut answer)? > 0,
             "there was no answer, so nothing was changed"
         );
@@ -150,62 +148,30 @@ impl Ui {
 
     /// Asks until the answer is yes, no or empty.
     pub fn confirm(&self, question: &str, default: bool) -> Result<bool> {
+        let choices = if default { "[Y/n]" } else { "[y/N]" };
         loop {
-            let answer = self.ask(&format!(
-                "{question} {}",
-                if default { "[Y/n]" } else { "[y/N]" }
-            ))?;
-            if let Some(answer) = text::boolean(&answer).or(answer.is_empty().then_some(default)) {
+            let answer = self.ask(&format!("{question} {choices}"))?;
+            if answer.is_empty() {
+                return Ok(default);
+            }
+            if let Some(answer) = text::boolean(&answer) {
                 return Ok(answer);
             }
         }
     }
 
-    /// Prints to stderr.
-    pub fn tell(&self, draw: impl FnOnce(&mut Screen<'_>)) {
-        let mut screen = Screen {
-            ui: self,
-            text: String::new(),
-        };
-        draw(&mut screen);
-        // Nobody is left to tell if the stream is closed.
-        let _ = anstream::stderr().write_all(screen.text.as_bytes());
-    }
-
+    /// The text with its paths shortened, and without anything that a terminal would obey.
     fn clean(&self, text: &str) -> String {
-        let shortened = self
-            .abbreviations
-            .iter()
-            .fold(text.to_owned(), |text, (start, short)| {
-                let after_space = text.replace(&format!(" {start}"), &format!(" {short}"));
-                after_space
-                    .strip_prefix(start)
-                    .map_or_else(|| after_space.clone(), |rest| format!("{short}{rest}"))
-            });
-        text::printable(&shortened)
-    }
-}
-
-/// Speaks up once reading has taken a second, and then once a second.
-pub fn progress() -> Progress {
-    let last = Mutex::new(None::<Instant>);
-    Arc::new(move |doing, done, total| {
-        let Ok(mut last) = last.try_lock() else {
-            return;
-        };
-        let now = Instant::now();
-        if done == 1 || now - *last.get_or_insert(now) >= Duration::from_secs(1) {
-            *last = Some(now);
-            if done > 1 {
-                let of = if total == 0 {
-                    String::new()
-                } else {
-                    format!(" of {total}")
-                };
-                let _ = writeln!(io::stderr(), "{doing}: {done}{of}");
+        let mut text = text.to_owned();
+        for (start, short) in &self.abbreviations {
+            // Only a path at the start of a word is shortened.
+            text = text.replace(&format!(" {start}"), &format!(" {short}"));
+            if let Some(rest) = text.strip_prefix(start) {
+                text = format!("{short}{rest}");
             }
         }
-    })
+        text::printable(&text)
+    }
 }
 
 /// A reader that has seen enough, such as `head`, is no error and does not change the exit code.
@@ -213,146 +179,5 @@ fn write_out(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
     match stream.write_all(bytes).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other,
-    }
-}
-
-/// As one word of a shell command.
-pub fn quoted(word: &str) -> String {
-    let is_plain = word
-        .chars()
-        .all(|c| c.is_alphanumeric() || "/._-+:@~".contains(c));
-    if is_plain {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', "'\\''"))
-    }
-}
-
-impl Screen<'_> {
-    pub fn line(&mut self, spans: &[(Style, &str)]) {
-        for (style, span) in spans {
-            // Writing to a string cannot fail.
-            let _ = write!(self.text, "{style}{}{style:#}", self.ui.clean(span));
-        }
-        self.text.push('\n');
-    }
-
-    pub fn say(&mut self, line: &str) {
-        self.line(&[(PLAIN, line)]);
-    }
-
-    /// A helper's own text, with no path in it shortened.
-    pub fn verbatim(&mut self, body: &str) {
-        self.text += text::printable(body).trim_end();
-        self.text.push('\n');
-    }
-
-    pub fn diff(&mut self, diff: &str) {
-        for line in diff.lines() {
-            let colour = [
-                ("+", AnsiColor::Green),
-                ("-", AnsiColor::Red),
-                ("@@", AnsiColor::Cyan),
-            ]
-            .into_iter()
-            .find(|(sign, _)| line.starts_with(sign));
-            let style = colour.map_or(PLAIN, |(_, colour)| colour.on_default());
-            let _ = writeln!(self.text, "{style}{}{style:#}", text::printable(line));
-        }
-    }
-
-    /// `plan` is what has not been shown already.
-    pub fn conclude(&mut self, plan: Option<&str>, is_done: bool) {
-        plan.into_iter()
-            .chain([if is_done {
-                "Done."
-            } else {
-                "Nothing was changed."
-            }])
-            .for_each(|line| self.say(line));
-    }
-
-    pub fn gap(&mut self) {
-        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
-            self.text.push('\n');
-        }
-    }
-
-    pub fn heading(&mut self, style: Style, title: &str, remark: &str) {
-        self.gap();
-        self.line(&[
-            (style, title),
-            (DIM, if remark.is_empty() { "" } else { "  " }),
-            (DIM, remark),
-        ]);
-    }
-
-    /// Indented rows whose columns line up.
-    pub fn table<const N: usize>(
-        &mut self,
-        styles: [Style; N],
-        rows: impl IntoIterator<Item = [String; N]>,
-    ) {
-        let rows: Vec<[String; N]> = rows
-            .into_iter()
-            .map(|row| row.map(|cell| text::one_line(&self.ui.clean(&cell))))
-            .collect();
-        // One long name should not push every other row's columns off the screen.
-        let width = |column: usize| {
-            rows.iter()
-                .map(|row| row[column].chars().count())
-                .filter(|&width| width <= 48)
-                .max()
-                .unwrap_or(0)
-        };
-        let widths: [usize; N] = std::array::from_fn(width);
-        for row in &rows {
-            let last = row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
-            for (column, cell) in row.iter().enumerate().take(last + 1) {
-                let (style, width) = (
-                    styles[column],
-                    if column == last { 0 } else { widths[column] },
-                );
-                let _ = write!(self.text, "  {style}{cell:width$}{style:#}");
-            }
-            self.text.push('\n');
-        }
-    }
-
-    /// What to run next, and what for.
-    pub fn next(&mut self, commands: &[(&str, &str)]) {
-        self.heading(BOLD, "Next", "");
-        let flag = self.ui.repo_flag.clone();
-        self.table(
-            [PLAIN, DIM],
-            commands.iter().map(|(command, purpose)| {
-                [format!("kitroute {command}{flag}"), (*purpose).to_owned()]
-            }),
-        );
-    }
-}
-
-/// As many of `items` as fit in `width`, then a count of the rest.
-pub fn fold<T: AsRef<str>>(items: &[T], width: usize) -> String {
-    let mut used = 0;
-    let fits = |item: &&T| {
-        used += item.as_ref().chars().count() + 2;
-        used <= width
-    };
-    let shown = items
-        .iter()
-        .take_while(fits)
-        .count()
-        .max(1)
-        .min(items.len());
-    let list = items[..shown]
-        .iter()
-        .map(AsRef::as_ref)
-        .collect::<Vec<_>>()
-        .join(", ");
-    if shown == items.len() {
-        list
-    } else {
-        format!("{list} and {} more", items.len() - shown)
     }
 }
