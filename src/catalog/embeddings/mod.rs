@@ -1,77 +1,84 @@
-//! The optional embedding model: getting it, and asking it what is alike. No scan and no hook comes here.
+//! The optional embedding model: getting it, and asking it what is alike. No scan and no hook comes
+//! here.
 
-pub mod model;
+mod model;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use self::model::{FILES, Model};
-use super::library::Library;
-use crate::catalog;
+use self::model::Model;
+use super::library::{Helper, Library};
 use crate::context::Context;
 use crate::support::error::Hinted;
 use crate::support::{disk, text};
 
-/// The folder that the user named, or the one that a model from Hugging Face is kept in.
+const DEFAULT_HUB: &str = "https://huggingface.co";
+
+/// Downloads the model if need be, and works out every helper's vector. Gives how many there are.
+pub fn embed(context: &Context) -> Result<usize> {
+    let folder = model_folder(context)?;
+    // A folder that the user named is theirs, and nothing is downloaded into it.
+    if folder.starts_with(context.data_folder()?) {
+        download_missing(context, &folder)?;
+    }
+    Ok(likeness(context, &super::library(context), "")?.len())
+}
+
+/// The cosine between `text` and each of the library's settled helpers, in the library's order.
+pub fn likeness(context: &Context, library: &Library, text: &str) -> Result<Vec<f32>> {
+    let folder = model_folder(context)?;
+    ensure!(
+        folder.is_dir(),
+        "the model is not in {}; run `kitroute embed`",
+        folder.display()
+    );
+    let model = Model::open(&folder)?;
+    let asked = model.embed(text)?;
+    let gists: Vec<String> = library.helpers[..library.settled]
+        .iter()
+        .map(Helper::gist)
+        .collect();
+    let vectors = model.embed_all(&gists, &context.cache)?;
+    Ok(vectors
+        .iter()
+        .map(|vector| model::cosine(&asked, vector))
+        .collect())
+}
+
+/// The folder that the user named, or the one in which a model from Hugging Face is kept.
 fn model_folder(context: &Context) -> Result<PathBuf> {
     let name = &context.settings.config.embeddings.model;
     ensure!(
         !name.is_empty(),
         Hinted::new(
             "no model is set",
-            "put `model = \"sentence-transformers/all-MiniLM-L6-v2\"` under `[embeddings]` in your own config"
+            "put `model = \"sentence-transformers/all-MiniLM-L6-v2\"` under `[embeddings]` in your \
+             own config"
         )
     );
-    if name.starts_with('~') || std::path::Path::new(name).is_absolute() {
+    if name.starts_with('~') || Path::new(name).is_absolute() {
         return Ok(context.env.resolve(context.env.cwd(), name.as_ref()));
     }
-    Ok(context
+    let data = context
         .env
         .data_dir()
-        .context("there is no home folder to keep a model in")?
-        .join("models")
-        .join(text::slug(name)))
+        .context("there is no home folder to keep a model in")?;
+    Ok(data.join("models").join(text::slug(name)))
 }
 
-/// Downloads the model if need be, and works out every helper's vector. Gives how many there are.
-pub fn embed(context: &Context) -> Result<usize> {
-    let (folder, name) = (
-        context.model_folder()?,
-        &context.settings.config.embeddings.model,
-    );
-    let hub = context
-        .env
-        .var("HF_ENDPOINT")
-        .unwrap_or("https://huggingface.co");
-    let is_downloaded = folder.starts_with(context.data_folder()?);
-    for file in FILES
-        .iter()
-        .filter(|file| is_downloaded && !folder.join(file).exists())
-    {
-        let bytes = context
-            .fetcher()
-            .get(&format!("{hub}/{name}/resolve/main/{file}"), u64::MAX)?;
-        disk::keep(&folder.join(file), &bytes)
-            .with_context(|| format!("{}: not written", folder.display()))?;
+fn download_missing(context: &Context, folder: &Path) -> Result<()> {
+    let name = &context.settings.config.embeddings.model;
+    let hub = context.env.var("HF_ENDPOINT").unwrap_or(DEFAULT_HUB);
+    for file in model::FILES {
+        let path = folder.join(file);
+        if !path.exists() {
+            let bytes = context
+                .fetcher()
+                .get(&format!("{hub}/{name}/resolve/main/{file}"), u64::MAX)?;
+            disk::keep(&path, &bytes)
+                .with_context(|| format!("{}: not written", folder.display()))?;
+        }
     }
-    Ok(embeddings::likeness(context, &catalog::library(context), "")?.len())
-}
-
-/// The cosine between `words` and each of the library's settled helpers.
-pub fn likeness(context: &Context, library: &Library, words: &str) -> Result<Vec<f32>> {
-    let folder = context.model_folder()?;
-    ensure!(
-        folder.is_dir(),
-        "the model is not in {}; run `kitroute embed`",
-        folder.display()
-    );
-    let (model, helpers) = (Model::open(&folder)?, &library.helpers[..library.settled]);
-    let texts: Vec<String> = helpers.iter().map(|helper| helper.gist()).collect();
-    let asked = model.embed(words)?;
-    Ok(model
-        .embed_all(&texts, &context.cache)?
-        .iter()
-        .map(|vector| model::cosine(&asked, vector))
-        .collect())
+    Ok(())
 }
