@@ -1,241 +1,237 @@
-//! Parts of the catalog's graph, to be drawn.
+//! Chooses the part of the catalog's graph that is drawn.
 
 use anyhow::{Result, bail};
 
-use super::picture::{Graph, Node};
-use crate::catalog::library::Helper;
-use crate::catalog::wiki::{self, Layer, Link, LinkKind};
-use crate::catalog::{self, Wikis};
+use super::picture::Picture;
+use crate::catalog::graph::{self, Edge, Graph, Node};
+use crate::catalog::library::Library;
+use crate::catalog::slot::{Slot, with_slots};
+use crate::catalog::wiki::{self, Layer, Page};
+use crate::catalog::{self, Survey, Wikis};
 use crate::context::Context;
-use crate::resolve::{self, Inputs, Outcome, Verdict};
-use crate::scan::Profile;
+use crate::resolve::{self, Inputs, Verdict};
 use crate::search;
-use crate::support::text;
+use crate::technology::{Rule, Technologies};
 
-/// A picture of more is no longer read.
+/// A picture with more neighbours is too crowded to read.
 const MAX_NEIGHBOURS: usize = 40;
-
 /// The cosine from which an embedding model joins two helpers.
-const SIMILAR: f32 = 0.55;
-
-fn of_helper(verdict: &Verdict<'_>) -> Node {
-    let signals = verdict
-        .signals
-        .iter()
-        .map(|signal| format!("{:+.2} {}: {}", signal.value, signal.signal, signal.detail));
-    let details = [verdict.reason.clone(), verdict.helper.description.clone()]
-        .into_iter()
-        .chain(signals)
-        .filter(|line| !line.is_empty());
-    Node {
-        id: verdict.helper.id.to_string(),
-        label: verdict.helper.id.to_string(),
-        kind: text::label(&verdict.outcome),
-        details: details.collect(),
-    }
-}
-
-fn of_technology(id: &str, name: &str, profile: &Profile) -> Node {
-    let evidence = profile
-        .get(id)
-        .into_iter()
-        .flat_map(|found| &found.evidence)
-        .map(|piece| format!("{piece}: {}", piece.detail));
-    let details = evidence
-        .chain(
-            profile
-                .get(id)
-                .is_none()
-                .then(|| "Not used in this repository".to_owned()),
-        )
-        .collect();
-    Node {
-        id: format!("technology/{id}"),
-        label: name.to_owned(),
-        kind: "technology".to_owned(),
-        details,
-    }
-}
-
-/// From the technologies to the helpers that are loaded or suggested for them.
-pub fn of_manifest(verdicts: &[Verdict<'_>], profile: &Profile) -> Graph {
-    let mut graph = Graph::default();
-    profile
-        .technologies
-        .iter()
-        .filter(|found| found.primary)
-        .for_each(|found| _ = graph.add(of_technology(&found.id, &found.name, profile)));
-    for verdict in verdicts
-        .iter()
-        .filter(|verdict| matches!(verdict.outcome, Outcome::Load | Outcome::Suggested))
-        .take(MAX_NEIGHBOURS)
-    {
-        let helper = graph.add(of_helper(verdict));
-        for served in &verdict.serves {
-            let technology = graph.add(of_technology(&served.id, &served.name, profile));
-            graph.join(
-                &technology,
-                &helper,
-                if verdict.outcome == Outcome::Load {
-                    "loads"
-                } else {
-                    "suggests"
-                },
-            );
-        }
-    }
-    graph
-}
-
-fn links_of(links: &[Link], conflicts: Option<&Vec<String>>) -> Vec<(Vec<String>, &'static str)> {
-    let linked = links.iter().map(|link| {
-        (
-            &link.target,
-            if link.kind == LinkKind::Alternative {
-                "alternative"
-            } else {
-                "goes with"
-            },
-        )
-    });
-    linked
-        .chain(
-            conflicts
-                .into_iter()
-                .flatten()
-                .map(|target| (target, "conflicts")),
-        )
-        .map(|(target, kind)| (wiki::targets(target), kind))
-        .collect()
-}
+const SIMILAR_FROM: f32 = 0.55;
+const MAX_SIMILAR: usize = 5;
 
 /// What lies next to a helper, a note or a technology; with no name, this repository's manifest.
-pub fn graph(context: &Context, name: Option<&str>) -> Result<Graph> {
-    let (mut survey, technologies) = (catalog::survey(context), &context.settings.technologies);
-    let Some(name) = name else {
-        return Ok(of_manifest(
-            &resolve::decide(Inputs::new(&context.settings, &survey), &[]),
-            &survey.profile,
-        ));
-    };
+pub fn graph(context: &Context, name: Option<&str>) -> Result<Picture> {
+    let survey = catalog::survey(context);
+    match name {
+        Some(name) => around(context, survey, name),
+        None => {
+            let inputs = Inputs::new(&context.settings, &survey);
+            Ok(of_manifest(&resolve::decide(inputs, &[]), inputs))
+        }
+    }
+}
+
+/// The primary technologies and the chosen helpers, with the edges between them that the decision
+/// had.
+pub fn of_manifest(verdicts: &[Verdict<'_>], inputs: Inputs<'_>) -> Picture {
+    let decided = resolve::contender_graph(verdicts);
+    let mut drawn = Graph::default();
+    for id in inputs.profile.primaries() {
+        drawn.add(Node::Technology(id));
+    }
+    let chosen = verdicts
+        .iter()
+        .filter(|verdict| verdict.outcome.is_chosen());
+    for verdict in chosen.take(MAX_NEIGHBOURS) {
+        let helper = Node::Helper(verdict.slot);
+        drawn.add(helper);
+        for (technology, edge) in decided.neighbours(helper) {
+            if edge == Edge::Serves {
+                drawn.connect(technology, helper, edge);
+            }
+        }
+    }
+    Picture::new(&drawn, verdicts, &[], inputs)
+}
+
+/// Everything that `name` may mean, each with its neighbours.
+fn around(context: &Context, mut survey: Survey, name: &str) -> Result<Picture> {
     survey.admit_named(name);
-    let meant = survey.library.matching(name);
-    let linked: Vec<Link> = meant
-        .iter()
-        .flat_map(|&slot| survey.library.helpers[slot].page().links.clone())
-        .collect();
-    linked
-        .iter()
-        .take(MAX_NEIGHBOURS)
-        .for_each(|link| survey.admit_named(&link.target));
+    let slots = survey.library.matching(name);
+    admit_linked(&mut survey, &slots);
+    let library = &survey.library;
+    let mut notes = Wikis::open(context).loose_pages();
+    notes.retain(|page| page.kind.is_none() && page.layer != Layer::Imported);
+    let pages = linkable_pages(library, &notes);
 
-    let gist = meant.first().map(|&slot| {
-        format!(
-            "{}: {}",
-            survey.library.helpers[slot].name, survey.library.helpers[slot].description
-        )
-    });
-    let mut alike: Vec<(usize, f32)> = gist
-        .map(|gist| search::cosines(context, &mut survey, &gist))
-        .unwrap_or_default()
-        .into_iter()
-        .enumerate()
-        .collect();
-    alike.retain(|(slot, cosine)| *cosine >= SIMILAR && !meant.contains(slot));
-    alike.sort_by(|a, b| b.1.total_cmp(&a.1));
-
-    // Every node that could be drawn, with the ids that it answers to and its links.
-    let verdicts = resolve::decide(Inputs::new(&context.settings, &survey), &[]);
-    let notes = Wikis::open(context)
-        .loose_pages()
-        .into_iter()
-        .filter(|page| page.kind.is_none() && page.layer != Layer::Imported);
-    let note = |page: wiki::Page| {
-        (
-            Node {
-                id: page.id.clone(),
-                label: page.id.clone(),
-                kind: "note".to_owned(),
-                details: vec![page.path],
-            },
-            page.id,
-            links_of(&page.links, None),
-        )
-    };
-    let helper = |verdict: &Verdict<'_>| {
-        let page = verdict.helper.page();
-        (
-            of_helper(verdict),
-            page.id.clone(),
-            links_of(&page.links, page.fields.conflicts.as_ref()),
-        )
-    };
-    let all: Vec<_> = verdicts.iter().map(helper).chain(notes.map(note)).collect();
-    let find = |ids: &[String]| {
-        all.iter()
-            .position(|(node, page, _)| ids.contains(&node.id) || ids.contains(page))
-    };
-    let centres: Vec<usize> = if meant.is_empty() {
-        Vec::from_iter(find(&wiki::targets(name)))
-    } else {
-        meant
-    };
-    let rule = technologies
-        .find(name.trim_start_matches("technology/"))
-        .filter(|_| !name.contains('/') || name.starts_with("technology/"));
+    let technologies = &context.settings.technologies;
+    let rule = technology_named(name, technologies);
+    let mut centres: Vec<&Linkable<'_>> = slots.iter().map(|&slot| &pages[slot]).collect();
+    if centres.is_empty() {
+        centres.extend(find(&pages, &wiki::targets(name)));
+    }
     if centres.is_empty() && rule.is_none() {
-        bail!(
-            "{}",
-            survey
-                .library
-                .unknown(name, technologies.all().iter().map(|rule| rule.id.as_str()))
-        );
+        let ids = technologies.all().iter().map(|rule| rule.id.as_str());
+        bail!(library.unknown(name, ids));
     }
 
-    let mut graph = Graph::default();
-    let require = |graph: &mut Graph, slot: usize, id: &str| {
-        let (helper, technology) = (
-            graph.add(all[slot].0.clone()),
-            graph.add(of_technology(id, technologies.name(id), &survey.profile)),
-        );
-        graph.join(&helper, &technology, "requires");
-    };
-    for &centre in &centres {
-        graph.add(all[centre].0.clone());
-        verdicts
-            .get(centre)
-            .into_iter()
-            .flat_map(|verdict| verdict.helper.needs.technologies())
-            .for_each(|id| require(&mut graph, centre, id));
-        let outgoing = all[centre]
-            .2
-            .iter()
-            .filter_map(|(ids, kind)| Some((centre, find(ids)?, *kind)));
-        let similar = alike
-            .iter()
-            .take(5)
-            .filter(|_| centre == centres[0])
-            .map(|(slot, _)| (centre, *slot, "similar"));
-        let is_centre =
-            |ids: &[String]| ids.contains(&all[centre].0.id) || ids.contains(&all[centre].1);
-        let incoming = all.iter().enumerate().flat_map(|(slot, (.., links))| {
-            links
-                .iter()
-                .filter(|(ids, _)| is_centre(ids))
-                .map(move |(_, kind)| (slot, centre, *kind))
-        });
-        for (from, to, kind) in similar.chain(outgoing).chain(incoming).take(MAX_NEIGHBOURS) {
-            let [from, to] = [from, to].map(|slot| graph.add(all[slot].0.clone()));
-            graph.join(&from, &to, kind);
+    let mut drawn = Graph::default();
+    // Only the first centre gets `similar` edges, since each asks the model once.
+    let mut similar = similar_helpers(context, library, &slots);
+    for centre in centres {
+        drawn.add(centre.node);
+        if let Node::Helper(slot) = centre.node {
+            for id in library.helpers[slot].needs.technologies() {
+                drawn.connect(centre.node, Node::Technology(id), Edge::Requires);
+            }
+        }
+        let mut edges = std::mem::take(&mut similar);
+        edges.extend(links_of(centre, &pages));
+        for (from, to, edge) in edges.into_iter().take(MAX_NEIGHBOURS) {
+            drawn.connect(from, to, edge);
         }
     }
     if let Some(rule) = rule {
-        graph.add(of_technology(&rule.id, &rule.name, &survey.profile));
-        let needs_it = |helper: &Helper| helper.needs.technologies().any(|id| id == rule.id);
-        (0..verdicts.len())
-            .filter(|&slot| needs_it(verdicts[slot].helper))
-            .take(MAX_NEIGHBOURS)
-            .for_each(|slot| require(&mut graph, slot, &rule.id));
+        add_dependants(&mut drawn, rule, library);
     }
-    Ok(graph)
+    let inputs = Inputs::new(&context.settings, &survey);
+    Ok(Picture::new(
+        &drawn,
+        &resolve::decide(inputs, &[]),
+        &notes,
+        inputs,
+    ))
+}
+
+/// Adds to the library the imported helpers that the pages of these helpers link to.
+fn admit_linked(survey: &mut Survey, slots: &[Slot]) {
+    let links = slots
+        .iter()
+        .flat_map(|&slot| &survey.library.helpers[slot].page().links);
+    let targets: Vec<String> = links
+        .take(MAX_NEIGHBOURS)
+        .map(|link| link.target.clone())
+        .collect();
+    for target in targets {
+        survey.admit_named(&target);
+    }
+}
+
+/// The technology that `fastapi` or `technology/fastapi` names.
+fn technology_named<'a>(name: &str, technologies: &'a Technologies) -> Option<&'a Rule> {
+    match name.strip_prefix("technology/") {
+        Some(name) => technologies.find(name),
+        None if name.contains('/') => None,
+        None => technologies.find(name),
+    }
+}
+
+/// Adds a technology and the helpers that need it.
+fn add_dependants<'a>(graph: &mut Graph<'a>, rule: &'a Rule, library: &Library) {
+    let technology = Node::Technology(&rule.id);
+    graph.add(technology);
+    let dependants = with_slots(&library.helpers)
+        .filter(|(_, helper)| helper.needs.technologies().any(|id| id == rule.id));
+    for (slot, _) in dependants.take(MAX_NEIGHBOURS) {
+        graph.connect(Node::Helper(slot), technology, Edge::Requires);
+    }
+}
+
+type DirectedEdge<'a> = (Node<'a>, Node<'a>, Edge);
+
+/// Edges from the first of `slots` to the other helpers that the embedding model finds most like it.
+fn similar_helpers<'a>(
+    context: &Context,
+    library: &Library,
+    slots: &[Slot],
+) -> Vec<DirectedEdge<'a>> {
+    let Some(&first) = slots.first() else {
+        return Vec::new();
+    };
+    let helper = &library.helpers[first];
+    let cosines = search::cosines(
+        context,
+        library,
+        &format!("{}: {}", helper.name, helper.description),
+    );
+    let mut similar: Vec<(Slot, &f32)> = with_slots(&cosines).collect();
+    similar.retain(|(slot, cosine)| **cosine >= SIMILAR_FROM && !slots.contains(slot));
+    similar.sort_by(|a, b| b.1.total_cmp(a.1));
+
+    let mut edges = Vec::new();
+    for (slot, &cosine) in similar.into_iter().take(MAX_SIMILAR) {
+        edges.push((
+            Node::Helper(first),
+            Node::Helper(slot),
+            Edge::Similar(f64::from(cosine)),
+        ));
+    }
+    edges
+}
+
+/// A helper or a note, as something that links and can be linked to.
+struct Linkable<'a> {
+    node: Node<'a>,
+    /// The ids that it answers to: its own and its page's.
+    ids: [&'a str; 2],
+    /// Its links, each with the ids that the target may mean.
+    links: Vec<(Vec<String>, Edge)>,
+}
+
+impl Linkable<'_> {
+    fn is_among(&self, ids: &[String]) -> bool {
+        ids.iter().any(|id| self.ids.contains(&id.as_str()))
+    }
+}
+
+/// The library's helpers in their order, and then the notes.
+fn linkable_pages<'a>(library: &'a Library, notes: &'a [Page]) -> Vec<Linkable<'a>> {
+    let mut pages = Vec::new();
+    for (slot, helper) in with_slots(&library.helpers) {
+        let page = helper.page();
+        let edges = graph::declared_edges(&page.links, page.fields.conflicts.as_deref());
+        pages.push(Linkable {
+            node: Node::Helper(slot),
+            ids: [&helper.id, &page.id],
+            links: with_targets(edges),
+        });
+    }
+    for note in notes {
+        let edges = graph::declared_edges(&note.links, None);
+        pages.push(Linkable {
+            node: Node::Note(&note.id),
+            ids: [&note.id, &note.id],
+            links: with_targets(edges),
+        });
+    }
+    pages
+}
+
+fn with_targets(edges: Vec<(&str, Edge)>) -> Vec<(Vec<String>, Edge)> {
+    edges
+        .into_iter()
+        .map(|(written, edge)| (wiki::targets(written), edge))
+        .collect()
+}
+
+fn find<'p, 'a>(pages: &'p [Linkable<'a>], ids: &[String]) -> Option<&'p Linkable<'a>> {
+    pages.iter().find(|page| page.is_among(ids))
+}
+
+/// The links from `centre`, and then the links to it.
+fn links_of<'a>(centre: &Linkable<'a>, pages: &[Linkable<'a>]) -> Vec<DirectedEdge<'a>> {
+    let mut edges = Vec::new();
+    for (ids, edge) in &centre.links {
+        if let Some(target) = find(pages, ids) {
+            edges.push((centre.node, target.node, *edge));
+        }
+    }
+    for page in pages {
+        for (ids, edge) in &page.links {
+            if centre.is_among(ids) {
+                edges.push((page.node, centre.node, *edge));
+            }
+        }
+    }
+    edges
 }

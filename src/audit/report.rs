@@ -8,9 +8,10 @@ use super::cost::{Costs, costs};
 use super::descriptions::Descriptions;
 use super::dormant::{Dormant, dormant};
 use super::duplicates::{Duplicate, duplicates};
+use super::graph;
 use super::invoked::{Invoked, invoked, store_for_ranking};
 use super::names::Names;
-use super::picture::Graph;
+use super::picture::Picture;
 use super::problems::Problem;
 use super::rows::{Row, rows};
 use super::usage::{Transcripts, Usage};
@@ -39,7 +40,7 @@ pub struct Audit {
     pub helpers: Vec<Row>,
     pub stack: Vec<Detection>,
     #[serde(skip)]
-    pub graph: Graph,
+    pub graph: Picture,
     pub warnings: Vec<Finding>,
 }
 
@@ -86,7 +87,7 @@ pub fn audit(context: &Context, only_hosts: &[Host], server_tokens: usize) -> Re
         description_problems: descriptions.problems(),
         dormant: dormant(&rows, helpers, &near_misses, &usage),
         transcripts: usage.summary(),
-        graph: crate::audit::graph::of_manifest(&verdicts, &survey.profile),
+        graph: graph::of_manifest(&verdicts, Inputs::new(&context.settings, &survey)),
         stack: survey.profile.technologies.clone(),
         helpers: rows,
         invoked,

@@ -262,9 +262,7 @@ impl<'a> Wikis<'a> {
 
     /// Every imported page. There may be 100,000, so only a command that lists them all should ask.
     pub fn packed_pages(&self) -> impl Iterator<Item = Page> {
-        self.packs
-            .iter()
-            .flat_map(|packs| (0..packs.size()).filter_map(|slot| packs.page(slot)))
+        self.packs.iter().flat_map(Packs::pages)
     }
 
     /// Lays `loose` over the imported pages that matter: those that a loose page overrides, that

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::library::{Helper, Library};
+use super::slot::{Slot, with_slots};
 use super::wiki::{self, Page};
 use super::{Wikis, inventory};
 use crate::context::Context;
@@ -80,10 +81,10 @@ pub fn ambiguous(name: &str, ids: impl IntoIterator<Item = impl AsRef<str>>) -> 
 impl Library {
     /// The slots of the helpers that an id or a name fits best. An installed helper outranks the
     /// catalog's, and the copy that has the plain id outranks those that it shadows.
-    pub fn matching(&self, name: &str) -> Vec<usize> {
+    pub fn matching(&self, name: &str) -> Vec<Slot> {
         let name = TypedName::new(name);
         let mut fits = Vec::new();
-        for (slot, helper) in self.helpers.iter().enumerate() {
+        for (slot, helper) in with_slots(&self.helpers) {
             if let Some(fit) = name.fit(helper) {
                 fits.push((slot, fit));
             }
@@ -172,14 +173,10 @@ pub fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
 
 /// The slots of all the installed skills that have `name` as their id, their name or the name of
 /// their folder. There is at least one.
-#[cfg_attr(
-    not(test),
-    expect(dead_code, reason = "`eval` still has a copy of its own")
-)]
-pub fn skills_named(library: &Library, name: &str) -> Result<Vec<usize>> {
+pub fn skills_named(library: &Library, name: &str) -> Result<Vec<Slot>> {
     let id = skill_id(name);
     let mut slots = Vec::new();
-    for (slot, helper) in library.helpers.iter().enumerate() {
+    for (slot, helper) in with_slots(&library.helpers) {
         if helper.kind == Kind::Skill
             && let Some(installation) = &helper.installation
             && (helper.id == id

@@ -6,6 +6,7 @@ pub mod embeddings;
 #[cfg(not(feature = "embeddings"))]
 #[path = "embeddings/disabled.rs"]
 pub mod embeddings;
+pub mod graph;
 pub mod index;
 pub mod instructions;
 pub mod inventory;
@@ -13,6 +14,7 @@ pub mod library;
 pub mod listing;
 mod load;
 pub mod lookup;
+pub mod slot;
 pub mod wiki;
 
 pub use self::load::{Survey, Wikis, installed, library, library_naming, library_of, survey};

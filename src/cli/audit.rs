@@ -45,7 +45,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
         save(&folder.join("audit.json"), &json, context, ui)?;
     }
     if let Some(file) = &args.html {
-        let page = audit.graph.html(Some(serde_json::to_value(&audit)?))?;
+        let page = audit.graph.html_within(&audit)?;
         save(file, &page, context, ui)?;
     }
     ui.show(&audit, &audit.warnings, |screen| draw(screen, &audit))

@@ -1,13 +1,13 @@
 //! `kitroute lock` and `kitroute check`.
 
+use anstyle::Style;
 use anyhow::Result;
 
 use super::Status;
 use super::ui::{BAD, GOOD, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
-use crate::manifest;
-use crate::manifest::check::{CheckReport, Remark};
-use crate::manifest::lock::FILE as LOCK_FILE;
+use crate::manifest::check::{self, CheckReport, Remark, Upgrades};
+use crate::manifest::lock::{self, FILE};
 use crate::support::text;
 
 const ADVICE: &str = "Run `kitroute lock`, and commit the result.";
@@ -32,89 +32,125 @@ enum Format {
     Github,
 }
 
+#[derive(Clone, Copy)]
+enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    /// Also the name of the command that makes an annotation in GitHub Actions.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+
+    fn style(self) -> Style {
+        match self {
+            Self::Error => BAD,
+            Self::Warning => NOTICE,
+        }
+    }
+}
+
 pub fn lock(context: &Context, ui: &Ui) -> Result<Status> {
-    let (lock, is_changed) = manifest::lock::lock(context)?;
-    ui.show(&lock, &[], |screen| {
-        screen.say(&if is_changed {
-            format!("Wrote {LOCK_FILE}. Commit it.")
+    let locked = lock::write(context)?;
+    ui.show(&locked.lock, &[], |screen| {
+        if locked.is_changed {
+            screen.say(&format!("Wrote {FILE}. Commit it."));
         } else {
-            format!("{LOCK_FILE} is up to date.")
-        })
+            screen.say(&format!("{FILE} is up to date."));
+        }
     })
 }
 
 pub fn check(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
-    let review = manifest::check::check(context, args.strict)?;
-    ui.show(&review, &[], |screen| match args.format {
-        Format::Text => draw_text(screen, &review),
-        Format::Markdown => draw_markdown(screen, &review),
-        Format::Github => remarks(&review)
-            .for_each(|(severity, remark)| screen.say(&annotation(severity, remark))),
+    let upgrades = if args.strict {
+        Upgrades::Fail
+    } else {
+        Upgrades::Warn
+    };
+    let report = check::check(context, upgrades)?;
+    // The report has the repository's findings, and the user's own config plays no part in a check.
+    ui.mark_shown(context.findings());
+    ui.show(&report, &[], |screen| match args.format {
+        Format::Text => draw_text(screen, &report),
+        Format::Markdown => draw_markdown(screen, &report),
+        Format::Github => draw_annotations(screen, &report),
     })?;
-    Ok(Status::found_if(!review.errors.is_empty()))
+    Ok(Status::found_if(!report.errors.is_empty()))
 }
 
-fn remarks(review: &CheckReport) -> impl Iterator<Item = (&'static str, &Remark)> {
-    review
-        .errors
-        .iter()
-        .map(|remark| ("error", remark))
-        .chain(review.warnings.iter().map(|remark| ("warning", remark)))
+/// The errors, and then the warnings.
+fn remarks(report: &CheckReport) -> impl Iterator<Item = (Severity, &Remark)> {
+    let errors = report.errors.iter().map(|remark| (Severity::Error, remark));
+    errors.chain(
+        report
+            .warnings
+            .iter()
+            .map(|remark| (Severity::Warning, remark)),
+    )
 }
 
-fn draw_text(screen: &mut Screen<'_>, review: &CheckReport) {
-    for (severity, remark) in remarks(review) {
+fn draw_text(screen: &mut Screen<'_>, report: &CheckReport) {
+    for (severity, remark) in remarks(report) {
+        let label = format!("{}: ", severity.name());
         screen.line(&[
-            (
-                if severity == "error" { BAD } else { NOTICE },
-                &format!("{severity}: "),
-            ),
+            (severity.style(), &label),
             (PLAIN, &text::one_line(&remark.message)),
         ]);
     }
-    if review.is_outdated {
+    if report.is_outdated {
         screen.say(ADVICE);
-    } else if review.errors.is_empty() {
-        screen.line(&[(GOOD, &format!("{LOCK_FILE} is up to date."))]);
+    } else if report.errors.is_empty() {
+        screen.line(&[(GOOD, &format!("{FILE} is up to date."))]);
     }
 }
 
-fn draw_markdown(screen: &mut Screen<'_>, review: &CheckReport) {
-    screen.say(if review.errors.is_empty() {
-        "### kitroute: passed\n"
+fn draw_markdown(screen: &mut Screen<'_>, report: &CheckReport) {
+    let result = if report.errors.is_empty() {
+        "passed"
     } else {
-        "### kitroute: failed\n"
-    });
-    // In a code span nothing is markup, a mention or a link.
-    remarks(review).for_each(|(severity, remark)| {
-        screen.say(&format!(
-            "- **{severity}** `{}`",
-            text::one_line(&remark.message).replace('`', "'")
-        ))
-    });
-    if review.is_outdated {
+        "failed"
+    };
+    screen.say(&format!("### kitroute: {result}\n"));
+    for (severity, remark) in remarks(report) {
+        // In a code span nothing is markup, a mention or a link.
+        let message = text::one_line(&remark.message).replace('`', "'");
+        screen.say(&format!("- **{}** `{message}`", severity.name()));
+    }
+    if report.is_outdated {
         screen.say(&format!("\n{ADVICE}"));
     }
 }
 
-fn annotation(severity: &str, remark: &Remark) -> String {
-    let data = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
-    let file = data(&remark.path).replace(':', "%3A").replace(',', "%2C");
-    let line = remark
-        .line
-        .map(|line| format!(",line={line}"))
-        .unwrap_or_default();
-    let advice = if matches!(remark.kind, "technology" | "helper" | "suggestion") {
-        format!("%0A{ADVICE}")
-    } else {
-        String::new()
-    };
-    format!(
-        "::{severity} file={file}{line},title=kitroute::{}{advice}",
-        data(&remark.message)
-    )
+/// One workflow command of GitHub Actions for each remark.
+fn draw_annotations(screen: &mut Screen<'_>, report: &CheckReport) {
+    for (severity, remark) in remarks(report) {
+        let mut place = format!("file={}", escape_property(&remark.path));
+        if let Some(line) = remark.line {
+            place += &format!(",line={line}");
+        }
+        let mut message = remark.message.clone();
+        if remark.is_drift() {
+            message += &format!("\n{ADVICE}");
+        }
+        screen.say(&format!(
+            "::{} {place},title=kitroute::{}",
+            severity.name(),
+            escape_message(&message)
+        ));
+    }
+}
+
+fn escape_message(text: &str) -> String {
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
+}
+
+fn escape_property(text: &str) -> String {
+    escape_message(text).replace(':', "%3A").replace(',', "%2C")
 }

@@ -1,14 +1,16 @@
 //! `kitroute eval`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::Status;
-use super::ui::{BAD, BOLD, DIM, PLAIN, Ui};
+use super::ui::{BAD, BOLD, PLAIN, Screen, Ui};
 use crate::context::Context;
-use crate::search;
+use crate::search::evaluate::{Miss, evaluate};
 use crate::support::text;
+
+const TASK_CHARACTERS: usize = 80;
 
 /// Test that skills fire for their tasks; exit 1 under a floor
 #[derive(clap::Args)]
@@ -21,53 +23,51 @@ pub struct Args {
 }
 
 fn share(written: &str) -> Result<f64, &'static str> {
-    written
-        .parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or("give a number from 0 to 1, such as 0.9")
+    match written.parse() {
+        Ok(share) if (0.0..=1.0).contains(&share) => Ok(share),
+        _ => Err("give a number from 0 to 1, such as 0.9"),
+    }
 }
 
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
-    let report = search::evaluate::evaluate(context, &args.file)?;
+    let report = evaluate(context, &args.file)?;
     let passes = report.hit_at_1 >= args.floor;
     ui.show(&report, &report.warnings, |screen| {
         for miss in &report.misses {
-            let place = format!("{}:{}: ", args.file.display(), miss.line);
-            screen.line(&[
-                (BAD, "miss "),
-                (PLAIN, &place),
-                (BOLD, &text::shorten(&text::one_line(&miss.task), 80)),
-            ]);
-            let listed = |names: &[String]| {
-                if names.is_empty() {
-                    "nothing".to_owned()
-                } else {
-                    names.join(", ")
-                }
-            };
-            let rank = miss
-                .rank
-                .map(|rank| format!(" (in place {rank})"))
-                .unwrap_or_default();
-            screen.table(
-                [DIM, PLAIN],
-                [
-                    ["expected".to_owned(), listed(&miss.expected) + &rank],
-                    ["got".to_owned(), listed(&miss.got)],
-                ],
-            );
+            draw_miss(screen, &args.file, miss);
         }
         screen.gap();
+        let cases = text::count(report.cases, "case");
         screen.say(&format!(
-            "{}: Hit@1 {:.2}, Hit@5 {:.2}",
-            text::count(report.cases, "case"),
-            report.hit_at_1,
-            report.hit_at_5
+            "{cases}: Hit@1 {:.2}, Hit@5 {:.2}",
+            report.hit_at_1, report.hit_at_5
         ));
         if !passes {
             screen.line(&[(BAD, &format!("Hit@1 is under the floor of {}", args.floor))]);
         }
     })?;
     Ok(Status::found_if(!passes))
+}
+
+fn draw_miss(screen: &mut Screen<'_>, file: &Path, miss: &Miss) {
+    let place = format!("{}:{}: ", file.display(), miss.line);
+    let task = text::one_line(&miss.task);
+    screen.line(&[
+        (BAD, "miss "),
+        (PLAIN, &place),
+        (BOLD, &text::shorten(&task, TASK_CHARACTERS)),
+    ]);
+    let mut expected = names_or_nothing(&miss.expected);
+    if let Some(rank) = miss.rank {
+        expected += &format!(" (in place {rank})");
+    }
+    screen.facts([("expected", expected), ("got", names_or_nothing(&miss.got))]);
+}
+
+fn names_or_nothing(names: &[String]) -> String {
+    if names.is_empty() {
+        "nothing".to_owned()
+    } else {
+        names.join(", ")
+    }
 }

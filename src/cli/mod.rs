@@ -14,6 +14,7 @@ mod import;
 mod input;
 mod install;
 mod list;
+mod man;
 mod offer;
 mod proposal;
 mod scan;
@@ -188,39 +189,6 @@ fn is_hook(args: &[OsString]) -> bool {
     words.find(|word| Command::has_subcommand(word)) == Some("hook")
 }
 
-/// One page, with a section for each command.
-fn manual(out: &mut Vec<u8>) -> std::io::Result<()> {
-    use std::io::Write;
-    let root = Cli::command();
-    let page = clap_mangen::Man::new(root.clone());
-    page.render_title(out)?;
-    page.render_name_section(out)?;
-    page.render_synopsis_section(out)?;
-    page.render_options_section(out)?;
-    let leaves = root.get_subcommands().flat_map(|command| {
-        let nested = command.get_subcommands().map(move |inner| {
-            (
-                format!("{} {}", command.get_name(), inner.get_name()),
-                inner,
-            )
-        });
-        std::iter::once((command.get_name().to_owned(), command)).chain(nested)
-    });
-    for (name, command) in leaves {
-        let (mut body, page) = (
-            Vec::new(),
-            clap_mangen::Man::new(command.clone().disable_help_flag(true)),
-        );
-        page.render_description_section(&mut body)?;
-        page.render_options_section(&mut body)?;
-        writeln!(out, ".SH \"kitroute {name}\"")?;
-        body.split_inclusive(|&byte| byte == b'\n')
-            .filter(|line| !line.starts_with(b".SH"))
-            .try_for_each(|line| out.write_all(line))?;
-    }
-    Ok(())
-}
-
 fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
     if let Command::Proposal(proposal::Command::Upstream { target, .. }) = &mut cli.command {
         *target = cli
@@ -237,7 +205,7 @@ fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
                 Ok(())
             });
         }
-        Command::Man => return ui.emit(manual),
+        Command::Man => return ui.emit(|out| man::write(&Cli::command(), out)),
         Command::Estimate(args) => return source_file::estimate(args, env, ui),
         Command::Outline(args) => return source_file::outline(args, env, ui),
         _ => {}

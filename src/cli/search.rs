@@ -1,65 +1,97 @@
-//! `kitroute search`.
+//! `kitroute search` and `kitroute embed`.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::Status;
-use super::ui::{BOLD, DIM, GOOD, PLAIN, Ui};
+use super::ui::{BOLD, DIM, GOOD, PLAIN, Screen, Ui};
 use crate::catalog::embeddings;
 use crate::context::Context;
-use crate::search;
-pub use crate::search::Search as Args;
+use crate::helper::Kind;
+use crate::search::save::save_search;
+use crate::search::{self, SearchRequest, SearchResult};
 use crate::support::text;
 
+const REASON_CHARACTERS: usize = 80;
+
+/// Rank helpers for a task in this repository
+#[derive(clap::Args)]
+pub struct Args {
+    /// What you are about to do
+    #[arg(required = true, value_name = "TEXT")]
+    task: Vec<String>,
+    /// How many results to show
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+    /// Leave the catalog out
+    #[arg(long)]
+    installed: bool,
+    /// Only helpers of this type
+    #[arg(long = "type", value_name = "TYPE")]
+    kind: Option<Kind>,
+    /// File the result in the repository's wiki, under queries/
+    #[arg(long)]
+    save: bool,
+}
+
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
-    let listing = search::search(context, args)?;
+    let request = SearchRequest {
+        task: args.task.join(" "),
+        limit: args.limit,
+        installed_only: args.installed,
+        kind: args.kind,
+    };
+    let listing = search::search(context, &request)?;
     if args.save {
-        ui.saved(&search::save::save_search(
-            context,
-            &args.task.join(" "),
-            &listing,
-        )?);
+        ui.saved(&save_search(context, &request.task, &listing.results)?);
     }
     ui.show(&listing, &listing.warnings, |screen| {
-        let rows = listing.results.iter().map(|found| {
-            [
-                if found.confident { "*" } else { "" }.to_owned(),
-                format!("{:.2}", found.score),
-                found.listed.id.to_string(),
-                if found.listed.installed {
-                    ""
-                } else {
-                    "not installed"
-                }
-                .to_owned(),
-                text::shorten(&found.reason, 80).into_owned(),
-            ]
-        });
-        screen.table([GOOD, DIM, BOLD, DIM, PLAIN], rows);
-        screen.gap();
-        let installable = listing
-            .results
-            .iter()
-            .find(|found| found.strong)
-            .and_then(|found| found.listed.install_command.as_ref());
-        match installable {
-            _ if listing.results.iter().any(|found| found.confident) => {
-                screen.say("* what `load_skills` serves for this task")
-            }
-            Some(command) => screen.say(&format!(
-                "No installed skill fits this task. The catalog has a helper that does: {command}"
-            )),
-            None if listing.results.iter().any(|found| found.strong) => {}
-            None => screen.say("Nothing fits this task well."),
-        }
+        draw(screen, &listing.results)
     })
 }
 
+fn draw(screen: &mut Screen<'_>, results: &[SearchResult]) {
+    screen.table([GOOD, DIM, BOLD, DIM, PLAIN], results.iter().map(row));
+    screen.gap();
+    if results.iter().any(|result| result.confident) {
+        screen.say("* what `load_skills` serves for this task");
+    } else if let Some(best) = results.iter().find(|result| result.strong) {
+        if let Some(command) = &best.listed.install_command {
+            screen.say(&format!(
+                "No installed skill fits this task. The catalog has a helper that does: {command}"
+            ));
+        }
+    } else {
+        screen.say("Nothing fits this task well.");
+    }
+}
+
+fn row(result: &SearchResult) -> [String; 5] {
+    [
+        if result.confident { "*" } else { "" }.to_owned(),
+        format!("{:.2}", result.score),
+        result.listed.id.to_string(),
+        if result.listed.installed {
+            ""
+        } else {
+            "not installed"
+        }
+        .to_owned(),
+        text::shorten(&result.reason, REASON_CHARACTERS).into_owned(),
+    ]
+}
+
+#[derive(Serialize)]
+struct Embedded {
+    embedded: usize,
+}
+
 pub fn embed(context: &Context, ui: &Ui) -> Result<Status> {
-    let count = embeddings::embed(context)?;
-    ui.show(&serde_json::json!({"embedded": count}), &[], |screen| {
+    let embedded = embeddings::embed(context)?;
+    ui.show(&Embedded { embedded }, &[], |screen| {
         screen.say(&format!(
             "{} can be found by meaning.",
-            text::count(count, "helper")
-        ))
+            text::count(embedded, "helper")
+        ));
     })
 }

@@ -3,14 +3,26 @@
 use anyhow::Result;
 
 use super::Status;
-use super::ui::{self, BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, Ui, WIDTH};
+use super::ui::{BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, Ui, WIDTH, fold};
+use crate::config::REPOSITORY_FILE;
 use crate::context::Context;
-use crate::manifest;
-use crate::manifest::explain::{HelperReport, TechnologyReport};
-use crate::resolve::Outcome;
+use crate::manifest::explain::{self, HelperReport, TechnologyReport};
+use crate::resolve::{Outcome, Signal};
 use crate::scan::{Evidence, EvidenceKind};
 use crate::support::text;
 use crate::technology::needs::Basis;
+
+/// What is left for a list beside its label.
+const LIST_WIDTH: usize = WIDTH - 30;
+/// The lines of a page that overrule a verdict, and what each does.
+const CORRECTIONS: [[&str; 2]; 3] = [
+    [
+        "requires: [id, …]",
+        "the technologies that it needs; [] for none",
+    ],
+    ["always_load: true", "load it whatever the stack"],
+    ["never_load: true", "never load it"],
+];
 
 /// Explain a helper's verdict, or why a technology was or was not detected
 #[derive(clap::Args)]
@@ -23,16 +35,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
-    let explanation = manifest::explain::why(context, &args.name, args.task.as_deref())?;
+    let explanation = explain::why(context, &args.name, args.task.as_deref())?;
     ui.show(&explanation, &explanation.warnings, |screen| {
-        explanation
-            .helpers
-            .iter()
-            .for_each(|helper| draw_helper(screen, helper));
-        explanation
-            .technology
-            .iter()
-            .for_each(|technology| draw_technology(screen, technology));
+        for helper in &explanation.helpers {
+            draw_helper(screen, helper);
+        }
+        if let Some(technology) = &explanation.technology {
+            draw_technology(screen, technology);
+        }
     })
 }
 
@@ -46,147 +56,104 @@ fn draw_helper(screen: &mut Screen<'_>, report: &HelperReport) {
         Outcome::NotSuggested => (BOLD, "not suggested"),
     };
     screen.heading(style, &format!("{} is {verdict}", report.id), "");
-    let basis = match report.needs_from {
+    let mut facts = vec![
+        ("reason", report.reason.clone()),
+        ("needs", describe_needs(report)),
+        ("file", report.path.clone().unwrap_or_default()),
+    ];
+    facts.extend(report.pages.iter().map(|page| ("page", page.clone())));
+    screen.facts(facts);
+
+    if !report.signals.is_empty() {
+        screen.heading(BOLD, &format!("Score {:.2}", report.score), "");
+        draw_signals(screen, &report.signals);
+    }
+    for detection in &report.technologies {
+        let version = detection.version.as_deref().unwrap_or("");
+        screen.heading(BOLD, &format!("Evidence for {}", detection.name), version);
+        draw_evidence(screen, &detection.evidence);
+    }
+
+    let advice = format!(
+        "put one of these between two `---` lines in {}",
+        report.override_page
+    );
+    screen.heading(BOLD, "To correct this", &advice);
+    screen.table([PLAIN, DIM], CORRECTIONS.map(|row| row.map(str::to_owned)));
+}
+
+/// What a helper needs, and how kitroute knows.
+fn describe_needs(report: &HelperReport) -> String {
+    let source = match report.needs_from {
         Basis::Page => "as its page says".to_owned(),
         _ if report.needs.is_empty() => "as far as its own text tells".to_owned(),
         inferred => format!("inferred from its {}", text::label(&inferred)),
     };
-    let needs = if report.needs.is_empty() {
-        "no technology".to_owned()
+    if report.needs.is_empty() {
+        format!("no technology, {source}")
     } else {
-        text::series(&report.needs, "and")
-    };
-    let facts = [
-        ("reason", report.reason.clone()),
-        ("needs", format!("{needs}, {basis}")),
-    ]
-    .into_iter();
-    let files = report
-        .path
-        .iter()
-        .map(|path| ("file", path.clone()))
-        .chain(report.pages.iter().map(|page| ("page", page.clone())));
-    screen.table(
-        [DIM, PLAIN],
-        facts
-            .chain(files)
-            .map(|(label, value)| [label.to_owned(), value]),
-    );
+        format!("{}, {source}", text::series(&report.needs, "and"))
+    }
+}
 
-    if !report.signals.is_empty() {
-        screen.heading(BOLD, &format!("Score {:.2}", report.score), "");
-        let total: f64 = report.signals.iter().map(|signal| signal.value.abs()).sum();
-        let rows = report.signals.iter().map(|signal| {
-            let share = format!("{:.0}%", signal.value.abs() / total * 100.0);
-            [
-                signal.signal.to_owned(),
-                format!("{:+.2}", signal.value),
-                share,
-                signal.detail.clone(),
-            ]
-        });
-        screen.table([PLAIN, BOLD, DIM, PLAIN], rows);
-    }
-    for found in &report.technologies {
-        screen.heading(
-            BOLD,
-            &format!("Evidence for {}", found.name),
-            found.version.as_deref().unwrap_or(""),
-        );
-        draw_evidence(screen, &found.evidence);
-    }
-    screen.heading(
-        BOLD,
-        "To correct this",
-        &format!(
-            "put one of these between two `---` lines in {}",
-            report.override_page
-        ),
-    );
-    let corrections = [
-        (
-            "requires: [id, …]",
-            "the technologies that it needs; [] for none",
-        ),
-        ("always_load: true", "load it whatever the stack"),
-        ("never_load: true", "never load it"),
-    ];
-    screen.table(
-        [PLAIN, DIM],
-        corrections.map(|(line, effect)| [line.to_owned(), effect.to_owned()]),
-    );
+/// Each signal with its value and its share of all.
+fn draw_signals(screen: &mut Screen<'_>, signals: &[Signal]) {
+    let total: f64 = signals.iter().map(|signal| signal.value.abs()).sum();
+    let rows = signals.iter().map(|signal| {
+        [
+            signal.kind.to_string(),
+            format!("{:+.2}", signal.value),
+            format!("{:.0}%", signal.value.abs() / total * 100.0),
+            signal.detail.clone(),
+        ]
+    });
+    screen.table([PLAIN, BOLD, DIM, PLAIN], rows);
 }
 
 fn draw_technology(screen: &mut Screen<'_>, report: &TechnologyReport) {
-    let title = format!(
-        "{} ({}) is {}",
-        report.name,
-        report.id,
-        if report.detected {
-            "detected"
-        } else {
-            "not detected"
-        }
-    );
-    screen.heading(if report.detected { GOOD } else { BOLD }, &title, "");
-    let facts = match &report.detection {
-        Some(found) => vec![
+    let TechnologyReport { name, id, .. } = report;
+    if let Some(detection) = &report.detection {
+        screen.heading(GOOD, &format!("{name} ({id}) is detected"), "");
+        let primary = if detection.primary { ", primary" } else { "" };
+        let versions: Vec<String> = detection
+            .versions
+            .iter()
+            .map(|(range, file)| format!("{range} in {file}"))
+            .collect();
+        screen.facts([
             (
                 "confidence",
-                format!(
-                    "{:.2}{}",
-                    found.confidence,
-                    if found.primary { ", primary" } else { "" }
-                ),
+                format!("{:.2}{primary}", detection.confidence),
             ),
-            (
-                "version",
-                found
-                    .versions
-                    .iter()
-                    .map(|(range, file)| format!("{range} in {file}"))
-                    .collect::<Vec<_>>()
-                    .join("; "),
-            ),
-            ("packages", ui::fold(&found.packages, WIDTH - 30)),
-            ("helpers", ui::fold(&report.helpers, WIDTH - 30)),
-        ],
-        None => vec![
+            ("version", versions.join("; ")),
+            ("packages", fold(&detection.packages, LIST_WIDTH)),
+            ("helpers", fold(&report.helpers, LIST_WIDTH)),
+        ]);
+    } else {
+        screen.heading(BOLD, &format!("{name} ({id}) is not detected"), "");
+        screen.facts([
             ("reason", report.reason.clone()),
-            ("looked for", ui::fold(&report.looked_for, WIDTH - 30)),
-            ("set aside", ui::fold(&report.set_aside, WIDTH - 30)),
-        ],
-    };
-    screen.table(
-        [DIM, PLAIN],
-        facts
-            .into_iter()
-            .filter(|(_, value)| !value.is_empty())
-            .map(|(label, value)| [label.to_owned(), value]),
-    );
+            ("looked for", fold(&report.looked_for, LIST_WIDTH)),
+            ("set aside", fold(&report.set_aside, LIST_WIDTH)),
+        ]);
+    }
     if !report.evidence.is_empty() {
         screen.heading(BOLD, "Evidence", "");
         draw_evidence(screen, &report.evidence);
     }
     let key = if report.detected { "deny" } else { "force" };
-    screen.heading(
-        BOLD,
-        "To correct this",
-        &format!(
-            "put `{key} = [\"{}\"]` under `[scan]` in .kitroute/config.toml",
-            report.id
-        ),
-    );
+    let advice = format!("put `{key} = [\"{id}\"]` under `[scan]` in {REPOSITORY_FILE}");
+    screen.heading(BOLD, "To correct this", &advice);
 }
 
 fn draw_evidence(screen: &mut Screen<'_>, evidence: &[Evidence]) {
-    let row = |piece: &Evidence| {
-        let kind = if piece.kind == EvidenceKind::Implied {
-            "implied by".to_owned()
-        } else {
-            text::label(&piece.kind)
+    let mut rows = Vec::new();
+    for piece in evidence {
+        let kind = match piece.kind {
+            EvidenceKind::Implied => "implied by".to_owned(),
+            kind => text::label(&kind),
         };
-        [piece.to_string(), kind, piece.detail.clone()]
-    };
-    screen.table([PLAIN, DIM, PLAIN], evidence.iter().map(row));
+        rows.push([piece.to_string(), kind, piece.detail.clone()]);
+    }
+    screen.table([PLAIN, DIM, PLAIN], rows);
 }

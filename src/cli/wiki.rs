@@ -9,7 +9,7 @@ use super::ui::{BAD, NOTICE, PLAIN, Screen, Ui};
 use super::wiki_import::{ImportArgs, import};
 use super::wiki_review::{Review, review};
 use crate::audit;
-use crate::catalog::curate::{self, WikiLayer};
+use crate::catalog::curate::{self, Edited, WikiLayer};
 use crate::context::Context;
 use crate::support::finding::Finding;
 use crate::support::text;
@@ -90,7 +90,7 @@ pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
                 Format::Dot => graph.dot(),
                 Format::Mermaid => graph.mermaid(),
                 Format::Json => serde_json::to_string_pretty(&graph)?,
-                Format::Html => graph.html(None)?,
+                Format::Html => graph.html()?,
             };
             ui.show(&graph, &[], |screen| screen.verbatim(&drawn))
         }
@@ -99,14 +99,23 @@ pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
     }
 }
 
+fn edit_once(name: &str, layer: Option<WikiLayer>, context: &Context, ui: &Ui) -> Result<Edited> {
+    let edited = curate::edit_page(context, name, layer)?;
+    // What was found in the page before the edit may no longer be true.
+    let mut outdated = context.findings();
+    outdated.retain(|finding| edited.path == Path::new(&finding.path));
+    ui.mark_shown(outdated);
+    Ok(edited)
+}
+
 fn edit(name: &str, layer: Option<WikiLayer>, context: &Context, ui: &Ui) -> Result<Status> {
-    let mut edited = curate::edit_page(context, name, layer)?;
+    let mut edited = edit_once(name, layer, context, ui)?;
     while !edited.errors.is_empty() && ui.can_ask() {
         ui.tell(|screen| draw_findings(screen, &edited.errors));
         if !ui.confirm("The page is saved. Edit it again?", true)? {
             return Ok(Status::Found);
         }
-        edited = curate::edit_page(context, name, layer)?;
+        edited = edit_once(name, layer, context, ui)?;
     }
     ui.show(&edited, &[], |screen| {
         draw_findings(screen, &edited.errors);

@@ -1,124 +1,155 @@
-//! The library as it stood to one repository, laid out so that the prompt hook reads it with few allocations.
+//! The library as it stood to one repository, laid out so that the prompt hook reads it with few
+//! allocations.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::index;
-use crate::resolve::eligibility::is_servable;
-use crate::resolve::{Field, Inputs, Stance, Task};
+use crate::catalog::slot::{Slot, with_slots};
+use crate::resolve::eligibility::Channel;
+use crate::resolve::{Contestants, Inputs, Stance, Task};
+use crate::support::ids::TechId;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Briefing {
+    /// The ids of the repository's primary technologies.
     pub primaries: Vec<String>,
-    /// By the slots of the index.
+    /// Each helper's key in the text index, in the library's order.
     pub keys: Vec<u64>,
-    /// The installed helpers, which come first: where each one's handle ends, its place in `standings`, and its lean.
-    helpers: Vec<(u32, u32, f32)>,
+    /// The installed helpers, which come first in the library.
+    helpers: Vec<BriefedHelper>,
+    /// Their handles, one after another in one string.
     handles: String,
-    /// Most helpers share theirs with many others.
+    /// Each distinct standing once. Most helpers share theirs with many others.
     standings: Vec<Standing>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct BriefedHelper {
+    /// Where its handle ends in `handles`. It starts where the one before ends.
+    handle_end: u32,
+    /// Its place in `standings`.
+    standing: u32,
+    feedback_bias: f32,
+}
+
+/// How a helper stands to the repository, before any task is known.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Standing {
     stance: Stance,
-    /// What it needs and the repository lacks: one of every list.
-    lacks: Vec<Vec<String>>,
+    /// What it needs and the repository lacks: one technology of every list.
+    lacks: Vec<Vec<TechId>>,
 }
 
 impl Briefing {
     pub fn new(inputs: Inputs<'_>) -> Self {
-        let (helpers, no_task) = (
-            &inputs.library.helpers[..inputs.library.settled],
-            Task::none(),
-        );
-        let primaries = inputs
-            .profile
-            .primaries()
-            .into_iter()
-            .map(str::to_owned)
-            .collect();
-        let mut own = Self {
-            primaries,
+        let helpers = &inputs.library.helpers[..inputs.library.settled];
+        let mut briefing = Self {
+            primaries: inputs
+                .profile
+                .primaries()
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
             keys: helpers.iter().map(index::key).collect(),
             ..Self::default()
         };
         let mut places: FxHashMap<Standing, u32> = FxHashMap::default();
-        for (slot, helper) in helpers
-            .iter()
-            .take_while(|helper| helper.installation.is_some())
-            .enumerate()
-        {
-            let groups = helper.needs.groups.iter().map(|group| {
-                group
-                    .any_of
-                    .iter()
-                    .map(|needed| needed.technology.to_string())
-                    .collect::<Vec<_>>()
+        for (slot, helper) in with_slots(helpers) {
+            if helper.installation.is_none() {
+                break;
+            }
+            let standing =
+                *places
+                    .entry(Standing::of(slot, inputs))
+                    .or_insert_with_key(|standing| {
+                        briefing.standings.push(standing.clone());
+                        briefing.standings.len() as u32 - 1
+                    });
+            briefing.handles += helper.handle();
+            briefing.helpers.push(BriefedHelper {
+                handle_end: briefing.handles.len() as u32,
+                standing,
+                feedback_bias: inputs.feedback_bias(slot) as f32,
             });
-            let standing = Standing {
-                stance: if is_servable(helper) && !helper.is_dismissed {
-                    inputs.stance(slot, &no_task)
-                } else {
-                    Stance::Excluded
-                },
-                lacks: groups
-                    .filter(|any_of| any_of.iter().all(|id| inputs.profile.get(id).is_none()))
-                    .collect(),
-            };
-            let place = *places.entry(standing).or_insert_with_key(|standing| {
-                own.standings.push(standing.clone());
-                own.standings.len() as u32 - 1
-            });
-            own.handles += helper.handle();
-            own.helpers.push((
-                own.handles.len() as u32,
-                place,
-                inputs.feedback_bias(slot) as f32,
-            ));
         }
-        own
+        briefing
     }
 
+    /// Whether nothing is installed.
     pub fn is_empty(&self) -> bool {
         self.helpers.is_empty()
     }
 }
 
-impl Field for Briefing {
-    fn name(&self, slot: usize) -> &str {
-        let end = |slot: usize| self.helpers.get(slot).map_or(0, |helper| helper.0 as usize);
+impl Standing {
+    fn of(slot: Slot, inputs: Inputs<'_>) -> Self {
+        let helper = &inputs.library.helpers[slot];
+        let stance = if Channel::PromptHook.allows(helper) {
+            inputs.stance(slot, &Task::none())
+        } else {
+            Stance::Excluded
+        };
+        let mut lacks = Vec::new();
+        for group in &helper.needs.groups {
+            let ids = group.any_of.iter().map(|needed| &needed.technology);
+            if ids.clone().all(|id| inputs.profile.get(id).is_none()) {
+                lacks.push(ids.cloned().collect());
+            }
+        }
+        Self { stance, lacks }
+    }
+
+    /// Whether the repository lacks something for the helper, and these sets hold all that it lacks.
+    fn is_supplied_by(&self, sets: &[&BTreeSet<&str>]) -> bool {
+        let is_supplied = |id: &TechId| sets.iter().any(|set| set.contains(id.as_str()));
+        !self.lacks.is_empty()
+            && self
+                .lacks
+                .iter()
+                .all(|any_of| any_of.iter().any(is_supplied))
+    }
+}
+
+impl Contestants for Briefing {
+    /// Its handle, which is all that is kept of its name. Empty for a helper of the catalog.
+    fn name(&self, slot: Slot) -> &str {
+        let Some(helper) = self.helpers.get(slot.position()) else {
+            return "";
+        };
+        let start = self.helpers[..slot.position()]
+            .last()
+            .map_or(0, |before| before.handle_end);
         self.handles
-            .get(slot.checked_sub(1).map_or(0, end)..end(slot))
+            .get(start as usize..helper.handle_end as usize)
             .unwrap_or("")
     }
 
-    fn feedback_bias(&self, slot: usize) -> f64 {
+    fn feedback_bias(&self, slot: Slot) -> f64 {
         self.helpers
-            .get(slot)
-            .map_or(0.0, |helper| f64::from(helper.2))
+            .get(slot.position())
+            .map_or(0.0, |helper| f64::from(helper.feedback_bias))
     }
 
-    fn stance(&self, slot: usize, task: &Task<'_>) -> Stance {
-        let standing = self
-            .helpers
-            .get(slot)
-            .and_then(|helper| self.standings.get(helper.1 as usize));
-        let Some(Standing { stance, lacks }) = standing else {
+    fn stance(&self, slot: Slot, task: &Task<'_>) -> Stance {
+        let helper = self.helpers.get(slot.position());
+        let Some(standing) = helper.and_then(|helper| self.standings.get(helper.standing as usize))
+        else {
             return Stance::Excluded;
         };
-        let all_in = |ids: &dyn Fn(&str) -> bool| {
-            !lacks.is_empty() && lacks.iter().all(|any_of| any_of.iter().any(|id| ids(id)))
-        };
-        match stance {
-            Stance::Excluded => Stance::Excluded,
-            _ if all_in(&|id| task.named.contains(id)) => Stance::Named,
-            _ if all_in(&|id| task.named.contains(id) || task.hinted.contains(id)) => {
-                Stance::Neutral
-            }
+        if standing.stance == Stance::Excluded {
+            Stance::Excluded
+        } else if standing.is_supplied_by(&[&task.named]) {
+            Stance::Named
+        } else if standing.is_supplied_by(&[&task.named, &task.hinted]) {
+            Stance::Neutral
+        } else if standing.stance == Stance::Adoptable {
             // Nobody asked for a skill here, so one for what the repository lacks is not offered.
-            Stance::Adoptable => Stance::Foreign,
-            other => other.clone(),
+            Stance::Foreign
+        } else {
+            standing.stance.clone()
         }
     }
 }

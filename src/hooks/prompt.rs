@@ -10,7 +10,7 @@ use super::cache::load_briefing;
 use crate::catalog::index::Index;
 use crate::context::Context;
 use crate::helper::Kind;
-use crate::resolve::{self, Field, Matches, Task};
+use crate::resolve::{self, Contestants, Matches, Task};
 use crate::support::{disk, text};
 
 /// A shorter prompt, such as "yes, go ahead", describes no task.

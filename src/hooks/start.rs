@@ -5,7 +5,6 @@ use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
-use crate::resolve::eligibility::is_servable;
 use crate::resolve::{self, Inputs, Outcome};
 use crate::setup::apply::{apply_unattended, is_automatic};
 
@@ -59,7 +58,12 @@ fn opening(context: &Context, survey: &Survey) -> Vec<String> {
         }
     }
 
-    if survey.library.helpers.iter().any(is_servable) {
+    if survey
+        .library
+        .helpers
+        .iter()
+        .any(|helper| helper.is_installed_skill())
+    {
         sentences.push(MORE_SKILLS.to_owned());
     }
     sentences

@@ -3,11 +3,11 @@
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use crate::catalog::{self, Survey};
+use crate::catalog::{self, wiki};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::resolve::{self, Inputs, Outcome, Signal, Verdict};
-use crate::scan::{Detection, Evidence};
+use crate::scan::{Detection, Evidence, Profile};
 use crate::search::{self, By};
 use crate::support::finding::Finding;
 use crate::support::ids::{HelperId, TechId};
@@ -33,7 +33,7 @@ pub struct HelperReport {
     pub reason: String,
     pub score: f64,
     pub signals: Vec<Signal>,
-    /// All of these, in words.
+    /// It needs all of these, in words.
     pub needs: Vec<String>,
     pub needs_from: Basis,
     /// What the repository has of its needs.
@@ -53,42 +53,50 @@ pub struct TechnologyReport {
     pub evidence: Vec<Evidence>,
     /// What would prove it, where nothing did.
     pub looked_for: Vec<String>,
-    /// The folders that were not searched for it.
+    /// The folders that were not searched for it, where nothing proved it.
     pub set_aside: Vec<String>,
     /// The helpers that are loaded or suggested for it.
     pub helpers: Vec<HelperId>,
 }
 
+/// Explains everything that `name` may mean, as `scan --recommend` with this task would decide.
 pub fn why(context: &Context, name: &str, task: Option<&str>) -> Result<Explanation> {
     let mut survey = catalog::survey(context);
     survey.admit_named(name);
     let hits = search::hits(context, &mut survey, task, By::Words)?;
+
     let technologies = &context.settings.technologies;
-    let (meant, rule) = (
-        survey.library.matching(name),
-        technologies.find(name).filter(|_| !name.contains('/')),
-    );
-    if meant.is_empty() && rule.is_none() {
-        bail!(
-            "{}",
-            survey
-                .library
-                .unknown(name, technologies.all().iter().map(|rule| rule.id.as_str()))
-        );
+    let slots = survey.library.matching(name);
+    // With a slash it is a helper's id, although `skill/x` might also spell a technology's name.
+    let rule = if name.contains('/') {
+        None
+    } else {
+        technologies.find(name)
+    };
+    if slots.is_empty() && rule.is_none() {
+        let ids = technologies.all().iter().map(|rule| rule.id.as_str());
+        bail!(survey.library.unknown(name, ids));
     }
-    let verdicts = resolve::decide(Inputs::new(&context.settings, &survey), &hits);
+
+    let inputs = Inputs::new(&context.settings, &survey);
+    let verdicts = resolve::decide(inputs, &hits);
     Ok(Explanation {
-        helpers: meant
+        helpers: slots
             .into_iter()
-            .map(|index| report_helper(context, &verdicts[index], &survey))
+            .map(|slot| explain_helper(&verdicts[slot], inputs))
             .collect(),
-        technology: rule.map(|rule| report_technology(rule, &verdicts, &survey)),
+        technology: rule.map(|rule| explain_technology(rule, &verdicts, inputs.profile)),
         warnings: context.findings(),
     })
 }
 
-fn report_helper(context: &Context, verdict: &Verdict<'_>, survey: &Survey) -> HelperReport {
+fn explain_helper(verdict: &Verdict<'_>, inputs: Inputs<'_>) -> HelperReport {
     let helper = verdict.helper;
+    let groups = helper.needs.groups.iter();
+    let present = helper
+        .needs
+        .technologies()
+        .filter_map(|id| inputs.profile.get(id));
     HelperReport {
         id: helper.id.clone(),
         name: helper.name.clone(),
@@ -98,72 +106,56 @@ fn report_helper(context: &Context, verdict: &Verdict<'_>, survey: &Survey) -> H
         reason: verdict.reason.clone(),
         score: verdict.score,
         signals: verdict.signals.clone(),
-        needs: helper
-            .needs
-            .groups
-            .iter()
-            .map(|group| resolve::describe(group, &context.settings.technologies))
+        needs: groups
+            .map(|group| resolve::describe(group, inputs.technologies))
             .collect(),
         needs_from: helper.needs.basis,
-        technologies: helper
-            .needs
-            .technologies()
-            .filter_map(|id| survey.profile.get(id))
-            .cloned()
-            .collect(),
+        technologies: present.cloned().collect(),
         pages: helper
             .page()
             .pages
             .iter()
             .map(|(_, path)| path.clone())
             .collect(),
-        override_page: format!(".kitroute/wiki/{}", crate::catalog::wiki::place(&helper.id)),
+        override_page: format!(".kitroute/wiki/{}", wiki::place(&helper.id)),
     }
 }
 
-fn report_technology(rule: &Rule, verdicts: &[Verdict<'_>], survey: &Survey) -> TechnologyReport {
-    let (detection, trace) = (
-        survey.profile.get(&rule.id),
-        survey.profile.traces.get(rule.id.as_str()),
-    );
-    let (reason, evidence) = match (detection, trace) {
-        (Some(found), _) => (found.sighting(), found.evidence.clone()),
-        (None, Some(trace)) => (
-            format!("Not claimed: {}", trace.reason),
-            trace.evidence.clone(),
-        ),
-        (None, None) => (
-            "Nothing in the product's own files shows it".to_owned(),
-            Vec::new(),
-        ),
-    };
-    let is_chosen_for_it = |verdict: &&Verdict<'_>| {
-        matches!(verdict.outcome, Outcome::Load | Outcome::Suggested)
-            && verdict.serves.iter().any(|served| served.id == rule.id)
-    };
-    TechnologyReport {
+fn explain_technology(
+    rule: &Rule,
+    verdicts: &[Verdict<'_>],
+    profile: &Profile,
+) -> TechnologyReport {
+    let chosen = verdicts
+        .iter()
+        .filter(|verdict| verdict.outcome.is_chosen() && verdict.serves_technology(&rule.id));
+    let mut report = TechnologyReport {
         id: rule.id.clone(),
         name: rule.name.clone(),
-        detected: detection.is_some(),
-        reason,
-        detection: detection.cloned(),
-        evidence,
-        looked_for: if detection.is_some() {
-            Vec::new()
-        } else {
-            rule.proofs()
-        },
-        set_aside: survey
-            .profile
-            .set_aside
-            .iter()
-            .filter(|_| detection.is_none())
-            .map(|folder| folder.path.clone())
-            .collect(),
-        helpers: verdicts
-            .iter()
-            .filter(is_chosen_for_it)
-            .map(|verdict| verdict.helper.id.clone())
-            .collect(),
+        detected: false,
+        reason: "Nothing in the product's own files shows it".to_owned(),
+        detection: None,
+        evidence: Vec::new(),
+        looked_for: Vec::new(),
+        set_aside: Vec::new(),
+        helpers: chosen.map(|verdict| verdict.helper.id.clone()).collect(),
+    };
+    if let Some(detection) = profile.get(&rule.id) {
+        report.detected = true;
+        report.reason = detection.sighting();
+        report.evidence = detection.evidence.clone();
+        report.detection = Some(detection.clone());
+        return report;
     }
+    if let Some(trace) = profile.traces.get(rule.id.as_str()) {
+        report.reason = format!("Not claimed: {}", trace.reason);
+        report.evidence = trace.evidence.clone();
+    }
+    report.looked_for = rule.proofs();
+    report.set_aside = profile
+        .set_aside
+        .iter()
+        .map(|folder| folder.path.clone())
+        .collect();
+    report
 }

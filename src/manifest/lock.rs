@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::catalog::library::Helper;
+use crate::catalog::inventory::Item;
 use crate::catalog::{self, Survey, Wikis};
 use crate::context::{Context, Locations};
 use crate::resolve::{self, Inputs, Outcome};
@@ -16,37 +17,48 @@ use crate::scan::{self, Detection, EvidenceKind};
 use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::ids::{HelperId, TechId};
-use crate::support::{disk, text};
+use crate::support::{disk, stored, text};
 
+/// Its path within the repository.
 pub const FILE: &str = ".kitroute/manifest.json";
 
 /// Every list is a table by id, written one entry to a line, so that one change is one line of diff.
 #[derive(Serialize, Deserialize)]
 pub struct Lock {
     pub schema: u32,
+    /// The version that wrote it.
     pub kitroute: String,
     /// A hash of the shipped rules and wiki.
     pub catalog: String,
     pub technologies: BTreeMap<TechId, Claim>,
-    /// The helpers that the project commits.
+    /// The helpers that the project commits, each with its verdict.
     pub helpers: BTreeMap<HelperId, String>,
-    /// Each with the technologies that it is for.
+    /// Each suggestion with the technologies that it is for.
     pub suggestions: BTreeMap<HelperId, Vec<TechId>>,
-    /// A hash of what each manifest declares, which tells a change in the repository from one in the rules.
+    /// A hash of what each package manifest declares, by its path. It tells a change in the
+    /// repository from one in the rules.
     pub manifests: BTreeMap<String, String>,
 }
 
+/// That the repository uses a technology.
 #[derive(Serialize, Deserialize)]
 pub struct Claim {
+    /// The major versions that are declared.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub majors: Vec<u64>,
+    /// The paths of the files that show it.
     pub evidence: Vec<String>,
 }
 
-/// Writes the manifest, and says whether it changed.
-pub fn lock(context: &Context) -> Result<(Lock, bool)> {
-    let path = context.repo.join(FILE);
+/// What `kitroute lock` did.
+pub struct Locked {
+    pub lock: Lock,
+    pub is_changed: bool,
+}
 
+/// Writes the committed manifest, unless it is up to date.
+pub fn write(context: &Context) -> Result<Locked> {
+    let path = context.repo.join(FILE);
     ensure!(
         !disk::leads_out(&context.repo, &path),
         Hinted::new(
@@ -54,160 +66,165 @@ pub fn lock(context: &Context) -> Result<(Lock, bool)> {
             "remove the link"
         )
     );
-    let old = disk::read_text(&path).ok();
-    crate::support::stored::check_file(&path)?;
-    let impersonal = impersonal(context)?;
-    let lock = decide_lock(&impersonal, &committed_survey(&impersonal));
+    stored::check_file(&path)?;
+
+    let clone = as_fresh_clone(context)?;
+    let lock = Lock::decide(&clone, &committed_survey(&clone));
+    context.report(clone.findings());
     let text = lock.render()?;
-    let is_changed = old.as_ref() != Some(&text);
+    let is_changed = !disk::read_text(&path).is_ok_and(|old| old == text);
     if is_changed {
         disk::publish(&path, text.as_bytes())
             .with_context(|| format!("{}: not written", path.display()))?;
     }
-    Ok((lock, is_changed))
+    Ok(Locked { lock, is_changed })
 }
 
-/// The same repository as anyone who clones it sees it: no home folder, variables, flags or local ignore files.
-pub fn impersonal(context: &Context) -> Result<Context> {
+/// The repository as anyone who clones it sees it: with no home folder, variables, flags or local
+/// ignore files.
+pub(super) fn as_fresh_clone(context: &Context) -> Result<Context> {
+    let env = Env::new(context.repo.clone(), []);
     let locations = Locations {
         repo: Some(context.repo.clone()),
         ..Locations::default()
     };
-    let mut context = Context::open(
-        &Env::new(context.repo.clone(), []),
-        &locations,
-        Arc::new(|_, _, _| {}),
-    )?;
-    context.settings.config.scan.is_impersonal = true;
-    Ok(context)
+    let mut clone = Context::open(&env, &locations, Arc::new(|_, _, _| {}))?;
+    clone.settings.config.scan.is_impersonal = true;
+    Ok(clone)
 }
 
-/// With only the helpers that are committed, and without the coding agents, whose files `init` and `apply` write.
-pub fn committed_survey(context: &Context) -> Survey {
-    let mut profile = scan::profile(context);
-    profile.technologies.retain(|found| {
-        !context
-            .settings
-            .technologies
-            .get(&found.id)
+/// The survey with only the helpers that are committed. The coding agents and kitroute's own server
+/// are left out, since `init` and `apply` write their files.
+pub(super) fn committed_survey(clone: &Context) -> Survey {
+    let technologies = &clone.settings.technologies;
+    let mut profile = scan::profile(clone);
+    profile.technologies.retain(|detection| {
+        !technologies
+            .get(&detection.id)
             .is_some_and(|rule| rule.is_coding_agent())
     });
-    let library = catalog::library_of(&Wikis::open(context), |item| {
-        !item.card.is_own_server()
-            && item
-                .installation
-                .paths()
-                .any(|(_, path)| is_committed(context, path))
+    let library = catalog::library_of(&Wikis::open(clone), |item| {
+        is_committed_helper(&clone.repo, item)
     });
     Survey {
-        packs: None,
         profile,
         library,
+        packs: None,
     }
 }
 
-/// Whether the file is in the repository, and no ignore file there leaves it out.
-fn is_committed(context: &Context, path: &Path) -> bool {
-    let Some(real) = path
-        .canonicalize()
-        .ok()
-        .filter(|real| real.starts_with(&context.repo))
-    else {
+fn is_committed_helper(repo: &Path, item: &Item) -> bool {
+    !item.card.is_own_server()
+        && item
+            .installation
+            .paths()
+            .any(|(_, path)| is_committed(repo, path))
+}
+
+/// Whether a file is in the repository, and no ignore file there leaves it out.
+fn is_committed(repo: &Path, path: &Path) -> bool {
+    let Ok(real) = path.canonicalize() else {
         return false;
     };
-    let mut walk = WalkBuilder::new(&context.repo);
+    if !real.starts_with(repo) {
+        return false;
+    }
+    // The walk goes down only the folders that lead to the file, and reads their ignore files.
     let target = real.clone();
+    let mut walk = WalkBuilder::new(repo);
     walk.hidden(false)
         .parents(false)
         .require_git(false)
         .git_global(false)
         .git_exclude(false);
-    walk.filter_entry(move |entry| target.starts_with(entry.path()))
-        .build()
-        .flatten()
-        .any(|entry| entry.path() == real)
-}
-
-pub fn decide_lock(context: &Context, survey: &Survey) -> Lock {
-    let verdicts = resolve::decide(Inputs::new(&context.settings, survey), &[]);
-    let is_committed = |helper: &Helper| helper.installation.is_some();
-    let helpers = verdicts
-        .iter()
-        .filter(|verdict| is_committed(verdict.helper));
-    let suggested = verdicts
-        .iter()
-        .filter(|verdict| verdict.outcome == Outcome::Suggested);
-    Lock {
-        schema: 1,
-        kitroute: env!("CARGO_PKG_VERSION").to_owned(),
-        catalog: env!("KITROUTE_CATALOG").to_owned(),
-        technologies: survey
-            .profile
-            .technologies
-            .iter()
-            .map(|found| (found.id.clone(), claim(found)))
-            .collect(),
-        helpers: helpers
-            .map(|verdict| (verdict.helper.id.clone(), text::label(&verdict.outcome)))
-            .collect(),
-        suggestions: suggested
-            .map(|verdict| {
-                (
-                    verdict.helper.id.clone(),
-                    verdict
-                        .serves
-                        .iter()
-                        .map(|found| found.id.clone())
-                        .collect(),
-                )
-            })
-            .collect(),
-        manifests: survey.profile.manifests.clone(),
-    }
-}
-
-/// Source files come and go, so they are evidence only where there is no other.
-fn claim(found: &Detection) -> Claim {
-    let declared = found
-        .evidence
-        .iter()
-        .enumerate()
-        .filter(|(place, evidence)| *place == 0 || evidence.kind < EvidenceKind::Import);
-    let mut evidence: Vec<String> = declared
-        .map(|(_, evidence)| evidence.path.clone())
-        .collect();
-    evidence.sort();
-    evidence.dedup();
-    Claim {
-        majors: found.majors(),
-        evidence,
-    }
+    walk.filter_entry(move |entry| target.starts_with(entry.path()));
+    walk.build().flatten().any(|entry| entry.path() == real)
 }
 
 impl Lock {
-    fn render(&self) -> Result<String> {
-        let json = serde_json::to_value(self)?;
-        let field = |(key, value): (&String, &serde_json::Value)| match value
-            .as_object()
-            .filter(|table| !table.is_empty())
-        {
-            Some(table) => {
-                let lines: Vec<String> = table
-                    .iter()
-                    .map(|(id, entry)| format!("    {}: {entry}", serde_json::json!(id)))
-                    .collect();
-                format!("  \"{key}\": {{\n{}\n  }}", lines.join(",\n"))
-            }
-            None => format!("  \"{key}\": {value}"),
+    pub(super) fn decide(clone: &Context, survey: &Survey) -> Self {
+        let mut lock = Self {
+            schema: 1,
+            kitroute: env!("CARGO_PKG_VERSION").to_owned(),
+            catalog: env!("KITROUTE_CATALOG").to_owned(),
+            technologies: BTreeMap::new(),
+            helpers: BTreeMap::new(),
+            suggestions: BTreeMap::new(),
+            manifests: survey.profile.manifests.clone(),
         };
-        Ok(format!(
-            "{{\n{}\n}}\n",
-            json.as_object()
-                .into_iter()
-                .flatten()
-                .map(field)
-                .collect::<Vec<_>>()
-                .join(",\n")
+        for detection in &survey.profile.technologies {
+            lock.technologies
+                .insert(detection.id.clone(), Claim::new(detection));
+        }
+        for verdict in resolve::decide(Inputs::new(&clone.settings, survey), &[]) {
+            let id = &verdict.helper.id;
+            if verdict.helper.installation.is_some() {
+                lock.helpers
+                    .insert(id.clone(), text::label(&verdict.outcome));
+            }
+            if verdict.outcome == Outcome::Suggested {
+                let technologies = verdict.serves.iter().map(|served| served.id.clone());
+                lock.suggestions.insert(id.clone(), technologies.collect());
+            }
+        }
+        lock
+    }
+
+    /// None if there is no such file.
+    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
+        let text = match disk::read_text(path) {
+            Ok(text) => text,
+            Err(error) if disk::is_absent(&error) => return Ok(None),
+            Err(error) => return Err(error).context(format!("{}: not read", path.display())),
+        };
+        if let Ok(json) = serde_json::from_str::<Value>(&text) {
+            stored::check_schema(json["schema"].as_u64(), path)?;
+            if let Ok(lock) = serde_json::from_value(json) {
+                return Ok(Some(lock));
+            }
+        }
+        bail!(Hinted::new(
+            format!("{}: it is damaged, or has a merge conflict", path.display()),
+            "run `kitroute lock` to write it again"
         ))
+    }
+
+    /// JSON with each entry of each table on a line of its own.
+    fn render(&self) -> Result<String> {
+        let fields: serde_json::Map<String, Value> =
+            serde_json::from_value(serde_json::to_value(self)?)?;
+        let mut rendered = Vec::new();
+        for (key, value) in fields {
+            rendered.push(match value {
+                Value::Object(table) if !table.is_empty() => {
+                    let lines: Vec<String> = table
+                        .into_iter()
+                        .map(|(id, entry)| format!("    {}: {entry}", Value::String(id)))
+                        .collect();
+                    format!("  \"{key}\": {{\n{}\n  }}", lines.join(",\n"))
+                }
+                other => format!("  \"{key}\": {other}"),
+            });
+        }
+        Ok(format!("{{\n{}\n}}\n", rendered.join(",\n")))
+    }
+}
+
+impl Claim {
+    fn new(detection: &Detection) -> Self {
+        let mut paths = Vec::new();
+        for evidence in &detection.evidence {
+            // The strongest evidence is first. Source files come and go, so they count only where
+            // there is nothing stronger.
+            if paths.is_empty() || evidence.kind < EvidenceKind::Import {
+                paths.push(evidence.path.clone());
+            }
+        }
+        paths.sort();
+        paths.dedup();
+        Self {
+            majors: detection.majors(),
+            evidence: paths,
+        }
     }
 }

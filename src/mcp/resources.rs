@@ -13,7 +13,7 @@ use crate::catalog::library::{Helper, Library};
 use crate::context::Context;
 use crate::feedback::scores::skill_stats;
 use crate::helper::MAIN_FILE;
-use crate::resolve::eligibility::is_offered;
+use crate::resolve::eligibility::Channel;
 use crate::support::{disk, frontmatter, text};
 
 pub const STATS_URI: &str = "kitroute://skills/stats";
@@ -128,7 +128,10 @@ fn read_skill_file(context: &Context, uri: &str) -> Result<Option<Contents>> {
 }
 
 fn offered_skills(library: &Library) -> impl Iterator<Item = &Helper> {
-    library.helpers.iter().filter(|helper| is_offered(helper))
+    library
+        .helpers
+        .iter()
+        .filter(|helper| Channel::ByName.allows(helper))
 }
 
 /// Up to `size` items, for the skills from the id `cursor` on. A skill with no item is skipped.

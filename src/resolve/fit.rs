@@ -6,10 +6,16 @@ use crate::support::version::Range;
 use crate::technology::needs::{Basis, Group, Needs, Requirement};
 use crate::technology::{Category, Inference, Technologies, Tier};
 
+/// A reason names at most this many of the versions that the repository declares.
+const VERSIONS_NAMED: usize = 3;
+
+/// Each `String` is the reason to show to the user.
 pub enum Fit<'a> {
     /// It needs nothing.
     Neutral,
+    /// The repository has these technologies, which are all that it needs.
     Fits(Vec<&'a Detection>),
+    /// The repository has these technologies, but one of them in a version that it is not for.
     OtherVersion(Vec<&'a Detection>, String),
     /// It needs something that the repository certainly lacks.
     Foreign(String),
@@ -18,123 +24,147 @@ pub enum Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
+    /// The repository's technologies that the helper is for, the one that it is most about first.
     pub fn serves(&self) -> &[&'a Detection] {
         match self {
             Self::Fits(serves) | Self::OtherVersion(serves, _) => serves,
-            _ => &[],
+            Self::Neutral | Self::Foreign(_) | Self::Unsure(_) => &[],
         }
     }
 }
 
+/// One group that is certainly missing decides. After that, a doubt outweighs a wrong version.
 pub fn assess<'a>(needs: &Needs, profile: &'a Profile, technologies: &Technologies) -> Fit<'a> {
-    let (mut serves, mut other_version, mut unsure) = (Vec::new(), None, None);
+    let mut serves = Vec::new();
+    let mut other_version = None;
+    let mut unsure = None;
     for group in &needs.groups {
-        let present = || {
-            group
-                .any_of
-                .iter()
-                .filter_map(|needed| Some((needed, profile.get(&needed.technology)?)))
-        };
-        let in_range = present()
-            .filter(|(needed, found)| is_in_range(needed, found))
-            .map(|(_, found)| found);
-        let wanted = || format!("Needs {}", describe(group, technologies));
-        match (
-            in_range
-                .rev()
-                .max_by(|a, b| a.prominence.total_cmp(&b.prominence)),
-            present().next(),
-        ) {
-            (Some(found), _) => serves.push(found),
-            (None, Some((_, found))) => {
-                let declared = found
-                    .ranges()
-                    .iter()
-                    .take(3)
-                    .map(|(range, file)| format!("{file} has {range}"));
-                other_version.get_or_insert_with(|| {
-                    format!("{}; {}", wanted(), text::series(declared, "and"))
-                });
-                serves.push(found);
-            }
-            (None, None) => match doubt(group, needs.basis, profile, technologies) {
-                Some(doubt) => {
-                    unsure = unsure
-                        .or_else(|| Some(format!("{}, which was not found, but {doubt}", wanted())))
-                }
-                None => return Fit::Foreign(format!("{}; this repository has none", wanted())),
-            },
+        if let Some(detection) = most_prominent_in_range(group, profile) {
+            serves.push(detection);
+            continue;
+        }
+        let wanted = describe(group, technologies);
+        if let Some(detection) = group
+            .any_of
+            .iter()
+            .find_map(|needed| profile.get(&needed.technology))
+        {
+            serves.push(detection);
+            other_version
+                .get_or_insert_with(|| format!("Needs {wanted}; {}", declared_versions(detection)));
+        } else if let Some(doubt) = doubt_of_absence(group, needs.basis, profile, technologies) {
+            unsure
+                .get_or_insert_with(|| format!("Needs {wanted}, which was not found, but {doubt}"));
+        } else {
+            return Fit::Foreign(format!("Needs {wanted}; this repository has none"));
         }
     }
-    // "python-pytest" is about pytest.
+    // A helper is most about its most specific technology: "python-pytest" is about pytest.
     serves.sort_by(|a, b| {
-        let is_language = |found: &Detection| found.category == Category::Language;
         is_language(a)
             .cmp(&is_language(b))
             .then(a.prominence.total_cmp(&b.prominence))
     });
-    match (unsure, other_version) {
-        (Some(reason), _) => Fit::Unsure(reason),
-        (None, Some(reason)) => Fit::OtherVersion(serves, reason),
-        (None, None) if serves.is_empty() => Fit::Neutral,
-        (None, None) => Fit::Fits(serves),
+
+    if let Some(reason) = unsure {
+        Fit::Unsure(reason)
+    } else if let Some(reason) = other_version {
+        Fit::OtherVersion(serves, reason)
+    } else if serves.is_empty() {
+        Fit::Neutral
+    } else {
+        Fit::Fits(serves)
     }
 }
 
-/// "React >=19 or Preact".
+/// A group in words, as in "React >=19 or Preact".
 pub fn describe(group: &Group, technologies: &Technologies) -> String {
-    let one = |needed: &Requirement| match &needed.range {
-        Some(range) => format!(
-            "{} {}",
-            technologies.name(&needed.technology),
-            range.trim_start_matches('=')
-        ),
-        None => technologies.name(&needed.technology).to_owned(),
-    };
-    text::series(group.any_of.iter().map(one), "or")
+    let mut choices = Vec::new();
+    for needed in &group.any_of {
+        let name = technologies.name(&needed.technology);
+        choices.push(match &needed.range {
+            Some(range) => format!("{name} {}", range.trim_start_matches('=')),
+            None => name.to_owned(),
+        });
+    }
+    text::series(choices, "or")
+}
+
+fn is_language(detection: &Detection) -> bool {
+    detection.category == Category::Language
+}
+
+/// The technology that meets a group. Of several that are equally prominent, the first.
+fn most_prominent_in_range<'a>(group: &Group, profile: &'a Profile) -> Option<&'a Detection> {
+    let mut best: Option<&Detection> = None;
+    for needed in &group.any_of {
+        if let Some(detection) = profile.get(&needed.technology)
+            && is_in_range(needed, detection)
+            && best.is_none_or(|best| detection.prominence > best.prominence)
+        {
+            best = Some(detection);
+        }
+    }
+    best
 }
 
 /// An undeclared version may be any, and in a monorepo one package in range is enough.
-fn is_in_range(needed: &Requirement, found: &Detection) -> bool {
+fn is_in_range(needed: &Requirement, detection: &Detection) -> bool {
     let Some(required) = needed.range.as_deref().and_then(Range::parse) else {
         return true;
     };
-    let mut declared = found
+    let declared: Vec<Range> = detection
         .ranges()
         .iter()
         .filter_map(|(range, _)| Range::parse(range))
-        .peekable();
-    declared.peek().is_none() || declared.any(|declared| declared.overlaps(&required))
+        .collect();
+    declared.is_empty() || declared.iter().any(|range| range.overlaps(&required))
 }
 
-/// Why the absence of a whole group proves nothing, if it does not.
-fn doubt(
+/// As in "web/package.json has ^18.2".
+fn declared_versions(detection: &Detection) -> String {
+    let named = detection.ranges().iter().take(VERSIONS_NAMED);
+    text::series(
+        named.map(|(range, file)| format!("{file} has {range}")),
+        "and",
+    )
+}
+
+/// Why it proves nothing that the scan found none of a group's technologies. None if it does prove
+/// that the helper is of no use here.
+fn doubt_of_absence(
     group: &Group,
     basis: Basis,
     profile: &Profile,
     technologies: &Technologies,
 ) -> Option<String> {
-    let of_one = |needed: &Requirement| match (
-        technologies.get(&needed.technology),
-        profile.traces.get(needed.technology.as_str()),
-    ) {
-        (None, _) => Some(format!("no rule can detect `{}`", needed.technology)),
-        (_, Some(trace)) if trace.denied => None,
-        (_, Some(trace)) => Some(format!("is not ruled out: {}", trace.reason)),
-        (Some(rule), None) if !group.is_binding || rule.inference == Inference::Never => {
-            Some(format!("{} can be of use in any repository", rule.name))
+    for needed in &group.any_of {
+        let id = needed.technology.as_str();
+        let Some(rule) = technologies.get(id) else {
+            return Some(format!("no rule can detect `{id}`"));
+        };
+        if let Some(trace) = profile.traces.get(id) {
+            if trace.denied {
+                continue;
+            }
+            return Some(format!("is not ruled out: {}", trace.reason));
         }
-        _ if profile.truncated => Some("the scan did not see every file".to_owned()),
-        _ if !profile.is_conclusive() => Some("the repository has no stack yet".to_owned()),
-        // Whoever has the framework may well use its add-on unawares, through a starter or a preset.
-        (Some(rule), None)
-            if basis != Basis::Page && (rule.tier != Tier::Core || basis != Basis::Name) =>
-        {
-            let mut hosts = rule.implies.iter().filter_map(|id| profile.get(id));
-            let host = hosts.find(|host| host.category != Category::Language)?;
-            Some(format!("it belongs to {}, which is here", host.name))
+        if !group.is_binding || rule.inference == Inference::Never {
+            return Some(format!("{} can be of use in any repository", rule.name));
         }
-        _ => None,
-    };
-    group.any_of.iter().find_map(of_one)
+        if profile.truncated {
+            return Some("the scan did not see every file".to_owned());
+        }
+        if !profile.is_conclusive() {
+            return Some("the repository has no stack yet".to_owned());
+        }
+        // Whoever has a framework may use its add-on without declaring it, through a starter or a
+        // preset. Only a page, or a core technology in the helper's name, outweighs that.
+        let is_certain = basis == Basis::Page || (basis == Basis::Name && rule.tier == Tier::Core);
+        let mut implied = rule.implies.iter().filter_map(|id| profile.get(id));
+        if !is_certain && let Some(framework) = implied.find(|detection| !is_language(detection)) {
+            return Some(format!("it belongs to {}, which is here", framework.name));
+        }
+    }
+    None
 }

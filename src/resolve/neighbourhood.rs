@@ -1,162 +1,120 @@
-//! The part of the catalog's graph that one question touches: the helpers that fit, their technologies,
+//! Builds the part of the catalog's graph that a decision uses: the contenders, their technologies,
 //! and the links and likenesses between them.
 
 use std::hash::BuildHasher;
 
-use petgraph::graph::{NodeIndex, UnGraph};
-use petgraph::visit::EdgeRef;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Verdict;
-use crate::catalog::wiki::{self, LinkKind};
+use super::verdict::Verdict;
+use crate::catalog::graph::{self, Edge, Graph, Node};
+use crate::catalog::slot::Slot;
+use crate::catalog::wiki;
+use crate::support::text;
 
-/// Likeness is worked out between every pair, so only among this many installed and this many listed helpers.
+/// Likeness is worked out for every pair, so only among this many of the best installed helpers,
+/// and as many of the catalog's.
 const COMPARED: usize = 64;
-
 /// The cosine from which two descriptions are alike.
-const ALIKE: f64 = 0.25;
+const SIMILAR_FROM: f64 = 0.25;
+/// Fewer words in common are chance, however short the descriptions.
+const MIN_SHARED_WORDS: usize = 3;
+/// Shorter words are mostly grammar.
+const MIN_WORD_BYTES: usize = 5;
+/// Words that start alike for this many bytes count as one: a rough stem that costs nothing.
+const STEM_BYTES: usize = 6;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node<'a> {
-    /// A place in the list of verdicts.
-    Helper(usize),
-    Technology(&'a str),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Edge {
-    Serves,
-    Companion,
-    Alternative,
-    Conflict,
-    Alike(f64),
-}
-
-pub struct Neighbourhood<'a> {
-    graph: UnGraph<Node<'a>, Edge>,
-    nodes: FxHashMap<Node<'a>, NodeIndex>,
-}
-
-impl<'a> Neighbourhood<'a> {
-    pub fn new(verdicts: &[Verdict<'a>]) -> Self {
-        let mut own = Self {
-            graph: UnGraph::default(),
-            nodes: FxHashMap::default(),
-        };
-        let seeds: Vec<usize> = (0..verdicts.len())
-            .filter(|&index| verdicts[index].is_contender)
-            .collect();
-        let mut by_id: FxHashMap<&str, usize> = FxHashMap::default();
-        for &seed in &seeds {
-            let helper = verdicts[seed].helper;
-            by_id.entry(&helper.page().id).or_insert(seed);
-            by_id.insert(&helper.id, seed);
+pub fn contender_graph<'a>(verdicts: &[Verdict<'a>]) -> Graph<'a> {
+    let contenders: Vec<&Verdict<'a>> = verdicts
+        .iter()
+        .filter(|verdict| verdict.is_contender)
+        .collect();
+    let mut graph = Graph::default();
+    for verdict in &contenders {
+        for served in &verdict.serves {
+            graph.connect(
+                Node::Technology(&served.id),
+                Node::Helper(verdict.slot),
+                Edge::Serves,
+            );
         }
-        for &seed in &seeds {
-            let Verdict { helper, serves, .. } = &verdicts[seed];
-            serves
-                .iter()
-                .for_each(|served| own.join(seed, Node::Technology(&served.id), Edge::Serves));
-            let page = helper.page();
-            let linked = page.links.iter().map(|link| match link.kind {
-                LinkKind::Companion => (&link.target, Edge::Companion),
-                LinkKind::Alternative => (&link.target, Edge::Alternative),
-            });
-            for (target, edge) in linked.chain(
-                page.fields
-                    .conflicts
-                    .iter()
-                    .flatten()
-                    .map(|target| (target, Edge::Conflict)),
-            ) {
-                let others = wiki::targets(target)
-                    .into_iter()
-                    .filter_map(|id| by_id.get(id.as_str()).copied());
-                others
-                    .filter(|&other| other != seed)
-                    .for_each(|other| own.join(seed, Node::Helper(other), edge));
-            }
-        }
+    }
+    add_links(&mut graph, &contenders);
+    add_likenesses(&mut graph, contenders);
+    graph
+}
 
-        let mut ranked = seeds;
-        ranked.sort_by(|&a, &b| verdicts[b].score.total_cmp(&verdicts[a].score));
-        let best = |installed| {
-            ranked
-                .iter()
-                .filter(move |&&seed| verdicts[seed].helper.is_installed() == installed)
-                .take(COMPARED)
-        };
-        let compared: Vec<_> = best(true)
-            .chain(best(false))
-            .map(|&seed| (seed, vocabulary(&verdicts[seed].helper.description)))
-            .collect();
-        for (place, (one, its_words)) in compared.iter().enumerate() {
-            for (other, other_words) in &compared[..place] {
-                let likeness = cosine(its_words, other_words);
-                if likeness >= ALIKE {
-                    own.join(*one, Node::Helper(*other), Edge::Alike(likeness));
+/// Adds the edges that the contenders' pages declare to one another.
+fn add_links(graph: &mut Graph<'_>, contenders: &[&Verdict<'_>]) {
+    // A helper answers to its page's id too, unless another helper has that id as its own.
+    let mut slots: FxHashMap<&str, Slot> = FxHashMap::default();
+    for verdict in contenders {
+        slots
+            .entry(&verdict.helper.page().id)
+            .or_insert(verdict.slot);
+        slots.insert(&verdict.helper.id, verdict.slot);
+    }
+    for verdict in contenders {
+        let page = verdict.helper.page();
+        for (target, edge) in graph::declared_edges(&page.links, page.fields.conflicts.as_deref()) {
+            for id in wiki::targets(target) {
+                if let Some(&other) = slots.get(id.as_str())
+                    && other != verdict.slot
+                {
+                    graph.connect(Node::Helper(verdict.slot), Node::Helper(other), edge);
                 }
             }
         }
-        own
     }
+}
 
-    fn join(&mut self, helper: usize, other: Node<'a>, edge: Edge) {
-        let [from, to] = [Node::Helper(helper), other].map(|node| {
-            *self
-                .nodes
-                .entry(node)
-                .or_insert_with(|| self.graph.add_node(node))
-        });
-        self.graph.add_edge(from, to, edge);
-    }
+/// Joins the best contenders whose descriptions have many words in common.
+fn add_likenesses(graph: &mut Graph<'_>, mut contenders: Vec<&Verdict<'_>>) {
+    contenders.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let (installed, listed): (Vec<_>, Vec<_>) = contenders
+        .into_iter()
+        .partition(|verdict| verdict.helper.is_installed());
 
-    /// The helpers next to one.
-    pub fn around(&self, helper: usize) -> impl Iterator<Item = (usize, Edge)> {
-        self.helpers_beside(Node::Helper(helper))
-    }
-
-    /// The contenders that are for a technology.
-    pub fn serving(&self, technology: &'a str) -> impl Iterator<Item = usize> {
-        self.helpers_beside(Node::Technology(technology))
-            .map(|(helper, _)| helper)
-    }
-
-    fn helpers_beside(&self, node: Node<'a>) -> impl Iterator<Item = (usize, Edge)> {
-        let edges = self
-            .nodes
-            .get(&node)
-            .into_iter()
-            .flat_map(|&node| self.graph.edges(node));
-        edges.filter_map(|edge| match self.graph[edge.target()] {
-            Node::Helper(other) => Some((other, *edge.weight())),
-            Node::Technology(_) => None,
-        })
+    let mut earlier: Vec<(Slot, Vec<u64>)> = Vec::new();
+    for verdict in installed
+        .iter()
+        .take(COMPARED)
+        .chain(listed.iter().take(COMPARED))
+    {
+        let words = word_hashes(&verdict.helper.description);
+        for (other, other_words) in &earlier {
+            let likeness = cosine(&words, other_words);
+            if likeness >= SIMILAR_FROM {
+                graph.connect(
+                    Node::Helper(verdict.slot),
+                    Node::Helper(*other),
+                    Edge::Similar(likeness),
+                );
+            }
+        }
+        earlier.push((verdict.slot, words));
     }
 }
 
 /// The distinct longer words of a text, cut to a rough stem, hashed and sorted.
-fn vocabulary(text: &str) -> Vec<u64> {
-    let words = text
+fn word_hashes(text: &str) -> Vec<u64> {
+    let mut hashes: Vec<u64> = text
         .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| word.len() > 4);
-    let mut hashes: Vec<u64> = words
-        .map(|word| FxBuildHasher.hash_one(crate::support::text::prefix(word, 6).to_lowercase()))
+        .filter(|word| word.len() >= MIN_WORD_BYTES)
+        .map(|word| FxBuildHasher.hash_one(text::prefix(word, STEM_BYTES).to_lowercase()))
         .collect();
     hashes.sort_unstable();
     hashes.dedup();
     hashes
 }
 
-fn cosine(one: &[u64], other: &[u64]) -> f64 {
-    let shared = one
+/// The cosine between two sorted sets of words.
+fn cosine(a: &[u64], b: &[u64]) -> f64 {
+    let shared = a
         .iter()
-        .filter(|word| other.binary_search(word).is_ok())
+        .filter(|word| b.binary_search(word).is_ok())
         .count();
-    // A few words in common are chance, however short the texts.
-    if shared < 3 {
-        0.0
-    } else {
-        shared as f64 / ((one.len() * other.len()) as f64).sqrt()
+    if shared < MIN_SHARED_WORDS {
+        return 0.0;
     }
+    shared as f64 / ((a.len() * b.len()) as f64).sqrt()
 }

@@ -1,257 +1,307 @@
 //! Gives out the places in `load` and `suggestions`, and tells every other contender why it got none.
 
-use super::neighbourhood::{Edge, Neighbourhood};
-use super::{Inputs, Outcome, Verdict, is_pinned};
+use super::Inputs;
+use super::eligibility::is_pinned;
+use super::verdict::{Outcome, Verdict};
+use crate::catalog::graph::{Edge, Graph, Node};
+use crate::catalog::slot::Slot;
+use crate::config::Config;
 use crate::helper::Kind;
 use crate::support::text;
 use crate::technology::needs::Breadth;
 
-/// What is left of a score for each helper already chosen for the same technology.
+/// What is left of a score for each helper that is already chosen for the same technology.
 const CROWDING: f64 = 0.75;
+/// From this likeness of their descriptions, two helpers are copies of one.
+const COPY_LIKENESS: f64 = 0.85;
 
-/// The likeness from which two descriptions are of one helper, copied.
-const COPIED: f64 = 0.85;
+// These are added to a score. They are further apart than any two scores, so each class of helpers
+// comes before the next.
+const PINNED_PRIORITY: f64 = 6.0;
+const TASK_PRIORITY: f64 = 4.0;
+const FIRST_FOR_PRIMARY_PRIORITY: f64 = 2.0;
 
-pub fn fill(verdicts: &mut [Verdict<'_>], graph: &Neighbourhood<'_>, inputs: Inputs<'_>) {
-    let mut chosen: Vec<usize> = Vec::new();
+/// Fills `load` and then `suggestions`, one place at a time. A contender that gets none is withheld.
+pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<'_>) {
+    let mut chosen = Vec::new();
+    let mut served = Vec::new();
     for list in [Outcome::Load, Outcome::Suggested] {
-        let mut waiting: Vec<usize> = (0..verdicts.len())
-            .filter(|&index| verdicts[index].is_contender && verdicts[index].outcome == list)
+        let mut waiting: Vec<Slot> = verdicts
+            .iter()
+            .filter(|verdict| verdict.is_contender && verdict.outcome == list)
+            .map(|verdict| verdict.slot)
             .collect();
-        loop {
-            let mut refused = Vec::new();
-            let field = Field {
+        while !waiting.is_empty() {
+            let round = Round {
                 verdicts,
                 chosen: &chosen,
+                served: &served,
                 list,
                 graph,
-                inputs,
+                config: inputs.config,
             };
-            // An objection never lapses as more are chosen, so whoever has one is done.
-            waiting.retain(|&index| {
-                field
-                    .objection(index)
-                    .map(|reason| refused.push((index, reason)))
-                    .is_none()
-            });
-            let claims = waiting
-                .iter()
-                .enumerate()
-                .map(|(place, &index)| (field.claim(index), place));
-            let best =
-                claims.max_by(|(a, first), (b, second)| a.total_cmp(b).then(second.cmp(first)));
-            for (index, reason) in refused {
-                (verdicts[index].outcome, verdicts[index].reason) = (Outcome::Withheld, reason);
+            // An objection never lapses as more are chosen, so whoever has one is out for good.
+            let mut refused = Vec::new();
+            for slot in std::mem::take(&mut waiting) {
+                match round.objection(&round.verdicts[slot]) {
+                    Some(reason) => refused.push((slot, reason)),
+                    None => waiting.push(slot),
+                }
             }
-            let Some((_, place)) = best else { break };
-            chosen.push(waiting.remove(place));
+            if let Some(winner) = round.winner(&waiting) {
+                waiting.retain(|&slot| slot != winner);
+                chosen.push(winner);
+                for (node, edge) in graph.neighbours(Node::Helper(winner)) {
+                    if edge == Edge::Serves {
+                        served.push(node);
+                    }
+                }
+            }
+            for (slot, reason) in refused {
+                verdicts[slot].outcome = Outcome::Withheld;
+                verdicts[slot].reason = reason;
+            }
         }
     }
 }
 
-struct Field<'f, 'a> {
-    verdicts: &'f [Verdict<'a>],
-    /// The helpers loaded, then those suggested.
-    chosen: &'f [usize],
-    /// The list being filled.
+/// The state of things while one place is given out.
+struct Round<'r, 'a> {
+    verdicts: &'r [Verdict<'a>],
+    /// The helpers that are loaded, and then those that are suggested.
+    chosen: &'r [Slot],
+    /// The technologies that the chosen helpers are for.
+    served: &'r [Node<'a>],
+    /// The list that is being filled: `Load` or `Suggested`.
     list: Outcome,
-    graph: &'f Neighbourhood<'a>,
-    inputs: Inputs<'f>,
+    graph: &'r Graph<'a>,
+    config: &'r Config,
 }
 
-impl<'a> Field<'_, 'a> {
-    fn all_chosen(&self) -> impl Iterator<Item = &Verdict<'a>> + Clone {
-        self.chosen.iter().map(|&index| &self.verdicts[index])
+/// The limits that `load` and `suggestions` both have.
+struct ListLimits {
+    /// The config's table that sets them.
+    table: &'static str,
+    min_score: f64,
+    max: usize,
+    max_per_technology: usize,
+}
+
+impl<'a> Round<'_, 'a> {
+    /// The helpers that have a place in either list.
+    fn all_chosen(&self) -> impl Iterator<Item = &Verdict<'a>> {
+        self.chosen.iter().map(|&slot| &self.verdicts[slot])
     }
 
-    fn listed(&self) -> impl Iterator<Item = &Verdict<'a>> + Clone {
+    /// The helpers that have a place in the list that is being filled.
+    fn listed(&self) -> impl Iterator<Item = &Verdict<'a>> {
         self.all_chosen().filter(|other| other.outcome == self.list)
     }
 
-    /// How strongly a contender claims the next place. Every primary technology is served once before any twice.
-    fn claim(&self, index: usize) -> f64 {
-        let verdict = &self.verdicts[index];
+    /// The contender with the highest priority; of equals, the first in the library.
+    fn winner(&self, waiting: &[Slot]) -> Option<Slot> {
+        let ranked = waiting
+            .iter()
+            .map(|&slot| (self.priority(&self.verdicts[slot]), slot));
+        let (_, winner) = ranked.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))?;
+        Some(winner)
+    }
+
+    /// Pinned helpers come first, then matches for the task. Then every primary technology gets
+    /// one helper before any gets two.
+    fn priority(&self, verdict: &Verdict<'a>) -> f64 {
+        let class = if is_pinned(verdict.helper) {
+            PINNED_PRIORITY
+        } else if verdict.matches_task {
+            TASK_PRIORITY
+        } else if self.is_first_for_primary(verdict) {
+            FIRST_FOR_PRIMARY_PRIORITY
+        } else {
+            0.0
+        };
         let crowd = self
             .all_chosen()
             .filter(|other| share_lead(verdict, other))
             .count();
-        let is_unserved = |id: &'a str| {
-            !self
-                .graph
-                .serving(id)
-                .any(|other| self.chosen.contains(&other))
-        };
-        let opens_primary = verdict
-            .serves
-            .first()
-            .is_some_and(|lead| lead.primary && is_unserved(&lead.id));
-        let precedence = match () {
-            () if is_pinned(verdict.helper) => 6.0,
-            () if verdict.is_called_for => 4.0,
-            () if opens_primary => 2.0,
-            () => 0.0,
-        };
-        precedence + verdict.score * CROWDING.powi(crowd as i32)
+        class + verdict.score * CROWDING.powi(crowd as i32)
     }
 
-    fn objection(&self, index: usize) -> Option<String> {
-        let verdict = &self.verdicts[index];
-        let rival = |is_rivalry: fn(Edge) -> bool| {
-            let rivals = self
-                .graph
-                .around(index)
-                .filter(|&(other, edge)| is_rivalry(edge) && self.chosen.contains(&other));
-            rivals
-                .map(|(other, _)| &self.verdicts[other].helper.id)
-                .min()
-        };
-        if let Some(rival) = rival(|edge| edge == Edge::Conflict) {
+    /// Whether the helper is most about a primary technology for which nothing is chosen yet.
+    fn is_first_for_primary(&self, verdict: &Verdict<'a>) -> bool {
+        verdict
+            .lead()
+            .is_some_and(|lead| lead.primary && !self.served.contains(&Node::Technology(&lead.id)))
+    }
+
+    /// Why a contender cannot have this place or any later one, if it cannot.
+    fn objection(&self, verdict: &Verdict<'a>) -> Option<String> {
+        if let Some(rival) = self.chosen_neighbour(verdict, |edge| edge == Edge::Conflict) {
             return Some(format!("Conflicts with {rival}"));
         }
-        if let Some(winner) = verdict
-            .helper
-            .installation
-            .as_ref()
-            .and_then(|installation| installation.shadowed_by.as_ref())
+        if let Some(installation) = &verdict.helper.installation
+            && let Some(first) = &installation.shadowed_by
+            && self
+                .verdicts
+                .iter()
+                .any(|other| other.is_contender && other.helper.id == *first)
         {
-            let is_taken = |other: &Verdict<'_>| other.helper.id == *winner && other.is_contender;
-            if self.verdicts.iter().any(is_taken) {
-                return Some(format!("Shadowed by {winner}, which has the same name"));
-            }
+            return Some(format!("Shadowed by {first}, which has the same name"));
         }
         if is_pinned(verdict.helper) {
             return None;
         }
-        let is_same_job = |edge| {
-            edge == Edge::Alternative || matches!(edge, Edge::Alike(likeness) if likeness >= COPIED)
-        };
-        match rival(is_same_job) {
-            Some(rival) => Some(format!("{rival} does the same job")),
-            None if self.list == Outcome::Load => self.past_load_limits(verdict),
-            None => self.past_suggestion_limits(verdict),
+        if let Some(rival) = self.chosen_neighbour(verdict, does_same_job) {
+            return Some(format!("{rival} does the same job"));
+        }
+        if self.list == Outcome::Load {
+            self.objection_to_loading(verdict)
+        } else {
+            self.objection_to_suggesting(verdict)
         }
     }
 
-    fn past_load_limits(&self, verdict: &Verdict<'_>) -> Option<String> {
-        let (limits, helper) = (&self.inputs.config.load, verdict.helper);
-        let (of_kind, key) = match helper.kind {
-            Kind::Agent => (limits.max_agents, "max_agents"),
-            Kind::Mcp => (limits.max_servers, "max_servers"),
-            Kind::Skill | Kind::Harness => (limits.max_skills, "max_skills"),
+    /// The id of a chosen helper that such an edge joins to this one; of several, the least.
+    fn chosen_neighbour(&self, verdict: &Verdict<'a>, is_wanted: fn(Edge) -> bool) -> Option<&str> {
+        self.graph
+            .helpers_beside(verdict.slot)
+            .into_iter()
+            .filter(|&(other, edge)| is_wanted(edge) && self.chosen.contains(&other))
+            .map(|(other, _)| self.verdicts[other].helper.id.as_str())
+            .min()
+    }
+
+    fn objection_to_loading(&self, verdict: &Verdict<'_>) -> Option<String> {
+        let load = &self.config.load;
+        let limits = ListLimits {
+            table: "load",
+            min_score: load.min_score,
+            max: load.max,
+            max_per_technology: load.max_per_technology,
         };
-        let tokens: u64 = self
+        if let Some(reason) = self.exceeded_limit(verdict, &limits) {
+            return Some(reason);
+        }
+
+        let helper = verdict.helper;
+        let (places, key) = match helper.kind {
+            Kind::Agent => (load.max_agents, "max_agents"),
+            Kind::Mcp => (load.max_servers, "max_servers"),
+            Kind::Skill | Kind::Harness => (load.max_skills, "max_skills"),
+        };
+        if self
             .listed()
-            .chain([verdict])
+            .filter(|other| other.helper.kind == helper.kind)
+            .count()
+            >= places
+        {
+            let places = text::count(places, "place");
+            return Some(format!(
+                "The {places} for its type went to others (load.{key})"
+            ));
+        }
+
+        let loaded_tokens: u64 = self
+            .listed()
             .map(|other| u64::from(other.helper.tokens))
             .sum();
-        self.past_shared_limits(
-            verdict,
-            "load",
-            limits.min_score,
-            limits.max,
-            limits.max_per_technology,
-        )
-        .or_else(|| {
-            if self
-                .listed()
-                .filter(|other| other.helper.kind == helper.kind)
-                .count()
-                >= of_kind
-            {
-                return Some(format!(
-                    "The {} for its type went to others (load.{key})",
-                    text::count(of_kind, "place")
-                ));
-            }
-            let limit = limits.max_tokens;
-            (tokens > limit).then(|| {
-                format!(
-                    "Its {} tokens would pass the limit of {limit} (load.max_tokens)",
-                    helper.tokens
-                )
-            })
-        })
-    }
-
-    fn past_suggestion_limits(&self, verdict: &Verdict<'_>) -> Option<String> {
-        let (limits, helper) = (&self.inputs.config.suggestions, verdict.helper);
-        if helper.quality() < limits.min_quality {
+        if loaded_tokens + u64::from(helper.tokens) > load.max_tokens {
             return Some(format!(
-                "Its quality of {} is under {} (suggestions.min_quality)",
-                helper.quality(),
-                limits.min_quality
+                "Its {} tokens would pass the limit of {} (load.max_tokens)",
+                helper.tokens, load.max_tokens
             ));
         }
-        // Skills and subagents both give guidance; a server gives tools.
-        let covers = |other: &&Verdict<'_>| {
-            let is_general =
-                other.outcome == Outcome::Load && other.helper.needs.breadth == Breadth::Stack;
-            is_general
-                && share_lead(verdict, other)
-                && (other.helper.kind == Kind::Mcp) == (helper.kind == Kind::Mcp)
-        };
-        match self.all_chosen().find(covers).zip(verdict.serves.first()) {
-            Some((installed, lead)) => Some(format!(
+        None
+    }
+
+    fn objection_to_suggesting(&self, verdict: &Verdict<'_>) -> Option<String> {
+        let suggestions = &self.config.suggestions;
+        let quality = verdict.helper.quality();
+        if quality < suggestions.min_quality {
+            return Some(format!(
+                "Its quality of {quality} is under {} (suggestions.min_quality)",
+                suggestions.min_quality
+            ));
+        }
+        if let Some(lead) = verdict.lead()
+            && let Some(installed) = self.all_chosen().find(|other| covers(other, verdict))
+        {
+            return Some(format!(
                 "{} already covers {}",
                 installed.helper.id, lead.name
-            )),
-            None => self.past_shared_limits(
-                verdict,
-                "suggestions",
-                limits.min_score,
-                limits.max,
-                limits.max_per_technology,
-            ),
+            ));
         }
+        let limits = ListLimits {
+            table: "suggestions",
+            min_score: suggestions.min_score,
+            max: suggestions.max,
+            max_per_technology: suggestions.max_per_technology,
+        };
+        self.exceeded_limit(verdict, &limits)
     }
 
-    fn past_shared_limits(
-        &self,
-        verdict: &Verdict<'_>,
-        table: &str,
-        min_score: f64,
-        max: usize,
-        per_technology: usize,
-    ) -> Option<String> {
-        if verdict.merit() < min_score {
+    /// The limit that a place for this contender would break, in words.
+    fn exceeded_limit(&self, verdict: &Verdict<'_>, limits: &ListLimits) -> Option<String> {
+        let ListLimits {
+            table,
+            min_score,
+            max,
+            max_per_technology,
+        } = *limits;
+        let score = verdict.score_without_feedback();
+        if score < min_score {
             return Some(format!(
-                "Its score of {:.2} is under {min_score} ({table}.min_score)",
-                verdict.merit()
+                "Its score of {score:.2} is under {min_score} ({table}.min_score)"
             ));
         }
-        let crowd: Vec<&str> = self
-            .listed()
-            .filter(|other| share_lead(verdict, other))
-            .map(|other| other.helper.id.as_str())
-            .collect();
-        if let Some(lead) = verdict
-            .serves
-            .first()
-            .filter(|_| crowd.len() >= per_technology)
-        {
-            let holders = if crowd.is_empty() {
-                "no place".to_owned()
-            } else {
-                text::series(crowd, "and")
-            };
-            return Some(format!(
-                "{} has {holders} ({table}.max_per_technology)",
-                lead.name
-            ));
+        if let Some(lead) = verdict.lead() {
+            let holders: Vec<&str> = self
+                .listed()
+                .filter(|other| share_lead(verdict, other))
+                .map(|other| other.helper.id.as_str())
+                .collect();
+            if holders.len() >= max_per_technology {
+                let holders = if holders.is_empty() {
+                    "no place".to_owned()
+                } else {
+                    text::series(holders, "and")
+                };
+                return Some(format!(
+                    "{} has {holders} ({table}.max_per_technology)",
+                    lead.name
+                ));
+            }
         }
-        (self.listed().count() >= max).then(|| {
-            format!(
+        if self.listed().count() >= max {
+            return Some(format!(
                 "The {} went to others ({table}.max)",
                 text::count(max, "place")
-            )
-        })
+            ));
+        }
+        None
     }
 }
 
+fn does_same_job(edge: Edge) -> bool {
+    match edge {
+        Edge::Alternative => true,
+        Edge::Similar(likeness) => likeness >= COPY_LIKENESS,
+        _ => false,
+    }
+}
+
+/// Whether a loaded, general helper makes a suggestion for the same technology needless. Skills and
+/// subagents both give guidance and so cover each other, while a server gives tools.
+fn covers(chosen: &Verdict<'_>, suggestion: &Verdict<'_>) -> bool {
+    chosen.outcome == Outcome::Load
+        && chosen.helper.needs.breadth == Breadth::Stack
+        && share_lead(chosen, suggestion)
+        && (chosen.helper.kind == Kind::Mcp) == (suggestion.helper.kind == Kind::Mcp)
+}
+
 /// Whether two helpers are most about the same technology.
-fn share_lead(one: &Verdict<'_>, other: &Verdict<'_>) -> bool {
-    one.serves
-        .first()
-        .zip(other.serves.first())
-        .is_some_and(|(a, b)| a.id == b.id)
+fn share_lead(a: &Verdict<'_>, b: &Verdict<'_>) -> bool {
+    match (a.lead(), b.lead()) {
+        (Some(a), Some(b)) => a.id == b.id,
+        _ => false,
+    }
 }

@@ -2,17 +2,25 @@
 //!
 //! Nothing is measured against the other candidates, so the best of a poor field still scores low.
 
+use std::fmt;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::neighbourhood::{Edge, Neighbourhood};
-use super::{Hit, Inputs, Outcome, Verdict, is_pinned};
+use super::Inputs;
+use super::eligibility::is_pinned;
+use super::relevance::Hit;
+use super::verdict::{Outcome, Verdict};
+use crate::catalog::graph::{Edge, Graph};
+use crate::catalog::library::Helper;
+use crate::catalog::slot::Slot;
+use crate::config::Weights;
 use crate::helper::Kind;
 use crate::support::number::rounded;
 use crate::support::text;
 use crate::technology::needs::{Basis, Breadth};
 
-/// How much each caution on a page weighs against a helper.
+/// How much each of a page's `flags` weighs against its helper.
 const CAUTIONS: [(&str, f64); 6] = [
     ("runs-command-on-load", 0.6),
     ("declares-hooks", 0.5),
@@ -21,249 +29,334 @@ const CAUTIONS: [(&str, f64); 6] = [
     ("needs-plugin", 0.2),
     ("has-scripts", 0.1),
 ];
+/// Tags that name this many other technologies of the stack give the full `tags` signal.
+const FULL_TAGS: f64 = 2.0;
+/// The strength of a link to a companion that is only suggested. An installed one has 1.
+const UNINSTALLED_COMPANION: f64 = 0.6;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Signal {
-    pub signal: &'static str,
+    #[serde(rename = "signal")]
+    pub kind: SignalKind,
     /// What it adds to the score.
     pub value: f64,
     pub detail: String,
 }
 
-const FEEDBACK: &str = "feedback";
+/// Each but `AlwaysLoad` has the weight of the same name in the config, which says what it measures.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SignalKind {
+    AlwaysLoad,
+    Stack,
+    Task,
+    Tags,
+    Category,
+    Subcategory,
+    Similarity,
+    Links,
+    Source,
+    Type,
+    Usage,
+    Feedback,
+    Quality,
+    Security,
+}
+
+impl fmt::Display for SignalKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::label(self))
+    }
+}
 
 impl Verdict<'_> {
-    /// What is held against a floor. Feedback reorders helpers, and neither buries nor admits one.
-    pub(super) fn merit(&self) -> f64 {
-        rounded(
+    /// The score that is held against a floor. It leaves feedback out, so that feedback reorders
+    /// helpers and neither buries nor admits one.
+    pub(super) fn score_without_feedback(&self) -> f64 {
+        total(
             self.signals
                 .iter()
-                .filter(|signal| signal.signal != FEEDBACK)
-                .map(|signal| signal.value)
-                .sum::<f64>()
-                .clamp(0.0, 1.0),
+                .filter(|signal| signal.kind != SignalKind::Feedback),
         )
     }
 
-    fn add(&mut self, signal: &'static str, value: f64, detail: impl FnOnce() -> String) {
+    /// Adds a signal to the score, unless it rounds to nothing.
+    fn add(&mut self, kind: SignalKind, value: f64, detail: impl FnOnce() -> String) {
         let value = rounded(value);
         if value != 0.0 {
             self.signals.push(Signal {
-                signal,
+                kind,
                 value,
                 detail: detail(),
             });
-            self.score = rounded(
-                self.signals
-                    .iter()
-                    .map(|signal| signal.value)
-                    .sum::<f64>()
-                    .clamp(0.0, 1.0),
-            );
+            self.score = total(self.signals.iter());
         }
     }
 }
 
-/// The signals that rest on the helper and the profile alone.
+fn total<'s>(signals: impl Iterator<Item = &'s Signal>) -> f64 {
+    rounded(
+        signals
+            .map(|signal| signal.value)
+            .sum::<f64>()
+            .clamp(0.0, 1.0),
+    )
+}
+
+/// Adds the signals that rest on the helper and the profile alone.
 pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
+    let weights = &inputs.config.weights;
     if verdict.serves.is_empty() && !verdict.is_contender {
-        let feedback_bias = inputs.config.weights.feedback * verdict.helper.track.feedback_bias;
-        verdict.add(FEEDBACK, feedback_bias, || {
+        // It has no score here, but `why` should still show what feedback does to it.
+        let value = weights.feedback * verdict.helper.track.feedback_bias;
+        verdict.add(SignalKind::Feedback, value, || {
             "counts when it matches a task".to_owned()
         });
         return;
     }
-    let (weights, helper) = (&inputs.config.weights, verdict.helper);
-    let fields = &helper.page().fields;
-    if is_pinned(helper) && verdict.is_contender {
-        verdict.add("always_load", 1.0, || "pinned by its page".to_owned());
-    }
-    if let Some(lead) = verdict.serves.first().copied() {
-        let breadth = match helper.needs.breadth {
-            Breadth::Stack => 1.0,
-            Breadth::Narrow => 0.8,
-            Breadth::Task => 0.6,
-        };
-        let certainty = match helper.needs.basis {
-            Basis::Page | Basis::Name => 1.0,
-            Basis::Heading => 0.9,
-            Basis::Description => 0.7,
-        };
-        let ids: Vec<&str> = verdict
-            .serves
-            .iter()
-            .map(|served| served.id.as_str())
-            .collect();
-        verdict.add(
-            "stack",
-            weights.stack * lead.prominence * breadth * certainty,
-            || ids.join(", "),
-        );
-
-        let tagged = helper.tags.iter().filter_map(|tag| {
-            inputs
-                .profile
-                .technologies
-                .iter()
-                .find(|found| found.id == *tag || found.name.eq_ignore_ascii_case(tag))
+    if is_pinned(verdict.helper) && verdict.is_contender {
+        verdict.add(SignalKind::AlwaysLoad, 1.0, || {
+            "pinned by its page".to_owned()
         });
-        let mut others: Vec<&str> = tagged
-            .map(|found| found.id.as_str())
-            .filter(|id| !ids.contains(id))
-            .collect();
-        others.sort_unstable();
-        others.dedup();
-        verdict.add(
-            "tags",
-            weights.tags * (others.len() as f64 / 2.0).min(1.0),
-            || others.join(", "),
-        );
     }
-    if let Some(category) = fields
-        .category
-        .as_deref()
-        .and_then(|category| category.split('/').next())
-    {
-        let mut primaries = inputs
-            .profile
-            .technologies
+    add_stack(verdict, weights);
+    add_tags(verdict, inputs);
+    add_category(verdict, inputs);
+    add_type(verdict, weights);
+    add_track_record(verdict, weights);
+    add_quality(verdict, weights);
+    add_security(verdict, weights);
+}
+
+/// The more prominent its technology, the more general the helper and the surer its needs, the more.
+fn add_stack(verdict: &mut Verdict<'_>, weights: &Weights) {
+    let Some(lead) = verdict.lead() else { return };
+    let needs = &verdict.helper.needs;
+    let breadth = match needs.breadth {
+        Breadth::Stack => 1.0,
+        Breadth::Narrow => 0.8,
+        Breadth::Task => 0.6,
+    };
+    let certainty = match needs.basis {
+        Basis::Page | Basis::Name => 1.0,
+        Basis::Heading => 0.9,
+        Basis::Description => 0.7,
+    };
+    let ids: Vec<&str> = verdict
+        .serves
+        .iter()
+        .map(|served| served.id.as_str())
+        .collect();
+    let value = weights.stack * lead.prominence * breadth * certainty;
+    verdict.add(SignalKind::Stack, value, || ids.join(", "));
+}
+
+/// Tags that name technologies of the stack beyond those that the helper needs.
+fn add_tags(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
+    if verdict.serves.is_empty() {
+        return;
+    }
+    let stack = &inputs.profile.technologies;
+    let mut ids = Vec::new();
+    for tag in &verdict.helper.tags {
+        let tagged = stack
             .iter()
-            .filter(|found| found.primary);
-        if let Some(primary) = primaries.find(|found| text::label(&found.category) == category) {
-            verdict.add("category", weights.category, || {
-                format!("{category}, as {} is", primary.name)
-            });
+            .find(|detection| detection.id == *tag || detection.name.eq_ignore_ascii_case(tag));
+        if let Some(detection) = tagged
+            && !verdict.serves_technology(&detection.id)
+        {
+            ids.push(detection.id.as_str());
         }
     }
-    let affinity = match helper.kind {
+    ids.sort_unstable();
+    ids.dedup();
+    let strength = (ids.len() as f64 / FULL_TAGS).min(1.0);
+    verdict.add(
+        SignalKind::Tags,
+        inputs.config.weights.tags * strength,
+        || ids.join(", "),
+    );
+}
+
+/// The page's category, less its subcategory, is that of a primary technology.
+fn add_category(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
+    let Some(written) = &verdict.helper.page().fields.category else {
+        return;
+    };
+    let category = written.split('/').next().unwrap_or(written);
+    let mut stack = inputs.profile.technologies.iter();
+    if let Some(primary) =
+        stack.find(|detection| detection.primary && text::label(&detection.category) == category)
+    {
+        verdict.add(SignalKind::Category, inputs.config.weights.category, || {
+            format!("{category}, as {} is", primary.name)
+        });
+    }
+}
+
+fn add_type(verdict: &mut Verdict<'_>, weights: &Weights) {
+    let kind = verdict.helper.kind;
+    let strength = match kind {
         Kind::Skill => 1.0,
         Kind::Mcp => 0.6,
         Kind::Agent => 0.3,
         Kind::Harness => 0.0,
     };
-    verdict.add("type", weights.kind * affinity, || {
-        text::label(&helper.kind)
+    verdict.add(SignalKind::Type, weights.kind * strength, || {
+        text::label(&kind)
+    });
+}
+
+/// How much the helper has been used, and what came of it.
+fn add_track_record(verdict: &mut Verdict<'_>, weights: &Weights) {
+    let track = &verdict.helper.track;
+    let (usage, source) = match verdict.helper.page().fields.usage_score {
+        Some(score) => (score, "usage_score on its page"),
+        None => (track.usage, "used lately"),
+    };
+    verdict.add(SignalKind::Usage, weights.usage * usage, || {
+        source.to_owned()
     });
     verdict.add(
-        "usage",
-        weights.usage * fields.usage_score.unwrap_or(helper.track.usage),
-        || {
-            if fields.usage_score.is_some() {
-                "usage_score on its page"
-            } else {
-                "used lately"
-            }
-            .to_owned()
-        },
-    );
-    verdict.add(
-        FEEDBACK,
-        weights.feedback * helper.track.feedback_bias,
-        || match helper.track.judgements {
+        SignalKind::Feedback,
+        weights.feedback * track.feedback_bias,
+        || match track.judgements {
             1 => "1 outcome or rating".to_owned(),
             many => format!("{many} outcomes and ratings"),
         },
     );
-    verdict.add("quality", weights.quality * helper.quality(), || {
-        match (fields.quality_score, fields.publisher) {
-            (None, _) if !helper.findings().is_empty() => {
-                format!("the gate found {}", text::series(helper.findings(), "and"))
-            }
-            (Some(_), _) => "quality_score on its page".to_owned(),
-            (None, Some(publisher)) => format!("publisher: {}", text::label(&publisher)),
-            (None, None) => "unrated".to_owned(),
-        }
-    });
-    let cautions = CAUTIONS
-        .iter()
-        .filter(|(flag, _)| fields.flags.iter().flatten().any(|own| own == flag));
-    let risk = cautions
-        .clone()
-        .map(|(_, weight)| weight)
-        .sum::<f64>()
-        .min(1.0);
-    verdict.add("security", -weights.security * risk, || {
-        text::series(cautions.map(|(flag, _)| flag), "and")
-    });
 }
 
-pub fn add_task(verdict: &mut Verdict<'_>, hit: &Hit, inputs: Inputs<'_>) {
-    if verdict.is_contender {
-        verdict.add("task", inputs.config.weights.task * hit.score, || {
-            hit.matched.join(", ")
-        });
+fn add_quality(verdict: &mut Verdict<'_>, weights: &Weights) {
+    let helper = verdict.helper;
+    verdict.add(
+        SignalKind::Quality,
+        weights.quality * helper.quality(),
+        || source_of_quality(helper),
+    );
+}
+
+fn source_of_quality(helper: &Helper) -> String {
+    let fields = &helper.page().fields;
+    if fields.quality_score.is_some() {
+        "quality_score on its page".to_owned()
+    } else if !helper.findings().is_empty() {
+        format!("the gate found {}", text::series(helper.findings(), "and"))
+    } else if let Some(publisher) = &fields.publisher {
+        format!("publisher: {}", text::label(publisher))
+    } else {
+        "unrated".to_owned()
     }
 }
 
-/// The signals that one contender gets from the others. They reorder contenders, and never make one.
-pub fn add_relational(verdicts: &mut [Verdict<'_>], graph: &Neighbourhood<'_>, inputs: Inputs<'_>) {
-    let weights = &inputs.config.weights;
-    let helpers: Vec<_> = verdicts.iter().map(|verdict| verdict.helper).collect();
-    let contenders: Vec<usize> = (0..verdicts.len())
-        .filter(|&index| verdicts[index].is_contender)
-        .collect();
-    let subcategory = |index: usize| {
-        helpers[index]
-            .page()
-            .fields
-            .category
-            .as_deref()
-            .filter(|category| category.contains('/'))
+/// Takes something off for each caution on the helper's page.
+fn add_security(verdict: &mut Verdict<'_>, weights: &Weights) {
+    let Some(flags) = &verdict.helper.page().fields.flags else {
+        return;
     };
-    let source = |index: usize| helpers[index].page().fields.source_url.as_deref();
-    // Sharing is a look-up, not an edge between every pair.
-    let mut sharing: FxHashMap<&str, usize> = FxHashMap::default();
-    contenders
-        .iter()
-        .flat_map(|&index| [subcategory(index), source(index)])
-        .flatten()
-        .for_each(|shared| *sharing.entry(shared).or_default() += 1);
-    let shared = |value: Option<&'_ str>| {
-        value
-            .filter(|value| sharing.get(value).is_some_and(|&count| count > 1))
-            .map(str::to_owned)
-    };
+    let mut cautions = Vec::new();
+    let mut risk = 0.0_f64;
+    for (caution, weight) in CAUTIONS {
+        if flags.iter().any(|flag| flag == caution) {
+            cautions.push(caution);
+            risk += weight;
+        }
+    }
+    verdict.add(
+        SignalKind::Security,
+        -weights.security * risk.min(1.0),
+        || text::series(cautions, "and"),
+    );
+}
 
-    for &index in &contenders {
-        let strongest = |strength: &dyn Fn(usize, Edge) -> Option<f64>| {
-            let weighed = graph
-                .around(index)
-                .filter_map(|(other, edge)| Some((strength(other, edge)?, other)));
-            weighed.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
-        };
-        // A companion that is already installed is the better reason.
-        let companion = strongest(&|other, edge| {
-            (edge == Edge::Companion).then(|| {
-                if verdicts[other].outcome == Outcome::Load {
-                    1.0
-                } else {
-                    0.6
+/// Adds how well a contender matches the task.
+pub fn add_task(verdict: &mut Verdict<'_>, hit: &Hit, inputs: Inputs<'_>) {
+    if verdict.is_contender {
+        let value = inputs.config.weights.task * hit.score;
+        verdict.add(SignalKind::Task, value, || hit.matched.join(", "));
+    }
+}
+
+/// Adds the signals that each contender gets from the others. They reorder contenders, and never
+/// make one.
+pub fn add_relational(verdicts: &mut [Verdict<'_>], graph: &Graph<'_>, inputs: Inputs<'_>) {
+    let weights = &inputs.config.weights;
+    let helpers = &inputs.library.helpers;
+    let contenders: Vec<Slot> = verdicts
+        .iter()
+        .filter(|verdict| verdict.is_contender)
+        .map(|verdict| verdict.slot)
+        .collect();
+
+    // Counting who shares a subcategory or a source spares the graph an edge between every pair.
+    let mut sharers: FxHashMap<&str, usize> = FxHashMap::default();
+    for &slot in &contenders {
+        for value in [subcategory(&helpers[slot]), source(&helpers[slot])]
+            .into_iter()
+            .flatten()
+        {
+            *sharers.entry(value).or_default() += 1;
+        }
+    }
+
+    for slot in contenders {
+        let mut companions = Vec::new();
+        let mut lookalikes = Vec::new();
+        for (other, edge) in graph.helpers_beside(slot) {
+            match edge {
+                Edge::Companion if verdicts[other].outcome == Outcome::Load => {
+                    companions.push((other, 1.0))
                 }
-            })
-        });
-        let alike = strongest(&|_, edge| {
-            if let Edge::Alike(likeness) = edge {
-                Some(likeness)
-            } else {
-                None
+                Edge::Companion => companions.push((other, UNINSTALLED_COMPANION)),
+                Edge::Similar(likeness) => lookalikes.push((other, likeness)),
+                _ => {}
             }
-        });
-        let verdict = &mut verdicts[index];
-        if let Some((strength, other)) = companion {
-            verdict.add("links", weights.links * strength, || {
+        }
+        let verdict = &mut verdicts[slot];
+        if let Some((other, strength)) = strongest(companions) {
+            verdict.add(SignalKind::Links, weights.links * strength, || {
                 format!("goes with {}", helpers[other].id)
             });
         }
-        if let Some((likeness, other)) = alike {
-            verdict.add("similarity", weights.similarity * likeness, || {
-                format!("like {}", helpers[other].id)
+        if let Some((other, likeness)) = strongest(lookalikes) {
+            verdict.add(
+                SignalKind::Similarity,
+                weights.similarity * likeness,
+                || format!("like {}", helpers[other].id),
+            );
+        }
+        if let Some(subcategory) = subcategory(&helpers[slot])
+            && sharers[subcategory] > 1
+        {
+            verdict.add(SignalKind::Subcategory, weights.subcategory, || {
+                subcategory.to_owned()
             });
         }
-        if let Some(subcategory) = shared(subcategory(index)) {
-            verdict.add("subcategory", weights.subcategory, || subcategory);
-        }
-        if let Some(source) = shared(source(index)) {
-            verdict.add("source", weights.source, || source);
+        if let Some(source) = source(&helpers[slot])
+            && sharers[source] > 1
+        {
+            verdict.add(SignalKind::Source, weights.source, || source.to_owned());
         }
     }
+}
+
+/// The neighbour with the greatest strength; of equals, the first in the library.
+fn strongest(neighbours: Vec<(Slot, f64)>) -> Option<(Slot, f64)> {
+    neighbours
+        .into_iter()
+        .max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)))
+}
+
+/// The page's `category`, if it has a subcategory, as in `data/orm`.
+fn subcategory(helper: &Helper) -> Option<&str> {
+    helper
+        .page()
+        .fields
+        .category
+        .as_deref()
+        .filter(|category| category.contains('/'))
+}
+
+fn source(helper: &Helper) -> Option<&str> {
+    helper.page().fields.source_url.as_deref()
 }

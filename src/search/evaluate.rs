@@ -2,18 +2,24 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
-use super::{By, index, rank, served};
-use crate::catalog::library::{Helper, Library};
-use crate::catalog::{self, inventory};
+use super::ranking::{self, By};
+use crate::catalog::index::Index;
+use crate::catalog::lookup::skills_named;
+use crate::catalog::slot::Slot;
+use crate::catalog::{self, Survey};
 use crate::context::Context;
-use crate::helper::Kind;
-use crate::resolve::eligibility::is_servable;
+use crate::support::disk;
 use crate::support::error::Hinted;
 use crate::support::finding::Finding;
-use crate::support::{disk, text, tree};
+use crate::support::tree::{self, Node};
+
+const FORM: &str = "write each line as `the task => a-skill, another`, with nothing after `=>` \
+                    where no skill should fire";
+/// A miss names this many of the skills that came first.
+const RESULTS_NAMED: usize = 3;
 
 #[derive(Serialize)]
 pub struct Evaluation {
@@ -30,147 +36,141 @@ pub struct Miss {
     pub line: usize,
     pub task: String,
     pub expected: Vec<String>,
-    /// The place of the first expected skill, if it matches at all.
+    /// The place of the first expected skill, from 1, if it matches at all.
     pub rank: Option<usize>,
     pub got: Vec<String>,
 }
 
+/// One line of the file.
+struct Case {
+    task: String,
+    /// The names of the skills that are right. Empty if none should fire.
+    expected: Vec<String>,
+}
+
+/// Ranks the task of each line of `file`, and compares the result with what the line expects.
 pub fn evaluate(context: &Context, file: &Path) -> Result<Evaluation> {
     let source = disk::read_text(&context.env.cwd().join(file))
         .with_context(|| format!("{}: not read", file.display()))?;
     let mut survey = catalog::survey(context);
-    let index = index(context, &survey)?;
-    let (mut cases, mut in_five, mut misses) = (0, 0, Vec::new());
-    for (line, written) in (1..)
-        .zip(source.lines())
-        .filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
-    {
-        let located = |error: anyhow::Error| anyhow!("{}:{line}: {error}", file.display());
-        let (task, expected) = parse(written).map_err(located)?;
-        let wanted = expected
-            .iter()
-            .map(|name| skills_named(&survey.library, name))
-            .collect::<Result<Vec<_>>>()
-            .map_err(located)?
-            .concat();
-        let (hits, helpers) = (
-            rank(context, &index, &mut survey, &task, By::Meaning)?,
-            &survey.library.helpers,
-        );
-        let (ranked, rank): (Vec<usize>, _) = if expected.is_empty() {
-            let served: Vec<usize> = served(&hits, helpers).iter().map(|hit| hit.slot).collect();
-            let rank = served.is_empty().then_some(1);
-            (served, rank)
-        } else {
-            let ranked: Vec<usize> = hits
-                .iter()
-                .map(|hit| hit.slot)
-                .filter(|&slot| is_servable(&helpers[slot]))
-                .collect();
-            let rank = ranked
-                .iter()
-                .position(|slot| wanted.contains(slot))
-                .map(|place| place + 1);
-            (ranked, rank)
-        };
-        cases += 1;
-        in_five += usize::from(rank.is_some_and(|rank| rank <= 5));
-        if rank != Some(1) {
-            let got = ranked
-                .iter()
-                .take(3)
-                .map(|&slot| helpers[slot].handle().to_owned())
-                .collect();
-            misses.push(Miss {
-                line,
-                task,
-                expected,
-                rank,
-                got,
-            });
+    let index = ranking::index(context, &survey)?;
+    let mut cases = 0;
+    let mut misses = Vec::new();
+    for (line, written) in (1..).zip(source.lines()) {
+        if written.trim().is_empty() || written.trim_start().starts_with('#') {
+            continue;
         }
+        let miss =
+            parse(written).and_then(|case| try_case(context, &index, &mut survey, case, line));
+        misses.extend(miss.with_context(|| format!("{}:{line}", file.display()))?);
+        cases += 1;
     }
-    ensure!(cases > 0, "{}: it has no case\n{FORM}", file.display());
-    let share = |count: usize| count as f64 / cases as f64;
+    ensure!(
+        cases > 0,
+        Hinted::new(format!("{}: it has no case", file.display()), FORM)
+    );
+
+    let beyond_five = misses
+        .iter()
+        .filter(|miss| miss.rank.is_none_or(|rank| rank > 5))
+        .count();
     Ok(Evaluation {
         cases,
-        hit_at_1: share(cases - misses.len()),
-        hit_at_5: share(in_five),
+        hit_at_1: (cases - misses.len()) as f64 / cases as f64,
+        hit_at_5: (cases - beyond_five) as f64 / cases as f64,
         misses,
         warnings: context.findings(),
     })
 }
 
-const FORM: &str = "hint: write each line as `the task => a-skill, another`, with nothing after `=>` where no skill should fire";
-
-/// `task => a, b`, the same with a tab, or `{"task": "…", "expected": ["a", "b"]}`.
-fn parse(line: &str) -> Result<(String, Vec<String>)> {
-    let (task, expected) = if line.trim_start().starts_with('{') {
-        let case = tree::json(line).map_err(|error| anyhow!("{}\n{FORM}", error.cause))?;
-        let field = |names: [&str; 2]| {
-            names
-                .into_iter()
-                .map(|name| case.get(name))
-                .find(|node| !node.is_null())
-        };
-        let (Some(task), Some(expected)) = (
-            field(["task", "query"]).and_then(|node| node.text()),
-            field(["expected", "relevant"]),
-        ) else {
-            bail!("a JSON line needs `task` and `expected`\n{FORM}");
-        };
-        (task.to_owned(), expected.words())
+/// None if a right skill comes first or, where none is right, if nothing is served.
+fn try_case(
+    context: &Context,
+    index: &Index,
+    survey: &mut Survey,
+    case: Case,
+    line: usize,
+) -> Result<Option<Miss>> {
+    let mut wanted = Vec::new();
+    for name in &case.expected {
+        wanted.extend(skills_named(&survey.library, name)?);
+    }
+    let hits = ranking::rank(context, index, survey, &case.task, By::Meaning)?;
+    let helpers = &survey.library.helpers;
+    let got: Vec<Slot> = if wanted.is_empty() {
+        ranking::served(&hits, helpers)
+            .iter()
+            .map(|hit| hit.slot)
+            .collect()
     } else {
-        let (task, expected) = line
-            .rsplit_once("=>")
-            .or(line.rsplit_once('\t'))
-            .with_context(|| format!("this line has no `=>`\n{FORM}"))?;
-        (
-            task.trim().to_owned(),
-            expected
-                .split(',')
-                .map(str::trim)
-                .filter(|name| !name.is_empty())
-                .map(str::to_owned)
-                .collect(),
-        )
+        hits.iter()
+            .map(|hit| hit.slot)
+            .filter(|&slot| helpers[slot].is_installed_skill())
+            .collect()
     };
-    ensure!(!task.trim().is_empty(), "the task is empty\n{FORM}");
-    Ok((task, expected))
+    let rank = got
+        .iter()
+        .position(|slot| wanted.contains(slot))
+        .map(|place| place + 1);
+    if rank == Some(1) || (wanted.is_empty() && got.is_empty()) {
+        return Ok(None);
+    }
+    let first = got.iter().take(RESULTS_NAMED);
+    Ok(Some(Miss {
+        line,
+        task: case.task,
+        expected: case.expected,
+        rank,
+        got: first
+            .map(|&slot| helpers[slot].handle().to_owned())
+            .collect(),
+    }))
 }
 
-/// The installed skills with this id, name or folder.
-fn skills_named(library: &Library, name: &str) -> Result<Vec<usize>> {
-    let skills = || {
-        library
-            .helpers
-            .iter()
-            .enumerate()
-            .filter(|(_, helper)| is_servable(helper))
+/// Reads `task => a, b`, the same with a tab, or `{"task": "…", "expected": ["a", "b"]}`.
+fn parse(line: &str) -> Result<Case> {
+    let case = if line.trim_start().starts_with('{') {
+        parse_json(line)?
+    } else {
+        parse_plain(line)?
     };
-    let id = Kind::Skill.id(name.trim_start_matches("skill/"));
-    let is_named = |helper: &Helper| {
-        helper.id == id
-            || helper.name.eq_ignore_ascii_case(name)
-            || helper
-                .installation
-                .iter()
-                .any(|installation| inventory::name_on_disk(&installation.path) == name)
+    ensure!(
+        !case.task.trim().is_empty(),
+        Hinted::new("the task is empty", FORM)
+    );
+    Ok(case)
+}
+
+fn parse_plain(line: &str) -> Result<Case> {
+    let Some((task, expected)) = line.rsplit_once("=>").or(line.rsplit_once('\t')) else {
+        bail!(Hinted::new("this line has no `=>`", FORM));
     };
-    let named: Vec<usize> = skills()
-        .filter(|(_, helper)| is_named(helper))
-        .map(|(slot, _)| slot)
-        .collect();
-    if named.is_empty() {
-        let fix = text::did_you_mean(
-            name,
-            skills().map(|(_, helper)| helper.handle()),
-            "name its folder with --skills-dir",
-        );
-        bail!(Hinted::new(
-            format!("no installed skill is named `{name}`"),
-            format!("{fix}")
-        ));
+    let names = expected
+        .split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty());
+    Ok(Case {
+        task: task.trim().to_owned(),
+        expected: names.map(str::to_owned).collect(),
+    })
+}
+
+fn parse_json(line: &str) -> Result<Case> {
+    let case = tree::json(line).map_err(|error| Hinted::new(error.cause, FORM))?;
+    if let Some(task) = first_of(&case, ["task", "query"]).and_then(Node::text)
+        && let Some(expected) = first_of(&case, ["expected", "relevant"])
+    {
+        return Ok(Case {
+            task: task.to_owned(),
+            expected: expected.words(),
+        });
     }
-    Ok(named)
+    bail!(Hinted::new("a JSON line needs `task` and `expected`", FORM))
+}
+
+/// The value of the first of these keys that has one.
+fn first_of<'a>(case: &'a Node, keys: [&str; 2]) -> Option<&'a Node> {
+    keys.into_iter()
+        .map(|key| case.get(key))
+        .find(|value| !value.is_null())
 }

@@ -4,57 +4,51 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Found;
+use super::SearchResult;
 use crate::catalog::Wikis;
-use crate::catalog::curate::{file, index_page};
-use crate::catalog::listing::Listing;
-use crate::catalog::wiki::Layer;
+use crate::catalog::curate::{self, index_page};
+use crate::catalog::wiki::{Layer, Page};
 use crate::context::Context;
+use crate::source::vet;
 use crate::support::{frontmatter, text};
 
-pub fn save_search(context: &Context, task: &str, listing: &Listing<Found>) -> Result<PathBuf> {
-    let pages = Wikis::open(context).loose_pages();
-    let task =
-        crate::source::vet::redact(&text::shorten(&text::one_line(&text::printable(task)), 300));
-    let row = |Found {
-                   listed,
-                   score,
-                   matched,
-                   ..
-               }: &Found| {
-        // A link to what only this user has would be dead for the team.
-        let is_teams = pages
-            .iter()
-            .any(|page| page.id == listed.id && page.layer != Layer::User);
-        let name = if is_teams {
-            index_page::link(&listed.id)
-        } else {
-            format!("`{}`", listed.id)
-        };
-        format!(
-            "- {name} ({score:.2}): matches {}\n",
-            index_page::prose(&matched.join(", "))
-        )
-    };
-    let rows: String = listing.results.iter().map(row).collect();
-    let keys = [
-        frontmatter::line("title", &task.as_str().into()),
-        format!("created: {}", context.today()),
-    ]
-    .join("\n");
-    let page = format!(
-        "---\n{keys}\n---\n\n# {}\n\n{rows}",
-        index_page::prose(&task)
+const TITLE_CHARACTERS: usize = 300;
+/// This much of the task goes into the file's name.
+const FILE_NAME_BYTES: usize = 60;
+
+/// Writes a page under `queries/`, and gives its path.
+pub fn save_search(context: &Context, task: &str, results: &[SearchResult]) -> Result<PathBuf> {
+    // The page may be committed, and a task may hold anything that the user pasted.
+    let task = text::one_line(&text::printable(task));
+    let title = vet::redact(&text::shorten(&task, TITLE_CHARACTERS));
+    let today = context.today();
+    let mut page = format!(
+        "---\n{}\ncreated: {today}\n---\n\n# {}\n\n",
+        frontmatter::line("title", &title.as_str().into()),
+        index_page::prose(&title)
     );
-    file(
-        context,
-        "query",
-        &format!(
-            "queries/{}-{}",
-            context.today(),
-            text::slug(text::prefix(&task, 60))
-        ),
-        "md",
-        &page,
-    )
+    let pages = Wikis::open(context).loose_pages();
+    for result in results {
+        page += &row(result, &pages);
+    }
+    let stem = format!(
+        "queries/{today}-{}",
+        text::slug(text::prefix(&title, FILE_NAME_BYTES))
+    );
+    curate::file(context, "query", &stem, "md", &page)
+}
+
+fn row(result: &SearchResult, pages: &[Page]) -> String {
+    let id = &result.listed.id;
+    // A link to a page that only this user has would be dead for the team.
+    let team_has_page = pages
+        .iter()
+        .any(|page| page.id == *id && page.layer != Layer::User);
+    let name = if team_has_page {
+        index_page::link(id)
+    } else {
+        format!("`{id}`")
+    };
+    let matched = index_page::prose(&result.matched.join(", "));
+    format!("- {name} ({:.2}): matches {matched}\n", result.score)
 }

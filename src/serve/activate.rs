@@ -4,18 +4,17 @@ use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
 use super::excerpt::{self, REPLY_BYTES};
-use crate::catalog;
 use crate::catalog::instructions::served_text;
 use crate::catalog::inventory::Bundle;
 use crate::catalog::lookup::find_skill;
 use crate::context::Context;
-use crate::feedback;
 use crate::helper::MAIN_FILE;
 use crate::records::events::What;
-use crate::resolve::eligibility::is_offered;
+use crate::resolve::eligibility::Channel;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::{disk, text};
+use crate::{catalog, feedback};
 
 /// How much of a reply may go to the list of a skill's files.
 const FILE_LIST_BYTES: usize = 3000;
@@ -72,7 +71,7 @@ pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Acti
     let survey = catalog::survey(context);
     let skill = find_skill(&survey.library, request.name)?;
     ensure!(
-        is_offered(skill),
+        Channel::ByName.allows(skill),
         Hinted::new(
             format!("`{}` is marked `never_load`", skill.handle()),
             "go on without it"

@@ -5,7 +5,7 @@ use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::manifest::Manifest;
-use crate::resolve::eligibility::is_servable;
+use crate::resolve::eligibility::Channel;
 use crate::resolve::{self, Hit, Inputs, SERVED};
 use crate::search;
 use crate::support::ids::HelperId;
@@ -45,10 +45,13 @@ pub fn for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
         .iter()
         .copied()
         .take_while(|skill| Some(&skill.id) != worst_served)
-        .find(|skill| skill.install_command().is_some() && !skill.is_dismissed);
+        .find(|skill| !skill.is_installed() && Channel::Manifest.allows(skill));
     Choice {
         skills,
-        matched: strong.iter().filter(|skill| is_servable(skill)).count(),
+        matched: strong
+            .iter()
+            .filter(|skill| skill.is_installed_skill())
+            .count(),
         suggestion,
     }
 }
@@ -63,7 +66,7 @@ pub fn for_repository<'a>(context: &'a Context, survey: &'a Survey) -> Choice<'a
     let mut skills = Vec::new();
     for entry in manifest.load {
         if let Some(skill) = helper_with_id(survey, &entry.id)
-            && is_servable(skill)
+            && skill.is_installed_skill()
         {
             skills.push(Chosen {
                 skill,

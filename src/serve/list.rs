@@ -12,7 +12,7 @@ use crate::catalog::library::Helper;
 use crate::catalog::listing::Listed;
 use crate::context::Context;
 use crate::resolve::Hit;
-use crate::resolve::eligibility::is_offered;
+use crate::resolve::eligibility::Channel;
 use crate::search::{self, By};
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
@@ -109,7 +109,7 @@ pub fn list_skills(context: &Context, request: &ListRequest<'_>) -> Result<Skill
         Some(_) => hits.iter().map(|hit| Row::ranked(helpers, hit)).collect(),
         None => helpers.iter().map(Row::unranked).collect::<Vec<_>>(),
     };
-    rows.retain(|row| is_offered(row.skill));
+    rows.retain(|row| Channel::ByName.allows(row.skill));
     if let Some(root) = request.root.filter(|root| !root.is_empty()) {
         ensure_root_exists(helpers, root)?;
         rows.retain(|row| root_label(row.skill) == root);
@@ -143,7 +143,9 @@ fn root_label(skill: &Helper) -> &str {
 }
 
 fn ensure_root_exists(helpers: &[Helper], label: &str) -> Result<()> {
-    let offered = helpers.iter().filter(|helper| is_offered(helper));
+    let offered = helpers
+        .iter()
+        .filter(|helper| Channel::ByName.allows(helper));
     let labels: BTreeSet<&str> = offered.map(root_label).collect();
     ensure!(
         labels.contains(label),

@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::effect::Effect;
 use crate::manifest;
+use crate::manifest::check::Upgrades;
 use crate::records::changes::{Change, Record};
 use crate::support::config_file::read_config;
 use crate::support::finding::Finding;
@@ -99,7 +100,7 @@ fn wiki_fix(context: &Context) -> Option<String> {
 }
 
 fn manifest_fix(context: &Context) -> Option<String> {
-    match manifest::check::check(context, false) {
+    match manifest::check::check(context, Upgrades::Warn) {
         Ok(report) if report.errors.is_empty() => None,
         _ => Some("run `kitroute check` to see why".to_owned()),
     }

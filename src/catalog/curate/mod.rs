@@ -9,7 +9,7 @@ mod paths;
 mod relink;
 mod save;
 
-pub use self::edit::edit_page;
+pub use self::edit::{Edited, edit_page};
 pub use self::export::export_wiki;
 pub use self::lint::lint;
 pub use self::log::log;

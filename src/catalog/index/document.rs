@@ -6,73 +6,39 @@ use std::path::Path;
 use anyhow::Result;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tantivy::schema::{
-    FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions, Value,
+    FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, SchemaBuilder, TextFieldIndexing,
+    TextOptions, Value,
 };
 use tantivy::{DocId, SegmentReader, TantivyDocument};
 
+use super::fingerprint::Fingerprint;
+use super::lengths::Lengths;
 use super::terms;
-use crate::catalog::inventory;
+use crate::catalog::instructions::instructions;
 use crate::catalog::library::Helper;
-use crate::helper::{Kind, learned};
+use crate::helper::learned;
 use crate::support::text;
-use crate::technology::{Technologies, words};
+use crate::technology::{self, Technologies};
 
 /// How much of a body is indexed.
-const BODY_BYTES: usize = 100_000;
+const MAX_BODY_BYTES: usize = 100_000;
 
-/// A body of fewer terms has no fingerprint: short ones are alike by chance.
-const FINGERPRINTED_FROM: usize = 30;
-
-/// How many of a fingerprint's 64 bits may differ between copies. Unrelated texts differ in about 32.
-const COPY_BITS: u32 = 10;
-
-/// A SimHash of the body, which changes little when the body does. Zero for none.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Fingerprint(u64);
-
-impl Fingerprint {
-    pub fn is_copy_of(self, other: Self) -> bool {
-        self.0 != 0 && other.0 != 0 && (self.0 ^ other.0).count_ones() <= COPY_BITS
-    }
-
-    fn of(terms: &str) -> Self {
-        let hashes: Vec<u64> = terms
-            .split_terminator(' ')
-            .map(|term| FxBuildHasher.hash_one(term))
-            .collect();
-        if hashes.len() < FINGERPRINTED_FROM {
-            return Self(0);
-        }
-        // Each pair of neighbouring terms votes once, so that boilerplate repeated many times does not decide.
-        let mut pairs: Vec<u64> = hashes
-            .windows(2)
-            .map(|pair| scramble(pair[0].rotate_left(17) ^ pair[1]))
-            .collect();
-        pairs.sort_unstable();
-        pairs.dedup();
-        let is_set = |bit: u32| {
-            pairs.iter().filter(|&&pair| (pair >> bit) & 1 == 1).count() * 2 > pairs.len()
-        };
-        Self((0..64).map(|bit| u64::from(is_set(bit)) << bit).sum())
-    }
-}
-
-/// Spreads a hash evenly over all of its bits.
-fn scramble(hash: u64) -> u64 {
-    let mixed = (hash ^ (hash >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    mixed ^ (mixed >> 29)
-}
+// The names of the columns, which hold one number for every document.
+pub const KEY: &str = "key";
+pub const LENGTHS: &str = "lengths";
+const FINGERPRINT: &str = "fingerprint";
+const OWNER: &str = "owner";
 
 /// What is read of every document on every search.
 #[derive(Clone, Copy)]
 pub struct Sketch {
-    /// In terms: the name, the description and the body.
-    pub lengths: [u16; 3],
+    pub lengths: Lengths,
     pub fingerprint: Fingerprint,
+    /// See [`owner`].
     pub owner: u64,
 }
 
-/// Differs whenever anything that is indexed does.
+/// A hash that differs whenever anything that is indexed of a helper does.
 pub fn key(helper: &Helper) -> u64 {
     let needs: Vec<&str> = helper.needs.technologies().collect();
     FxBuildHasher.hash_one((
@@ -85,7 +51,7 @@ pub fn key(helper: &Helper) -> u64 {
     ))
 }
 
-/// The same for every version of one helper.
+/// A hash that is the same for every version of one helper.
 pub fn owner(helper: &Helper) -> u64 {
     let file = helper
         .installation
@@ -94,47 +60,30 @@ pub fn owner(helper: &Helper) -> u64 {
     FxBuildHasher.hash_one((file, helper.kind, &helper.name))
 }
 
-pub fn unpack(lengths: u64) -> [u16; 3] {
-    [0, 16, 32].map(|shift| (lengths >> shift) as u16)
-}
-
-/// Adds a document to each field's sum and count. A catalog entry has no body, and must not make every skill's look long.
-pub fn count_lengths(totals: &mut [(u64, u64); 3], lengths: [u16; 3]) {
-    for ((sum, count), length) in totals.iter_mut().zip(lengths) {
-        (*sum, *count) = (*sum + u64::from(length), *count + u64::from(length > 0));
-    }
-}
-
+/// Each document of a segment that has not been deleted, with its key and its sketch.
 pub fn sketches(segment: &SegmentReader) -> Result<impl Iterator<Item = (DocId, u64, Sketch)>> {
-    let column = |name| {
-        segment
-            .fast_fields()
-            .u64(name)
-            .map(|column| column.first_or_default_col(0))
-    };
-    let (keys, lengths, fingerprints, owners) = (
-        column("key")?,
-        column("lengths")?,
-        column("fingerprint")?,
-        column("owner")?,
-    );
+    let columns = segment.fast_fields();
+    let keys = columns.u64(KEY)?.first_or_default_col(0);
+    let lengths = columns.u64(LENGTHS)?.first_or_default_col(0);
+    let fingerprints = columns.u64(FINGERPRINT)?.first_or_default_col(0);
+    let owners = columns.u64(OWNER)?.first_or_default_col(0);
     Ok(segment.doc_ids_alive().map(move |doc| {
-        let lengths = unpack(lengths.get_val(doc));
-        (
-            doc,
-            keys.get_val(doc),
-            Sketch {
-                lengths,
-                fingerprint: Fingerprint(fingerprints.get_val(doc)),
-                owner: owners.get_val(doc),
-            },
-        )
+        let sketch = Sketch {
+            lengths: Lengths::unpack(lengths.get_val(doc)),
+            fingerprint: Fingerprint(fingerprints.get_val(doc)),
+            owner: owners.get_val(doc),
+        };
+        (doc, keys.get_val(doc), sketch)
     }))
 }
 
-/// Each word's term, remembered because stemming is most of the work.
-pub type Stems = FxHashMap<String, Option<String>>;
+pub fn schema() -> Schema {
+    let mut schema = Schema::builder();
+    Fields::add_to(&mut schema);
+    schema.build()
+}
 
+/// The handles of the schema's fields.
 #[derive(Clone)]
 pub struct Fields {
     /// The name with the tags, the description and the body.
@@ -144,115 +93,67 @@ pub struct Fields {
     fingerprint: Field,
     owner: Field,
     path: Field,
-    /// Only in the index of packs: what a page is looked up by, and the page.
+    /// Only in the index of packs: what a page is looked up by.
     pub label: Field,
+    /// Only in the index of packs: the parsed page.
     pub page: Field,
 }
 
 impl Fields {
-    pub fn new() -> (Schema, Self) {
-        let mut schema = Schema::builder();
+    pub fn new() -> Self {
+        Self::add_to(&mut Schema::builder())
+    }
+
+    fn add_to(schema: &mut SchemaBuilder) -> Self {
+        // The texts are already terms, so tantivy only splits them at spaces.
         let indexing = TextFieldIndexing::default()
             .set_tokenizer("whitespace")
-            .set_fieldnorms(false);
-        let terms = TextOptions::default()
-            .set_indexing_options(indexing.set_index_option(IndexRecordOption::WithFreqs));
-        let fields = Self {
+            .set_fieldnorms(false)
+            .set_index_option(IndexRecordOption::WithFreqs);
+        let terms = TextOptions::default().set_indexing_options(indexing);
+        Self {
             text: ["name", "description", "body"]
                 .map(|name| schema.add_text_field(name, terms.clone())),
-            key: schema.add_u64_field("key", FAST | INDEXED),
-            lengths: schema.add_u64_field("lengths", FAST),
-            fingerprint: schema.add_u64_field("fingerprint", FAST),
-            owner: schema.add_u64_field("owner", FAST),
+            key: schema.add_u64_field(KEY, FAST | INDEXED),
+            lengths: schema.add_u64_field(LENGTHS, FAST),
+            fingerprint: schema.add_u64_field(FINGERPRINT, FAST),
+            owner: schema.add_u64_field(OWNER, FAST),
             path: schema.add_text_field("path", STORED),
             label: schema.add_u64_field("label", INDEXED),
             page: schema.add_bytes_field("page", STORED),
-        };
-        (schema.build(), fields)
+        }
     }
 
-    /// Also gives the lengths of its fields.
+    /// The document for a helper, and the lengths of its fields.
     pub fn document(
         &self,
         key: u64,
         helper: &Helper,
         technologies: &Technologies,
         stems: &mut Stems,
-    ) -> (TantivyDocument, [u16; 3]) {
-        let mut analyse = |text: &str| {
-            let mut terms = String::new();
-            terms::words(text, |word| {
-                if !stems.contains_key(word) {
-                    stems.insert(word.to_owned(), terms::term(word));
-                }
-                terms.extend(stems[word].iter().flat_map(|term| [term.as_str(), " "]));
-            });
-            terms
-        };
-        let installation = helper
-            .installation
-            .as_ref()
-            .filter(|_| helper.kind != Kind::Mcp);
-        let body = installation
-            .and_then(|installation| inventory::instructions(&installation.path).ok())
-            .unwrap_or_default();
-        let mut texts = [
-            &helper.name,
-            &helper.description,
-            text::prefix(&learned::without(&body), BODY_BYTES),
-        ]
-        .map(&mut analyse);
-        let lengths = texts.each_ref().map(|terms| {
-            terms
-                .split_terminator(' ')
-                .count()
-                .min(usize::from(u16::MAX)) as u64
-        });
-        let fingerprint = Fingerprint::of(&texts[2]);
+    ) -> (TantivyDocument, Lengths) {
+        // A file that cannot be read is still found by its name and description. Serving it says why
+        // it cannot be read.
+        let body = instructions(helper).ok().flatten().unwrap_or_default();
+        let body = stems.terms_of(text::prefix(&learned::without(&body), MAX_BODY_BYTES));
+        let mut name = stems.terms_of(&helper.name);
+        let mut description = stems.terms_of(&helper.description);
+        let lengths = Lengths([length(&name), length(&description), length(&body)]);
 
-        // Tags and technologies count as the name does, once each, without making it long.
-        let named = |text: &str| -> Vec<String> {
-            let plain = technologies
-                .mentions(&words(text))
-                .into_iter()
-                .filter(|found| !found.is_ambiguous);
-            plain
-                .map(|found| terms::of_technology(&found.rule.id))
-                .collect()
-        };
-        let tags = helper.tags.join(", ");
-        let mut labels: Vec<String> = analyse(&tags)
-            .split_terminator(' ')
-            .map(str::to_owned)
-            .collect();
-        labels.extend(
-            helper
-                .needs
-                .technologies()
-                .map(terms::of_technology)
-                .chain(named(&helper.name))
-                .chain(named(&tags)),
-        );
-        labels.retain(|label| !texts[0].split(' ').any(|term| term == label));
-        labels.sort();
-        labels.dedup();
-        texts[0] += &labels.join(" ");
-        texts[1] += &named(&helper.description).join(" ");
+        // These are added after the lengths are taken, so that they do not make a field look long.
+        name += &extra_name_terms(helper, &name, technologies, stems).join(" ");
+        description += &technology_terms(&helper.description, technologies).join(" ");
 
         let mut document = TantivyDocument::new();
-        self.text
-            .iter()
-            .zip(&texts)
-            .for_each(|(&field, terms)| document.add_text(field, terms));
+        for (field, terms) in self.text.into_iter().zip([&name, &description, &body]) {
+            document.add_text(field, terms);
+        }
         document.add_u64(self.key, key);
-        document.add_u64(
-            self.lengths,
-            lengths[0] | lengths[1] << 16 | lengths[2] << 32,
-        );
-        document.add_u64(self.fingerprint, fingerprint.0);
+        document.add_u64(self.lengths, lengths.pack());
+        document.add_u64(self.fingerprint, Fingerprint::of(&body).0);
         document.add_u64(self.owner, owner(helper));
         document.add_text(self.path, helper.path().unwrap_or_default());
-        (document, lengths.map(|length| length as u16))
+        (document, lengths)
     }
 
     /// Whether the file that a stored document came from no longer exists.
@@ -263,4 +164,60 @@ impl Fields {
             .unwrap_or("");
         !path.is_empty() && !Path::new(path).exists()
     }
+}
+
+/// Each word's term, remembered because stemming is most of the work of indexing.
+#[derive(Default)]
+pub struct Stems(FxHashMap<String, Option<String>>);
+
+impl Stems {
+    /// The terms of a text, with a space after each.
+    fn terms_of(&mut self, text: &str) -> String {
+        let mut terms = String::new();
+        terms::words(text, |word| {
+            if !self.0.contains_key(word) {
+                self.0.insert(word.to_owned(), terms::term(word));
+            }
+            if let Some(term) = &self.0[word] {
+                terms.push_str(term);
+                terms.push(' ');
+            }
+        });
+        terms
+    }
+}
+
+fn length(terms: &str) -> u16 {
+    u16::try_from(terms.split_terminator(' ').count()).unwrap_or(u16::MAX)
+}
+
+/// A helper's tags and technologies count as its name does, once each.
+fn extra_name_terms(
+    helper: &Helper,
+    name_terms: &str,
+    technologies: &Technologies,
+    stems: &mut Stems,
+) -> Vec<String> {
+    let tags = helper.tags.join(", ");
+    let mut extra: Vec<String> = stems
+        .terms_of(&tags)
+        .split_terminator(' ')
+        .map(str::to_owned)
+        .collect();
+    extra.extend(helper.needs.technologies().map(terms::of_technology));
+    extra.extend(technology_terms(&helper.name, technologies));
+    extra.extend(technology_terms(&tags, technologies));
+    extra.retain(|term| !name_terms.split(' ').any(|known| known == term));
+    extra.sort();
+    extra.dedup();
+    extra
+}
+
+/// The terms of the technologies that a text names beyond doubt.
+fn technology_terms(text: &str, technologies: &Technologies) -> Vec<String> {
+    let mentions = technologies.mentions(&technology::words(text));
+    let plain = mentions.into_iter().filter(|mention| !mention.is_ambiguous);
+    plain
+        .map(|mention| terms::of_technology(&mention.rule.id))
+        .collect()
 }

@@ -1,9 +1,12 @@
 //! The full-text index: a cache of postings, shared by every run and every repository of one user.
 //!
-//! A document is known by a hash of its contents. A run adds the documents that it misses, and scores
-//! only its own, with statistics over those alone. So an index with any history answers as a fresh one does.
+//! A document is known by a hash of its contents. A run adds the documents that it misses, and
+//! scores only its own, with statistics over those alone. So an index with any history answers as a
+//! fresh one does.
 
 mod document;
+mod fingerprint;
+mod lengths;
 mod packs;
 mod score;
 mod store;
@@ -14,32 +17,34 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tantivy::{Searcher, Term};
 
-use self::document::{Fields, Sketch};
-pub use self::document::{Fingerprint, key};
-pub use self::packs::{Label, Packs};
-pub use self::score::Posting;
+pub use self::document::key;
+use self::document::{Fields, Sketch, Stems};
+use self::fingerprint::Fingerprint;
+use self::lengths::Totals;
+pub use self::packs::{Label, PackedPage, Packs};
+pub use self::score::{Holder, Posting};
 use self::store::Store;
 use super::library::Helper;
+use super::slot::{Slot, with_slots};
 use crate::support::cache::Cache;
 use crate::technology::Technologies;
 
 const NAME: &str = "helpers";
-/// From this many documents that a run does not use, those whose files are gone are removed.
+/// Once this many documents are not used by a run, those whose files are gone are removed.
 const PRUNE_FROM: usize = 500;
 
-/// The index as one list of helpers sees it. A slot is a place in that list.
+/// The index as one library sees it.
 pub struct Index {
     searcher: Searcher,
     fields: Fields,
-    /// For each segment, the slot of each document that is in use.
-    slots: Vec<Vec<Option<u32>>>,
-    /// By slot; None where the index lacks the document, or has given it to an earlier slot.
+    /// For each document of each segment, the slot of its helper. None if the library has no such.
+    slots: Vec<Vec<Option<Slot>>>,
+    /// In the library's order. None where the index lacks the document, or where an earlier helper
+    /// has the very same.
     sketches: Vec<Option<Sketch>>,
-    /// Each field's terms in all, and how many documents have any.
-    lengths: [(u64, u64); 3],
-    /// Their slots follow those of the list.
+    totals: Totals,
+    /// The imported pages, which are searched too.
     packs: Option<Packs>,
-    /// How many slots have a document.
     size: usize,
 }
 
@@ -47,14 +52,20 @@ impl Index {
     /// Brings the cache up to date with `helpers`. Where it cannot be written, memory stands in.
     pub fn sync(cache: &Cache, helpers: &[Helper], technologies: &Technologies) -> Result<Self> {
         let keys: Vec<u64> = helpers.par_iter().map(key).collect();
-        let update = |store: &Store| Self::update(store, &keys, helpers, cache, technologies);
-        let on_disk = Self::cached(cache, &keys).filter(|index| index.missing(&keys).is_empty());
-        on_disk
-            .or_else(|| update(&Store::for_writing(cache, NAME).ok()?).ok())
-            .map_or_else(|| update(&Store::in_memory()), Ok)
+        if let Some(index) = Self::cached(cache, &keys)
+            && index.missing(&keys).is_empty()
+        {
+            return Ok(index);
+        }
+        if let Ok(store) = Store::for_writing(cache, NAME)
+            && let Ok(index) = Self::update(&store, &keys, helpers, cache, technologies)
+        {
+            return Ok(index);
+        }
+        Self::update(&Store::in_memory(), &keys, helpers, cache, technologies)
     }
 
-    /// What the cache has of the documents with these keys. Never waits, and never writes.
+    /// What the cache has of the documents with these keys. It never waits, and never writes.
     pub fn cached(cache: &Cache, keys: &[u64]) -> Option<Self> {
         Self::view(&Store::for_reading(cache, NAME)?, keys).ok()
     }
@@ -63,54 +74,58 @@ impl Index {
         Store::is_sealed(cache, NAME)
     }
 
+    /// Finds the document of each key in a store. `keys` are in the library's order.
     fn view(store: &Store, keys: &[u64]) -> Result<Self> {
         let searcher = store.searcher()?;
-        let mut wanted: FxHashMap<u64, u32> = keys
-            .iter()
-            .zip(0..keys.len() as u32)
-            .rev()
-            .map(|(&key, slot)| (key, slot))
-            .collect();
-        let mut sketches = vec![None; keys.len()];
+        let mut wanted: FxHashMap<u64, Slot> = FxHashMap::default();
+        wanted.reserve(keys.len());
+        for (slot, &key) in with_slots(keys) {
+            wanted.entry(key).or_insert(slot);
+        }
+
         let mut slots = Vec::new();
+        let mut sketches = vec![None; keys.len()];
+        let mut totals = Totals::default();
+        let mut size = 0;
         for segment in searcher.segment_readers() {
-            let mut in_segment = vec![None; segment.max_doc() as usize];
+            let mut segment_slots = vec![None; segment.max_doc() as usize];
             for (doc, key, sketch) in document::sketches(segment)? {
                 if let Some(slot) = wanted.remove(&key) {
-                    (in_segment[doc as usize], sketches[slot as usize]) =
-                        (Some(slot), Some(sketch));
+                    segment_slots[doc as usize] = Some(slot);
+                    sketches[slot] = Some(sketch);
+                    totals.count(sketch.lengths);
+                    size += 1;
                 }
             }
-            slots.push(in_segment);
+            slots.push(segment_slots);
         }
-        let mut lengths = [(0, 0); 3];
-        sketches
-            .iter()
-            .flatten()
-            .for_each(|sketch: &Sketch| document::count_lengths(&mut lengths, sketch.lengths));
-        let size = sketches.iter().flatten().count();
         Ok(Self {
             searcher,
-            fields: Fields::new().1,
+            fields: Fields::new(),
             slots,
             sketches,
-            lengths,
+            totals,
             packs: None,
             size,
         })
     }
 
     /// The first slot of each key that has no document.
-    fn missing(&self, keys: &[u64]) -> Vec<usize> {
+    fn missing(&self, keys: &[u64]) -> Vec<Slot> {
+        let mut missing = Vec::new();
         if self.size == keys.len() {
-            return Vec::new();
+            return missing;
         }
         let mut seen = FxHashSet::default();
-        (0..keys.len())
-            .filter(|&slot| seen.insert(keys[slot]) && self.sketches[slot].is_none())
-            .collect()
+        for (slot, key) in with_slots(keys) {
+            if seen.insert(key) && self.sketches[slot].is_none() {
+                missing.push(slot);
+            }
+        }
+        missing
     }
 
+    /// Adds the missing documents to a store, and removes those that they replace.
     fn update(
         store: &Store,
         keys: &[u64],
@@ -125,38 +140,40 @@ impl Index {
             return Ok(before);
         }
         let writer = store.writer()?;
-        for key in before.outdated(missing.iter().map(|&slot| &helpers[slot]))? {
+        let owners = missing
+            .iter()
+            .map(|&slot| document::owner(&helpers[slot]))
+            .collect();
+        for key in before.outdated(&owners)? {
             writer.delete_term(Term::from_field_u64(before.fields.key, key));
         }
-        let count = cache.counter("indexing", missing.len());
+        let count_one = cache.counter("indexing", missing.len());
         missing
             .par_iter()
-            .try_for_each_init(FxHashMap::default, |stems, &slot| {
-                count();
-                writer
-                    .add_document(
-                        before
-                            .fields
-                            .document(keys[slot], &helpers[slot], technologies, stems)
-                            .0,
-                    )
-                    .map(drop)
+            .try_for_each_init(Stems::default, |stems, &slot| {
+                count_one();
+                let (document, _) =
+                    before
+                        .fields
+                        .document(keys[slot], &helpers[slot], technologies, stems);
+                writer.add_document(document).map(drop)
             })?;
         store.commit(writer, "")?;
         Self::view(store, keys)
     }
 
-    /// The keys of unused documents that `fresh` helpers replace, or whose files are gone.
-    fn outdated<'a>(&self, fresh: impl Iterator<Item = &'a Helper>) -> Result<Vec<u64>> {
-        let replaced: FxHashSet<u64> = fresh.map(document::owner).collect();
+    /// The keys of the unused documents that are earlier versions of the helpers with these owners,
+    /// or whose files are gone.
+    fn outdated(&self, owners: &FxHashSet<u64>) -> Result<Vec<u64>> {
         let is_crowded = self.searcher.num_docs() as usize >= self.size + PRUNE_FROM;
         let mut outdated = Vec::new();
         for (segment, slots) in self.searcher.segment_readers().iter().zip(&self.slots) {
             let stored = segment.get_store_reader(1)?;
-            for (doc, key, sketch) in
-                document::sketches(segment)?.filter(|(doc, ..)| slots[*doc as usize].is_none())
-            {
-                if replaced.contains(&sketch.owner)
+            for (doc, key, sketch) in document::sketches(segment)? {
+                if slots[doc as usize].is_some() {
+                    continue;
+                }
+                if owners.contains(&sketch.owner)
                     || (is_crowded && self.fields.is_gone(&stored.get(doc)?))
                 {
                     outdated.push(key);
@@ -168,31 +185,32 @@ impl Index {
 
     /// Searches `packs` too, with statistics over both.
     pub fn with_packs(mut self, packs: &Packs) -> Self {
-        for (own, (sum, count)) in self.lengths.iter_mut().zip(packs.lengths()) {
-            *own = (own.0 + sum, own.1 + count);
-        }
-        Self {
-            size: self.size + packs.size(),
-            packs: Some(packs.clone()),
-            ..self
-        }
+        self.totals.merge(packs.totals());
+        self.size += packs.size();
+        self.packs = Some(packs.clone());
+        self
     }
 
-    /// How many slots there are, those of the packs included.
-    pub fn slots(&self) -> usize {
-        self.sketches.len() + self.packs.as_ref().map_or(0, Packs::size)
+    /// How many helpers of the library it was opened for.
+    pub fn slot_count(&self) -> usize {
+        self.sketches.len()
     }
 
+    /// How many imported pages it searches.
+    pub fn packed_count(&self) -> usize {
+        self.packs.as_ref().map_or(0, Packs::size)
+    }
+
+    /// How many documents it searches in all.
     pub fn size(&self) -> usize {
         self.size
     }
 
-    pub fn fingerprint(&self, slot: usize) -> Fingerprint {
-        self.sketches
-            .get(slot)
-            .copied()
-            .flatten()
-            .map(|sketch| sketch.fingerprint)
-            .unwrap_or_default()
+    /// An imported helper has none, since only its page is known.
+    pub fn fingerprint(&self, slot: Slot) -> Fingerprint {
+        match self.sketches.get(slot.position()) {
+            Some(Some(sketch)) => sketch.fingerprint,
+            _ => Fingerprint::default(),
+        }
     }
 }

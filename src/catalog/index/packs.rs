@@ -1,16 +1,21 @@
 //! The index of the imported packs. A run takes from it only the few pages that its question touches.
 
+use std::cmp::Reverse;
 use std::hash::BuildHasher;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tantivy::schema::{IndexRecordOption, Value};
-use tantivy::{DocAddress, DocSet, Searcher, TERMINATED, TantivyDocument, Term};
+use tantivy::{
+    DocAddress, DocId, DocSet, IndexWriter, Searcher, SegmentReader, TERMINATED, TantivyDocument,
+    Term,
+};
 
-use super::document::{self, Fields};
+use super::document::{self, Fields, Stems};
+use super::lengths::{Lengths, Totals};
 use super::store::Store;
 use crate::catalog::library::{self, Helper};
 use crate::catalog::wiki::{Page, pack};
@@ -21,7 +26,10 @@ use crate::technology::Technologies;
 use crate::technology::needs::Breadth;
 
 const NAME: &str = "packs";
+/// How many pages are held in memory, and parsed in parallel, at a time.
 const BATCH: usize = 2048;
+/// Pages with this many needs or more are taken to be equally unlikely to fit.
+const MANY_NEEDS: usize = 8;
 
 /// What a page can be looked up by.
 #[derive(Hash)]
@@ -33,17 +41,29 @@ pub enum Label<'a> {
     Serves(&'a str),
 }
 
-/// Kept with the index's commit.
+/// A page's place among the documents of all the segments.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PackedPage(u32);
+
+impl PackedPage {
+    pub fn new(position: usize) -> Self {
+        Self(position as u32)
+    }
+
+    pub fn position(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What is kept with the index's commit.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Summary {
-    /// Of the packs' paths and stamps.
+    /// A hash of the paths and stamps of the packs that were indexed.
     stamp: u64,
-    /// Each field's terms in all, and how many pages have any.
-    lengths: [(u64, u64); 3],
+    totals: Totals,
     findings: Vec<Finding>,
 }
 
-/// A slot is a page's place among all the segments' documents.
 #[derive(Clone)]
 pub struct Packs {
     pub(super) searcher: Searcher,
@@ -54,30 +74,36 @@ pub struct Packs {
 impl Packs {
     /// Builds the index again if any pack has changed. Where it cannot be written, memory stands in.
     pub fn open(files: &[PathBuf], cache: &Cache, technologies: &Technologies) -> Result<Self> {
-        let stamps: Vec<_> = files
-            .iter()
-            .map(|file| (file, file.metadata().ok().as_ref().map(Stamp::of)))
-            .collect();
-        let stamp = FxBuildHasher.hash_one(stamps);
-        let current = |store: &Store| {
-            Self::view(store)
-                .ok()
-                .filter(|packs| packs.summary.stamp == stamp)
-        };
-        let update = |store: &Store| {
-            current(store).map_or_else(|| Self::build(store, stamp, files, cache, technologies), Ok)
-        };
-        Store::for_reading(cache, NAME)
-            .and_then(|store| current(&store))
-            .or_else(|| update(&Store::for_writing(cache, NAME).ok()?).ok())
-            .map_or_else(|| update(&Store::in_memory()), Ok)
+        let stamp = stamp_of(files);
+        if let Some(store) = Store::for_reading(cache, NAME)
+            && let Some(packs) = Self::current(&store, stamp)
+        {
+            return Ok(packs);
+        }
+        if let Ok(store) = Store::for_writing(cache, NAME) {
+            // Another process may have built it while this one waited for its turn.
+            if let Some(packs) = Self::current(&store, stamp) {
+                return Ok(packs);
+            }
+            if let Ok(packs) = Self::build(&store, stamp, files, cache, technologies) {
+                return Ok(packs);
+            }
+        }
+        Self::build(&Store::in_memory(), stamp, files, cache, technologies)
+    }
+
+    /// What the store holds, if that is an index of the packs as they are now.
+    fn current(store: &Store, stamp: u64) -> Option<Self> {
+        Self::view(store)
+            .ok()
+            .filter(|packs| packs.summary.stamp == stamp)
     }
 
     fn view(store: &Store) -> Result<Self> {
         Ok(Self {
             summary: serde_json::from_str(&store.note()?)?,
             searcher: store.searcher()?,
-            fields: Fields::new().1,
+            fields: Fields::new(),
         })
     }
 
@@ -88,62 +114,24 @@ impl Packs {
         cache: &Cache,
         technologies: &Technologies,
     ) -> Result<Self> {
-        let (writer, fields) = (store.writer()?, Fields::new().1);
-        writer.delete_all_documents()?;
-        let (mut summary, mut seen) = (
-            Summary {
+        let mut builder = Builder {
+            writer: store.writer()?,
+            fields: Fields::new(),
+            summary: Summary {
                 stamp,
                 ..Summary::default()
             },
-            FxHashSet::default(),
-        );
+            seen: FxHashSet::default(),
+        };
+        builder.writer.delete_all_documents()?;
         for file in files {
-            let mut fault = |cause: String| {
-                summary.findings.push(Finding::new(
-                    Code::Unreadable,
-                    file,
-                    format!("{cause}; `kitroute wiki import --refresh` fetches it again"),
-                ))
-            };
-            let Ok(mut lines) =
-                pack::read(file).map_err(|error| fault(format!("not read: {error}")))
-            else {
-                continue;
-            };
-            let mut damaged = 0;
-            while let Some(batch) =
-                Some(Vec::from_iter(lines.by_ref().take(BATCH))).filter(|batch| !batch.is_empty())
-            {
-                damaged += batch.iter().filter(|line| line.is_none()).count();
-                let fresh: Vec<_> = batch
-                    .into_iter()
-                    .flatten()
-                    .filter(|packed| seen.insert(FxBuildHasher.hash_one(&packed.path)))
-                    .collect();
-                let documents = fresh
-                    .par_iter()
-                    .map_init(FxHashMap::default, |stems, packed| {
-                        document_of(
-                            packed.parse(file, technologies)?,
-                            &fields,
-                            technologies,
-                            stems,
-                        )
-                    });
-                for (document, lengths) in documents.collect::<Vec<_>>().into_iter().flatten() {
-                    document::count_lengths(&mut summary.lengths, lengths);
-                    writer.add_document(document)?;
-                }
-                cache.report("indexing", seen.len(), 0);
-            }
-            if damaged > 0 {
-                fault(format!("{damaged} of its pages are damaged"));
-            }
+            builder.add_pack(file, cache, technologies)?;
         }
-        store.commit(writer, &serde_json::to_string(&summary)?)?;
+        store.commit(builder.writer, &serde_json::to_string(&builder.summary)?)?;
         Self::view(store)
     }
 
+    /// How many pages there are.
     pub fn size(&self) -> usize {
         self.searcher
             .segment_readers()
@@ -152,93 +140,174 @@ impl Packs {
             .sum()
     }
 
+    /// What was wrong with the packs when they were indexed.
     pub fn findings(&self) -> &[Finding] {
         &self.summary.findings
     }
 
-    pub(super) fn lengths(&self) -> [(u64, u64); 3] {
-        self.summary.lengths
+    pub(super) fn totals(&self) -> Totals {
+        self.summary.totals
     }
 
-    pub fn page(&self, slot: usize) -> Option<Page> {
-        let mut doc = slot as u32;
+    pub fn pages(&self) -> impl Iterator<Item = Page> {
+        (0..self.size()).filter_map(|position| self.page(PackedPage::new(position)))
+    }
+
+    pub fn page(&self, page: PackedPage) -> Option<Page> {
+        let mut doc = page.0;
         for (segment, reader) in (0..).zip(self.searcher.segment_readers()) {
-            match doc.checked_sub(reader.max_doc()) {
-                Some(later) => doc = later,
-                None => return self.page_at(DocAddress::new(segment, doc)),
+            if doc < reader.max_doc() {
+                return self.page_at(DocAddress::new(segment, doc));
             }
+            doc -= reader.max_doc();
         }
         None
     }
 
+    /// The seal was checked when the index was opened, so this does not fail unless the disk does.
     fn page_at(&self, address: DocAddress) -> Option<Page> {
         let stored: TantivyDocument = self.searcher.doc(address).ok()?;
         postcard::from_bytes(stored.get_first(self.fields.page)?.as_bytes()?).ok()
     }
 
-    /// The best pages that have `label`.
+    /// At most `limit` of the pages that have `label`: those of the highest [`merit`], in no order.
     pub fn find(&self, label: &Label<'_>, limit: usize) -> Vec<Page> {
         let term = Term::from_field_u64(self.fields.label, FxBuildHasher.hash_one(label));
-        let mut found = Vec::new();
+        let mut holders = Vec::new();
         for (segment, reader) in (0..).zip(self.searcher.segment_readers()) {
-            let postings = reader
-                .inverted_index(self.fields.label)
-                .ok()
-                .and_then(|index| index.read_postings(&term, IndexRecordOption::Basic).ok()?);
-            let Some((mut postings, merits)) = postings
-                .and_then(|postings| Some((postings, reader.fast_fields().u64("key").ok()?)))
-            else {
-                continue;
-            };
-            while postings.doc() != TERMINATED {
-                found.push((
-                    std::cmp::Reverse(merits.first(postings.doc())),
-                    DocAddress::new(segment, postings.doc()),
-                ));
-                postings.advance();
+            for (doc, merit) in labelled(reader, &term).unwrap_or_default() {
+                holders.push((Reverse(merit), DocAddress::new(segment, doc)));
             }
         }
-        if found.len() > limit {
-            found.select_nth_unstable(limit);
+        if holders.len() > limit {
+            holders.select_nth_unstable(limit);
+            holders.truncate(limit);
         }
-        found
+        holders
             .into_iter()
-            .take(limit)
             .filter_map(|(_, address)| self.page_at(address))
             .collect()
     }
 }
 
+fn stamp_of(files: &[PathBuf]) -> u64 {
+    let mut stamps = Vec::new();
+    for file in files {
+        stamps.push((file, file.metadata().ok().as_ref().map(Stamp::of)));
+    }
+    FxBuildHasher.hash_one(stamps)
+}
+
+/// The documents of a segment that have a label, each with its merit.
+fn labelled(segment: &SegmentReader, label: &Term) -> Result<Vec<(DocId, Option<u64>)>> {
+    let mut documents = Vec::new();
+    let inverted = segment.inverted_index(label.field())?;
+    if let Some(mut postings) = inverted.read_postings(label, IndexRecordOption::Basic)? {
+        let merits = segment.fast_fields().u64(document::KEY)?;
+        while postings.doc() != TERMINATED {
+            documents.push((postings.doc(), merits.first(postings.doc())));
+            postings.advance();
+        }
+    }
+    Ok(documents)
+}
+
+/// The index while it is being written.
+struct Builder {
+    writer: IndexWriter,
+    fields: Fields,
+    summary: Summary,
+    /// Hashes of the pages' places in a wiki. Of two pages for one place, the first counts.
+    seen: FxHashSet<u64>,
+}
+
+impl Builder {
+    fn add_pack(&mut self, file: &Path, cache: &Cache, technologies: &Technologies) -> Result<()> {
+        let mut lines = match pack::read(file) {
+            Ok(lines) => lines,
+            Err(error) => {
+                self.report(file, &format!("not read: {error}"));
+                return Ok(());
+            }
+        };
+        let mut damaged = 0;
+        loop {
+            let batch: Vec<_> = lines.by_ref().take(BATCH).collect();
+            if batch.is_empty() {
+                break;
+            }
+            let mut fresh = Vec::new();
+            for line in batch {
+                let Some(packed) = line else {
+                    damaged += 1;
+                    continue;
+                };
+                if self.seen.insert(FxBuildHasher.hash_one(&packed.path)) {
+                    fresh.push(packed);
+                }
+            }
+            let documents: Vec<_> = fresh
+                .par_iter()
+                .map_init(Stems::default, |stems, packed| {
+                    document_of(
+                        packed.parse(file, technologies)?,
+                        &self.fields,
+                        technologies,
+                        stems,
+                    )
+                })
+                .collect();
+            for (document, lengths) in documents.into_iter().flatten() {
+                self.summary.totals.count(lengths);
+                self.writer.add_document(document)?;
+            }
+            cache.report("indexing", self.seen.len(), 0);
+        }
+        if damaged > 0 {
+            self.report(file, &format!("{damaged} of its pages are damaged"));
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, file: &Path, cause: &str) {
+        let message = format!("{cause}; `kitroute wiki import --refresh` fetches it again");
+        self.summary
+            .findings
+            .push(Finding::new(Code::Unreadable, file, message));
+    }
+}
+
+/// None for a page that describes no helper.
 fn document_of(
     page: Page,
     fields: &Fields,
     technologies: &Technologies,
-    stems: &mut document::Stems,
-) -> Option<(TantivyDocument, [u16; 3])> {
-    let (stored, proofs) = (postcard::to_stdvec(&page).ok()?, library::proofs_of(&page));
+    stems: &mut Stems,
+) -> Option<(TantivyDocument, Lengths)> {
+    let stored = postcard::to_stdvec(&page).ok()?;
+    let proofs = library::proofs_of(&page);
     let helper = Helper::listed(vec![page])?;
-    // A pack's documents are never replaced singly, so their key is free to order them: the fewer needs the likelier a fit.
-    let merit = (8 - helper.needs.groups.len().min(8) as u64) << 48
-        | ((helper.quality() * 1000.0) as u64) << 32;
-    let (mut document, lengths) = fields.document(
-        merit | FxBuildHasher.hash_one(&helper.id) >> 32,
-        &helper,
-        technologies,
-        stems,
-    );
-    let is_suggestible =
-        helper.needs.breadth == Breadth::Stack && helper.install_command().is_some();
-    let served = helper
-        .needs
-        .technologies()
-        .filter(|_| is_suggestible)
-        .map(Label::Serves);
-    for label in served
-        .chain([Label::Id(&helper.id)])
-        .chain(proofs.iter().map(|proof| Label::Proof(proof)))
-    {
+
+    let mut labels = Vec::new();
+    if helper.needs.breadth == Breadth::Stack && helper.install_command().is_some() {
+        labels.extend(helper.needs.technologies().map(Label::Serves));
+    }
+    labels.push(Label::Id(&helper.id));
+    labels.extend(proofs.iter().map(|proof| Label::Proof(proof)));
+
+    // A pack's documents are never replaced one by one, so their key is free to hold their merit.
+    let (mut document, lengths) = fields.document(merit(&helper), &helper, technologies, stems);
+    for label in labels {
         document.add_u64(fields.label, FxBuildHasher.hash_one(label));
     }
     document.add_bytes(fields.page, &stored);
     Some((document, lengths))
+}
+
+/// Orders pages as suggestions: by how few needs they have, which makes a fit likelier, then by
+/// quality, and then by a hash of the id, so that ties fall the same way on every run.
+fn merit(helper: &Helper) -> u64 {
+    let simplicity = MANY_NEEDS.saturating_sub(helper.needs.groups.len()) as u64;
+    let quality = (helper.quality() * 1000.0) as u64;
+    simplicity << 48 | quality << 32 | FxBuildHasher.hash_one(&helper.id) >> 32
 }

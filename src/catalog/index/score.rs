@@ -3,20 +3,33 @@
 use anyhow::Result;
 use tantivy::postings::Postings;
 use tantivy::schema::IndexRecordOption;
-use tantivy::{DocSet, SegmentReader, TERMINATED, Term};
+use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, Term};
 
+use super::lengths::Lengths;
+use super::packs::PackedPage;
 use super::{Index, document};
+use crate::catalog::slot::Slot;
 
-/// The name, the description and the body.
+/// What a term counts for in the name, in the description and in the body.
 const FIELD_WEIGHTS: [f32; 3] = [20.0, 12.0, 1.0];
+/// BM25's k1: the weighted count at which a term has half of its full strength.
 const SATURATION: f32 = 8.0;
+/// BM25's b: how far a longer field makes each of its terms count for less.
 const LENGTH_PENALTY: f32 = 0.9;
+
+/// Whose document it is.
+#[derive(Clone, Copy)]
+pub enum Holder {
+    Library(Slot),
+    /// An imported page, which joins the library only if it makes the shortlist.
+    Packed(PackedPage),
+}
 
 /// One helper that has a term.
 #[derive(Clone, Copy)]
 pub struct Posting {
-    pub slot: usize,
-    /// From 0 to 1; times the term's rarity, it is the term's share of the score.
+    pub holder: Holder,
+    /// From 0 to 1. Times the term's rarity, it is the term's share of the score.
     pub strength: f32,
     /// The term is in the name, the tags or the description.
     pub is_prominent: bool,
@@ -25,88 +38,102 @@ pub struct Posting {
 impl Index {
     /// The helpers that have any of `spellings`, which count as one term.
     pub fn postings(&self, spellings: &[String]) -> Result<Vec<Posting>> {
-        let mut found = Vec::new();
+        let means = self.totals.means();
+        let mut postings = Vec::new();
         for (segment, slots) in self.searcher.segment_readers().iter().zip(&self.slots) {
-            let locate = |doc: u32| {
-                let slot = (*slots.get(doc as usize)?)? as usize;
-                Some((slot, self.sketches[slot]?.lengths))
-            };
-            self.read_segment(segment, spellings, locate, &mut found)?;
+            self.count_term(segment, spellings, |doc, counts| {
+                if let Some(&Some(slot)) = slots.get(doc as usize)
+                    && let Some(sketch) = &self.sketches[slot]
+                {
+                    postings.push(posting(
+                        Holder::Library(slot),
+                        counts,
+                        sketch.lengths,
+                        means,
+                    ));
+                }
+            })?;
         }
-        let mut first = self.sketches.len();
-        for segment in self
-            .packs
-            .iter()
-            .flat_map(|packs| packs.searcher.segment_readers())
-        {
+
+        let Some(packs) = &self.packs else {
+            return Ok(postings);
+        };
+        let mut first_of_segment = 0;
+        for segment in packs.searcher.segment_readers() {
             let lengths = segment
                 .fast_fields()
-                .u64("lengths")?
+                .u64(document::LENGTHS)?
                 .first_or_default_col(0);
-            let locate =
-                |doc: u32| Some((first + doc as usize, document::unpack(lengths.get_val(doc))));
-            self.read_segment(segment, spellings, locate, &mut found)?;
-            first += segment.max_doc() as usize;
+            self.count_term(segment, spellings, |doc, counts| {
+                let holder = Holder::Packed(PackedPage::new(first_of_segment + doc as usize));
+                postings.push(posting(
+                    holder,
+                    counts,
+                    Lengths::unpack(lengths.get_val(doc)),
+                    means,
+                ));
+            })?;
+            first_of_segment += segment.max_doc() as usize;
         }
-        Ok(found)
+        Ok(postings)
     }
 
-    /// `locate` gives a document's slot and lengths, if it is in use.
-    fn read_segment(
+    /// Calls `each` for every document of a segment that has the term, with how often its name, its
+    /// description and its body have it.
+    fn count_term(
         &self,
         segment: &SegmentReader,
         spellings: &[String],
-        locate: impl Fn(u32) -> Option<(usize, [u16; 3])>,
-        found: &mut Vec<Posting>,
+        mut each: impl FnMut(DocId, [u32; 3]),
     ) -> Result<()> {
         let mut lists = Vec::new();
         for (place, &field) in self.fields.text.iter().enumerate() {
             let inverted = segment.inverted_index(field)?;
             for spelling in spellings {
-                let postings = inverted.read_postings(
-                    &Term::from_field_text(field, spelling),
-                    IndexRecordOption::WithFreqs,
-                )?;
-                lists.extend(postings.map(|postings| (place, postings)));
+                let term = Term::from_field_text(field, spelling);
+                if let Some(list) = inverted.read_postings(&term, IndexRecordOption::WithFreqs)? {
+                    lists.push((place, list));
+                }
             }
         }
-        let averages = self
-            .lengths
-            .map(|(sum, count)| sum.max(1) as f32 / count.max(1) as f32);
-        while let Some(doc) = lists
-            .iter()
-            .map(|(_, postings)| postings.doc())
-            .min()
-            .filter(|&doc| doc != TERMINATED)
-        {
-            let mut counts = [0_u32; 3];
-            for (place, postings) in lists
-                .iter_mut()
-                .filter(|(_, postings)| postings.doc() == doc)
-            {
-                counts[*place] = postings.term_freq().max(counts[*place]);
-                postings.advance();
+        // The lists are sorted by document, so they are merged by always taking the least.
+        loop {
+            let doc = lists
+                .iter()
+                .map(|(_, list)| list.doc())
+                .min()
+                .unwrap_or(TERMINATED);
+            if doc == TERMINATED {
+                return Ok(());
             }
-            let Some((slot, lengths)) = locate(doc) else {
-                continue;
-            };
-            let weighted = |field: usize| {
-                let relative_length = f32::from(lengths[field].max(1)) / averages[field];
-                FIELD_WEIGHTS[field] * counts[field] as f32
-                    / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length)
-            };
-            let frequency: f32 = (0..3).map(weighted).sum();
-            found.push(Posting {
-                slot,
-                strength: frequency / (frequency + SATURATION),
-                is_prominent: counts[0] + counts[1] > 0,
-            });
+            let mut counts = [0; 3];
+            for (place, list) in &mut lists {
+                if list.doc() == doc {
+                    counts[*place] = list.term_freq().max(counts[*place]);
+                    list.advance();
+                }
+            }
+            each(doc, counts);
         }
-        Ok(())
     }
 
     /// The inverse document frequency of a term that `holders` helpers have.
     pub fn rarity(&self, holders: usize) -> f32 {
         (1.0 + (self.size.saturating_sub(holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln()
+    }
+}
+
+fn posting(holder: Holder, counts: [u32; 3], lengths: Lengths, mean_lengths: [f32; 3]) -> Posting {
+    let mut frequency = 0.0;
+    for field in 0..counts.len() {
+        let relative_length = f32::from(lengths.0[field].max(1)) / mean_lengths[field];
+        frequency += FIELD_WEIGHTS[field] * counts[field] as f32
+            / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length);
+    }
+    let [in_name, in_description, _] = counts;
+    Posting {
+        holder,
+        strength: frequency / (frequency + SATURATION),
+        is_prominent: in_name + in_description > 0,
     }
 }

@@ -12,10 +12,14 @@ use anyhow::{Context, Result};
 use rustc_hash::FxBuildHasher;
 use tantivy::{IndexReader, IndexWriter, ReloadPolicy, Searcher};
 
-use super::document::Fields;
+use super::document;
 use crate::support::cache::Cache;
 use crate::support::disk::{self, Stamp};
 
+/// The names, within an index's folder, of tantivy's folder and of the seal.
+const POSTINGS: &str = "postings";
+const SEAL: &str = "seal";
+/// How much a writer gathers in memory before it starts another segment.
 const WRITER_BYTES: usize = 128 << 20;
 
 /// Another build's index is removed once it has gone this long without an update.
@@ -24,14 +28,14 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(7 * 24 * 3600);
 pub struct Store {
     index: tantivy::Index,
     /// The folder, and the lock that makes this process its writer.
-    claim: Option<(PathBuf, File)>,
+    writing_to: Option<(PathBuf, File)>,
 }
 
 impl Store {
     pub fn in_memory() -> Self {
         Self {
-            index: tantivy::Index::create_in_ram(Fields::new().0),
-            claim: None,
+            index: tantivy::Index::create_in_ram(document::schema()),
+            writing_to: None,
         }
     }
 
@@ -39,14 +43,15 @@ impl Store {
         folder(cache, name).is_some_and(|folder| is_sealed(&folder))
     }
 
-    /// None while it is being written, too.
+    /// None if there is no sealed index, as while one is being written.
     pub fn for_reading(cache: &Cache, name: &str) -> Option<Self> {
         Some(Self {
             index: open_sealed(&folder(cache, name)?)?,
-            claim: None,
+            writing_to: None,
         })
     }
 
+    /// Waits for any other writer, and starts afresh if what is there cannot be trusted.
     pub fn for_writing(cache: &Cache, name: &str) -> Result<Self> {
         let folder = folder(cache, name).context("there is no cache folder")?;
         let lock = disk::lock(&folder.join("lock"))?;
@@ -54,17 +59,12 @@ impl Store {
             Some(index) => index,
             None => {
                 remove_abandoned(&folder);
-                let postings = folder.join("postings");
-                fs::remove_dir_all(&postings)
-                    .or_else(|_| fs::remove_file(&postings))
-                    .ok();
-                fs::create_dir(&postings)?;
-                tantivy::Index::create_in_dir(postings, Fields::new().0)?
+                create_afresh(&folder.join(POSTINGS))?
             }
         };
         Ok(Self {
             index,
-            claim: Some((folder, lock)),
+            writing_to: Some((folder, lock)),
         })
     }
 
@@ -81,13 +81,14 @@ impl Store {
         Ok(self.index.load_metas()?.payload.unwrap_or_default())
     }
 
+    /// Makes the writer's changes visible, with `note` attached, and seals the files.
     pub fn commit(&self, mut writer: IndexWriter, note: &str) -> Result<()> {
         let mut commit = writer.prepare_commit()?;
         commit.set_payload(note);
         commit.commit()?;
         writer.wait_merging_threads()?;
-        if let Some((folder, _)) = &self.claim {
-            disk::replace(&folder.join("seal"), &seal(folder)?)?;
+        if let Some((folder, _)) = &self.writing_to {
+            disk::replace(&folder.join(SEAL), &seal(folder)?)?;
         }
         Ok(())
     }
@@ -109,19 +110,24 @@ fn reader(index: &tantivy::Index) -> tantivy::Result<IndexReader> {
 }
 
 fn is_sealed(folder: &Path) -> bool {
-    disk::read_bytes(&folder.join("seal"), 8)
+    disk::read_bytes(&folder.join(SEAL), 8)
         .is_ok_and(|kept| seal(folder).is_ok_and(|now| kept == now))
 }
 
 fn open_sealed(folder: &Path) -> Option<tantivy::Index> {
-    is_sealed(folder).then(|| tantivy::Index::open_in_dir(folder.join("postings")).ok())?
+    if !is_sealed(folder) {
+        return None;
+    }
+    // One that does not open is rebuilt, like one whose seal is broken.
+    tantivy::Index::open_in_dir(folder.join(POSTINGS)).ok()
 }
 
+/// A hash of the names and stamps of the index's files.
 fn seal(folder: &Path) -> std::io::Result<[u8; 8]> {
     let mut stamps = Vec::new();
-    for entry in fs::read_dir(folder.join("postings"))? {
+    for entry in fs::read_dir(folder.join(POSTINGS))? {
         let entry = entry?;
-        // Readers make lock files.
+        // Readers make lock files, which must not break the seal.
         if entry
             .path()
             .extension()
@@ -134,22 +140,24 @@ fn seal(folder: &Path) -> std::io::Result<[u8; 8]> {
     Ok(FxBuildHasher.hash_one(stamps).to_le_bytes())
 }
 
+fn create_afresh(postings: &Path) -> Result<tantivy::Index> {
+    // A folder, a file or nothing may be there. If it cannot be removed, creating it says so.
+    let _ = fs::remove_dir_all(postings).or_else(|_| fs::remove_file(postings));
+    fs::create_dir(postings)?;
+    Ok(tantivy::Index::create_in_dir(postings, document::schema())?)
+}
+
+/// Removes the indexes beside `own` that other builds have left. A failure costs only space.
 fn remove_abandoned(own: &Path) {
-    for other in own
-        .parent()
-        .and_then(|parent| fs::read_dir(parent).ok())
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        let age = other
-            .metadata()
-            .and_then(|metadata| metadata.modified())
-            .ok()
-            .and_then(|time| time.elapsed().ok());
-        if other.path() != own && age.is_some_and(|age| age > ABANDONED_AFTER) {
-            // One that cannot be removed costs only space.
-            let _ = fs::remove_dir_all(other.path());
+    let Some(Ok(siblings)) = own.parent().map(fs::read_dir) else {
+        return;
+    };
+    for sibling in siblings.flatten() {
+        let Ok(modified) = sibling.metadata().and_then(|metadata| metadata.modified()) else {
+            continue;
+        };
+        if sibling.path() != own && modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) {
+            let _ = fs::remove_dir_all(sibling.path());
         }
     }
 }

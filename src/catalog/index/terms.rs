@@ -8,37 +8,53 @@ use crate::support::word_lists;
 
 /// Anything longer is a hash or a blob.
 const MAX_WORD_BYTES: usize = 40;
+/// In Japanese, shorter runs of hiragana are nearly all particles and endings.
+const MIN_HIRAGANA: usize = 4;
 
 /// The term that stands for a technology under all of its names. No word can spell it.
 pub fn of_technology(id: &str) -> String {
     format!("@{id}")
 }
 
-/// Calls `each` with every word of `text`, in lowercase. Scripts without spaces give overlapping pairs of characters.
+/// The terms of a text, in order.
+pub fn of_text(text: &str) -> Vec<String> {
+    let mut terms = Vec::new();
+    words(text, |word| terms.extend(term(word)));
+    terms
+}
+
+/// Calls `each` with every word of `text`, in lowercase.
 pub fn words(text: &str, mut each: impl FnMut(&str)) {
     let folded = if text.is_ascii() {
         text.to_ascii_lowercase()
     } else {
         fold(text)
     };
-    let is_letter = |c: char| c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
-    for run in folded
-        .split(|c| !is_letter(c))
-        .filter(|run| !run.is_empty())
-    {
-        if run.is_ascii() {
+    for run in folded.split(|c| !is_letter(c)) {
+        if !run.is_ascii() {
+            words_by_script(run, &mut each);
+        } else if !run.is_empty() {
             each(run);
-            continue;
         }
-        let letters: Vec<char> = run.chars().collect();
-        for part in letters.chunk_by(|&a, &b| script(a) == script(b)) {
-            match part.first().map(|&first| script(first)) {
-                // In Japanese these are nearly all particles and endings.
-                Some(Script::Hiragana) if part.len() < 4 => {}
-                Some(Script::Spaced) => each(&String::from_iter(part)),
-                _ => part
-                    .windows(part.len().min(2))
-                    .for_each(|pair| each(&String::from_iter(pair))),
+    }
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c))
+}
+
+/// Splits a run of letters where the script changes. A script that is written without spaces gives
+/// overlapping pairs of characters.
+fn words_by_script(run: &str, each: &mut impl FnMut(&str)) {
+    let letters: Vec<char> = run.chars().collect();
+    for part in letters.chunk_by(|&a, &b| script(a) == script(b)) {
+        match script(part[0]) {
+            Script::Spaced => each(&String::from_iter(part)),
+            Script::Hiragana if part.len() < MIN_HIRAGANA => {}
+            Script::Hiragana | Script::Katakana | Script::Unspaced => {
+                for pair in part.windows(part.len().min(2)) {
+                    each(&String::from_iter(pair));
+                }
             }
         }
     }
@@ -56,14 +72,18 @@ pub fn term(word: &str) -> Option<String> {
     })
 }
 
-/// Without case, width and Latin accents, which people leave out when they type.
+/// The text without case, width and Latin accents, which people leave out when they type.
 fn fold(text: &str) -> String {
-    let mut after_latin = false;
-    let unaccented = text.nfkd().filter(|&c| {
-        let is_accent = is_combining_mark(c);
-        after_latin = if is_accent { after_latin } else { c.is_ascii() };
-        !(is_accent && after_latin)
-    });
+    let mut unaccented = String::with_capacity(text.len());
+    let mut is_after_latin = false;
+    for c in text.nfkd() {
+        if !is_combining_mark(c) {
+            is_after_latin = c.is_ascii();
+        } else if is_after_latin {
+            continue;
+        }
+        unaccented.push(c);
+    }
     unaccented.nfc().flat_map(char::to_lowercase).collect()
 }
 
@@ -103,9 +123,7 @@ mod tests {
             ("Миграции базы", "миграц баз"),
         ];
         for (text, expected) in cases {
-            let mut terms = Vec::new();
-            words(text, |word| terms.extend(term(word)));
-            assert_eq!(terms.join(" "), expected);
+            assert_eq!(of_text(text).join(" "), expected);
         }
     }
 }

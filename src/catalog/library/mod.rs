@@ -5,7 +5,7 @@ mod helper;
 mod join;
 mod proof;
 #[cfg(test)]
-pub(super) mod tests;
+pub mod tests;
 
 use std::collections::BTreeSet;
 
@@ -14,6 +14,7 @@ pub use self::join::page_ids;
 use self::join::{InstalledIds, join_installed};
 pub use self::proof::{proofs_for, proofs_of};
 use super::inventory::Item;
+use super::slot::Slot;
 use super::wiki::{Page, Wiki};
 use crate::support::ids::HelperId;
 
@@ -56,7 +57,7 @@ impl Library {
 
     /// Adds the helper of a pack's page, unless it was admitted before, and gives its slot. None if
     /// the library had that helper from the start, or if the page describes no helper.
-    pub fn admit(&mut self, page: Page) -> Option<usize> {
+    pub fn admit(&mut self, page: Page) -> Option<Slot> {
         if self.has_loose_page(&page.id) {
             return None;
         }
@@ -64,7 +65,7 @@ impl Library {
             .iter()
             .take(MAX_SEARCHED_FOR_REPEAT);
         if let Some(position) = admitted.position(|helper| helper.id == page.id) {
-            return Some(self.settled + position);
+            return Some(Slot::new(self.settled + position));
         }
         let mut helper = Helper::listed(vec![page])?;
         if self.installed_ids.covers(&helper) {
@@ -72,7 +73,7 @@ impl Library {
         }
         helper.is_dismissed = self.dismissed.contains(&helper.id);
         self.helpers.push(helper);
-        Some(self.helpers.len() - 1)
+        Some(Slot::new(self.helpers.len() - 1))
     }
 
     /// Whether a loose page has already given the library an uninstalled helper with this id.

@@ -4,8 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use super::{Helper, Library};
 use crate::catalog::inventory::{Card, Holds, Installation, Item, Root, Scope};
-use crate::catalog::wiki::Layer::{Imported, Repository, Shipped, User};
-use crate::catalog::wiki::{self, Layer, Page, Wiki};
+use crate::catalog::slot::Slot;
+use crate::catalog::wiki::Layer::{self, Imported, Repository, Shipped, User};
+use crate::catalog::wiki::{self, Page, Wiki};
 use crate::support::ids::HelperId;
 use crate::technology::Technologies;
 use crate::technology::needs::Breadth;
@@ -312,7 +313,8 @@ fn a_packs_page_is_admitted_once_and_only_if_it_is_new() {
         ("skill/admin", "path: x", Some(3)),
         ("skill/models", "path: x", Some(2)),
     ] {
-        assert_eq!(library.admit(page(Imported, id, keys)), slot, "{id}");
+        let admitted = library.admit(page(Imported, id, keys));
+        assert_eq!(admitted, slot.map(Slot::new), "{id}");
     }
     assert_eq!(library.settled, 2);
     assert_eq!(library.helpers.len(), 4);

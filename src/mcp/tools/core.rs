@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::context::Context;
-use crate::manifest;
+use crate::hooks;
+use crate::manifest::{self, Recommendation};
 use crate::mcp::digest::Digest;
 use crate::mcp::tool::{Reach, SharedTracker, Tool, ToolSet};
 use crate::serve::activate::{self, ActivateRequest, Activated};
@@ -163,6 +164,9 @@ struct Recommend {
 }
 
 fn recommend(context: &Context, arguments: &Recommend) -> Result<Digest> {
-    let (profile, manifest) = manifest::recommend::recommend(context, arguments.task.as_deref())?;
-    Ok(Digest::new(&profile, &manifest))
+    let Recommendation { survey, manifest } =
+        manifest::recommend(context, arguments.task.as_deref())?;
+    // The prompt hook never scans, so it works from what the last recommendation leaves for it.
+    hooks::brief(context, &survey);
+    Ok(Digest::new(&survey.profile, &manifest))
 }

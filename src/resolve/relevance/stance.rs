@@ -1,29 +1,33 @@
 //! How a helper stands to the repository and to the task.
 
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
 use super::task::Task;
 use crate::catalog::library::Helper;
-use crate::helper::Kind;
+use crate::resolve::eligibility::{Channel, is_pinned};
 use crate::resolve::fit::{self, Fit};
-use crate::resolve::{ban, is_pinned};
 use crate::scan::Profile;
-use crate::support::ids::TechId;
 use crate::support::text;
 use crate::technology::needs::{Group, Needs};
 use crate::technology::{Technologies, Tier};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Stance {
     /// The task names its technology, which the repository lacks.
     Named,
-    /// It is for these technologies of the stack.
+    /// It is for these technologies of the stack, in words. They are empty for a pinned helper.
     Fits(String),
+    /// It is for no technology in particular.
     Neutral,
     /// It is for something that neither the repository nor the task shows or rules out.
     Unproven,
     /// It is for a library or a tool that the repository lacks, but could take up.
     Adoptable,
+    /// It is for another stack.
     Foreign,
-    /// Banned, replaced, or for another version.
+    /// It may not be offered, or is for another version.
     Excluded,
 }
 
@@ -34,83 +38,82 @@ impl Stance {
         profile: &Profile,
         technologies: &Technologies,
     ) -> Self {
-        if helper.kind == Kind::Harness
-            || ban(helper).is_some()
-            || helper
-                .installation
-                .as_ref()
-                .is_some_and(|installation| installation.is_replaced)
-        {
+        if !Channel::Ranking.allows(helper) {
             return Self::Excluded;
         }
-        match Self::of_needs(&helper.needs, task, profile, technologies) {
-            Self::Fits(stack) => Self::Fits(stack),
-            Self::Neutral | Self::Unproven | Self::Adoptable | Self::Foreign | Self::Excluded
-                if is_pinned(helper) =>
-            {
-                Self::Fits(String::new())
-            }
-            other => other,
+        let stance = Self::of_needs(&helper.needs, task, profile, technologies);
+        if is_pinned(helper) && !matches!(stance, Self::Fits(_) | Self::Named) {
+            return Self::Fits(String::new());
         }
+        stance
     }
 
-    pub fn of_needs(
+    fn of_needs(
         needs: &Needs,
         task: &Task<'_>,
         profile: &Profile,
         technologies: &Technologies,
     ) -> Self {
-        let ids = |group: &'_ Group| {
-            group
-                .any_of
-                .iter()
-                .map(|needed| needed.technology.clone())
-                .collect::<Vec<_>>()
-        };
-        let is_absent = |group: &Group| ids(group).iter().all(|id| profile.get(id).is_none());
-        let is_named = |group: &Group| {
-            is_absent(group) && ids(group).iter().any(|id| task.named.contains(id.as_str()))
-        };
-        let is_spoken_of = |group: &Group| {
-            is_named(group)
-                || (is_absent(group)
-                    && ids(group)
-                        .iter()
-                        .any(|id| task.hinted.contains(id.as_str())))
-        };
-        let rest = Needs {
-            groups: needs
-                .groups
-                .iter()
-                .filter(|group| !is_spoken_of(group))
-                .cloned()
-                .collect(),
+        // A need that the task speaks of counts as met. The rest must be met by the repository.
+        let mut rest = Needs {
+            groups: Vec::new(),
             doubt: None,
             ..*needs
         };
-        let could_adopt = |id: &TechId| {
-            technologies
-                .get(id)
-                .is_some_and(|rule| rule.tier != Tier::Core && profile.can_install(rule))
-        };
+        let mut is_named = false;
+        for group in &needs.groups {
+            let is_absent = is_absent(group, profile);
+            if is_absent && has_any(group, &task.named) {
+                is_named = true;
+            } else if !(is_absent && has_any(group, &task.hinted)) {
+                rest.groups.push(group.clone());
+            }
+        }
         match fit::assess(&rest, profile, technologies) {
             Fit::OtherVersion(..) => Self::Excluded,
-            Fit::Foreign(_)
-                if rest
-                    .groups
-                    .iter()
-                    .all(|group| !is_absent(group) || ids(group).iter().any(could_adopt)) =>
-            {
-                Self::Adoptable
-            }
+            Fit::Foreign(_) if could_adopt(&rest, profile, technologies) => Self::Adoptable,
             Fit::Foreign(_) => Self::Foreign,
-            Fit::Fits(_) | Fit::Neutral if needs.groups.iter().any(is_named) => Self::Named,
+            Fit::Unsure(_) => Self::Unproven,
+            Fit::Fits(_) | Fit::Neutral if is_named => Self::Named,
             Fit::Fits(serves) if needs.doubt.is_none() => Self::Fits(text::series(
                 serves.iter().map(|served| &served.name),
                 "and",
             )),
             Fit::Fits(_) | Fit::Neutral => Self::Neutral,
-            Fit::Unsure(_) => Self::Unproven,
         }
     }
+}
+
+/// Whether the repository has none of a group's technologies.
+fn is_absent(group: &Group, profile: &Profile) -> bool {
+    group
+        .any_of
+        .iter()
+        .all(|needed| profile.get(&needed.technology).is_none())
+}
+
+fn has_any(group: &Group, ids: &BTreeSet<&str>) -> bool {
+    group
+        .any_of
+        .iter()
+        .any(|needed| ids.contains(needed.technology.as_str()))
+}
+
+/// Whether every need that the repository lacks could be met by adding a library or a tool for one
+/// of its languages. Nobody takes up a new language or framework in passing.
+fn could_adopt(needs: &Needs, profile: &Profile, technologies: &Technologies) -> bool {
+    for group in needs
+        .groups
+        .iter()
+        .filter(|group| is_absent(group, profile))
+    {
+        let mut rules = group
+            .any_of
+            .iter()
+            .filter_map(|needed| technologies.get(&needed.technology));
+        if !rules.any(|rule| rule.tier != Tier::Core && profile.can_install(rule)) {
+            return false;
+        }
+    }
+    true
 }

@@ -4,38 +4,44 @@ use std::collections::BTreeSet;
 
 use crate::catalog::index::terms;
 use crate::support::{text, word_lists};
-use crate::technology::{Category, Mention, Technologies, words};
+use crate::technology::{self, Category, Mention, Technologies, Word};
 
-/// How much of a task is read, and how many distinct terms of it.
-const TASK_BYTES: usize = 16_000;
+/// Only this much of a task is read.
+const MAX_TASK_BYTES: usize = 16_000;
+/// Only this many distinct terms of a task are kept.
 const MAX_TERMS: usize = 400;
+/// After one of these, "go" is the language and not the verb, as in "this go package".
+const BEFORE_A_NOUN: [&str; 5] = ["in", "this", "our", "my", "a"];
 
 pub struct Task<'a> {
     pub terms: Vec<TaskTerm>,
     /// The technologies that it plainly names, and those that follow from them.
     pub named: BTreeSet<&'a str>,
-    /// Those that it may name, in a word that is also an ordinary one.
+    /// The technologies that it may name, in a word that is also an ordinary one.
     pub hinted: BTreeSet<&'a str>,
     /// It is a list of search words, not a sentence.
     pub is_keywords: bool,
 }
 
 pub struct TaskTerm {
-    /// As the task has it.
+    /// The word as the task has it, in lowercase.
     pub word: String,
-    /// The word's term, and its technology's if it names one.
+    /// What is looked up: the word's term, and its technology's if it names one.
     pub spellings: Vec<String>,
     pub emphasis: Emphasis,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Emphasis {
+    /// An everyday word such as "add", which says little about the task.
     Filler,
     Plain,
+    /// The name of a technology.
     Technology,
 }
 
 impl<'a> Task<'a> {
+    /// A task with no words, for asking how a helper stands to the repository alone.
     pub fn none() -> Self {
         Self {
             terms: Vec::new(),
@@ -45,81 +51,77 @@ impl<'a> Task<'a> {
         }
     }
 
-    pub fn new(task: &str, technologies: &'a Technologies) -> Self {
-        let task = text::prefix(task, TASK_BYTES);
-        let mut own = Self::none();
-        let words = words(task);
-        for Mention {
-            rule,
-            words: range,
-            is_ambiguous,
-            is_term,
-        } in technologies.mentions_once(&words)
-        {
-            let (first, before) = (&words[range.start], words[..range.start].last());
-            let name = words[range]
-                .iter()
-                .map(|word| word.text)
-                .collect::<Vec<_>>()
-                .join(" ")
-                .to_lowercase();
-            // "in go" and "this go package" are not the verb.
-            let is_noun = before.is_some_and(|word| word.is(&["in", "this", "our", "my", "a"]))
-                && rule.category == Category::Language;
-            let is_plain =
-                !is_ambiguous || is_noun || (first.has_capital() && !first.opens_sentence());
-            let implied = technologies
-                .implied_by(&rule.id)
-                .into_iter()
-                .chain([rule.id.as_str()]);
-            if is_plain {
-                own.named.extend(implied);
-            } else if !word_lists::has("chatty", &name) {
-                own.hinted.extend(implied);
-            }
-            if is_plain && !is_term {
-                let word = terms::term(&name).filter(|_| {
-                    name.chars().all(char::is_alphanumeric) && !word_lists::has("chatty", &name)
-                });
-                own.add(
-                    name,
-                    word.into_iter()
-                        .chain([terms::of_technology(&rule.id)])
-                        .collect(),
-                    Emphasis::Technology,
-                );
-            }
+    pub fn new(text: &str, technologies: &'a Technologies) -> Self {
+        let text = text::prefix(text, MAX_TASK_BYTES);
+        let mut task = Self::none();
+        let words = technology::words(text);
+        for mention in technologies.mentions_once(&words) {
+            task.add_mention(&mention, &words, technologies);
         }
-        terms::words(task, |word| {
-            let term = terms::term(word).filter(|_| {
-                !word_lists::has("chatty", word) && !word.bytes().all(|byte| byte.is_ascii_digit())
-            });
-            let is_filler = word_lists::has("filler", word)
-                || term
-                    .as_ref()
-                    .is_some_and(|stem| word_lists::has("filler", stem));
-            own.is_keywords &= term.is_some() && !is_filler;
-            own.add(
-                word.to_owned(),
-                Vec::from_iter(term),
-                if is_filler {
-                    Emphasis::Filler
-                } else {
-                    Emphasis::Plain
-                },
-            );
-        });
-        own
+        terms::words(text, |word| task.add_word(word));
+        task
+    }
+
+    fn add_mention(
+        &mut self,
+        mention: &Mention<'a>,
+        words: &[Word<'_>],
+        technologies: &'a Technologies,
+    ) {
+        let id = mention.rule.id.as_str();
+        let parts: Vec<&str> = words[mention.words.clone()]
+            .iter()
+            .map(|word| word.text)
+            .collect();
+        let name = parts.join(" ").to_lowercase();
+        let is_chatty = word_lists::has("chatty", &name);
+        let mut implied = technologies.implied_by(id);
+        implied.insert(id);
+
+        if !is_plain_mention(mention, words) {
+            if !is_chatty {
+                self.hinted.extend(implied);
+            }
+            return;
+        }
+        self.named.extend(implied);
+        // A technology's jargon, such as "helm chart", shows the technology but stays plain words.
+        if !mention.is_term {
+            let mut spellings = Vec::new();
+            if !is_chatty && name.chars().all(char::is_alphanumeric) {
+                spellings.extend(terms::term(&name));
+            }
+            spellings.push(terms::of_technology(id));
+            self.add(name, spellings, Emphasis::Technology);
+        }
+    }
+
+    fn add_word(&mut self, word: &str) {
+        let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
+        let term = if is_number || word_lists::has("chatty", word) {
+            None
+        } else {
+            terms::term(word)
+        };
+        let Some(term) = term else {
+            self.is_keywords = false;
+            return;
+        };
+        if word_lists::has("filler", word) || word_lists::has("filler", &term) {
+            self.is_keywords = false;
+            self.add(word.to_owned(), vec![term], Emphasis::Filler);
+        } else {
+            self.add(word.to_owned(), vec![term], Emphasis::Plain);
+        }
     }
 
     /// Each term counts once, however often the task repeats it.
     fn add(&mut self, word: String, spellings: Vec<String>, emphasis: Emphasis) {
-        let is_known = || {
-            self.terms
-                .iter()
-                .any(|term| term.spellings.iter().any(|known| spellings.contains(known)))
-        };
-        if !spellings.is_empty() && self.terms.len() < MAX_TERMS && !is_known() {
+        if self.terms.len() == MAX_TERMS {
+            return;
+        }
+        let mut known = self.terms.iter().flat_map(|term| &term.spellings);
+        if !known.any(|spelling| spellings.contains(spelling)) {
             self.terms.push(TaskTerm {
                 word,
                 spellings,
@@ -127,4 +129,14 @@ impl<'a> Task<'a> {
             });
         }
     }
+}
+
+/// Whether a mention surely means the technology. A name that is also an ordinary word does so when
+/// it has a capital within a sentence, or is a language used as a noun.
+fn is_plain_mention(mention: &Mention<'_>, words: &[Word<'_>]) -> bool {
+    let first = &words[mention.words.start];
+    let before = words[..mention.words.start].last();
+    let is_noun = mention.rule.category == Category::Language
+        && before.is_some_and(|word| word.is(&BEFORE_A_NOUN));
+    !mention.is_ambiguous || is_noun || (first.has_capital() && !first.opens_sentence())
 }

@@ -5,15 +5,16 @@ use std::process::Stdio;
 use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
+use crate::catalog;
 use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
+use crate::resolve::eligibility;
 use crate::setup::init::{InitRequest, plan_init};
 use crate::setup::plan::{SetupPlan, carry_out};
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
-use crate::{catalog, resolve};
 
 /// A command with one of these needs a shell, and kitroute starts none.
 const SHELL_SYNTAX: [char; 7] = ['|', ';', '&', '$', '`', '<', '>'];
@@ -34,7 +35,7 @@ pub struct HarnessPlan {
 pub fn plan_harness(context: &Context, name: &str) -> Result<HarnessPlan> {
     let library = catalog::library_naming(context, name);
     let harness = library.find(&Kind::Harness.id(name.trim_start_matches("harness/")))?;
-    if let Some(ban) = resolve::ban(harness) {
+    if let Some(ban) = eligibility::ban(harness) {
         bail!("{} is ruled out. {ban}", harness.id);
     }
     let page = harness.page();

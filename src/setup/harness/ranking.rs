@@ -5,15 +5,16 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::model::Model;
+use crate::catalog;
 use crate::catalog::index::terms;
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listing;
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::resolve::eligibility::Channel;
 use crate::support::ids::HelperId;
 use crate::support::number::rounded;
 use crate::support::text;
-use crate::{catalog, resolve};
 
 // A score starts from one of these four: the more directly a harness runs the model, the higher.
 const NAMES_PROVIDER: f64 = 0.55;
@@ -67,7 +68,7 @@ pub fn recommend_harness(context: &Context, model: Option<&str>, goal: &str) -> 
         .helpers
         .iter()
         .filter(|helper| helper.kind == Kind::Harness)
-        .filter(|harness| resolve::ban(harness).is_none() && !harness.is_dismissed)
+        .filter(|harness| Channel::Harnesses.allows(harness))
         .filter_map(|harness| rank(harness, model.as_ref(), goal))
         .filter(|ranked| ranked.score >= limits.min_score)
         .collect();

@@ -1,0 +1,1 @@
+//! Small libraries in small repositories, and the verdict on each helper.

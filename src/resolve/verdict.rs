@@ -1,0 +1,171 @@
+//! What is decided about one helper, and whether it is in the running for a place at all.
+
+use serde::Serialize;
+
+use super::Inputs;
+use super::eligibility::{self, Channel, Obstacle};
+use super::fit::{self, Fit};
+use super::relevance::Hit;
+use super::signals::Signal;
+use crate::catalog::library::Helper;
+use crate::catalog::slot::Slot;
+use crate::helper::Kind;
+use crate::scan::Detection;
+use crate::technology::needs::Breadth;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Load,
+    Unload,
+    Suggested,
+    /// It nearly got a place in `load` or `suggestions`.
+    Withheld,
+    /// Installed, and left as it is.
+    Standby,
+    NotSuggested,
+}
+
+impl Outcome {
+    /// Whether the helper has a place in `load` or `suggestions`.
+    pub fn is_chosen(self) -> bool {
+        matches!(self, Self::Load | Self::Suggested)
+    }
+
+    /// What a helper gets if it wins a place.
+    fn chosen(helper: &Helper) -> Self {
+        if helper.is_installed() {
+            Self::Load
+        } else {
+            Self::Suggested
+        }
+    }
+
+    /// What a helper gets if nothing speaks for or against it.
+    fn passed_over(helper: &Helper) -> Self {
+        if helper.is_installed() {
+            Self::Standby
+        } else {
+            Self::NotSuggested
+        }
+    }
+
+    /// What a helper gets if it is of no use here.
+    fn rejected(helper: &Helper) -> Self {
+        if helper.is_installed() {
+            Self::Unload
+        } else {
+            Self::NotSuggested
+        }
+    }
+}
+
+pub struct Verdict<'a> {
+    pub slot: Slot,
+    pub helper: &'a Helper,
+    pub outcome: Outcome,
+    pub reason: String,
+    pub score: f64,
+    pub signals: Vec<Signal>,
+    /// The repository's technologies that it is for. The first is the one that it is most about.
+    pub serves: Vec<&'a Detection>,
+    /// It is in the running for a place. Until the places are given out, `outcome` is what it gets
+    /// if it wins one.
+    pub is_contender: bool,
+    /// It is a strong match for the task.
+    pub matches_task: bool,
+}
+
+impl<'a> Verdict<'a> {
+    /// What the helper's pages and needs decide by themselves, before any score.
+    pub(super) fn for_stack(slot: Slot, helper: &'a Helper, inputs: Inputs<'a>) -> Self {
+        let fit = fit::assess(&helper.needs, inputs.profile, inputs.technologies);
+        let serves = fit.serves().to_vec();
+        let (outcome, reason) = match Channel::Manifest.obstacle(helper) {
+            Some(obstacle) => (
+                outcome_of_obstacle(helper, obstacle),
+                obstacle.reason(helper),
+            ),
+            None if eligibility::is_pinned(helper) => {
+                let page = eligibility::overruling_page(helper);
+                (Outcome::chosen(helper), format!("`always_load` in {page}"))
+            }
+            None => outcome_of_fit(helper, fit),
+        };
+        Self {
+            slot,
+            helper,
+            outcome,
+            reason,
+            score: 0.0,
+            signals: Vec::new(),
+            serves,
+            is_contender: outcome.is_chosen(),
+            matches_task: false,
+        }
+    }
+
+    /// Puts a strong match for the task in the running, whatever the stack said of it. The ranker
+    /// has already left out the helpers for other versions.
+    pub(super) fn enter_for_task(&mut self, hit: &Hit) {
+        if Channel::Manifest.allows(self.helper) {
+            self.outcome = Outcome::chosen(self.helper);
+            self.reason = hit.reason();
+            self.is_contender = true;
+            self.matches_task = true;
+        }
+    }
+
+    /// The technology of the repository that the helper is most about.
+    pub fn lead(&self) -> Option<&'a Detection> {
+        self.serves.first().copied()
+    }
+
+    pub fn serves_technology(&self, id: &str) -> bool {
+        self.serves.iter().any(|served| served.id == id)
+    }
+}
+
+fn outcome_of_obstacle(helper: &Helper, obstacle: Obstacle) -> Outcome {
+    if obstacle == Obstacle::Harness {
+        Outcome::NotSuggested
+    } else if obstacle.is_ban() {
+        Outcome::rejected(helper)
+    } else {
+        Outcome::passed_over(helper)
+    }
+}
+
+/// The outcome and its reason for a helper that no page or dismissal decides.
+fn outcome_of_fit(helper: &Helper, fit: Fit<'_>) -> (Outcome, String) {
+    let passed_over = Outcome::passed_over(helper);
+    match fit {
+        Fit::Neutral => (passed_over, "Not tied to a stack".to_owned()),
+        Fit::Unsure(reason) => (passed_over, reason),
+        Fit::OtherVersion(_, reason) => (Outcome::Withheld, reason),
+        Fit::Foreign(reason) => {
+            if helper.kind == Kind::Mcp && helper.page().fields.stack_only != Some(true) {
+                (
+                    passed_over,
+                    format!("{reason}, but a server can be of use all the same"),
+                )
+            } else {
+                (Outcome::rejected(helper), reason)
+            }
+        }
+        Fit::Fits(serves) => {
+            if let Some(doubt) = &helper.needs.doubt {
+                (passed_over, format!("It may fit, but {doubt}"))
+            } else if helper.needs.breadth == Breadth::Task {
+                (
+                    passed_over,
+                    "It fits the stack, but is for one kind of task".to_owned(),
+                )
+            } else {
+                let sightings: Vec<String> =
+                    serves.iter().map(|served| served.sighting()).collect();
+                (Outcome::chosen(helper), sightings.join("; "))
+            }
+        }
+    }
+}

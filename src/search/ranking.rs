@@ -1,0 +1,136 @@
+//! From a task's text to hits, and from hits to the skills that are served.
+
+use anyhow::Result;
+
+use crate::catalog::index::Index;
+use crate::catalog::library::{Helper, Library};
+use crate::catalog::{Survey, embeddings, wiki};
+use crate::context::Context;
+use crate::resolve::{self, Hit, Inputs, Matches, SERVED, Task};
+use crate::support::finding::{Code, Finding};
+
+/// A longer task is matched by words alone. A model would read only its start, and it has words
+/// enough to go by.
+const MAX_EMBEDDED_TASK_BYTES: usize = 400;
+
+/// What a task is matched by.
+#[derive(Clone, Copy, PartialEq)]
+pub enum By {
+    /// Words alone. The scan uses this, so that it never loads a model.
+    Words,
+    /// Words, and meaning too where a model is set.
+    Meaning,
+}
+
+/// The helpers that match a task, the best first. Without a task there are none, and the index is
+/// not touched. The imported helpers among them are added to the survey's library.
+pub fn hits(
+    context: &Context,
+    survey: &mut Survey,
+    task: Option<&str>,
+    by: By,
+) -> Result<Vec<Hit>> {
+    match task {
+        Some(task) => rank(context, &index(context, survey)?, survey, task, by),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// The text index of the library and the imported pages, brought up to date.
+pub fn index(context: &Context, survey: &Survey) -> Result<Index> {
+    let helpers = &survey.library.helpers[..survey.library.settled];
+    let index = Index::sync(&context.cache, helpers, &context.settings.technologies)?;
+    Ok(match &survey.packs {
+        Some(packs) => index.with_packs(packs),
+        None => index,
+    })
+}
+
+/// As [`hits`], for a caller that ranks many tasks with one index.
+pub(super) fn rank(
+    context: &Context,
+    index: &Index,
+    survey: &mut Survey,
+    text: &str,
+    by: By,
+) -> Result<Vec<Hit>> {
+    let settings = &context.settings;
+    let task = Task::new(text, &settings.technologies);
+    let mut matches = Matches::new(index, &task, &survey.profile.primaries())?;
+
+    if let Some(packs) = &survey.packs {
+        for (packed, tally) in matches.shortlist() {
+            if let Some(page) = packs.page(packed)
+                && let Some(slot) = survey.library.admit(page)
+            {
+                matches.include(slot, tally);
+            }
+        }
+    }
+    if by == By::Meaning && text.len() <= MAX_EMBEDDED_TASK_BYTES {
+        let cosines = cosines(context, &survey.library, text);
+        matches.add_meaning(&cosines, settings.config.embeddings.weight as f32);
+    }
+    let inputs = Inputs::new(settings, survey);
+    Ok(resolve::rank(
+        &matches,
+        &inputs,
+        settings.config.search.min_score,
+        usize::MAX,
+    ))
+}
+
+/// How alike `text` and each helper are, in the library's order. Empty if no model is set or it
+/// cannot be used, and then words alone decide.
+pub fn cosines(context: &Context, library: &Library, text: &str) -> Vec<f32> {
+    if context.settings.config.embeddings.model.is_empty() {
+        return Vec::new();
+    }
+    match embeddings::likeness(context, library, text) {
+        Ok(cosines) => cosines,
+        Err(error) => {
+            let message = format!("not used: {error:#}");
+            context.report([Finding::new(Code::Unreadable, "embeddings.model", message)]);
+            Vec::new()
+        }
+    }
+}
+
+/// The hits that `load_skills` serves: the best, and those nearly as good that do not clash with it.
+pub fn served<'a>(hits: &'a [Hit], helpers: &[Helper]) -> Vec<&'a Hit> {
+    let mut served: Vec<&Hit> = Vec::new();
+    for hit in hits {
+        let helper = &helpers[hit.slot];
+        if !hit.is_strong || !helper.is_installed_skill() {
+            continue;
+        }
+        if served.len() == SERVED || served.first().is_some_and(|best| !hit.keeps_up_with(best)) {
+            break;
+        }
+        if !served
+            .iter()
+            .any(|other| clash(helper, &helpers[other.slot]))
+        {
+            served.push(hit);
+        }
+    }
+    served
+}
+
+/// Whether two skills must not be served together.
+fn clash(a: &Helper, b: &Helper) -> bool {
+    a.name == b.name || declares_conflict(a, b) || declares_conflict(b, a)
+}
+
+fn declares_conflict(helper: &Helper, other: &Helper) -> bool {
+    let conflicts = helper
+        .page()
+        .fields
+        .conflicts
+        .as_deref()
+        .unwrap_or_default();
+    conflicts
+        .iter()
+        .flat_map(|target| wiki::targets(target))
+        .any(|id| id == other.id)
+}
