@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::confirm::Consent;
 use super::ui::{DIM, PLAIN, Screen, Ui};
-use super::{Status, install};
+use super::{Status, input};
 use crate::compat::{self, Migrated, Migration};
 use crate::context::Context;
 use crate::feedback;
@@ -68,7 +68,7 @@ pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
 }
 
 fn import_scores(file: &Path, source: Option<&str>, context: &Context, ui: &Ui) -> Result<Status> {
-    let written = install::read(&context.env, file)?;
+    let written = input::read(&context.env, file)?;
     let mut batch = Batch::parse(&written).with_context(|| file.display().to_string())?;
     if let Some(source) = source {
         batch.source = Some(source.to_owned());

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Status;
 use super::confirm::Consent;
-pub use super::input::{compose, read};
+use super::input::compose;
 use super::offer::{self, InstallConsent, OfferReport, Outcome, try_install};
 use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
@@ -198,17 +198,6 @@ fn file_for_review(offer: &Offer, consent: Consent, context: &Context, ui: &Ui) 
             ]);
         }
     })
-}
-
-/// `data` as a JSON object, with the keys of `more` added.
-pub fn with(data: &impl Serialize, more: Value) -> Result<Value> {
-    let mut data = serde_json::to_value(data)?;
-    if let Value::Object(more) = more {
-        for (key, value) in more {
-            data[key] = value;
-        }
-    }
-    Ok(data)
 }
 
 pub fn remove(args: &RemoveArgs, context: &Context, ui: &Ui) -> Result<Status> {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::confirm::Consent;
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
-use super::{Status, install, vet};
+use super::{Status, input, vet};
 use crate::context::Context;
 use crate::feedback::proposals::{self, Comparison, Filter, Proposal, ProposalStatus, Proposed};
 use crate::feedback::upstream::{self, Contribution};
@@ -130,7 +130,7 @@ pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
 fn new(args: &NewArgs, context: &Context, ui: &Ui) -> Result<Status> {
     let current = proposals::current_text(context, &args.name)?;
     let rationale = args.rationale.as_deref();
-    install::compose(&context.env, ui, args.file.as_deref(), &current, |text| {
+    input::compose(&context.env, ui, args.file.as_deref(), &current, |text| {
         let proposed = proposals::propose(context, &args.name, text, rationale)?;
         ui.show(&proposed, &[], |screen| draw_proposed(screen, &proposed))?;
         Ok(true)

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Status;
 use super::ui::Ui;
+use super::{Status, input};
 use crate::support::env::Env;
 use crate::support::text;
 use crate::window::estimate::Estimate;
@@ -30,7 +30,7 @@ impl Args {
     /// The text of the file, or of standard input for `-`.
     fn read(&self, env: &Env) -> Result<String> {
         if self.file.as_os_str() == "-" {
-            super::install::read(env, &self.file)
+            input::read(env, &self.file)
         } else {
             read_source(&env.cwd().join(&self.file), &self.file.to_string_lossy())
         }

@@ -35,6 +35,5 @@ mod tests;
 mod walk;
 mod workspace;
 
-use self::paths::{extension, file_name, parent};
 pub use self::pipeline::profile;
 pub use self::profile::{Detection, Evidence, EvidenceKind, Profile};

@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
-use super::excerpt::{self, REPLY_BYTES};
+use super::excerpt;
 use crate::catalog::instructions::served_text;
 use crate::catalog::inventory::Bundle;
 use crate::catalog::lookup::find_skill;
@@ -13,6 +13,7 @@ use crate::records::events::What;
 use crate::resolve::eligibility::Channel;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
+use crate::support::reply::REPLY_BYTES;
 use crate::support::{disk, text};
 use crate::{catalog, feedback};
 

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-pub use crate::support::reply::REPLY_BYTES;
 use crate::support::text;
 
 /// The headings of what was cut take room too, so only so many are named, and only so far.

@@ -6,7 +6,6 @@ use anyhow::{Result, bail, ensure};
 use serde::{Serialize, Serializer};
 
 use super::SHORT_DESCRIPTION_CHARACTERS;
-use super::excerpt::REPLY_BYTES;
 use crate::catalog;
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listed;
@@ -16,6 +15,7 @@ use crate::resolve::eligibility::Channel;
 use crate::search::{self, By};
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
+use crate::support::reply::REPLY_BYTES;
 use crate::support::text;
 
 /// A query's best matches are what is wanted, not as many as fit.

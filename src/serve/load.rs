@@ -16,9 +16,6 @@ use crate::support::ids::HelperId;
 use crate::support::reply::REASON_CHARACTERS;
 use crate::support::text;
 
-/// Turns a budget in tokens into bytes, at the rate that `text::tokens` assumes.
-const BYTES_PER_TOKEN: usize = 4;
-
 pub struct LoadRequest<'a> {
     /// None, or a blank one, asks for the repository's general skills.
     pub task: Option<&'a str>,
@@ -103,7 +100,7 @@ fn fit_to_budget(
         bodies.push(served_text(chosen.skill, !context.is_shared)?);
     }
     let costs: Vec<usize> = bodies.iter().map(|body| excerpt::cost(body)).collect();
-    let rooms = excerpt::share(&costs, budget.saturating_mul(BYTES_PER_TOKEN));
+    let rooms = excerpt::share(&costs, budget.saturating_mul(text::BYTES_PER_TOKEN));
 
     let mut skills = Vec::new();
     for (index, Chosen { skill, reason }) in choices.iter().enumerate() {

@@ -8,7 +8,7 @@ use super::vet_rules::{Part, RULES};
 use crate::support::{disk, frontmatter, text};
 
 /// The id of the rule whose patterns match secrets.
-const SECRET_RULE: &str = "embedded-secret";
+pub const SECRET_RULE: &str = "embedded-secret";
 
 /// All that the gate finds in `package`, the gravest first.
 pub fn inspect(package: &Package) -> Vec<Concern> {

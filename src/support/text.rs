@@ -7,7 +7,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 /// The usual average for English prose and for code.
-const BYTES_PER_TOKEN: usize = 4;
+pub const BYTES_PER_TOKEN: usize = 4;
 
 /// Edit distance takes quadratic time, so only this much of a mistyped name is compared.
 const MAX_TYPED_BYTES: usize = 200;
@@ -210,24 +210,6 @@ pub fn did_you_mean<'a>(
         Some(name) => format!("did you mean `{name}`?"),
         None => otherwise.to_owned(),
     }
-}
-
-/// Whether `text` matches `pattern`, in which `*` stands for any run of characters.
-pub fn wildcard(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else {
-        return pattern == text;
-    };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text
-        .strip_prefix(first)
-        .and_then(|text| text.strip_suffix(last));
-    let after = |text: &'_ str, part: &str| text.find(part).map(|start| start + part.len());
-    between.is_some_and(|text| {
-        middle
-            .split('*')
-            .try_fold(text, |text, part| Some(&text[after(text, part)?..]))
-            .is_some()
-    })
 }
 
 /// Joins `path` to `folder`, which is relative to some root, and resolves `.` and `..`. None if

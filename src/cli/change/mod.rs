@@ -3,7 +3,7 @@
 mod apply;
 mod dismiss;
 mod draw;
-mod given;
+
 mod init;
 mod report;
 mod undo;

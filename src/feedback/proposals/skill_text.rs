@@ -9,12 +9,10 @@ use crate::catalog::library::Helper;
 use crate::helper::{MAIN_FILE, learned};
 use crate::install::Gate;
 use crate::source::package::Package;
+use crate::source::vet::SECRET_RULE;
 use crate::support::error::Hinted;
 use crate::support::tree::SyntaxError;
 use crate::support::{disk, frontmatter, text};
-
-/// The rule of `catalog/vetting.toml` that finds keys and tokens.
-const SECRET_RULE: &str = "embedded-secret";
 
 /// Identifies a version of a skill. A learned entry or blank lines at the end make no new version.
 pub fn base_hash(source: &str) -> String {

@@ -7,7 +7,7 @@ use crate::catalog::inventory::Card;
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::source::package::Package;
-use crate::source::vet::{self, Concern, Level};
+use crate::source::vet::{self, Concern, Level, SECRET_RULE};
 use crate::support::ids::HelperId;
 use crate::support::{frontmatter, text};
 use crate::technology::Technologies;
@@ -80,10 +80,7 @@ pub fn draft_server(
 ) -> Drafted {
     let package = Package::of_text("launch", format!("{}\n{description}\n", launch.describe()));
     let concerns = vet::inspect(&package);
-    if concerns
-        .iter()
-        .any(|concern| concern.rule == "embedded-secret")
-    {
+    if concerns.iter().any(|concern| concern.rule == SECRET_RULE) {
         return Err("its command or address holds a secret".to_owned());
     }
     given.push(("launch", launch.to_keys()));
