@@ -199,7 +199,6 @@ pub fn skills_named(library: &Library, name: &str) -> Result<Vec<Slot>> {
 
 /// The pages of the one helper in the catalog that `name` means, whatever is installed. A name
 /// without a type means only a helper that has something to install.
-#[expect(dead_code, reason = "`add` still has a copy of its own")]
 pub fn catalog_pages(context: &Context, name: &str) -> Result<Option<Vec<Page>>> {
     let ids = TypedName::new(name).ids;
     let wikis = Wikis::open(context);

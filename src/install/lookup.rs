@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use crate::catalog::library::Helper;
+use crate::catalog::lookup::{TypedName, ambiguous};
 use crate::catalog::{self, wiki};
 use crate::context::Context;
 use crate::helper::Kind;
@@ -33,8 +34,8 @@ pub fn find_install(context: &Context, name: &str, copies: Copies) -> Result<Ins
             matches.push(install);
         }
     }
-    let ids = wiki::targets(name);
-    matches.retain(|install| ids.iter().any(|id| answers_to(install, id)));
+    let typed = TypedName::new(name);
+    matches.retain(|install| answers_to(install, &typed));
     if copies == Copies::User {
         matches.retain(|install| install.project.is_none());
     }
@@ -49,17 +50,10 @@ pub fn find_install(context: &Context, name: &str, copies: Copies) -> Result<Ins
     Ok(best.clone())
 }
 
-/// Whether `id` is the helper's own, or that of the catalog's page from which it was installed.
-fn answers_to(install: &Install, id: &str) -> bool {
-    install.id == id || install.origin.catalog.as_deref() == Some(id)
-}
-
-/// The error for a name that fits each of `ids`.
-pub fn ambiguous(name: &str, ids: impl IntoIterator<Item = impl AsRef<str>>) -> Hinted {
-    Hinted::new(
-        format!("`{name}` is the name of several helpers"),
-        format!("say {}", text::series(ids, "or")),
-    )
+/// Whether a name means the helper's own id, or that of the catalog's page from which it was installed.
+fn answers_to(install: &Install, name: &TypedName<'_>) -> bool {
+    let page = install.origin.catalog.as_deref();
+    name.may_mean(&install.id) || page.is_some_and(|id| name.may_mean(id))
 }
 
 /// Always fails, and says why kitroute has no record of `name`.

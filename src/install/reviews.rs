@@ -11,6 +11,7 @@ use super::candidate::Candidate;
 use super::offer::{Offer, offer};
 use super::target::Placement;
 use crate::catalog::curate::log;
+use crate::catalog::lookup::TypedName;
 use crate::catalog::wiki;
 use crate::context::Context;
 use crate::hosts::Host;
@@ -140,9 +141,9 @@ fn read_pending(context: &Context) -> Result<Vec<(PathBuf, Pending)>> {
 }
 
 fn find_pending(context: &Context, name: &str) -> Result<(PathBuf, Pending)> {
-    let ids = wiki::targets(name);
+    let typed = TypedName::new(name);
     for (file, pending) in read_pending(context)? {
-        if ids.iter().any(|id| *id == pending.id) {
+        if typed.may_mean(&pending.id) {
             return Ok((file, pending));
         }
     }

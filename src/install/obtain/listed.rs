@@ -9,7 +9,6 @@ use crate::context::Context;
 use crate::helper::launch::Launch;
 use crate::helper::{Kind, learned};
 use crate::install::candidate::Candidate;
-use crate::install::lookup::ambiguous;
 use crate::install::products::PRODUCTS;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::Package;
@@ -19,32 +18,6 @@ use crate::support::text;
 
 /// Fails unless the user agrees that this source be contacted.
 pub type ConfirmContact<'a> = &'a dyn Fn(&Origin) -> Result<()>;
-
-/// The pages, one from each layer, of the helper that `name` means.
-pub fn catalog_pages(context: &Context, name: &str) -> Result<Option<Vec<Page>>> {
-    let ids = wiki::targets(name);
-    let wikis = Wikis::open(context);
-    let mut findings = Vec::new();
-    let mut wiki = wikis.merge(wikis.loose_pages(), &[], &ids, &mut findings);
-    context.report(findings);
-
-    // A bare name may be a folder's too, so it means only a page that has something to install.
-    let is_full_id = name.contains('/');
-    let mut matches: Vec<Vec<Page>> = Vec::new();
-    for id in &ids {
-        if let Some(pages) = wiki.entries.remove(id)
-            && pages
-                .iter()
-                .any(|page| page.kind.is_some() && (is_full_id || page.fields.has_source()))
-        {
-            matches.push(pages);
-        }
-    }
-    if matches.len() > 1 {
-        bail!(ambiguous(name, matches.iter().map(|pages| &pages[0].id)));
-    }
-    Ok(matches.pop())
-}
 
 /// Fetches the helper that `pages` describe.
 pub fn obtain_listed(
