@@ -7,7 +7,8 @@ use serde::Serialize;
 use crate::catalog::inventory::{self, Holds};
 use crate::catalog::library::Helper;
 use crate::support::ids::HelperId;
-use crate::support::{disk, frontmatter, text, word_lists};
+use crate::support::word_lists::WordList;
+use crate::support::{disk, frontmatter, text};
 
 /// Fewer characters cannot say both what a skill does and when to use it.
 const MIN_DESCRIPTION_CHARACTERS: usize = 40;
@@ -99,7 +100,7 @@ fn lacks_trigger(description: &str) -> bool {
         return false;
     }
     let mut words = lowercase.split(|c: char| !c.is_alphanumeric());
-    let has_word = words.any(|word| word_lists::has("occasion", word));
+    let has_word = words.any(|word| WordList::Occasion.contains(word));
     let mut phrases = TRIGGER_PHRASES.iter();
     !has_word && !phrases.any(|phrase| lowercase.contains(phrase))
 }

@@ -13,7 +13,8 @@ use crate::catalog::index::terms;
 use crate::catalog::library::Helper;
 use crate::helper::Kind;
 use crate::support::ids::HelperId;
-use crate::support::{text, word_lists};
+use crate::support::text;
+use crate::support::word_lists::WordList;
 
 /// The rest of a longer prompt is mostly pasted output.
 const MAX_PROMPT_BYTES: usize = 2000;
@@ -230,5 +231,5 @@ fn meaningful_term(word: &str) -> Option<String> {
 }
 
 fn is_stop_word(word: &str) -> bool {
-    word_lists::has("filler", word) || word_lists::has("chatty", word)
+    WordList::Filler.contains(word) || WordList::Chatty.contains(word)
 }

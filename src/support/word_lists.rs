@@ -19,7 +19,6 @@ static LISTS: LazyLock<BTreeMap<String, FxHashSet<String>>> = LazyLock::new(|| {
 /// A list in `catalog/words.toml`, where a comment says what each is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(test, derive(serde::Deserialize), serde(rename_all = "snake_case"))]
-#[allow(dead_code, reason = "the callers still name their lists through `has`")]
 pub enum WordList {
     General,
     Common,
@@ -40,11 +39,12 @@ pub enum WordList {
     Occasion,
 }
 
-#[allow(dead_code, reason = "the callers still name their lists through `has`")]
 impl WordList {
     /// Whether the list holds `word`, which must be in lowercase.
     pub fn contains(self, word: &str) -> bool {
-        has(self.key(), word)
+        LISTS
+            .get(self.key())
+            .is_some_and(|list| list.contains(word))
     }
 
     fn key(self) -> &'static str {
@@ -68,11 +68,6 @@ impl WordList {
             Self::Occasion => "occasion",
         }
     }
-}
-
-/// Whether the list with this key holds `word`, which must be in lowercase.
-pub fn has(key: &str, word: &str) -> bool {
-    LISTS.get(key).is_some_and(|list| list.contains(word))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::support::word_lists;
+use crate::support::word_lists::WordList;
 
 /// Anything longer is a hash or a blob.
 const MAX_WORD_BYTES: usize = 40;
@@ -62,7 +62,7 @@ fn words_by_script(run: &str, each: &mut impl FnMut(&str)) {
 
 /// What is looked up for a word; None for one that says nothing.
 pub fn term(word: &str) -> Option<String> {
-    if word.len() > MAX_WORD_BYTES || word_lists::has("stop", word) {
+    if word.len() > MAX_WORD_BYTES || WordList::Stop.contains(word) {
         return None;
     }
     Some(match word.chars().next()? {

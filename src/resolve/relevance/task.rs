@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::catalog::index::terms;
-use crate::support::{text, word_lists};
+use crate::support::text;
+use crate::support::word_lists::WordList;
 use crate::technology::{self, Category, Mention, Technologies, Word};
 
 /// Only this much of a task is read.
@@ -74,7 +75,7 @@ impl<'a> Task<'a> {
             .map(|word| word.text)
             .collect();
         let name = parts.join(" ").to_lowercase();
-        let is_chatty = word_lists::has("chatty", &name);
+        let is_chatty = WordList::Chatty.contains(&name);
         let mut implied = technologies.implied_by(id);
         implied.insert(id);
 
@@ -98,7 +99,7 @@ impl<'a> Task<'a> {
 
     fn add_word(&mut self, word: &str) {
         let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
-        let term = if is_number || word_lists::has("chatty", word) {
+        let term = if is_number || WordList::Chatty.contains(word) {
             None
         } else {
             terms::term(word)
@@ -107,7 +108,7 @@ impl<'a> Task<'a> {
             self.is_keywords = false;
             return;
         };
-        if word_lists::has("filler", word) || word_lists::has("filler", &term) {
+        if WordList::Filler.contains(word) || WordList::Filler.contains(&term) {
             self.is_keywords = false;
             self.add(word.to_owned(), vec![term], Emphasis::Filler);
         } else {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::evidence::Evidence;
 use super::passage::{Passage, is_in};
-use crate::support::word_lists;
+use crate::support::word_lists::WordList;
 use crate::technology::needs::{Basis, Breadth, Group, Needs, Requirement};
 use crate::technology::{Category, Inference, Mention, Tier, Word};
 
@@ -16,7 +16,7 @@ const MIN_MENTIONS_IN_BODY: usize = 3;
 pub fn needs_in_description(evidence: &Evidence<'_>) -> Option<Needs> {
     let description = &evidence.description;
     // What follows "not" or "instead" is what the helper is not for.
-    let affirmed_end = end_before(&description.words, |word| is_in("excluding", word));
+    let affirmed_end = end_before(&description.words, |word| is_in(WordList::Excluding, word));
     let meant: Vec<&Mention<'_>> = description
         .mentions
         .iter()
@@ -56,7 +56,7 @@ fn end_before(words: &[Word<'_>], is_end: impl Fn(&Word<'_>) -> bool) -> usize {
 
 /// Whether `word` starts a second sentence, an aside or an example.
 fn ends_opening(word: &Word<'_>) -> bool {
-    word.gap.contains(". ") || word.gap.contains(['(', '—']) || is_in("illustrating", word)
+    word.gap.contains(". ") || word.gap.contains(['(', '—']) || is_in(WordList::Illustrating, word)
 }
 
 /// Whether `mention` surely means its technology, and that technology can be a need.
@@ -102,9 +102,9 @@ fn is_in_series(mention: &Mention<'_>, description: &Passage<'_>) -> bool {
 /// spreadsheets with Python" does, while "for Python" and "Python projects" do not.
 fn is_means(mention: &Mention<'_>, description: &Passage<'_>) -> bool {
     let is_scripting_language = !mention.rule.shebangs.is_empty();
-    (is_scripting_language || word_lists::has("means", &mention.rule.id))
+    (is_scripting_language || WordList::Means.contains(&mention.rule.id))
         && !description.follows(mention, &["for"])
         && !description
             .word_after(mention)
-            .is_some_and(|word| is_in("owning", word))
+            .is_some_and(|word| is_in(WordList::Owning, word))
 }

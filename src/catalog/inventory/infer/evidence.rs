@@ -5,7 +5,7 @@
 
 use super::passage::Passage;
 use crate::support::ids::TechId;
-use crate::support::word_lists;
+use crate::support::word_lists::WordList;
 use crate::technology::{Category, Mention, Rule, Word};
 
 /// A body names much in passing, so it must show a related technology or a command this often.
@@ -92,7 +92,7 @@ impl Evidence<'_> {
 fn telling_foundations(rule: &Rule) -> impl Iterator<Item = &TechId> {
     rule.implies
         .iter()
-        .filter(|id| !word_lists::has("ubiquitous", id))
+        .filter(|id| !WordList::Ubiquitous.contains(id))
 }
 
 fn related_mentions(passage: &Passage<'_>, rule: &Rule) -> usize {

@@ -1,14 +1,14 @@
 //! A piece of a helper's text, as words and as mentions of technologies.
 
-use crate::support::word_lists;
+use crate::support::word_lists::WordList;
 use crate::technology::{Mention, Rule, Technologies, Word, words};
 
 /// A number from this one up is a year or a count, and no major version.
 const MAJOR_VERSION_LIMIT: u32 = 100;
 
 /// Whether a list of `catalog/words.toml` has this word, in any case.
-pub fn is_in(list: &str, word: &Word<'_>) -> bool {
-    word_lists::has(list, &word.text.to_ascii_lowercase())
+pub fn is_in(list: WordList, word: &Word<'_>) -> bool {
+    list.contains(&word.text.to_ascii_lowercase())
 }
 
 pub struct Passage<'a> {
@@ -111,7 +111,9 @@ impl<'a> Passage<'a> {
     fn separate_version(&self, mention: &Mention<'_>) -> Option<&'a str> {
         let next = self.word_after(mention)?;
         let after_next = self.words.get(mention.words.end + 1);
-        if !matches!(next.gap, " " | "-") || after_next.is_some_and(|word| is_in("counted", word)) {
+        if !matches!(next.gap, " " | "-")
+            || after_next.is_some_and(|word| is_in(WordList::Counted, word))
+        {
             return None;
         }
         Some(next.text.trim_start_matches('v'))

@@ -5,6 +5,7 @@
 
 use super::evidence::Evidence;
 use super::passage::{Passage, is_in};
+use crate::support::word_lists::WordList;
 use crate::technology::Word;
 
 /// A shorter word is too likely to be an abbreviation of something common.
@@ -25,8 +26,8 @@ pub fn unknown_product_doubt(name_words: &[Word<'_>], evidence: &Evidence<'_>) -
 }
 
 fn is_product(word: &Word<'_>, name_words: &[Word<'_>], evidence: &Evidence<'_>) -> bool {
-    if is_in("general", word)
-        || is_in("common", word)
+    if is_in(WordList::General, word)
+        || is_in(WordList::Common, word)
         || word.text.len() < MIN_PRODUCT_BYTES
         || word.text.starts_with(char::is_numeric)
     {

@@ -4,6 +4,7 @@ use super::evidence::Evidence;
 use super::passage::{Passage, is_in};
 use super::product::unknown_product_doubt;
 use crate::support::ids::TechId;
+use crate::support::word_lists::WordList;
 use crate::technology::needs::{Basis, Breadth, Group, Needs, Requirement};
 use crate::technology::{Category, Inference, Mention, Rule, Word};
 
@@ -121,7 +122,7 @@ impl<'a> Title<'a> {
     /// counts only if the description repeats it, and the goal of an upgrade does not count.
     fn required_major(&self, mention: &Mention<'_>) -> Option<u32> {
         let major = self.passage.major_version(mention)?;
-        if self.has_word_from("upgrading") {
+        if self.has_word_from(WordList::Upgrading) {
             return None;
         }
         let description = &self.evidence.description;
@@ -146,23 +147,24 @@ impl<'a> Title<'a> {
     /// Whether a repository without `rule` has no use for a helper with this title.
     fn binds(&self, rule: &Rule) -> bool {
         match rule.inference {
-            Inference::Needed => !self.has_word_from("dissecting"),
+            Inference::Needed => !self.has_word_from(WordList::Dissecting),
             Inference::Never => false,
             Inference::Service => {
-                !self.has_word_from("operating")
-                    && (self.has_word_from("coding") || self.subjects.len() > 1)
+                !self.has_word_from(WordList::Operating)
+                    && (self.has_word_from(WordList::Coding) || self.subjects.len() > 1)
             }
         }
     }
 
-    fn has_word_from(&self, list: &str) -> bool {
+    fn has_word_from(&self, list: WordList) -> bool {
         self.other_words.iter().any(|word| is_in(list, word))
     }
 
     /// "react-19-best-practices" is about React as a whole, and "react-forms" about a part of it.
     fn breadth(&self) -> Breadth {
         let is_general = self.other_words.iter().all(|word| {
-            is_in("general", word) || word.text.trim_start_matches('v').parse::<u32>().is_ok()
+            is_in(WordList::General, word)
+                || word.text.trim_start_matches('v').parse::<u32>().is_ok()
         });
         if is_general && self.subjects.iter().all(|mention| !mention.is_term) {
             Breadth::Stack
@@ -175,7 +177,7 @@ impl<'a> Title<'a> {
     fn is_conversion(&self) -> bool {
         let words = &self.passage.words;
         (1..words.len().saturating_sub(1)).any(|index| {
-            is_in("converting", &words[index])
+            is_in(WordList::Converting, &words[index])
                 && self
                     .subjects
                     .iter()
@@ -237,7 +239,9 @@ fn is_meant(
 /// telling words too, a capital that a sentence or a title would explain does not count.
 fn is_capitalised_in(description: &Passage<'_>, mention: &Mention<'_>, name: &Passage<'_>) -> bool {
     let other_words = name.words_outside(&[mention]);
-    let is_whole_name = other_words.iter().all(|word| is_in("general", word));
+    let is_whole_name = other_words
+        .iter()
+        .all(|word| is_in(WordList::General, word));
     description.mentions_of(mention.rule).any(|repeat| {
         let word = description.first_word(repeat);
         let is_in_title = description
