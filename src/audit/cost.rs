@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
-use crate::setup::apply::{Apply, Occasion, propose_for};
+use crate::setup::apply::listing_costs;
 use crate::support::finding::{Code, Finding};
 use crate::support::text;
 
@@ -85,13 +85,8 @@ fn host_cost(
     server_tokens: usize,
     rows: &[Row],
 ) -> Result<HostCost> {
-    let mut request = Apply {
-        host: vec![host],
-        ..Apply::default()
-    };
-    let [now, after_apply] = before_and_after(context, survey, &request)?;
-    request.lazy = true;
-    let [_, mut through_server] = before_and_after(context, survey, &request)?;
+    let costs = listing_costs(context, survey, host)?;
+    let mut through_server = costs.after_lazy_apply;
     through_server.tokens += server_tokens;
     through_server.whole_tokens += server_tokens;
 
@@ -105,22 +100,11 @@ fn host_cost(
         host,
         measured: format.is_measured(),
         budget: format.budget(),
-        tokens_per_used_helper: now.tokens.checked_div(used),
-        now,
-        after_apply,
+        tokens_per_used_helper: costs.now.tokens.checked_div(used),
+        now: costs.now,
+        after_apply: costs.after_apply,
         through_server,
     })
-}
-
-/// What the listing of the request's one host costs now, and what it would after that `apply`.
-fn before_and_after(
-    context: &Context,
-    survey: &Survey,
-    request: &Apply,
-) -> Result<[ListingCost; 2]> {
-    let plan = propose_for(context, survey, request, Occasion::Hypothetical)?;
-    let cost = plan.costs.into_iter().next();
-    Ok(cost.map(|cost| cost.bills).unwrap_or_default())
 }
 
 /// Whether the helper is part of the host's listing. Servers are not.

@@ -143,9 +143,10 @@ impl Usage {
 
     fn basis(&self) -> String {
         if self.coverage.files == 0 {
-            return "There is no transcript of Claude Code or Codex, \
-                    so the usage figures rest on nothing."
-                .to_owned();
+            let hosts = text::series(Host::with_transcripts().map(Host::title), "or");
+            return format!(
+                "There is no transcript of {hosts}, so the usage figures rest on nothing."
+            );
         }
         let files = text::count(self.coverage.files as usize, "transcript");
         if self.overlap.prompts + self.calls == 0 {

@@ -42,3 +42,8 @@ pub fn installed(env: &Env, repo: &Path, findings: &mut Vec<Finding>) -> Vec<Plu
     }
     installed
 }
+
+/// Where a plugin may have a manifest, within its folder. One plugin may have several hosts'.
+pub fn manifest_names() -> impl Iterator<Item = &'static str> {
+    Host::all().filter_map(|host| Some(host.adapter().plugins()?.manifest()))
+}

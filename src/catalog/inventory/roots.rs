@@ -16,8 +16,6 @@ use crate::support::text;
 /// A repository's folder of skills that no host looks in, and that only kitroute serves.
 const HOSTLESS_SKILLS: &str = ".skills";
 
-/// The manifests that a plugin may have, one for each host that loads plugins.
-const PLUGIN_MANIFESTS: [&str; 2] = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"];
 /// The key for servers, both in a plugin's manifest and in its config.
 const PLUGIN_SERVERS_KEY: &str = "mcpServers";
 
@@ -247,7 +245,7 @@ fn plugin_contents(plugin: &Path, findings: &mut Vec<Finding>) -> Vec<(PathBuf, 
         (plugin.join("agents"), Holds::Agents),
         (plugin.join(".mcp.json"), servers.clone()),
     ];
-    for name in PLUGIN_MANIFESTS {
+    for name in plugins::manifest_names() {
         let file = plugin.join(name);
         let manifest = match read_config(&file) {
             Ok(manifest) => manifest,

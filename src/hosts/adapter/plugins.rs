@@ -7,6 +7,9 @@ use crate::support::edit::Edit;
 use crate::support::finding::Finding;
 
 pub trait Plugins {
+    /// The path of a plugin's manifest within its folder.
+    fn manifest(&self) -> &'static str;
+
     /// The plugins that are installed for this project.
     fn installed(&self, project: &Project<'_>, findings: &mut Vec<Finding>) -> Vec<PluginFolder>;
 

@@ -120,6 +120,10 @@ fn deny_server(file: &Path, name: &str) -> Edit {
 }
 
 impl Plugins for Claude {
+    fn manifest(&self) -> &'static str {
+        ".claude-plugin/plugin.json"
+    }
+
     fn installed(&self, project: &Project<'_>, findings: &mut Vec<Finding>) -> Vec<PluginFolder> {
         let Some(list_file) = project.locate("{claude}/plugins/installed_plugins.json") else {
             return Vec::new();

@@ -166,6 +166,10 @@ fn profile_name(repo: &Path) -> String {
 }
 
 impl Plugins for Codex {
+    fn manifest(&self) -> &'static str {
+        ".codex-plugin/plugin.json"
+    }
+
     /// The cache holds `<marketplace>/<plugin>/<version>`, and only the newest version is in use.
     fn installed(&self, project: &Project<'_>, _: &mut Vec<Finding>) -> Vec<PluginFolder> {
         let Some(cache) = project.locate("{codex}/plugins/cache") else {

@@ -11,6 +11,4 @@ mod switch_off;
 mod unattended;
 mod view;
 
-pub use self::plan::{
-    Apply, Occasion, apply_unattended, is_automatic, listing_costs, plan_apply, propose_for,
-};
+pub use self::plan::{Apply, apply_unattended, is_automatic, listing_costs, plan_apply};

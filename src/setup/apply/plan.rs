@@ -33,7 +33,7 @@ pub struct Apply {
 
 /// Why a plan is made.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Occasion {
+enum Occasion {
     /// The user ran `apply`.
     Asked,
     /// The start hook applies it, with nobody watching.
@@ -57,7 +57,7 @@ pub fn is_automatic(context: &Context) -> bool {
 pub fn plan_apply(context: &Context, request: &Apply) -> Result<SetupPlan> {
     // A plan that could not be recorded must fail before it is shown.
     context.record_file()?;
-    propose_for(context, &catalog::survey(context), request, Occasion::Asked)
+    plan_for(context, &catalog::survey(context), request, Occasion::Asked)
 }
 
 /// Makes `host` follow the manifest, as far as is allowed with nobody watching.
@@ -66,7 +66,7 @@ pub fn apply_unattended(context: &Context, survey: &Survey, host: Host) -> Resul
         host: vec![host],
         ..Apply::default()
     };
-    let plan = propose_for(context, survey, &request, Occasion::Unattended)?;
+    let plan = plan_for(context, survey, &request, Occasion::Unattended)?;
     if plan.has_work {
         carry_out(context, &plan)?;
     }
@@ -95,11 +95,11 @@ fn costs_before_and_after(
     survey: &Survey,
     request: &Apply,
 ) -> Result<[ListingCost; 2]> {
-    let mut plan = propose_for(context, survey, request, Occasion::Hypothetical)?;
+    let mut plan = plan_for(context, survey, request, Occasion::Hypothetical)?;
     Ok(plan.costs.pop().map(|cost| cost.bills).unwrap_or_default())
 }
 
-pub fn propose_for(
+fn plan_for(
     context: &Context,
     survey: &Survey,
     request: &Apply,
