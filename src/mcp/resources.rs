@@ -10,6 +10,7 @@ use super::tools::manage::provenance_of;
 use crate::catalog;
 use crate::catalog::inventory::Bundle;
 use crate::catalog::library::{Helper, Library};
+use crate::compat::tool_names;
 use crate::context::Context;
 use crate::feedback::scores::skill_stats;
 use crate::helper::MAIN_FILE;
@@ -17,9 +18,6 @@ use crate::resolve::eligibility::Channel;
 use crate::support::{disk, frontmatter, text};
 
 pub const STATS_URI: &str = "kitroute://skills/stats";
-
-/// Another server's address for the statistics. It is accepted, but not listed.
-const FOREIGN_STATS_URI: &str = "context://skills/stats";
 
 /// A resource is sent in one message, so a larger file is refused.
 const MAX_RESOURCE_BYTES: u64 = 16 << 20;
@@ -89,7 +87,7 @@ pub fn skill_entry(context: &Context, uri: &str) -> Option<SkillEntry> {
 
 /// None if nothing has this address.
 pub fn read(context: &Context, uri: &str) -> Result<Option<Contents>> {
-    if [STATS_URI, FOREIGN_STATS_URI].contains(&uri) && !context.is_shared {
+    if [STATS_URI, tool_names::STATS_URI].contains(&uri) && !context.is_shared {
         let json = serde_json::to_string(&skill_stats(context)?)?;
         return Ok(Some(Contents::Text(json)));
     }

@@ -10,11 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{arguments, schema};
+use crate::compat::tool_names;
 use crate::context::Context;
 use crate::window::Tracker;
-
-/// Other servers put this before the names of the same tools.
-const FOREIGN_PREFIX: &str = "context_";
 
 /// A group of tools that the user turns on together.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +56,6 @@ pub struct Tool {
     pub set: ToolSet,
     pub reach: Reach,
     description: &'static str,
-    alias: Option<&'static str>,
     takes_repo: bool,
     request_schema: fn() -> JsonObject,
     run: Box<Run>,
@@ -107,7 +104,7 @@ impl Tool {
             set,
             reach,
             description,
-            alias: None,
+
             takes_repo: false,
             request_schema: schema::flat::<Request>,
             run: Box::new(move |context, tracker, arguments| {
@@ -124,14 +121,9 @@ impl Tool {
         self
     }
 
-    /// Accepts another server's name for the tool. It is not listed.
-    pub fn with_alias(mut self, alias: &'static str) -> Self {
-        self.alias = Some(alias);
-        self
-    }
-
+    /// Whether `name` is its own, or another server's name for it.
     pub fn answers_to(&self, name: &str) -> bool {
-        name.strip_prefix(FOREIGN_PREFIX).unwrap_or(name) == self.name || self.alias == Some(name)
+        tool_names::canonical(name) == self.name
     }
 
     /// The schema of its arguments. A shared server takes no path, so it has no `repo`.

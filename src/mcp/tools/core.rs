@@ -37,8 +37,7 @@ pub fn tools() -> Vec<Tool> {
             "list_skills",
             list_skills,
             "List or search the installed skills, without their instructions.",
-        )
-        .with_alias("skills_list"),
+        ),
         Tool::new(
             ToolSet::Core,
             Reach::Repository,
