@@ -16,6 +16,7 @@ use crate::records::foreign::Locks;
 use crate::records::installs::Installs;
 use crate::scan::{self, Profile};
 use crate::source::origin::Via;
+use crate::support::error;
 use crate::support::finding::{Code, Finding};
 
 /// For each technology, this many more imported helpers are considered than there are places.
@@ -180,7 +181,7 @@ fn unusable(context: &Context, what: &str, error: &anyhow::Error) -> Finding {
     Finding::new(
         Code::Unreadable,
         &context.repo,
-        format!("{what} is not used: {error}"),
+        format!("{what} is not used: {}", error::inline(error)),
     )
 }
 

@@ -9,6 +9,7 @@ use super::confirm::Consent;
 use super::ui::{DIM, PLAIN, Screen, Ui};
 use super::{Status, input};
 use crate::compat::{self, Migrated, Migration};
+use crate::config::peers::STEWARD_FILE;
 use crate::context::Context;
 use crate::feedback;
 use crate::feedback::import::{self, Batch};
@@ -57,6 +58,10 @@ pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
     match command {
         Command::Scores { file, source } => import_scores(file, source.as_deref(), context, ui),
         Command::Steward { db, consent } => {
+            // The config's warnings about that tool's file advise running this very command.
+            let mut advice = context.findings();
+            advice.retain(|finding| finding.path.ends_with(STEWARD_FILE));
+            ui.mark_shown(advice);
             let migration = compat::steward::plan(context, db.as_deref())?;
             migrate(&migration, *consent, context, ui)
         }

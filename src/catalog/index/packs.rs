@@ -21,6 +21,7 @@ use crate::catalog::library::{self, Helper};
 use crate::catalog::wiki::{Page, pack};
 use crate::support::cache::Cache;
 use crate::support::disk::Stamp;
+use crate::support::error;
 use crate::support::finding::{Code, Finding};
 use crate::technology::Technologies;
 use crate::technology::needs::Breadth;
@@ -226,7 +227,7 @@ impl Builder {
         let mut lines = match pack::read(file) {
             Ok(lines) => lines,
             Err(error) => {
-                self.report(file, &format!("not read: {error}"));
+                self.report(file, &format!("not read: {}", error::inline(&error)));
                 return Ok(());
             }
         };
