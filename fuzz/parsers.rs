@@ -92,7 +92,7 @@ fn fuzz_markdown(source: &str) {
     assert!(source.ends_with(body));
     frontmatter::strict(source);
     frontmatter::with_key(source, "name", "name: x");
-    learned::without(&learned::with(source, "- [STRENGTH:2026-01-01] x"));
+    learned::without_entries(&learned::with_entry(source, "- [STRENGTH:2026-01-01] x"));
 }
 
 /// Parses `source` as an address, and checks that as a file's path it survives being put in one.

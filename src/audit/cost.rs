@@ -65,7 +65,7 @@ pub fn costs(
             Ok(cost) => host_costs.push(cost),
             Err(error) => {
                 let cause = text::one_line(&format!("{error:#}"));
-                let message = format!("no cost for {}: {cause}", text::label(&host));
+                let message = format!("no cost for {}: {cause}", host.name());
                 warnings.push(Finding::new(Code::Syntax, &context.repo, message));
             }
         }
@@ -95,7 +95,7 @@ fn host_cost(
         .zip(&survey.library.helpers)
         .filter(|(row, helper)| row.uses > 0 && is_listed_by(host, helper))
         .count();
-    let format = host.places().listing;
+    let format = host.table().listing;
     Ok(HostCost {
         host,
         measured: format.is_measured(),

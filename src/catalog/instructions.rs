@@ -1,10 +1,11 @@
 //! The text of an installed helper.
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
 use super::inventory;
 use super::library::Helper;
 use super::wiki::{self, Layer};
+use crate::context::Context;
 use crate::helper::{Kind, learned};
 
 /// An installed skill's or subagent's text, without its frontmatter. None for a server, whose
@@ -21,11 +22,30 @@ pub fn instructions(helper: &Helper) -> Result<Option<String>> {
     Ok(Some(text))
 }
 
+/// Which of a skill's learned entries are served with it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Notes {
+    /// Those in its file, and the private ones on the user's own pages.
+    All,
+    /// Only those in its file.
+    Public,
+}
+
+impl Notes {
+    /// Other people, over HTTP, do not get the user's private notes.
+    pub fn for_caller(context: &Context) -> Self {
+        if context.is_shared {
+            Self::Public
+        } else {
+            Self::All
+        }
+    }
+}
+
 /// A skill's instructions with its learned entries first, where a cut to a budget cannot take them.
-/// The private notes are the entries on the user's own pages.
-pub fn served_text(skill: &Helper, with_private_notes: bool) -> Result<String> {
+pub fn served_text(skill: &Helper, notes: Notes) -> Result<String> {
     let body = instructions(skill)?.unwrap_or_default();
-    let private_pages = if with_private_notes {
+    let private_pages = if notes == Notes::All {
         user_page_texts(skill)
     } else {
         Vec::new()
@@ -41,7 +61,7 @@ pub fn served_text(skill: &Helper, with_private_notes: bool) -> Result<String> {
     Ok(format!(
         "## Learned\n\n{}\n\n{}",
         entries.join("\n"),
-        learned::without(&body).trim_start()
+        learned::without_entries(&body).trim_start()
     ))
 }
 

@@ -217,7 +217,7 @@ fn draw_duplicates(screen: &mut Screen<'_>, duplicates: &[Duplicate]) {
 fn describe_copy(copy: &HelperCopy) -> String {
     let mut hosts: Vec<String> = copy.loaded_by.iter().map(text::label).collect();
     for host in &copy.maybe_loaded_by {
-        hosts.push(format!("maybe {}", text::label(host)));
+        hosts.push(format!("maybe {}", host.name()));
     }
     if hosts.is_empty() {
         return format!("{} (not loaded)", copy.root);

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::Status;
 use super::confirm::Consent;
@@ -18,7 +17,6 @@ use crate::install::{
     self, Candidate, Copies, Offer, Placement, Provenance, Standing, obtain, reviews,
 };
 use crate::source::origin::Origin;
-use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::text;
@@ -146,7 +144,8 @@ fn confirm_contact(ui: &Ui, origin: &Origin) -> Result<()> {
     Ok(())
 }
 
-pub fn new(mut args: NewArgs, env: &Env, context: &Context, ui: &Ui) -> Result<Status> {
+pub fn new(mut args: NewArgs, context: &Context, ui: &Ui) -> Result<Status> {
+    let env = &context.env;
     // It is the user's own text, so there is no plan to agree to.
     args.flags.consent.yes = true;
     // A bad name is refused before the user has written anything in their editor.

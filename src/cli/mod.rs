@@ -189,7 +189,9 @@ fn is_hook(args: &[OsString]) -> bool {
     words.find(|word| Command::has_subcommand(word)) == Some("hook")
 }
 
+/// Runs any command but `hook`.
 fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
+    // For this one command, `--repo` names the repository that the proposal is sent to.
     if let Command::Proposal(proposal::Command::Upstream { target, .. }) = &mut cli.command {
         *target = cli
             .locations
@@ -225,7 +227,6 @@ fn run_in_context(
     context: &Context,
     ui: &Ui,
 ) -> Result<Status> {
-    let env = &context.env;
     match command {
         Command::Scan(args) => scan::run(&args, context, ui),
         Command::Why(args) => why::run(&args, context, ui),
@@ -244,9 +245,9 @@ fn run_in_context(
         | Command::Outline(_) => Ok(Status::Done),
         Command::Harness(command) => harness::run(&command, context, ui),
         Command::Search(args) => search::run(&args, context, ui),
-        Command::Serve(args) => serve::run(&args, env, locations, context, ui),
+        Command::Serve(args) => serve::run(&args, locations, context, ui),
         Command::Add(args) => install::add(&args, context, ui),
-        Command::New(args) => install::new(args, env, context, ui),
+        Command::New(args) => install::new(args, context, ui),
         Command::Remove(args) => install::remove(&args, context, ui),
         Command::Outdated(args) => install::outdated(&args, context, ui),
         Command::Update(args) => install::update(&args, context, ui),
@@ -257,7 +258,6 @@ fn run_in_context(
         Command::ResetScores(consent) => feedback::reset(consent, context, ui),
         Command::Proposal(command) => proposal::run(&command, context, ui),
         Command::Import(command) => import::run(&command, context, ui),
-
         Command::Audit(args) => audit::run(&args, context, ui),
         Command::Embed => search::embed(context, ui),
         Command::Eval(args) => eval::run(&args, context, ui),

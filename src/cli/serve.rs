@@ -12,7 +12,6 @@ use super::ui::{self, Ui};
 use crate::context::{Context, Locations};
 use crate::feedback;
 use crate::mcp::{self, FindingsCallback, Listener, ServerOptions, ToolSet};
-use crate::support::env::Env;
 use crate::support::finding::Finding;
 
 /// Run the MCP server
@@ -58,13 +57,8 @@ impl ValueEnum for ToolSet {
     }
 }
 
-pub fn run(
-    args: &Args,
-    env: &Env,
-    locations: Locations,
-    context: &Context,
-    ui: &Ui,
-) -> Result<Status> {
+pub fn run(args: &Args, locations: Locations, context: &Context, ui: &Ui) -> Result<Status> {
+    let env = &context.env;
     let token = env.var("KITROUTE_TOKEN");
     let listener = match &args.http {
         Some(address) => Some(Listener::bind(address, &args.allow_host, token)?),

@@ -32,7 +32,7 @@ pub fn plan(context: &Context, database: Option<&Path>) -> Result<Migration> {
     let config_file = repo.join(STEWARD_FILE);
     let config = read_config(&config_file).map_err(|finding| anyhow!("{finding}"))?;
     let mut migration = Migration {
-        settings: peers::users_settings(&config, env, repo, &context.settings.config),
+        settings: peers::missing_user_settings(&config, env, repo, &context.settings.config),
         ..Migration::default()
     };
     let database = match database {

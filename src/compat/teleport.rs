@@ -15,7 +15,7 @@ use crate::helper::MAIN_FILE;
 use crate::install::obtain::obtain_from;
 use crate::install::offer::offer;
 use crate::install::{Answers, Offer, Placement, Standing, diff};
-use crate::records::events::{Event, RATINGS, What};
+use crate::records::events::{Event, EventKind, RATINGS};
 use crate::source::origin::{Origin, Via};
 use crate::support::config_file::read_config;
 use crate::support::error::{self, Hinted};
@@ -171,11 +171,11 @@ fn read_log(
 fn parse_event(line: &str, skill: &HelperId) -> Option<Event> {
     let json: Value = serde_json::from_str(line).ok()?;
     let what = match json.get("rating") {
-        Some(rating) => What::Rating {
+        Some(rating) => EventKind::Rating {
             rating: parse_rating(rating)?,
             comment: clean_comment(json["comment"].as_str()),
         },
-        None => What::Used,
+        None => EventKind::Used,
     };
     let agent = json["agent"].as_str().unwrap_or(UNKNOWN_AGENT);
     Some(Event::new(

@@ -147,7 +147,7 @@ pub(super) fn revise_steward_findings(
     // The findings came from this file, so it was readable and sound a moment ago.
     let source = disk::read_text(&repo.join(STEWARD_FILE)).unwrap_or_default();
     let steward = tree::json(&source).unwrap_or_default();
-    if users_settings(&steward, env, repo, config).is_empty() {
+    if missing_user_settings(&steward, env, repo, config).is_empty() {
         findings.retain(|finding| !is_ignored_steward_setting(finding));
         return;
     }
@@ -167,7 +167,7 @@ fn is_ignored_steward_setting(finding: &Finding) -> bool {
 
 /// The list items in context-steward's config that count only in the user's own config, and are not
 /// there yet. Each is a dotted key and the value to add to it.
-pub fn users_settings(
+pub fn missing_user_settings(
     steward: &Node,
     env: &Env,
     repo: &Path,

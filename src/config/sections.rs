@@ -59,7 +59,7 @@ pub struct Scan {
     pub roles: BTreeMap<String, Role>,
     /// Whether to obey only the ignore files that every clone has. No config file can set this.
     #[serde(skip)]
-    pub is_impersonal: bool,
+    pub shared_ignores_only: bool,
 }
 
 /// A technology that `scan.force` claims whatever the evidence.

@@ -11,7 +11,7 @@ use crate::config::EditSkills;
 use crate::context::Context;
 use crate::helper::learned;
 use crate::install::upkeep::provenance;
-use crate::records::events::{Signal, What};
+use crate::records::events::{EventKind, Signal};
 use crate::records::installs::Installer;
 use crate::source::package::Package;
 use crate::source::vet;
@@ -24,7 +24,7 @@ const BLANK_PAGE: &str = "---\ntype: skill\n---\n";
 
 /// Adds the entry that `what` makes, if it makes one, and gives the file that took it: the skill's
 /// own where that may be edited, else its page in the user's wiki.
-pub fn add(context: &Context, skill: &Helper, what: &What) -> Result<Option<PathBuf>> {
+pub fn add(context: &Context, skill: &Helper, what: &EventKind) -> Result<Option<PathBuf>> {
     if !context.persists() {
         return Ok(None);
     }
@@ -39,12 +39,12 @@ pub fn add(context: &Context, skill: &Helper, what: &What) -> Result<Option<Path
     let _lock = context.record_file()?.lock()?;
     // A skill's file that cannot be changed after all, as for its encoding, leaves it to the page.
     if let Some(file) = editable_file(context, skill)
-        && disk::amend(file, "", |text| learned::with(text, &entry)).is_ok()
+        && disk::amend(file, "", |text| learned::with_entry(text, &entry)).is_ok()
     {
         return Ok(Some(file.to_owned()));
     }
     let page = curate::in_wiki(context, WikiLayer::User, &wiki::place(&skill.id))?;
-    disk::amend(&page, BLANK_PAGE, |text| learned::with(text, &entry))
+    disk::amend(&page, BLANK_PAGE, |text| learned::with_entry(text, &entry))
         .with_context(|| format!("{}: not written", page.display()))?;
     curate::log(context, "learn", &skill.id);
     Ok(Some(page))
@@ -53,8 +53,8 @@ pub fn add(context: &Context, skill: &Helper, what: &What) -> Result<Option<Path
 /// As in `- [WEAKNESS:2026-01-31] Score 0.40 on "a migration": It forgot the index.`
 ///
 /// Only an outcome with notes makes an entry, and only if it was better or worse than expected.
-fn entry_of(what: &What, date: &str) -> Option<String> {
-    let What::Outcome {
+fn entry_of(what: &EventKind, date: &str) -> Option<String> {
+    let EventKind::Outcome {
         signal,
         score,
         notes: Some(notes),

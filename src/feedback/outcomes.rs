@@ -12,7 +12,7 @@ use crate::catalog::library::Helper;
 use crate::catalog::lookup::find_skill;
 use crate::catalog::{self, wiki};
 use crate::context::Context;
-use crate::records::events::{Event, Signal, What};
+use crate::records::events::{Event, EventKind, Signal};
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::text;
@@ -59,7 +59,7 @@ impl Outcome<'_> {
     }
 }
 
-impl From<Outcome<'_>> for What {
+impl From<Outcome<'_>> for EventKind {
     /// Cuts the texts to length, and takes secrets out of them.
     fn from(outcome: Outcome<'_>) -> Self {
         Self::Outcome {

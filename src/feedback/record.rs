@@ -11,7 +11,7 @@ use crate::catalog::library::Helper;
 use crate::catalog::lookup::find_skill;
 use crate::catalog::{self, Survey};
 use crate::context::Context;
-use crate::records::events::{self, Event, RATINGS, What};
+use crate::records::events::{self, Event, EventKind, RATINGS};
 use crate::support::error::Hinted;
 use crate::support::ids::TechId;
 
@@ -39,7 +39,12 @@ pub fn ensure_can_record(context: &Context) -> Result<()> {
 
 /// Records that `skills` were handed to an agent. Returns the context id, under which the agent can
 /// report the outcome.
-pub fn record_use(context: &Context, what: What, skills: &[&Helper], survey: &Survey) -> String {
+pub fn record_use(
+    context: &Context,
+    what: EventKind,
+    skills: &[&Helper],
+    survey: &Survey,
+) -> String {
     let mut event = new_event(context, what, skills, survey);
     event.context = event.id.clone();
     if !context.is_shared && !skills.is_empty() {
@@ -55,7 +60,7 @@ pub fn record_use(context: &Context, what: What, skills: &[&Helper], survey: &Su
 
 /// Records a use of the skill with this name that did not go through kitroute.
 pub fn record_outside_use(context: &Context, name: &str) -> Result<Recorded> {
-    record_by_name(context, name, What::Used)
+    record_by_name(context, name, EventKind::Used)
 }
 
 /// Records a rating of the skill with this name, if `rating` is from 1 to 5.
@@ -68,7 +73,7 @@ pub fn rate(context: &Context, name: &str, rating: i64, comment: Option<&str>) -
         )),
     };
     let comment = clean_comment(comment);
-    let recorded = record_by_name(context, name, What::Rating { rating, comment })?;
+    let recorded = record_by_name(context, name, EventKind::Rating { rating, comment })?;
     Ok(Rated {
         feedback_id: recorded.event_id,
         slug: recorded.slug,
@@ -76,7 +81,7 @@ pub fn rate(context: &Context, name: &str, rating: i64, comment: Option<&str>) -
     })
 }
 
-fn record_by_name(context: &Context, name: &str, what: What) -> Result<Recorded> {
+fn record_by_name(context: &Context, name: &str, what: EventKind) -> Result<Recorded> {
     let survey = catalog::survey(context);
     let skill = find_skill(&survey.library, name)?;
     let event = new_event(context, what, &[skill], &survey);
@@ -88,7 +93,7 @@ fn record_by_name(context: &Context, name: &str, what: What) -> Result<Recorded>
 }
 
 /// An event that happens now, in this repository and the calling client.
-pub fn new_event(context: &Context, what: What, skills: &[&Helper], survey: &Survey) -> Event {
+pub fn new_event(context: &Context, what: EventKind, skills: &[&Helper], survey: &Survey) -> Event {
     let mut event = Event::new(
         events::fresh_id(),
         context.env.now(),

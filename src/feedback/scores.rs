@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::proposals::{self, Filter, ProposalStatus};
 use super::user_text::strip_type;
 use crate::catalog;
-use crate::catalog::instructions::served_text;
+use crate::catalog::instructions::{Notes, served_text};
 use crate::catalog::lookup::find_skill;
 use crate::context::Context;
 use crate::helper::{Kind, learned};
@@ -195,8 +195,8 @@ pub fn history(context: &Context, name: &str) -> Result<History> {
     let library = catalog::library(context);
     let skill = find_skill(&library, name)?;
     let experience = context.event_log().experience(&context.cache);
-    let with_private_notes = true;
-    let text = served_text(skill, with_private_notes)?;
+
+    let text = served_text(skill, Notes::All)?;
     let entries = learned::entries(&text);
     Ok(History {
         score: Score::of(&skill.id, &experience),

@@ -74,7 +74,7 @@ pub fn entries(source: &str) -> Vec<&str> {
 }
 
 /// The text as it was before any entry was added. A section with prose in it keeps its heading.
-pub fn without(source: &str) -> Cow<'_, str> {
+pub fn without_entries(source: &str) -> Cow<'_, str> {
     let Some(section) = Section::find(source) else {
         return source.into();
     };
@@ -94,7 +94,7 @@ pub fn without(source: &str) -> Cow<'_, str> {
 
 /// The text with `entry` as its first entry. An earlier entry that says the same is removed, as are
 /// the oldest past the limit. Every other byte stays.
-pub fn with(source: &str, entry: &str) -> String {
+pub fn with_entry(source: &str, entry: &str) -> String {
     let newline = if source.contains("\r\n") {
         "\r\n"
     } else {
@@ -121,7 +121,7 @@ pub fn with(source: &str, entry: &str) -> String {
 pub fn carried_over(earlier: &str, source: &str) -> String {
     let mut text = source.to_owned();
     for entry in entries(earlier).into_iter().rev() {
-        text = with(&text, entry);
+        text = with_entry(&text, entry);
     }
     text
 }
@@ -179,14 +179,14 @@ mod tests {
 
     #[test]
     fn a_repeated_note_is_merged_and_the_section_is_capped() {
-        let mut text = with("Body\n", &weakness(1, "Too slow."));
-        text = with(&text, &weakness(2, "too slow"));
+        let mut text = with_entry("Body\n", &weakness(1, "Too slow."));
+        text = with_entry(&text, &weakness(2, "too slow"));
         assert_eq!(
             text,
             "Body\n\n## Learned\n\n- [WEAKNESS:2026-01-02] Score 0.15: too slow\n"
         );
         for day in 1..30 {
-            text = with(&text, &weakness(day, &format!("fault {day}")));
+            text = with_entry(&text, &weakness(day, &format!("fault {day}")));
         }
         assert_eq!(entries(&text).len(), MAX_ENTRIES);
         assert_eq!(entries(&text)[0], weakness(29, "fault 29"));
@@ -195,12 +195,12 @@ mod tests {
     #[test]
     fn prose_in_the_section_and_a_heading_in_code_are_left_alone() {
         let source = "```\n## Learned\n```\n\n## Learned\nMine.\n\n## Next\n";
-        let noted = with(source, "- [STRENGTH:2026-01-01] x");
+        let noted = with_entry(source, "- [STRENGTH:2026-01-01] x");
         assert_eq!(
             noted,
             "```\n## Learned\n```\n\n## Learned\n- [STRENGTH:2026-01-01] x\nMine.\n\n## Next\n"
         );
-        assert_eq!(without(&noted), source);
+        assert_eq!(without_entries(&noted), source);
     }
 
     proptest! {
@@ -218,10 +218,10 @@ mod tests {
             let source = source.replace("word```", "word\n```");
             let mut noted = source.clone();
             for note in notes {
-                noted = with(&noted, &format!("- [STRENGTH:2026-01-01] {note}"));
+                noted = with_entry(&noted, &format!("- [STRENGTH:2026-01-01] {note}"));
             }
             prop_assert!(noted.starts_with(&source) && entries(&noted).len() <= MAX_ENTRIES);
-            prop_assert_eq!(without(&noted), source);
+            prop_assert_eq!(without_entries(&noted), source);
         }
     }
 }

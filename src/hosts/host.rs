@@ -44,41 +44,41 @@ impl Host {
 
     /// The product's name, as in "Claude Code".
     pub fn title(self) -> &'static str {
-        &self.places().title
+        &self.table().title
     }
 
     /// Its table in `catalog/hosts.toml`: where it keeps helpers, and how it lists them.
-    pub fn places(self) -> &'static Table {
+    pub fn table(self) -> &'static Table {
         table::of(self.name())
     }
 
     /// Which of two helpers of this type with one name it loads.
     pub fn precedence(self, kind: Kind) -> Precedence {
         if kind == Kind::Agent {
-            self.places().same_agent_name
+            self.table().same_agent_name
         } else {
-            self.places().same_name
+            self.table().same_name
         }
     }
 
     /// Whether it calls a helper of this type by its folder or file, whatever name it declares.
     pub fn names_by_path(self, kind: Kind) -> bool {
-        self.places().named_by_path.contains(&kind)
+        self.table().named_by_path.contains(&kind)
     }
 
     /// Whether it finds a skill that is more than one level down in a folder of skills.
     pub fn finds_nested_skills(self) -> bool {
-        self.places().finds_nested_skills
+        self.table().finds_nested_skills
     }
 
     /// Whether a new server belongs in whichever of its config files exists already.
     pub fn prefers_existing_config(self) -> bool {
-        self.places().prefers_existing_config
+        self.table().prefers_existing_config
     }
 
     /// Whether it loads a subagent's Markdown file as publishers usually write it.
     pub fn loads_published_agents(self) -> bool {
-        self.places().loads_published_agents
+        self.table().loads_published_agents
     }
 
     pub fn has_hooks(self) -> bool {
@@ -87,11 +87,11 @@ impl Host {
 
     /// The file that holds its switches for `repo`. None if it has no switches in files.
     pub fn switch_file(self, repo: &Path) -> Option<PathBuf> {
-        Some(repo.join(self.places().switch_file.as_ref()?))
+        Some(repo.join(self.table().switch_file.as_ref()?))
     }
 
     pub fn caveats(self) -> &'static Caveats {
-        &self.places().caveats
+        &self.table().caveats
     }
 
     pub(super) fn adapter(self) -> &'static dyn Adapter {
@@ -101,7 +101,7 @@ impl Host {
     pub(super) fn project<'a>(self, env: &'a Env, repo: &'a Path) -> Project<'a> {
         Project {
             host_name: self.name(),
-            table: self.places(),
+            table: self.table(),
             env,
             repo,
         }
@@ -111,7 +111,7 @@ impl Host {
 /// The hosts that are on this machine.
 pub fn found(env: &Env) -> impl Iterator<Item = Host> {
     Host::all().filter(|host| {
-        locate(env, Path::new(""), &host.places().sign).is_some_and(|folder| folder.exists())
+        locate(env, Path::new(""), &host.table().sign).is_some_and(|folder| folder.exists())
     })
 }
 

@@ -20,7 +20,7 @@ mod table;
 pub mod transcripts;
 
 pub use self::host::{Host, found};
-pub use self::paths::{is_users, link_target, locate};
+pub use self::paths::{is_user_place, link_target, locate};
 pub use self::table::{Precedence, automatic_lines};
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::table;
 use crate::support::env::Env;
 
 /// Whether a place is in the user's folders, and not in the project.
-pub fn is_users(place: &str) -> bool {
+pub fn is_user_place(place: &str) -> bool {
     place.starts_with('{')
 }
 

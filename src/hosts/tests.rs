@@ -54,7 +54,7 @@ fn a_table_with_any_key_left_out_is_refused() {
 #[test]
 fn a_table_and_its_adapter_agree_on_what_the_host_has() {
     for host in Host::all() {
-        let table = host.places();
+        let table = host.table();
         let has_switches = host.adapter().switches().is_some();
         assert_eq!(table.switch_file.is_some(), has_switches, "{host}");
         let has_transcripts = host.adapter().transcripts().is_some();
@@ -67,7 +67,7 @@ fn a_table_and_its_adapter_agree_on_what_the_host_has() {
 fn every_place_can_be_located() {
     let env = env(&[("HOME", "home")]);
     for host in Host::all() {
-        let table = host.places();
+        let table = host.table();
         let lists = [
             std::slice::from_ref(&table.sign),
             &table.skills,
@@ -90,7 +90,7 @@ fn kitroute_is_registered_in_a_config_that_the_host_reads() {
     for host in Host::all() {
         let configs = host
             .project(&env, env.cwd())
-            .locate_all(&host.places().servers);
+            .locate_all(&host.table().servers);
         let edits = host.register_server(&env, env.cwd(), &["serve"]);
         assert!(configs.contains(&edits[0].path), "{host}");
     }
@@ -432,7 +432,7 @@ fn a_skill_costs_what_the_host_puts_around_it() {
         ("gemini", Some("words"), 4 + 5 + 10 + 97),
         ("cursor", Some("words"), 4 + 5),
     ] {
-        let cost = host(name).places().listing.cost(&skills(1, description));
+        let cost = host(name).table().listing.cost(&skills(1, description));
         assert_eq!(cost.skill_characters, characters, "{name}");
         assert_eq!(cost.tokens, characters.div_ceil(4), "{name}");
     }
@@ -443,7 +443,7 @@ fn skills_past_the_budget_lose_their_descriptions() {
     let description = "d".repeat(1000);
     for (name, dropped) in [("claude", 7), ("copilot", 17), ("gemini", 0)] {
         let cost = host(name)
-            .places()
+            .table()
             .listing
             .cost(&skills(30, Some(&description)));
         assert_eq!(cost.descriptions_dropped, dropped, "{name}");

@@ -63,8 +63,8 @@ impl UpdateReview {
         let mut review = Self::default();
         review.compare_files(old, new);
         review.compare_instructions(
-            &learned::without(&old.text()),
-            &learned::without(&new.text()),
+            &learned::without_entries(&old.text()),
+            &learned::without_entries(&new.text()),
         );
         review.compare_concerns(old, new);
         if !local_edits.is_empty() {
@@ -82,7 +82,7 @@ impl UpdateReview {
             self.diff += &match (text_of(old, &name), text_of(new, &name)) {
                 // The learned entries that are here will be carried over, so they are left out. Any
                 // that the source brings must be seen.
-                (Some(old), Some(new)) => diff(&name, &learned::without(&old), &new),
+                (Some(old), Some(new)) => diff(&name, &learned::without_entries(&old), &new),
                 _ => format!("The binary {name} differs\n"),
             };
             if !old.files().contains_key(&name) {

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 
+use crate::catalog;
 use crate::catalog::library::Helper;
 use crate::catalog::lookup::{TypedName, ambiguous};
-use crate::catalog::{self, wiki};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::records::foreign::{Foreign, Locks};

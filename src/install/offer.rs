@@ -22,9 +22,9 @@ use crate::records::installs::whole_helper;
 use crate::source::origin::Origin;
 use crate::source::package::Package;
 use crate::source::vet::{self, Concern};
+use crate::support::disk;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
-use crate::support::{disk, text};
 
 /// How a candidate compares with what is installed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -274,7 +274,7 @@ fn wanted_entries(
             host: Some(host),
             helpers: vec![target.id.clone()],
             effect,
-            reason: format!("For {}", text::label(&host)),
+            reason: format!("For {}", host.name()),
             edit,
         })
         .collect()
@@ -333,7 +333,7 @@ fn shown_launch(candidate: &Candidate) -> Option<String> {
 fn notes(candidate: &Candidate, unserved: &[Host]) -> Vec<String> {
     let mut notes = candidate.notes.clone();
     for host in unserved {
-        notes.push(format!("{} has no place for it here.", text::label(host)));
+        notes.push(format!("{} has no place for it here.", host.name()));
     }
     notes
 }

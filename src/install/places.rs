@@ -109,7 +109,7 @@ fn paths_of(
     {
         return Vec::new();
     }
-    let places = host.places();
+    let places = host.table();
     let listed = match candidate.kind {
         Kind::Skill => &places.skills,
         Kind::Agent => &places.agents,
@@ -117,7 +117,7 @@ fn paths_of(
     };
     let mut paths: Vec<PathBuf> = listed
         .iter()
-        .filter(|place| hosts::is_users(place) == target.is_for_user())
+        .filter(|place| hosts::is_user_place(place) == target.is_for_user())
         .filter_map(|place| hosts::locate(&context.env, &context.repo, place))
         .collect();
     paths.sort_by_key(|path| !is_preferred(host, path));
@@ -155,7 +155,7 @@ fn lay_out_server(candidate: &Candidate, launch: &Launch, places: Places) -> Lay
         if let Some(entry) = convert::server(*host, launch) {
             edits.push(HostEdit {
                 host: *host,
-                edit: Edit::set(path, &[&host.places().servers_key, &candidate.slug], entry),
+                edit: Edit::set(path, &[&host.table().servers_key, &candidate.slug], entry),
                 effect: Effect::Server,
             });
         }

@@ -12,7 +12,6 @@ use super::offer::{Offer, offer};
 use super::target::Placement;
 use crate::catalog::curate::log;
 use crate::catalog::lookup::TypedName;
-use crate::catalog::wiki;
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::source::origin::Origin;

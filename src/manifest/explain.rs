@@ -142,7 +142,7 @@ fn explain_technology(
     };
     if let Some(detection) = profile.get(&rule.id) {
         report.detected = true;
-        report.reason = detection.sighting();
+        report.reason = detection.summary();
         report.evidence = detection.evidence.clone();
         report.detection = Some(detection.clone());
         return report;

@@ -135,7 +135,7 @@ impl ManifestEntry {
             } else {
                 None
             },
-            from_repository: !helper.is_installed() && helper.page().is_repositorys(),
+            from_repository: !helper.is_installed() && helper.page().is_repository_only(),
         }
     }
 }

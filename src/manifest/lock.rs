@@ -89,7 +89,7 @@ pub(super) fn as_fresh_clone(context: &Context) -> Result<Context> {
         ..Locations::default()
     };
     let mut clone = Context::open(&env, &locations, Arc::new(|_, _, _| {}))?;
-    clone.settings.config.scan.is_impersonal = true;
+    clone.settings.config.scan.shared_ignores_only = true;
     Ok(clone)
 }
 

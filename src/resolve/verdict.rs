@@ -162,8 +162,7 @@ fn outcome_of_fit(helper: &Helper, fit: Fit<'_>) -> (Outcome, String) {
                     "It fits the stack, but is for one kind of task".to_owned(),
                 )
             } else {
-                let sightings: Vec<String> =
-                    serves.iter().map(|served| served.sighting()).collect();
+                let sightings: Vec<String> = serves.iter().map(|served| served.summary()).collect();
                 (Outcome::chosen(helper), sightings.join("; "))
             }
         }

@@ -59,10 +59,10 @@ impl<'a> Census<'a> {
     pub fn sightings(&self) -> impl Iterator<Item = Sighting<'a>> {
         self.languages
             .values()
-            .filter_map(|language| self.sighting(language))
+            .filter_map(|language| self.summary(language))
     }
 
-    fn sighting(&self, language: &Language<'a>) -> Option<Sighting<'a>> {
+    fn summary(&self, language: &Language<'a>) -> Option<Sighting<'a>> {
         let count = language.files.len();
         let share = self.share(&language.rule.id)?;
         let example = language

@@ -68,7 +68,7 @@ impl<'a> Folders<'a> {
         }
         let folders = Self {
             root,
-            is_personal: !settings.is_impersonal,
+            is_personal: !settings.shared_ignores_only,
             configured,
             proven: BTreeMap::new(),
             cache: RwLock::default(),

@@ -15,7 +15,7 @@ use crate::technology::Technologies;
 /// The profile of the repository that a call works in. Its warnings go to the context too.
 pub fn profile(context: &Context) -> Profile {
     if context.is_shared {
-        return Profile::none();
+        return Profile::empty();
     }
     let settings = &context.settings;
     let profile = scan(
@@ -70,7 +70,7 @@ pub fn scan(
     profile.set_aside = folders.set_aside(&listing.skipped_folders, &listing.files);
     profile.truncated = listing.truncated || reading.truncated;
     profile.warnings = warnings;
-    if settings.is_impersonal {
+    if settings.shared_ignores_only {
         profile.manifests = reading.digests();
     }
     profile

@@ -123,7 +123,7 @@ impl Profile {
     }
 
     /// The empty profile, for a request that comes from no repository.
-    pub fn none() -> Self {
+    pub fn empty() -> Self {
         Self::new(Path::new(""), Vec::new())
     }
 
@@ -189,7 +189,7 @@ impl Detection {
     }
 
     /// The name and the best evidence, as in "FastAPI in backend/pyproject.toml:7".
-    pub fn sighting(&self) -> String {
+    pub fn summary(&self) -> String {
         match self.evidence.first() {
             Some(evidence) if evidence.kind == EvidenceKind::Forced => {
                 format!("{} is forced in the config", self.name)

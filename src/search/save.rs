@@ -35,7 +35,7 @@ pub fn save_search(context: &Context, task: &str, results: &[SearchResult]) -> R
         "queries/{today}-{}",
         text::slug(text::prefix(&title, FILE_NAME_BYTES))
     );
-    curate::file(context, "query", &stem, "md", &page)
+    curate::save_file(context, "query", &stem, "md", &page)
 }
 
 fn row(result: &SearchResult, pages: &[Page]) -> String {

@@ -4,12 +4,12 @@ use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
 use super::excerpt;
-use crate::catalog::instructions::served_text;
+use crate::catalog::instructions::{Notes, served_text};
 use crate::catalog::inventory::Bundle;
 use crate::catalog::lookup::find_skill;
 use crate::context::Context;
 use crate::helper::MAIN_FILE;
-use crate::records::events::What;
+use crate::records::events::EventKind;
 use crate::resolve::eligibility::Channel;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
@@ -82,7 +82,7 @@ pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Acti
     let bundle = Bundle::of(installation);
     let whole = match request.file {
         Some(file) => read_bundled(&bundle, file.trim_start_matches("./"))?,
-        None => served_text(skill, !context.is_shared)?,
+        None => served_text(skill, Notes::for_caller(context))?,
     };
     ensure!(
         request.offset <= whole.len(),
@@ -100,9 +100,9 @@ pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Acti
         installation.path.parent()
     };
     let what = if request.begins_use() {
-        What::Activated
+        EventKind::Activated
     } else {
-        What::Continued
+        EventKind::Continued
     };
     Ok(Activated {
         id: skill.id.clone(),

@@ -5,16 +5,15 @@ use serde::Serialize;
 
 use super::choose::{self, Chosen};
 use super::{SHORT_DESCRIPTION_CHARACTERS, excerpt};
-use crate::catalog;
-use crate::catalog::instructions::served_text;
+use crate::catalog::instructions::{Notes, served_text};
 use crate::catalog::library::Helper;
 use crate::context::Context;
-use crate::feedback;
-use crate::records::events::What;
+use crate::records::events::EventKind;
 use crate::search::{self, By};
 use crate::support::ids::HelperId;
 use crate::support::reply::REASON_CHARACTERS;
 use crate::support::text;
+use crate::{catalog, feedback};
 
 pub struct LoadRequest<'a> {
     /// None, or a blank one, asks for the repository's general skills.
@@ -79,7 +78,7 @@ pub fn load_skills(context: &Context, request: &LoadRequest<'_>) -> Result<Loade
     let all_content: String = skills.iter().map(|skill| skill.content.as_str()).collect();
     let served: Vec<&Helper> = choice.skills.iter().map(|chosen| chosen.skill).collect();
     Ok(Loaded {
-        context_id: feedback::record_use(context, What::Served, &served, &survey),
+        context_id: feedback::record_use(context, EventKind::Served, &served, &survey),
         matched: choice.matched,
         loaded: skills.len(),
         tokens_used: text::tokens(&all_content),
@@ -97,7 +96,7 @@ fn fit_to_budget(
 ) -> Result<Vec<ServedSkill>> {
     let mut bodies = Vec::new();
     for chosen in choices {
-        bodies.push(served_text(chosen.skill, !context.is_shared)?);
+        bodies.push(served_text(chosen.skill, Notes::for_caller(context))?);
     }
     let costs: Vec<usize> = bodies.iter().map(|body| excerpt::cost(body)).collect();
     let rooms = excerpt::share(&costs, budget.saturating_mul(text::BYTES_PER_TOKEN));

@@ -39,7 +39,7 @@ impl<'a> Fetcher<'a> {
 
     /// Whether `origin` is on this machine or at an allowed address, so that a cloned repository
     /// may have it fetched without the user's approval.
-    pub fn is_customary(&self, origin: &Origin) -> bool {
+    pub fn allows_origin(&self, origin: &Origin) -> bool {
         match origin.remote_url() {
             Some(Ok(url)) => self.allows(&url),
             Some(Err(_)) => false,

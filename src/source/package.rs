@@ -124,7 +124,7 @@ impl Package {
         for (name, file) in &self.files {
             let digest = match file.text() {
                 Some(text) if *name == self.main => {
-                    text::sha256(learned::without(&text).trim_end().as_bytes())
+                    text::sha256(learned::without_entries(&text).trim_end().as_bytes())
                 }
                 Some(text) => text::sha256(text.as_bytes()),
                 None => text::sha256(&file.bytes),

@@ -287,12 +287,4 @@ mod tests {
         );
         assert_eq!(nearest("zzz", ["always_load", "never_load"]), None);
     }
-
-    #[test]
-    fn wildcards_match_whole_names() {
-        assert!(wildcard("docker-compose*.y*ml", "docker-compose.dev.yaml"));
-        assert!(wildcard("*.csproj", "App.csproj"));
-        assert!(!wildcard("a*a", "a"));
-        assert!(!wildcard("vite.config.*", "invite.config.ts"));
-    }
 }

@@ -118,7 +118,7 @@ impl Needs {
     /// Takes a second opinion on the needs. If it names other technologies altogether, its groups
     /// are added and the present ones stop being binding, so that the first opinion alone can no
     /// longer unload the helper.
-    pub fn second(&mut self, other: Self) {
+    pub fn add_second_opinion(&mut self, other: Self) {
         let agrees = other
             .technologies()
             .any(|id| self.technologies().any(|needed| needed == id));

@@ -14,4 +14,4 @@ pub use self::export::export_wiki;
 pub use self::lint::lint;
 pub use self::log::log;
 pub use self::paths::{WikiLayer, in_wiki};
-pub use self::save::{file, save_scan};
+pub use self::save::{save_file, save_scan};

@@ -23,12 +23,12 @@ pub fn save_scan(context: &Context, profile: &Profile) -> Result<PathBuf> {
     }
     let hash = &profile.profile_hash[..HASH_CHARACTERS];
     let stem = format!("raw/scans/{}-{hash}", context.today());
-    file(context, "scan", &stem, "json", &format!("{json:#}\n"))
+    save_file(context, "scan", &stem, "json", &format!("{json:#}\n"))
 }
 
 /// Saves `contents` as `stem.extension` in the repository's wiki, logs it under `verb`, and gives
 /// the path. If a file with other contents has that name, it is `stem-2.extension`, and so on.
-pub fn file(
+pub fn save_file(
     context: &Context,
     verb: &str,
     stem: &str,

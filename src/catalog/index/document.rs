@@ -135,7 +135,10 @@ impl Fields {
         // A file that cannot be read is still found by its name and description. Serving it says why
         // it cannot be read.
         let body = instructions(helper).ok().flatten().unwrap_or_default();
-        let body = stems.terms_of(text::prefix(&learned::without(&body), MAX_BODY_BYTES));
+        let body = stems.terms_of(text::prefix(
+            &learned::without_entries(&body),
+            MAX_BODY_BYTES,
+        ));
         let mut name = stems.terms_of(&helper.name);
         let mut description = stems.terms_of(&helper.description);
         let lengths = Lengths([length(&name), length(&description), length(&body)]);

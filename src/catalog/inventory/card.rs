@@ -133,7 +133,7 @@ fn parse(
 ) -> Result<(Card, Option<Finding>), Finding> {
     ensure_text(path, source)?;
     // What was learned about a helper must not change its hash or its needs.
-    let source = learned::without(source);
+    let source = learned::without_entries(source);
     let (keys, body) =
         split(path, &source).map_err(|error| error.finding(path, "the subagent was left out"))?;
     if *holds == Holds::Agents && keys.is_null() {

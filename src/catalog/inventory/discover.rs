@@ -95,7 +95,7 @@ fn classify(path: PathBuf, holds: &Holds, root: &OpenFolder<'_>) -> Entry {
     // listing the folder does.
     if *holds == Holds::Skills {
         let path = join(&path, MAIN_FILE.as_ref());
-        if let Some((stamp, identity)) = root.look(&path) {
+        if let Some((stamp, identity)) = root.stat(&path) {
             return Entry::Helper(File {
                 path,
                 stamp,

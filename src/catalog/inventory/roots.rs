@@ -74,7 +74,7 @@ pub fn roots(
 ) -> Vec<Root> {
     let (user_places, project_places): (Vec<Place>, Vec<Place>) = known_places()
         .into_iter()
-        .partition(|place| hosts::is_users(place.pattern));
+        .partition(|place| hosts::is_user_place(place.pattern));
 
     let mut roots = Roots::default();
     // The user's roots are added first, so that a repository at the home folder does not make them
@@ -149,7 +149,7 @@ impl Roots {
     }
 
     fn add_plugin(&mut self, plugin: &Plugin, findings: &mut Vec<Finding>) {
-        let host = text::label(&plugin.host);
+        let host = plugin.host.name();
         let label = text::slug(&format!(
             "plugin {host} {} {}",
             plugin.marketplace, plugin.name
@@ -217,7 +217,7 @@ fn known_places() -> Vec<Place> {
         hosts: Vec::new(),
     }];
     for host in Host::all() {
-        let places = host.places();
+        let places = host.table();
         for (patterns, holds) in [
             (&places.skills, Holds::Skills),
             (&places.commands, Holds::Commands),

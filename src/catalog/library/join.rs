@@ -157,7 +157,7 @@ fn attach_pages(helper: &mut Helper, pages: &[&Page]) {
     let is_required_by_catalog =
         helper.is_proven && helper.needs.basis == Basis::Page && !is_required_by_hand;
     if is_required_by_catalog && inferred.basis == Basis::Name {
-        helper.needs.second(inferred);
+        helper.needs.add_second_opinion(inferred);
     }
     // The catalog's `scope: task` stops a suggestion. Whoever installed the helper has such tasks.
     if helper.needs.breadth == Breadth::Task && !is_scoped_by_hand {

@@ -99,7 +99,7 @@ impl Entity {
     }
 
     /// Whether only the repository vouches for it.
-    pub fn is_repositorys(&self) -> bool {
+    pub fn is_repository_only(&self) -> bool {
         !self.pages.is_empty()
             && self
                 .pages

@@ -12,7 +12,7 @@ use crate::cli::ui::Ui;
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::records::changes::Change;
-use crate::setup::apply::{Apply, is_automatic, plan_apply};
+use crate::setup::apply::{ApplyRequest, is_automatic, plan_apply};
 use crate::setup::{self, SetupPlan};
 
 /// Make the hosts follow the manifest, for this project only
@@ -35,7 +35,7 @@ pub struct ApplyArgs {
 }
 
 pub fn apply(args: ApplyArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    let request = Apply {
+    let request = ApplyRequest {
         host: args.host,
         lazy: args.lazy,
         pick: args.pick,
@@ -54,7 +54,7 @@ pub fn apply(args: ApplyArgs, context: &Context, ui: &Ui) -> Result<Status> {
 /// Unlike the usual question, this one also lets the user choose among the changes.
 fn ask_and_apply(
     mut plan: SetupPlan,
-    mut request: Apply,
+    mut request: ApplyRequest,
     context: &Context,
     ui: &Ui,
 ) -> Result<Status> {
@@ -81,7 +81,7 @@ fn ask_and_apply(
 }
 
 /// Asks about each helper in `plan`, and adds the answers to `request`.
-fn select(plan: &SetupPlan, request: &mut Apply, ui: &Ui) -> Result<()> {
+fn select(plan: &SetupPlan, request: &mut ApplyRequest, ui: &Ui) -> Result<()> {
     let mut steps = BTreeMap::new();
     for step in plan
         .changes

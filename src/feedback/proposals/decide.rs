@@ -65,7 +65,7 @@ pub fn compare(context: &Context, id: &str) -> Result<Comparison> {
     Ok(Comparison {
         path,
         is_stale: base_hash(&current) != proposal.base_hash,
-        diff: diff::diff(MAIN_FILE, &learned::without(&current), proposed),
+        diff: diff::diff(MAIN_FILE, &learned::without_entries(&current), proposed),
         gate: gate_of(proposed, &context.installs()?.approved),
         proposal,
     })

@@ -70,7 +70,10 @@ pub fn propose(
         agent: context.agent.clone(),
         rationale: clean_rationale(rationale),
         base_hash: base_hash(&current),
-        diff_summary: diff::summary(&learned::without(&current), &learned::without(&content)),
+        diff_summary: diff::summary(
+            &learned::without_entries(&current),
+            &learned::without_entries(&content),
+        ),
         proposed_content: content,
         status: ProposalStatus::Pending,
         created_at: context.env.now(),

@@ -16,7 +16,7 @@ use crate::support::{disk, frontmatter, text};
 
 /// Identifies a version of a skill. A learned entry or blank lines at the end make no new version.
 pub fn base_hash(source: &str) -> String {
-    text::sha256(learned::without(source).trim_end().as_bytes())
+    text::sha256(learned::without_entries(source).trim_end().as_bytes())
 }
 
 /// The path and the text of an installed skill's main file.

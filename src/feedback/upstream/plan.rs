@@ -64,7 +64,7 @@ pub fn plan(context: &Context, id: &str, repository: Option<&str>) -> Result<Con
     let origin = git_origin(context, address)?;
 
     // Learned entries are about this user's work, so they are not sent.
-    let mut content = learned::without(&proposal.proposed_content).into_owned();
+    let mut content = learned::without_entries(&proposal.proposed_content).into_owned();
     let gate = gate_of(&content, &BTreeSet::new());
     gate.refuse_if_blocked()?;
 
@@ -192,7 +192,7 @@ fn rebase(
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
     fs::write(folder.join("ours"), proposed)?;
-    fs::write(folder.join("base"), &*learned::without(&installed))?;
+    fs::write(folder.join("base"), &*learned::without_entries(&installed))?;
     fs::write(folder.join("theirs"), published)?;
     let git = context.fetcher().program("git");
     // git fails on a conflict.

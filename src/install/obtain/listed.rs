@@ -1,10 +1,9 @@
 //! A candidate from a page of the catalog, checked against what the page has pinned.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::fetched::candidate_in;
-use crate::catalog::Wikis;
-use crate::catalog::wiki::{self, Entity, Fields, Layer, Page, Status};
+use crate::catalog::wiki::{Entity, Fields, Layer, Page, Status};
 use crate::context::Context;
 use crate::helper::launch::Launch;
 use crate::helper::{Kind, learned};
@@ -39,7 +38,7 @@ pub fn obtain_listed(
         Some(launch) if kind == Kind::Mcp => server_candidate(&id, &fields, launch),
         _ => {
             let origin = pinned_origin(context, &fields)?;
-            if from_repository && !context.restricted_fetcher().is_customary(&origin) {
+            if from_repository && !context.restricted_fetcher().allows_origin(&origin) {
                 confirm_contact(&origin)?;
             }
             fetch_pinned(context, origin, &fields)?
@@ -152,7 +151,7 @@ fn is_other_text(candidate: &Candidate, fields: &Fields) -> bool {
     // can move, they would be a way to add text that the hash does not cover.
     let mut source = package.text();
     if candidate.origin.via == Via::Folder || fields.commit.is_some() {
-        source = learned::without(&source).into_owned();
+        source = learned::without_entries(&source).into_owned();
     }
     !text::sha256(source.as_bytes()).eq_ignore_ascii_case(pinned)
 }

@@ -101,7 +101,7 @@ impl Checker<'_> {
         // A cloned repository must not be able to make kitroute contact a host of its choosing.
         let fetcher = self.context.restricted_fetcher();
         ensure!(
-            !path.starts_with(&self.context.repo) || fetcher.is_customary(&foreign.origin),
+            !path.starts_with(&self.context.repo) || fetcher.allows_origin(&foreign.origin),
             "the repository names a host that is not under `manage.allowed_urls`"
         );
         self.sources.read(&foreign.origin, |snapshot, within| {

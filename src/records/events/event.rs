@@ -35,13 +35,13 @@ pub struct Event {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
     #[serde(flatten)]
-    pub what: What,
+    pub what: EventKind,
 }
 
 /// The kind of an event, with the fields that only that kind has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
-pub enum What {
+pub enum EventKind {
     Served,
     Activated,
     /// More of a skill was read.
@@ -117,7 +117,7 @@ impl Event {
         time: Timestamp,
         agent: String,
         skills: Vec<HelperId>,
-        what: What,
+        what: EventKind,
     ) -> Self {
         Self {
             schema: SCHEMA,
@@ -136,22 +136,22 @@ impl Event {
     pub(super) fn parse(line: &[u8]) -> Option<Self> {
         let event: Self = serde_json::from_slice(line.trim_ascii()).ok()?;
         let is_in_range = match event.what {
-            What::Rating { rating, .. } => RATINGS.contains(&rating),
-            What::Outcome { score, .. } => score.is_none_or(|score| SCORES.contains(&score)),
+            EventKind::Rating { rating, .. } => RATINGS.contains(&rating),
+            EventKind::Outcome { score, .. } => score.is_none_or(|score| SCORES.contains(&score)),
             _ => true,
         };
         (event.schema == SCHEMA && is_in_range).then_some(event)
     }
 
     pub fn is_outcome(&self) -> bool {
-        matches!(self.what, What::Outcome { .. })
+        matches!(self.what, EventKind::Outcome { .. })
     }
 
     /// Whether the team may see it. Outcomes, with their notes on someone's task, are never shared.
     pub fn is_shareable(&self) -> bool {
         matches!(
             self.what,
-            What::Activated | What::Used | What::Rating { .. }
+            EventKind::Activated | EventKind::Used | EventKind::Rating { .. }
         )
     }
 

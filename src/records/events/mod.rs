@@ -11,7 +11,9 @@ mod means;
 mod observed;
 mod stats;
 
-pub use self::event::{Event, MAX_COMMENT_CHARACTERS, RATINGS, SCORES, Signal, What, fresh_id};
+pub use self::event::{
+    Event, EventKind, MAX_COMMENT_CHARACTERS, RATINGS, SCORES, Signal, fresh_id,
+};
 pub use self::experience::Experience;
 pub use self::log::{EventLog, Unwritten};
 pub use self::observed::Observed;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::event::{Event, MAX_COMMENT_CHARACTERS, Signal, What};
+use super::event::{Event, EventKind, MAX_COMMENT_CHARACTERS, Signal};
 use super::means::{FadingMean, Mean};
 use crate::support::number::rounded;
 use crate::support::text;
@@ -91,13 +91,15 @@ impl Stats {
         let time = event.time.as_second();
         let mut stats = Self::default();
         match &event.what {
-            What::Continued => {}
-            What::Served => {
+            EventKind::Continued => {}
+            EventKind::Served => {
                 stats.served = 1;
                 stats.last_used = Some(time);
             }
-            What::Activated | What::Used => stats = Self::of_uses(&event.agent, 1, event.time),
-            What::Outcome {
+            EventKind::Activated | EventKind::Used => {
+                stats = Self::of_uses(&event.agent, 1, event.time)
+            }
+            EventKind::Outcome {
                 signal,
                 score,
                 tool,
@@ -112,7 +114,7 @@ impl Stats {
                     stats.tools.insert(tool.clone(), Mean::of(score));
                 }
             }
-            What::Rating { rating, comment } => {
+            EventKind::Rating { rating, comment } => {
                 // Ratings from 1 to 5 become scores from 0 to 1.
                 stats = Self::of_judgement(event, f64::from(rating - 1) / 4.0);
                 stats.ratings = Mean::of(f64::from(*rating));

@@ -18,8 +18,8 @@ use crate::support::text;
 /// Adds to `plan` a link for each such skill, a copy for each subagent and a note for each server.
 pub fn bring_in(repo: &Path, view: &HostView<'_>, plan: &mut SetupPlan) -> Result<()> {
     let host = view.host;
-    let skills_folder = project_folder(repo, &host.places().skills);
-    let agents_folder = project_folder(repo, &host.places().agents);
+    let skills_folder = project_folder(repo, &host.table().skills);
+    let agents_folder = project_folder(repo, &host.table().agents);
     for verdict in view.verdicts {
         let helper = verdict.helper;
         if verdict.outcome != Outcome::Load || plan.dismissed.contains(&helper.id) {
@@ -51,7 +51,7 @@ pub fn bring_in(repo: &Path, view: &HostView<'_>, plan: &mut SetupPlan) -> Resul
 
 /// The first of `places` that is in the project.
 fn project_folder(repo: &Path, places: &[String]) -> Option<PathBuf> {
-    let place = places.iter().find(|place| !hosts::is_users(place))?;
+    let place = places.iter().find(|place| !hosts::is_user_place(place))?;
     Some(repo.join(place))
 }
 

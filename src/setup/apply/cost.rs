@@ -53,7 +53,7 @@ fn listing_cost<'a>(
             )
         })
         .collect();
-    view.host.places().listing.cost(&items)
+    view.host.table().listing.cost(&items)
 }
 
 /// How the host lists a helper on which an entry has `effect`. None if it does not list it.

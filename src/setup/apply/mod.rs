@@ -11,4 +11,4 @@ mod switch_off;
 mod unattended;
 mod view;
 
-pub use self::plan::{Apply, apply_unattended, is_automatic, listing_costs, plan_apply};
+pub use self::plan::{ApplyRequest, apply_unattended, is_automatic, listing_costs, plan_apply};

@@ -20,7 +20,7 @@ use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 
 #[derive(Clone, Default)]
-pub struct Apply {
+pub struct ApplyRequest {
     /// Empty for the hosts that are on this machine.
     pub host: Vec<Host>,
     /// Take every skill that is not loaded out of the listing.
@@ -54,7 +54,7 @@ pub fn is_automatic(context: &Context) -> bool {
     context.settings.config.apply.automatic
 }
 
-pub fn plan_apply(context: &Context, request: &Apply) -> Result<SetupPlan> {
+pub fn plan_apply(context: &Context, request: &ApplyRequest) -> Result<SetupPlan> {
     // A plan that could not be recorded must fail before it is shown.
     context.record_file()?;
     plan_for(context, &catalog::survey(context), request, Occasion::Asked)
@@ -62,9 +62,9 @@ pub fn plan_apply(context: &Context, request: &Apply) -> Result<SetupPlan> {
 
 /// Makes `host` follow the manifest, as far as is allowed with nobody watching.
 pub fn apply_unattended(context: &Context, survey: &Survey, host: Host) -> Result<()> {
-    let request = Apply {
+    let request = ApplyRequest {
         host: vec![host],
-        ..Apply::default()
+        ..ApplyRequest::default()
     };
     let plan = plan_for(context, survey, &request, Occasion::Unattended)?;
     if plan.has_work {
@@ -75,9 +75,9 @@ pub fn apply_unattended(context: &Context, survey: &Survey, host: Host) -> Resul
 
 /// What the listing of `host` costs now, and what it would cost after `apply`. Nothing is written.
 pub fn listing_costs(context: &Context, survey: &Survey, host: Host) -> Result<ListingCosts> {
-    let mut request = Apply {
+    let mut request = ApplyRequest {
         host: vec![host],
-        ..Apply::default()
+        ..ApplyRequest::default()
     };
     let [now, after_apply] = costs_before_and_after(context, survey, &request)?;
     request.lazy = true;
@@ -93,7 +93,7 @@ pub fn listing_costs(context: &Context, survey: &Survey, host: Host) -> Result<L
 fn costs_before_and_after(
     context: &Context,
     survey: &Survey,
-    request: &Apply,
+    request: &ApplyRequest,
 ) -> Result<[ListingCost; 2]> {
     let mut plan = plan_for(context, survey, request, Occasion::Hypothetical)?;
     Ok(plan.costs.pop().map(|cost| cost.bills).unwrap_or_default())
@@ -102,7 +102,7 @@ fn costs_before_and_after(
 fn plan_for(
     context: &Context,
     survey: &Survey,
-    request: &Apply,
+    request: &ApplyRequest,
     occasion: Occasion,
 ) -> Result<SetupPlan> {
     let record = context.record()?;

@@ -43,7 +43,7 @@ pub fn plan_harness(context: &Context, name: &str) -> Result<HarnessPlan> {
         id: harness.id.clone(),
         command: None,
         source: page.fields.source_url.clone(),
-        from_repository: page.is_repositorys(),
+        from_repository: page.is_repository_only(),
         attachment: None,
         notes: Vec::new(),
     };

@@ -111,7 +111,7 @@ impl<'a> OpenFolder<'a> {
     }
 
     /// The stamp and the identity of `file`, which lies below the folder. None if it is not there.
-    pub fn look(&self, file: &Path) -> Option<(Stamp, Identity)> {
+    pub fn stat(&self, file: &Path) -> Option<(Stamp, Identity)> {
         #[cfg(target_os = "linux")]
         if let Some(handle) = &self.handle
             && let Some([b'/', below @ ..]) = file
