@@ -7,8 +7,9 @@ pub mod eligibility;
 mod fit;
 mod neighbourhood;
 mod relevance;
+mod score;
 mod select;
-mod signals;
+mod signal;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -16,7 +17,7 @@ mod verdict;
 pub use self::fit::describe;
 pub use self::neighbourhood::contender_graph;
 pub use self::relevance::{Contestants, Hit, Matches, SERVED, Stance, Task, rank};
-pub use self::signals::Signal;
+pub use self::signal::Signal;
 pub use self::verdict::{Outcome, Verdict};
 use crate::catalog::Survey;
 use crate::catalog::library::Library;
@@ -58,13 +59,13 @@ pub fn decide<'a>(inputs: Inputs<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
 
     // Signals give each a score.
     for verdict in &mut verdicts {
-        signals::add_own(verdict, inputs);
+        score::add_own(verdict, inputs);
     }
     for hit in hits {
-        signals::add_task(&mut verdicts[hit.slot], hit, inputs);
+        score::add_task(&mut verdicts[hit.slot], hit, inputs);
     }
     let graph = contender_graph(&verdicts);
-    signals::add_relational(&mut verdicts, &graph, inputs);
+    score::add_relational(&mut verdicts, &graph, inputs);
 
     // The best get the places, and the others are withheld with a reason.
     select::fill(&mut verdicts, &graph, inputs);

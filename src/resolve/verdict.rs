@@ -6,7 +6,7 @@ use super::Inputs;
 use super::eligibility::{self, Channel, Obstacle};
 use super::fit::{self, Fit};
 use super::relevance::Hit;
-use super::signals::Signal;
+use super::signal::Signal;
 use crate::catalog::library::Helper;
 use crate::catalog::slot::Slot;
 use crate::helper::Kind;

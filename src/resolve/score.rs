@@ -2,14 +2,12 @@
 //!
 //! Nothing is measured against the other candidates, so the best of a poor field still scores low.
 
-use std::fmt;
-
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
 use super::Inputs;
 use super::eligibility::is_pinned;
 use super::relevance::Hit;
+use super::signal::{Signal, SignalKind};
 use super::verdict::{Outcome, Verdict};
 use crate::catalog::graph::{Edge, Graph};
 use crate::catalog::library::Helper;
@@ -33,41 +31,6 @@ const CAUTIONS: [(&str, f64); 6] = [
 const FULL_TAGS: f64 = 2.0;
 /// The strength of a link to a companion that is only suggested. An installed one has 1.
 const UNINSTALLED_COMPANION: f64 = 0.6;
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Signal {
-    #[serde(rename = "signal")]
-    pub kind: SignalKind,
-    /// What it adds to the score.
-    pub value: f64,
-    pub detail: String,
-}
-
-/// Each but `AlwaysLoad` has the weight of the same name in the config, which says what it measures.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum SignalKind {
-    AlwaysLoad,
-    Stack,
-    Task,
-    Tags,
-    Category,
-    Subcategory,
-    Similarity,
-    Links,
-    Source,
-    Type,
-    Usage,
-    Feedback,
-    Quality,
-    Security,
-}
-
-impl fmt::Display for SignalKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::label(self))
-    }
-}
 
 impl Verdict<'_> {
     /// The score that is held against a floor. It leaves feedback out, so that feedback reorders
