@@ -1,5 +1,5 @@
-//! What one call works in: the environment, the repository, the settings, the cache, the records and
-//! the findings so far.
+//! What one call works in: the environment, the repository, the settings, the cache, the records
+//! and the findings so far.
 //!
 //! A context lasts for one command or one MCP call, so every call sees the files as they are now.
 //! It holds no use case: those are functions in their features' folders.
@@ -217,7 +217,8 @@ impl Context {
         }
     }
 
-    /// Fetches only from `manage.allowed_urls`, for what an agent or a cloned repository has chosen.
+    /// Fetches only from `manage.allowed_urls`, for what an agent or a cloned repository has
+    /// chosen.
     pub fn restricted_fetcher(&self) -> Fetcher<'_> {
         Fetcher {
             allowed: Some(&self.settings.config.manage.allowed_urls),

@@ -1,6 +1,7 @@
 //! kitroute picks the skills, subagents and MCP servers that fit a repository.
 //!
-//! Its stable interfaces are the commands, their JSON and the MCP tools. The Rust API is one way in to those:
+//! Its stable interfaces are the commands, their JSON and the MCP tools. The Rust API is one way in
+//! to those:
 //!
 //! ```
 //! let env = kitroute::Env::new(std::env::temp_dir(), []);

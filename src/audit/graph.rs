@@ -139,7 +139,8 @@ fn add_dependants<'a>(graph: &mut Graph<'a>, rule: &'a Rule, library: &Library) 
 
 type DirectedEdge<'a> = (Node<'a>, Node<'a>, Edge);
 
-/// Edges from the first of `slots` to the other helpers that the embedding model finds most like it.
+/// Edges from the first of `slots` to the other helpers that the embedding model finds most like
+/// it.
 fn similar_helpers<'a>(
     context: &Context,
     library: &Library,

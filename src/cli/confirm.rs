@@ -1,4 +1,5 @@
-//! The one flow of every command that changes something: preview, confirm, run, and say how it went.
+//! The one flow of every command that changes something: preview, confirm, run, and say how it
+//! went.
 
 use anyhow::{Result, ensure};
 

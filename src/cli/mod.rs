@@ -149,7 +149,8 @@ impl Status {
     }
 }
 
-/// Runs one command line, whose first item is the program's name, and prints to the standard streams.
+/// Runs one command line, whose first item is the program's name, and prints to the standard
+/// streams.
 ///
 /// The exit code is 0 when done, 1 when a check found something, and 2 on an error.
 pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {

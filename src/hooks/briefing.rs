@@ -102,7 +102,8 @@ impl Standing {
         Self { stance, lacks }
     }
 
-    /// Whether the repository lacks something for the helper, and these sets hold all that it lacks.
+    /// Whether the repository lacks something for the helper, and these sets hold all that it
+    /// lacks.
     fn is_supplied_by(&self, sets: &[&BTreeSet<&str>]) -> bool {
         let is_supplied = |id: &TechId| sets.iter().any(|set| set.contains(id.as_str()));
         !self.lacks.is_empty()

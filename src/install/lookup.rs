@@ -50,7 +50,8 @@ pub fn find_install(context: &Context, name: &str, copies: Copies) -> Result<Ins
     Ok(best.clone())
 }
 
-/// Whether a name means the helper's own id, or that of the catalog's page from which it was installed.
+/// Whether a name means the helper's own id, or that of the catalog's page from which it was
+/// installed.
 fn answers_to(install: &Install, name: &TypedName<'_>) -> bool {
     let page = install.origin.catalog.as_deref();
     name.may_mean(&install.id) || page.is_some_and(|id| name.may_mean(id))

@@ -84,7 +84,8 @@ impl CheckReport {
         }
     }
 
-    /// No committed helper may be ruled out by a page, and together they must fit the listing's limit.
+    /// No committed helper may be ruled out by a page, and together they must fit the listing's
+    /// limit.
     fn add_policy(&mut self, clone: &Context, library: &Library) {
         let mut tokens = 0;
         for helper in &library.helpers {

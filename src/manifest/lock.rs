@@ -22,7 +22,8 @@ use crate::support::{disk, stored, text};
 /// Its path within the repository.
 pub const FILE: &str = ".kitroute/manifest.json";
 
-/// Every list is a table by id, written one entry to a line, so that one change is one line of diff.
+/// Every list is a table by id, written one entry to a line, so that one change is one line of
+/// diff.
 #[derive(Serialize, Deserialize)]
 pub struct Lock {
     pub schema: u32,

@@ -91,7 +91,8 @@ pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
     add_security(verdict, weights);
 }
 
-/// The more prominent its technology, the more general the helper and the surer its needs, the more.
+/// The more prominent its technology, the more general the helper and the surer its needs, the
+/// more.
 fn add_stack(verdict: &mut Verdict<'_>, weights: &Weights) {
     let Some(lead) = verdict.lead() else { return };
     let needs = &verdict.helper.needs;

@@ -1,4 +1,5 @@
-//! Gives out the places in `load` and `suggestions`, and tells every other contender why it got none.
+//! Gives out the places in `load` and `suggestions`, and tells every other contender why it got
+//! none.
 
 use super::Inputs;
 use super::eligibility::is_pinned;
@@ -21,7 +22,8 @@ const PINNED_PRIORITY: f64 = 6.0;
 const TASK_PRIORITY: f64 = 4.0;
 const FIRST_FOR_PRIMARY_PRIORITY: f64 = 2.0;
 
-/// Fills `load` and then `suggestions`, one place at a time. A contender that gets none is withheld.
+/// Fills `load` and then `suggestions`, one place at a time. A contender that gets none is
+/// withheld.
 pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<'_>) {
     let mut chosen = Vec::new();
     let mut served = Vec::new();

@@ -15,7 +15,8 @@ pub struct Signal {
     pub detail: String,
 }
 
-/// Each but `AlwaysLoad` has the weight of the same name in the config, which says what it measures.
+/// Each but `AlwaysLoad` has the weight of the same name in the config, which says what it
+/// measures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SignalKind {

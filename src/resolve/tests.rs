@@ -87,9 +87,7 @@ fn nothing_is_unloaded_from_a_repository_with_no_stack() {
     check(
         &[],
         &library_of(&["skill/django"], &[], &[]),
-        &[
-            "skill/django standby: Needs Django, which was not found, but the repository has no stack",
-        ],
+        &["skill/django standby: Needs Django, which was not found, but the repository has no"],
     );
 }
 

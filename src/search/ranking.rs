@@ -96,7 +96,8 @@ pub fn cosines(context: &Context, library: &Library, text: &str) -> Vec<f32> {
     }
 }
 
-/// The hits that `load_skills` serves: the best, and those nearly as good that do not clash with it.
+/// The hits that `load_skills` serves: the best, and those nearly as good that do not clash with
+/// it.
 pub fn served<'a>(hits: &'a [Hit], helpers: &[Helper]) -> Vec<&'a Hit> {
     let mut served: Vec<&Hit> = Vec::new();
     for hit in hits {

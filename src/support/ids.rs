@@ -91,8 +91,9 @@ macro_rules! id_type {
 }
 
 id_type! {
-    /// A helper's type and its handle, as in `skill/fastapi`. A plugin's helper has the plugin's name
-    /// first (`skill/plugin:name`), and a second copy says where it is (`skill/name@user-codex`).
+    /// A helper's type and its handle, as in `skill/fastapi`. A plugin's helper has the plugin's
+    /// name first (`skill/plugin:name`), and a second copy says where it is
+    /// (`skill/name@user-codex`).
     HelperId
 }
 

@@ -132,8 +132,8 @@ impl Fields {
         technologies: &Technologies,
         stems: &mut Stems,
     ) -> (TantivyDocument, Lengths) {
-        // A file that cannot be read is still found by its name and description. Serving it says why
-        // it cannot be read.
+        // A file that cannot be read is still found by its name and description. Serving it says
+        // why it cannot be read.
         let body = instructions(helper).ok().flatten().unwrap_or_default();
         let body = stems.terms_of(text::prefix(
             &learned::without_entries(&body),

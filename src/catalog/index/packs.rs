@@ -1,4 +1,5 @@
-//! The index of the imported packs. A run takes from it only the few pages that its question touches.
+//! The index of the imported packs. A run takes from it only the few pages that its question
+//! touches.
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
@@ -73,7 +74,8 @@ pub struct Packs {
 }
 
 impl Packs {
-    /// Builds the index again if any pack has changed. Where it cannot be written, memory stands in.
+    /// Builds the index again if any pack has changed. Where it cannot be written, memory stands
+    /// in.
     pub fn open(files: &[PathBuf], cache: &Cache, technologies: &Technologies) -> Result<Self> {
         let stamp = stamp_of(files);
         if let Some(store) = Store::for_reading(cache, NAME)

@@ -1,7 +1,9 @@
-//! The index's files: one writer at a time, any number of readers, and no trust in what was left behind.
+//! The index's files: one writer at a time, any number of readers, and no trust in what was left
+//! behind.
 //!
-//! Damaged postings can give wrong answers without an error, and checksums over them take longer than
-//! a search. So a writer seals the files' stamps when it is done, and a broken seal means a rebuild.
+//! Damaged postings can give wrong answers without an error, and checksums over them take longer
+//! than a search. So a writer seals the files' stamps when it is done, and a broken seal means a
+//! rebuild.
 
 use std::fs::{self, File};
 use std::hash::BuildHasher;

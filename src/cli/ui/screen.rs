@@ -1,5 +1,5 @@
-//! Lays text out for a person. Other people's text stays text: nothing in it reaches the terminal as
-//! a command.
+//! Lays text out for a person. Other people's text stays text: nothing in it reaches the terminal
+//! as a command.
 
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;

@@ -1,7 +1,7 @@
 //! How well each helper serves a task: the one ranker behind `search`, the server and the hook.
 //!
-//! A [`Task`] is the text as terms. [`Matches`] is what the index has of those terms. [`rank`] weighs
-//! that with each helper's [`Stance`] to the repository, and gives [`Hit`]s.
+//! A [`Task`] is the text as terms. [`Matches`] is what the index has of those terms. [`rank`]
+//! weighs that with each helper's [`Stance`] to the repository, and gives [`Hit`]s.
 
 mod matches;
 mod rank;

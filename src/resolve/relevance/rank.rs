@@ -211,8 +211,8 @@ fn candidates(matches: &Matches<'_>, contestants: &impl Contestants) -> Vec<Cand
 
 /// A helper's score for the task, raised or lowered for the stack. None if it is ruled out.
 ///
-/// The stack only reorders helpers that are about the task, so each bonus is capped by what the text
-/// earned.
+/// The stack only reorders helpers that are about the task, so each bonus is capped by what the
+/// text earned.
 fn score_in_repository(tally: &Tally, stance: &Stance, matches: &Matches<'_>) -> Option<f32> {
     let text = tally.score;
     let affinity = if tally.prominent_terms.is_empty() {
@@ -312,7 +312,8 @@ fn scaled_score(candidate: &Candidate, matches: &Matches<'_>) -> f64 {
 }
 
 /// What a raw score is worth, given the task's length and how many clues bear the match out. A clue
-/// is a prominent term (two if it names a technology), a few terms in the body, or fitting the stack.
+/// is a prominent term (two if it names a technology), a few terms in the body, or fitting the
+/// stack.
 fn credibility(candidate: &Candidate, matches: &Matches<'_>) -> f32 {
     let tally = &matches.tallies[candidate.slot];
     let task = matches.task;
