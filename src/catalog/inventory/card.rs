@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::activation::Activation;
 use super::file::{name_on_disk, split};
 use super::infer::infer;
 use super::roots::Holds;
@@ -40,6 +41,7 @@ pub struct Card {
     pub description: String,
     /// Declared tags, triggers and keywords.
     pub tags: Vec<String>,
+    pub activation: Activation,
     pub tokens: u32,
     /// The hash of the text, whatever its encoding and line ends. Empty for a server.
     pub sha256: String,
@@ -160,6 +162,7 @@ fn parse(
         name,
         description,
         tags: tags(&keys),
+        activation: Activation::read(&keys),
         tokens: text::tokens(&body),
         sha256: text::sha256(source.as_bytes()),
         origin: keys.path("metadata.github-repo").text().map(str::to_owned),
@@ -187,7 +190,9 @@ fn no_description(path: &Path) -> Finding {
 /// The declared description or else the first paragraph, followed by any `when_to_use`.
 fn full_description(declared_description: Option<String>, keys: &Node, body: &str) -> String {
     let mut description = declared_description.unwrap_or_else(|| text::first_paragraph(body));
-    if let Some(occasion) = declared(keys, "when_to_use") {
+    let occasion =
+        declared(keys, "when_to_use").or_else(|| declared(keys.get("metadata"), "when_to_use"));
+    if let Some(occasion) = occasion {
         description.push(' ');
         description.push_str(&occasion);
     }

@@ -2,6 +2,7 @@
 //!
 //! `roots` says where to look, and `read` gives an `Item` for each helper there.
 
+mod activation;
 mod bundle;
 mod card;
 mod discover;
@@ -12,6 +13,7 @@ mod item;
 mod read;
 mod roots;
 
+pub use self::activation::Activation;
 pub use self::bundle::Bundle;
 pub use self::card::Card;
 pub use self::file::{instructions, name_on_disk, split};

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::catalog::inventory::{Card, Installation};
+use crate::catalog::inventory::{Activation, Card, Installation};
 use crate::catalog::wiki::{Entity, Fields, Page, Publisher, Scope, Status};
 use crate::helper::Kind;
 use crate::records::events::TrackRecord;
@@ -26,6 +26,7 @@ pub struct Helper {
     pub name: String,
     pub description: String,
     pub tags: Vec<String>,
+    pub activation: Activation,
     /// An estimate of the size of its instructions; 0 if they are not at hand.
     pub tokens: u32,
     pub sha256: String,
@@ -59,6 +60,7 @@ impl Helper {
             name: card.name,
             description: card.description,
             tags: card.tags,
+            activation: card.activation,
             tokens: card.tokens,
             sha256: card.sha256,
             needs: card.needs,
