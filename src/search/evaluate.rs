@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
 use super::ranking::{self, By};
+use super::route::route;
 use crate::catalog::index::Index;
 use crate::catalog::lookup::skills_named;
 use crate::catalog::slot::Slot;
@@ -98,7 +99,8 @@ fn try_case(
     let hits = ranking::rank(context, index, survey, &case.task, By::Meaning)?;
     let helpers = &survey.library.helpers;
     let got: Vec<Slot> = if wanted.is_empty() {
-        ranking::served(&hits, helpers)
+        route(&hits, helpers)
+            .sure
             .iter()
             .map(|hit| hit.slot)
             .collect()

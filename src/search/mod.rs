@@ -2,12 +2,14 @@
 
 pub mod evaluate;
 mod ranking;
+mod route;
 pub mod save;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-pub use self::ranking::{By, cosines, hits, index, served};
+pub use self::ranking::{By, cosines, hits, index};
+pub use self::route::route;
 use crate::catalog;
 use crate::catalog::listing::{Listed, Listing};
 use crate::context::Context;
@@ -33,6 +35,8 @@ pub struct SearchResult {
     pub strong: bool,
     /// `load_skills` would serve it.
     pub confident: bool,
+    /// `load_skills` would name it as a candidate.
+    pub candidate: bool,
     /// The task's words that it has, the most telling first.
     pub matched: Vec<String>,
     pub reason: String,
@@ -50,7 +54,7 @@ pub fn search(context: &Context, request: &SearchRequest) -> Result<Listing<Sear
     let mut survey = catalog::survey(context);
     let hits = hits(context, &mut survey, Some(&request.task), By::Meaning)?;
     let helpers = &survey.library.helpers;
-    let served = served(&hits, helpers);
+    let route = route(&hits, helpers);
 
     let mut results = Vec::new();
     for hit in &hits {
@@ -67,7 +71,8 @@ pub fn search(context: &Context, request: &SearchRequest) -> Result<Listing<Sear
             listed: Listed::new(helper),
             score: hit.score,
             strong: hit.is_strong,
-            confident: served.iter().any(|other| other.slot == hit.slot),
+            confident: route.sure.iter().any(|other| other.slot == hit.slot),
+            candidate: route.candidates.iter().any(|other| other.slot == hit.slot),
             matched: hit.matched.clone(),
             reason: hit.reason(),
         });

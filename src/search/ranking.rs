@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use crate::catalog::index::Index;
-use crate::catalog::library::{Helper, Library};
-use crate::catalog::{Survey, embeddings, wiki};
+use crate::catalog::library::Library;
+use crate::catalog::{Survey, embeddings};
 use crate::context::Context;
-use crate::resolve::{self, Hit, Inputs, Matches, SERVED, Task};
+use crate::resolve::{self, Hit, Inputs, Matches, Task};
 use crate::support::finding::{Code, Finding};
 
 /// A longer task is matched by words alone. A model would read only its start, and it has words
@@ -94,44 +94,4 @@ pub fn cosines(context: &Context, library: &Library, text: &str) -> Vec<f32> {
             Vec::new()
         }
     }
-}
-
-/// The hits that `load_skills` serves: the best, and those nearly as good that do not clash with
-/// it.
-pub fn served<'a>(hits: &'a [Hit], helpers: &[Helper]) -> Vec<&'a Hit> {
-    let mut served: Vec<&Hit> = Vec::new();
-    for hit in hits {
-        let helper = &helpers[hit.slot];
-        if !hit.is_strong || !helper.is_installed_skill() {
-            continue;
-        }
-        if served.len() == SERVED || served.first().is_some_and(|best| !hit.keeps_up_with(best)) {
-            break;
-        }
-        if !served
-            .iter()
-            .any(|other| clash(helper, &helpers[other.slot]))
-        {
-            served.push(hit);
-        }
-    }
-    served
-}
-
-/// Whether two skills must not be served together.
-fn clash(a: &Helper, b: &Helper) -> bool {
-    a.name == b.name || declares_conflict(a, b) || declares_conflict(b, a)
-}
-
-fn declares_conflict(helper: &Helper, other: &Helper) -> bool {
-    let conflicts = helper
-        .page()
-        .fields
-        .conflicts
-        .as_deref()
-        .unwrap_or_default();
-    conflicts
-        .iter()
-        .flat_map(|target| wiki::targets(target))
-        .any(|id| id == other.id)
 }

@@ -13,6 +13,8 @@ use crate::support::ids::HelperId;
 pub struct Choice<'a> {
     /// The skills to serve, the best first.
     pub skills: Vec<Chosen<'a>>,
+    /// The skills that may fit, for the model to choose from, the best first.
+    pub candidates: Vec<&'a Helper>,
     /// How many installed skills fit, whether or not they are served.
     pub matched: usize,
     /// A skill that is not installed, and is worth installing.
@@ -26,8 +28,9 @@ pub struct Chosen<'a> {
 
 /// Chooses among a task's `hits`, which are the best first.
 pub fn for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
+    let route = search::route(hits, helpers);
     let mut skills = Vec::new();
-    for hit in search::served(hits, helpers) {
+    for hit in route.sure {
         skills.push(Chosen {
             skill: &helpers[hit.slot],
             reason: hit.reason(),
@@ -48,6 +51,11 @@ pub fn for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
         .find(|skill| !skill.is_installed() && Channel::Manifest.allows(skill));
     Choice {
         skills,
+        candidates: route
+            .candidates
+            .iter()
+            .map(|hit| &helpers[hit.slot])
+            .collect(),
         matched: strong
             .iter()
             .filter(|skill| skill.is_installed_skill())
@@ -83,6 +91,7 @@ pub fn for_repository<'a>(context: &'a Context, survey: &'a Survey) -> Choice<'a
         .and_then(|entry| helper_with_id(survey, &entry.id));
     Choice {
         skills,
+        candidates: Vec::new(),
         matched,
         suggestion,
     }

@@ -15,6 +15,9 @@ use crate::support::reply::REASON_CHARACTERS;
 use crate::support::text;
 use crate::{catalog, feedback};
 
+/// How much of its description a candidate is given.
+const CANDIDATE_CHARACTERS: usize = 160;
+
 pub struct LoadRequest<'a> {
     /// None, or a blank one, asks for the repository's general skills.
     pub task: Option<&'a str>,
@@ -28,6 +31,7 @@ pub struct Loaded {
     /// Names this use of the skills when its outcome is reported.
     context_id: String,
     pub skills: Vec<ServedSkill>,
+    candidates: Vec<Candidate>,
     /// How many installed skills fit.
     matched: usize,
     loaded: usize,
@@ -51,6 +55,14 @@ pub struct ServedSkill {
     remaining_sections: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
+}
+
+/// A skill that may fit, in one line.
+#[derive(Serialize)]
+struct Candidate {
+    slug: String,
+    name: String,
+    description: String,
 }
 
 /// A better skill that is not installed.
@@ -83,6 +95,12 @@ pub fn load_skills(context: &Context, request: &LoadRequest<'_>) -> Result<Loade
         loaded: skills.len(),
         tokens_used: text::tokens(&all_content),
         suggestion: choice.suggestion.and_then(Suggestion::new),
+        candidates: choice
+            .candidates
+            .iter()
+            .copied()
+            .map(Candidate::new)
+            .collect(),
         message: next_step(&skills, task),
         skills,
     })
@@ -130,6 +148,16 @@ fn next_step(skills: &[ServedSkill], task: Option<&str>) -> Option<&'static str>
         return Some("For the rest of a skill, call activate_skill with its slug and next_offset.");
     }
     None
+}
+
+impl Candidate {
+    fn new(skill: &Helper) -> Self {
+        Self {
+            slug: skill.handle().to_owned(),
+            name: skill.name.clone(),
+            description: text::shorten(&skill.description, CANDIDATE_CHARACTERS).into_owned(),
+        }
+    }
 }
 
 impl Suggestion {

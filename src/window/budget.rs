@@ -73,7 +73,7 @@ fn skills_for(context: &Context, task: &str) -> Result<Vec<Skill>> {
     let hits = search::hits(context, &mut survey, Some(task), By::Meaning)?;
     let helpers = &survey.library.helpers;
     let mut skills = Vec::new();
-    for hit in search::served(&hits, helpers) {
+    for hit in search::route(&hits, helpers).sure {
         let skill = &helpers[hit.slot];
         skills.push(Skill {
             slug: skill.handle().to_owned(),

@@ -20,6 +20,8 @@ pub struct Task<'a> {
     pub named: BTreeSet<&'a str>,
     /// The technologies that it may name, in a word that is also an ordinary one.
     pub hinted: BTreeSet<&'a str>,
+    /// The files that the work is on, as paths within the repository. Empty if none is known.
+    pub files: Vec<String>,
     /// It is a list of search words, not a sentence.
     pub is_keywords: bool,
 }
@@ -48,6 +50,7 @@ impl<'a> Task<'a> {
             terms: Vec::new(),
             named: BTreeSet::new(),
             hinted: BTreeSet::new(),
+            files: Vec::new(),
             is_keywords: true,
         }
     }
