@@ -1,6 +1,7 @@
 //! Whether a helper may be offered at all, whatever its score.
 //!
-//! Every place that offers a helper asks here, and [`Channel::obstacles`] is the whole policy.
+//! Every place that offers a helper asks here. [`EVERYWHERE`] is what all of them obey, and
+//! [`Channel::own_obstacles`] is the little in which they differ.
 
 use crate::catalog::library::Helper;
 use crate::catalog::wiki::Status;
@@ -11,7 +12,7 @@ use crate::helper::Kind;
 pub enum Channel {
     /// The manifest's `load` and `suggestions`.
     Manifest,
-    /// The results for a task, in `search` and `load_skills`.
+    /// What is served, or named as a candidate, for a task.
     Ranking,
     /// A skill that an agent lists or asks for by name.
     ByName,
@@ -21,8 +22,8 @@ pub enum Channel {
     Harnesses,
 }
 
-/// A reason not to offer a helper.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A reason not to offer a helper. Of several, the first in this order is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Obstacle {
     /// It is a host, and not a helper for one.
     Harness,
@@ -34,6 +35,8 @@ pub enum Obstacle {
     Deprecated,
     /// The user has dismissed it in this repository.
     Dismissed,
+    /// Its author has marked it as only for a person to start.
+    Manual,
     /// A helper of the same name in another folder takes its place.
     Replaced,
     /// It is not installed, and its page gives no source to install it from.
@@ -42,30 +45,38 @@ pub enum Obstacle {
     NoText,
 }
 
-/// The obstacles by which a page rules a helper out everywhere.
+/// The obstacles that count in every channel.
+const EVERYWHERE: [Obstacle; 4] = [
+    Obstacle::NeverLoad,
+    Obstacle::Broken,
+    Obstacle::Dismissed,
+    Obstacle::Manual,
+];
+
+/// The obstacles by which a page rules a helper out of the manifest.
 const BANS: [Obstacle; 3] = [Obstacle::NeverLoad, Obstacle::Broken, Obstacle::Deprecated];
 
 impl Channel {
-    /// The obstacles that count here. The first that applies is the one that is reported.
-    fn obstacles(self) -> &'static [Obstacle] {
-        use Obstacle::{
-            Broken, Deprecated, Dismissed, Harness, NeverLoad, NoSource, NoText, Replaced,
-        };
+    /// The obstacles that count here besides [`EVERYWHERE`].
+    fn own_obstacles(self) -> &'static [Obstacle] {
+        use Obstacle::{Deprecated, Harness, NoSource, NoText, Replaced};
         match self {
-            Self::Manifest => &[Harness, NeverLoad, Broken, Deprecated, Dismissed, NoSource],
-            Self::Ranking => &[Harness, NeverLoad, Broken, Deprecated, Replaced],
-            Self::ByName => &[NoText, NeverLoad],
-            Self::PromptHook => &[NoText, NeverLoad, Broken, Deprecated, Dismissed, Replaced],
-            Self::Harnesses => &[NeverLoad, Broken, Deprecated, Dismissed],
+            Self::Manifest => &[Harness, Deprecated, NoSource],
+            Self::Ranking => &[Harness, Deprecated, Replaced],
+            Self::ByName => &[NoText],
+            Self::PromptHook => &[NoText, Deprecated, Replaced],
+            Self::Harnesses => &[Deprecated],
         }
     }
 
     /// What keeps `helper` from being offered in this way, if anything does.
     pub fn obstacle(self, helper: &Helper) -> Option<Obstacle> {
-        self.obstacles()
+        EVERYWHERE
             .iter()
+            .chain(self.own_obstacles())
             .copied()
-            .find(|obstacle| obstacle.applies_to(helper))
+            .filter(|obstacle| obstacle.applies_to(helper))
+            .min()
     }
 
     pub fn allows(self, helper: &Helper) -> bool {
@@ -82,6 +93,7 @@ impl Obstacle {
             Self::Broken => fields.status == Some(Status::Broken),
             Self::Deprecated => fields.status == Some(Status::Deprecated) && !is_pinned(helper),
             Self::Dismissed => helper.is_dismissed,
+            Self::Manual => helper.activation.is_manual,
             Self::Replaced => helper
                 .installation
                 .as_ref()
@@ -104,6 +116,7 @@ impl Obstacle {
             Self::Broken => "Its page says that it is broken",
             Self::Deprecated => "Its page says that it is deprecated",
             Self::Dismissed => "You dismissed it in this repository",
+            Self::Manual => "Its author has marked it as only for a person to start",
             Self::Replaced => "Another helper of the same name takes its place",
             Self::NoSource => "Its page gives no source to install",
             Self::NoText => "It is not an installed skill",

@@ -261,9 +261,9 @@ fn each_channel_has_its_obstacles() {
             &[Manifest, Ranking, ByName, PromptHook][..],
         ),
         ("never_load: true", &[], &[]),
-        ("status: broken", &[], &[ByName]),
+        ("status: broken", &[], &[]),
         ("status: deprecated", &[], &[ByName]),
-        ("tags: [a]", &["skill/a"], &[Ranking, ByName]),
+        ("tags: [a]", &["skill/a"], &[]),
     ] {
         let library = library_of(&["skill/a"], &[("skill/a", keys)], dismissed);
         let mut channels = vec![Manifest, Ranking, ByName, PromptHook];
