@@ -40,7 +40,7 @@ const SHARE_WEIGHT: f64 = 0.15;
 
 // The factors for a technology that the package being worked in does not use itself.
 const NEAR_FOCUS: f64 = 0.8;
-const OUT_OF_FOCUS: f64 = 0.72;
+pub const OUT_OF_FOCUS: f64 = 0.72;
 
 /// The extensions of the files that describe a deployment, as against those of a program.
 const DEPLOYMENT_EXTENSIONS: [&str; 3] = ["tf", "yml", "yaml"];
@@ -78,7 +78,8 @@ pub fn detect(
     } else {
         secondary_rank(rule.tier)
     };
-    let versions = declared_versions(sightings);
+    let declarations = declarations(sightings);
+    let versions = distinct_ranges(&declarations);
     let versions_at_hand = match layout.focus {
         Some(focus) => versions
             .iter()
@@ -97,6 +98,7 @@ pub fn detect(
         packages: packages.into_iter().map(shown_package).collect(),
         evidence: best_evidence(believed(sightings)),
         versions,
+        declarations,
         versions_at_hand,
         tier: rule.tier,
     }
@@ -210,19 +212,28 @@ fn prominence(rank: f64, share: f64, nearness: Nearness) -> f64 {
     })
 }
 
-/// Each declared range once, with the first file that declares it. If the config forces the
-/// technology, only the config's range counts.
-fn declared_versions(sightings: &[Sighting<'_>]) -> Vec<(String, String)> {
+/// Each declared range with its file. If the config forces the technology, only the config's range
+/// counts.
+fn declarations(sightings: &[Sighting<'_>]) -> Vec<(String, String)> {
     let is_forced = is_forced(sightings);
     let mut versions: Vec<(String, String)> = Vec::new();
     for sighting in believed(sightings) {
         if is_forced && sighting.evidence.kind != EvidenceKind::Forced {
             continue;
         }
-        if let Some(range) = &sighting.version
-            && versions.iter().all(|(known, _)| known != range)
-        {
+        if let Some(range) = &sighting.version {
             versions.push((range.clone(), sighting.evidence.path.clone()));
+        }
+    }
+    versions
+}
+
+/// Each range once, with the first file that declares it.
+fn distinct_ranges(declarations: &[(String, String)]) -> Vec<(String, String)> {
+    let mut versions: Vec<(String, String)> = Vec::new();
+    for (range, file) in declarations {
+        if versions.iter().all(|(known, _)| known != range) {
+            versions.push((range.clone(), file.clone()));
         }
     }
     versions

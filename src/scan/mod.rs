@@ -8,6 +8,8 @@
 //! 3. `sightings` matches the facts and the file names against the rules.
 //! 4. `languages` counts the source files into a `census`.
 //! 5. `claims` weighs all that into the detections and traces of a `profile`.
+//!
+//! Afterwards `narrow` can cut a profile down to the `parts` that some work is on.
 
 mod census;
 mod claims;
@@ -23,7 +25,9 @@ mod layout;
 mod markers;
 mod matcher;
 mod names;
-mod paths;
+mod narrow;
+mod parts;
+pub mod paths;
 mod pipeline;
 mod profile;
 mod readers;
@@ -35,5 +39,6 @@ mod tests;
 mod walk;
 mod workspace;
 
+pub use self::narrow::{Rest, narrow};
 pub use self::pipeline::profile;
 pub use self::profile::{Detection, Evidence, EvidenceKind, Profile};

@@ -1,6 +1,7 @@
 //! Runs the stages of a scan, each on what the ones before it returned.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::folders::Folders;
 use super::layout::Layout;
@@ -73,5 +74,7 @@ pub fn scan(
     if settings.shared_ignores_only {
         profile.manifests = reading.digests();
     }
+    profile.packages = reading.packages().into_iter().map(str::to_owned).collect();
+    profile.files = Arc::new(listing.files);
     profile
 }

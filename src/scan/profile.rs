@@ -1,17 +1,19 @@
 //! What a scan finds: the technologies that a repository uses, each with its evidence.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::paths::parent;
 use crate::config::role::Role;
 use crate::support::finding::Finding;
 use crate::support::ids::TechId;
 use crate::support::text;
 use crate::support::version::Range;
-use crate::technology::{Category, Rule, Tier};
+use crate::technology::{Category, Rule, Technologies, Tier};
 
 /// The version of the profile's JSON form.
 const SCHEMA: u32 = 1;
@@ -33,6 +35,12 @@ pub struct Profile {
     /// A hash of what each manifest declares, by its path. Only an impersonal scan fills it in.
     #[serde(skip)]
     pub manifests: BTreeMap<String, String>,
+    /// The folders that hold a package's manifest. The root's is empty.
+    #[serde(skip)]
+    pub packages: BTreeSet<String>,
+    /// The files that the scan listed.
+    #[serde(skip)]
+    pub files: Arc<Vec<String>>,
 }
 
 /// A technology that the scan claims the repository uses.
@@ -55,6 +63,9 @@ pub struct Detection {
     /// Every declared range, with the file that declares it.
     #[serde(skip)]
     pub versions: Vec<(String, String)>,
+    /// As `versions`, but a range is there once for each file that declares it.
+    #[serde(skip)]
+    pub declarations: Vec<(String, String)>,
     /// How many of `versions`, from the first, hold where the user is working.
     #[serde(skip)]
     pub versions_at_hand: usize,
@@ -119,7 +130,45 @@ impl Profile {
             warnings: Vec::new(),
             traces: BTreeMap::new(),
             manifests: BTreeMap::new(),
+            packages: BTreeSet::new(),
+            files: Arc::default(),
         }
+    }
+
+    /// The profile of the same repository with another stack.
+    pub(super) fn with_stack(
+        &self,
+        technologies: Vec<Detection>,
+        traces: BTreeMap<TechId, Trace>,
+    ) -> Self {
+        Self {
+            truncated: self.truncated,
+            traces,
+            packages: self.packages.clone(),
+            files: Arc::clone(&self.files),
+            ..Self::new(Path::new(&self.repo_path), technologies)
+        }
+    }
+
+    /// The folder of the nearest package at or above `path`, or else the root's, which is empty.
+    pub(super) fn package_of(&self, mut path: &str) -> &str {
+        while !path.is_empty() {
+            if let Some(package) = self.packages.get(path) {
+                return package;
+            }
+            path = parent(path);
+        }
+        ""
+    }
+
+    /// Whether it has several packages or languages, so that it matters where the work is.
+    pub fn has_several_parts(&self, technologies: &Technologies) -> bool {
+        let languages = self
+            .technologies
+            .iter()
+            .filter_map(|detection| technologies.get(&detection.id))
+            .filter(|rule| rule.is_stack_language());
+        self.packages.len() > 1 || languages.count() > 1
     }
 
     /// The empty profile, for a request that comes from no repository.
@@ -159,6 +208,12 @@ impl Profile {
 }
 
 impl Detection {
+    /// Whether the package in `folder` uses it. The root's folder is empty.
+    pub(super) fn is_used_in(&self, folder: &str) -> bool {
+        let shown = if folder.is_empty() { "." } else { folder };
+        self.packages.iter().any(|package| package == shown)
+    }
+
     /// The major versions that are declared, in rising order.
     pub fn majors(&self) -> Vec<u64> {
         let mut majors: Vec<u64> = self

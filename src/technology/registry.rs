@@ -68,6 +68,13 @@ impl Technologies {
             .map(|mention| mention.rule)
     }
 
+    /// The rules that list a file extension, which is given without its dot.
+    pub fn with_extension(&self, extension: &str) -> impl Iterator<Item = &Rule> {
+        self.rules
+            .iter()
+            .filter(move |rule| rule.extensions.iter().any(|known| known == extension))
+    }
+
     /// The name to show for `id`, which is the id itself if no rule has it.
     pub fn name<'a>(&'a self, id: &'a str) -> &'a str {
         self.get(id).map_or(id, |rule| &rule.name)

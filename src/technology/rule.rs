@@ -51,6 +51,11 @@ impl Rule {
         self.category == Category::Language && !self.extensions.is_empty()
     }
 
+    /// Whether this is a language that a stack is built on. Shell scripts and SQL are in any stack.
+    pub fn is_stack_language(&self) -> bool {
+        self.is_source_language() && self.inference != Inference::Never
+    }
+
     /// Everything that would prove the technology, in words.
     pub fn proofs(&self) -> Vec<String> {
         let mut proofs = self.files.clone();
