@@ -82,7 +82,14 @@ fn read_rules() -> Result<Vec<Rule>> {
 
 /// The part of a rule that it takes to read a prompt.
 fn names_only(rule: Rule) -> Rule {
+    // A language's extensions tell what the files in a prompt are written in.
+    let extensions = if rule.is_source_language() {
+        rule.extensions
+    } else {
+        Vec::new()
+    };
     Rule {
+        extensions,
         id: rule.id,
         name: rule.name,
         category: rule.category,

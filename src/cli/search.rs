@@ -20,6 +20,9 @@ pub struct Args {
     /// What you are about to do
     #[arg(required = true, value_name = "TEXT")]
     task: Vec<String>,
+    /// Rank for work on these files or folders; put it after TEXT
+    #[arg(long = "file", value_name = "PATH", num_args = 1..)]
+    files: Vec<String>,
     /// How many results to show
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
@@ -37,6 +40,7 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     let request = SearchRequest {
         task: args.task.join(" "),
+        files: args.files.clone(),
         limit: args.limit,
         installed_only: args.installed,
         kind: args.kind,
@@ -53,12 +57,26 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
 fn draw(screen: &mut Screen<'_>, results: &[SearchResult]) {
     screen.table([GOOD, DIM, BOLD, DIM, PLAIN], results.iter().map(row));
     screen.gap();
-    if results.iter().any(|result| result.confident) {
+    let has_sure = results.iter().any(|result| result.confident);
+    let has_candidates = results.iter().any(|result| result.candidate);
+    if has_sure {
         screen.say("* what `load_skills` serves for this task");
-    } else if let Some(best) = results.iter().find(|result| result.strong) {
+    }
+    if has_candidates {
+        screen.say("? what `load_skills` names as a candidate, for the model to open or ignore");
+    }
+    if has_sure {
+        return;
+    }
+    if let Some(best) = results.iter().find(|result| result.strong) {
         if let Some(command) = &best.listed.install_command {
+            let fits = if has_candidates {
+                "surely fits"
+            } else {
+                "fits"
+            };
             screen.say(&format!(
-                "No installed skill fits this task. The catalog has a helper that does: {command}"
+                "No installed skill {fits} this task. The catalog has a helper that does: {command}"
             ));
         }
     } else {
@@ -66,9 +84,19 @@ fn draw(screen: &mut Screen<'_>, results: &[SearchResult]) {
     }
 }
 
+fn mark(result: &SearchResult) -> &'static str {
+    if result.confident {
+        "*"
+    } else if result.candidate {
+        "?"
+    } else {
+        ""
+    }
+}
+
 fn row(result: &SearchResult) -> [String; 5] {
     [
-        if result.confident { "*" } else { "" }.to_owned(),
+        mark(result).to_owned(),
         format!("{:.2}", result.score),
         result.listed.id.to_string(),
         if result.listed.installed {

@@ -27,6 +27,13 @@ pub fn declare_repo(schema: &mut JsonObject) {
     });
 }
 
+/// Takes the `files` argument out of a tool's schema, so that a call with it is refused.
+pub fn withdraw_files(schema: &mut JsonObject) {
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        properties.shift_remove("files");
+    }
+}
+
 /// Removes the `repo` argument, and returns it unless it is empty.
 pub fn take_repo(arguments: &mut JsonObject) -> Option<PathBuf> {
     match arguments.remove(REPO)? {

@@ -126,11 +126,15 @@ impl Tool {
         tool_names::canonical(name) == self.name
     }
 
-    /// The schema of its arguments. A shared server takes no path, so it has no `repo`.
+    /// The schema of its arguments. A shared server takes no path, so it has no `repo` and no
+    /// `files`.
     pub fn input_schema(&self, is_shared: bool) -> JsonObject {
         let mut schema = (self.request_schema)();
         if self.takes_repo && !is_shared {
             arguments::declare_repo(&mut schema);
+        }
+        if is_shared {
+            arguments::withdraw_files(&mut schema);
         }
         schema
     }

@@ -4,12 +4,14 @@ pub mod evaluate;
 mod ranking;
 mod route;
 pub mod save;
+mod work;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-pub use self::ranking::{By, cosines, hits, index};
+pub use self::ranking::{By, cosines, hits, hits_for_work, index};
 pub use self::route::route;
+pub use self::work::{Work, languages_of_named_files};
 use crate::catalog;
 use crate::catalog::listing::{Listed, Listing};
 use crate::context::Context;
@@ -18,6 +20,8 @@ use crate::support::error::Hinted;
 
 pub struct SearchRequest {
     pub task: String,
+    /// The files that the work is on: absolute, or relative to the working folder.
+    pub files: Vec<String>,
     /// The most results to give.
     pub limit: usize,
     /// Leave the catalog out.
@@ -52,7 +56,8 @@ pub fn search(context: &Context, request: &SearchRequest) -> Result<Listing<Sear
         )
     );
     let mut survey = catalog::survey(context);
-    let hits = hits(context, &mut survey, Some(&request.task), By::Meaning)?;
+    let work = Work::on(context, context.env.cwd(), &request.files);
+    let hits = hits_for_work(context, &mut survey, &request.task, &work, By::Meaning)?;
     let helpers = &survey.library.helpers;
     let route = route(&hits, helpers);
 

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::work::Work;
 use crate::catalog::index::Index;
 use crate::catalog::library::Library;
 use crate::catalog::{Survey, embeddings};
@@ -36,6 +37,17 @@ pub fn hits(
     }
 }
 
+/// As [`hits`], for a caller that knows more of the work than the task says.
+pub fn hits_for_work(
+    context: &Context,
+    survey: &mut Survey,
+    task: &str,
+    work: &Work,
+    by: By,
+) -> Result<Vec<Hit>> {
+    rank_for_work(context, &index(context, survey)?, survey, task, work, by)
+}
+
 /// The text index of the library and the imported pages, brought up to date.
 pub fn index(context: &Context, survey: &Survey) -> Result<Index> {
     let helpers = &survey.library.helpers[..survey.library.settled];
@@ -54,9 +66,23 @@ pub(super) fn rank(
     text: &str,
     by: By,
 ) -> Result<Vec<Hit>> {
+    rank_for_work(context, index, survey, text, &Work::default(), by)
+}
+
+fn rank_for_work(
+    context: &Context,
+    index: &Index,
+    survey: &mut Survey,
+    text: &str,
+    work: &Work,
+    by: By,
+) -> Result<Vec<Hit>> {
     let settings = &context.settings;
-    let task = Task::new(text, &settings.technologies);
-    let mut matches = Matches::new(index, &task, &survey.profile.primaries())?;
+    let mut task = Task::new(text, &settings.technologies);
+    task.files = work.files(context, &survey.profile, text);
+    let narrowed = work.profile(context, &survey.profile, &task.files, &task.named);
+    let profile = narrowed.as_ref().unwrap_or(&survey.profile);
+    let mut matches = Matches::new(index, &task, &profile.primaries())?;
 
     if let Some(packs) = &survey.packs {
         for (packed, tally) in matches.shortlist() {
@@ -71,7 +97,10 @@ pub(super) fn rank(
         let cosines = cosines(context, &survey.library, text);
         matches.add_meaning(&cosines, settings.config.embeddings.weight as f32);
     }
-    let inputs = Inputs::new(settings, survey);
+    let inputs = Inputs {
+        profile,
+        ..Inputs::new(settings, survey)
+    };
     Ok(resolve::rank(
         &matches,
         &inputs,

@@ -9,7 +9,7 @@ use crate::catalog::instructions::{Notes, served_text};
 use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::records::events::EventKind;
-use crate::search::{self, By};
+use crate::search::{self, By, Work};
 use crate::support::ids::HelperId;
 use crate::support::reply::REASON_CHARACTERS;
 use crate::support::text;
@@ -21,6 +21,8 @@ const CANDIDATE_CHARACTERS: usize = 160;
 pub struct LoadRequest<'a> {
     /// None, or a blank one, asks for the repository's general skills.
     pub task: Option<&'a str>,
+    /// The files that the work is on: absolute, or relative to the repository's root.
+    pub files: &'a [String],
     /// The most tokens of instructions. The default is `search.budget`.
     pub budget: Option<usize>,
 }
@@ -39,7 +41,7 @@ pub struct Loaded {
     #[serde(skip_serializing_if = "Option::is_none")]
     suggestion: Option<Suggestion>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<&'static str>,
+    message: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -77,10 +79,14 @@ struct Suggestion {
 pub fn load_skills(context: &Context, request: &LoadRequest<'_>) -> Result<Loaded> {
     let task = request.task.filter(|task| !task.trim().is_empty());
     let mut survey = catalog::survey(context);
-    let choice = if task.is_some() {
-        let hits = search::hits(context, &mut survey, task, By::Meaning)?;
+    let work = Work::on(context, &context.repo, request.files).or_changed_files();
+    let choice = if let Some(task) = task {
+        let hits = search::hits_for_work(context, &mut survey, task, &work, By::Meaning)?;
         choose::for_task(&survey.library.helpers, &hits)
     } else {
+        if let Some(narrowed) = work.given_profile(context, &survey.profile) {
+            survey.profile = narrowed;
+        }
         choose::for_repository(context, &survey)
     };
 
@@ -101,7 +107,7 @@ pub fn load_skills(context: &Context, request: &LoadRequest<'_>) -> Result<Loade
             .copied()
             .map(Candidate::new)
             .collect(),
-        message: next_step(&skills, task),
+        message: work.add_note(next_step(&skills, task)),
         skills,
     })
 }

@@ -99,6 +99,17 @@ impl Env {
         joined.components().collect()
     }
 
+    /// This environment with one more variable, for a program that is about to be run.
+    pub(crate) fn with_var(mut self, name: &str, value: impl Into<OsString>) -> Self {
+        self.vars.insert(name.into(), value.into());
+        self
+    }
+
+    pub(crate) fn without_var(mut self, name: &str) -> Self {
+        self.vars.remove(name);
+        self
+    }
+
     /// Looks only in the absolute folders of `PATH`, so that a repository cannot supply the
     /// program.
     pub(crate) fn find_program(&self, name: &str) -> Option<PathBuf> {

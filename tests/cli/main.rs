@@ -26,3 +26,4 @@ mod vet;
 mod why;
 mod wiki;
 mod window;
+mod work;

@@ -430,7 +430,7 @@ fn bad_arguments_get_a_clear_error_and_the_server_lives() {
         (
             "load_skills",
             json!({"taks": "x"}),
-            "takes task, budget and repo",
+            "takes task, files, budget and repo",
         ),
         ("load_skills", json!({"repo": "/nowhere"}), "no such folder"),
         (

@@ -63,6 +63,8 @@ pub fn tools() -> Vec<Tool> {
 struct LoadSkills {
     /// What you are about to do, in a sentence. Omit for the repository's general skills.
     task: Option<String>,
+    /// Paths in the repository that the work is on.
+    files: Option<Vec<String>>,
     /// Most tokens to return.
     budget: Option<u32>,
 }
@@ -74,6 +76,7 @@ fn load_skills(
 ) -> Result<Loaded> {
     let request = LoadRequest {
         task: arguments.task.as_deref(),
+        files: arguments.files.as_deref().unwrap_or_default(),
         budget: arguments.budget.map(|budget| budget as usize),
     };
     let loaded = load::load_skills(context, &request)?;
