@@ -57,6 +57,10 @@ fn can_be_dormant(helper: &Helper, usage: &Usage) -> bool {
     if usage.hosts.is_empty() || installation.is_built_in() || helper.is_own_server() {
         return false;
     }
+    // Good outcomes show that it helps, even if it was only ever served.
+    if helper.track.feedback_bias > 0.0 {
+        return false;
+    }
     // A helper that no host sees can only be served by kitroute, which logs every use.
     let hosts = installation.hosts();
     hosts.is_empty() || hosts.iter().any(|host| usage.hosts.contains(host))

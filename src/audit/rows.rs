@@ -23,6 +23,8 @@ pub struct Row {
     pub verdict: Outcome,
     pub reason: String,
     pub uses: u64,
+    /// How often kitroute chose it for a task. That is no use: the model may have ignored it.
+    pub served: u64,
     pub last_used: Option<Timestamp>,
 }
 
@@ -52,9 +54,10 @@ fn row(verdict: &Verdict<'_>, invoked: Option<&Invoked>, stats: Option<&Stats>) 
         uses += invoked.count;
         last_used = invoked.last_used;
     }
-    // A skill that kitroute's server hands out is not named in a transcript, only in the event log.
+    // A skill that is opened through kitroute's server is not named in a transcript, only in the
+    // event log.
     if let Some(stats) = stats {
-        uses += stats.served + stats.logged_uses();
+        uses += stats.logged_uses();
         last_used = last_used.max(stats.last_used());
     }
     let helper = verdict.helper;
@@ -67,6 +70,7 @@ fn row(verdict: &Verdict<'_>, invoked: Option<&Invoked>, stats: Option<&Stats>) 
         verdict: verdict.outcome,
         reason: verdict.reason.clone(),
         uses,
+        served: stats.map_or(0, |stats| stats.served),
         last_used,
     }
 }

@@ -2,9 +2,9 @@
 
 use anyhow::{Context as _, Result};
 
-use super::inventory;
 use super::library::Helper;
 use super::wiki::{self, Layer};
+use super::{inventory, placeholders};
 use crate::context::Context;
 use crate::helper::{Kind, learned};
 
@@ -39,6 +39,21 @@ impl Notes {
         } else {
             Self::All
         }
+    }
+}
+
+/// A skill's instructions as an agent gets them. Every tool cuts this same text, so that an offset
+/// from one holds in another.
+pub fn text_for_agent(context: &Context, skill: &Helper) -> Result<String> {
+    let text = served_text(skill, Notes::for_caller(context))?;
+    Ok(with_folders(context, skill, text))
+}
+
+/// A text of `skill` with its folder variables filled in. Other people, over HTTP, get no path.
+pub fn with_folders(context: &Context, skill: &Helper, text: String) -> String {
+    match &skill.installation {
+        Some(installation) if !context.is_shared => placeholders::fill(&text, installation),
+        _ => text,
     }
 }
 

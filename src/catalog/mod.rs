@@ -14,6 +14,8 @@ pub mod library;
 pub mod listing;
 mod load;
 pub mod lookup;
+mod placeholders;
+pub mod sketch;
 pub mod slot;
 pub mod wiki;
 

@@ -115,6 +115,9 @@ fn draw_details(screen: &mut Screen<'_>, score: &Score) {
 
     let trend = text::label(&score.recent_trend);
     let outcomes = mean_score(score).map(|mean| format!("{mean}, {trend}"));
+    let wrong_skill = score
+        .wrong_skill
+        .map(|count| text::count(count as usize, "time"));
     let facts = [
         ("outcomes", outcomes),
         ("mostly", score.top_signal.as_ref().map(text::label)),
@@ -122,6 +125,7 @@ fn draw_details(screen: &mut Screen<'_>, score: &Score) {
         ("worst with", score.worst_with_tool.clone()),
         ("rating", mean_rating(score)),
         ("served", Some(text::count(score.served as usize, "time"))),
+        ("wrong skill", wrong_skill),
         ("used", uses_by_agent(score)),
         ("last use", score.last_used.map(date)),
     ];

@@ -10,5 +10,7 @@ pub mod scores;
 pub mod upstream;
 mod user_text;
 
-pub use self::record::{Rated, ensure_can_record, rate, record_outside_use, record_use};
+pub use self::record::{
+    Rated, ensure_can_record, rate, record_offer, record_opening, record_outside_use,
+};
 pub use self::user_text::{clean_comment, clean_rationale};

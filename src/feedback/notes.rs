@@ -53,6 +53,7 @@ pub fn add(context: &Context, skill: &Helper, what: &EventKind) -> Result<Option
 /// As in `- [WEAKNESS:2026-01-31] Score 0.40 on "a migration": It forgot the index.`
 ///
 /// Only an outcome with notes makes an entry, and only if it was better or worse than expected.
+/// A wrong choice of skill makes none, since the skill's text is not at fault.
 fn entry_of(what: &EventKind, date: &str) -> Option<String> {
     let EventKind::Outcome {
         signal,
@@ -66,10 +67,10 @@ fn entry_of(what: &EventKind, date: &str) -> Option<String> {
     };
     let label = match signal {
         Signal::Praised => "STRENGTH",
-        Signal::UsedAsIs => return None,
+        Signal::UsedAsIs | Signal::WrongSkill => return None,
         Signal::Revised | Signal::Rejected | Signal::RedoneByUser => "WEAKNESS",
     };
-    let score = score.unwrap_or(signal.score());
+    let score = score.or(signal.score())?;
     let task = match intent {
         Some(intent) => format!(" on \"{}\"", without_markup(intent, MAX_INTENT_CHARACTERS)),
         None => String::new(),

@@ -6,7 +6,7 @@ use std::slice;
 use anyhow::{Result, bail, ensure};
 
 use super::notes;
-use super::record::new_event;
+use super::record::{new_event, tie_to_offer};
 use super::user_text::clean;
 use crate::catalog::library::Helper;
 use crate::catalog::lookup::find_skill;
@@ -79,19 +79,23 @@ pub enum Reported {
     Repeated {
         event_id: String,
     },
+    /// The reply with that id held only candidates, and none of them was opened.
+    NothingOpened,
 }
 
 pub struct RecordedOutcome {
     pub event_id: String,
     /// The skills that it counts for.
     pub skills: Vec<HelperId>,
+    /// Whether the task is known, so that the outcome counts for like tasks.
+    pub has_task: bool,
     /// Of all skills, with this one.
     pub total_outcomes: u64,
     /// The file that took the note, if there was one. The outcome counts even if this failed.
     pub noted_in: Result<Option<PathBuf>>,
 }
 
-/// Records an outcome for the skills that were served under `context_id`, or for the one of them
+/// Records an outcome for the skills that were served or opened under `context_id`, or for the one
 /// that `only_skill` names. Each skill gets at most one outcome under an id.
 pub fn report(
     context: &Context,
@@ -99,17 +103,27 @@ pub fn report(
     only_skill: Option<&str>,
     outcome: Outcome<'_>,
 ) -> Result<Reported> {
-    let history = events_under(context, context_id);
-    let Some(serving) = history.iter().find(|event| !event.is_outcome()) else {
+    let mut history = events_under(context, context_id);
+    let Some(serving) = history.iter().find(|event| !event.is_outcome()).cloned() else {
         bail!(Hinted::new(
             "no skill was served under this contextId",
             "pass the contextId of a load_skills or activate_skill reply that held a skill"
         ));
     };
+    let read = skills_read(&history);
+    if read.is_empty() {
+        return Ok(Reported::NothingOpened);
+    }
     let mut skills = match only_skill {
-        Some(name) => skills_named(&serving.skills, name)?,
-        None => serving.skills.clone(),
+        Some(name) => skills_named(&read, name)?,
+        // A candidate that the agent opened in place of a wrong skill is not wrong with it.
+        None if outcome.signal == Signal::WrongSkill && !serving.skills.is_empty() => {
+            serving.skills.clone()
+        }
+        None => read,
     };
+    // An opened skill has two context ids for one piece of work: its own, and its offer's.
+    history.extend(events_under(context, &serving.offered_in));
     let event_id = outcome_id(&serving.context, &skills);
     // A note goes only to the skill that was served first.
     let first_skill = skills.first().cloned();
@@ -128,9 +142,10 @@ pub fn report(
         time: context.env.now(),
         agent: context.agent.clone(),
         skills,
+        candidates: Vec::new(),
         shared: false,
         what: outcome.into(),
-        ..serving.clone()
+        ..serving
     };
     record(context, event, noted_skill).map(Reported::Recorded)
 }
@@ -143,7 +158,8 @@ pub fn report_by_name(
 ) -> Result<RecordedOutcome> {
     let survey = catalog::survey(context);
     let skill = find_skill(&survey.library, name)?;
-    let event = new_event(context, outcome.into(), &[skill], &survey);
+    let mut event = new_event(context, outcome.into(), &[skill], &survey);
+    tie_to_offer(context, &mut event, skill);
     record(context, event, Some(skill))
 }
 
@@ -156,6 +172,19 @@ fn events_under(context: &Context, context_id: &str) -> Vec<Event> {
     context.event_log().of_context(context_id)
 }
 
+/// The skills whose text the agent got, each once, in the order in which it got them.
+fn skills_read(history: &[Event]) -> Vec<HelperId> {
+    let mut skills = Vec::new();
+    for event in history.iter().filter(|event| !event.is_outcome()) {
+        for skill in &event.skills {
+            if !skills.contains(skill) {
+                skills.push(skill.clone());
+            }
+        }
+    }
+    skills
+}
+
 /// Those of `served` that `name` means. There is at least one.
 fn skills_named(served: &[HelperId], name: &str) -> Result<Vec<HelperId>> {
     let meant = wiki::targets(text::prefix(name, MAX_NAME_BYTES));
@@ -164,7 +193,7 @@ fn skills_named(served: &[HelperId], name: &str) -> Result<Vec<HelperId>> {
     ensure!(
         !skills.is_empty(),
         Hinted::new(
-            "that skill was not served under this contextId",
+            "that skill was not served or opened under this contextId",
             format!(
                 "name {}",
                 text::series(served.iter().map(HelperId::handle), "or")
@@ -202,6 +231,7 @@ fn record(
         None => Ok(None),
     };
     Ok(RecordedOutcome {
+        has_task: !event.task.is_empty(),
         event_id: event.id,
         skills: event.skills,
         total_outcomes,

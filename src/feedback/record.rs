@@ -11,9 +11,12 @@ use crate::catalog::library::Helper;
 use crate::catalog::lookup::find_skill;
 use crate::catalog::{self, Survey};
 use crate::context::Context;
-use crate::records::events::{self, Event, EventKind, RATINGS};
+use crate::records::events::{self, Event, EventKind, RATINGS, TaskSketch};
 use crate::support::error::Hinted;
 use crate::support::ids::TechId;
+
+/// A skill that is opened this long after it was offered is taken to be for another task.
+const OFFER_SECONDS: i64 = 3600;
 
 /// An event that has been recorded for one skill.
 pub struct Recorded {
@@ -37,17 +40,58 @@ pub fn ensure_can_record(context: &Context) -> Result<()> {
     Ok(())
 }
 
-/// Records that `skills` were handed to an agent. Returns the context id, under which the agent can
-/// report the outcome.
-pub fn record_use(
+/// Records that `served` were handed to an agent for `task`, and `candidates` named. Returns the
+/// context id, under which the agent can report the outcome.
+pub fn record_offer(
     context: &Context,
-    what: EventKind,
-    skills: &[&Helper],
+    task: TaskSketch,
+    served: &[&Helper],
+    candidates: &[&Helper],
     survey: &Survey,
 ) -> String {
-    let mut event = new_event(context, what, skills, survey);
+    let mut event = new_event(context, EventKind::Served, served, survey);
+    event.task = task;
+    event.candidates = candidates.iter().map(|skill| skill.id.clone()).collect();
+    record_with_context(context, event)
+}
+
+/// Records that an agent asked for `skill` by name, and returns the context id.
+pub fn record_opening(
+    context: &Context,
+    what: EventKind,
+    skill: &Helper,
+    survey: &Survey,
+) -> String {
+    let mut event = new_event(context, what, &[skill], survey);
+    tie_to_offer(context, &mut event, skill);
+    record_with_context(context, event)
+}
+
+/// Gives `event` the task for which this client was just offered `skill`, if it was. A call by name
+/// does not say what the task is, and without one its outcome would teach nothing about like tasks.
+pub fn tie_to_offer(context: &Context, event: &mut Event, skill: &Helper) {
+    let last = context.event_log().last_about(&skill.id, |earlier| {
+        let age = event.time.as_second() - earlier.time.as_second();
+        let is_same_work = earlier.agent == event.agent && earlier.stack == event.stack;
+        is_same_work && age <= OFFER_SECONDS && !earlier.context.is_empty()
+    });
+    let Some(last) = last else {
+        return;
+    };
+    event.offered_in = match last.what {
+        EventKind::Served => last.context,
+        EventKind::Activated | EventKind::Continued => last.offered_in,
+        // An outcome ends the work on its task.
+        EventKind::Outcome { .. } | EventKind::Used | EventKind::Rating { .. } => return,
+    };
+    event.task = last.task;
+}
+
+/// Records `event` as the first of a new context, and returns that context's id.
+fn record_with_context(context: &Context, mut event: Event) -> String {
     event.context = event.id.clone();
-    if !context.is_shared && !skills.is_empty() {
+    let has_skill = !event.skills.is_empty() || !event.candidates.is_empty();
+    if has_skill && !context.is_shared {
         let log = context.event_log();
         // A log that cannot be written is no reason to withhold a skill. The error shows when an
         // outcome is reported.

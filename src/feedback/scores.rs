@@ -37,6 +37,9 @@ pub struct Score {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worst_with_tool: Option<String>,
     pub served: u64,
+    /// How often it was reported as the wrong skill for a task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrong_skill: Option<u64>,
     pub uses: u64,
     pub uses_by_agent: BTreeMap<String, u64>,
     pub mean_rating: Option<f64>,
@@ -112,6 +115,7 @@ impl Score {
                 _ => None,
             },
             served: stats.served,
+            wrong_skill: (stats.wrong_skill > 0).then_some(stats.wrong_skill),
             uses: stats.uses(),
             uses_by_agent: agents
                 .map(|(agent, &uses)| (text::shorten(agent, MAX_AGENT_CHARACTERS).into(), uses))

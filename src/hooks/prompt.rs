@@ -105,11 +105,11 @@ fn read_cooldowns(file: &Path, now: i64) -> BTreeMap<String, i64> {
     cooldowns
 }
 
-/// The user is likelier to have forgotten a skill that has never been served or used.
+/// The user is likelier to have forgotten a skill that has never been used.
 fn put_unused_first(context: &Context, skills: &mut [&str]) {
     let experience = context.event_log().experience(&context.cache);
     skills.sort_by_key(|skill| {
         let stats = experience.skills.get(Kind::Skill.id(skill).as_str());
-        stats.is_some_and(|stats| stats.served + stats.uses() > 0)
+        stats.is_some_and(|stats| stats.uses() > 0)
     });
 }

@@ -61,6 +61,18 @@ impl Host {
         }
     }
 
+    /// Whether `variable`, in a skill that is written for it, stands for the skill's folder.
+    pub fn names_skill_folder(self, variable: &str) -> bool {
+        let names = &self.table().skill_folder_variables;
+        names.iter().any(|name| name == variable)
+    }
+
+    /// Whether `variable` stands for the folder of the skill's plugin.
+    pub fn names_plugin_folder(self, variable: &str) -> bool {
+        let names = &self.table().plugin_folder_variables;
+        names.iter().any(|name| name == variable)
+    }
+
     /// Whether it calls a helper of this type by its folder or file, whatever name it declares.
     pub fn names_by_path(self, kind: Kind) -> bool {
         self.table().named_by_path.contains(&kind)

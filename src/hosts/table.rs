@@ -34,6 +34,8 @@ pub struct Table {
 
     pub(super) same_name: Precedence,
     pub(super) same_agent_name: Precedence,
+    pub(super) skill_folder_variables: Vec<String>,
+    pub(super) plugin_folder_variables: Vec<String>,
     pub(super) named_by_path: Vec<Kind>,
     pub(super) finds_nested_skills: bool,
     pub(super) loads_published_agents: bool,

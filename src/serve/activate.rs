@@ -4,11 +4,11 @@ use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
 use super::excerpt;
-use crate::catalog::instructions::{Notes, served_text};
+use super::files::SkillFiles;
+use crate::catalog::instructions::{text_for_agent, with_folders};
 use crate::catalog::inventory::Bundle;
 use crate::catalog::lookup::find_skill;
 use crate::context::Context;
-use crate::helper::MAIN_FILE;
 use crate::records::events::EventKind;
 use crate::resolve::eligibility::Channel;
 use crate::support::error::Hinted;
@@ -19,9 +19,6 @@ use crate::{catalog, feedback};
 
 /// How much of a reply may go to the list of a skill's files.
 const FILE_LIST_BYTES: usize = 3000;
-
-/// The two quotes and the comma around each string in a JSON list.
-const LIST_ITEM_BYTES: usize = 3;
 
 pub struct ActivateRequest<'a> {
     pub name: &'a str,
@@ -40,24 +37,12 @@ pub struct Activated {
     context_id: String,
     name: String,
     pub content: String,
-    files: Vec<String>,
-    /// How many files did not fit in the list.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    more_files: Option<usize>,
-    /// Where its scripts can be run from.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    folder: Option<String>,
+    #[serde(flatten)]
+    files: SkillFiles,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
-}
-
-/// The names of a skill's files besides its instructions, as many as there is room for.
-#[derive(Default)]
-struct FileList {
-    names: Vec<String>,
-    left_out: usize,
-    /// The room that the list takes from the reply.
-    bytes: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'static str>,
 }
 
 impl ActivateRequest<'_> {
@@ -81,8 +66,12 @@ pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Acti
     let installation = skill.installation.as_ref().context("it is not installed")?;
     let bundle = Bundle::of(installation);
     let whole = match request.file {
-        Some(file) => read_bundled(&bundle, file.trim_start_matches("./"))?,
-        None => served_text(skill, Notes::for_caller(context))?,
+        // Markdown is more instructions. Any other file may be copied or run, and stays as it is.
+        Some(file) if file.ends_with(".md") => {
+            with_folders(context, skill, read_bundled(&bundle, file)?)
+        }
+        Some(file) => read_bundled(&bundle, file)?,
+        None => text_for_agent(context, skill)?,
     };
     ensure!(
         request.offset <= whole.len(),
@@ -92,13 +81,9 @@ pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Acti
         )
     );
 
-    let files = FileList::new(&bundle);
-    let excerpt = excerpt::cut(&whole, request.offset, REPLY_BYTES - files.bytes);
-    let folder = if files.names.is_empty() || context.is_shared {
-        None
-    } else {
-        installation.path.parent()
-    };
+    let files = SkillFiles::new(context, installation, &bundle, FILE_LIST_BYTES);
+    let room = REPLY_BYTES.saturating_sub(serde_json::to_string(&files)?.len());
+    let excerpt = excerpt::cut(&whole, request.offset, room);
     let what = if request.begins_use() {
         EventKind::Activated
     } else {
@@ -106,18 +91,22 @@ pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Acti
     };
     Ok(Activated {
         id: skill.id.clone(),
-        context_id: feedback::record_use(context, what, &[skill], &survey),
+        context_id: feedback::record_opening(context, what, skill, &survey),
         name: skill.name.clone(),
         content: excerpt.content.to_owned(),
-        files: files.names,
-        more_files: (files.left_out > 0).then_some(files.left_out),
-        folder: folder.map(|folder| folder.to_string_lossy().into_owned()),
+        message: if request.begins_use() {
+            files.advice()
+        } else {
+            None
+        },
+        files,
         next_offset: excerpt.next_offset,
     })
 }
 
 /// The text of the skill's file with this name.
 fn read_bundled(bundle: &Bundle, file: &str) -> Result<String> {
+    let file = file.trim_start_matches("./");
     let Some(path) = bundle.files.get(file) else {
         let names = bundle.files.keys().map(String::as_str);
         let hint = text::did_you_mean(file, names, "pass one of the skill's `files`");
@@ -132,20 +121,4 @@ fn read_bundled(bundle: &Bundle, file: &str) -> Result<String> {
         )
     );
     Ok(content)
-}
-
-impl FileList {
-    fn new(bundle: &Bundle) -> Self {
-        let mut list = Self::default();
-        for name in bundle.files.keys().filter(|name| *name != MAIN_FILE) {
-            list.bytes += excerpt::cost(name) + LIST_ITEM_BYTES;
-            if list.bytes <= FILE_LIST_BYTES {
-                list.names.push(name.clone());
-            } else {
-                list.left_out += 1;
-            }
-        }
-        list.bytes = list.bytes.min(FILE_LIST_BYTES);
-        list
-    }
 }

@@ -80,6 +80,9 @@ struct Summary {
     root: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     score: Option<f64>,
+    /// The mean of its outcomes. It is the user's own record, so other people do not get it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean_score: Option<f64>,
     #[serde(flatten)]
     full: Option<FullDetail>,
 }
@@ -264,6 +267,11 @@ impl Summary {
             token_count: skill.tokens,
             root: root_label(skill).to_owned(),
             score: row.score,
+            mean_score: if context.is_shared {
+                None
+            } else {
+                skill.track.mean_outcome
+            },
             full: is_full.then(|| FullDetail::new(context, skill)),
         }
     }

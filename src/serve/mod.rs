@@ -3,6 +3,7 @@
 pub mod activate;
 mod choose;
 pub mod excerpt;
+mod files;
 pub mod list;
 pub mod load;
 pub mod show;

@@ -7,7 +7,7 @@ pub use super::pack::Message;
 use super::pack::{Packed, Skill, pack};
 use super::tokens::TOKENIZER;
 use crate::catalog;
-use crate::catalog::instructions::{Notes, served_text};
+use crate::catalog::instructions::text_for_agent;
 use crate::context::Context;
 use crate::search::{self, By};
 
@@ -78,7 +78,7 @@ fn skills_for(context: &Context, task: &str) -> Result<Vec<Skill>> {
         skills.push(Skill {
             slug: skill.handle().to_owned(),
             name: skill.name.clone(),
-            content: served_text(skill, Notes::for_caller(context))?,
+            content: text_for_agent(context, skill)?,
         });
     }
     Ok(skills)

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::sketch::TaskSketch;
 use crate::support::ids::{HelperId, TechId};
 
 const SCHEMA: u32 = 1;
@@ -31,6 +32,15 @@ pub struct Event {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub context: String,
     pub skills: Vec<HelperId>,
+    /// The skills that were only named beside those that were served.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<HelperId>,
+    /// For a skill that an agent opened, the context id of the reply that had offered it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub offered_in: String,
+    /// The task that the skills were chosen for. It never goes to the repository's log.
+    #[serde(default, skip_serializing_if = "TaskSketch::is_empty")]
+    pub task: TaskSketch,
     /// Whether the event is also in the repository's log. If so, only that copy counts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
@@ -67,7 +77,7 @@ pub enum EventKind {
     },
 }
 
-/// What the user did with the result of a task.
+/// What the user did with the result of a task, or that the skill was not for that task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
@@ -76,25 +86,30 @@ pub enum Signal {
     Revised,
     Rejected,
     RedoneByUser,
+    /// The choice of the skill was at fault, which says nothing of the skill's quality.
+    WrongSkill,
 }
 
 impl Signal {
-    /// From best to worst.
-    pub const ALL: [Self; 5] = [
+    /// Those with a score come first, from best to worst.
+    pub const ALL: [Self; 6] = [
         Self::Praised,
         Self::UsedAsIs,
         Self::Revised,
         Self::Rejected,
         Self::RedoneByUser,
+        Self::WrongSkill,
     ];
 
-    pub fn score(self) -> f64 {
+    /// What it says of the skill's quality, if anything.
+    pub fn score(self) -> Option<f64> {
         match self {
-            Self::Praised => 0.95,
-            Self::UsedAsIs => 0.70,
-            Self::Revised => 0.40,
-            Self::Rejected => 0.15,
-            Self::RedoneByUser => 0.10,
+            Self::Praised => Some(0.95),
+            Self::UsedAsIs => Some(0.70),
+            Self::Revised => Some(0.40),
+            Self::Rejected => Some(0.15),
+            Self::RedoneByUser => Some(0.10),
+            Self::WrongSkill => None,
         }
     }
 
@@ -127,6 +142,9 @@ impl Event {
             stack: Vec::new(),
             context: String::new(),
             skills,
+            candidates: Vec::new(),
+            offered_in: String::new(),
+            task: TaskSketch::default(),
             shared: false,
             what,
         }
@@ -159,6 +177,8 @@ impl Event {
     pub(super) fn shared_copy(&self) -> Self {
         Self {
             context: String::new(),
+            offered_in: String::new(),
+            task: TaskSketch::default(),
             shared: false,
             ..self.clone()
         }

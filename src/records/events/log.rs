@@ -14,12 +14,15 @@ use super::fold;
 use super::observed::Observed;
 use crate::support::cache::Cache;
 use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
 use crate::support::{disk, text};
 
 /// How many events are kept in memory where they cannot be written.
 const MAX_UNWRITTEN: usize = 20_000;
 /// How far back in the log a context is looked for: some 50,000 events.
 const RECENT_BYTES: i64 = 16 << 20;
+/// How far back the offer of a skill is looked for when it is opened: some 200 events.
+const LATEST_BYTES: i64 = 64 << 10;
 const SHARED_FOLDER: &str = ".kitroute/events";
 
 /// The events that a process could not write, or was not allowed to.
@@ -85,12 +88,32 @@ impl EventLog<'_> {
         unwritten.drain(..excess);
     }
 
-    /// The events with this context id, oldest first.
+    /// The events with this context id, and those of skills that were offered under it, oldest
+    /// first.
     pub fn of_context(&self, context_id: &str) -> Vec<Event> {
+        let mut events = self.mentioning(context_id, RECENT_BYTES);
+        events.retain(|event| event.context == context_id || event.offered_in == context_id);
+        events
+    }
+
+    /// The last of the very latest events that are about `skill` and that `is_wanted`.
+    pub fn last_about(
+        &self,
+        skill: &HelperId,
+        is_wanted: impl Fn(&Event) -> bool,
+    ) -> Option<Event> {
+        let events = self.mentioning(skill.as_str(), LATEST_BYTES);
+        events.into_iter().rfind(|event| {
+            (event.skills.contains(skill) || event.candidates.contains(skill)) && is_wanted(event)
+        })
+    }
+
+    /// The events in the last `bytes` of the log whose lines hold `text`, and the unwritten ones.
+    fn mentioning(&self, text: &str, bytes: i64) -> Vec<Event> {
         // Searching a line is much faster than parsing it.
-        let finder = memchr::memmem::Finder::new(context_id);
+        let finder = memchr::memmem::Finder::new(text);
         let mut events = Vec::new();
-        self.read_lines(SeekFrom::End(-RECENT_BYTES), |line| {
+        self.read_lines(SeekFrom::End(-bytes), |line| {
             if finder.find(line).is_some()
                 && let Some(event) = Event::parse(line)
             {
@@ -98,7 +121,6 @@ impl EventLog<'_> {
             }
         });
         events.extend(self.unwritten.lock().iter().cloned());
-        events.retain(|event| event.context == context_id);
         events
     }
 

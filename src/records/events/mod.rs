@@ -9,7 +9,9 @@ mod fold;
 mod log;
 mod means;
 mod observed;
+mod sketch;
 mod stats;
+mod tasks;
 
 pub use self::event::{
     Event, EventKind, MAX_COMMENT_CHARACTERS, RATINGS, SCORES, Signal, fresh_id,
@@ -17,4 +19,5 @@ pub use self::event::{
 pub use self::experience::Experience;
 pub use self::log::{EventLog, Unwritten};
 pub use self::observed::Observed;
+pub use self::sketch::TaskSketch;
 pub use self::stats::{Stats, TrackRecord, Trend};

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Event, EventKind, MAX_COMMENT_CHARACTERS, Signal};
 use super::means::{FadingMean, Mean};
+use super::sketch::TaskSketch;
+use super::tasks::TaskHistory;
 use crate::support::number::rounded;
 use crate::support::text;
 
@@ -41,7 +43,11 @@ const TRANSCRIPTS_AGENT: &str = "transcripts";
 /// Times are in seconds since 1970.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stats {
+    /// How often kitroute chose it. That is no use of it, since the agent may have ignored it.
     pub served: u64,
+    /// How often it was reported as the wrong skill for a task.
+    pub wrong_skill: u64,
+    tasks: TaskHistory,
     pub uses_by_agent: BTreeMap<String, u64>,
     last_used: Option<i64>,
     recent_uses: FadingMean,
@@ -67,7 +73,7 @@ pub struct Comment {
 }
 
 /// What a helper's history is worth here and now.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TrackRecord {
     /// From -1 to 1; zero with no feedback.
     pub feedback_bias: f64,
@@ -75,6 +81,16 @@ pub struct TrackRecord {
     pub usage: f64,
     /// How many outcomes and ratings the bias rests on.
     pub judgements: u64,
+    /// The mean score of its outcomes, if it has any.
+    pub mean_outcome: Option<f64>,
+    tasks: TaskHistory,
+}
+
+impl TrackRecord {
+    /// Whether it was the wrong skill for tasks like this one, and so must not be a sure match.
+    pub fn was_wrong_for(&self, task: &TaskSketch) -> bool {
+        self.tasks.was_wrong_for(task)
+    }
 }
 
 /// How the latest outcomes compare with those before them.
@@ -92,10 +108,7 @@ impl Stats {
         let mut stats = Self::default();
         match &event.what {
             EventKind::Continued => {}
-            EventKind::Served => {
-                stats.served = 1;
-                stats.last_used = Some(time);
-            }
+            EventKind::Served => stats.served = 1,
             EventKind::Activated | EventKind::Used => {
                 stats = Self::of_uses(&event.agent, 1, event.time)
             }
@@ -105,14 +118,11 @@ impl Stats {
                 tool,
                 ..
             } => {
-                let score = score.unwrap_or(signal.score());
-                stats = Self::of_judgement(event, score);
-                stats.outcomes = Mean::of(score);
-                stats.signals.insert(*signal, 1);
-                stats.latest_scores.push((time, score));
-                if let Some(tool) = tool {
-                    stats.tools.insert(tool.clone(), Mean::of(score));
+                match score.or(signal.score()) {
+                    Some(score) => stats = Self::of_outcome(event, *signal, score, tool.as_deref()),
+                    None => stats.wrong_skill = 1,
                 }
+                stats.tasks = TaskHistory::of(time, &event.task, *signal);
             }
             EventKind::Rating { rating, comment } => {
                 // Ratings from 1 to 5 become scores from 0 to 1.
@@ -126,6 +136,18 @@ impl Stats {
                     });
                 }
             }
+        }
+        stats
+    }
+
+    /// An outcome that says how good the skill is.
+    fn of_outcome(event: &Event, signal: Signal, score: f64, tool: Option<&str>) -> Self {
+        let mut stats = Self::of_judgement(event, score);
+        stats.outcomes = Mean::of(score);
+        stats.signals.insert(signal, 1);
+        stats.latest_scores.push((event.time.as_second(), score));
+        if let Some(tool) = tool {
+            stats.tools.insert(tool.to_owned(), Mean::of(score));
         }
         stats
     }
@@ -154,6 +176,8 @@ impl Stats {
 
     pub(super) fn merge(&mut self, other: Self) {
         self.served += other.served;
+        self.wrong_skill += other.wrong_skill;
+        self.tasks.merge(other.tasks);
         self.last_used = self.last_used.max(other.last_used);
         self.recent_uses.merge(other.recent_uses);
         self.outcomes.merge(other.outcomes);
@@ -200,6 +224,8 @@ impl Stats {
             feedback_bias: rounded(bias.clamp(-1.0, 1.0)),
             usage: rounded(1.0 - (-self.recent_uses.weight_at(now) / USAGE_SCALE).exp()),
             judgements: self.outcomes.count + self.ratings.count,
+            mean_outcome: self.outcomes.value().map(rounded),
+            tasks: self.tasks.clone(),
         }
     }
 

@@ -17,7 +17,7 @@ use crate::records::events::Signal;
 pub struct ReportOutcome {
     /// From load_skills or activate_skill.
     context_id: String,
-    /// What the user did with the result.
+    /// What the user did with the result, or wrong_skill.
     signal: Signal,
     /// One line on what helped or misled.
     notes: Option<String>,
@@ -25,7 +25,7 @@ pub struct ReportOutcome {
     intent: Option<String>,
     /// The main tool used.
     tool: Option<String>,
-    /// Count it for this served skill only.
+    /// Count it for this skill only.
     skill: Option<String>,
 }
 
@@ -41,6 +41,7 @@ pub fn report_outcome(context: &Context, request: &ReportOutcome) -> Result<Outc
     Ok(match reported {
         Reported::Recorded(recorded) => OutcomeReply::recorded(recorded, request.signal),
         Reported::Repeated { event_id } => OutcomeReply::repeated(event_id),
+        Reported::NothingOpened => OutcomeReply::nothing_opened(),
     })
 }
 
@@ -68,6 +69,7 @@ pub fn experience_record(context: &Context, request: &RecordExperience) -> Resul
 #[serde(rename_all = "camelCase")]
 pub struct OutcomeReply {
     recorded: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
     id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     signal: Option<Signal>,
@@ -89,11 +91,15 @@ impl OutcomeReply {
             recorded: true,
             id: outcome.event_id,
             signal: Some(signal),
-            derived_score: Some(signal.score()),
+            derived_score: signal.score(),
             skill_slugs: skills.map(|id| id.handle().to_owned()).collect(),
             total_outcomes: Some(outcome.total_outcomes),
             ..Self::default()
         };
+        if signal == Signal::WrongSkill && !outcome.has_task {
+            let message = "load_skills did not offer this skill for a task, so no match changes.";
+            reply.message = Some(message.to_owned());
+        }
         match outcome.noted_in {
             Ok(file) => reply.noted_in = file,
             Err(error) => {
@@ -102,6 +108,14 @@ impl OutcomeReply {
             }
         }
         reply
+    }
+
+    fn nothing_opened() -> Self {
+        let message = "No skill was served or opened under this contextId, so nothing is recorded.";
+        Self {
+            message: Some(message.to_owned()),
+            ..Self::default()
+        }
     }
 
     fn repeated(event_id: String) -> Self {
