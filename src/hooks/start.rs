@@ -20,7 +20,8 @@ const HELPER_LABELS: [(Kind, &str); 3] = [
 ];
 
 const MORE_SKILLS: &str = "More skills are installed: before a task of substance, \
-    call kitroute's load_skills tool, or run `kitroute search \"the task\"`.";
+    call kitroute's load_skills tool (or run `kitroute search \"the task\"`). Follow the skills \
+    that it serves, and open a candidate only if its description fits.";
 
 /// Gives `say` the opening of a session, and then does what can wait.
 pub fn open_session(context: &Context, host: Host, say: impl FnOnce(String)) {

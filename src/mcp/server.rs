@@ -19,11 +19,15 @@ use crate::support::env::Env;
 use crate::support::finding::Finding;
 use crate::support::text;
 
-const INSTRUCTIONS: &str = "The user has a library of skills that are not in your prompt. Before \
-    you start a task of substance (writing, testing, debugging, reviewing or deploying something), \
-    call load_skills with the task in a sentence, and follow the skills that it returns. Call it \
-    again when the task changes. Skip it for small edits and for conversation. An empty reply \
-    means that no skill fits: go on without one.";
+/// One host cuts the instructions at about 250 characters, so the first two sentences say it all.
+const INSTRUCTIONS: &str = "Before a task of substance, call load_skills with the task in a \
+    sentence: the user has skills that are not in your prompt. Follow the `skills` it returns, and \
+    open one of its `candidates` with activate_skill only if the description fits. Call it again \
+    when the task changes. Skip it for small edits and conversation.";
+
+/// Added where outcomes can be reported.
+const ON_WRONG_SKILL: &str =
+    " If a served skill is not for the task, ignore it and call report_outcome with wrong_skill.";
 
 /// The instructions are in every prompt, so they name only a few of the skills with poor results.
 const MAX_TROUBLED_NAMED: usize = 5;
@@ -64,13 +68,17 @@ impl Server {
 
     /// What a client adds to its model's prompt.
     pub fn instructions(&self) -> String {
+        let mut instructions = INSTRUCTIONS.to_owned();
+        if self.tools().any(|tool| tool.name == "report_outcome") {
+            instructions += ON_WRONG_SKILL;
+        }
         let troubled = &self.options.troubled_skills;
         if troubled.is_empty() {
-            return INSTRUCTIONS.to_owned();
+            return instructions;
         }
         let slugs = text::series(troubled.iter().take(MAX_TROUBLED_NAMED), "and");
         format!(
-            "{INSTRUCTIONS} These skills have had poor results and need attention, so follow them \
+            "{instructions} These skills have had poor results and need attention, so follow them \
              with care: {slugs}."
         )
     }
@@ -121,7 +129,7 @@ impl Server {
 /// An estimate of what the server's instructions and default tools add to a prompt.
 pub fn prompt_tokens() -> usize {
     let is_shared = false;
-    let mut prompt = INSTRUCTIONS.to_owned();
+    let mut prompt = format!("{INSTRUCTIONS}{ON_WRONG_SKILL}");
     for tool in TOOLS.iter().filter(|tool| tool.set == ToolSet::Core) {
         prompt += &serde_json::json!(tool.definition(is_shared)).to_string();
     }

@@ -20,8 +20,8 @@ pub fn tools() -> Vec<Tool> {
             Reach::Library,
             "load_skills",
             load_skills,
-            "Get the instructions of the (at most 3) installed skills that fit a task in this \
-             repository. Call before starting a task.",
+            "Call before a task. Returns `skills`, sure matches to follow, and `candidates`, \
+             to open with activate_skill if their description fits.",
         )
         .with_repo_argument(),
         Tool::tracking(
@@ -29,7 +29,7 @@ pub fn tools() -> Vec<Tool> {
             Reach::Library,
             "activate_skill",
             activate_skill,
-            "Read one skill by name, with its list of files, or one of those files.",
+            "Open a candidate or any skill by name, or read one of its files.",
         ),
         Tool::new(
             ToolSet::Core,
@@ -52,8 +52,8 @@ pub fn tools() -> Vec<Tool> {
             Reach::Records,
             "report_outcome",
             super::feedback::report_outcome,
-            "Record how the user reacted to work done with served skills. Report what you \
-             observed, never your own opinion.",
+            "Record how the user reacted to work done with a skill: what you saw, not your \
+             opinion. If the skill was not for this task, send wrong_skill.",
         ),
     ]
 }
