@@ -1,17 +1,22 @@
 //! The server on streamable HTTP, for a team that shares one library.
 
+use std::future::poll_fn;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
+use std::pin::Pin;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
-use axum::http::{StatusCode, header};
+use axum::http::{Method, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
+use rmcp::model::{ClientJsonRpcMessage, JsonRpcError};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::handler::Handler;
+use super::malformed::{self, IdFinder};
 use crate::support::error::Hinted;
 use crate::support::text;
 
@@ -107,11 +112,60 @@ pub async fn serve(handler: Handler, listener: Listener) -> Result<()> {
     let token_hash = listener.token_hash;
     let router = axum::Router::new()
         .nest_service("/mcp", service)
+        .layer(middleware::from_fn(answer_malformed))
         .layer(middleware::from_fn(move |request, next| {
             require_token(token_hash.clone(), request, next)
         }));
     let socket = tokio::net::TcpListener::from_std(listener.socket)?;
     Ok(axum::serve(socket, router).await?)
+}
+
+/// Where rmcp refuses a body that it cannot read, makes that a JSON-RPC error with the request's
+/// id. rmcp sees every request first, so its checks of the host and the origin still come first.
+async fn answer_malformed(request: Request, next: Next) -> Response {
+    let (head, body) = request.into_parts();
+    let is_post = head.method == Method::POST;
+    let body = match read_body(body).await {
+        Ok(body) => body,
+        Err(error) => return (StatusCode::BAD_REQUEST, format!("{error}\n")).into_response(),
+    };
+    let request = Request::from_parts(head, Body::from(body.clone()));
+    let response = next.run(request).await;
+    let status = response.status();
+    if is_post && let Some(answer) = answer_for(status, &body) {
+        let headers = [(header::CONTENT_TYPE, "application/json")];
+        return (status, headers, serde_json::json!(answer).to_string()).into_response();
+    }
+    response
+}
+
+/// The whole body, or enough of it to show that it is too large.
+async fn read_body(mut body: Body) -> Result<Bytes, axum::Error> {
+    let mut bytes = Vec::new();
+    while bytes.len() <= MAX_REQUEST_BYTES
+        && let Some(frame) = poll_fn(|task| Pin::new(&mut body).poll_frame(task)).await
+    {
+        if let Some(data) = frame?.data_ref() {
+            bytes.extend_from_slice(data);
+        }
+    }
+    Ok(bytes.into())
+}
+
+/// None unless `status` is a refusal for which the body is to blame.
+fn answer_for(status: StatusCode, body: &[u8]) -> Option<JsonRpcError> {
+    match status {
+        StatusCode::PAYLOAD_TOO_LARGE => {
+            let mut finder = IdFinder::default();
+            finder.feed(body);
+            Some(malformed::oversized(finder, MAX_REQUEST_BYTES))
+        }
+        StatusCode::BAD_REQUEST => {
+            let error = serde_json::from_slice::<ClientJsonRpcMessage>(body).err()?;
+            Some(malformed::unparsed(body, &error))
+        }
+        _ => None,
+    }
 }
 
 /// Passes the request on if it has the token with this hash, or if the server has no token.

@@ -7,6 +7,8 @@ mod arguments;
 mod digest;
 mod handler;
 mod http;
+mod lines;
+mod malformed;
 mod resources;
 mod schema;
 mod server;

@@ -1,8 +1,9 @@
 //! The server on standard input and output.
 
 use std::collections::HashSet;
+use std::{io, thread};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ClientRequest, GetMeta, RequestId,
     ServerJsonRpcMessage,
@@ -11,39 +12,86 @@ use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleServer, ServiceExt};
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 
 use super::handler::Handler;
+use super::lines::{self, Line};
 
 pub async fn serve(handler: Handler) -> Result<()> {
-    let (input, output) = rmcp::transport::stdio();
-    let transport = GracefulTransport::new(AsyncRwTransport::new_server(input, output));
-    match handler.serve(transport).await {
+    let (sender, input) = mpsc::channel(1);
+    let reader = thread::Builder::new().spawn(move || read_input(&sender))?;
+    let output = AsyncRwTransport::new_server(tokio::io::empty(), tokio::io::stdout());
+    match handler.serve(GracefulTransport::new(input, output)).await {
         Ok(session) => {
             session.waiting().await?;
-            Ok(())
         }
         // A client may leave before it has begun a session.
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(error.into()),
+        Err(ServerInitializeError::ConnectionClosed(_)) => {}
+        Err(error) => return Err(error.into()),
     }
+    // If the session ended for another reason, the reader still waits for a line.
+    if reader.is_finished()
+        && let Ok(result) = reader.join()
+    {
+        result.context("standard input was not read")?;
+    }
+    Ok(())
+}
+
+/// Passes on each line of standard input, until that or the session ends.
+fn read_input(sender: &mpsc::Sender<Line>) -> io::Result<()> {
+    let mut stdin = io::stdin().lock();
+    while let Some(line) = lines::read(&mut stdin)? {
+        if sender.blocking_send(line).is_err() {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Keeps rmcp from ending a session too soon. It skips notifications that come before the session
 /// has begun, and holds back the end of the input until every request has been answered.
 struct GracefulTransport<T> {
-    inner: T,
+    input: mpsc::Receiver<Line>,
+    output: T,
+    /// Writes the answer to a malformed line, and tells whether that succeeded. It is a task of its
+    /// own, since rmcp may drop a `receive` halfway.
+    refusal: Option<JoinHandle<bool>>,
     has_session_begun: bool,
-    has_input_ended: bool,
     unanswered: HashSet<RequestId>,
 }
 
-impl<T> GracefulTransport<T> {
-    fn new(inner: T) -> Self {
+impl<T: Transport<RoleServer>> GracefulTransport<T> {
+    fn new(input: mpsc::Receiver<Line>, output: T) -> Self {
         Self {
-            inner,
+            input,
+            output,
+            refusal: None,
             has_session_begun: false,
-            has_input_ended: false,
             unanswered: HashSet::new(),
+        }
+    }
+
+    /// The next message that parses, after answering those that do not. None once the input has
+    /// ended or the output is closed.
+    async fn next_message(&mut self) -> Option<ClientJsonRpcMessage> {
+        loop {
+            if let Some(refusal) = &mut self.refusal {
+                let is_written = matches!(refusal.await, Ok(true));
+                self.refusal = None;
+                if !is_written {
+                    return None;
+                }
+            }
+            match self.input.recv().await? {
+                Line::Message(message) => return Some(*message),
+                Line::Malformed(answer) => {
+                    let write = self.output.send(ServerJsonRpcMessage::Error(answer));
+                    self.refusal = Some(tokio::spawn(async { write.await.is_ok() }));
+                }
+                Line::Ignored => {}
+            }
         }
     }
 
@@ -90,15 +138,11 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for GracefulTransport<T> {
         if let Some(id) = answered {
             self.unanswered.remove(id);
         }
-        self.inner.send(message)
+        self.output.send(message)
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        while !self.has_input_ended {
-            let Some(message) = self.inner.receive().await else {
-                self.has_input_ended = true;
-                break;
-            };
+        while let Some(message) = self.next_message().await {
             if self.has_session_begun || matches!(message, ClientJsonRpcMessage::Request(_)) {
                 self.note_received(&message);
                 return Some(message);
@@ -112,6 +156,6 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for GracefulTransport<T> {
     }
 
     fn close(&mut self) -> impl Future<Output = Result<(), T::Error>> + Send {
-        self.inner.close()
+        self.output.close()
     }
 }

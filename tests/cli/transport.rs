@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::client::{Client, Http};
 use crate::sandbox::{Sandbox, each};
 
-fn request(id: u32, method: &str, params: Value) -> String {
+pub fn request(id: u32, method: &str, params: Value) -> String {
     json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string()
 }
 
@@ -22,19 +22,18 @@ fn initialize(id: u32, version: &str) -> String {
 }
 
 /// Sends `lines`, ends the input, and gives the answers by id. Anything else on stdout fails.
-fn converse(sandbox: &Sandbox, lines: &[String]) -> Value {
+pub fn converse(sandbox: &Sandbox, lines: &[impl AsRef<[u8]>]) -> Value {
     let mut child = sandbox
         .command(&["serve"])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all((lines.join("\n") + "\n").as_bytes())
-        .unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    for line in lines {
+        stdin.write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
+    }
+    drop(stdin);
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success());
     let answers = String::from_utf8(output.stdout).unwrap();
@@ -196,4 +195,92 @@ fn an_address_beyond_loopback_is_refused_without_a_token() {
     Sandbox::new()
         .run("serve --http 0.0.0.0:0")
         .refused(&["KITROUTE_TOKEN"]);
+}
+
+/// Requests that cannot be read, each with the id and the code of its error.
+fn malformed_requests() -> Vec<(&'static [u8], Value, i32)> {
+    vec![
+        (
+            br#"{"jsonrpc":"2.0","id":11,"method":"ping","params":{"a":"\ud83d"}}"#,
+            json!(11),
+            -32700,
+        ),
+        (
+            b"{\"method\":\"ping\",\"params\":{\"id\":1,\"a\":\"\xff\\\"}\"},\"id\":\"b,}\"}",
+            json!("b,}"),
+            -32700,
+        ),
+        (
+            br#"{"jsonrpc":"2.0","id":13,"method":"tools/call","params":{"na"#,
+            json!(13),
+            -32700,
+        ),
+        (
+            br#"{"jsonrpc":"1.0","id":14,"method":"ping"}"#,
+            json!(14),
+            -32600,
+        ),
+        (
+            br#"{"jsonrpc":"2.0","params":{"id":1},"id":1"#,
+            Value::Null,
+            -32700,
+        ),
+    ]
+}
+
+#[test]
+fn on_stdio_a_malformed_request_gets_an_error_with_its_id() {
+    let padding = "x".repeat(17 << 20);
+    let oversized = format!(r#"{{"method":"ping","params":{{"a":"{padding}"}},"id":15}}"#);
+    let mut cases = malformed_requests();
+    cases.push((oversized.as_bytes(), json!(15), -32600));
+
+    let mut lines = vec![initialize(1, "2025-06-18").into_bytes()];
+    lines.extend(cases.iter().map(|(line, ..)| line.to_vec()));
+    lines.push(request(2, "tools/list", json!({})).into_bytes());
+    let answers = converse(&Sandbox::new(), &lines);
+    for (_, id, code) in cases {
+        assert_eq!(answers[id.to_string()]["error"]["code"], code, "{id}");
+    }
+    assert!(answers["1"]["result"].is_object() && answers["2"]["result"].is_object());
+}
+
+#[test]
+fn a_blank_line_and_an_odd_notification_get_no_answer() {
+    let odd = r#"{"method":"notifications/odd","params":7}"#;
+    let answers = converse(
+        &Sandbox::new(),
+        &[initialize(1, "2025-06-18").as_str(), " \r", odd],
+    );
+    assert_eq!(answers.as_object().unwrap().len(), 1);
+}
+
+#[test]
+fn over_http_a_malformed_request_gets_an_error_with_its_id() {
+    let sandbox = Sandbox::new();
+    let server = Http::start(&sandbox, "token", &[]);
+    let mut oversized = br#"{"id":15,"#.to_vec();
+    oversized.resize((2 << 20) + 1, b' ');
+    let mut cases = malformed_requests();
+    cases.push((&oversized, json!(15), -32600));
+    for (body, id, code) in cases {
+        let mut stream = TcpStream::connect(&server.address).unwrap();
+        let head = format!(
+            "POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer token\r\n\
+             Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n\
+             Connection: close\r\nContent-Length: {}\r\n\r\n",
+            body.len()
+        );
+        stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
+        let mut response = String::new();
+        stream.read_to_string(&mut response).unwrap();
+        let (_, answer) = response.split_once("\r\n\r\n").unwrap();
+        let answer: Value = serde_json::from_str(answer).unwrap();
+        assert_eq!(
+            (&answer["id"], &answer["error"]["code"]),
+            (&id, &json!(code))
+        );
+    }
+    let client = Client::http(&server, "token");
+    assert!(client.request("tools/list", json!({})).is_ok());
 }
