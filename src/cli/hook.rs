@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use crate::context::{Context, Locations};
 use crate::hooks;
-use crate::hosts::Host;
 use crate::hosts::setup::Moment;
+use crate::hosts::{self, Host};
 use crate::support::env::Env;
 
 /// Far more than any prompt, but a bound on a stream that never ends.
@@ -86,8 +86,8 @@ fn run_hook(
         }
         Moment::Prompt => {
             let context = Context::open_for_prompt(&env, locations)?;
-            let prompt = host.user_prompt(input["prompt"].as_str().unwrap_or(""));
-            if let Some(suggestion) = hooks::suggest(&context, prompt)? {
+            let prompt = hosts::typed_words(input["prompt"].as_str().unwrap_or(""));
+            if let Some(suggestion) = hooks::suggest(&context, &prompt)? {
                 say(suggestion);
             }
         }

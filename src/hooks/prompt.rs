@@ -13,6 +13,9 @@ use crate::helper::Kind;
 use crate::resolve::{self, Contestants, Matches, Task};
 use crate::support::{disk, text};
 
+/// Either one turns the hook off. The second is for those who have moved in from another tool.
+const SWITCH_VARIABLES: [&str; 2] = ["KITROUTE_SUGGEST", "AGENT_EXPERIENCE_SUGGEST"];
+
 /// A shorter prompt, such as "yes, go ahead", describes no task.
 const MIN_PROMPT_CHARACTERS: usize = 25;
 
@@ -27,7 +30,9 @@ const COOLDOWN_SECONDS: i64 = 6 * 3600;
 
 /// Names the skills that a prompt matches strongly, if any. The prompt is not kept.
 pub fn suggest(context: &Context, prompt: &str) -> Result<Option<String>> {
-    let is_off = context.env.var("KITROUTE_SUGGEST").and_then(text::boolean) == Some(false);
+    let is_off = SWITCH_VARIABLES
+        .iter()
+        .any(|name| context.env.var(name).and_then(text::boolean) == Some(false));
     if is_off || prompt.trim().chars().count() < MIN_PROMPT_CHARACTERS {
         return Ok(None);
     }

@@ -13,6 +13,7 @@ pub mod instruction_lines;
 pub mod listing;
 mod paths;
 pub mod plugins;
+mod prompts;
 pub mod servers;
 pub mod setup;
 pub mod switches;
@@ -21,6 +22,7 @@ pub mod transcripts;
 
 pub use self::host::{Host, found};
 pub use self::paths::{is_user_place, link_target, locate};
+pub use self::prompts::typed_words;
 pub use self::table::{Precedence, automatic_lines};
 
 #[cfg(test)]

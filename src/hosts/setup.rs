@@ -29,12 +29,4 @@ impl Host {
     pub fn hook_reply(self, moment: Moment, text: &str) -> Option<Value> {
         self.adapter().hooks()?.reply(moment, text)
     }
-
-    /// What the user wrote, out of the prompt that the host gives the hook.
-    pub fn user_prompt(self, prompt: &str) -> &str {
-        match self.adapter().hooks() {
-            Some(hooks) => hooks.user_prompt(prompt),
-            None => prompt,
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! The plain data about each host, from `catalog/hosts.toml`, which explains every key.
 //!
-//! The file is parsed once, on first use. The prompt hook never needs it.
+//! The file is parsed once, on first use.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -45,6 +45,9 @@ pub struct Table {
     pub(super) switch_file: Option<String>,
     pub(super) other_settings: Vec<String>,
     pub(super) install_marks: Vec<String>,
+
+    pub(super) notifications: Vec<String>,
+    pub(super) asides: Vec<String>,
 
     pub(super) transcripts: Vec<String>,
     pub(super) instructions: Vec<String>,

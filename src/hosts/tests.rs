@@ -405,7 +405,7 @@ fn a_hook_replies_in_the_hosts_format_or_not_at_all() {
 #[test]
 fn what_gemini_puts_before_a_prompt_is_not_the_users() {
     for (prompt, expected) in [("<hook_context>a</hook_context>b", "b"), ("b", "b")] {
-        assert_eq!(host("gemini").user_prompt(prompt), expected);
+        assert_eq!(super::typed_words(prompt).trim(), expected);
     }
 }
 

@@ -28,7 +28,7 @@ fn feed(command: &mut Command, input: &str) -> Value {
     }
 }
 
-fn hook(
+pub fn hook(
     sandbox: &Sandbox,
     moment: &str,
     host: &str,
@@ -222,4 +222,79 @@ fn automatic_mode_is_the_users_alone_to_set_and_installs_nothing() {
         &[],
     );
     assert_eq!(std::fs::read_to_string(&local).unwrap(), "{}");
+}
+
+const MINUTES: &str = "Turn a meeting transcript into minutes with action items";
+
+fn briefed_on_minutes() -> Sandbox {
+    let sandbox = Sandbox::demo();
+    sandbox.skill("meeting-minutes", MINUTES).manifest();
+    sandbox
+}
+
+#[test]
+fn the_prompt_hook_hears_only_what_a_person_typed() {
+    let sandbox = briefed_on_minutes();
+    for (host, before, after) in [
+        (
+            "claude",
+            "<task-notification>\n<summary>",
+            "</summary></task-notification>",
+        ),
+        (
+            "claude",
+            "\n<task-notification>done</task-notification>\n",
+            "",
+        ),
+        (
+            "claude",
+            "<system-reminder>a</system-reminder><task-notification>",
+            "",
+        ),
+        (
+            "claude",
+            "<system-reminder>",
+            "</system-reminder> yes, go on",
+        ),
+        ("claude", "<system-reminder>", ""),
+        (
+            "claude",
+            "<command-name>/notes</command-name><command-args>",
+            "</command-args>",
+        ),
+        (
+            "claude",
+            "<local-command-stdout>",
+            "</local-command-stdout>",
+        ),
+        (
+            "codex",
+            "<subagent_notification>",
+            "</subagent_notification>",
+        ),
+        ("gemini", "<hook_context>", "</hook_context> thanks"),
+        ("copilot", "<system_notification>", "</system_notification>"),
+    ] {
+        let prompt = format!("{before}{MINUTES}{after}");
+        assert_eq!(
+            hook(&sandbox, "prompt", host, &prompt, &[]),
+            Value::Null,
+            "{prompt}"
+        );
+    }
+    let typed = format!("<system-reminder>The date has changed.</system-reminder>\n{MINUTES}");
+    assert!(mention(&sandbox, &typed, &[]).contains("meeting-minutes"));
+}
+
+#[test]
+fn the_other_tools_variable_turns_the_prompt_hook_off_too() {
+    let sandbox = briefed_on_minutes();
+    assert_eq!(
+        mention(&sandbox, MINUTES, &[("AGENT_EXPERIENCE_SUGGEST", "0")]),
+        ""
+    );
+    assert_ne!(
+        mention(&sandbox, MINUTES, &[("AGENT_EXPERIENCE_SUGGEST", "1")]),
+        ""
+    );
 }

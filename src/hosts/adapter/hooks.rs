@@ -25,9 +25,6 @@ pub trait Hooks {
 
     /// What a hook prints to give the model `text`. None if the host takes none at that moment.
     fn reply(&self, moment: Moment, text: &str) -> Option<Value>;
-
-    /// What the user wrote, out of the prompt that the host gives the hook.
-    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str;
 }
 
 /// The command line that the host is to run.

@@ -74,10 +74,6 @@ impl Hooks for Claude {
     fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
         Some(EventFormat::USUAL.reply(moment, text))
     }
-
-    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str {
-        prompt
-    }
 }
 
 impl Switches for Claude {

@@ -93,10 +93,6 @@ impl Hooks for Codex {
     fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
         Some(EventFormat::USUAL.reply(moment, text))
     }
-
-    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str {
-        prompt
-    }
 }
 
 impl Switches for Codex {

@@ -64,10 +64,6 @@ impl Hooks for Copilot {
     fn reply(&self, _: Moment, text: &str) -> Option<Value> {
         Some(json!({"additionalContext": text}))
     }
-
-    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str {
-        prompt
-    }
 }
 
 fn hook(project: &Project<'_>, moment: Moment) -> Value {

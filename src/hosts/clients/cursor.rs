@@ -62,8 +62,4 @@ impl Hooks for Cursor {
             Moment::Prompt => None,
         }
     }
-
-    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str {
-        prompt
-    }
 }

@@ -65,14 +65,6 @@ impl Hooks for Gemini {
     fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
         Some(HOOK_FORMAT.reply(moment, text))
     }
-
-    /// Gemini puts what the start hook said before the user's words.
-    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str {
-        match prompt.rsplit_once("</hook_context>") {
-            Some((_, words)) => words,
-            None => prompt,
-        }
-    }
 }
 
 impl Switches for Gemini {

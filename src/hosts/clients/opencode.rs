@@ -70,10 +70,6 @@ impl Hooks for Opencode {
     fn reply(&self, _: Moment, text: &str) -> Option<Value> {
         Some(json!({"additionalContext": text}))
     }
-
-    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str {
-        prompt
-    }
 }
 
 impl Switches for Opencode {

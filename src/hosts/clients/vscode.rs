@@ -64,8 +64,4 @@ impl Hooks for Vscode {
             Moment::Prompt => None,
         }
     }
-
-    fn user_prompt<'a>(&self, prompt: &'a str) -> &'a str {
-        prompt
-    }
 }
