@@ -216,15 +216,14 @@ fn resource_contents(contents: Contents, uri: String) -> ResourceContents {
             let mime_type = text_mime_type(&uri);
             ResourceContents::text(text, uri).with_mime_type(mime_type)
         }
+        Contents::Json(json) => ResourceContents::text(json, uri).with_mime_type(JSON),
         Contents::Binary(bytes) => ResourceContents::blob(BASE64_STANDARD.encode(bytes), uri)
             .with_mime_type("application/octet-stream"),
     }
 }
 
 fn text_mime_type(uri: &str) -> &'static str {
-    if uri.starts_with("kitroute:") {
-        JSON
-    } else if uri.ends_with(".md") {
+    if uri.ends_with(".md") {
         MARKDOWN
     } else {
         "text/plain"

@@ -19,6 +19,9 @@ use crate::support::{disk, frontmatter, text};
 
 pub const STATS_URI: &str = "kitroute://skills/stats";
 
+/// The last part of the address at which a skill's origin is reported.
+const PROVENANCE: &str = "provenance";
+
 /// A resource is sent in one message, so a larger file is refused.
 const MAX_RESOURCE_BYTES: u64 = 16 << 20;
 
@@ -32,6 +35,7 @@ const MAX_DESCRIPTION_CHARACTERS: usize = 1024;
 
 pub enum Contents {
     Text(String),
+    Json(String),
     Binary(Vec<u8>),
 }
 
@@ -89,26 +93,42 @@ pub fn skill_entry(context: &Context, uri: &str) -> Option<SkillEntry> {
 pub fn read(context: &Context, uri: &str) -> Result<Option<Contents>> {
     if [STATS_URI, tool_names::STATS_URI].contains(&uri) && !context.is_shared {
         let json = serde_json::to_string(&skill_stats(context)?)?;
-        return Ok(Some(Contents::Text(json)));
+        return Ok(Some(Contents::Json(json)));
     }
-    if let Some(name) = uri
-        .strip_prefix("kitroute://skills/")
-        .and_then(|rest| rest.strip_suffix("/provenance"))
-    {
-        let name = percent_decode_str(name).decode_utf8_lossy();
-        // A name that means no skill is an address at which there is nothing.
-        let Ok(provenance) = provenance_of(context, &name) else {
-            return Ok(None);
-        };
-        return Ok(Some(Contents::Text(serde_json::to_string(&provenance)?)));
+    if let Some(name) = provenance_name(uri, "kitroute://skills/") {
+        return read_provenance(context, &name);
     }
-    read_skill_file(context, uri)
+    let library = catalog::library(context);
+    if let Some(contents) = read_skill_file(&library, uri)? {
+        return Ok(Some(contents));
+    }
+    // A skill's own file of this name has come first.
+    let Some(name) = provenance_name(uri, skill_uri::SCHEME) else {
+        return Ok(None);
+    };
+    match locate(&library, uri) {
+        Some((skill, file)) if file == PROVENANCE => read_provenance(context, skill.handle()),
+        _ => read_provenance(context, &name),
+    }
+}
+
+/// The name in an address of the form `{start}{name}/provenance`.
+fn provenance_name(uri: &str, start: &str) -> Option<String> {
+    let (name, last) = uri.strip_prefix(start)?.rsplit_once('/')?;
+    (last == PROVENANCE).then(|| percent_decode_str(name).decode_utf8_lossy().into_owned())
+}
+
+fn read_provenance(context: &Context, name: &str) -> Result<Option<Contents>> {
+    // A name that means no skill is an address at which there is nothing.
+    let Ok(provenance) = provenance_of(context, name) else {
+        return Ok(None);
+    };
+    Ok(Some(Contents::Json(serde_json::to_string(&provenance)?)))
 }
 
 /// Reads the file byte for byte, since clients check digests.
-fn read_skill_file(context: &Context, uri: &str) -> Result<Option<Contents>> {
-    let library = catalog::library(context);
-    let Some((skill, file)) = locate(&library, uri) else {
+fn read_skill_file(library: &Library, uri: &str) -> Result<Option<Contents>> {
+    let Some((skill, file)) = locate(library, uri) else {
         return Ok(None);
     };
     let Some(installation) = &skill.installation else {

@@ -4,7 +4,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-const SCHEME: &str = "skill://";
+pub const SCHEME: &str = "skill://";
 
 /// All but the slash and the characters that are unreserved in a URI.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC

@@ -284,3 +284,29 @@ fn over_http_a_malformed_request_gets_an_error_with_its_id() {
     let client = Client::http(&server, "token");
     assert!(client.request("tools/list", json!({})).is_ok());
 }
+
+#[test]
+fn a_skills_provenance_has_a_skill_address_unless_a_file_takes_it() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .skill("plain", "Plain.")
+        .skill("filed", "Filed.")
+        .write("~/.claude/skills/filed/provenance", "By hand.");
+    let client = Client::stdio(&sandbox);
+    let read = |uri: &str| {
+        let result = client.request("resources/read", json!({"uri": uri}));
+        result.map(|result| result["contents"][0].clone())
+    };
+    let report = read("skill://plain/provenance").unwrap();
+    assert_eq!(report["mimeType"], "application/json");
+    assert_eq!(
+        report["text"],
+        read("kitroute://skills/plain/provenance").unwrap()["text"]
+    );
+    assert_eq!(
+        read("skill://filed/provenance").unwrap()["text"],
+        "By hand."
+    );
+    assert!(read("skill://absent/provenance").is_err());
+    assert!(read("skill://plain/more/provenance").is_err());
+}
