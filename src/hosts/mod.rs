@@ -23,7 +23,7 @@ pub mod transcripts;
 pub use self::host::{Host, found};
 pub use self::paths::{is_user_place, link_target, locate};
 pub use self::prompts::typed_words;
-pub use self::table::{Precedence, automatic_lines};
+pub use self::table::{ManualMark, Precedence, automatic_lines, manual_marks};
 
 #[cfg(test)]
 mod tests;

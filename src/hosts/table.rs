@@ -30,6 +30,7 @@ pub struct Table {
     pub servers: Vec<String>,
     pub servers_key: String,
     pub(super) prefers_existing_config: bool,
+    manual_marks: Vec<ManualMark>,
     automatic_lines: Vec<String>,
 
     pub(super) same_name: Precedence,
@@ -61,6 +62,16 @@ pub struct Folder {
     pub variable: String,
     /// Where it is, within the home folder, if the variable is not set.
     pub under_home: String,
+}
+
+/// A setting beside a skill's main file, by which its author keeps a model from starting it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ManualMark {
+    /// A YAML file, within the skill's folder.
+    pub file: String,
+    /// The key that is false, at any depth.
+    pub key: String,
 }
 
 /// What the user must know for a command's changes to take effect.
@@ -102,6 +113,11 @@ pub fn automatic_lines() -> Vec<&'static str> {
         .flat_map(|table| &table.automatic_lines)
         .map(String::as_str)
         .collect()
+}
+
+/// The marks of every host. Each says what the author wants, whichever host is calling.
+pub fn manual_marks() -> impl Iterator<Item = &'static ManualMark> {
+    TABLES.values().flat_map(|table| &table.manual_marks)
 }
 
 /// TOML has no null, and leaving the key out must be an error, so `""` stands for none.

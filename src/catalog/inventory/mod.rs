@@ -10,6 +10,7 @@ mod file;
 mod ids;
 mod infer;
 mod item;
+mod manual;
 mod read;
 mod roots;
 

@@ -12,6 +12,7 @@ use super::discover::{self, File};
 use super::file::declares_itself;
 use super::ids::assign_ids;
 use super::item::{Installation, Item};
+use super::manual;
 use super::roots::{Holds, Root, Scope};
 use crate::hosts::servers;
 use crate::support::cache::Cache;
@@ -136,6 +137,12 @@ impl Reader<'_> {
                     path: file.path,
                     card,
                 });
+            }
+        }
+        if root.holds == Holds::Skills {
+            let main_files: Vec<&Path> = sightings.iter().map(|seen| &*seen.path).collect();
+            for position in manual::marked(&root.path, &main_files, self.cache, findings) {
+                sightings[position].card.activation.is_manual = true;
             }
         }
         sightings
