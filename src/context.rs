@@ -48,6 +48,8 @@ pub struct Context {
     pub is_shared: bool,
     /// The name of the client that is calling.
     pub agent: String,
+    /// The host that is calling. None on the command line, and for any other client.
+    pub host: Option<Host>,
     /// The events that could not be written. A server hands the same ones to each of its calls.
     pub unwritten: Arc<Unwritten>,
     findings: Mutex<BTreeSet<Finding>>,
@@ -113,6 +115,7 @@ impl Context {
             settings,
             is_shared: false,
             agent: "cli".to_owned(),
+            host: None,
             unwritten: Arc::default(),
         })
     }

@@ -84,7 +84,7 @@ impl ListRequest {
 
 pub fn list(context: &Context, request: &ListRequest) -> Listing {
     let wikis = Wikis::open(context);
-    let mut library = load::library_of(&wikis, |_| true);
+    let mut library = load::library_of(&wikis);
     if request.with_catalog {
         for page in wikis.packed_pages() {
             library.admit(page);

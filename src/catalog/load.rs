@@ -2,6 +2,7 @@
 //!
 //! A bad file never stops the loading. It becomes a finding of the context.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,15 +10,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::index::{Label, Packs};
 use super::inventory::{self, Item};
 use super::library::{self, Library};
+use super::switched_off;
 use super::wiki::{self, Layer, Page, Source, Wiki, pack};
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::records::changes::Record;
 use crate::records::foreign::Locks;
 use crate::records::installs::Installs;
 use crate::scan::{self, Profile};
 use crate::source::origin::Via;
 use crate::support::error;
 use crate::support::finding::{Code, Finding};
+use crate::support::ids::HelperId;
 
 /// For each technology, this many more imported helpers are considered than there are places.
 const RUNNERS_UP: usize = 2;
@@ -49,7 +53,7 @@ pub fn survey(context: &Context) -> Survey {
                 context.event_log().experience(&context.cache),
             )
         },
-        || library_of(&wikis, |_| true),
+        || library_of(&wikis),
     );
     context.report(experience.warnings());
 
@@ -83,34 +87,35 @@ pub fn survey(context: &Context) -> Survey {
 
 /// The installed helpers and the catalog's, without a scan.
 pub fn library(context: &Context) -> Library {
-    library_of(&Wikis::open(context), |_| true)
+    library_of(&Wikis::open(context))
 }
 
 /// The library, with the imported helpers that `name` may mean.
 pub fn library_naming(context: &Context, name: &str) -> Library {
     let wikis = Wikis::open(context);
-    let mut library = library_of(&wikis, |_| true);
+    let mut library = library_of(&wikis);
     admit_named(&mut library, wikis.packs.as_ref(), name);
     library
 }
 
-/// The library as it would be if only the wanted items were installed.
-pub fn library_of(wikis: &Wikis<'_>, is_wanted: impl Fn(&Item) -> bool) -> Library {
+/// The library, for a caller that has opened the wikis.
+pub fn library_of(wikis: &Wikis<'_>) -> Library {
     let context = wikis.context;
     let (mut items, pages) = rayon::join(|| installed(context), || wikis.loose_pages());
-    items.retain(is_wanted);
+    let record = context.record().unwrap_or_else(|error| {
+        context.report([unusable(context, "the record of dismissals", &error)]);
+        Record::default()
+    });
+    switched_off::mark(context, &record, &mut items);
+    wikis.join(items, pages, record.dismissed)
+}
 
-    let mut findings = Vec::new();
-    let wiki = wikis.merge(pages, &items, &[], &mut findings);
-    let dismissed = match context.record() {
-        Ok(record) => record.dismissed,
-        Err(error) => {
-            findings.push(unusable(context, "the record of dismissals", &error));
-            Default::default()
-        }
-    };
-    context.report(findings);
-    Library::new(items, wiki, dismissed)
+/// The library as it would be if only the wanted items were installed, and without the dismissals
+/// and the hosts' switches, which differ between people.
+pub fn impersonal_library(wikis: &Wikis<'_>, is_wanted: impl Fn(&Item) -> bool) -> Library {
+    let mut items = installed(wikis.context);
+    items.retain(is_wanted);
+    wikis.join(items, wikis.loose_pages(), BTreeSet::new())
 }
 
 fn admit_named(library: &mut Library, packs: Option<&Packs>, name: &str) {
@@ -264,6 +269,13 @@ impl<'a> Wikis<'a> {
     /// Every imported page. There may be 100,000, so only a command that lists them all should ask.
     pub fn packed_pages(&self) -> impl Iterator<Item = Page> {
         self.packs.iter().flat_map(Packs::pages)
+    }
+
+    fn join(&self, items: Vec<Item>, loose: Vec<Page>, dismissed: BTreeSet<HelperId>) -> Library {
+        let mut findings = Vec::new();
+        let wiki = self.merge(loose, &items, &[], &mut findings);
+        self.context.report(findings);
+        Library::new(items, wiki, dismissed)
     }
 
     /// Lays `loose` over the imported pages that matter: those that a loose page overrides, that

@@ -134,6 +134,15 @@ impl Library {
 /// The installed skill that `name` means: the one with that id, or else the only one with that
 /// name. It may be blocked; whether to hand it out is for the caller to decide.
 pub fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
+    find_skill_hinting(library, name, |skill| !skill.is_blocked())
+}
+
+/// As `find_skill`. For a misspelt name, it suggests only a skill that `is_offered`.
+pub fn find_skill_hinting<'a>(
+    library: &'a Library,
+    name: &str,
+    is_offered: impl Fn(&Helper) -> bool,
+) -> Result<&'a Helper> {
     let name = text::prefix(name.trim(), MAX_SKILL_NAME_BYTES);
     let id = skill_id(name);
     let with_id = library.helpers.iter().find(|helper| helper.id == id);
@@ -162,10 +171,10 @@ pub fn find_skill<'a>(library: &'a Library, name: &str) -> Result<&'a Helper> {
             format!("the user can run `{command}`")
         ));
     }
-    let unblocked = installed_skills(library).filter(|skill| !skill.is_blocked());
+    let offered = installed_skills(library).filter(|skill| is_offered(skill));
     let hint = text::did_you_mean(
         name,
-        unblocked.map(Helper::handle),
+        offered.map(Helper::handle),
         "list_skills, or `kitroute list`, gives every name",
     );
     bail!(Hinted::new(format!("no skill is named `{name}`"), hint))

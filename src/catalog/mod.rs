@@ -17,6 +17,9 @@ pub mod lookup;
 mod placeholders;
 pub mod sketch;
 pub mod slot;
+mod switched_off;
 pub mod wiki;
 
-pub use self::load::{Survey, Wikis, installed, library, library_naming, library_of, survey};
+pub use self::load::{
+    Survey, Wikis, impersonal_library, installed, library, library_naming, survey,
+};

@@ -81,13 +81,14 @@ fn run_hook(
     }
     match moment {
         Moment::Start => {
-            let context = Context::open(&env, locations, Arc::new(|_, _, _| {}))?;
+            let mut context = Context::open(&env, locations, Arc::new(|_, _, _| {}))?;
+            context.host = Some(host);
             hooks::open_session(&context, host, say);
         }
         Moment::Prompt => {
             let context = Context::open_for_prompt(&env, locations)?;
             let prompt = hosts::typed_words(input["prompt"].as_str().unwrap_or(""));
-            if let Some(suggestion) = hooks::suggest(&context, &prompt)? {
+            if let Some(suggestion) = hooks::suggest(&context, host, &prompt)? {
                 say(suggestion);
             }
         }

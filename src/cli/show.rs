@@ -59,6 +59,9 @@ fn facts(details: &Details) -> Facts {
     let listed = &details.listed;
     let mut facts = Facts::default();
     facts.add("description", &listed.description);
+    if let Some(reason) = &details.not_offered {
+        facts.add("not offered", reason);
+    }
     facts.add("needs", &needs(listed));
     if let Some(path) = &listed.path {
         facts.add("file", path);

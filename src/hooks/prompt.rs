@@ -6,10 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::briefing::Briefing;
-use super::cache::load_briefing;
+use super::cache::{load_briefing, load_switched_off};
 use crate::catalog::index::Index;
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::hosts::Host;
 use crate::resolve::{self, Contestants, Matches, Task};
 use crate::support::{disk, text};
 
@@ -29,7 +30,7 @@ const MAX_MENTIONED: usize = 2;
 const COOLDOWN_SECONDS: i64 = 6 * 3600;
 
 /// Names the skills that a prompt matches strongly, if any. The prompt is not kept.
-pub fn suggest(context: &Context, prompt: &str) -> Result<Option<String>> {
+pub fn suggest(context: &Context, host: Host, prompt: &str) -> Result<Option<String>> {
     let is_off = SWITCH_VARIABLES
         .iter()
         .any(|name| context.env.var(name).and_then(text::boolean) == Some(false));
@@ -40,7 +41,7 @@ pub fn suggest(context: &Context, prompt: &str) -> Result<Option<String>> {
         return Ok(None);
     };
     let matching = strong_matches(context, &briefing, prompt)?;
-    let skills = choose_mentions(context, matching)?;
+    let skills = choose_mentions(context, still_wanted(context, host, matching))?;
     if skills.is_empty() {
         return Ok(None);
     }
@@ -71,6 +72,24 @@ fn strong_matches<'a>(
         .filter(|hit| hit.keeps_up_with(&hits[0]))
         .map(|hit| briefing.name(hit.slot))
         .collect())
+}
+
+/// Ends `skills` before the first that is switched off in `host`, or has been dismissed since the
+/// briefing. Those after it are weaker, and must not take its place.
+fn still_wanted<'a>(context: &Context, host: Host, skills: Vec<&'a str>) -> Vec<&'a str> {
+    if skills.is_empty() {
+        return skills;
+    }
+    let Some(switched_off) = load_switched_off(context) else {
+        return Vec::new();
+    };
+    // A record that cannot be read is for a scan to report.
+    let dismissed = context.record().unwrap_or_default().dismissed;
+    skills
+        .into_iter()
+        .take_while(|&skill| !switched_off.contains(&(host, skill.to_owned())))
+        .take_while(|skill| !dismissed.contains(&Kind::Skill.id(skill)))
+        .collect()
 }
 
 /// Picks from `skills` those to mention now, and starts their cooldown. With nowhere to keep

@@ -5,6 +5,7 @@ use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
+use crate::resolve::eligibility::Channel;
 use crate::resolve::{self, Inputs, Outcome};
 use crate::setup::apply::{apply_unattended, is_automatic};
 
@@ -25,7 +26,7 @@ const MORE_SKILLS: &str = "More skills are installed: before a task of substance
 
 /// Gives `say` the opening of a session, and then does what can wait.
 pub fn open_session(context: &Context, host: Host, say: impl FnOnce(String)) {
-    let survey = catalog::survey(context);
+    let mut survey = catalog::survey(context);
     if is_automatic(context) {
         // A host's config that cannot be changed is for `apply` and `doctor` to report.
         let _ = apply_unattended(context, &survey, host);
@@ -34,7 +35,7 @@ pub fn open_session(context: &Context, host: Host, say: impl FnOnce(String)) {
     if !sentences.is_empty() {
         say(format!("kitroute: {}", sentences.join(" ")));
     }
-    brief(context, &survey);
+    brief(context, &mut survey);
 }
 
 /// Helpers are only named: a description from a cloned repository could instruct the model.
@@ -63,7 +64,7 @@ fn opening(context: &Context, survey: &Survey) -> Vec<String> {
         .library
         .helpers
         .iter()
-        .any(|helper| helper.is_installed_skill())
+        .any(|helper| Channel::ByName.allows(helper))
     {
         sentences.push(MORE_SKILLS.to_owned());
     }

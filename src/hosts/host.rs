@@ -37,6 +37,15 @@ impl Host {
         Self::all().find(|host| host.name() == name)
     }
 
+    /// The host that gives an MCP server this name for itself.
+    pub fn from_client_name(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        Self::all().find(|host| {
+            let mut starts = host.table().client_names.iter();
+            host.name() == name || starts.any(|start| name.starts_with(start))
+        })
+    }
+
     /// Its name in flags, records and JSON, as in `claude`.
     pub fn name(self) -> &'static str {
         NAMES[self.0]

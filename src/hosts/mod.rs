@@ -16,6 +16,7 @@ pub mod plugins;
 mod prompts;
 pub mod servers;
 pub mod setup;
+pub mod skill_settings;
 pub mod switches;
 mod table;
 pub mod transcripts;

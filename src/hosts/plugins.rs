@@ -19,8 +19,12 @@ impl Plugin {
     /// The edit that disables it in `repo`. None if its host has no such switch.
     pub fn disable(&self, repo: &Path) -> Option<Edit> {
         let file = self.host.switch_file(repo)?;
-        let key = format!("{}@{}", self.name, self.marketplace);
-        Some(self.host.adapter().plugins()?.disable(&file, &key))
+        Some(self.host.adapter().plugins()?.disable(&file, &self.key()))
+    }
+
+    /// Its name in its host's settings.
+    pub(super) fn key(&self) -> String {
+        format!("{}@{}", self.name, self.marketplace)
     }
 }
 

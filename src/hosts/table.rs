@@ -21,6 +21,7 @@ static TABLES: LazyLock<BTreeMap<String, Table>> =
 #[serde(deny_unknown_fields)]
 pub struct Table {
     pub(super) title: String,
+    pub(super) client_names: Vec<String>,
     folders: BTreeMap<String, Folder>,
     pub(super) sign: String,
 
@@ -44,6 +45,7 @@ pub struct Table {
 
     #[serde(deserialize_with = "none_if_empty")]
     pub(super) switch_file: Option<String>,
+    pub(super) skill_settings: Vec<String>,
     pub(super) other_settings: Vec<String>,
     pub(super) install_marks: Vec<String>,
 

@@ -104,7 +104,7 @@ pub(super) fn committed_survey(clone: &Context) -> Survey {
             .get(&detection.id)
             .is_some_and(|rule| rule.is_coding_agent())
     });
-    let library = catalog::library_of(&Wikis::open(clone), |item| {
+    let library = catalog::impersonal_library(&Wikis::open(clone), |item| {
         is_committed_helper(&clone.repo, item)
     });
     Survey {

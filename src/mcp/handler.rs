@@ -61,9 +61,12 @@ impl Handler {
     /// As `run_blocking`, in a new context for the server's own repository.
     async fn run_in_context<T: Send + 'static>(
         &self,
+        call: &Call,
         work: impl FnOnce(&Context) -> anyhow::Result<T> + Send + 'static,
     ) -> Answer<T> {
-        self.run_blocking(|server| server.in_context(work)).await
+        let agent = client_name(call);
+        self.run_blocking(|server| server.in_context(agent, work))
+            .await
     }
 }
 
@@ -111,12 +114,14 @@ impl ServerHandler for Handler {
     async fn list_resources(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: Call,
+        call: Call,
     ) -> Answer<ListResourcesResult> {
         let cursor = request.and_then(|request| request.cursor);
         let is_first_page = cursor.is_none();
         let page = self
-            .run_in_context(move |context| Ok(resources::skill_links(context, cursor.as_deref())))
+            .run_in_context(&call, move |context| {
+                Ok(resources::skill_links(context, cursor.as_deref()))
+            })
             .await?;
         let mut listed = Vec::new();
         for link in page.items {
@@ -147,11 +152,11 @@ impl ServerHandler for Handler {
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: Call,
+        call: Call,
     ) -> Answer<ReadResourceResponse> {
         let uri = request.uri.clone();
         let contents = self
-            .run_in_context(move |context| resources::read(context, &request.uri))
+            .run_in_context(&call, move |context| resources::read(context, &request.uri))
             .await?;
         let Some(contents) = contents else {
             let message = "no installed skill has this file";
@@ -163,11 +168,13 @@ impl ServerHandler for Handler {
     async fn list_skills(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: Call,
+        call: Call,
     ) -> Answer<ListSkillsResult> {
         let cursor = request.and_then(|request| request.cursor);
         let page = self
-            .run_in_context(move |context| Ok(resources::skill_entries(context, cursor.as_deref())))
+            .run_in_context(&call, move |context| {
+                Ok(resources::skill_entries(context, cursor.as_deref()))
+            })
             .await?;
         let skills = page.items.into_iter().filter_map(valid_skill).collect();
         Ok(ListSkillsResult {
@@ -176,9 +183,15 @@ impl ServerHandler for Handler {
         })
     }
 
-    async fn get_skill(&self, request: GetSkillRequestParams, _: Call) -> Answer<GetSkillResult> {
+    async fn get_skill(
+        &self,
+        request: GetSkillRequestParams,
+        call: Call,
+    ) -> Answer<GetSkillResult> {
         let entry = self
-            .run_in_context(move |context| Ok(resources::skill_entry(context, &request.uri)))
+            .run_in_context(&call, move |context| {
+                Ok(resources::skill_entry(context, &request.uri))
+            })
             .await?;
         match entry.and_then(valid_skill) {
             Some(skill) => Ok(GetSkillResult::new(skill)),

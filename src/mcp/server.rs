@@ -13,6 +13,7 @@ use super::arguments;
 use super::tool::{Reach, SharedTracker, Tool, ToolSet};
 use super::tools::TOOLS;
 use crate::context::{Context, Locations};
+use crate::hosts::Host;
 use crate::records::events::Unwritten;
 use crate::support::cache::Progress;
 use crate::support::env::Env;
@@ -97,29 +98,34 @@ impl Server {
     /// Checks the arguments and runs the tool, for the client with the name `agent`.
     pub fn call(&self, tool: &Tool, mut arguments: JsonObject, agent: String) -> Result<Value> {
         arguments::check(&tool.input_schema(self.is_shared()), &mut arguments)?;
-        let mut context = self.open_context(arguments::take_repo(&mut arguments))?;
-        context.agent = agent;
+        let context = self.open_context(arguments::take_repo(&mut arguments), agent)?;
         let reply = tool.run(&context, &self.tracker, arguments);
         (self.options.on_findings)(&context.findings());
         reply
     }
 
     /// Runs `work` in a new context for the server's own repository.
-    pub fn in_context<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
-        let context = self.open_context(None)?;
+    pub fn in_context<T>(
+        &self,
+        agent: String,
+        work: impl FnOnce(&Context) -> Result<T>,
+    ) -> Result<T> {
+        let context = self.open_context(None, agent)?;
         let result = work(&context);
         (self.options.on_findings)(&context.findings());
         result
     }
 
     /// `repo` is a caller's choice of another repository than the server's.
-    fn open_context(&self, repo: Option<PathBuf>) -> Result<Context> {
+    fn open_context(&self, repo: Option<PathBuf>, agent: String) -> Result<Context> {
         let options = &self.options;
         let mut locations = options.locations.clone();
         if repo.is_some() {
             locations.repo = repo;
         }
         let mut context = Context::open(&options.env, &locations, options.progress.clone())?;
+        context.host = Host::from_client_name(&agent);
+        context.agent = agent;
         context.is_shared = options.is_shared;
         context.unwritten = self.unwritten.clone();
         Ok(context)

@@ -3,15 +3,20 @@
 //! Every place that offers a helper asks here. [`EVERYWHERE`] is what all of them obey, and
 //! [`Channel::own_obstacles`] is the little in which they differ.
 
+use crate::catalog::inventory::OffSwitch;
 use crate::catalog::library::Helper;
 use crate::catalog::wiki::Status;
 use crate::helper::Kind;
+use crate::hosts::Host;
+use crate::support::error::Hinted;
 
 /// A way in which a helper is put before a model or a person.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Channel {
     /// The manifest's `load` and `suggestions`.
     Manifest,
+    /// The manifest that `apply` makes this host follow, whoever is calling.
+    Apply(Host),
     /// What is served, or named as a candidate, for a task.
     Ranking,
     /// A skill that an agent lists or asks for by name.
@@ -37,6 +42,8 @@ pub enum Obstacle {
     Dismissed,
     /// Its author has marked it as only for a person to start.
     Manual,
+    /// The user has switched it off in the calling host.
+    SwitchedOff,
     /// A helper of the same name in another folder takes its place.
     Replaced,
     /// It is not installed, and its page gives no source to install it from.
@@ -46,11 +53,12 @@ pub enum Obstacle {
 }
 
 /// The obstacles that count in every channel.
-const EVERYWHERE: [Obstacle; 4] = [
+const EVERYWHERE: [Obstacle; 5] = [
     Obstacle::NeverLoad,
     Obstacle::Broken,
     Obstacle::Dismissed,
     Obstacle::Manual,
+    Obstacle::SwitchedOff,
 ];
 
 /// The obstacles by which a page rules a helper out of the manifest.
@@ -61,7 +69,7 @@ impl Channel {
     fn own_obstacles(self) -> &'static [Obstacle] {
         use Obstacle::{Deprecated, Harness, NoSource, NoText, Replaced};
         match self {
-            Self::Manifest => &[Harness, Deprecated, NoSource],
+            Self::Manifest | Self::Apply(_) => &[Harness, Deprecated, NoSource],
             Self::Ranking => &[Harness, Deprecated, Replaced],
             Self::ByName => &[NoText],
             Self::PromptHook => &[NoText, Deprecated, Replaced],
@@ -75,8 +83,17 @@ impl Channel {
             .iter()
             .chain(self.own_obstacles())
             .copied()
-            .filter(|obstacle| obstacle.applies_to(helper))
+            .filter(|&obstacle| self.meets(obstacle, helper))
             .min()
+    }
+
+    fn meets(self, obstacle: Obstacle, helper: &Helper) -> bool {
+        match (self, obstacle) {
+            (Self::Apply(host), Obstacle::SwitchedOff) => {
+                helper.off_switches().any(|switch| switch.host == host)
+            }
+            _ => obstacle.applies_to(helper),
+        }
     }
 
     pub fn allows(self, helper: &Helper) -> bool {
@@ -94,6 +111,7 @@ impl Obstacle {
             Self::Deprecated => fields.status == Some(Status::Deprecated) && !is_pinned(helper),
             Self::Dismissed => helper.is_dismissed,
             Self::Manual => helper.activation.is_manual,
+            Self::SwitchedOff => callers_switch(helper).is_some(),
             Self::Replaced => helper
                 .installation
                 .as_ref()
@@ -112,6 +130,16 @@ impl Obstacle {
     pub fn reason(self, helper: &Helper) -> String {
         let reason = match self {
             Self::NeverLoad => return format!("`never_load` in {}", overruling_page(helper)),
+            Self::SwitchedOff => match callers_switch(helper) {
+                Some(OffSwitch { host, file, .. }) => {
+                    return format!(
+                        "You switched it off for {}, in {}",
+                        host.title(),
+                        file.display()
+                    );
+                }
+                None => "You switched it off",
+            },
             Self::Harness => "A harness is a host, not a helper for one",
             Self::Broken => "Its page says that it is broken",
             Self::Deprecated => "Its page says that it is deprecated",
@@ -123,6 +151,41 @@ impl Obstacle {
         };
         reason.to_owned()
     }
+
+    /// The error for a model that asks for `skill` by name. It has no path, since the caller may be
+    /// on another machine, and it leaves the remedy to the user.
+    pub fn refusal(self, skill: &Helper) -> Hinted {
+        let name = skill.handle();
+        let see_why = format!(
+            "`kitroute why {}` shows the user where to change that",
+            skill.id
+        );
+        let (state, remedy) = match self {
+            Self::NeverLoad => ("is marked `never_load`".to_owned(), see_why),
+            Self::Broken => ("is marked `broken`".to_owned(), see_why),
+            Self::Dismissed => (
+                "was dismissed in this repository".to_owned(),
+                format!("the user can run `kitroute dismiss --undo {}`", skill.id),
+            ),
+            Self::Manual => (
+                "is only for a person to start".to_owned(),
+                "the user can start it by its name".to_owned(),
+            ),
+            Self::SwitchedOff => {
+                let host = callers_switch(skill).map_or("a host", |switch| switch.host.title());
+                (format!("was switched off by the user in {host}"), see_why)
+            }
+            _ => (format!("is not served. {}", self.reason(skill)), see_why),
+        };
+        Hinted::new(
+            format!("`{name}` {state}"),
+            format!("go on without it; {remedy}"),
+        )
+    }
+}
+
+fn callers_switch(helper: &Helper) -> Option<&OffSwitch> {
+    helper.off_switches().find(|switch| switch.binds_caller)
 }
 
 /// Why a page rules a helper out everywhere, if one does.

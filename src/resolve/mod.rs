@@ -14,6 +14,7 @@ mod signal;
 mod tests;
 mod verdict;
 
+use self::eligibility::Channel;
 pub use self::fit::describe;
 pub use self::neighbourhood::contender_graph;
 pub use self::relevance::{Contestants, Hit, Matches, SERVED, Stance, Task, rank};
@@ -23,6 +24,7 @@ use crate::catalog::Survey;
 use crate::catalog::library::Library;
 use crate::catalog::slot::with_slots;
 use crate::config::{Config, Settings};
+use crate::hosts::Host;
 use crate::scan::Profile;
 use crate::technology::Technologies;
 
@@ -49,9 +51,18 @@ impl<'a> Inputs<'a> {
 /// Gives a verdict for each helper, in the library's order. `hits` are the matches of a task, and
 /// are empty if there is none.
 pub fn decide<'a>(inputs: Inputs<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
+    decide_in(Channel::Manifest, inputs, hits)
+}
+
+/// The verdicts for `host` to follow. What the user switched off in another host does not count.
+pub fn decide_for_host(host: Host, inputs: Inputs<'_>) -> Vec<Verdict<'_>> {
+    decide_in(Channel::Apply(host), inputs, &[])
+}
+
+fn decide_in<'a>(channel: Channel, inputs: Inputs<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
     // The stack and the task say which helpers are in the running.
     let mut verdicts: Vec<Verdict<'_>> = with_slots(&inputs.library.helpers)
-        .map(|(slot, helper)| Verdict::for_stack(slot, helper, inputs))
+        .map(|(slot, helper)| Verdict::for_stack(slot, helper, inputs, channel))
         .collect();
     for hit in hits.iter().filter(|hit| hit.is_strong) {
         verdicts[hit.slot].enter_for_task(hit);

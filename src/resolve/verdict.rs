@@ -78,10 +78,15 @@ pub struct Verdict<'a> {
 
 impl<'a> Verdict<'a> {
     /// What the helper's pages and needs decide by themselves, before any score.
-    pub(super) fn for_stack(slot: Slot, helper: &'a Helper, inputs: Inputs<'a>) -> Self {
+    pub(super) fn for_stack(
+        slot: Slot,
+        helper: &'a Helper,
+        inputs: Inputs<'a>,
+        channel: Channel,
+    ) -> Self {
         let fit = fit::assess(&helper.needs, inputs.profile, inputs.technologies);
         let serves = fit.serves().to_vec();
-        let (outcome, reason) = match Channel::Manifest.obstacle(helper) {
+        let (outcome, reason) = match channel.obstacle(helper) {
             Some(obstacle) => (
                 outcome_of_obstacle(helper, obstacle),
                 obstacle.reason(helper),

@@ -7,7 +7,8 @@ use super::excerpt;
 use super::files::SkillFiles;
 use crate::catalog::instructions::{text_for_agent, with_folders};
 use crate::catalog::inventory::Bundle;
-use crate::catalog::lookup::find_skill;
+use crate::catalog::library::Helper;
+use crate::catalog::lookup::find_skill_hinting;
 use crate::context::Context;
 use crate::records::events::EventKind;
 use crate::resolve::eligibility::Channel;
@@ -55,14 +56,11 @@ impl ActivateRequest<'_> {
 /// Reads a part of the skill, and records that it was used.
 pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Activated> {
     let survey = catalog::survey(context);
-    let skill = find_skill(&survey.library, request.name)?;
-    ensure!(
-        Channel::ByName.allows(skill),
-        Hinted::new(
-            format!("`{}` is marked `never_load`", skill.handle()),
-            "go on without it"
-        )
-    );
+    let is_offered = |skill: &Helper| Channel::ByName.allows(skill);
+    let skill = find_skill_hinting(&survey.library, request.name, is_offered)?;
+    if let Some(obstacle) = Channel::ByName.obstacle(skill) {
+        bail!(obstacle.refusal(skill));
+    }
     let installation = skill.installation.as_ref().context("it is not installed")?;
     let bundle = Bundle::of(installation);
     let whole = match request.file {

@@ -11,6 +11,7 @@ use crate::catalog::wiki::{self, Status};
 use crate::context::Context;
 use crate::install::Provenance;
 use crate::install::upkeep::provenance;
+use crate::resolve::eligibility::Channel;
 use crate::support::finding::Finding;
 use crate::support::frontmatter;
 
@@ -19,6 +20,9 @@ pub struct Details {
     #[serde(flatten)]
     pub listed: Listed,
     pub status: Status,
+    /// Why no model is offered this installed skill, if none is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_offered: Option<String>,
     pub usage_score: f64,
     pub last_used: Option<String>,
     /// The frontmatter of its pages, merged. A page may have any keys.
@@ -51,6 +55,7 @@ pub fn show(context: &Context, name: &str) -> Result<Details> {
     Ok(Details {
         listed: Listed::new(helper),
         status: status(helper),
+        not_offered: not_offered(helper),
         usage_score: page.fields.usage_score.unwrap_or(recorded_usage),
         last_used: page.fields.last_used.clone().or(recorded_last_use),
         page: page.fields.to_keys(),
@@ -61,6 +66,13 @@ pub fn show(context: &Context, name: &str) -> Result<Details> {
         content: instructions(helper)?,
         warnings: context.findings(),
     })
+}
+
+fn not_offered(helper: &Helper) -> Option<String> {
+    if !helper.is_installed_skill() {
+        return None;
+    }
+    Some(Channel::ByName.obstacle(helper)?.reason(helper))
 }
 
 /// The status on the helper's page, unless that only says that it can be installed.

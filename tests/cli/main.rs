@@ -7,6 +7,7 @@ mod check;
 mod client;
 mod config;
 mod curate;
+mod eligibility;
 mod feedback;
 mod formats;
 mod hooks;

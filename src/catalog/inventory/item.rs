@@ -32,6 +32,17 @@ pub struct Installation {
     pub is_replaced: bool,
     /// The rules of the gate that it set off when it was installed.
     pub findings: Vec<String>,
+    /// One for each host in which the user has switched it off.
+    pub switched_off: Vec<OffSwitch>,
+}
+
+/// The user's own setting that switches a skill off in one host.
+#[derive(Clone)]
+pub struct OffSwitch {
+    pub host: Host,
+    pub file: Arc<Path>,
+    /// That host is calling, or else the caller is unknown and that host sees the skill.
+    pub binds_caller: bool,
 }
 
 impl Installation {
@@ -43,6 +54,7 @@ impl Installation {
             shadowed_by: None,
             is_replaced: false,
             findings: Vec::new(),
+            switched_off: Vec::new(),
         }
     }
 

@@ -18,6 +18,6 @@ pub use self::activation::Activation;
 pub use self::bundle::Bundle;
 pub use self::card::Card;
 pub use self::file::{instructions, name_on_disk, split};
-pub use self::item::{Installation, Item};
+pub use self::item::{Installation, Item, OffSwitch};
 pub use self::read::read;
 pub use self::roots::{Holds, Root, Scope, roots};

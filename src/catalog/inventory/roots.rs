@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::file::name_on_disk;
 use crate::config::Config;
 use crate::helper::Kind;
 use crate::hosts::plugins::{self, Plugin};
@@ -11,7 +12,7 @@ use crate::hosts::{self, Host};
 use crate::support::config_file::read_config;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
-use crate::support::text;
+use crate::support::{disk, text};
 
 /// A repository's folder of skills that no host looks in, and that only kitroute serves.
 const HOSTLESS_SKILLS: &str = ".skills";
@@ -29,6 +30,32 @@ pub struct Root {
     /// The hosts that look here.
     pub hosts: Vec<Host>,
     pub plugin: Option<Plugin>,
+}
+
+impl Root {
+    /// Whether `host` finds the helper whose main file is `path`, below this root.
+    pub fn shows(&self, host: Host, path: &Path) -> bool {
+        if !self.hosts.contains(&host) {
+            return false;
+        }
+        let is_nested_skill = self.holds == Holds::Skills
+            && self.plugin.is_none()
+            && path.parent().and_then(Path::parent) != Some(&self.path);
+        !is_nested_skill || host.finds_nested_skills()
+    }
+
+    /// What `host` calls the helper at `path`, which calls itself `declared`. By its path, a
+    /// command in a subfolder is `folder:name`.
+    pub fn name_in(&self, host: Host, declared: &str, path: &Path) -> Option<String> {
+        if !host.names_by_path(self.holds.kind()) {
+            return Some(declared.to_owned());
+        }
+        if self.holds == Holds::Commands {
+            let relative = disk::relative(&self.path, &path.with_extension(""))?;
+            return Some(relative.replace('/', ":"));
+        }
+        Some(name_on_disk(path))
+    }
 }
 
 /// What a root contains.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::catalog::inventory::{Activation, Card, Installation};
+use crate::catalog::inventory::{Activation, Card, Installation, OffSwitch};
 use crate::catalog::wiki::{Entity, Fields, Page, Publisher, Scope, Status};
 use crate::helper::Kind;
 use crate::records::events::TrackRecord;
@@ -142,6 +142,11 @@ impl Helper {
     /// Whether one of its pages says `never_load`.
     pub fn is_blocked(&self) -> bool {
         self.page().fields.is_blocked()
+    }
+
+    /// The settings by which the user has switched it off, in any host.
+    pub fn off_switches(&self) -> impl Iterator<Item = &OffSwitch> {
+        self.installation.iter().flat_map(|copy| &copy.switched_off)
     }
 
     /// Whether it is kitroute itself.

@@ -64,9 +64,12 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
         });
     }
 
-    let Recommendation { survey, manifest } = recommend(context, args.task.as_deref())?;
+    let Recommendation {
+        mut survey,
+        manifest,
+    } = recommend(context, args.task.as_deref())?;
     // The prompt hook never scans, so it works from what the last recommendation leaves for it.
-    hooks::brief(context, &survey);
+    hooks::brief(context, &mut survey);
     if args.save {
         ui.saved(&curate::save_scan(context, &survey.profile)?);
     }

@@ -1,11 +1,12 @@
 //! Switching a helper off for one project. `docs/hosts.md` says which switches were seen to work.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::project::Project;
 use crate::helper::Kind;
 use crate::hosts::effect::Effect;
 use crate::support::edit::Edit;
+use crate::support::tree::Node;
 
 /// In each method, `file` is the host's switch file.
 pub trait Switches {
@@ -14,6 +15,68 @@ pub trait Switches {
 
     /// None unless the host can hide skills only several at a time.
     fn skill_groups(&self) -> Option<&dyn SkillGroups>;
+
+    /// What one of the host's settings files says of skills. A later rule overrules an earlier one.
+    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule>;
+}
+
+/// A file in which the user can switch skills off.
+pub struct Settings<'a> {
+    pub file: &'a Path,
+    pub keys: &'a Node,
+    /// It is in the user's folders, and so holds for every project.
+    pub is_users: bool,
+}
+
+impl Settings<'_> {
+    /// A rule for each name in the list of disabled skills that is at `keys`.
+    pub fn disabled_list(&self, keys: &[&str]) -> Vec<SkillRule> {
+        let list = keys.iter().fold(self.keys, |node, key| node.get(key));
+        let mut rules = Vec::new();
+        for (_, name) in list.texts() {
+            rules.push(SkillRule {
+                target: Target::Name(name.to_owned()),
+                state: State::Off,
+                edit: Some(Edit::add(self.file, keys, name)),
+            });
+        }
+        rules
+    }
+}
+
+/// One entry of a host's settings that switches skills on or off.
+pub struct SkillRule {
+    pub target: Target,
+    pub state: State,
+    /// The edit that writes this entry. None if kitroute never writes such a one.
+    pub edit: Option<Edit>,
+}
+
+/// The skills that a rule is about.
+pub enum Target {
+    /// The host's name for a skill, which for a plugin's is `plugin:name`.
+    Name(String),
+    /// The same, where `*` stands for any characters.
+    Pattern(String),
+    /// A skill's main file or its folder.
+    Path(PathBuf),
+    /// Every skill of the plugin with this `name@marketplace`.
+    Plugin(String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    /// A model may start the skill, even if it sees only the name.
+    On,
+    Off,
+    /// Off, whatever a later rule says.
+    Denied,
+}
+
+impl State {
+    pub fn on_if(is_on: bool) -> Self {
+        if is_on { Self::On } else { Self::Off }
+    }
 }
 
 /// The ways to hide skills from a host that has no switch for a single one.

@@ -12,7 +12,9 @@ use crate::hosts::adapter::agents::{Agent, AgentFile};
 use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
 use crate::hosts::adapter::plugins::{PluginFolder, Plugins};
 use crate::hosts::adapter::servers::{self, EntryParts, SERVER_NAME};
-use crate::hosts::adapter::switches::{Level, SkillGroups, Subject, Switch, Switches};
+use crate::hosts::adapter::switches::{
+    Level, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches, Target,
+};
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
 use crate::hosts::adapter::{Adapter, Project};
 use crate::hosts::effect::Effect;
@@ -93,6 +95,40 @@ impl Switches for Claude {
     fn skill_groups(&self) -> Option<&dyn SkillGroups> {
         None
     }
+
+    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
+        let Settings { file, keys, .. } = settings;
+        let mut rules = Vec::new();
+        for (name, value) in keys.get("skillOverrides").entries() {
+            let Some(value) = value.text() else { continue };
+            rules.push(SkillRule {
+                target: Target::Name(name.to_owned()),
+                state: State::on_if(!matches!(value, "off" | "user-invocable-only")),
+                edit: Some(Edit::set(file, &["skillOverrides", name], value)),
+            });
+        }
+        for (key, value) in keys.get("enabledPlugins").entries() {
+            let Some(is_on) = value.flag() else { continue };
+            rules.push(SkillRule {
+                target: Target::Plugin(key.to_owned()),
+                state: State::on_if(is_on),
+                edit: Some(Edit::set(file, &["enabledPlugins", key], is_on)),
+            });
+        }
+        let denials = keys.path("permissions.deny").texts();
+        rules.extend(denials.filter_map(|(_, denial)| denied_skill(denial)));
+        rules
+    }
+}
+
+/// The rule of `Skill(name)` or `Skill(name *)`, with which a skill stays listed but is refused.
+fn denied_skill(denial: &str) -> Option<SkillRule> {
+    let pattern = denial.strip_prefix("Skill(")?.strip_suffix(')')?;
+    Some(SkillRule {
+        target: Target::Pattern(pattern.trim_end_matches(" *").to_owned()),
+        state: State::Denied,
+        edit: None,
+    })
 }
 
 fn override_skill(file: &Path, name: &str, level: Level) -> Switch {

@@ -13,13 +13,16 @@ use crate::hosts::adapter::agents::{Agent, AgentFile};
 use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
 use crate::hosts::adapter::plugins::{PluginFolder, Plugins};
 use crate::hosts::adapter::servers::{self, STAND_IN};
-use crate::hosts::adapter::switches::{GroupSwitch, Level, SkillGroups, Subject, Switch, Switches};
+use crate::hosts::adapter::switches::{
+    GroupSwitch, Level, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches, Target,
+};
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
 use crate::hosts::adapter::{Adapter, Project};
 use crate::hosts::effect::Effect;
 use crate::support::edit::Edit;
 use crate::support::finding::Finding;
 use crate::support::text;
+use crate::support::tree::Node;
 
 /// This much of the hash of a repository's path tells apart the profiles of folders with one name.
 const PROFILE_HASH_DIGITS: usize = 4;
@@ -118,6 +121,42 @@ impl Switches for Codex {
     fn skill_groups(&self) -> Option<&dyn SkillGroups> {
         Some(self)
     }
+
+    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
+        let mut rules = Vec::new();
+        // Codex ignores a project's switches for single skills.
+        if settings.is_users {
+            let entries = settings.keys.path("skills.config").items();
+            rules.extend(entries.iter().filter_map(skill_rule));
+        }
+        for (key, plugin) in settings.keys.get("plugins").entries() {
+            if let Some(is_on) = plugin.get("enabled").flag() {
+                rules.push(SkillRule {
+                    target: Target::Plugin(key.to_owned()),
+                    state: State::on_if(is_on),
+                    edit: Some(Edit::set(
+                        settings.file,
+                        &["plugins", key, "enabled"],
+                        is_on,
+                    )),
+                });
+            }
+        }
+        rules
+    }
+}
+
+/// The rule of one `[[skills.config]]`, which has a `path` or a `name`.
+fn skill_rule(entry: &Node) -> Option<SkillRule> {
+    let target = match entry.get("path").text() {
+        Some(path) => Target::Path(path.into()),
+        None => Target::Name(entry.get("name").text()?.to_owned()),
+    };
+    Some(SkillRule {
+        target,
+        state: State::on_if(entry.get("enabled").flag()?),
+        edit: None,
+    })
 }
 
 impl SkillGroups for Codex {

@@ -10,7 +10,9 @@ use crate::hosts::adapter::agents::{Agent, AgentFile};
 use crate::hosts::adapter::hooks::{self, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts};
-use crate::hosts::adapter::switches::{Level, SkillGroups, Subject, Switch, Switches};
+use crate::hosts::adapter::switches::{
+    Level, Settings, SkillGroups, SkillRule, Subject, Switch, Switches,
+};
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project};
 use crate::support::edit::Edit;
@@ -92,5 +94,12 @@ impl Switches for Copilot {
 
     fn skill_groups(&self) -> Option<&dyn SkillGroups> {
         None
+    }
+
+    /// Earlier versions wrote the second key.
+    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
+        let mut rules = settings.disabled_list(&["disabledSkills"]);
+        rules.extend(settings.disabled_list(&["disabled_skills"]));
+        rules
     }
 }

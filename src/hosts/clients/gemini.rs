@@ -10,7 +10,9 @@ use crate::hosts::adapter::agents::{Agent, AgentFile};
 use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts};
-use crate::hosts::adapter::switches::{Level, SkillGroups, Subject, Switch, Switches};
+use crate::hosts::adapter::switches::{
+    Level, Settings, SkillGroups, SkillRule, Subject, Switch, Switches,
+};
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project};
 use crate::support::edit::Edit;
@@ -84,5 +86,9 @@ impl Switches for Gemini {
 
     fn skill_groups(&self) -> Option<&dyn SkillGroups> {
         None
+    }
+
+    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
+        settings.disabled_list(&["skills", "disabled"])
     }
 }

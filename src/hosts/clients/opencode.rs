@@ -10,7 +10,9 @@ use crate::hosts::adapter::agents::{Agent, AgentFile};
 use crate::hosts::adapter::hooks::{Hooks, Moment};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, PROGRAM};
-use crate::hosts::adapter::switches::{Level, SkillGroups, Subject, Switch, Switches};
+use crate::hosts::adapter::switches::{
+    Level, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches, Target,
+};
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project};
 use crate::support::edit::Edit;
@@ -89,5 +91,22 @@ impl Switches for Opencode {
 
     fn skill_groups(&self) -> Option<&dyn SkillGroups> {
         None
+    }
+
+    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
+        let mut rules = Vec::new();
+        for (pattern, value) in settings.keys.path("permission.skill").entries() {
+            let Some(value) = value.text() else { continue };
+            rules.push(SkillRule {
+                target: Target::Pattern(pattern.to_owned()),
+                state: State::on_if(value != "deny"),
+                edit: Some(Edit::set(
+                    settings.file,
+                    &["permission", "skill", pattern],
+                    value,
+                )),
+            });
+        }
+        rules
     }
 }

@@ -166,9 +166,11 @@ struct Recommend {
 }
 
 fn recommend(context: &Context, arguments: &Recommend) -> Result<Digest> {
-    let Recommendation { survey, manifest } =
-        manifest::recommend(context, arguments.task.as_deref())?;
+    let Recommendation {
+        mut survey,
+        manifest,
+    } = manifest::recommend(context, arguments.task.as_deref())?;
     // The prompt hook never scans, so it works from what the last recommendation leaves for it.
-    hooks::brief(context, &survey);
+    hooks::brief(context, &mut survey);
     Ok(Digest::new(&survey.profile, &manifest))
 }

@@ -8,6 +8,7 @@ use crate::hosts::Host;
 use crate::hosts::effect::Effect;
 use crate::hosts::switches::Level;
 use crate::records::changes::Record;
+use crate::resolve::eligibility::{Channel, Obstacle};
 use crate::resolve::{Outcome, Verdict};
 use crate::setup::plan::SetupPlan;
 use crate::support::ids::HelperId;
@@ -25,6 +26,11 @@ pub fn choose_levels(
     for seen in &mut view.seen {
         let helper = seen.helper();
         if helper.is_dismissed || plan.dismissed.contains(&helper.id) {
+            continue;
+        }
+        // The server does not hand these out, so a hidden one could not be reached at all.
+        let obstacle = Channel::Apply(view.host).obstacle(helper);
+        if matches!(obstacle, Some(Obstacle::Manual | Obstacle::SwitchedOff)) {
             continue;
         }
         let Some(level) = level(context, seen.verdict, is_lazy) else {

@@ -115,11 +115,15 @@ fn plan_for(
         warnings: context.findings(),
         ..SetupPlan::default()
     };
-    let verdicts = resolve::decide(Inputs::new(&context.settings, survey), &[]);
+    let inputs = Inputs::new(&context.settings, survey);
+    let verdicts: Vec<_> = hosts
+        .iter()
+        .map(|&host| resolve::decide_for_host(host, inputs))
+        .collect();
 
     let mut views = Vec::new();
-    for host in hosts {
-        let mut view = HostView::new(host, &verdicts, &record);
+    for (host, verdicts) in hosts.into_iter().zip(&verdicts) {
+        let mut view = HostView::new(host, verdicts, &record);
         if request.lazy || (occasion == Occasion::Unattended && record.lazy.contains(&host)) {
             if occasion != Occasion::Hypothetical {
                 ensure_has_server(&view)?;

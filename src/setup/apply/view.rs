@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use crate::catalog::inventory::{self, Holds, Root};
+use crate::catalog::inventory::Root;
 use crate::catalog::library::Helper;
 use crate::hosts::Host;
 use crate::hosts::effect::Effect;
 use crate::hosts::switches::Level;
 use crate::records::changes::{Purpose, Record, RecordedEdit};
 use crate::resolve::Verdict;
-use crate::support::disk;
 use crate::support::edit::Edit;
 use crate::support::ids::HelperId;
 
@@ -75,13 +74,13 @@ impl<'a> Seen<'a> {
     fn new(host: Host, verdict: &'a Verdict<'a>, links: &[&Path]) -> Option<Self> {
         let installation = verdict.helper.installation.as_ref()?;
         let (root, path) = installation.paths().find(|(root, path)| {
-            reaches(host, root, path) && !links.iter().any(|link| path.starts_with(link))
+            root.shows(host, path) && !links.iter().any(|link| path.starts_with(link))
         })?;
         Some(Self {
             verdict,
             root,
             path,
-            name: name_in(host, verdict.helper, root, path)?,
+            name: root.name_in(host, &verdict.helper.name, path)?,
             level: None,
         })
     }
@@ -89,27 +88,4 @@ impl<'a> Seen<'a> {
     pub fn helper(&self) -> &'a Helper {
         self.verdict.helper
     }
-}
-
-/// Whether `host` finds the helper whose main file is `path`, in `root`.
-fn reaches(host: Host, root: &Root, path: &Path) -> bool {
-    if !root.hosts.contains(&host) {
-        return false;
-    }
-    let is_nested_skill = root.holds == Holds::Skills
-        && root.plugin.is_none()
-        && path.parent().and_then(Path::parent) != Some(&root.path);
-    !is_nested_skill || host.finds_nested_skills()
-}
-
-/// What `host` calls the helper. By its path, a command in a subfolder is `folder:name`.
-fn name_in(host: Host, helper: &Helper, root: &Root, path: &Path) -> Option<String> {
-    if !host.names_by_path(helper.kind) {
-        return Some(helper.name.clone());
-    }
-    if root.holds == Holds::Commands {
-        let relative = disk::relative(&root.path, &path.with_extension(""))?;
-        return Some(relative.replace('/', ":"));
-    }
-    Some(inventory::name_on_disk(path))
 }
