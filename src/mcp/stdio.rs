@@ -21,7 +21,8 @@ use super::lines::{self, Line};
 pub async fn serve(handler: Handler) -> Result<()> {
     let (sender, input) = mpsc::channel(1);
     let reader = thread::Builder::new().spawn(move || read_input(&sender))?;
-    let output = AsyncRwTransport::new_server(tokio::io::empty(), tokio::io::stdout());
+    let (_, stdout) = rmcp::transport::stdio();
+    let output = AsyncRwTransport::new_server(tokio::io::empty(), stdout);
     match handler.serve(GracefulTransport::new(input, output)).await {
         Ok(session) => {
             session.waiting().await?;
