@@ -261,7 +261,7 @@ fn run_in_context(
         Command::Import(command) => import::run(&command, context, ui),
         Command::Audit(args) => audit::run(&args, context, ui),
         Command::Embed => search::embed(context, ui),
-        Command::Eval(args) => eval::run(&args, context, ui),
+        Command::Eval(args) => eval::run(&args, locations, context, ui),
         Command::List(args) => list::run(&args, context, ui),
         Command::Show(args) => show::run(&args, context, ui),
         Command::Wiki(command) => wiki::run(&command, context, ui),

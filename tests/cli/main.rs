@@ -8,6 +8,7 @@ mod client;
 mod config;
 mod curate;
 mod eligibility;
+mod eval;
 mod feedback;
 mod formats;
 mod hooks;
