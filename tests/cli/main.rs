@@ -20,6 +20,7 @@ mod proposals;
 mod recommend;
 mod remote;
 mod resilience;
+mod routing;
 mod sandbox;
 mod search;
 mod serve;
