@@ -46,6 +46,9 @@ pub struct Context {
     /// The caller is another person, over HTTP. The repository says nothing about their tasks, and
     /// its paths are not theirs to see.
     pub is_shared: bool,
+    /// The process outlives this call, so work can go on in the background.
+    #[cfg_attr(not(feature = "embeddings"), allow(dead_code))]
+    pub is_server: bool,
     /// The name of the client that is calling.
     pub agent: String,
     /// The host that is calling. None on the command line, and for any other client.
@@ -114,6 +117,7 @@ impl Context {
             findings: Mutex::new(settings.findings.iter().cloned().collect()),
             settings,
             is_shared: false,
+            is_server: false,
             agent: "cli".to_owned(),
             host: None,
             unwritten: Arc::default(),

@@ -155,12 +155,14 @@ fn similar_helpers<'a>(
         library,
         &format!("{}: {}", helper.name, helper.description),
     );
-    let mut similar: Vec<(Slot, &f32)> = with_slots(&cosines).collect();
-    similar.retain(|(slot, cosine)| **cosine >= SIMILAR_FROM && !slots.contains(slot));
-    similar.sort_by(|a, b| b.1.total_cmp(a.1));
+    let mut similar: Vec<(Slot, f32)> = with_slots(&cosines)
+        .filter_map(|(slot, &cosine)| Some((slot, cosine?)))
+        .collect();
+    similar.retain(|(slot, cosine)| *cosine >= SIMILAR_FROM && !slots.contains(slot));
+    similar.sort_by(|a, b| b.1.total_cmp(&a.1));
 
     let mut edges = Vec::new();
-    for (slot, &cosine) in similar.into_iter().take(MAX_SIMILAR) {
+    for (slot, cosine) in similar.into_iter().take(MAX_SIMILAR) {
         edges.push((
             Node::Helper(first),
             Node::Helper(slot),

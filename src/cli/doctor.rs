@@ -30,6 +30,9 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
                 ]),
             }
         }
+        for advice in &diagnosis.advice {
+            screen.line(&[(PLAIN, "tip "), (PLAIN, advice)]);
+        }
     })?;
     Ok(Status::found_if(diagnosis.needs_fix()))
 }

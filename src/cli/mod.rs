@@ -129,7 +129,7 @@ enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
-    /// Download the embedding model that your config names, and work out each helper's vector
+    /// Match by meaning too: download a small model once, and work out each helper's vector
     Embed,
     /// Print the man page
     Man,

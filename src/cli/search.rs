@@ -115,7 +115,9 @@ struct Embedded {
 }
 
 pub fn embed(context: &Context, ui: &Ui) -> Result<Status> {
-    let embedded = embeddings::embed(context)?;
+    let embedded = embeddings::embed(context, |model| {
+        ui.tell(|screen| screen.say(&format!("Downloading {model}")));
+    })?;
     ui.show(&Embedded { embedded }, &[], |screen| {
         screen.say(&format!(
             "{} can be found by meaning.",

@@ -126,6 +126,7 @@ impl Server {
         let mut context = Context::open(&options.env, &locations, options.progress.clone())?;
         context.host = Host::from_client_name(&agent);
         context.agent = agent;
+        context.is_server = true;
         context.is_shared = options.is_shared;
         context.unwritten = self.unwritten.clone();
         Ok(context)

@@ -10,16 +10,12 @@ use crate::context::Context;
 use crate::resolve::{self, Hit, Inputs, Matches, Task};
 use crate::support::finding::{Code, Finding};
 
-/// A longer task is matched by words alone. A model would read only its start, and it has words
-/// enough to go by.
-const MAX_EMBEDDED_TASK_BYTES: usize = 400;
-
 /// What a task is matched by.
 #[derive(Clone, Copy, PartialEq)]
 pub enum By {
     /// Words alone. The scan uses this, so that it never loads a model.
     Words,
-    /// Words, and meaning too where a model is set.
+    /// Words, and meaning too where there is a model.
     Meaning,
 }
 
@@ -93,7 +89,7 @@ fn rank_for_work(
             }
         }
     }
-    if by == By::Meaning && text.len() <= MAX_EMBEDDED_TASK_BYTES {
+    if by == By::Meaning {
         let cosines = cosines(context, &survey.library, text);
         matches.add_meaning(&cosines, settings.config.embeddings.weight as f32);
     }
@@ -109,13 +105,10 @@ fn rank_for_work(
     ))
 }
 
-/// How alike `text` and each helper are, in the library's order. Empty if no model is set or it
-/// cannot be used, and then words alone decide.
-pub fn cosines(context: &Context, library: &Library, text: &str) -> Vec<f32> {
-    if context.settings.config.embeddings.model.is_empty() {
-        return Vec::new();
-    }
-    match embeddings::likeness(context, library, text) {
+/// How alike `text` and each helper are, in the library's order; None for one that has no vector
+/// yet. Empty if there is no model or it cannot be used, and then words alone decide.
+pub fn cosines(context: &Context, library: &Library, text: &str) -> Vec<Option<f32>> {
+    match embeddings::cosines(context, library, text) {
         Ok(cosines) => cosines,
         Err(error) => {
             let message = format!("not used: {error:#}");

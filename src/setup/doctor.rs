@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::init::{path_fix, registration};
 use crate::catalog::curate::lint;
 use crate::catalog::inventory::Root;
-use crate::catalog::{self, Survey};
+use crate::catalog::{self, Survey, embeddings};
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::effect::Effect;
@@ -21,6 +21,8 @@ use crate::support::{disk, error, text};
 #[derive(Serialize)]
 pub struct Diagnosis {
     pub checks: Vec<Check>,
+    /// What is worth doing, although nothing is wrong without it.
+    pub advice: Vec<String>,
     pub warnings: Vec<Finding>,
 }
 
@@ -73,6 +75,7 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Diagnosis {
     }
     Diagnosis {
         checks,
+        advice: Vec::from_iter(embeddings::advice(context)),
         warnings: context.findings(),
     }
 }

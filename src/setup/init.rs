@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::git_exclude::keep_out_of_git;
 use super::plan::SetupPlan;
+use crate::catalog::embeddings;
 use crate::config::{DEFAULTS, REPOSITORY_FILE};
 use crate::context::Context;
 use crate::hosts::Host;
@@ -46,6 +47,7 @@ pub fn plan_init(context: &Context, request: &InitRequest) -> Result<SetupPlan> 
     if let Some(fix) = path_fix(context) {
         plan.notes.push(fix);
     }
+    plan.notes.extend(embeddings::advice(context));
     Ok(plan)
 }
 

@@ -225,6 +225,34 @@ impl Cache {
         }
     }
 
+    /// Keeps other processes that ask for `name` waiting until the result is dropped. Without the
+    /// lock, two writers can lose each other's additions, but no file is damaged.
+    #[cfg(feature = "embeddings")]
+    pub fn lock(&self, name: &str) -> Option<std::fs::File> {
+        disk::lock(&self.path(name)?.with_extension("lock")).ok()
+    }
+
+    /// Of the values whose names start with `prefix`, deletes all but the `count` last stored.
+    #[cfg(feature = "embeddings")]
+    pub fn keep_newest(&self, prefix: &str, count: usize) {
+        let Some(Ok(entries)) = self.path("").map(std::fs::read_dir) else {
+            return;
+        };
+        let mut files = Vec::new();
+        for entry in entries.flatten() {
+            if entry.file_name().to_string_lossy().starts_with(prefix)
+                && let Ok(stored_at) = entry.metadata().and_then(|file| file.modified())
+            {
+                files.push((stored_at, entry.path()));
+            }
+        }
+        files.sort();
+        for (_, path) in files.iter().rev().skip(count) {
+            // A file that stays only takes room.
+            let _ = std::fs::remove_file(path);
+        }
+    }
+
     fn read(&self, name: &str) -> Option<Vec<u8>> {
         disk::read_bytes(&self.path(name)?, MAX_CACHE_BYTES).ok()
     }

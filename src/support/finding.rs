@@ -38,6 +38,7 @@ pub enum Code {
     Duplicate,
     Contradiction,
     Orphan,
+    NotEmbedded,
 }
 
 impl Code {

@@ -54,12 +54,16 @@ impl Drop for Http {
 
 impl Client {
     pub fn stdio(sandbox: &Sandbox) -> Self {
+        Self::stdio_logged(sandbox, Stdio::inherit())
+    }
+
+    /// The server's stderr goes to `log`.
+    pub fn stdio_logged(sandbox: &Sandbox, log: Stdio) -> Self {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let command = tokio::process::Command::from(sandbox.command(&["serve", "--tools", "all"]));
         let service = runtime.block_on(async {
-            ().serve(TokioChildProcess::new(command).unwrap())
-                .await
-                .unwrap()
+            let server = TokioChildProcess::builder(command).stderr(log);
+            ().serve(server.spawn().unwrap().0).await.unwrap()
         });
         Self {
             service: Some(service),

@@ -15,6 +15,8 @@ mod hooks;
 mod install;
 mod inventory;
 mod layering;
+#[cfg(feature = "embeddings")]
+mod meaning;
 mod properties;
 mod proposals;
 mod recommend;

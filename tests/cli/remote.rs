@@ -69,6 +69,14 @@ impl<'a> Publisher<'a> {
 
 /// `answer` turns a request's path into a status line with any headers, and a body. Gives the server's address.
 pub fn web(answer: impl Fn(&str) -> (String, String) + Send + 'static) -> String {
+    web_bytes(move |path| {
+        let (status, body) = answer(path);
+        (status, body.into_bytes())
+    })
+}
+
+/// As [`web`], for bodies that are not text.
+pub fn web_bytes(answer: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
@@ -86,9 +94,10 @@ pub fn web(answer: impl Fn(&str) -> (String, String) + Send + 'static) -> String
             // The client hangs up on an answer that is too long.
             let _ = write!(
                 stream,
-                "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",
+                "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
                 body.len()
-            );
+            )
+            .and_then(|()| stream.write_all(&body));
         }
     });
     address

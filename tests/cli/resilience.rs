@@ -100,10 +100,7 @@ fn completions_and_the_man_page_cover_the_commands_whatever_the_config() {
 #[test]
 fn a_model_that_is_not_there_leaves_search_to_words() {
     let sandbox = Sandbox::demo();
-    sandbox
-        .config("embeddings.model = 'acme/model'")
-        .run("embed")
-        .refused(&["embeddings"]);
+    sandbox.config("embeddings.model = 'acme/model'");
     assert_eq!(
         each(&sandbox.json("search endpoint")["warnings"], "code"),
         ["protected-key"]

@@ -1,84 +1,166 @@
-//! The optional embedding model: getting it, and asking it what is alike. No scan and no hook comes
-//! here.
+//! Search by meaning: getting an embedding model, and asking it what is alike. No scan and no hook
+//! comes here.
 
+mod bert;
+mod embedder;
+mod location;
 mod model;
+mod vectors;
+mod weights;
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
 
-use self::model::Model;
+use self::embedder::Embedder;
+use self::location::Location;
+use self::vectors::Key;
 use super::library::{Helper, Library};
 use crate::context::Context;
+use crate::helper::Kind;
+use crate::support::cache::Cache;
 use crate::support::error::Hinted;
-use crate::support::{disk, text};
+use crate::support::finding::{Code, Finding};
 
-const DEFAULT_HUB: &str = "https://huggingface.co";
+/// A call embeds at most this many new helpers itself, which takes about a tenth of a second. It is
+/// a count and not a time, so that results do not depend on the machine's load.
+const MAX_EMBEDDED_IN_CALL: usize = 8;
 
-/// Downloads the model if need be, and works out every helper's vector. Gives how many there are.
-pub fn embed(context: &Context) -> Result<usize> {
-    let folder = model_folder(context)?;
-    // A folder that the user named is theirs, and nothing is downloaded into it.
-    if folder.starts_with(context.data_folder()?) {
-        download_missing(context, &folder)?;
+/// Downloads the model if it is missing or damaged, and works out every helper's vector. Gives how
+/// many there are. `announce` is told what is about to be downloaded.
+pub fn embed(context: &Context, announce: impl FnOnce(&str)) -> Result<usize> {
+    ensure!(
+        is_switched_on(context),
+        Hinted::new(
+            "search by meaning is off, since `embeddings.weight` is 0",
+            "take that setting out of the config"
+        )
+    );
+    // Without a place to keep them, the model and its vectors would be of no use.
+    context.data_folder()?;
+    let location = Location::of(context).context("there is no home folder to keep a model in")?;
+    if let Some(name) = &location.hub_name
+        && open_and_try(&location).is_err()
+    {
+        announce(&location::with_size(name));
+        location::download(context, name, &location.folder)?;
     }
-    Ok(likeness(context, &super::library(context), "")?.len())
+    let embedder = open_and_try(&location)
+        .map_err(|error| Hinted::new(cause(&location, &error), location.fix()))?;
+
+    let library = super::library(context);
+    let keys = keys(&library);
+    let gists = waiting_gists(&embedder, &context.cache, &library, &keys);
+    let count_one = context.cache.counter("embedding", gists.len());
+    embedder.embed_gists(&context.cache, &gists, &keys, count_one)?;
+    Ok(keys.len())
 }
 
 /// The cosine between `text` and each of the library's settled helpers, in the library's order.
-pub fn likeness(context: &Context, library: &Library, text: &str) -> Result<Vec<f32>> {
-    let folder = model_folder(context)?;
-    ensure!(
-        folder.is_dir(),
-        "the model is not in {}; run `kitroute embed`",
-        folder.display()
-    );
-    let model = Model::open(&folder)?;
-    let asked = model.embed(text)?;
-    let gists: Vec<String> = library.helpers[..library.settled]
-        .iter()
-        .map(Helper::gist)
-        .collect();
-    let vectors = model.embed_all(&gists, &context.cache)?;
-    Ok(vectors
-        .iter()
-        .map(|vector| model::cosine(&asked, vector))
-        .collect())
-}
-
-/// The folder that the user named, or the one in which a model from Hugging Face is kept.
-fn model_folder(context: &Context) -> Result<PathBuf> {
-    let name = &context.settings.config.embeddings.model;
-    ensure!(
-        !name.is_empty(),
-        Hinted::new(
-            "no model is set",
-            "put `model = \"sentence-transformers/all-MiniLM-L6-v2\"` under `[embeddings]` in your \
-             own config"
-        )
-    );
-    if name.starts_with('~') || Path::new(name).is_absolute() {
-        return Ok(context.env.resolve(context.env.cwd(), name.as_ref()));
+/// A helper that has no vector yet has none. Empty if the user has no model or has switched it off.
+pub fn cosines(context: &Context, library: &Library, text: &str) -> Result<Vec<Option<f32>>> {
+    let Some(location) = Location::of(context) else {
+        return Ok(Vec::new());
+    };
+    if !is_switched_on(context) || !is_expected(context, &location) {
+        return Ok(Vec::new());
     }
-    let data = context
-        .env
-        .data_dir()
-        .context("there is no home folder to keep a model in")?;
-    Ok(data.join("models").join(text::slug(name)))
+    compare(context, &location, library, text)
+        .map_err(|error| anyhow!("{}; {}", cause(&location, &error), location.fix()))
 }
 
-fn download_missing(context: &Context, folder: &Path) -> Result<()> {
-    let name = &context.settings.config.embeddings.model;
-    let hub = context.env.var("HF_ENDPOINT").unwrap_or(DEFAULT_HUB);
-    for file in model::FILES {
-        let path = folder.join(file);
-        if !path.exists() {
-            let bytes = context
-                .fetcher()
-                .get(&format!("{hub}/{name}/resolve/main/{file}"), u64::MAX)?;
-            disk::keep(&path, &bytes)
-                .with_context(|| format!("{}: not written", folder.display()))?;
+/// What to tell a user who could search by meaning, and has no model that works.
+pub fn advice(context: &Context) -> Option<String> {
+    if !is_switched_on(context) || !context.persists() {
+        return None;
+    }
+    let location = Location::of(context)?;
+    let error = open_and_try(&location).err()?;
+    let state = if is_expected(context, &location) {
+        format!("The model is not used: {}.", cause(&location, &error))
+    } else {
+        "Skills are matched by words alone.".to_owned()
+    };
+    Some(format!("{state} To match by meaning, {}.", location.fix()))
+}
+
+fn is_switched_on(context: &Context) -> bool {
+    context.settings.config.embeddings.weight > 0.0
+}
+
+/// Whether the user has asked for a model, by naming one or by downloading the default.
+fn is_expected(context: &Context, location: &Location) -> bool {
+    !context.settings.config.embeddings.model.is_empty() || location.folder.exists()
+}
+
+fn open_and_try(location: &Location) -> Result<Arc<Embedder>> {
+    let embedder = Embedder::open(&location.folder)?;
+    embedder.embed_task("a test")?;
+    Ok(embedder)
+}
+
+fn cause(location: &Location, error: &anyhow::Error) -> String {
+    format!("{}: {error:#}", location.folder.display())
+}
+
+fn compare(
+    context: &Context,
+    location: &Location,
+    library: &Library,
+    text: &str,
+) -> Result<Vec<Option<f32>>> {
+    let embedder = Embedder::open(&location.folder)?;
+    let asked = embedder.embed_task(text)?;
+
+    let keys = keys(library);
+    let mut now = waiting_gists(&embedder, &context.cache, library, &keys);
+    let later = now.split_off(now.len().min(MAX_EMBEDDED_IN_CALL));
+    embedder.embed_gists(&context.cache, &now, &keys, || {})?;
+    let cosines = embedder.vectors.cosines(&asked, &keys);
+
+    if later.is_empty() {
+        return Ok(cosines);
+    }
+    if context.is_server {
+        embedder.embed_in_background(context.cache.clone(), later, keys)?;
+    } else {
+        context.report([not_embedded(context)]);
+    }
+    Ok(cosines)
+}
+
+fn keys(library: &Library) -> Vec<Key> {
+    library.helpers[..library.settled]
+        .iter()
+        .map(|helper| vectors::key(&helper.gist()))
+        .collect()
+}
+
+/// The gists that have no vector, each once. Those of installed skills come first, since only they
+/// can be served.
+fn waiting_gists(
+    embedder: &Embedder,
+    cache: &Cache,
+    library: &Library,
+    keys: &[Key],
+) -> Vec<String> {
+    let mut missing = embedder.vectors.missing(cache, keys);
+    let mut waiting: Vec<&Helper> = Vec::new();
+    for (helper, key) in library.helpers.iter().zip(keys) {
+        if missing.remove(key) {
+            waiting.push(helper);
         }
     }
-    Ok(())
+    waiting.sort_by_key(|helper| (!helper.is_installed(), helper.kind != Kind::Skill));
+    waiting.into_iter().map(Helper::gist).collect()
+}
+
+/// It has no count, so that a command that ranks many tasks says it once.
+fn not_embedded(context: &Context) -> Finding {
+    let message = if context.persists() {
+        "some new helpers are matched by words alone so far; run `kitroute embed` to catch up"
+    } else {
+        "most helpers are matched by words alone, since `persistence` is off and no vector is kept"
+    };
+    Finding::new(Code::NotEmbedded, "embeddings", message)
 }

@@ -1,21 +1,13 @@
-//! A local sentence-embedding model of the BERT family, and its vectors, which are cached by the
-//! hash of their text.
+//! A sentence-embedding model of the BERT family: from a folder of three files to a text's vector.
 
-use std::hash::BuildHasher;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Error, Result};
-use candle_core::{DType, Device, Tensor};
-use candle_nn::VarBuilder;
-use candle_transformers::models::bert::BertModel;
-use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use tokenizers::{Tokenizer, TruncationParams};
+use anyhow::{Context, Error, Result, ensure};
+use tokenizers::Tokenizer;
 
-use crate::support::cache::Cache;
-use crate::support::disk::{self, Stamp};
-use crate::support::text;
+use super::bert::{Bert, Config};
+use super::weights::Weights;
+use crate::support::{disk, text};
 
 const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";
@@ -23,119 +15,90 @@ const WEIGHTS: &str = "model.safetensors";
 /// What a model's folder holds.
 pub const FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
 
-const MAX_FILE_BYTES: u64 = 4 << 30;
-/// The model reads this many tokens of a text.
-const MAX_TOKENS: usize = 128;
-/// More than those tokens can hold, so that a long text is not tokenized in vain.
-const MAX_TEXT_BYTES: usize = 8 * MAX_TOKENS;
-/// Vectors are stored after this many, so that an interrupted run keeps its work.
-const BATCH: usize = 1024;
+/// The tokenizer of a model for many languages takes about 20 MB.
+const MAX_JSON_BYTES: u64 = 256 << 20;
+/// More than a token holds on average, so that a long text is not tokenized in vain.
+const BYTES_PER_TOKEN: usize = 8;
 
 /// A vector, scaled so that its largest part fills a byte.
-type Vector = Vec<i8>;
-
-/// The model that was loaded last, so that a server loads its model once.
-static LOADED: Mutex<Option<Arc<Model>>> = Mutex::new(None);
+pub type Vector = Vec<i8>;
 
 pub struct Model {
-    /// A hash that differs whenever the model's files do.
-    identity: u64,
     tokenizer: Tokenizer,
-    network: BertModel,
+    network: Bert,
 }
 
 impl Model {
-    pub fn open(folder: &Path) -> Result<Arc<Self>> {
-        let stamps = FILES.map(|name| folder.join(name).metadata().ok().as_ref().map(Stamp::of));
-        let identity = FxBuildHasher.hash_one(stamps);
-        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(model) = &*loaded
-            && model.identity == identity
-        {
-            return Ok(model.clone());
+    pub fn load(folder: &Path) -> Result<Self> {
+        for file in FILES {
+            ensure!(folder.join(file).is_file(), "{file} is missing");
         }
-        let model = Self::load(identity, folder)
-            .with_context(|| format!("{}: not read as a BERT model", folder.display()))?;
-        Ok(loaded.insert(Arc::new(model)).clone())
-    }
-
-    fn load(identity: u64, folder: &Path) -> Result<Self> {
-        let mut tokenizer = Tokenizer::from_bytes(read(folder, TOKENIZER)?).map_err(Error::msg)?;
-        let truncation = TruncationParams {
-            max_length: MAX_TOKENS,
-            ..TruncationParams::default()
-        };
-        tokenizer
-            .with_padding(None)
-            .with_truncation(Some(truncation))
-            .map_err(Error::msg)?;
-        let weights = VarBuilder::from_buffered_safetensors(
-            read(folder, WEIGHTS)?,
-            DType::F32,
-            &Device::Cpu,
-        )?;
-        let config = serde_json::from_slice(&read(folder, CONFIG)?)?;
+        let (tokenizer, network) = rayon::join(
+            || load_tokenizer(&folder.join(TOKENIZER)).context(TOKENIZER),
+            || load_network(folder),
+        );
         Ok(Self {
-            identity,
-            tokenizer,
-            network: BertModel::load(weights, &config)?,
+            tokenizer: tokenizer?,
+            network: network?,
         })
     }
 
-    /// The vector of a text: the mean of its tokens' last states.
-    pub fn embed(&self, text: &str) -> Result<Vector> {
+    /// A vector for each text, of which at most `max_tokens` are read. Several texts at once take
+    /// less time than each alone.
+    pub fn embed(&self, texts: &[&str], max_tokens: usize) -> Result<Vec<Vector>> {
+        let max_tokens = max_tokens.min(self.network.max_tokens());
+        let mut tokenized = Vec::new();
+        for text in texts {
+            tokenized.push(self.tokenize(text, max_tokens)?);
+        }
+        let vectors = self.network.encode(&tokenized).context(WEIGHTS)?;
+        vectors.iter().map(|vector| quantize(vector)).collect()
+    }
+
+    fn tokenize(&self, text: &str, max_tokens: usize) -> Result<Vec<u32>> {
+        let start = text::prefix(text, max_tokens * BYTES_PER_TOKEN);
         let encoded = self
             .tokenizer
-            .encode(text::prefix(text, MAX_TEXT_BYTES), true)
+            .encode_fast(start, true)
             .map_err(Error::msg)?;
-        let tokens = Tensor::new(encoded.get_ids(), &Device::Cpu)?.unsqueeze(0)?;
-        let states = self.network.forward(&tokens, &tokens.zeros_like()?, None)?;
-        let mean: Vec<f32> = states.mean(1)?.squeeze(0)?.to_vec1()?;
-        let largest = mean
-            .iter()
-            .fold(f32::MIN_POSITIVE, |largest, part| largest.max(part.abs()));
-        Ok(mean
-            .iter()
-            .map(|part| (part / largest * f32::from(i8::MAX)).round() as i8)
-            .collect())
-    }
-
-    /// A vector for each of `texts`. Only those that the cache lacks are worked out.
-    pub fn embed_all(&self, texts: &[String], cache: &Cache) -> Result<Vec<Vector>> {
-        let name = format!("vectors-{:016x}", self.identity);
-        let lasting = cache.across_builds();
-        let mut known: FxHashMap<u64, Vector> = lasting.load(&name).unwrap_or_default();
-        let missing: Vec<&String> = texts
-            .iter()
-            .filter(|text| !known.contains_key(&key(text)))
-            .collect();
-        let count_one = cache.counter("embedding", missing.len());
-        for batch in missing.chunks(BATCH) {
-            let vectors: Result<Vec<_>> = batch
-                .par_iter()
-                .map(|text| {
-                    count_one();
-                    Ok((key(text), self.embed(text)?))
-                })
-                .collect();
-            known.extend(vectors?);
-            lasting.store(&name, &known);
+        let mut tokens = encoded.get_ids().to_vec();
+        if tokens.len() > max_tokens {
+            // The last token marks the end of a text, so it stays.
+            tokens.drain(max_tokens - 1..tokens.len() - 1);
         }
-        Ok(texts
-            .iter()
-            .map(|text| known.get(&key(text)).cloned().unwrap_or_default())
-            .collect())
+        Ok(tokens)
     }
 }
 
-fn read(folder: &Path, name: &str) -> Result<Vec<u8>> {
-    let file = folder.join(name);
-    disk::read_bytes(&file, MAX_FILE_BYTES).with_context(|| file.display().to_string())
+fn load_tokenizer(path: &Path) -> Result<Tokenizer> {
+    let json = disk::read_bytes(path, MAX_JSON_BYTES)?;
+    let mut tokenizer = Tokenizer::from_bytes(json).map_err(Error::msg)?;
+    tokenizer
+        .with_padding(None)
+        .with_truncation(None)
+        .map_err(Error::msg)?;
+    Ok(tokenizer)
 }
 
-/// What a text's vector is cached under.
-fn key(text: &str) -> u64 {
-    FxBuildHasher.hash_one(text)
+fn load_network(folder: &Path) -> Result<Bert> {
+    let json = disk::read_bytes(&folder.join(CONFIG), MAX_JSON_BYTES).context(CONFIG)?;
+    let config: Config = serde_json::from_slice(&json).context(CONFIG)?;
+    let weights = Weights::open(&folder.join(WEIGHTS)).context(WEIGHTS)?;
+    Bert::load(config, weights).context(WEIGHTS)
+}
+
+fn quantize(vector: &[f32]) -> Result<Vector> {
+    let largest = vector
+        .iter()
+        .fold(0.0, |largest, part| part.abs().max(largest));
+    ensure!(
+        largest > 0.0 && vector.iter().all(|part| part.is_finite()),
+        "{WEIGHTS}: its numbers give no vector"
+    );
+    Ok(vector
+        .iter()
+        .map(|part| (part / largest * f32::from(i8::MAX)).round() as i8)
+        .collect())
 }
 
 pub fn cosine(a: &[i8], b: &[i8]) -> f32 {

@@ -147,7 +147,7 @@ impl<'a> Matches<'a> {
     }
 
     /// Adds what an embedding model makes of the helpers. `cosines` are in the library's order.
-    pub fn add_meaning(&mut self, cosines: &[f32], weight: f32) {
+    pub fn add_meaning(&mut self, cosines: &[Option<f32>], weight: f32) {
         if weight <= 0.0 {
             return;
         }
@@ -155,6 +155,7 @@ impl<'a> Matches<'a> {
         let length = (self.terms.len().max(1) as f32).sqrt();
         let scale = weight * MEANING_SCALE * self.rarest_weight() * length;
         for (tally, &cosine) in self.tallies.iter_mut().zip(cosines) {
+            let Some(cosine) = cosine else { continue };
             tally.score += scale * (cosine - UNRELATED_COSINE).max(0.0);
             tally.cosine = Some(cosine);
         }
