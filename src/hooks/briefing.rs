@@ -33,6 +33,7 @@ struct BriefedHelper {
     /// Its place in `standings`.
     standing: u32,
     feedback_bias: f32,
+    is_skill: bool,
 }
 
 /// How a helper stands to the repository, before any task is known.
@@ -41,6 +42,8 @@ struct Standing {
     stance: Stance,
     /// What it needs and the repository lacks: one technology of every list.
     lacks: Vec<Vec<TechId>>,
+    /// The programming languages that it is for.
+    languages: Vec<String>,
 }
 
 impl Briefing {
@@ -73,6 +76,7 @@ impl Briefing {
                 handle_end: briefing.handles.len() as u32,
                 standing,
                 feedback_bias: inputs.feedback_bias(slot) as f32,
+                is_skill: helper.is_installed_skill(),
             });
         }
         briefing
@@ -87,11 +91,10 @@ impl Briefing {
 impl Standing {
     fn of(slot: Slot, inputs: Inputs<'_>) -> Self {
         let helper = &inputs.library.helpers[slot];
-        let stance = if Channel::PromptHook.allows(helper) {
-            inputs.stance(slot, &Task::none())
-        } else {
-            Stance::Excluded
-        };
+        let mut stance = inputs.stance(slot, &Task::none());
+        if !Channel::PromptHook.allows(helper) {
+            stance = stance.ruled_out();
+        }
         let mut lacks = Vec::new();
         for group in &helper.needs.groups {
             let ids = group.any_of.iter().map(|needed| &needed.technology);
@@ -99,7 +102,28 @@ impl Standing {
                 lacks.push(ids.cloned().collect());
             }
         }
-        Self { stance, lacks }
+        let is_language = |id: &&str| {
+            inputs
+                .technologies
+                .get(id)
+                .is_some_and(|rule| rule.is_source_language())
+        };
+        let languages = helper.needs.technologies().filter(is_language);
+        Self {
+            stance,
+            lacks,
+            languages: languages.map(str::to_owned).collect(),
+        }
+    }
+
+    /// Whether the prompt names source files, and the helper is for other languages than theirs.
+    fn is_for_other_files(&self, task: &Task<'_>) -> bool {
+        let is_at_hand = |id: &String| {
+            task.file_languages.contains(id.as_str()) || task.named.contains(id.as_str())
+        };
+        !task.file_languages.is_empty()
+            && !self.languages.is_empty()
+            && !self.languages.iter().any(is_at_hand)
     }
 
     /// Whether the repository lacks something for the helper, and these sets hold all that it
@@ -128,6 +152,12 @@ impl Contestants for Briefing {
             .unwrap_or("")
     }
 
+    fn is_installed_skill(&self, slot: Slot) -> bool {
+        self.helpers
+            .get(slot.position())
+            .is_some_and(|helper| helper.is_skill)
+    }
+
     fn feedback_bias(&self, slot: Slot) -> f64 {
         self.helpers
             .get(slot.position())
@@ -140,8 +170,10 @@ impl Contestants for Briefing {
         else {
             return Stance::Excluded;
         };
-        if standing.stance == Stance::Excluded {
-            Stance::Excluded
+        if matches!(standing.stance, Stance::Excluded | Stance::Unusable) {
+            standing.stance.clone()
+        } else if standing.is_for_other_files(task) {
+            Stance::Foreign
         } else if standing.is_supplied_by(&[&task.named]) {
             Stance::Named
         } else if standing.is_supplied_by(&[&task.named, &task.hinted]) {

@@ -1,4 +1,4 @@
-//! The prompt hook, which mentions the skills that match a prompt strongly.
+//! The prompt hook, which mentions the skills that are sure matches for a prompt.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,10 +8,12 @@ use anyhow::Result;
 use super::briefing::Briefing;
 use super::cache::{load_briefing, load_switched_off};
 use crate::catalog::index::Index;
+use crate::catalog::sketch;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
-use crate::resolve::{self, Contestants, Matches, Task};
+use crate::resolve::{self, Contestants, Matches, Task, tuning};
+use crate::search;
 use crate::support::{disk, text};
 
 /// Either one turns the hook off. The second is for those who have moved in from another tool.
@@ -20,16 +22,13 @@ const SWITCH_VARIABLES: [&str; 2] = ["KITROUTE_SUGGEST", "AGENT_EXPERIENCE_SUGGE
 /// A shorter prompt, such as "yes, go ahead", describes no task.
 const MIN_PROMPT_CHARACTERS: usize = 25;
 
-/// Nobody asked for a suggestion, so a skill must match this many telling terms to earn one.
-const MIN_TELLING_TERMS: usize = 3;
-
 /// More skills than this in one suggestion would be noise.
 const MAX_MENTIONED: usize = 2;
 
 /// A skill is not mentioned again for this long, which is about one working session.
 const COOLDOWN_SECONDS: i64 = 6 * 3600;
 
-/// Names the skills that a prompt matches strongly, if any. The prompt is not kept.
+/// Names the skills that are sure matches for a prompt, if any. The prompt is not kept.
 pub fn suggest(context: &Context, host: Host, prompt: &str) -> Result<Option<String>> {
     let is_off = SWITCH_VARIABLES
         .iter()
@@ -40,8 +39,9 @@ pub fn suggest(context: &Context, host: Host, prompt: &str) -> Result<Option<Str
     let Some(briefing) = load_briefing(context) else {
         return Ok(None);
     };
-    let matching = strong_matches(context, &briefing, prompt)?;
-    let skills = choose_mentions(context, still_wanted(context, host, matching))?;
+    let mut skills = still_wanted(context, host, sure_matches(context, &briefing, prompt)?);
+    apply_experience(context, prompt, &mut skills);
+    let skills = choose_mentions(context, skills)?;
     if skills.is_empty() {
         return Ok(None);
     }
@@ -52,8 +52,8 @@ pub fn suggest(context: &Context, host: Host, prompt: &str) -> Result<Option<Str
     )))
 }
 
-/// The handles of the skills that match `prompt` strongly, best first.
-fn strong_matches<'a>(
+/// The handles of the skills that are sure matches for `prompt`, best first.
+fn sure_matches<'a>(
     context: &Context,
     briefing: &'a Briefing,
     prompt: &str,
@@ -61,15 +61,16 @@ fn strong_matches<'a>(
     let Some(index) = Index::cached(&context.cache, &briefing.keys) else {
         return Ok(Vec::new());
     };
-    let task = Task::new(prompt, &context.settings.technologies);
+    let technologies = &context.settings.technologies;
+    let mut task = Task::new(prompt, technologies);
+    task.file_languages = search::languages_of_named_files(prompt, technologies);
     let primaries: Vec<&str> = briefing.primaries.iter().map(String::as_str).collect();
     let matches = Matches::new(&index, &task, &primaries)?;
     let min_score = context.settings.config.search.min_score;
-    let hits = resolve::rank(&matches, briefing, min_score, resolve::SERVED * 2);
+    let hits = resolve::rank(&matches, briefing, min_score, tuning::OFFERED);
     Ok(hits
         .iter()
-        .filter(|hit| hit.is_strong && hit.telling >= MIN_TELLING_TERMS)
-        .filter(|hit| hit.keeps_up_with(&hits[0]))
+        .filter(|hit| hit.is_sure)
         .map(|hit| briefing.name(hit.slot))
         .collect())
 }
@@ -110,9 +111,6 @@ fn choose_mentions<'a>(context: &Context, mut skills: Vec<&'a str>) -> Result<Ve
     if skills.is_empty() {
         return Ok(skills);
     }
-    if skills.len() > 1 {
-        put_unused_first(context, &mut skills);
-    }
     skills.truncate(MAX_MENTIONED);
 
     cooldowns.extend(skills.iter().map(|&skill| (skill.to_owned(), now)));
@@ -129,11 +127,15 @@ fn read_cooldowns(file: &Path, now: i64) -> BTreeMap<String, i64> {
     cooldowns
 }
 
-/// The user is likelier to have forgotten a skill that has never been used.
-fn put_unused_first(context: &Context, skills: &mut [&str]) {
+/// Drops the skills that were wrong for like prompts. Those never used go first, since the user is
+/// likelier to have forgotten them.
+fn apply_experience(context: &Context, prompt: &str, skills: &mut Vec<&str>) {
+    if skills.is_empty() {
+        return;
+    }
     let experience = context.event_log().experience(&context.cache);
-    skills.sort_by_key(|skill| {
-        let stats = experience.skills.get(Kind::Skill.id(skill).as_str());
-        stats.is_some_and(|stats| stats.uses() > 0)
-    });
+    let stats = |skill: &str| experience.skills.get(Kind::Skill.id(skill).as_str());
+    let sketch = sketch::of_task(prompt);
+    skills.retain(|skill| !stats(skill).is_some_and(|stats| stats.was_wrong_for(&sketch)));
+    skills.sort_by_key(|skill| stats(skill).is_some_and(|stats| stats.uses() > 0));
 }

@@ -17,7 +17,7 @@ mod verdict;
 use self::eligibility::Channel;
 pub use self::fit::describe;
 pub use self::neighbourhood::contender_graph;
-pub use self::relevance::{Contestants, Hit, Matches, SERVED, Stance, Task, rank};
+pub use self::relevance::{Clues, Contestants, Hit, Matches, Stance, Task, rank, tuning};
 pub use self::signal::Signal;
 pub use self::verdict::{Outcome, Verdict};
 use crate::catalog::Survey;

@@ -16,6 +16,7 @@ use crate::catalog;
 use crate::catalog::listing::{Listed, Listing};
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::resolve::Clues;
 use crate::support::error::Hinted;
 
 pub struct SearchRequest {
@@ -44,6 +45,8 @@ pub struct SearchResult {
     /// The task's words that it has, the most telling first.
     pub matched: Vec<String>,
     pub reason: String,
+    /// What the score was worked out from.
+    pub clues: Clues,
 }
 
 /// The helpers that match a task, the best first.
@@ -80,6 +83,7 @@ pub fn search(context: &Context, request: &SearchRequest) -> Result<Listing<Sear
             candidate: route.candidates.iter().any(|other| other.slot == hit.slot),
             matched: hit.matched.clone(),
             reason: hit.reason(),
+            clues: hit.clues,
         });
     }
     Ok(Listing {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::work::Work;
 use crate::catalog::index::Index;
 use crate::catalog::library::Library;
-use crate::catalog::{Survey, embeddings};
+use crate::catalog::{Survey, embeddings, sketch};
 use crate::context::Context;
 use crate::resolve::{self, Hit, Inputs, Matches, Task};
 use crate::support::finding::{Code, Finding};
@@ -97,12 +97,19 @@ fn rank_for_work(
         profile,
         ..Inputs::new(settings, survey)
     };
-    Ok(resolve::rank(
+    let mut hits = resolve::rank(
         &matches,
         &inputs,
         settings.config.search.min_score,
         usize::MAX,
-    ))
+    );
+    let sketch = sketch::of_task(text);
+    for hit in &mut hits {
+        hit.is_sure &= !survey.library.helpers[hit.slot]
+            .track
+            .was_wrong_for(&sketch);
+    }
+    Ok(hits)
 }
 
 /// How alike `text` and each helper are, in the library's order; None for one that has no vector

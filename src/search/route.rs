@@ -2,10 +2,8 @@
 
 use crate::catalog::library::Helper;
 use crate::catalog::wiki;
-use crate::resolve::{Hit, SERVED};
-
-/// The most skills that are served and named together.
-const MAX_OFFERED: usize = 5;
+use crate::resolve::Hit;
+use crate::resolve::tuning::{CANDIDATE_SCORE, COMPANION_SCORE, OFFERED, SERVED};
 
 /// What `load_skills` puts before a model, each list with the best first.
 #[derive(Default)]
@@ -17,33 +15,42 @@ pub struct Route<'a> {
 }
 
 pub fn route<'a>(hits: &'a [Hit], helpers: &[Helper]) -> Route<'a> {
+    let skills: Vec<&Hit> = hits
+        .iter()
+        .filter(|hit| hit.is_plausible && helpers[hit.slot].is_installed_skill())
+        .collect();
     let mut route = Route::default();
-    for hit in hits {
-        let helper = &helpers[hit.slot];
-        if route.sure.len() + route.candidates.len() == MAX_OFFERED {
-            break;
-        }
-        if !helper.is_installed_skill()
-            || route
-                .sure
-                .iter()
-                .any(|other| clash(helper, &helpers[other.slot]))
-        {
-            continue;
-        }
-        if hit.is_strong
-            && route.sure.len() < SERVED
-            && route
-                .sure
-                .first()
-                .is_none_or(|best| hit.keeps_up_with(best))
-        {
+    if !skills
+        .iter()
+        .any(|hit| hit.is_strong || hit.clues.score() >= CANDIDATE_SCORE)
+    {
+        return route;
+    }
+    for &hit in &skills {
+        if hit.is_sure && route.has_room_for(hit, helpers) {
             route.sure.push(hit);
-        } else {
+        }
+    }
+    for &hit in &skills {
+        let mut offered = route.sure.iter().chain(&route.candidates);
+        let is_named = offered.any(|other| helpers[other.slot].name == helpers[hit.slot].name);
+        if !is_named && route.sure.len() + route.candidates.len() < OFFERED {
             route.candidates.push(hit);
         }
     }
     route
+}
+
+impl Route<'_> {
+    fn has_room_for(&self, hit: &Hit, helpers: &[Helper]) -> bool {
+        if self.sure.is_empty() {
+            return true;
+        }
+        let goes_with = |served: &&Hit| {
+            hit.complements(served) && !clash(&helpers[hit.slot], &helpers[served.slot])
+        };
+        self.sure.len() < SERVED && hit.score >= COMPANION_SCORE && self.sure.iter().all(goes_with)
+    }
 }
 
 /// Whether two skills must not be served together.

@@ -6,7 +6,8 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::manifest::Manifest;
 use crate::resolve::eligibility::Channel;
-use crate::resolve::{self, Hit, Inputs, SERVED};
+use crate::resolve::tuning::SERVED;
+use crate::resolve::{self, Hit, Inputs};
 use crate::search;
 use crate::support::ids::HelperId;
 
@@ -42,13 +43,14 @@ pub fn for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
         .map(|hit| &helpers[hit.slot])
         .filter(|helper| helper.kind == Kind::Skill)
         .collect();
-    // A skill that fits worse than all that are served is not worth suggesting.
-    let worst_served = skills.last().map(|chosen| &chosen.skill.id);
-    let suggestion = strong
+    // Only the best skill of all is worth suggesting.
+    let best = hits
         .iter()
-        .copied()
-        .take_while(|skill| Some(&skill.id) != worst_served)
-        .find(|skill| !skill.is_installed() && Channel::Manifest.allows(skill));
+        .find(|hit| helpers[hit.slot].kind == Kind::Skill);
+    let suggestion = best
+        .filter(|hit| hit.is_sure)
+        .map(|hit| &helpers[hit.slot])
+        .filter(|skill| !skill.is_installed() && Channel::Manifest.allows(skill));
     Choice {
         skills,
         candidates: route

@@ -3,14 +3,13 @@
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-use super::choose::{self, Choice, Chosen};
+use super::choose::{self, Chosen};
 use super::files::SkillFiles;
 use super::{SHORT_DESCRIPTION_CHARACTERS, excerpt};
 use crate::catalog::instructions::text_for_agent;
 use crate::catalog::inventory::Bundle;
 use crate::catalog::library::Helper;
 use crate::context::Context;
-use crate::records::events::TaskSketch;
 use crate::search::{self, By, Work};
 use crate::support::ids::HelperId;
 use crate::support::reply::{REASON_CHARACTERS, REPLY_BYTES};
@@ -103,7 +102,7 @@ pub fn load_skills(context: &Context, request: &LoadRequest<'_>) -> Result<Loade
     let task = request.task.filter(|task| !task.trim().is_empty());
     let mut survey = catalog::survey(context);
     let work = Work::on(context, &context.repo, request.files).or_changed_files();
-    let mut choice = if let Some(task) = task {
+    let choice = if let Some(task) = task {
         let hits = search::hits_for_work(context, &mut survey, task, &work, By::Meaning)?;
         choose::for_task(&survey.library.helpers, &hits)
     } else {
@@ -113,7 +112,6 @@ pub fn load_skills(context: &Context, request: &LoadRequest<'_>) -> Result<Loade
         choose::for_repository(context, &survey)
     };
     let sketch = task.map(catalog::sketch::of_task).unwrap_or_default();
-    doubt_wrong_skills(&mut choice, &sketch);
 
     let mut texts = Vec::new();
     for chosen in &choice.skills {
@@ -135,14 +133,6 @@ pub fn load_skills(context: &Context, request: &LoadRequest<'_>) -> Result<Loade
     let budget = request.budget.unwrap_or(default_budget);
     reply.fit(&texts, budget, task, &work)?;
     Ok(reply)
-}
-
-/// Makes candidates of the sure matches that were wrong for tasks like this one.
-fn doubt_wrong_skills(choice: &mut Choice<'_>, task: &TaskSketch) {
-    let wrong = choice
-        .skills
-        .extract_if(.., |chosen| chosen.skill.track.was_wrong_for(task));
-    choice.candidates.extend(wrong.map(|chosen| chosen.skill));
 }
 
 impl Loaded {

@@ -46,10 +46,8 @@ fn three_rejections_put_the_rival_first_after_a_restart_and_note_one_skill() {
     let sandbox = rivals();
     let client = Client::stdio(&sandbox);
     let contexts: Vec<Value> = (0..3).map(|_| served(&client)).collect();
-    assert_eq!(
-        each(&contexts[0]["skills"], "slug"),
-        ["oolong-one", "oolong-two"]
-    );
+    assert_eq!(each(&contexts[0]["skills"], "slug"), ["oolong-one"]);
+    assert_eq!(each(&contexts[0]["candidates"], "slug"), ["oolong-two"]);
     for (round, context) in contexts.iter().enumerate() {
         let report = json!({"contextId": context["contextId"], "signal": "rejected", "skill": "oolong-one", "notes": "Water too hot", "intent": "green"});
         assert_eq!(
@@ -57,10 +55,17 @@ fn three_rejections_put_the_rival_first_after_a_restart_and_note_one_skill() {
             round + 1
         );
         assert_eq!(client.call("report_outcome", report)["recorded"], false);
-        assert!(
-            round > 0 || each(&served(&client)["skills"], "slug").contains(&"oolong-one"),
-            "one outcome buried it"
-        );
+        if round == 0 {
+            let reply = served(&client);
+            let offered = [
+                each(&reply["skills"], "slug"),
+                each(&reply["candidates"], "slug"),
+            ];
+            assert!(
+                offered.concat().contains(&"oolong-one"),
+                "one outcome buried it"
+            );
+        }
     }
     drop(client);
 

@@ -121,7 +121,7 @@ fn the_prompt_hook_is_silent_on_short_weak_or_foreign_matches() {
     sandbox.manifest();
     for prompt in [
         "pytest fixtures tests",
-        "please have a look at the pytest fixtures",
+        "please have a look at the database logs",
         "lay out the widgets of the screen for phones and tablets",
     ] {
         assert_eq!(mention(&sandbox, prompt, &[]), "", "{prompt}");

@@ -27,6 +27,7 @@ mod sandbox;
 mod search;
 mod serve;
 mod served_files;
+mod tiers;
 mod transport;
 mod vet;
 mod why;

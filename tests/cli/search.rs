@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, each, files, run};
 
-const TESTS: &str = "add tests for the order service";
+const TESTS: &str = "write unit tests for the order service";
 
 fn search(sandbox: &Sandbox, task: &str) -> Value {
     run(&mut sandbox.command(&["search", "--json", "--installed", "--", task])).json()["results"]
@@ -80,8 +80,9 @@ fn overrides_version_ranges_and_the_threshold_hold() {
     assert!(!each(&search(&sandbox, forms), "name").contains(&"react-19-actions"));
     sandbox.write("web/package.json", r#"{"dependencies": {"react": "19"}}"#);
     assert_eq!(served(&sandbox, forms), ["react-19-actions"]);
+    assert_eq!(served(&sandbox, TESTS), ["pytest-fixtures"]);
     assert_eq!(
-        served(sandbox.config("search.min_score = 0.99"), forms),
+        served(sandbox.config("search.min_score = 0.99"), TESTS),
         [""; 0]
     );
     sandbox
@@ -249,7 +250,7 @@ fn a_task_puts_its_helpers_first_in_the_manifest() {
 #[test]
 fn eval_prints_each_miss_and_fails_under_the_floor() {
     let sandbox = Sandbox::demo();
-    let cases = "# A comment\nadd tests for the order service => pytest-fixtures\nthanks =>\n\
+    let cases = "# A comment\nwrite unit tests for the order service => pytest-fixtures\nthanks =>\n\
                  {\"task\": \"write a commit message\", \"expected\": [\"commit-messages\"]}\nadd unit tests\tjunit-tests\n";
     let shown = sandbox
         .write("cases.txt", cases)

@@ -8,7 +8,7 @@ use crate::sandbox::{Sandbox, each, files, skill_text};
 const KIB_20: usize = 20 << 10;
 
 fn tests_task() -> Value {
-    json!({"task": "add tests for the order service"})
+    json!({"task": "write unit tests for the order service"})
 }
 
 #[test]

@@ -13,6 +13,7 @@ use tantivy::{DocId, SegmentReader, TantivyDocument};
 
 use super::fingerprint::Fingerprint;
 use super::lengths::Lengths;
+use super::marks::{self, Claims};
 use super::terms;
 use crate::catalog::instructions::instructions;
 use crate::catalog::library::Helper;
@@ -88,6 +89,7 @@ pub fn schema() -> Schema {
 pub struct Fields {
     /// The name with the tags, the description and the body.
     pub text: [Field; 3],
+    pub marks: Field,
     pub key: Field,
     lengths: Field,
     fingerprint: Field,
@@ -114,6 +116,7 @@ impl Fields {
         Self {
             text: ["name", "description", "body"]
                 .map(|name| schema.add_text_field(name, terms.clone())),
+            marks: schema.add_text_field("marks", terms),
             key: schema.add_u64_field(KEY, FAST | INDEXED),
             lengths: schema.add_u64_field(LENGTHS, FAST),
             fingerprint: schema.add_u64_field(FINGERPRINT, FAST),
@@ -140,17 +143,20 @@ impl Fields {
             MAX_BODY_BYTES,
         ));
         let mut name = stems.terms_of(&helper.name);
-        let mut description = stems.terms_of(&helper.description);
+        let claims = Claims::of(&helper.description);
+        let mut description = stems.terms_of(&claims.claimed);
         let lengths = Lengths([length(&name), length(&description), length(&body)]);
 
         // These are added after the lengths are taken, so that they do not make a field look long.
         name += &extra_name_terms(helper, &name, technologies, stems).join(" ");
-        description += &technology_terms(&helper.description, technologies).join(" ");
+        description += &technology_terms(&claims.claimed, technologies).join(" ");
 
         let mut document = TantivyDocument::new();
         for (field, terms) in self.text.into_iter().zip([&name, &description, &body]) {
             document.add_text(field, terms);
         }
+        let marks = marks::of_helper(&helper.name, &claims, &helper.activation.triggers);
+        document.add_text(self.marks, marks.join(" "));
         document.add_u64(self.key, key);
         document.add_u64(self.lengths, lengths.pack());
         document.add_u64(self.fingerprint, Fingerprint::of(&body).0);
@@ -194,14 +200,16 @@ fn length(terms: &str) -> u16 {
     u16::try_from(terms.split_terminator(' ').count()).unwrap_or(u16::MAX)
 }
 
-/// A helper's tags and technologies count as its name does, once each.
+/// A helper's tags, triggers and technologies count as its name does, once each.
 fn extra_name_terms(
     helper: &Helper,
     name_terms: &str,
     technologies: &Technologies,
     stems: &mut Stems,
 ) -> Vec<String> {
-    let tags = helper.tags.join(", ");
+    let tags = [&helper.tags[..], &helper.activation.triggers]
+        .concat()
+        .join(", ");
     let mut extra: Vec<String> = stems
         .terms_of(&tags)
         .split_terminator(' ')

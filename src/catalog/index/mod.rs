@@ -7,6 +7,7 @@
 mod document;
 mod fingerprint;
 mod lengths;
+pub mod marks;
 mod packs;
 mod score;
 mod store;
@@ -22,7 +23,7 @@ use self::document::{Fields, Sketch, Stems};
 use self::fingerprint::Fingerprint;
 use self::lengths::Totals;
 pub use self::packs::{Label, PackedPage, Packs};
-pub use self::score::{Holder, Posting};
+pub use self::score::{Bm25, Holder, Posting};
 use self::store::Store;
 use super::library::Helper;
 use super::slot::{Slot, with_slots};

@@ -10,12 +10,14 @@ use super::packs::PackedPage;
 use super::{Index, document};
 use crate::catalog::slot::Slot;
 
-/// What a term counts for in the name, in the description and in the body.
-const FIELD_WEIGHTS: [f32; 3] = [20.0, 12.0, 1.0];
-/// BM25's k1: the weighted count at which a term has half of its full strength.
-const SATURATION: f32 = 8.0;
-/// BM25's b: how far a longer field makes each of its terms count for less.
-const LENGTH_PENALTY: f32 = 0.9;
+pub struct Bm25 {
+    /// What a term counts for in the name, in the description and in the body.
+    pub field_weights: [f32; 3],
+    /// k1: the weighted count at which a term has half of its full strength.
+    pub saturation: f32,
+    /// b: how far a longer field makes each of its terms count for less.
+    pub length_penalty: f32,
+}
 
 /// Whose document it is.
 #[derive(Clone, Copy)]
@@ -37,7 +39,7 @@ pub struct Posting {
 
 impl Index {
     /// The helpers that have any of `spellings`, which count as one term.
-    pub fn postings(&self, spellings: &[String]) -> Result<Vec<Posting>> {
+    pub fn postings(&self, spellings: &[String], bm25: &Bm25) -> Result<Vec<Posting>> {
         let means = self.totals.means();
         let mut postings = Vec::new();
         for (segment, slots) in self.searcher.segment_readers().iter().zip(&self.slots) {
@@ -45,7 +47,7 @@ impl Index {
                 if let Some(&Some(slot)) = slots.get(doc as usize)
                     && let Some(sketch) = &self.sketches[slot]
                 {
-                    postings.push(posting(
+                    postings.push(bm25.posting(
                         Holder::Library(slot),
                         counts,
                         sketch.lengths,
@@ -66,7 +68,7 @@ impl Index {
                 .first_or_default_col(0);
             self.count_term(segment, spellings, |doc, counts| {
                 let holder = Holder::Packed(PackedPage::new(first_of_segment + doc as usize));
-                postings.push(posting(
+                postings.push(bm25.posting(
                     holder,
                     counts,
                     Lengths::unpack(lengths.get_val(doc)),
@@ -76,6 +78,30 @@ impl Index {
             first_of_segment += segment.max_doc() as usize;
         }
         Ok(postings)
+    }
+
+    /// The helpers that have a [mark](super::marks).
+    pub fn marked(&self, mark: &str) -> Result<Vec<Holder>> {
+        let term = Term::from_field_text(self.fields.marks, mark);
+        let mut holders = Vec::new();
+        for (segment, slots) in self.searcher.segment_readers().iter().zip(&self.slots) {
+            for doc in documents_with(&term, segment)? {
+                if let Some(&Some(slot)) = slots.get(doc as usize) {
+                    holders.push(Holder::Library(slot));
+                }
+            }
+        }
+        if let Some(packs) = &self.packs {
+            let mut first_of_segment = 0;
+            for segment in packs.searcher.segment_readers() {
+                for doc in documents_with(&term, segment)? {
+                    let page = PackedPage::new(first_of_segment + doc as usize);
+                    holders.push(Holder::Packed(page));
+                }
+                first_of_segment += segment.max_doc() as usize;
+            }
+        }
+        Ok(holders)
     }
 
     /// Calls `each` for every document of a segment that has the term, with how often its name, its
@@ -123,17 +149,37 @@ impl Index {
     }
 }
 
-fn posting(holder: Holder, counts: [u32; 3], lengths: Lengths, mean_lengths: [f32; 3]) -> Posting {
-    let mut frequency = 0.0;
-    for field in 0..counts.len() {
-        let relative_length = f32::from(lengths.0[field].max(1)) / mean_lengths[field];
-        frequency += FIELD_WEIGHTS[field] * counts[field] as f32
-            / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length);
+fn documents_with(term: &Term, segment: &SegmentReader) -> Result<Vec<DocId>> {
+    let mut documents = Vec::new();
+    let inverted = segment.inverted_index(term.field())?;
+    if let Some(mut list) = inverted.read_postings(term, IndexRecordOption::Basic)? {
+        while list.doc() != TERMINATED {
+            documents.push(list.doc());
+            list.advance();
+        }
     }
-    let [in_name, in_description, _] = counts;
-    Posting {
-        holder,
-        strength: frequency / (frequency + SATURATION),
-        is_prominent: in_name + in_description > 0,
+    Ok(documents)
+}
+
+impl Bm25 {
+    fn posting(
+        &self,
+        holder: Holder,
+        counts: [u32; 3],
+        lengths: Lengths,
+        mean_lengths: [f32; 3],
+    ) -> Posting {
+        let mut frequency = 0.0;
+        for field in 0..counts.len() {
+            let relative_length = f32::from(lengths.0[field].max(1)) / mean_lengths[field];
+            frequency += self.field_weights[field] * counts[field] as f32
+                / (1.0 - self.length_penalty + self.length_penalty * relative_length);
+        }
+        let [in_name, in_description, _] = counts;
+        Posting {
+            holder,
+            strength: frequency / (frequency + self.saturation),
+            is_prominent: in_name + in_description > 0,
+        }
     }
 }

@@ -229,6 +229,10 @@ impl Stats {
         }
     }
 
+    pub fn was_wrong_for(&self, task: &TaskSketch) -> bool {
+        self.tasks.was_wrong_for(task)
+    }
+
     pub fn uses(&self) -> u64 {
         self.uses_by_agent.values().sum()
     }

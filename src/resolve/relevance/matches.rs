@@ -1,29 +1,19 @@
 //! Looks a task's terms up, and adds up what each helper has of them.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::task::{Emphasis, Task};
-use crate::catalog::index::{Holder, Index, PackedPage, Posting, terms};
+use super::tuning::{
+    AFFINITY_LIFT, BM25, DISCLAIMED_PENALTY, FILLER_WEIGHT, KEPT_TERMS, MAX_AFFINITY,
+    MEANING_SCALE, SHORTLISTED, UNRELATED_COSINE,
+};
+use crate::catalog::index::{Holder, Index, PackedPage, Posting, marks, terms};
 use crate::catalog::slot::Slot;
 
-/// A long task is cut to this many of its rarest terms, one for each bit of a [`TermSet`].
-const KEPT_TERMS: usize = 32;
-/// What an everyday word weighs beside any other.
-const FILLER_WEIGHT: f32 = 0.35;
-/// The share of a helper's score for the names of the primary technologies that is added to its
-/// score for the task.
-const AFFINITY_SHARE: f32 = 0.2;
-/// How many of the imported pages that match are read and ranked.
-const SHORTLISTED: usize = 60;
-/// The cosine that unrelated texts reach.
-const UNRELATED_COSINE: f32 = 0.25;
-/// The cosine that is a match even with no word in common.
-pub(super) const RELATED_COSINE: f32 = 0.45;
-/// What a cosine above the unrelated one is worth, in weights of the rarest term.
-const MEANING_SCALE: f32 = 3.0;
-
 /// Some of a task's terms: a bit for each, by its place in [`Matches::terms`].
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct TermSet(u32);
 
 impl TermSet {
@@ -35,6 +25,10 @@ impl TermSet {
         (self.0 >> place) & 1 == 1
     }
 
+    pub(super) fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
     pub(super) fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -43,23 +37,37 @@ impl TermSet {
 /// What the task's terms add up to for one helper.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
+    /// By words, and by meaning where a model has given a cosine.
     pub(super) score: f32,
-    /// The part of the score that comes from `prominent_terms`.
-    pub(super) prominent_score: f32,
+    /// The part of the score that comes from words.
+    pub(super) word_score: f32,
+    /// How many of the task's pairs of words its name or description has.
+    pub(super) phrases: u8,
+    /// How many of the task's words it says it is not for.
+    pub(super) disclaimed: u8,
+    /// Its name or description has the task's first word.
+    pub(super) has_opening: bool,
+    /// The task has one of its triggers.
+    pub(super) is_triggered: bool,
     /// The terms that it has anywhere.
     pub(super) terms: TermSet,
     /// The terms that it has in its name, tags or description, everyday words aside.
     pub(super) prominent_terms: TermSet,
-    /// Its score for the names of the primary technologies.
+    /// How much it speaks of the primary technologies, where 1 is a great deal.
     affinity: f32,
     /// Its cosine to the task, where a model has given one.
     pub(super) cosine: Option<f32>,
 }
 
 impl Tally {
-    /// What speaking of the stack adds to the score. It is never more than the task itself earned.
-    pub(super) fn affinity_bonus(&self) -> f32 {
-        (AFFINITY_SHARE * self.affinity).min(self.score)
+    fn add_word_score(&mut self, score: f32) {
+        self.word_score += score;
+        self.score += score;
+    }
+
+    /// The share by which speaking of the stack raises its place.
+    pub(super) fn affinity_lift(&self) -> f32 {
+        AFFINITY_LIFT * self.affinity.min(MAX_AFFINITY)
     }
 
     /// The terms that it has, less the prominent ones.
@@ -71,7 +79,8 @@ impl Tally {
 /// One of the task's terms, with what it weighs and who has it.
 pub(super) struct WeightedTerm<'a> {
     pub(super) word: &'a str,
-    pub(super) emphasis: Emphasis,
+    spellings: &'a [String],
+    emphasis: Emphasis,
     weight: f32,
     postings: Vec<Posting>,
 }
@@ -102,27 +111,81 @@ impl<'a> Matches<'a> {
         };
         let terms = weightiest_terms(index, task)?;
         for (place, term) in terms.iter().enumerate() {
-            for posting in &term.postings {
-                let score = term.weight * posting.strength;
-                let tally = matches.tally_mut(posting.holder);
-                tally.score += score;
-                tally.terms.insert(place);
-                if posting.is_prominent && term.emphasis != Emphasis::Filler {
-                    tally.prominent_score += score;
-                    tally.prominent_terms.insert(place);
+            matches.add_term(place, term);
+        }
+        matches.terms = terms;
+        matches.add_disclaimers()?;
+        matches.add_phrases()?;
+        matches.add_triggers()?;
+        matches.add_affinity(primaries)?;
+        Ok(matches)
+    }
+
+    fn add_term(&mut self, place: usize, term: &WeightedTerm<'_>) {
+        let first = self.task.opening.first();
+        let is_opening = first.is_some_and(|first| term.spellings.contains(first));
+        for posting in &term.postings {
+            let tally = self.tally_mut(posting.holder);
+            tally.add_word_score(term.weight * posting.strength);
+            tally.terms.insert(place);
+            tally.has_opening |= is_opening && posting.is_prominent;
+            if posting.is_prominent && term.emphasis != Emphasis::Filler {
+                tally.prominent_terms.insert(place);
+            }
+        }
+    }
+
+    fn add_disclaimers(&mut self) -> Result<()> {
+        let task = self.task;
+        for term in task.telling_terms().take(KEPT_TERMS) {
+            let scored = self.terms.iter().find(|scored| scored.word == term.word);
+            let weight = scored.map_or(self.rarest_weight(), |scored| scored.weight);
+            for spelling in &term.spellings {
+                for holder in self.index.marked(&marks::disclaimed(spelling))? {
+                    let tally = self.tally_mut(holder);
+                    tally.disclaimed = tally.disclaimed.saturating_add(1);
+                    tally.add_word_score(-DISCLAIMED_PENALTY * weight);
                 }
             }
         }
-        matches.terms = terms;
+        Ok(())
+    }
 
-        for id in primaries.iter().take(KEPT_TERMS) {
-            let postings = index.postings(&[terms::of_technology(id)])?;
-            let weight = index.rarity(postings.len());
-            for posting in postings {
-                matches.tally_mut(posting.holder).affinity += weight * posting.strength;
+    fn add_phrases(&mut self) -> Result<()> {
+        let pairs = self.task.opening.windows(2);
+        let phrases: BTreeSet<String> = pairs
+            .map(|pair| marks::phrase(&pair[0], &pair[1]))
+            .collect();
+        for phrase in phrases {
+            for holder in self.index.marked(&phrase)? {
+                let tally = self.tally_mut(holder);
+                tally.phrases = tally.phrases.saturating_add(1);
             }
         }
-        Ok(matches)
+        Ok(())
+    }
+
+    fn add_triggers(&mut self) -> Result<()> {
+        let task = self.task;
+        for length in 1..=marks::MAX_TRIGGER_TERMS {
+            for run in task.opening.windows(length) {
+                for holder in self.index.marked(&marks::trigger(run))? {
+                    self.tally_mut(holder).is_triggered = true;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_affinity(&mut self, primaries: &[&str]) -> Result<()> {
+        for id in primaries.iter().take(KEPT_TERMS) {
+            let postings = self.index.postings(&[terms::of_technology(id)], &BM25)?;
+            let weight = self.index.rarity(postings.len()) / self.rarest_weight();
+            for posting in postings {
+                self.tally_mut(posting.holder).affinity += weight * posting.strength;
+            }
+        }
+        Ok(())
     }
 
     fn tally_mut(&mut self, holder: Holder) -> &mut Tally {
@@ -132,9 +195,9 @@ impl<'a> Matches<'a> {
         }
     }
 
-    /// About what the rarest term weighs, which grows with the library.
+    /// What the rarest term weighs, which grows with the library.
     pub(super) fn rarest_weight(&self) -> f32 {
-        (self.index.size().max(2) as f32).ln()
+        self.index.rarity(1)
     }
 
     /// The terms of a set, the weightiest first.
@@ -189,7 +252,7 @@ impl<'a> Matches<'a> {
 fn weightiest_terms<'a>(index: &Index, task: &'a Task<'_>) -> Result<Vec<WeightedTerm<'a>>> {
     let mut terms = Vec::new();
     for term in &task.terms {
-        let postings = index.postings(&term.spellings)?;
+        let postings = index.postings(&term.spellings, &BM25)?;
         if postings.is_empty() {
             continue;
         }
@@ -199,6 +262,7 @@ fn weightiest_terms<'a>(index: &Index, task: &'a Task<'_>) -> Result<Vec<Weighte
         }
         terms.push(WeightedTerm {
             word: &term.word,
+            spellings: &term.spellings,
             emphasis: term.emphasis,
             weight,
             postings,
@@ -211,6 +275,6 @@ fn weightiest_terms<'a>(index: &Index, task: &'a Task<'_>) -> Result<Vec<Weighte
 
 /// Orders pages by what they could score in this repository, the highest first.
 fn by_promise(a: &(PackedPage, Tally), b: &(PackedPage, Tally)) -> std::cmp::Ordering {
-    let promise = |tally: &Tally| tally.score + tally.affinity_bonus();
+    let promise = |tally: &Tally| tally.score * (1.0 + tally.affinity_lift());
     promise(&b.1).total_cmp(&promise(&a.1)).then(a.0.cmp(&b.0))
 }

@@ -1,14 +1,20 @@
 //! How well each helper serves a task: the one ranker behind `search`, the server and the hook.
 //!
 //! A [`Task`] is the text as terms. [`Matches`] is what the index has of those terms. [`rank`]
-//! weighs that with each helper's [`Stance`] to the repository, and gives [`Hit`]s.
+//! orders the helpers by that and by their [`Stance`] to the repository, scores each by its
+//! [`Clues`], and gives [`Hit`]s. The numbers are all in [`tuning`].
 
+mod clues;
+mod hit;
 mod matches;
 mod rank;
 mod stance;
 mod task;
+pub mod tuning;
 
+pub use self::clues::Clues;
+pub use self::hit::Hit;
 pub use self::matches::Matches;
-pub use self::rank::{Contestants, Hit, SERVED, rank};
+pub use self::rank::{Contestants, rank};
 pub use self::stance::Stance;
 pub use self::task::Task;

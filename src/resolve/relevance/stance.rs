@@ -1,7 +1,9 @@
 //! How a helper stands to the repository and to the task.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use globset::Glob;
 use serde::{Deserialize, Serialize};
 
 use super::task::Task;
@@ -17,7 +19,8 @@ use crate::technology::{Technologies, Tier};
 pub enum Stance {
     /// The task names its technology, which the repository lacks.
     Named,
-    /// It is for these technologies of the stack, in words. They are empty for a pinned helper.
+    /// It is for these technologies of the stack, in words. They are empty for a helper that is
+    /// pinned, or that is for the files at hand.
     Fits(String),
     /// It is for no technology in particular.
     Neutral,
@@ -27,7 +30,9 @@ pub enum Stance {
     Adoptable,
     /// It is for another stack.
     Foreign,
-    /// It may not be offered, or is for another version.
+    /// It is for another version, or it is for another stack and may not be offered either.
+    Unusable,
+    /// It may not be offered, but could otherwise be the right one.
     Excluded,
 }
 
@@ -38,14 +43,29 @@ impl Stance {
         profile: &Profile,
         technologies: &Technologies,
     ) -> Self {
-        if !Channel::Ranking.allows(helper) {
-            return Self::Excluded;
-        }
         let stance = Self::of_needs(&helper.needs, task, profile, technologies);
+        if !Channel::Ranking.allows(helper) {
+            return stance.ruled_out();
+        }
         if is_pinned(helper) && !matches!(stance, Self::Fits(_) | Self::Named) {
             return Self::Fits(String::new());
         }
-        stance
+        if stance == Self::Named || stance == Self::Unusable {
+            return stance;
+        }
+        match is_for_files(&helper.activation.paths, &task.files) {
+            Some(true) if !matches!(stance, Self::Fits(_)) => Self::Fits(String::new()),
+            Some(false) => Self::Foreign,
+            _ => stance,
+        }
+    }
+
+    /// What this stance becomes for a helper that may not be offered.
+    pub fn ruled_out(&self) -> Self {
+        match self {
+            Self::Foreign | Self::Unusable => Self::Unusable,
+            _ => Self::Excluded,
+        }
     }
 
     fn of_needs(
@@ -70,7 +90,7 @@ impl Stance {
             }
         }
         match fit::assess(&rest, profile, technologies) {
-            Fit::OtherVersion(..) => Self::Excluded,
+            Fit::OtherVersion(..) => Self::Unusable,
             Fit::Foreign(_) if could_adopt(&rest, profile, technologies) => Self::Adoptable,
             Fit::Foreign(_) => Self::Foreign,
             Fit::Unsure(_) => Self::Unproven,
@@ -82,6 +102,27 @@ impl Stance {
             Fit::Fits(_) | Fit::Neutral => Self::Neutral,
         }
     }
+}
+
+/// Whether any of a skill's globs has one of the files at hand. None if there is no telling.
+fn is_for_files(globs: &[String], files: &[String]) -> Option<bool> {
+    if globs.is_empty() || files.is_empty() {
+        return None;
+    }
+    for glob in globs {
+        // What the author meant by a broken glob is unknown, so it rules nothing out.
+        let matcher = Glob::new(glob.trim_start_matches("./"))
+            .ok()?
+            .compile_matcher();
+        if files.iter().any(|file| matcher.is_match(file)) {
+            return Some(true);
+        }
+    }
+    // A folder may well hold a file that matches.
+    let has_folder = files
+        .iter()
+        .any(|file| Path::new(file).extension().is_none());
+    if has_folder { None } else { Some(false) }
 }
 
 /// Whether the repository has none of a group's technologies.

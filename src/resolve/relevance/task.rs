@@ -2,15 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::tuning::{MAX_TASK_BYTES, MAX_TERMS, OPENING_TERMS};
 use crate::catalog::index::terms;
 use crate::support::text;
 use crate::support::word_lists::WordList;
 use crate::technology::{self, Category, Mention, Technologies, Word};
 
-/// Only this much of a task is read.
-const MAX_TASK_BYTES: usize = 16_000;
-/// Only this many distinct terms of a task are kept.
-const MAX_TERMS: usize = 400;
 /// After one of these, "go" is the language and not the verb, as in "this go package".
 const BEFORE_A_NOUN: [&str; 5] = ["in", "this", "our", "my", "a"];
 
@@ -22,8 +19,10 @@ pub struct Task<'a> {
     pub hinted: BTreeSet<&'a str>,
     /// The files that the work is on, as paths within the repository. Empty if none is known.
     pub files: Vec<String>,
-    /// It is a list of search words, not a sentence.
-    pub is_keywords: bool,
+    /// The languages of the files that it names, for a caller that has no profile to narrow.
+    pub file_languages: BTreeSet<&'a str>,
+    /// Its first terms in their order, with any repeats.
+    pub opening: Vec<String>,
 }
 
 pub struct TaskTerm {
@@ -51,7 +50,8 @@ impl<'a> Task<'a> {
             named: BTreeSet::new(),
             hinted: BTreeSet::new(),
             files: Vec::new(),
-            is_keywords: true,
+            file_languages: BTreeSet::new(),
+            opening: Vec::new(),
         }
     }
 
@@ -64,6 +64,19 @@ impl<'a> Task<'a> {
         }
         terms::words(text, |word| task.add_word(word));
         task
+    }
+
+    /// The terms that say what it is about.
+    pub fn telling_terms(&self) -> impl Iterator<Item = &TaskTerm> {
+        self.terms
+            .iter()
+            .filter(|term| term.emphasis != Emphasis::Filler)
+    }
+
+    pub fn has(&self, term: &String) -> bool {
+        self.terms
+            .iter()
+            .any(|known| known.spellings.contains(term))
     }
 
     fn add_mention(
@@ -108,11 +121,12 @@ impl<'a> Task<'a> {
             terms::term(word)
         };
         let Some(term) = term else {
-            self.is_keywords = false;
             return;
         };
+        if self.opening.len() < OPENING_TERMS {
+            self.opening.push(term.clone());
+        }
         if WordList::Filler.contains(word) || WordList::Filler.contains(&term) {
-            self.is_keywords = false;
             self.add(word.to_owned(), vec![term], Emphasis::Filler);
         } else {
             self.add(word.to_owned(), vec![term], Emphasis::Plain);
@@ -124,8 +138,7 @@ impl<'a> Task<'a> {
         if self.terms.len() == MAX_TERMS {
             return;
         }
-        let mut known = self.terms.iter().flat_map(|term| &term.spellings);
-        if !known.any(|spelling| spellings.contains(spelling)) {
+        if !spellings.iter().any(|spelling| self.has(spelling)) {
             self.terms.push(TaskTerm {
                 word,
                 spellings,

@@ -1,0 +1,78 @@
+//! How likely it is that a helper is the one for a task. The stack has no say in this.
+
+use serde::Serialize;
+
+use super::matches::{Matches, Tally};
+use super::tuning::{BY_MEANING, BY_WORDS, LIBRARY_SIZES, SHORTEST_TASK};
+use crate::catalog::index::terms;
+use crate::support::word_lists::WordList;
+
+/// What speaks for and against a match, on scales that are the same for every task and library.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Clues {
+    /// The score of the words in common, for a task of this length.
+    pub words: f32,
+    /// Grows with the pairs of words that both the task and the name or description have.
+    pub phrases: f32,
+    /// 1 if the name or description has the task's first word, which mostly says what is wanted.
+    pub opening: f32,
+    /// The share of the helper's name that the task has.
+    pub name: f32,
+    /// Grows with the task's words that the helper says it is not for.
+    pub disclaimed: f32,
+    /// Grows with the library, since some helper of many will match by chance.
+    pub library: f32,
+    /// The cosine between the task and the helper, where a model has given one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<f32>,
+}
+
+impl Clues {
+    pub(super) fn of(name: &str, tally: &Tally, matches: &Matches<'_>) -> Self {
+        let length = matches.task.telling_terms().count().max(SHORTEST_TASK) as f32;
+        let library = matches.index.size().clamp(LIBRARY_SIZES.0, LIBRARY_SIZES.1);
+        Self {
+            words: tally.word_score / matches.rarest_weight() / length.sqrt(),
+            phrases: f32::from(tally.phrases).ln_1p(),
+            opening: f32::from(tally.has_opening),
+            name: share_of_name(name, matches),
+            disclaimed: f32::from(tally.disclaimed).ln_1p(),
+            library: (library as f32 / LIBRARY_SIZES.0 as f32).ln(),
+            meaning: tally.cosine,
+        }
+    }
+
+    /// From 0 to 1.
+    pub fn score(&self) -> f64 {
+        let by = match self.meaning {
+            Some(_) => BY_MEANING,
+            None => BY_WORDS,
+        };
+        let log_odds = by.base
+            + by.words * self.words
+            + by.phrases * self.phrases
+            + by.opening * self.opening
+            + by.name * self.name
+            + by.disclaimed * self.disclaimed
+            + by.library * self.library
+            + by.meaning * self.meaning.unwrap_or(0.0);
+        1.0 / (1.0 + f64::from(-log_odds).exp())
+    }
+}
+
+/// Words such as "patterns" and "expert", which many names have, are left out.
+fn share_of_name(name: &str, matches: &Matches<'_>) -> f32 {
+    // A plugin's skill may be known as `plugin:skill`.
+    let name = name.rsplit(':').next().unwrap_or(name);
+    let mut all = 0;
+    let mut in_task = 0;
+    terms::words(name, |word| {
+        if let Some(term) = terms::term(word)
+            && !WordList::General.contains(word)
+        {
+            all += 1;
+            in_task += usize::from(matches.task.has(&term));
+        }
+    });
+    in_task as f32 / all.max(1) as f32
+}
