@@ -37,12 +37,10 @@ pub fn for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
             reason: hit.reason(),
         });
     }
-    let strong: Vec<&Helper> = hits
+    let matched = hits
         .iter()
-        .filter(|hit| hit.is_strong)
-        .map(|hit| &helpers[hit.slot])
-        .filter(|helper| helper.kind == Kind::Skill)
-        .collect();
+        .filter(|hit| hit.is_strong && helpers[hit.slot].is_installed_skill())
+        .count();
     // Only the best skill of all is worth suggesting.
     let best = hits
         .iter()
@@ -58,10 +56,7 @@ pub fn for_task<'a>(helpers: &'a [Helper], hits: &[Hit]) -> Choice<'a> {
             .iter()
             .map(|hit| &helpers[hit.slot])
             .collect(),
-        matched: strong
-            .iter()
-            .filter(|skill| skill.is_installed_skill())
-            .count(),
+        matched,
         suggestion,
     }
 }
