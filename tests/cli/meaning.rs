@@ -294,6 +294,15 @@ fn a_command_embeds_installed_skills_first_and_says_that_more_wait() {
 }
 
 #[test]
+fn eval_embeds_every_helper_before_it_measures() {
+    let sandbox = with_model();
+    sandbox.write("cases.txt", format!("{PARAPHRASE} => car-engine\n"));
+    let figures = sandbox.json("eval cases.txt");
+    assert_eq!(figures["warnings"], json!([]));
+    assert_eq!(figures["hit_at_1"], 1.0);
+}
+
+#[test]
 fn a_server_embeds_the_rest_in_the_background() {
     let sandbox = with_model();
     embed(&sandbox);

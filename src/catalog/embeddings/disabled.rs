@@ -12,6 +12,10 @@ pub fn embed(_: &Context, _: impl FnOnce(&str)) -> Result<usize> {
     bail!(NOT_BUILT)
 }
 
+pub fn catch_up(_: &Context, _: &Library) -> Result<()> {
+    Ok(())
+}
+
 /// Fails only for a user who has named a model, and so expects it to be used.
 pub fn cosines(context: &Context, _: &Library, _: &str) -> Result<Vec<Option<f32>>> {
     let settings = &context.settings.config.embeddings;

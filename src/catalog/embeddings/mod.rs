@@ -15,6 +15,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use self::embedder::Embedder;
 use self::location::Location;
 use self::vectors::Key;
+use super::index::marks::Claims;
 use super::library::{Helper, Library};
 use crate::context::Context;
 use crate::helper::Kind;
@@ -48,9 +49,23 @@ pub fn embed(context: &Context, announce: impl FnOnce(&str)) -> Result<usize> {
     let embedder = open_and_try(&location)
         .map_err(|error| Hinted::new(cause(&location, &error), location.fix()))?;
 
-    let library = super::library(context);
-    let keys = keys(&library);
-    let gists = waiting_gists(&embedder, &context.cache, &library, &keys);
+    embed_all(context, &embedder, &super::library(context))
+}
+
+/// Works out every missing vector, for a caller whose results must not depend on what was embedded
+/// before. It does nothing without a model that works, of which [`cosines`] then tells.
+pub fn catch_up(context: &Context, library: &Library) -> Result<()> {
+    if let Some(location) = expected_location(context)
+        && let Ok(embedder) = open_and_try(&location)
+    {
+        embed_all(context, &embedder, library)?;
+    }
+    Ok(())
+}
+
+fn embed_all(context: &Context, embedder: &Embedder, library: &Library) -> Result<usize> {
+    let keys = keys(library);
+    let gists = waiting_gists(embedder, &context.cache, library, &keys);
     let count_one = context.cache.counter("embedding", gists.len());
     embedder.embed_gists(&context.cache, &gists, &keys, count_one)?;
     Ok(keys.len())
@@ -59,12 +74,9 @@ pub fn embed(context: &Context, announce: impl FnOnce(&str)) -> Result<usize> {
 /// The cosine between `text` and each of the library's settled helpers, in the library's order.
 /// A helper that has no vector yet has none. Empty if the user has no model or has switched it off.
 pub fn cosines(context: &Context, library: &Library, text: &str) -> Result<Vec<Option<f32>>> {
-    let Some(location) = Location::of(context) else {
+    let Some(location) = expected_location(context) else {
         return Ok(Vec::new());
     };
-    if !is_switched_on(context) || !is_expected(context, &location) {
-        return Ok(Vec::new());
-    }
     compare(context, &location, library, text)
         .map_err(|error| anyhow!("{}; {}", cause(&location, &error), location.fix()))
 }
@@ -82,6 +94,12 @@ pub fn advice(context: &Context) -> Option<String> {
         "Skills are matched by words alone.".to_owned()
     };
     Some(format!("{state} To match by meaning, {}.", location.fix()))
+}
+
+/// Where the model is, if the user expects one to be used.
+fn expected_location(context: &Context) -> Option<Location> {
+    let location = Location::of(context)?;
+    (is_switched_on(context) && is_expected(context, &location)).then_some(location)
 }
 
 fn is_switched_on(context: &Context) -> bool {
@@ -129,10 +147,17 @@ fn compare(
     Ok(cosines)
 }
 
+/// The text that stands for a helper. A model cannot tell "not for tables" from "for tables", so
+/// what the helper is not for is left out.
+fn gist(helper: &Helper) -> String {
+    let claims = Claims::of(&helper.description);
+    format!("{}: {}", helper.name.replace('-', " "), claims.claimed)
+}
+
 fn keys(library: &Library) -> Vec<Key> {
     library.helpers[..library.settled]
         .iter()
-        .map(|helper| vectors::key(&helper.gist()))
+        .map(|helper| vectors::key(&gist(helper)))
         .collect()
 }
 
@@ -152,7 +177,7 @@ fn waiting_gists(
         }
     }
     waiting.sort_by_key(|helper| (!helper.is_installed(), helper.kind != Kind::Skill));
-    waiting.into_iter().map(Helper::gist).collect()
+    waiting.into_iter().map(gist).collect()
 }
 
 /// It has no count, so that a command that ranks many tasks says it once.

@@ -183,12 +183,6 @@ impl Helper {
         }
     }
 
-    /// The text that an embedding model is given for it.
-    #[cfg(feature = "embeddings")]
-    pub fn gist(&self) -> String {
-        format!("{}: {}", self.name.replace('-', " "), self.description)
-    }
-
     /// From 0 to 1: the page's score, or else what is to be expected of its publisher, less a share
     /// for each finding.
     pub fn quality(&self) -> f64 {

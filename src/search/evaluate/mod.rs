@@ -13,7 +13,7 @@ use self::outcome::Labels;
 pub use self::outcome::Outcome;
 pub use self::suite::Suite;
 use super::ranking::{self, By};
-use crate::catalog;
+use crate::catalog::{self, embeddings};
 use crate::context::Context;
 use crate::support::error::{self, Hinted};
 use crate::support::finding::{Code, Finding};
@@ -117,6 +117,7 @@ pub fn evaluate(context: &Context, suite: &Suite) -> Result<Evaluation> {
 fn try_cases(context: &Context, suite: &Suite) -> Result<Vec<Outcome>> {
     let mut survey = catalog::survey(context);
     let index = ranking::index(context, &survey)?;
+    embeddings::catch_up(context, &survey.library)?;
     let mut outcomes = Vec::new();
     for file in &suite.files {
         for case in &file.cases {
