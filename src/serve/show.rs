@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::catalog;
-use crate::catalog::instructions::instructions;
+use crate::catalog::instructions::{instructions, with_folders};
 use crate::catalog::library::Helper;
 use crate::catalog::listing::Listed;
 use crate::catalog::wiki::{self, Status};
@@ -63,7 +63,7 @@ pub fn show(context: &Context, name: &str) -> Result<Details> {
         // Loading the library has already reported a record of installs that cannot be read.
         provenance: provenance(context, helper).unwrap_or_default(),
         notes: notes(helper),
-        content: instructions(helper)?,
+        content: instructions(helper)?.map(|text| with_folders(context, helper, text)),
         warnings: context.findings(),
     })
 }

@@ -37,6 +37,7 @@ fn a_served_skill_has_its_folder_its_files_and_a_way_to_read_them() {
     let skill = &reply["skills"][0];
     let filled = format!("Run `sh {}/scripts/brush.sh`.", folder(&sandbox));
     assert_eq!(skill["content"], filled);
+    assert_eq!(sandbox.json("show quokkas")["content"], filled);
     assert_eq!(skill["folder"], folder(&sandbox));
     assert_eq!(skill["files"], json!(["scripts/brush.sh"]));
     assert!(reply["message"].as_str().unwrap().contains("`file`"));
