@@ -79,7 +79,7 @@ fn draw(screen: &mut Screen<'_>, results: &[SearchResult]) {
                 "No installed skill {fits} this task. The catalog has a helper that does: {command}"
             ));
         }
-    } else {
+    } else if !has_candidates {
         screen.say("Nothing fits this task well.");
     }
 }

@@ -211,6 +211,7 @@ fn the_table_marks_candidates() {
         out.contains("? what `load_skills` names as a candidate"),
         "{out}"
     );
+    assert!(!out.contains("Nothing fits"), "{out}");
 }
 
 /// The first of `skills` that is for one part of the repository.
