@@ -20,12 +20,14 @@ from pathlib import Path
 from typing import Any
 
 # The chance of being right from which a match is served. The weights are moved so that it scores 0.5.
-WORTH_SERVING = 1 / 3
+WORTH_SERVING = 0.4
 STEPS = 500
 STEP_SIZE = 2
 MOMENTUM = 0.9
 # Keeps the weight of a rare clue from growing without end.
 SHRINKAGE = 0.0003
+# These clues can only count against a match, and the others only for one. Few examples could say otherwise by chance.
+AGAINST = {"background", "disclaimed", "question", "library"}
 
 
 @dataclass
@@ -77,6 +79,8 @@ def fit(examples: list[Example]) -> dict[str, float]:
             slopes = [slope + error * value for slope, value in zip(slopes, row)]
         speeds = [MOMENTUM * speed - STEP_SIZE * slope for speed, slope in zip(speeds, slopes)]
         weights = [weight + speed for weight, speed in zip(weights, speeds)]
+        for place, name in enumerate(names, start=1):
+            weights[place] = min(weights[place], 0) if name in AGAINST else max(weights[place], 0)
 
     base = weights[0] - sum(weight * mean for weight, mean in zip(weights[1:], means))
     base -= math.log(WORTH_SERVING / (1 - WORTH_SERVING))

@@ -3,7 +3,7 @@
 use crate::catalog::library::Helper;
 use crate::catalog::wiki;
 use crate::resolve::Hit;
-use crate::resolve::tuning::{CANDIDATE_SCORE, COMPANION_SCORE, OFFERED, SERVED};
+use crate::resolve::tuning::{COMPANION_SCORE, OFFERED, SERVED};
 
 /// What `load_skills` puts before a model, each list with the best first.
 #[derive(Default)]
@@ -20,10 +20,7 @@ pub fn route<'a>(hits: &'a [Hit], helpers: &[Helper]) -> Route<'a> {
         .filter(|hit| hit.is_plausible && helpers[hit.slot].is_installed_skill())
         .collect();
     let mut route = Route::default();
-    if !skills
-        .iter()
-        .any(|hit| hit.is_strong || hit.clues.score() >= CANDIDATE_SCORE)
-    {
+    if !skills.iter().any(|hit| hit.is_strong || hit.is_near) {
         return route;
     }
     for &hit in &skills {

@@ -38,6 +38,7 @@ pub enum WordList {
     Stop,
     Chatty,
     Filler,
+    Asking,
     Occasion,
 }
 
@@ -69,6 +70,7 @@ impl WordList {
             Self::Stop => "stop",
             Self::Chatty => "chatty",
             Self::Filler => "filler",
+            Self::Asking => "asking",
             Self::Occasion => "occasion",
         }
     }

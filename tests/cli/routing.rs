@@ -3,7 +3,7 @@
 use crate::sandbox::{Sandbox, copy, project};
 
 /// What the ranker must reach by words alone. Raise these when it improves.
-const FLOORS: &str = "--min-precision 0.85 --min-recall 0.40 --min-reach 0.72 --max-wrong 0.05";
+const FLOORS: &str = "--min-precision 0.85 --min-recall 0.46 --min-reach 0.74 --max-wrong 0.05";
 
 #[test]
 fn everyday_prompts_are_routed_no_worse_than_the_floors() {

@@ -3,15 +3,18 @@
 use serde::Serialize;
 
 use super::matches::{Matches, Tally};
-use super::tuning::{BY_MEANING, BY_WORDS, LIBRARY_SIZES, SHORTEST_TASK};
+use super::rivals::Rivals;
+use super::tuning::{BY_MEANING, BY_WORDS, FAINTEST_WORDS, LIBRARY_SIZES};
 use crate::catalog::index::terms;
 use crate::support::word_lists::WordList;
 
 /// What speaks for and against a match, on scales that are the same for every task and library.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Clues {
-    /// The score of the words in common, for a task of this length.
+    /// Grows with the score of the words in common, for a task of this length.
     pub words: f32,
+    /// The score of words that an unrelated skill of the library gets.
+    pub background: f32,
     /// Grows with the pairs of words that both the task and the name or description have.
     pub phrases: f32,
     /// 1 if the name or description has the task's first word, which mostly says what is wanted.
@@ -20,6 +23,8 @@ pub struct Clues {
     pub name: f32,
     /// Grows with the task's words that the helper says it is not for.
     pub disclaimed: f32,
+    /// 1 if the task is a question, which mostly wants an answer and no procedure.
+    pub question: f32,
     /// Grows with the library, since some helper of many will match by chance.
     pub library: f32,
     /// The cosine between the task and the helper, where a model has given one.
@@ -28,15 +33,17 @@ pub struct Clues {
 }
 
 impl Clues {
-    pub(super) fn of(name: &str, tally: &Tally, matches: &Matches<'_>) -> Self {
-        let length = matches.task.telling_terms().count().max(SHORTEST_TASK) as f32;
-        let library = matches.index.size().clamp(LIBRARY_SIZES.0, LIBRARY_SIZES.1);
+    pub(super) fn of(name: &str, tally: &Tally, matches: &Matches<'_>, rivals: Rivals) -> Self {
+        let unit = matches.unit();
+        let library = rivals.count.clamp(LIBRARY_SIZES.0, LIBRARY_SIZES.1);
         Self {
-            words: tally.word_score / matches.rarest_weight() / length.sqrt(),
+            words: (tally.word_score.max(0.0) / unit + FAINTEST_WORDS).ln(),
+            background: rivals.background / unit,
             phrases: f32::from(tally.phrases).ln_1p(),
             opening: f32::from(tally.has_opening),
             name: share_of_name(name, matches),
             disclaimed: f32::from(tally.disclaimed).ln_1p(),
+            question: f32::from(matches.task.is_question),
             library: (library as f32 / LIBRARY_SIZES.0 as f32).ln(),
             meaning: tally.cosine,
         }
@@ -50,10 +57,12 @@ impl Clues {
         };
         let log_odds = by.base
             + by.words * self.words
+            + by.background * self.background
             + by.phrases * self.phrases
             + by.opening * self.opening
             + by.name * self.name
             + by.disclaimed * self.disclaimed
+            + by.question * self.question
             + by.library * self.library
             + by.meaning * self.meaning.unwrap_or(0.0);
         1.0 / (1.0 + f64::from(-log_odds).exp())

@@ -18,8 +18,10 @@ pub struct Hit {
     pub is_strong: bool,
     /// It is strong, no installed skill is clearly better, and it was not wrong for like tasks.
     pub is_sure: bool,
-    /// It is worth naming to a model.
+    /// It is worth naming to a model, if any skill is.
     pub is_plausible: bool,
+    /// The task is no small talk, by its length or by what it shares with this helper.
+    pub is_near: bool,
     /// The task's words that it has, the most telling first.
     pub matched: Vec<String>,
     pub stance: Stance,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::task::{Emphasis, Task};
 use super::tuning::{
     AFFINITY_LIFT, BM25, DISCLAIMED_PENALTY, FILLER_WEIGHT, KEPT_TERMS, MAX_AFFINITY,
-    MEANING_SCALE, SHORTLISTED, UNRELATED_COSINE,
+    MEANING_SCALE, SHORTEST_TASK, SHORTLISTED, UNRELATED_COSINE,
 };
 use crate::catalog::index::{Holder, Index, PackedPage, Posting, marks, terms};
 use crate::catalog::slot::Slot;
@@ -198,6 +198,12 @@ impl<'a> Matches<'a> {
     /// What the rarest term weighs, which grows with the library.
     pub(super) fn rarest_weight(&self) -> f32 {
         self.index.rarity(1)
+    }
+
+    /// The score that counts as 1 for a task of this length.
+    pub(super) fn unit(&self) -> f32 {
+        let length = self.task.telling_terms().count().max(SHORTEST_TASK);
+        self.rarest_weight() * (length as f32).sqrt()
     }
 
     /// The terms of a set, the weightiest first.

@@ -8,6 +8,7 @@ mod clues;
 mod hit;
 mod matches;
 mod rank;
+mod rivals;
 mod stance;
 mod task;
 pub mod tuning;

@@ -3,6 +3,7 @@
 use super::clues::Clues;
 use super::hit::Hit;
 use super::matches::{Matches, Tally};
+use super::rivals::Rivals;
 use super::stance::Stance;
 use super::task::Task;
 use super::tuning;
@@ -57,6 +58,7 @@ struct Contender {
     /// What it is ordered by, in the index's own units.
     standing: f32,
     stance: Stance,
+    stack_factor: f32,
     clues: Clues,
     score: f64,
     is_strong: bool,
@@ -70,10 +72,14 @@ pub fn rank(
     limit: usize,
 ) -> Vec<Hit> {
     let mut contenders = contenders(matches, contestants);
-    add_agreement(&mut contenders, contestants);
-    let bars = Bars::new(matches, contestants);
+    let rivals = Rivals::new(matches, contestants);
     for contender in contenders.iter_mut().take(tuning::EXAMINED) {
-        contender.weigh(matches, contestants, min_score, bars);
+        contender.examine(matches, contestants, rivals);
+    }
+    sort(&mut contenders);
+    add_agreement(&mut contenders, contestants, crowding(matches));
+    for contender in contenders.iter_mut().take(tuning::EXAMINED) {
+        contender.weigh(matches, contestants, min_score, rivals);
     }
     sort(&mut contenders);
 
@@ -88,7 +94,7 @@ pub fn rank(
         if hits.len() < tuning::EXAMINED && hits.iter().any(is_copy) {
             continue;
         }
-        let mut hit = contender.into_hit(matches, bars);
+        let mut hit = contender.into_hit(matches, rivals);
         // The stack has a say in the order and none in the score, so a score could otherwise rise
         // down the list.
         hit.score = hit.score.min(hits.last().map_or(1.0, |last| last.score));
@@ -98,18 +104,27 @@ pub fn rank(
 }
 
 impl Contender {
+    /// Works out its clues, and lets the phrases and the name count in the order.
+    fn examine(&mut self, matches: &Matches<'_>, contestants: &impl Contestants, rivals: Rivals) {
+        let tally = &matches.tallies[self.slot];
+        self.clues = Clues::of(contestants.name(self.slot), tally, matches, rivals);
+        let bonus =
+            tuning::PHRASE_BONUS * self.clues.phrases + tuning::NAME_BONUS * self.clues.name;
+        self.standing += bonus * matches.unit() * self.stack_factor;
+    }
+
     fn weigh(
         &mut self,
         matches: &Matches<'_>,
         contestants: &impl Contestants,
         min_score: f64,
-        bars: Bars,
+        rivals: Rivals,
     ) {
         let tally = &matches.tallies[self.slot];
-        self.clues = Clues::of(contestants.name(self.slot), tally, matches);
         self.score = rounded(self.clues.score());
         let is_short = matches.task.telling_terms().count() <= tuning::LONGEST_TRIGGERED_TASK;
-        if tally.is_triggered && is_short && tally.disclaimed == 0 && tally.score >= bars.sure {
+        if tally.is_triggered && is_short && tally.disclaimed == 0 && tally.score >= rivals.sure_bar
+        {
             self.score = self.score.max(tuning::TRIGGERED_SCORE);
         }
         let is_about_task = !tally.prominent_terms.is_empty()
@@ -122,7 +137,7 @@ impl Contender {
         }
     }
 
-    fn into_hit(self, matches: &Matches<'_>, bars: Bars) -> Hit {
+    fn into_hit(self, matches: &Matches<'_>, rivals: Rivals) -> Hit {
         let tally = &matches.tallies[self.slot];
         let matched = matches
             .terms_in(tally.prominent_terms)
@@ -132,8 +147,9 @@ impl Contender {
             score: self.score,
             clues: self.clues,
             is_strong: self.is_strong,
-            is_sure: self.is_strong && tally.score >= bars.sure,
-            is_plausible: self.is_strong || tally.score >= bars.plausible,
+            is_sure: self.is_strong && tally.score >= rivals.sure_bar,
+            is_plausible: self.is_strong || tally.score >= rivals.candidate_bar,
+            is_near: is_near(tally, matches),
             matched: matched.map(|term| term.word.to_owned()).collect(),
             stance: self.stance,
             subject: tally.prominent_terms,
@@ -141,29 +157,11 @@ impl Contender {
     }
 }
 
-/// The scores of text that a match must reach, which the best installed skills set.
-#[derive(Clone, Copy, Default)]
-struct Bars {
-    sure: f32,
-    plausible: f32,
-}
-
-impl Bars {
-    fn new(matches: &Matches<'_>, contestants: &impl Contestants) -> Self {
-        let mut bars = Self::default();
-        for (slot, tally) in with_slots(&matches.tallies) {
-            if tally.score <= bars.sure || !contestants.is_installed_skill(slot) {
-                continue;
-            }
-            let share = match contestants.stance(slot, matches.task) {
-                Stance::Excluded => tuning::SHARE_OF_EXCLUDED,
-                _ => tuning::SHARE_OF_BEST,
-            };
-            bars.sure = bars.sure.max(share * tally.score);
-            bars.plausible = bars.plausible.max(tuning::CANDIDATE_SHARE * tally.score);
-        }
-        bars
-    }
+/// Small talk is short, and shares little with any helper. A longer task may be a paraphrase, which
+/// shares as little with the right one.
+fn is_near(tally: &Tally, matches: &Matches<'_>) -> bool {
+    tally.score >= tuning::NEAR_SCORE * matches.rarest_weight()
+        || matches.task.telling_terms().count() > tuning::LONGEST_SMALL_TALK
 }
 
 /// The helpers that match well enough to be looked at and are not ruled out, the best first.
@@ -173,17 +171,19 @@ fn contenders(matches: &Matches<'_>, contestants: &impl Contestants) -> Vec<Cont
         .iter()
         .map(|tally| tally.score)
         .fold(0.0, f32::max);
+    let crowding = crowding(matches);
     let mut contenders = Vec::new();
     for (slot, tally) in with_slots(&matches.tallies) {
         if tally.score <= best * tuning::CONSIDERED_SHARE {
             continue;
         }
         let stance = contestants.stance(slot, matches.task);
-        if let Some(factor) = stack_factor(tally, &stance, matches) {
+        if let Some(stack_factor) = stack_factor(tally, &stance, matches, crowding) {
             contenders.push(Contender {
                 slot,
-                standing: tally.score * factor,
+                standing: tally.score * stack_factor,
                 stance,
+                stack_factor,
                 clues: Clues::default(),
                 score: 0.0,
                 is_strong: false,
@@ -194,24 +194,39 @@ fn contenders(matches: &Matches<'_>, contestants: &impl Contestants) -> Vec<Cont
     contenders
 }
 
+/// From 0 to 1, as the index grows. Among thousands, dozens of helpers share a subject, and the
+/// best words among them are chance. In a library that someone chose, the words are seldom wrong.
+fn crowding(matches: &Matches<'_>) -> f32 {
+    let (few, many) = tuning::INDEX_SIZES;
+    let growth = (matches.index.size() as f32 / few).ln() / (many / few).ln();
+    growth.clamp(0.0, 1.0)
+}
+
 /// How far the stack raises or lowers a helper. None if it is ruled out.
-fn stack_factor(tally: &Tally, stance: &Stance, matches: &Matches<'_>) -> Option<f32> {
-    Some(match stance {
+fn stack_factor(
+    tally: &Tally,
+    stance: &Stance,
+    matches: &Matches<'_>,
+    crowding: f32,
+) -> Option<f32> {
+    let lift = match stance {
         Stance::Excluded | Stance::Unusable => return None,
+        Stance::Foreign => return Some(tuning::FOREIGN_FACTOR),
+        Stance::Named if matches.has_stack => return Some(tuning::NAMED_FACTOR),
+        Stance::Named => return Some(tuning::NAMED_FACTOR_WITHOUT_STACK),
         // The stack lifts only a helper that is about the task.
         Stance::Fits(_) | Stance::Adoptable | Stance::Neutral
             if tally.prominent_terms.is_empty() =>
         {
-            1.0
+            return Some(1.0);
         }
-        Stance::Named if matches.has_stack => tuning::NAMED_FACTOR,
-        Stance::Named => tuning::NAMED_FACTOR_WITHOUT_STACK,
-        Stance::Fits(_) => tuning::FITS_FACTOR + tally.affinity_lift(),
-        Stance::Adoptable => tuning::ADOPTABLE_FACTOR + tally.affinity_lift(),
-        Stance::Neutral => 1.0 + tally.affinity_lift(),
-        Stance::Unproven => tuning::UNPROVEN_FACTOR + tally.affinity_lift(),
-        Stance::Foreign => tuning::FOREIGN_FACTOR,
-    })
+        Stance::Fits(_) => tuning::FITS_LIFT,
+        Stance::Adoptable => tuning::ADOPTABLE_LIFT,
+        Stance::Neutral => 0.0,
+        Stance::Unproven => tuning::UNPROVEN_LIFT,
+    };
+    let share = crowding.max(tuning::LEAST_LIFT_SHARE);
+    Some(1.0 + share * (lift + tally.affinity_lift()))
 }
 
 /// The strong matches come first.
@@ -226,7 +241,7 @@ fn sort(contenders: &mut [Contender]) {
 
 /// Lets the best contenders with like names raise each other. Where several agree, the task is
 /// about that, and a stray match on a rare word is not.
-fn add_agreement(contenders: &mut [Contender], contestants: &impl Contestants) {
+fn add_agreement(contenders: &mut [Contender], contestants: &impl Contestants, crowding: f32) {
     let size = contenders.len().min(tuning::PANEL_SIZE);
     let panel = &mut contenders[..size];
     let names: Vec<Vec<String>> = panel
@@ -245,7 +260,8 @@ fn add_agreement(contenders: &mut [Contender], contestants: &impl Contestants) {
             let length = ((name.len() * names[other].len()).max(1) as f32).sqrt();
             support += scores[other] * shared as f32 / length;
         }
-        member.standing += tuning::AGREEMENT_WEIGHT * support / tuning::PANEL_SIZE as f32;
+        member.standing +=
+            crowding * tuning::AGREEMENT_WEIGHT * support / tuning::PANEL_SIZE as f32;
     }
     sort(panel);
 }

@@ -23,6 +23,8 @@ pub struct Task<'a> {
     pub file_languages: BTreeSet<&'a str>,
     /// Its first terms in their order, with any repeats.
     pub opening: Vec<String>,
+    /// It asks something, and is no request that is put politely.
+    pub is_question: bool,
 }
 
 pub struct TaskTerm {
@@ -52,6 +54,7 @@ impl<'a> Task<'a> {
             files: Vec::new(),
             file_languages: BTreeSet::new(),
             opening: Vec::new(),
+            is_question: false,
         }
     }
 
@@ -63,6 +66,7 @@ impl<'a> Task<'a> {
             task.add_mention(&mention, &words, technologies);
         }
         terms::words(text, |word| task.add_word(word));
+        task.is_question = is_question(text);
         task
     }
 
@@ -146,6 +150,13 @@ impl<'a> Task<'a> {
             });
         }
     }
+}
+
+/// Whether a text starts as "why does this fail" does, and unlike "can you fix this".
+fn is_question(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_alphabetic());
+    let first = words.find(|word| !word.is_empty());
+    first.is_some_and(|word| WordList::Asking.contains(&word.to_lowercase()))
 }
 
 /// Whether a mention surely means the technology. A name that is also an ordinary word does so when

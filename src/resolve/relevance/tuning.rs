@@ -35,13 +35,22 @@ pub const MEANING_SCALE: f32 = 4.0;
 /// The task names the helper's technology, which the repository lacks.
 pub const NAMED_FACTOR: f32 = 2.2;
 pub const NAMED_FACTOR_WITHOUT_STACK: f32 = 1.2;
-pub const FITS_FACTOR: f32 = 1.4;
-pub const ADOPTABLE_FACTOR: f32 = 1.1;
-pub const UNPROVEN_FACTOR: f32 = 0.85;
 pub const FOREIGN_FACTOR: f32 = 0.5;
+/// What is added to a factor of 1, in a crowded index.
+pub const FITS_LIFT: f32 = 0.6;
+pub const ADOPTABLE_LIFT: f32 = 0.1;
+pub const UNPROVEN_LIFT: f32 = -0.15;
 /// What each unit of speaking of the repository's primary technologies adds to a factor.
 pub const AFFINITY_LIFT: f32 = 0.5;
 pub const MAX_AFFINITY: f32 = 2.0;
+/// An index is not crowded at the first size, which is about the shipped catalog's, and wholly so
+/// at the second. The lifts and the agreement grow between the two.
+pub const INDEX_SIZES: (f32, f32) = (650.0, 10_000.0);
+/// The share of a lift that holds in the smallest index, where it settles close calls.
+pub const LEAST_LIFT_SHARE: f32 = 0.15;
+/// What the clues of these names add to the score of the text.
+pub const PHRASE_BONUS: f32 = 0.08;
+pub const NAME_BONUS: f32 = 0.12;
 /// Feedback takes at most this share off a score.
 pub const MAX_FEEDBACK_PENALTY: f64 = 0.9;
 /// This many of the best results back each other up by their names.
@@ -54,38 +63,50 @@ pub const AGREEMENT_WEIGHT: f32 = 1.2;
 pub struct Weights {
     pub base: f32,
     pub words: f32,
+    pub background: f32,
     pub phrases: f32,
     pub opening: f32,
     pub name: f32,
     pub disclaimed: f32,
+    pub question: f32,
     pub library: f32,
     pub meaning: f32,
 }
 
 pub const BY_WORDS: Weights = Weights {
-    base: -3.62,
-    words: 6.03,
-    phrases: 1.48,
-    opening: 0.92,
-    name: 1.02,
-    disclaimed: -1.07,
-    library: -1.87,
-    meaning: 0.0,
+    base: 3.25,
+    words: 4.76,
+    background: -4.54,
+    phrases: 1.39,
+    opening: 0.76,
+    name: 0.60,
+    disclaimed: -0.60,
+    question: -0.77,
+    library: -0.25,
+    meaning: 0.00,
 };
 pub const BY_MEANING: Weights = Weights {
-    base: -3.69,
-    words: 5.27,
-    phrases: 1.23,
-    opening: 0.71,
-    name: -0.30,
-    disclaimed: 0.11,
-    library: -3.74,
-    meaning: 4.12,
+    base: 1.81,
+    words: 3.42,
+    background: -4.74,
+    phrases: 1.11,
+    opening: 0.81,
+    name: 0.00,
+    disclaimed: 0.00,
+    question: -0.72,
+    library: -0.40,
+    meaning: 4.36,
 };
+/// Added to the score of words before its logarithm is taken, so that no word at all is finite.
+pub const FAINTEST_WORDS: f32 = 0.1;
+/// This many skills may all be about one task, or one in so many if that is more. The next best is
+/// taken to be unrelated.
+pub const FEWEST_RELATED: usize = 4;
+pub const SKILLS_PER_RELATED: usize = 20;
 /// A task with fewer telling terms is scored as if it had this many: a lone word matches by chance.
 pub const SHORTEST_TASK: usize = 3;
-/// The weights were fitted on indexes of these sizes, the shipped catalog included.
-pub const LIBRARY_SIZES: (usize, usize) = (650, 1000);
+/// The weights were fitted on libraries of these many skills.
+pub const LIBRARY_SIZES: (usize, usize) = (20, 300);
 /// The least score of a helper whose trigger is in the task.
 pub const TRIGGERED_SCORE: f64 = 0.75;
 /// In a task with more telling terms, a trigger is mostly said in passing. It then counts as a word
@@ -106,8 +127,10 @@ pub const SERVED: usize = 3;
 pub const COMPANION_SCORE: f64 = 0.8;
 /// The most skills that are served and named together.
 pub const OFFERED: usize = 5;
-/// Nothing is named unless a skill has this score, which small talk seldom gives.
-pub const CANDIDATE_SCORE: f64 = 0.11;
+/// For a task with no more telling terms than this, nothing is named unless a skill's text scores
+/// `NEAR_SCORE` weights of the rarest term.
+pub const LONGEST_SMALL_TALK: usize = 3;
+pub const NEAR_SCORE: f32 = 0.5;
 /// A candidate's text scores at least this share of the best installed skill's.
 pub const CANDIDATE_SHARE: f32 = 0.3;
 
