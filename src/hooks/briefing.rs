@@ -44,6 +44,8 @@ struct Standing {
     lacks: Vec<Vec<TechId>>,
     /// The programming languages that it is for.
     languages: Vec<String>,
+    /// The globs of the files that it is for.
+    paths: Vec<String>,
 }
 
 impl Briefing {
@@ -113,6 +115,7 @@ impl Standing {
             stance,
             lacks,
             languages: languages.map(str::to_owned).collect(),
+            paths: helper.activation.paths.clone(),
         }
     }
 
@@ -171,8 +174,9 @@ impl Contestants for Briefing {
             return Stance::Excluded;
         };
         if matches!(standing.stance, Stance::Excluded | Stance::Unusable) {
-            standing.stance.clone()
-        } else if standing.is_for_other_files(task) {
+            return standing.stance.clone();
+        }
+        let stance = if standing.is_for_other_files(task) {
             Stance::Foreign
         } else if standing.is_supplied_by(&[&task.named]) {
             Stance::Named
@@ -183,6 +187,7 @@ impl Contestants for Briefing {
             Stance::Foreign
         } else {
             standing.stance.clone()
-        }
+        };
+        stance.for_files(&standing.paths, &task.files)
     }
 }

@@ -63,6 +63,7 @@ fn sure_matches<'a>(
     };
     let technologies = &context.settings.technologies;
     let mut task = Task::new(prompt, technologies);
+    task.files = search::files_named_by_path(context, prompt);
     task.file_languages = search::languages_of_named_files(prompt, technologies);
     let primaries: Vec<&str> = briefing.primaries.iter().map(String::as_str).collect();
     let matches = Matches::new(&index, &task, &primaries)?;

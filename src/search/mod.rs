@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use self::ranking::{By, cosines, hits, hits_for_work, index};
 pub use self::route::route;
-pub use self::work::{Work, languages_of_named_files};
+pub use self::work::{Work, files_named_by_path, languages_of_named_files};
 use crate::catalog;
 use crate::catalog::listing::{Listed, Listing};
 use crate::context::Context;

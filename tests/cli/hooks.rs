@@ -44,7 +44,7 @@ pub fn hook(
     )
 }
 
-fn mention(sandbox: &Sandbox, prompt: &str, variables: &[(&str, &str)]) -> String {
+pub fn mention(sandbox: &Sandbox, prompt: &str, variables: &[(&str, &str)]) -> String {
     hook(sandbox, "prompt", "copilot", prompt, variables)["additionalContext"]
         .as_str()
         .unwrap_or("")

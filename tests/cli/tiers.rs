@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::client::Client;
+use crate::hooks::mention;
 use crate::sandbox::{Sandbox, each};
 
 const NONE: [&str; 0] = [];
@@ -184,4 +185,50 @@ fn a_skill_with_paths_is_served_only_for_its_files() {
         &NONE,
         &["proofreading"],
     );
+}
+
+#[test]
+fn the_prompt_hook_heeds_a_skills_paths_and_the_language_of_a_named_file() {
+    let sandbox = office();
+    sandbox
+        .write("site/intro.md", "Hello.\n")
+        .write("po/de.po", "\n")
+        .write("go.mod", "module shop\n")
+        .write("main.go", "package main\n")
+        .skill("golang-fuzzing", "Fuzz Golang parsers with a seed corpus.");
+    let keys = "paths: 'site/**/*.md'";
+    skill_with(
+        &sandbox,
+        "proofreading",
+        "Proofread spelling and grammar.",
+        keys,
+    );
+    sandbox.manifest();
+
+    let cases = [
+        (
+            "proofread the spelling and grammar of",
+            "po/de.po",
+            "site/intro.md",
+        ),
+        (
+            "fuzz the parsers with a seed corpus in",
+            "tool.py",
+            "main.go",
+        ),
+    ];
+    for (task, other_file, own_file) in cases {
+        assert_eq!(mention(&sandbox, &format!("{task} {other_file}"), &[]), "");
+        assert_ne!(mention(&sandbox, &format!("{task} {own_file}"), &[]), "");
+    }
+}
+
+#[test]
+fn a_question_is_less_sure_than_a_request_in_the_same_words() {
+    let sandbox = office();
+    let score = |task: &str| {
+        let found = sandbox.json(&format!("search --installed {task}"));
+        found["results"][0]["score"].as_f64().unwrap()
+    };
+    assert!(score("what are screen readers") < score("for screen readers"));
 }

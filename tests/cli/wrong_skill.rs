@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::client::{Client, Http};
+use crate::hooks::mention;
 use crate::sandbox::{Sandbox, each, files};
 
 const LOG: &str = "~/.local/share/kitroute/events.ndjson";
@@ -56,6 +57,16 @@ fn one_wrong_skill_report_makes_a_candidate_for_like_tasks_only() {
         assert!(message.contains("activate_skill") && !message.contains("without one"));
     }
     assert!(is_served(&client, UNLIKE_TASK));
+}
+
+#[test]
+fn the_prompt_hook_does_not_mention_a_skill_that_was_wrong_for_a_like_task() {
+    let sandbox = teahouse();
+    let client = Client::stdio(&sandbox);
+    report(&client, &load(&client, TASK), "wrong_skill");
+    sandbox.manifest();
+    assert_eq!(mention(&sandbox, LIKE_TASK, &[]), "");
+    assert!(mention(&sandbox, UNLIKE_TASK, &[]).contains("teahouse"));
 }
 
 #[test]

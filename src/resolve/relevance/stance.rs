@@ -50,13 +50,18 @@ impl Stance {
         if is_pinned(helper) && !matches!(stance, Self::Fits(_) | Self::Named) {
             return Self::Fits(String::new());
         }
-        if stance == Self::Named || stance == Self::Unusable {
-            return stance;
+        stance.for_files(&helper.activation.paths, &task.files)
+    }
+
+    /// What this stance becomes for a skill with these globs, in work on `files`.
+    pub fn for_files(self, globs: &[String], files: &[String]) -> Self {
+        if self == Self::Named || self == Self::Unusable {
+            return self;
         }
-        match is_for_files(&helper.activation.paths, &task.files) {
-            Some(true) if !matches!(stance, Self::Fits(_)) => Self::Fits(String::new()),
+        match is_for_files(globs, files) {
+            Some(true) if !matches!(self, Self::Fits(_)) => Self::Fits(String::new()),
             Some(false) => Self::Foreign,
-            _ => stance,
+            _ => self,
         }
     }
 

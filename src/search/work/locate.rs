@@ -41,7 +41,7 @@ pub fn named(context: &Context, profile: &Profile, task: &str) -> Vec<String> {
 }
 
 /// Looks for `path` from the working folder, and then from the root.
-fn near_at_hand(context: &Context, path: &str) -> Option<String> {
+pub fn near_at_hand(context: &Context, path: &str) -> Option<String> {
     existing(context, &context.repo.join(&context.focus), path)
         .or_else(|| existing(context, &context.repo, path))
 }

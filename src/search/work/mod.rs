@@ -125,3 +125,14 @@ impl Work {
         scan::narrow(whole, &changed, Rest::Secondary, technologies)
     }
 }
+
+/// The files and folders of the repository that `text` names by their paths. It needs no profile,
+/// so it is cheap enough for every prompt, but it finds no file by its bare name.
+pub fn files_named_by_path(context: &Context, text: &str) -> Vec<String> {
+    let mut files = Vec::new();
+    for word in words::path_words(text) {
+        files.extend(locate::near_at_hand(context, &word));
+    }
+    files.retain(|path| !path.is_empty());
+    files
+}
