@@ -34,6 +34,10 @@ fn user_folder(env: &Env, name: &str) -> Option<PathBuf> {
         "apps" | "config" => variable_or_home(env, "XDG_CONFIG_HOME", ".config"),
         _ => {
             let folder = table::folder(name)?;
+            if folder.moves_home {
+                let home = variable_or_home(env, &folder.variable, "")?;
+                return Some(home.join(&folder.under_home));
+            }
             variable_or_home(env, &folder.variable, &folder.under_home)
         }
     }

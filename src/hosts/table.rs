@@ -64,6 +64,9 @@ pub struct Folder {
     pub variable: String,
     /// Where it is, within the home folder, if the variable is not set.
     pub under_home: String,
+    /// The variable stands for the home folder, and not for this one.
+    #[serde(default)]
+    pub moves_home: bool,
 }
 
 /// A setting beside a skill's main file, by which its author keeps a model from starting it.
