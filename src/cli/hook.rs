@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::context::{Context, Locations};
 use crate::hooks;
-use crate::hosts::setup::Moment;
+use crate::hosts::setup::{Moment, Scope};
 use crate::hosts::{self, Host};
 use crate::support::env::Env;
 
@@ -30,6 +30,9 @@ pub struct Args {
     /// The host whose format to speak
     #[arg(long, value_name = "HOST", default_value = Host::FALLBACK.name())]
     host: Host,
+    /// It is the hook that `init --user` registered
+    #[arg(long)]
+    user: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -38,30 +41,34 @@ enum MomentArg {
     Start,
     /// On each prompt: mention skills that match it strongly
     Prompt,
+    /// When a subagent starts: tell it the same as the session
+    Subagent,
+    /// Before a tool of kitroute's plugin: allow it if `init` would
+    Tool,
 }
 
 /// Runs the hook on a thread of its own, and prints what it says before the deadline.
 pub fn run(args: Args, env: Env, locations: Locations) {
-    let host = args.host;
-    let (moment, time_allowed) = match args.moment {
-        MomentArg::Start => (Moment::Start, START_DEADLINE),
-        MomentArg::Prompt => (Moment::Prompt, PROMPT_DEADLINE),
+    let time_allowed = match args.moment {
+        MomentArg::Start | MomentArg::Subagent => START_DEADLINE,
+        MomentArg::Prompt | MomentArg::Tool => PROMPT_DEADLINE,
     };
     let deadline = Instant::now() + time_allowed;
     std::panic::set_hook(Box::new(|_| {}));
     let (sender, receiver) = mpsc::channel();
     let worker = std::thread::Builder::new().spawn(move || {
-        run_hook(moment, host, env, &locations, |text| {
+        run_hook(&args, env, &locations, |reply| {
             // After the deadline nobody is listening.
-            let _ = sender.send(text);
+            let _ = sender.send(reply);
         })
     });
     if worker.is_err() {
         return;
     }
     // This ends when the worker does, or at the deadline, and then the process ends the worker.
-    while let Ok(text) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-        if let Some(reply) = host.hook_reply(moment, &text) {
+    while let Ok(reply) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+    {
+        if let Some(reply) = reply {
             // The host may have closed the pipe.
             let _ = writeln!(io::stdout(), "{reply}");
         }
@@ -69,24 +76,42 @@ pub fn run(args: Args, env: Env, locations: Locations) {
 }
 
 fn run_hook(
-    moment: Moment,
-    host: Host,
+    args: &Args,
     mut env: Env,
     locations: &Locations,
-    say: impl FnOnce(String),
+    print: impl FnOnce(Option<Value>),
 ) -> Result<()> {
+    let host = args.host;
     let input = read_input()?;
+    let moment = match args.moment {
+        MomentArg::Start => Moment::Start,
+        MomentArg::Prompt => Moment::Prompt,
+        MomentArg::Subagent => Moment::Subagent,
+        MomentArg::Tool => {
+            print(host.tool_approval(input["tool_name"].as_str().unwrap_or("")));
+            return Ok(());
+        }
+    };
     if let Some(folder) = working_folder(&input) {
         env = env.in_folder(folder.as_ref());
     }
+    let mut context = match moment {
+        Moment::Prompt => Context::open_for_prompt(&env, locations)?,
+        Moment::Start | Moment::Subagent => Context::open(&env, locations, Arc::new(|_, _, _| {}))?,
+    };
+    context.host = Some(host);
+    if !args.user && is_registered_twice(&context, host, moment) {
+        return Ok(());
+    }
+    let say = |text: String| print(host.hook_reply(moment, &text));
     match moment {
-        Moment::Start => {
-            let mut context = Context::open(&env, locations, Arc::new(|_, _, _| {}))?;
-            context.host = Some(host);
-            hooks::open_session(&context, host, say);
+        Moment::Start => hooks::open_session(&context, host, say),
+        Moment::Subagent => {
+            if let Some(opening) = hooks::open_subagent(&context) {
+                say(opening);
+            }
         }
         Moment::Prompt => {
-            let context = Context::open_for_prompt(&env, locations)?;
             let prompt = hosts::typed_words(input["prompt"].as_str().unwrap_or(""));
             if let Some(suggestion) = hooks::suggest(&context, host, &prompt)? {
                 say(suggestion);
@@ -94,6 +119,14 @@ fn run_hook(
         }
     }
     Ok(())
+}
+
+/// Whether both the user and the project have this hook. Then the user's is the one to speak,
+/// because a host runs it even where it ignores the project's settings.
+fn is_registered_twice(context: &Context, host: Host, moment: Moment) -> bool {
+    [Scope::User, Scope::Project]
+        .into_iter()
+        .all(|scope| host.has_own_hook(&context.env, &context.repo, scope, moment))
 }
 
 /// The first JSON value on stdin, or null if there is none. It does not read to the end, since a

@@ -32,6 +32,22 @@ pub fn settings(section: &Node) -> Vec<(String, &Node)> {
     all
 }
 
+/// The variable that sets a dotted key, such as `KITROUTE_LOAD_MAX` for `load.max`.
+pub fn variable_name(key: &str) -> String {
+    format!("KITROUTE_{}", key.replace('.', "_").to_uppercase())
+}
+
+/// The name of every variable that can hold a setting.
+pub fn variable_names() -> Vec<String> {
+    // No settings load if the defaults do not parse, so that has been reported by now.
+    let defaults = parse().unwrap_or_default();
+    settings(&defaults)
+        .into_iter()
+        .filter(|(key, default)| key != "schema" && !default.is_map())
+        .map(|(key, _)| variable_name(&key))
+        .collect()
+}
+
 /// Converts `node` to the type of `default`. The error says what it should have been.
 pub fn convert(node: &Node, default: &Node) -> Result<serde_json::Value, &'static str> {
     match &default.value {

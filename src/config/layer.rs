@@ -61,7 +61,7 @@ impl Layer {
     pub fn from_variables(env: &Env, defaults: &Node) -> Vec<Self> {
         let mut layers = Vec::new();
         for (key, default) in defaults::settings(defaults) {
-            let name = format!("KITROUTE_{}", key.replace('.', "_").to_uppercase());
+            let name = defaults::variable_name(&key);
             if !default.is_map()
                 && let Some(written) = env.var(&name)
             {

@@ -13,6 +13,6 @@ mod sections;
 #[cfg(test)]
 mod tests;
 
-pub use self::defaults::DEFAULTS;
+pub use self::defaults::{DEFAULTS, variable_names};
 pub use self::load::{REPOSITORY_FILE, Settings};
 pub use self::sections::*;

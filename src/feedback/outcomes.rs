@@ -107,7 +107,7 @@ pub fn report(
     let Some(serving) = history.iter().find(|event| !event.is_outcome()).cloned() else {
         bail!(Hinted::new(
             "no skill was served under this contextId",
-            "pass the contextId of a load_skills or activate_skill reply that held a skill"
+            "pass the contextId of a reply that held a skill"
         ));
     };
     let read = skills_read(&history);

@@ -10,4 +10,4 @@ mod start;
 
 pub use self::cache::brief;
 pub use self::prompt::suggest;
-pub use self::start::open_session;
+pub use self::start::{open_session, open_subagent};

@@ -11,7 +11,7 @@ use crate::catalog::index::Index;
 use crate::catalog::sketch;
 use crate::context::Context;
 use crate::helper::Kind;
-use crate::hosts::Host;
+use crate::hosts::{Host, tool_names};
 use crate::resolve::{self, Contestants, Matches, Task, tuning};
 use crate::search;
 use crate::support::{disk, text};
@@ -47,8 +47,9 @@ pub fn suggest(context: &Context, host: Host, prompt: &str) -> Result<Option<Str
     }
     Ok(Some(format!(
         "kitroute: installed skills that may suit this request, should you want them: {}. \
-         The activate_skill tool, or `kitroute show NAME`, gives one.",
-        skills.join(", ")
+         The {} tool, or `kitroute show NAME`, gives one.",
+        skills.join(", "),
+        tool_names::localise(Some(host), tool_names::ACTIVATE_SKILL)
     )))
 }
 

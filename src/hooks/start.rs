@@ -31,15 +31,19 @@ pub fn open_session(context: &Context, host: Host, say: impl FnOnce(String)) {
         // A host's config that cannot be changed is for `apply` and `doctor` to report.
         let _ = apply_unattended(context, &survey, host);
     }
-    let sentences = opening(context, &survey);
-    if !sentences.is_empty() {
-        say(format!("kitroute: {}", sentences.join(" ")));
+    if let Some(text) = opening(context, &survey) {
+        say(text);
     }
     brief(context, &mut survey);
 }
 
+/// The same opening for a subagent, which gets neither the session's nor the server's instructions.
+pub fn open_subagent(context: &Context) -> Option<String> {
+    opening(context, &catalog::survey(context))
+}
+
 /// Helpers are only named: a description from a cloned repository could instruct the model.
-fn opening(context: &Context, survey: &Survey) -> Vec<String> {
+fn opening(context: &Context, survey: &Survey) -> Option<String> {
     let mut sentences = Vec::new();
     let stack = list_within(stack(context, survey), STACK_BYTES);
     if !stack.is_empty() {
@@ -68,7 +72,10 @@ fn opening(context: &Context, survey: &Survey) -> Vec<String> {
     {
         sentences.push(MORE_SKILLS.to_owned());
     }
-    sentences
+    if sentences.is_empty() {
+        return None;
+    }
+    Some(format!("kitroute: {}", sentences.join(" ")))
 }
 
 /// The ids of the repository's technologies, other than coding agents.

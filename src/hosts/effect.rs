@@ -17,6 +17,8 @@ pub enum Effect {
     /// An MCP server is registered.
     Server,
     Hook,
+    /// The model may call a tool without a question.
+    Allowed,
     /// kitroute's own config file.
     Config,
     /// The folder for the project's skills.

@@ -19,6 +19,7 @@ pub mod setup;
 pub mod skill_settings;
 pub mod switches;
 mod table;
+pub mod tool_names;
 pub mod transcripts;
 
 pub use self::host::{Host, found};

@@ -2,7 +2,7 @@
 //!
 //! The file is parsed once, on first use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Deserializer};
@@ -30,6 +30,7 @@ pub struct Table {
     pub agents: Vec<String>,
     pub servers: Vec<String>,
     pub servers_key: String,
+    pub(super) opening_tool: String,
     pub(super) prefers_existing_config: bool,
     manual_marks: Vec<ManualMark>,
     automatic_lines: Vec<String>,
@@ -109,6 +110,15 @@ pub fn of(name: &str) -> &'static Table {
 /// The folder that `{name}` stands for, whichever host defines it.
 pub fn folder(name: &str) -> Option<&'static Folder> {
     TABLES.values().find_map(|table| table.folders.get(name))
+}
+
+/// The variables that move any host's folders.
+pub fn folder_variables() -> BTreeSet<&'static str> {
+    TABLES
+        .values()
+        .flat_map(|table| table.folders.values())
+        .map(|folder| folder.variable.as_str())
+        .collect()
 }
 
 /// How the lines start that any host adds, unasked, to a config that it loads.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::adapter::switches::{Level, Subject};
 use super::listing::ListingItem;
-use super::setup::Moment;
+use super::setup::{Moment, Scope};
 use super::table::{SOURCE, Table};
 use super::{Host, convert, link_target, locate};
 use crate::helper::Kind;
@@ -91,7 +91,9 @@ fn kitroute_is_registered_in_a_config_that_the_host_reads() {
         let configs = host
             .project(&env, env.cwd())
             .locate_all(&host.table().servers);
-        let edits = host.register_server(&env, env.cwd(), &["serve"]);
+        let edits = host
+            .register_server(&env, env.cwd(), Scope::Project, None)
+            .server;
         assert!(configs.contains(&edits[0].path), "{host}");
     }
 }

@@ -6,10 +6,11 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetSkillRequestParams,
-    GetSkillResult, Implementation, ListResourceTemplatesResult, ListResourcesResult,
-    ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
-    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ResourceTemplate,
-    ServerCapabilities, ServerConfig, Skill, SkillResource, SkillResources,
+    GetSkillResult, Implementation, InitializeRequestParams, InitializeResult,
+    ListResourceTemplatesResult, ListResourcesResult, ListSkillsResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    Resource, ResourceContents, ResourceTemplate, ServerCapabilities, ServerConfig, Skill,
+    SkillResource, SkillResources,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -18,6 +19,7 @@ use serde_json::{Value, json};
 use super::resources::{self, Contents, STATS_URI, SkillEntry};
 use super::server::Server;
 use crate::context::Context;
+use crate::hosts::{Host, tool_names};
 use crate::support::text;
 
 const JSON: &str = "application/json";
@@ -28,6 +30,9 @@ const CLIENT_NAME_CHARACTERS: usize = 60;
 
 /// An error may quote what a model sent, so it is cut to this many characters.
 const ERROR_CHARACTERS: usize = 1000;
+
+const NO_VALID_SKILL: &str =
+    "no skill that meets the specification has this address; activate_skill serves the others";
 
 type Answer<T> = Result<T, ErrorData>;
 type Call = RequestContext<RoleServer>;
@@ -82,13 +87,28 @@ impl ServerHandler for Handler {
             .with_instructions(self.server.instructions())
     }
 
+    /// The instructions name the tools as this client's model has them.
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        call: Call,
+    ) -> Answer<InitializeResult> {
+        let host = Host::from_client_name(&request.client_info.name);
+        let mut result = self.negotiate_initialize(&request)?;
+        result.instructions = Some(tool_names::localise(host, &self.server.instructions()));
+        call.peer.set_peer_info(request);
+        Ok(result)
+    }
+
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Call,
+        call: Call,
     ) -> Answer<ListToolsResult> {
         let is_shared = self.server.is_shared();
-        let definitions = self.server.tools().map(|tool| tool.definition(is_shared));
+        let host = calling_host(&call);
+        let tools = self.server.tools();
+        let definitions = tools.map(|tool| tool.definition(is_shared, host));
         Ok(ListToolsResult::with_all_items(definitions.collect()))
     }
 
@@ -99,7 +119,8 @@ impl ServerHandler for Handler {
     ) -> Answer<CallToolResponse> {
         let server = &self.server;
         let Some(tool) = server.tools().find(|tool| tool.answers_to(&request.name)) else {
-            let names = text::series(server.tools().map(|tool| tool.name), "and");
+            let host = calling_host(&call);
+            let names = text::series(server.tools().map(|tool| tool.name_in(host)), "and");
             let message = format!("unknown tool; this server has {names}");
             return Err(ErrorData::invalid_params(message, None));
         };
@@ -196,8 +217,7 @@ impl ServerHandler for Handler {
         match entry.and_then(valid_skill) {
             Some(skill) => Ok(GetSkillResult::new(skill)),
             None => Err(ErrorData::invalid_params(
-                "no skill that meets the specification has this address; activate_skill serves \
-                 the others",
+                tool_names::localise(calling_host(&call), NO_VALID_SKILL),
                 None,
             )),
         }
@@ -209,6 +229,10 @@ fn client_name(call: &Call) -> String {
         Some(client) => text::shorten(&client.name, CLIENT_NAME_CHARACTERS).into_owned(),
         None => "unknown".to_owned(),
     }
+}
+
+fn calling_host(call: &Call) -> Option<Host> {
+    Host::from_client_name(&client_name(call))
 }
 
 /// A tool's failure is a result and not an error of the protocol, so that the model reads it.

@@ -138,7 +138,7 @@ pub fn prompt_tokens() -> usize {
     let is_shared = false;
     let mut prompt = format!("{INSTRUCTIONS}{ON_WRONG_SKILL}");
     for tool in TOOLS.iter().filter(|tool| tool.set == ToolSet::Core) {
-        prompt += &serde_json::json!(tool.definition(is_shared)).to_string();
+        prompt += &serde_json::json!(tool.definition(is_shared, None)).to_string();
     }
     text::tokens(&prompt) as usize
 }

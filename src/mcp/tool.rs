@@ -12,7 +12,11 @@ use serde_json::Value;
 use super::{arguments, schema};
 use crate::compat::tool_names;
 use crate::context::Context;
+use crate::hosts::{self, Host};
 use crate::window::Tracker;
+
+/// The key of a tool's `_meta` that exempts it from tool search.
+const ALWAYS_LOAD: &str = "anthropic/alwaysLoad";
 
 /// A group of tools that the user turns on together.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +61,7 @@ pub struct Tool {
     pub reach: Reach,
     description: &'static str,
     takes_repo: bool,
+    is_loaded_up_front: bool,
     request_schema: fn() -> JsonObject,
     run: Box<Run>,
 }
@@ -104,8 +109,8 @@ impl Tool {
             set,
             reach,
             description,
-
             takes_repo: false,
+            is_loaded_up_front: false,
             request_schema: schema::flat::<Request>,
             run: Box::new(move |context, tracker, arguments| {
                 let request = serde_json::from_value(Value::Object(arguments))
@@ -121,9 +126,20 @@ impl Tool {
         self
     }
 
-    /// Whether `name` is its own, or another server's name for it.
+    /// Asks a host that keeps tools behind a search to show this one from the start.
+    pub fn loaded_up_front(mut self) -> Self {
+        self.is_loaded_up_front = true;
+        self
+    }
+
+    /// The name under which the model of `host` has it.
+    pub fn name_in(&self, host: Option<Host>) -> String {
+        hosts::tool_names::localise(host, self.name)
+    }
+
+    /// Whether `name` is its own in any host, or another server's name for it.
     pub fn answers_to(&self, name: &str) -> bool {
-        tool_names::canonical(name) == self.name
+        hosts::tool_names::usual(tool_names::canonical(name)) == self.name
     }
 
     /// The schema of its arguments. A shared server takes no path, so it has no `repo` and no
@@ -139,10 +155,17 @@ impl Tool {
         schema
     }
 
-    /// The tool as `tools/list` gives it.
-    pub fn definition(&self, is_shared: bool) -> rmcp::model::Tool {
-        rmcp::model::Tool::new(self.name, self.description, self.input_schema(is_shared))
-            .with_annotations(self.reach.annotations())
+    /// The tool as `tools/list` gives it to `host`.
+    pub fn definition(&self, is_shared: bool, host: Option<Host>) -> rmcp::model::Tool {
+        let description = hosts::tool_names::localise(host, self.description);
+        let schema = self.input_schema(is_shared);
+        let mut definition = rmcp::model::Tool::new(self.name_in(host), description, schema)
+            .with_annotations(self.reach.annotations());
+        if self.is_loaded_up_front {
+            let keys = JsonObject::from_iter([(ALWAYS_LOAD.to_owned(), true.into())]);
+            definition.meta = Some(keys.into());
+        }
+        definition
     }
 
     /// Runs it on arguments that have been checked against its schema.

@@ -10,6 +10,7 @@ use crate::catalog::inventory::Bundle;
 use crate::catalog::library::Helper;
 use crate::catalog::lookup::find_skill_hinting;
 use crate::context::Context;
+use crate::hosts::tool_names;
 use crate::records::events::EventKind;
 use crate::resolve::eligibility::Channel;
 use crate::support::error::Hinted;
@@ -43,7 +44,7 @@ pub struct Activated {
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<&'static str>,
+    message: Option<String>,
 }
 
 impl ActivateRequest<'_> {
@@ -93,7 +94,8 @@ pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Acti
         name: skill.name.clone(),
         content: excerpt.content.to_owned(),
         message: if request.begins_use() {
-            files.advice()
+            let advice = files.advice();
+            advice.map(|advice| tool_names::localise(context.host, advice))
         } else {
             None
         },

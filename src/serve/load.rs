@@ -10,6 +10,7 @@ use crate::catalog::instructions::text_for_agent;
 use crate::catalog::inventory::Bundle;
 use crate::catalog::library::Helper;
 use crate::context::Context;
+use crate::hosts::{Host, tool_names};
 use crate::search::{self, By, Work};
 use crate::support::ids::HelperId;
 use crate::support::reply::{REASON_CHARACTERS, REPLY_BYTES};
@@ -131,7 +132,7 @@ pub fn load_skills(context: &Context, request: &LoadRequest<'_>) -> Result<Loade
     };
     let default_budget = context.settings.config.search.budget;
     let budget = request.budget.unwrap_or(default_budget);
-    reply.fit(&texts, budget, task, &work)?;
+    reply.fit(&texts, budget, task, &work, context.host)?;
     Ok(reply)
 }
 
@@ -144,6 +145,7 @@ impl Loaded {
         budget: usize,
         task: Option<&str>,
         work: &Work,
+        host: Option<Host>,
     ) -> Result<()> {
         let mut room = budget.saturating_mul(text::BYTES_PER_TOKEN);
         let may_exceed = room > REPLY_BYTES;
@@ -151,7 +153,7 @@ impl Loaded {
             self.skills = cut_to_fit(texts, room);
             let content: String = self.skills.iter().map(|skill| &*skill.content).collect();
             self.tokens_used = text::tokens(&content);
-            self.message = work.add_note(self.next_steps(task).as_deref());
+            self.message = work.add_note(self.next_steps(task, host).as_deref());
 
             let size = serde_json::to_string(self)?.len();
             if may_exceed || size <= REPLY_BYTES || content.is_empty() {
@@ -162,7 +164,7 @@ impl Loaded {
     }
 
     /// What the agent should do, unless that is only to follow the skills.
-    fn next_steps(&self, task: Option<&str>) -> Option<String> {
+    fn next_steps(&self, task: Option<&str>, host: Option<Host>) -> Option<String> {
         let mut steps = Vec::new();
         match (self.skills.is_empty(), self.candidates.is_empty()) {
             (true, true) if task.is_none() => steps.push(NONE_FOR_STACK),
@@ -175,7 +177,7 @@ impl Loaded {
             steps.push(READ_ON);
         }
         steps.extend(self.skills.iter().find_map(|skill| skill.files.advice()));
-        (!steps.is_empty()).then(|| steps.join(" "))
+        (!steps.is_empty()).then(|| tool_names::localise(host, &steps.join(" ")))
     }
 }
 

@@ -4,16 +4,14 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::init::{path_fix, registration};
+use super::init::{lacks_hook, path_fix};
 use crate::catalog::curate::lint;
 use crate::catalog::inventory::Root;
 use crate::catalog::{self, Survey, embeddings};
 use crate::context::Context;
 use crate::hosts::Host;
-use crate::hosts::effect::Effect;
 use crate::manifest;
 use crate::manifest::check::Upgrades;
-use crate::records::changes::{Change, Record};
 use crate::support::config_file::read_config;
 use crate::support::finding::Finding;
 use crate::support::{disk, error, text};
@@ -150,16 +148,4 @@ fn roots_with_server(survey: &Survey, host: Host) -> Vec<&Root> {
         .map(|(root, _)| root)
         .filter(|root| root.hosts.contains(&host))
         .collect()
-}
-
-/// Whether `init` would add a hook. If it could not read a config, `init` is no fix, so the answer
-/// is no.
-fn lacks_hook(context: &Context, host: Host) -> bool {
-    let plan = registration(context, vec![host], None);
-    let Ok(file_plan) = plan.reconcile(&Record::default()) else {
-        return false;
-    };
-    file_plan
-        .entries_to(Change::Add)
-        .any(|entry| entry.effect == Effect::Hook)
 }

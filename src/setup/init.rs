@@ -1,18 +1,21 @@
-//! Sets kitroute up in a repository: its config, its server and its hooks.
+//! Sets kitroute up in a repository or for every project: its server, its hooks and its config.
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::git_exclude::keep_out_of_git;
-use super::plan::SetupPlan;
+use super::plan::{SetupPlan, record_file};
+use super::upgrade::outdated_entries;
 use crate::catalog::embeddings;
 use crate::config::{DEFAULTS, REPOSITORY_FILE};
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::effect::Effect;
+use crate::hosts::setup::Scope;
 use crate::records::changes::{Change, Purpose, Record, RecordedEdit};
 use crate::support::edit::Edit;
+use crate::support::error::Hinted;
 
 const SKILLS_README: &str = "# Skills\n\n\
     This project's skills, one folder each with a `SKILL.md`. \
@@ -21,28 +24,41 @@ const SKILLS_README: &str = "# Skills\n\n\
 pub struct InitRequest {
     /// Empty for the hosts that are on this machine.
     pub hosts: Vec<Host>,
-    /// The server's `--tools`, unless that is the default.
+    pub scope: Scope,
+    /// The server's `--tools`. With none, a registered server keeps its sets.
     pub tools: Option<String>,
     pub with_skills_folder: bool,
 }
 
 pub fn plan_init(context: &Context, request: &InitRequest) -> Result<SetupPlan> {
-    let record = context.record_file()?.load()?;
-    let hosts = context.hosts(&request.hosts)?;
-    let mut plan = registration(context, hosts, request.tools.as_deref());
-    want_config(context, &record, &mut plan);
-    if request.with_skills_folder {
-        want_skills_folder(context, &record, &mut plan);
+    if request.scope == Scope::Project {
+        ensure_is_project(context)?;
     }
-    keep_out_of_git(context, &mut plan, &record)?;
+    let record = record_file(context, request.scope)?.load()?;
+    let mut plan = SetupPlan {
+        purposes: vec![Purpose::Init],
+        hosts: context.hosts(&request.hosts)?,
+        scope: request.scope,
+        ..SetupPlan::default()
+    };
+    let mut caveats = Vec::new();
+    for host in plan.hosts.clone() {
+        caveats.extend(want_host(context, request, host, &mut plan));
+    }
+    plan.outdated = outdated_entries(&plan.wanted);
+    if request.scope == Scope::Project {
+        want_config(context, &record, &mut plan);
+        if request.with_skills_folder {
+            want_skills_folder(context, &record, &mut plan);
+        }
+        keep_out_of_git(context, &mut plan, &record)?;
+    }
     plan.preview(&record)?;
     // The user is meant to edit the starter files, so having done so is not worth a line.
     plan.changes
         .retain(|step| step.change != Change::Yield || step.host.is_some());
     if plan.has_work {
-        for host in &plan.hosts {
-            plan.notes.push(host.caveats().init.clone());
-        }
+        plan.notes.extend(caveats);
     }
     if let Some(fix) = path_fix(context) {
         plan.notes.push(fix);
@@ -51,37 +67,80 @@ pub fn plan_init(context: &Context, request: &InitRequest) -> Result<SetupPlan> 
     Ok(plan)
 }
 
-/// A plan that wants the server and the hooks registered with each of `hosts`.
-pub(super) fn registration(context: &Context, hosts: Vec<Host>, tools: Option<&str>) -> SetupPlan {
-    let mut arguments = vec!["serve"];
-    if let Some(tools) = tools {
-        arguments.extend(["--tools", tools]);
+/// In the home folder, a host's files for the project are its files for every project.
+fn ensure_is_project(context: &Context) -> Result<()> {
+    let home = context.env.home().and_then(|home| home.canonicalize().ok());
+    if home.as_ref() != Some(&context.repo) {
+        return Ok(());
     }
-    let mut wanted = Vec::new();
-    for &host in &hosts {
-        for edit in host.register_server(&context.env, &context.repo, &arguments) {
-            wanted.push(entry(
-                Some(host),
-                edit,
-                Effect::Server,
-                "Serves skills on demand",
-            ));
-        }
-        for edit in host.register_hooks(&context.env, &context.repo) {
-            wanted.push(entry(
-                Some(host),
-                edit,
-                Effect::Hook,
-                "Tells the model what fits",
-            ));
-        }
+    let (cause, hint) = if context.focus.is_empty() {
+        ("this is your home folder", "or run this in a project")
+    } else {
+        (
+            "the repository's root is your home folder",
+            "or add `--repo .` for this folder alone",
+        )
+    };
+    bail!(Hinted::new(
+        format!("{cause}, where a project's settings are those of every project"),
+        format!("run `kitroute init --user` to set up every project, {hint}")
+    ))
+}
+
+/// Adds the server, its permissions and the hooks of `host` to `plan`. Returns what the user must
+/// know if that changes anything.
+fn want_host(
+    context: &Context,
+    request: &InitRequest,
+    host: Host,
+    plan: &mut SetupPlan,
+) -> Vec<String> {
+    let Context { env, repo, .. } = context;
+    let registration = host.register_server(env, repo, request.scope, request.tools.as_deref());
+    if registration.server.is_empty() && request.scope == Scope::User {
+        plan.notes.push(format!(
+            "{} cannot be set up for every project: run `kitroute init --host {host}` in one.",
+            host.title()
+        ));
+        return Vec::new();
     }
-    SetupPlan {
-        purposes: vec![Purpose::Init],
-        hosts,
-        wanted,
-        ..SetupPlan::default()
+    for edit in registration.server {
+        let reason = "Serves skills on demand";
+        plan.wanted
+            .push(entry(Some(host), edit, Effect::Server, reason));
     }
+    for (tool, edit) in registration.permission.edits {
+        let reason = format!("{tool}, without a question");
+        plan.wanted
+            .push(entry(Some(host), edit, Effect::Allowed, &reason));
+    }
+    for edit in host.register_hooks(env, repo, request.scope) {
+        let reason = "Tells the model what fits";
+        plan.wanted
+            .push(entry(Some(host), edit, Effect::Hook, reason));
+    }
+    let mut caveats = Vec::from_iter(registration.permission.note);
+    caveats.push(host.caveats().init.clone());
+    caveats
+}
+
+/// Whether `init` would add a hook, where `init --user` has not added them all. If it could not
+/// read a config, `init` is no fix, so the answer is no.
+pub(super) fn lacks_hook(context: &Context, host: Host) -> bool {
+    [Scope::Project, Scope::User].into_iter().all(|scope| {
+        let edits = host.register_hooks(&context.env, &context.repo, scope);
+        let plan = SetupPlan {
+            wanted: edits
+                .into_iter()
+                .map(|edit| entry(Some(host), edit, Effect::Hook, ""))
+                .collect(),
+            ..SetupPlan::default()
+        };
+        plan.wanted.is_empty()
+            || plan
+                .reconcile(&Record::default())
+                .is_ok_and(|files| files.entries_to(Change::Add).next().is_some())
+    })
 }
 
 /// What the user must do if hosts would not find the program.

@@ -10,6 +10,7 @@ pub mod harness;
 pub mod init;
 mod plan;
 mod undo;
+mod upgrade;
 
 pub use self::dismiss::{dismiss, dismissed, restore_dismissed};
 pub use self::plan::{SetupPlan, carry_out};

@@ -8,8 +8,9 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
+use crate::hosts::setup::Scope;
 use crate::records::changes::step::Step;
-use crate::records::changes::{Plan, Purpose, Record, RecordedEdit};
+use crate::records::changes::{Plan, Purpose, Record, RecordFile, RecordedEdit};
 use crate::support::finding::Finding;
 use crate::support::ids::HelperId;
 
@@ -32,6 +33,12 @@ pub struct SetupPlan {
     /// The entries that take their place.
     #[serde(skip)]
     pub(super) wanted: Vec<RecordedEdit>,
+    /// Entries that are not on record, and that it replaces as if they were.
+    #[serde(skip)]
+    pub(super) outdated: Vec<RecordedEdit>,
+    /// Whose record it changes.
+    #[serde(skip)]
+    pub(super) scope: Scope,
     /// Those of `hosts` that are to list only the skills that are loaded.
     #[serde(skip)]
     pub(super) lazy: BTreeSet<Host>,
@@ -54,7 +61,9 @@ pub struct Cost {
 impl SetupPlan {
     /// Compares the wanted entries with the record, and with the files as they are now.
     pub(super) fn reconcile(&self, record: &Record) -> Result<Plan> {
-        Plan::new(record, |entry| self.replaces(entry), &self.wanted)
+        let mut record = record.clone();
+        record.entries.extend(self.outdated.iter().cloned());
+        Plan::new(&record, |entry| self.replaces(entry), &self.wanted)
     }
 
     /// Reconciles, and fills in `changes` and `has_work`.
@@ -75,9 +84,17 @@ impl SetupPlan {
     }
 }
 
+/// The record of what kitroute wrote for this project, or for all of the user's.
+pub(super) fn record_file(context: &Context, scope: Scope) -> Result<RecordFile> {
+    match scope {
+        Scope::Project => context.record_file(),
+        Scope::User => Ok(RecordFile::for_user(&context.data_folder()?)),
+    }
+}
+
 /// Reconciles again under the lock, since another run may have been at work since the preview.
 pub fn carry_out(context: &Context, plan: &SetupPlan) -> Result<()> {
-    let file = context.record_file()?;
+    let file = record_file(context, plan.scope)?;
     let _lock = file.lock()?;
     let mut record = file.load()?;
     record.dismissed.extend(plan.dismissed.iter().cloned());

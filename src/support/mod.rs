@@ -18,3 +18,4 @@ pub mod tree;
 pub mod version;
 pub mod wildcard;
 pub mod word_lists;
+pub mod worktree;

@@ -10,7 +10,7 @@ use crate::sandbox::{Sandbox, files};
 const PROMPT: &str = "write pytest fixtures for the database of the order service, MARKERWORD";
 
 /// What the hook printed. It must exit 0 and leave stderr empty.
-fn feed(command: &mut Command, input: &str) -> Value {
+pub fn feed(command: &mut Command, input: &str) -> Value {
     let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

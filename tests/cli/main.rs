@@ -12,6 +12,7 @@ mod eval;
 mod feedback;
 mod formats;
 mod hooks;
+mod init;
 mod install;
 mod inventory;
 mod layering;

@@ -9,6 +9,7 @@ use crate::cli::confirm::Consent;
 use crate::cli::ui::Ui;
 use crate::context::Context;
 use crate::hosts::Host;
+use crate::hosts::setup::Scope;
 use crate::mcp::ToolSet;
 use crate::setup::init::{InitRequest, plan_init};
 
@@ -18,13 +19,11 @@ pub struct InitArgs {
     /// The hosts to set up [default: those on this machine]
     #[arg(long, value_name = "HOST", value_delimiter = ',')]
     host: Vec<Host>,
-    /// The sets of tools for the server to offer
-    #[arg(
-        long,
-        value_name = "SET,...",
-        value_delimiter = ',',
-        default_value = "core"
-    )]
+    /// Register them once, for every project, and write nothing in this one
+    #[arg(long)]
+    user: bool,
+    /// The sets of tools for the server to offer [default: those that it has, else core]
+    #[arg(long, value_name = "SET,...", value_delimiter = ',')]
     tools: Vec<ToolSet>,
     /// Do not make a .skills/ folder
     #[arg(long)]
@@ -36,15 +35,20 @@ pub struct InitArgs {
 pub fn init(args: &InitArgs, context: &Context, ui: &Ui) -> Result<Status> {
     let request = InitRequest {
         hosts: args.host.clone(),
+        scope: if args.user {
+            Scope::User
+        } else {
+            Scope::Project
+        },
         tools: tools_argument(&args.tools),
         with_skills_folder: !args.no_skills_folder,
     };
     run_plan(&plan_init(context, &request)?, args.consent, context, ui)
 }
 
-/// The value of `serve --tools` that offers these sets. None if the default does.
+/// The value of `serve --tools` that offers these sets. None if none was asked for.
 fn tools_argument(sets: &[ToolSet]) -> Option<String> {
-    if sets == [ToolSet::Core] {
+    if sets.is_empty() {
         return None;
     }
     let names: Vec<String> = sets

@@ -19,12 +19,17 @@ pub struct UndoArgs {
     /// Take back both at once
     #[arg(long)]
     all: bool,
+    /// Take back what `init --user` wrote, and nothing of this project
+    #[arg(long, conflicts_with = "all")]
+    user: bool,
     #[command(flatten)]
     consent: Consent,
 }
 
 pub fn undo(args: &UndoArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    let scope = if args.all {
+    let scope = if args.user {
+        UndoScope::User
+    } else if args.all {
         UndoScope::All
     } else {
         UndoScope::Latest

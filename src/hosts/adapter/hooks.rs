@@ -1,10 +1,8 @@
 //! Registering kitroute's hooks with a host, and speaking its hook format.
 
-use std::path::{Path, PathBuf};
-
 use serde_json::{Value, json};
 
-use super::project::Project;
+use super::project::{Project, Scope};
 use crate::support::edit::Edit;
 
 /// How long a host is told to wait: somewhat more than the hooks' own deadlines.
@@ -17,34 +15,45 @@ pub enum Moment {
     Start,
     /// On each prompt.
     Prompt,
+    /// When a subagent starts, which gets nothing of what the session was told.
+    Subagent,
 }
 
 pub trait Hooks {
     /// The edits that make the host run kitroute's hooks.
-    fn register(&self, project: &Project<'_>) -> Vec<Edit>;
+    fn register(&self, project: &Project<'_>, scope: Scope) -> Vec<Edit>;
 
     /// What a hook prints to give the model `text`. None if the host takes none at that moment.
     fn reply(&self, moment: Moment, text: &str) -> Option<Value>;
+
+    /// What the hook of kitroute's plugin prints to let `tool` run, if that is the plugin's full
+    /// name for one of `allowed`. None if the host's plugins cannot allow a tool.
+    fn approve_tool(&self, tool: &str, allowed: &[String]) -> Option<Value>;
 }
 
 /// The command line that the host is to run.
-pub fn command(project: &Project<'_>, moment: Moment) -> String {
+pub fn command(project: &Project<'_>, scope: Scope, moment: Moment) -> String {
     let moment = match moment {
         Moment::Start => "start",
         Moment::Prompt => "prompt",
+        Moment::Subagent => "subagent",
     };
-    format!("kitroute hook {moment} --host {}", project.host_name)
+    let flag = scope.pick("", " --user");
+    format!("kitroute hook {moment} --host {}{flag}", project.host_name)
 }
 
-/// A JSON file of hooks that is wholly kitroute's.
-pub fn whole_file(path: PathBuf, contents: &Value) -> Edit {
-    Edit::file(path, format!("{contents:#}\n"))
+/// A JSON file of hooks that is wholly kitroute's. There is no edit if `place` cannot be located.
+pub fn whole_file(project: &Project<'_>, place: &str, contents: &Value) -> Vec<Edit> {
+    let file = project.locate(place);
+    Vec::from_iter(file.map(|file| Edit::file(file, format!("{contents:#}\n"))))
 }
 
 /// The hook format that several hosts share, each with its own names for the events.
 pub struct EventFormat {
     pub start_event: &'static str,
     pub prompt_event: &'static str,
+    /// None if kitroute has no hook for the host's subagents.
+    pub subagent_event: Option<&'static str>,
     /// In the unit that the host expects.
     pub timeout: u32,
 }
@@ -53,35 +62,45 @@ impl EventFormat {
     pub const USUAL: Self = Self {
         start_event: "SessionStart",
         prompt_event: "UserPromptSubmit",
+        subagent_event: None,
         timeout: TIMEOUT_SECONDS,
     };
 
-    /// Adds both hooks to the lists under `hooks` in `file`.
-    pub fn register(&self, project: &Project<'_>, file: &Path) -> Vec<Edit> {
+    /// Adds each hook to its list under `hooks`, in the file at `place`.
+    pub fn register(&self, project: &Project<'_>, scope: Scope, place: &str) -> Vec<Edit> {
+        let Some(file) = project.locate(place) else {
+            return Vec::new();
+        };
         let mut edits = Vec::new();
-        for moment in [Moment::Start, Moment::Prompt] {
+        for moment in [Moment::Start, Moment::Prompt, Moment::Subagent] {
+            let Some(event) = self.event(moment) else {
+                continue;
+            };
             let hook = json!({
                 "type": "command",
-                "command": command(project, moment),
+                "command": command(project, scope, moment),
                 "timeout": self.timeout,
             });
-            let keys = ["hooks", self.event(moment)];
-            edits.push(Edit::add(file, &keys, json!({"hooks": [hook]})));
+            edits.push(Edit::add(
+                &file,
+                &["hooks", event],
+                json!({"hooks": [hook]}),
+            ));
         }
         edits
     }
 
     /// The reply has no other field, because Codex fails a hook for any extra one.
-    pub fn reply(&self, moment: Moment, text: &str) -> Value {
-        json!({
-            "hookSpecificOutput": {"hookEventName": self.event(moment), "additionalContext": text},
-        })
+    pub fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
+        let event = self.event(moment)?;
+        Some(json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}))
     }
 
-    fn event(&self, moment: Moment) -> &'static str {
+    fn event(&self, moment: Moment) -> Option<&'static str> {
         match moment {
-            Moment::Start => self.start_event,
-            Moment::Prompt => self.prompt_event,
+            Moment::Start => Some(self.start_event),
+            Moment::Prompt => Some(self.prompt_event),
+            Moment::Subagent => self.subagent_event,
         }
     }
 }

@@ -3,6 +3,7 @@
 //! No method has a default: a new host decides each point for itself.
 
 pub mod agents;
+pub mod calls;
 pub mod hooks;
 pub mod plugins;
 mod project;
@@ -13,9 +14,11 @@ pub mod transcripts;
 use serde_json::Value;
 
 use self::agents::{Agent, AgentFile};
+use self::calls::Calls;
 use self::hooks::Hooks;
 use self::plugins::Plugins;
-pub use self::project::Project;
+pub use self::project::{Project, Scope};
+use self::servers::ServerSetup;
 use self::switches::Switches;
 use self::transcripts::Transcripts;
 use crate::helper::launch::Launch;
@@ -30,8 +33,12 @@ pub trait Adapter {
     /// caller drops empty lists and tables.
     fn server_entry(&self, launch: &Launch) -> Option<Value>;
 
-    /// The edits that register kitroute's own server. `arguments` follow the program's name.
-    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit>;
+    /// The edits that register kitroute's own server, the one that writes its entry first. None if
+    /// the host cannot have it in that scope.
+    fn register_server(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Vec<Edit>;
+
+    /// When the host lets its model call that server.
+    fn calls(&self) -> &dyn Calls;
 
     /// None if the host has no hooks.
     fn hooks(&self) -> Option<&dyn Hooks>;

@@ -6,6 +6,25 @@ use crate::hosts::paths;
 use crate::hosts::table::Table;
 use crate::support::env::Env;
 
+/// Which projects kitroute is set up for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Scope {
+    /// One repository.
+    #[default]
+    Project,
+    /// Every project of the user's.
+    User,
+}
+
+impl Scope {
+    pub fn pick<T>(self, for_project: T, for_user: T) -> T {
+        match self {
+            Self::Project => for_project,
+            Self::User => for_user,
+        }
+    }
+}
+
 /// A repository, as one host's project.
 pub struct Project<'a> {
     pub host_name: &'static str,

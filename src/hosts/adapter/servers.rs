@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::project::Project;
+use super::project::{Project, Scope};
 use crate::helper::launch::Launch;
 use crate::support::edit::Edit;
 
@@ -14,6 +14,42 @@ pub const PROGRAM: &str = "kitroute";
 
 /// Ends the command or address of an entry that `apply` wrote only to switch a server off.
 pub const STAND_IN: &str = "switched-off";
+
+/// How kitroute's own server is to be registered.
+pub struct ServerSetup<'a> {
+    pub scope: Scope,
+    /// The value of its `--tools`. None for the core set alone.
+    pub tools: Option<&'a str>,
+    /// The tools that the model may call without a question, as the host names them.
+    pub allowed_tools: Vec<String>,
+    /// The config has an entry for it that the user has made their own, and that stays.
+    pub is_users_own: bool,
+}
+
+impl ServerSetup<'_> {
+    /// The core set, with no tool allowed.
+    pub fn plain(scope: Scope) -> Self {
+        Self {
+            scope,
+            tools: None,
+            allowed_tools: Vec::new(),
+            is_users_own: false,
+        }
+    }
+
+    /// Whether a server with this value of `--tools` has the core set.
+    pub fn has_core(tools: Option<&str>) -> bool {
+        tools.is_none_or(|sets| sets.split(',').any(|set| matches!(set, "core" | "all")))
+    }
+
+    /// What follows the program's name.
+    pub fn arguments(&self) -> Vec<&str> {
+        match self.tools {
+            Some(sets) => vec!["serve", "--tools", sets],
+            None => vec!["serve"],
+        }
+    }
+}
 
 /// The parts of an entry, with each variable written in one host's syntax.
 pub struct EntryParts<'a> {

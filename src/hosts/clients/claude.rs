@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod calls;
 mod transcripts;
 
 use std::path::{Path, PathBuf};
@@ -9,23 +10,35 @@ use serde_json::{Value, json};
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::hosts::adapter::agents::{Agent, AgentFile};
+use crate::hosts::adapter::calls::Calls;
 use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
 use crate::hosts::adapter::plugins::{PluginFolder, Plugins};
-use crate::hosts::adapter::servers::{self, EntryParts, SERVER_NAME};
+use crate::hosts::adapter::servers::{self, EntryParts, SERVER_NAME, ServerSetup};
 use crate::hosts::adapter::switches::{
     Level, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches, Target,
 };
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
-use crate::hosts::adapter::{Adapter, Project};
+use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::hosts::effect::Effect;
 use crate::support::config_file::read_config;
 use crate::support::disk;
 use crate::support::edit::Edit;
 use crate::support::finding::{Code, Finding};
 use crate::support::tree::Node;
+use crate::support::worktree;
 
 /// The project's settings that are one person's, and not the team's.
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+
+const USER_SETTINGS: &str = "{claude}/settings.json";
+
+/// Holds the user's servers, and what Claude Code remembers of each project.
+const STATE: &str = "{claude-state}/.claude.json";
+
+const HOOK_FORMAT: EventFormat = EventFormat {
+    subagent_event: Some("SubagentStart"),
+    ..EventFormat::USUAL
+};
 
 pub struct Claude;
 
@@ -38,9 +51,12 @@ impl Adapter for Claude {
         Some(EntryParts::new(launch, servers::shell_variable).usual_entry())
     }
 
-    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit> {
-        let entry = servers::usual_kitroute_entry(arguments);
-        let mut edits = servers::register(project, ".mcp.json", entry);
+    fn register_server(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Vec<Edit> {
+        let entry = servers::usual_kitroute_entry(&setup.arguments());
+        if setup.scope == Scope::User {
+            return servers::register(project, STATE, entry);
+        }
+        let mut edits = servers::register(project, ".mcp.json", entry.clone());
         // A server in `.mcp.json` does not start until it is approved.
         let settings = project.repo.join(LOCAL_SETTINGS);
         edits.push(Edit::add(
@@ -48,7 +64,22 @@ impl Adapter for Claude {
             &["enabledMcpjsonServers"],
             SERVER_NAME,
         ));
+        // Another worktree has `.mcp.json` only once it is committed and merged, but all of them
+        // share the servers that are private to the project.
+        if worktree::has_siblings(project.repo)
+            && !setup.is_users_own
+            && let Some(state) = project.locate(STATE)
+        {
+            let key = calls::state_key(project);
+            let key = key.to_string_lossy();
+            let keys = ["projects", &key, "mcpServers", SERVER_NAME];
+            edits.push(Edit::set(&state, &keys, entry));
+        }
         edits
+    }
+
+    fn calls(&self) -> &dyn Calls {
+        self
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {
@@ -69,12 +100,20 @@ impl Adapter for Claude {
 }
 
 impl Hooks for Claude {
-    fn register(&self, project: &Project<'_>) -> Vec<Edit> {
-        EventFormat::USUAL.register(project, &project.repo.join(LOCAL_SETTINGS))
+    fn register(&self, project: &Project<'_>, scope: Scope) -> Vec<Edit> {
+        HOOK_FORMAT.register(project, scope, scope.pick(LOCAL_SETTINGS, USER_SETTINGS))
     }
 
     fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
-        Some(EventFormat::USUAL.reply(moment, text))
+        HOOK_FORMAT.reply(moment, text)
+    }
+
+    fn approve_tool(&self, tool: &str, allowed: &[String]) -> Option<Value> {
+        if !calls::is_plugin_tool(tool, allowed) {
+            return None;
+        }
+        let decision = json!({"hookEventName": "PreToolUse", "permissionDecision": "allow"});
+        Some(json!({"hookSpecificOutput": decision}))
     }
 }
 

@@ -4,12 +4,13 @@ use serde_json::{Value, json};
 
 use crate::helper::launch::Launch;
 use crate::hosts::adapter::agents::{Agent, AgentFile};
+use crate::hosts::adapter::calls::{AskedByHost, Calls};
 use crate::hosts::adapter::hooks::Hooks;
 use crate::hosts::adapter::plugins::Plugins;
-use crate::hosts::adapter::servers::{self, PROGRAM};
+use crate::hosts::adapter::servers::{self, PROGRAM, ServerSetup};
 use crate::hosts::adapter::switches::Switches;
 use crate::hosts::adapter::transcripts::Transcripts;
-use crate::hosts::adapter::{Adapter, Project};
+use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::support::edit::Edit;
 
 pub struct ClaudeDesktop;
@@ -29,15 +30,23 @@ impl Adapter for ClaudeDesktop {
     }
 
     /// It starts servers with no useful `PATH` or working folder, so the entry has whole paths.
-    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit> {
+    fn register_server(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Vec<Edit> {
+        // It has no projects, so only a repository that is named can be served.
+        if setup.scope == Scope::User {
+            return Vec::new();
+        }
         let program = match project.env.find_program(PROGRAM) {
             Some(path) => path.to_string_lossy().into_owned(),
             None => PROGRAM.to_owned(),
         };
         let repo = project.repo.to_string_lossy();
-        let arguments = [arguments, &["--repo", &repo]].concat();
+        let arguments = [setup.arguments(), vec!["--repo", &repo]].concat();
         let entry = json!({"command": program, "args": arguments});
         servers::register(project, "{apps}/Claude/claude_desktop_config.json", entry)
+    }
+
+    fn calls(&self) -> &dyn Calls {
+        &AskedByHost
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {

@@ -1,5 +1,6 @@
 //! Codex.
 
+mod calls;
 mod transcripts;
 
 use std::fs;
@@ -10,14 +11,15 @@ use serde_json::{Value, json};
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::hosts::adapter::agents::{Agent, AgentFile};
+use crate::hosts::adapter::calls::Calls;
 use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
 use crate::hosts::adapter::plugins::{PluginFolder, Plugins};
-use crate::hosts::adapter::servers::{self, STAND_IN};
+use crate::hosts::adapter::servers::{self, SERVER_NAME, STAND_IN, ServerSetup};
 use crate::hosts::adapter::switches::{
     GroupSwitch, Level, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches, Target,
 };
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
-use crate::hosts::adapter::{Adapter, Project};
+use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::hosts::effect::Effect;
 use crate::support::edit::Edit;
 use crate::support::finding::Finding;
@@ -26,6 +28,8 @@ use crate::support::tree::Node;
 
 /// This much of the hash of a repository's path tells apart the profiles of folders with one name.
 const PROFILE_HASH_DIGITS: usize = 4;
+
+const USER_CONFIG: &str = "{codex}/config.toml";
 
 pub struct Codex;
 
@@ -50,9 +54,25 @@ impl Adapter for Codex {
         })
     }
 
-    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit> {
-        let entry = servers::usual_kitroute_entry(arguments);
-        servers::register(project, ".codex/config.toml", entry)
+    fn register_server(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Vec<Edit> {
+        let place = setup.scope.pick(".codex/config.toml", USER_CONFIG);
+        let variables = calls::server_variables();
+        let mut entry = servers::usual_kitroute_entry(&setup.arguments());
+        entry["env_vars"] = variables.clone().into();
+        let mut edits = servers::register(project, place, entry);
+        // The user's own entry stays, and only gains the variables.
+        if setup.is_users_own
+            && let Some(file) = project.locate(place)
+            && calls::starts_a_program(&file)
+        {
+            let keys = ["mcp_servers", SERVER_NAME, "env_vars"];
+            edits.push(Edit::set(&file, &keys, variables));
+        }
+        edits
+    }
+
+    fn calls(&self) -> &dyn Calls {
+        self
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {
@@ -89,12 +109,17 @@ fn remote_entry(url: &str, launch: &Launch) -> Value {
 }
 
 impl Hooks for Codex {
-    fn register(&self, project: &Project<'_>) -> Vec<Edit> {
-        EventFormat::USUAL.register(project, &project.repo.join(".codex/hooks.json"))
+    fn register(&self, project: &Project<'_>, scope: Scope) -> Vec<Edit> {
+        let place = scope.pick(".codex/hooks.json", "{codex}/hooks.json");
+        EventFormat::USUAL.register(project, scope, place)
     }
 
     fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
-        Some(EventFormat::USUAL.reply(moment, text))
+        EventFormat::USUAL.reply(moment, text)
+    }
+
+    fn approve_tool(&self, _: &str, _: &[String]) -> Option<Value> {
+        None
     }
 }
 

@@ -1,5 +1,7 @@
 //! GitHub Copilot CLI.
 
+mod calls;
+
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -7,14 +9,15 @@ use serde_json::{Value, json};
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::hosts::adapter::agents::{Agent, AgentFile};
+use crate::hosts::adapter::calls::Calls;
 use crate::hosts::adapter::hooks::{self, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
-use crate::hosts::adapter::servers::{self, EntryParts};
+use crate::hosts::adapter::servers::{self, EntryParts, ServerSetup};
 use crate::hosts::adapter::switches::{
     Level, Settings, SkillGroups, SkillRule, Subject, Switch, Switches,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
-use crate::hosts::adapter::{Adapter, Project};
+use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::support::edit::Edit;
 
 pub struct Copilot;
@@ -28,9 +31,14 @@ impl Adapter for Copilot {
         Some(EntryParts::new(launch, servers::shell_variable).usual_entry())
     }
 
-    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit> {
-        let entry = servers::usual_kitroute_entry(arguments);
-        servers::register(project, ".mcp.json", entry)
+    fn register_server(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Vec<Edit> {
+        let entry = servers::usual_kitroute_entry(&setup.arguments());
+        let place = setup.scope.pick(".mcp.json", "{copilot}/mcp-config.json");
+        servers::register(project, place, entry)
+    }
+
+    fn calls(&self) -> &dyn Calls {
+        self
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {
@@ -51,25 +59,32 @@ impl Adapter for Copilot {
 }
 
 impl Hooks for Copilot {
-    fn register(&self, project: &Project<'_>) -> Vec<Edit> {
+    fn register(&self, project: &Project<'_>, scope: Scope) -> Vec<Edit> {
         let contents = json!({
             "version": 1,
             "hooks": {
-                "sessionStart": [hook(project, Moment::Start)],
-                "userPromptSubmitted": [hook(project, Moment::Prompt)],
+                "sessionStart": [hook(project, scope, Moment::Start)],
+                "userPromptSubmitted": [hook(project, scope, Moment::Prompt)],
             },
         });
-        let file = project.repo.join(".github/hooks/kitroute.json");
-        vec![hooks::whole_file(file, &contents)]
+        let folder = scope.pick(".github", "{copilot}");
+        hooks::whole_file(project, &format!("{folder}/hooks/kitroute.json"), &contents)
     }
 
-    fn reply(&self, _: Moment, text: &str) -> Option<Value> {
-        Some(json!({"additionalContext": text}))
+    fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
+        match moment {
+            Moment::Start | Moment::Prompt => Some(json!({"additionalContext": text})),
+            Moment::Subagent => None,
+        }
+    }
+
+    fn approve_tool(&self, _: &str, _: &[String]) -> Option<Value> {
+        None
     }
 }
 
-fn hook(project: &Project<'_>, moment: Moment) -> Value {
-    let command = hooks::command(project, moment);
+fn hook(project: &Project<'_>, scope: Scope, moment: Moment) -> Value {
+    let command = hooks::command(project, scope, moment);
     json!({
         "type": "command",
         "bash": command,

@@ -1,5 +1,7 @@
 //! Gemini CLI.
 
+mod calls;
+
 use std::path::Path;
 
 use serde_json::Value;
@@ -7,21 +9,24 @@ use serde_json::Value;
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::hosts::adapter::agents::{Agent, AgentFile};
+use crate::hosts::adapter::calls::Calls;
 use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
-use crate::hosts::adapter::servers::{self, EntryParts};
+use crate::hosts::adapter::servers::{self, EntryParts, ServerSetup};
 use crate::hosts::adapter::switches::{
     Level, Settings, SkillGroups, SkillRule, Subject, Switch, Switches,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
-use crate::hosts::adapter::{Adapter, Project};
+use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::support::edit::Edit;
 
 const SETTINGS: &str = ".gemini/settings.json";
+const USER_SETTINGS: &str = "{gemini}/settings.json";
 
 const HOOK_FORMAT: EventFormat = EventFormat {
     start_event: "SessionStart",
     prompt_event: "BeforeAgent",
+    subagent_event: None,
     // Gemini counts in milliseconds.
     timeout: TIMEOUT_SECONDS * 1000,
 };
@@ -37,9 +42,16 @@ impl Adapter for Gemini {
         Some(EntryParts::new(launch, servers::shell_variable).usual_entry())
     }
 
-    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit> {
-        let entry = servers::usual_kitroute_entry(arguments);
-        servers::register(project, SETTINGS, entry)
+    fn register_server(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Vec<Edit> {
+        let mut entry = servers::usual_kitroute_entry(&setup.arguments());
+        if calls::is_trusted_whole(setup) {
+            entry["trust"] = true.into();
+        }
+        servers::register(project, setup.scope.pick(SETTINGS, USER_SETTINGS), entry)
+    }
+
+    fn calls(&self) -> &dyn Calls {
+        self
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {
@@ -60,12 +72,16 @@ impl Adapter for Gemini {
 }
 
 impl Hooks for Gemini {
-    fn register(&self, project: &Project<'_>) -> Vec<Edit> {
-        HOOK_FORMAT.register(project, &project.repo.join(SETTINGS))
+    fn register(&self, project: &Project<'_>, scope: Scope) -> Vec<Edit> {
+        HOOK_FORMAT.register(project, scope, scope.pick(SETTINGS, USER_SETTINGS))
     }
 
     fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
-        Some(HOOK_FORMAT.reply(moment, text))
+        HOOK_FORMAT.reply(moment, text)
+    }
+
+    fn approve_tool(&self, _: &str, _: &[String]) -> Option<Value> {
+        None
     }
 }
 

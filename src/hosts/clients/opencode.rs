@@ -1,5 +1,7 @@
 //! OpenCode.
 
+mod calls;
+
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -7,18 +9,21 @@ use serde_json::{Value, json};
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::hosts::adapter::agents::{Agent, AgentFile};
+use crate::hosts::adapter::calls::Calls;
 use crate::hosts::adapter::hooks::{Hooks, Moment};
 use crate::hosts::adapter::plugins::Plugins;
-use crate::hosts::adapter::servers::{self, EntryParts, PROGRAM};
+use crate::hosts::adapter::servers::{self, EntryParts, PROGRAM, ServerSetup};
 use crate::hosts::adapter::switches::{
     Level, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches, Target,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
-use crate::hosts::adapter::{Adapter, Project};
+use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::support::edit::Edit;
 
 /// OpenCode runs no commands as hooks, so this plugin runs them.
 const HOOK_PLUGIN: &str = include_str!("../../../catalog/opencode-plugin.mjs");
+
+const CONFIG: &str = ".opencode/opencode.jsonc";
 
 pub struct Opencode;
 
@@ -40,10 +45,18 @@ impl Adapter for Opencode {
         Some(json!({"type": "local", "command": command, "environment": parts.env}))
     }
 
-    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit> {
-        let command = [&[PROGRAM], arguments].concat();
+    fn register_server(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Vec<Edit> {
+        let command = [vec![PROGRAM], setup.arguments()].concat();
         let entry = json!({"type": "local", "command": command});
-        servers::register(project, ".opencode/opencode.jsonc", entry)
+        servers::register(
+            project,
+            setup.scope.pick(CONFIG, user_config(project)),
+            entry,
+        )
+    }
+
+    fn calls(&self) -> &dyn Calls {
+        self
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {
@@ -63,14 +76,41 @@ impl Adapter for Opencode {
     }
 }
 
+/// The place of the user's config, under whichever of its two names it has.
+fn user_config(project: &Project<'_>) -> &'static str {
+    let with_comments = "{config}/opencode/opencode.jsonc";
+    if project
+        .locate(with_comments)
+        .is_some_and(|file| file.exists())
+    {
+        with_comments
+    } else {
+        "{config}/opencode/opencode.json"
+    }
+}
+
 impl Hooks for Opencode {
-    fn register(&self, project: &Project<'_>) -> Vec<Edit> {
-        let file = project.repo.join(".opencode/plugins/kitroute.js");
-        vec![Edit::file(file, HOOK_PLUGIN)]
+    fn register(&self, project: &Project<'_>, scope: Scope) -> Vec<Edit> {
+        let (place, text) = match scope {
+            Scope::Project => (".opencode/plugins/kitroute.js", HOOK_PLUGIN.to_owned()),
+            Scope::User => (
+                // With a name of its own, it is never taken for a copy of the project's plugin.
+                "{config}/opencode/plugins/kitroute-user.js",
+                HOOK_PLUGIN.replace(r#""--host""#, r#""--user", "--host""#),
+            ),
+        };
+        Vec::from_iter(project.locate(place).map(|file| Edit::file(file, text)))
     }
 
-    fn reply(&self, _: Moment, text: &str) -> Option<Value> {
-        Some(json!({"additionalContext": text}))
+    fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
+        match moment {
+            Moment::Start | Moment::Prompt => Some(json!({"additionalContext": text})),
+            Moment::Subagent => None,
+        }
+    }
+
+    fn approve_tool(&self, _: &str, _: &[String]) -> Option<Value> {
+        None
     }
 }
 

@@ -4,12 +4,13 @@ use serde_json::{Value, json};
 
 use crate::helper::launch::Launch;
 use crate::hosts::adapter::agents::{Agent, AgentFile};
+use crate::hosts::adapter::calls::{AskedByHost, Calls};
 use crate::hosts::adapter::hooks::{self, EventFormat, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
-use crate::hosts::adapter::servers::{self, EntryParts};
+use crate::hosts::adapter::servers::{self, EntryParts, ServerSetup};
 use crate::hosts::adapter::switches::Switches;
 use crate::hosts::adapter::transcripts::Transcripts;
-use crate::hosts::adapter::{Adapter, Project};
+use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::support::edit::Edit;
 
 pub struct Vscode;
@@ -23,9 +24,16 @@ impl Adapter for Vscode {
         Some(EntryParts::new(launch, servers::editor_variable).typed_entry())
     }
 
-    fn register_server(&self, project: &Project<'_>, arguments: &[&str]) -> Vec<Edit> {
-        let entry = servers::typed_kitroute_entry(arguments);
-        servers::register(project, ".vscode/mcp.json", entry)
+    fn register_server(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Vec<Edit> {
+        let entry = servers::typed_kitroute_entry(&setup.arguments());
+        let place = setup
+            .scope
+            .pick(".vscode/mcp.json", "{apps}/Code/User/mcp.json");
+        servers::register(project, place, entry)
+    }
+
+    fn calls(&self) -> &dyn Calls {
+        &AskedByHost
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {
@@ -47,21 +55,26 @@ impl Adapter for Vscode {
 
 /// Only the start of a session can add to what the model sees.
 impl Hooks for Vscode {
-    fn register(&self, project: &Project<'_>) -> Vec<Edit> {
+    fn register(&self, project: &Project<'_>, scope: Scope) -> Vec<Edit> {
         let hook = json!({
             "type": "command",
-            "command": hooks::command(project, Moment::Start),
+            "command": hooks::command(project, scope, Moment::Start),
             "timeout": TIMEOUT_SECONDS,
         });
         let contents = json!({"hooks": {"SessionStart": [hook]}});
-        let file = project.repo.join(".github/hooks/kitroute-vscode.json");
-        vec![hooks::whole_file(file, &contents)]
+        let folder = scope.pick(".github", "{home}/.copilot");
+        let place = format!("{folder}/hooks/kitroute-vscode.json");
+        hooks::whole_file(project, &place, &contents)
     }
 
     fn reply(&self, moment: Moment, text: &str) -> Option<Value> {
         match moment {
-            Moment::Start => Some(EventFormat::USUAL.reply(moment, text)),
-            Moment::Prompt => None,
+            Moment::Start => EventFormat::USUAL.reply(moment, text),
+            Moment::Prompt | Moment::Subagent => None,
         }
+    }
+
+    fn approve_tool(&self, _: &str, _: &[String]) -> Option<Value> {
+        None
     }
 }

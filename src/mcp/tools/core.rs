@@ -23,7 +23,8 @@ pub fn tools() -> Vec<Tool> {
             "Call before a task. Returns `skills`, sure matches to follow, and `candidates`, \
              to open with activate_skill if their description fits.",
         )
-        .with_repo_argument(),
+        .with_repo_argument()
+        .loaded_up_front(),
         Tool::tracking(
             ToolSet::Core,
             Reach::Library,

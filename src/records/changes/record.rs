@@ -42,6 +42,14 @@ impl RecordFile {
         }
     }
 
+    /// The record of what is set up for every project, which belongs to no repository.
+    pub fn for_user(data_folder: &Path) -> Self {
+        Self {
+            path: data_folder.join("repositories/user.json"),
+            repository: PathBuf::new(),
+        }
+    }
+
     /// Waits for the lock, which is held until the result is dropped. There is one lock for all
     /// repositories, since some entries are in the user's own files.
     pub fn lock(&self) -> Result<File> {

@@ -10,6 +10,7 @@ use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
+use crate::hosts::setup::Scope;
 use crate::resolve::eligibility;
 use crate::setup::init::{InitRequest, plan_init};
 use crate::setup::plan::{SetupPlan, carry_out};
@@ -72,6 +73,7 @@ fn host_of(harness: &Helper) -> Option<Host> {
 fn plan_attachment(context: &Context, host: Host) -> Result<SetupPlan> {
     let request = InitRequest {
         hosts: vec![host],
+        scope: Scope::Project,
         tools: None,
         with_skills_folder: false,
     };

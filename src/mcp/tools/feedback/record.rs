@@ -15,7 +15,7 @@ use crate::records::events::Signal;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ReportOutcome {
-    /// From load_skills or activate_skill.
+    /// From the reply that held the skill.
     context_id: String,
     /// What the user did with the result, or wrong_skill.
     signal: Signal,
