@@ -13,11 +13,14 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::transcripts::{self, Counted, Coverage, Sighting};
+use crate::support::ids::HelperId;
 use crate::support::text;
 
 /// Names that nothing installed has are the model's own words, of which only this many are kept.
 const MAX_UNKNOWN_NAMES: usize = 500;
 const MAX_NAME_BYTES: usize = 128;
+/// The same goes for the names of tools, of which no library has this many.
+const MAX_TOOL_NAMES: usize = 20_000;
 
 /// What the transcripts held.
 #[derive(Default)]
@@ -29,6 +32,8 @@ pub struct Usage {
     pub hosts: BTreeSet<Host>,
     pub overlap: Overlap,
     pub counts: BTreeMap<Name, Count>,
+    /// By the installed server and the slug of the tool, since hosts respell tools' names.
+    tool_calls: BTreeMap<(HelperId, String), u64>,
 }
 
 /// How often a name was invoked.
@@ -95,6 +100,11 @@ impl Usage {
                 Sighting::Chosen(kind, name) => {
                     self.count_called(name_of(host, kind, name), time, names);
                 }
+                Sighting::Tool { server, tool } => {
+                    if let Some(server) = names.get(&name_of(host, Kind::Mcp, server)) {
+                        self.count_tool(&server.id, tool);
+                    }
+                }
             }
         });
         self.coverage.merge(&coverage);
@@ -118,11 +128,27 @@ impl Usage {
         }
     }
 
+    fn count_tool(&mut self, server: &HelperId, tool: &str) {
+        let key = (server.clone(), slug_of(tool));
+        if self.tool_calls.len() < MAX_TOOL_NAMES || self.tool_calls.contains_key(&key) {
+            *self.tool_calls.entry(key).or_default() += 1;
+        }
+    }
+
+    /// How often the model called one tool of an installed server.
+    pub fn calls_to(&self, server: &HelperId, tool: &str) -> u64 {
+        let calls = self.tool_calls.get(&(server.clone(), slug_of(tool)));
+        calls.copied().unwrap_or(0)
+    }
+
     fn merge(mut self, other: Self) -> Self {
         self.coverage.merge(&other.coverage);
         self.calls += other.calls;
         self.hosts.extend(other.hosts);
         self.overlap.merge(other.overlap);
+        for (tool, calls) in other.tool_calls {
+            *self.tool_calls.entry(tool).or_default() += calls;
+        }
         for (name, more) in other.counts {
             let count = self.counts.entry(name).or_default();
             count.typed += more.typed;
@@ -170,6 +196,10 @@ impl Usage {
 }
 
 fn name_of(host: Host, kind: Kind, written: &str) -> Name {
-    let slug = text::slug(text::prefix(written, MAX_NAME_BYTES));
+    let slug = slug_of(written);
     Name { host, kind, slug }
+}
+
+fn slug_of(written: &str) -> String {
+    text::slug(text::prefix(written, MAX_NAME_BYTES))
 }

@@ -37,6 +37,11 @@ pub enum Sighting<'a> {
     Call,
     /// The helper that a call was to, by the host's name for it.
     Chosen(Kind, &'a str),
+    /// The tool that a call to a server was to, by the host's names for both.
+    Tool {
+        server: &'a str,
+        tool: &'a str,
+    },
 }
 
 /// What a line turned out to be.
@@ -76,4 +81,9 @@ impl Keyword {
 /// The server in a tool's name of the form `mcp__server__tool`.
 pub fn server_of_tool(tool: &str) -> Option<&str> {
     tool.strip_prefix("mcp__")?.split("__").next()
+}
+
+/// The tool in such a name.
+pub fn tool_of_server(tool: &str) -> Option<&str> {
+    Some(tool.strip_prefix("mcp__")?.split_once("__")?.1)
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::helper::Kind;
 use crate::hosts::adapter::transcripts::{
-    Counted, Keyword, Line, LineReader, Observer, Sighting, server_of_tool,
+    Counted, Keyword, Line, LineReader, Observer, Sighting, server_of_tool, tool_of_server,
 };
 
 /// A user's message that starts with one of these was written by the client, not by the user.
@@ -204,6 +204,11 @@ fn read_calls(blocks: &[Block<'_>], observe: &mut impl FnMut(Sighting<'_>)) {
         observe(Sighting::Call);
         if let Some((kind, name)) = called_helper(call) {
             observe(Sighting::Chosen(kind, name.trim_start_matches('/')));
+        }
+        if let Some(server) = server_of_tool(&call.name)
+            && let Some(tool) = tool_of_server(&call.name)
+        {
+            observe(Sighting::Tool { server, tool });
         }
     }
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::helper::Kind;
 use crate::hosts::adapter::transcripts::{
-    Keyword, Line, LineReader, Observer, Sighting, server_of_tool,
+    Keyword, Line, LineReader, Observer, Sighting, server_of_tool, tool_of_server,
 };
 
 /// The programs that print a file.
@@ -28,7 +28,7 @@ const PRINTERS: [&str; 9] = [
 ];
 
 /// The types of record that may hold a prompt or a call. No other is parsed.
-const WANTED_TYPES: [&str; 11] = [
+const WANTED_TYPES: [&str; 12] = [
     "\"session_meta\"",
     "\"user_message\"",
     "\"UserMessage\"",
@@ -40,7 +40,14 @@ const WANTED_TYPES: [&str; 11] = [
     "\"CollabAgentToolCall\"",
     "\"sub_agent_activity\"",
     "\"CommandExecution\"",
+    "\"FileChange\"",
 ];
+
+/// The types of record that hold a call as the model made it.
+const MODEL_CALLS: [&str; 3] = ["function_call", "custom_tool_call", "local_shell_call"];
+
+/// The tool that runs a model's JavaScript, from which it calls the other tools.
+const SCRIPT_TOOL: &str = "exec";
 
 /// A record gives its type within this many bytes, so its output, which may be long, is not
 /// searched.
@@ -116,6 +123,19 @@ impl Payload {
             .or(self.name.as_deref().and_then(server_of_tool))
     }
 
+    fn called_tool(&self) -> Option<&str> {
+        let name = self.name.as_deref();
+        self.tool
+            .as_deref()
+            .or(self.invocation["tool"].as_str())
+            .or(name.and_then(tool_of_server))
+            .or(name)
+    }
+
+    fn is_script(&self) -> bool {
+        self.kind == "custom_tool_call" && self.name.as_deref() == Some(SCRIPT_TOOL)
+    }
+
     fn called_agent<'a>(&'a self, arguments: &'a Value) -> Option<&'a str> {
         if self.tool.as_deref() == Some("spawn_agent")
             && let Some(role) = self.receiver_agents[0]["agent_role"].as_str()
@@ -135,6 +155,8 @@ pub struct Reader {
     is_subagent: bool,
     /// Each call is recorded twice: once as the model made it, and once as it ended.
     counted: FxHashSet<u64>,
+    /// The last script has been counted as a call, and none of its own calls has been seen yet.
+    is_script_pending: bool,
     /// The skills that were typed or read since the last prompt. A long one is read in parts.
     skills_in_turn: FxHashSet<String>,
 }
@@ -173,6 +195,7 @@ impl Reader {
             wanted_types: WANTED_TYPES.map(Keyword::new),
             is_subagent: false,
             counted: FxHashSet::default(),
+            is_script_pending: false,
             skills_in_turn: FxHashSet::default(),
         }
     }
@@ -196,6 +219,7 @@ impl Reader {
 
     fn read_prompt(&mut self, item: &Payload, observe: &mut impl FnMut(Sighting<'_>)) {
         self.skills_in_turn.clear();
+        self.is_script_pending = false;
         let text = item.text();
         if self.is_subagent || text.is_empty() {
             return;
@@ -210,12 +234,15 @@ impl Reader {
 
     fn read_call(&mut self, item: &Payload, observe: &mut impl FnMut(Sighting<'_>)) {
         if item.kind != "sub_agent_activity" && self.count_once(item, "call") {
-            observe(Sighting::Call);
+            self.count_call(item, observe);
         }
         if let Some(server) = item.called_server()
             && self.count_once(item, Kind::Mcp)
         {
             observe(Sighting::Chosen(Kind::Mcp, server));
+            if let Some(tool) = item.called_tool() {
+                observe(Sighting::Tool { server, tool });
+            }
         }
         let arguments = item.parse_arguments();
         if let Some(agent) = item.called_agent(&arguments)
@@ -230,6 +257,18 @@ impl Reader {
             &item.action["command"],
         ] {
             self.read_script(&script_of(command), observe);
+        }
+    }
+
+    /// A script counts as the calls that it makes, or as one if it makes none. Those calls are
+    /// recorded only as they end, so the first of them takes the script's place.
+    fn count_call(&mut self, item: &Payload, observe: &mut impl FnMut(Sighting<'_>)) {
+        let is_from_model = MODEL_CALLS.contains(&item.kind.as_str());
+        if self.is_script_pending && !is_from_model {
+            self.is_script_pending = false;
+        } else {
+            observe(Sighting::Call);
+            self.is_script_pending |= item.is_script();
         }
     }
 
