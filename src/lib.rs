@@ -21,6 +21,7 @@ mod hosts;
 mod install;
 mod manifest;
 mod mcp;
+mod mcp_client;
 mod records;
 mod resolve;
 mod scan;

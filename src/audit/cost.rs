@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::rows::Row;
+use super::servers::ServerCost;
 use crate::catalog::Survey;
 use crate::catalog::library::Helper;
 use crate::context::Context;
@@ -15,7 +16,7 @@ use crate::support::finding::{Code, Finding};
 use crate::support::text;
 
 const ESTIMATES: &str = "Tokens are estimates: characters / 4, in each host's own format. \
-                         A server's tools are not counted, since no server is started.";
+                         A server counts only once `audit --measure-servers` has started it.";
 
 #[derive(Serialize)]
 pub struct Costs {
@@ -40,9 +41,18 @@ pub struct HostCost {
     /// After `apply --lazy`, with the server's own tools and instructions.
     pub through_server: ListingCost,
     pub tokens_per_used_helper: Option<usize>,
+    /// What the measured servers add to every prompt, on top of the listing.
+    pub server_tokens: u64,
 }
 
 impl Costs {
+    pub(super) fn add_servers(&mut self, servers: &[ServerCost]) {
+        for cost in &mut self.hosts {
+            let each = servers.iter().map(|server| server.prompt_tokens(cost.host));
+            cost.server_tokens = each.sum();
+        }
+    }
+
     /// Whether `apply --lazy` would save more than `apply` in any host.
     pub fn is_cheaper_through_server(&self) -> bool {
         let mut hosts = self.hosts.iter();
@@ -104,6 +114,7 @@ fn host_cost(
         now: costs.now,
         after_apply: costs.after_apply,
         through_server,
+        server_tokens: 0,
     })
 }
 

@@ -11,6 +11,7 @@ pub mod picture;
 mod problems;
 mod report;
 mod rows;
+pub mod servers;
 mod share;
 mod usage;
 mod vocabulary;

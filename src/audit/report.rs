@@ -14,6 +14,7 @@ use super::names::Names;
 use super::picture::Picture;
 use super::problems::Problem;
 use super::rows::{Row, rows};
+use super::servers::{ServerCost, server_costs};
 use super::usage::{Transcripts, Usage};
 use super::vocabulary::{NearMiss, Vocabulary};
 use crate::catalog;
@@ -31,6 +32,7 @@ pub struct Audit {
     pub generated_at: Timestamp,
     pub transcripts: Transcripts,
     pub cost: Costs,
+    pub servers: Vec<ServerCost>,
     pub invoked: Vec<Invoked>,
     pub near_misses: Vec<NearMiss>,
     pub duplicates: Vec<Duplicate>,
@@ -72,16 +74,20 @@ pub fn audit(context: &Context, only_hosts: &[Host], server_tokens: usize) -> Re
     let hosts = context
         .hosts(only_hosts)
         .unwrap_or_else(|_| vec![Host::FALLBACK]);
+    let servers = server_costs(context, helpers, only_hosts, &usage);
+    let mut cost = costs(
+        context,
+        &survey,
+        &hosts,
+        server_tokens,
+        &rows,
+        &mut warnings,
+    );
+    cost.add_servers(&servers);
     Ok(Audit {
         schema: SCHEMA,
-        cost: costs(
-            context,
-            &survey,
-            &hosts,
-            server_tokens,
-            &rows,
-            &mut warnings,
-        ),
+        cost,
+        servers,
         generated_at: context.env.now(),
         duplicates: duplicates(helpers, &hosts),
         description_problems: descriptions.problems(),

@@ -19,6 +19,7 @@ pub struct Row {
     #[serde(rename = "type")]
     pub kind: Kind,
     pub description: String,
+    /// For a measured server, its tools and instructions in full.
     pub listing_tokens: u32,
     pub verdict: Outcome,
     pub reason: String,
@@ -66,7 +67,9 @@ fn row(verdict: &Verdict<'_>, invoked: Option<&Invoked>, stats: Option<&Stats>) 
         name: helper.name.clone(),
         kind: helper.kind,
         description: helper.description.clone(),
-        listing_tokens: helper.listing_tokens(),
+        listing_tokens: helper
+            .measured_tokens()
+            .unwrap_or_else(|| helper.listing_tokens()),
         verdict: verdict.outcome,
         reason: verdict.reason.clone(),
         uses,

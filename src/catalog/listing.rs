@@ -29,7 +29,8 @@ pub struct Listed {
     pub description: String,
     pub path: Option<String>,
     pub installed: bool,
-    /// An estimate for the instructions of an installed skill or subagent.
+    /// An estimate for the instructions of an installed skill or subagent, or for the tools of a
+    /// server that has been measured.
     pub tokens: Option<u32>,
     pub scope: Option<Scope>,
     /// The label of the root in which it is installed.
@@ -55,7 +56,9 @@ impl Listed {
             description: helper.description.clone(),
             path: helper.path(),
             installed: helper.is_installed(),
-            tokens: has_instructions.then_some(helper.tokens),
+            tokens: helper
+                .measured_tokens()
+                .or(has_instructions.then_some(helper.tokens)),
             scope: installation.map(|installation| installation.root.scope),
             root: installation.map(|installation| installation.root.label.clone()),
             hosts: installation.map_or_else(Vec::new, Installation::hosts),

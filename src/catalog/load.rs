@@ -17,6 +17,7 @@ use crate::helper::Kind;
 use crate::records::changes::Record;
 use crate::records::foreign::Locks;
 use crate::records::installs::Installs;
+use crate::records::measurements::Measurements;
 use crate::scan::{self, Profile};
 use crate::source::origin::Via;
 use crate::support::error;
@@ -148,8 +149,29 @@ pub fn installed(context: &Context) -> Vec<Item> {
             add_origins(&mut items, &Installs::default(), &locks);
         }
     }
+    add_measurements(context, &mut items, &mut findings);
     context.report(findings);
     items
+}
+
+/// They are in the user's data folder, so the committed manifest, which is decided without one,
+/// never depends on them.
+fn add_measurements(context: &Context, items: &mut [Item], findings: &mut Vec<Finding>) {
+    let mut servers = items
+        .iter_mut()
+        .flat_map(|item| &mut item.installation.servers)
+        .peekable();
+    let (Some(_), Some(folder)) = (servers.peek(), context.env.data_dir()) else {
+        return;
+    };
+    match Measurements::load(&folder) {
+        Ok(measurements) => {
+            for server in servers {
+                server.look_up(&measurements, &context.repo);
+            }
+        }
+        Err(error) => findings.push(unusable(context, "the record of servers' costs", &error)),
+    }
 }
 
 /// An installer's record shows whose helper an item is, even after an edit or an update.

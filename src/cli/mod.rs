@@ -1,6 +1,7 @@
 //! The command line: a file for each command, which translates a request and prints the response.
 
 mod audit;
+mod audit_servers;
 mod change;
 mod check;
 mod confirm;

@@ -14,9 +14,13 @@ pub mod listing;
 mod paths;
 pub mod plugins;
 mod prompts;
+mod references;
+pub mod server_entry;
+mod server_rules;
 pub mod servers;
 pub mod setup;
 pub mod skill_settings;
+pub mod startup;
 pub mod switches;
 mod table;
 pub mod tool_names;
@@ -25,6 +29,7 @@ pub mod transcripts;
 pub use self::host::{Host, found};
 pub use self::paths::{is_user_place, link_target, locate};
 pub use self::prompts::typed_words;
+pub use self::references::referenced_names;
 pub use self::table::{ManualMark, Precedence, automatic_lines, manual_marks};
 
 #[cfg(test)]

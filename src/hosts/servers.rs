@@ -1,9 +1,10 @@
 //! Reads the MCP servers out of a config, in the shape of any host. The values of their variables
-//! and headers are never kept.
+//! and headers are never stored or shown.
 
 use std::path::Path;
 
 use super::adapter::servers::STAND_IN;
+use super::server_entry::ServerEntry;
 use crate::helper::launch::Launch;
 use crate::support::config_file::read_config;
 use crate::support::finding::{Code, Finding};
@@ -17,6 +18,7 @@ pub struct Server {
     /// For comparing with the catalog only: an address may hold a key.
     pub identity: Option<String>,
     pub is_remote: bool,
+    pub entry: ServerEntry,
 }
 
 /// The servers under `key` in the config at `path`. Those that it keeps privately for `project`, as
@@ -35,13 +37,16 @@ pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>)
         .get(key);
 
     let mut servers = Vec::new();
-    for (name, entry) in private.entries().chain(table(&config, key).entries()) {
+    let private_count = private.entries().count();
+    let entries = private.entries().chain(table(&config, key).entries());
+    for (position, (name, entry)) in entries.enumerate() {
         if is_defined(entry) && !is_stand_in(entry) {
             let launch = launch(entry);
             servers.push(Server {
                 name: name.to_owned(),
                 identity: launch.identity(),
                 is_remote: launch.url.is_some(),
+                entry: ServerEntry::new(entry, launch, position < private_count),
             });
         } else if entry.get("enabled").is_null() {
             // With `enabled`, the entry only switches a server that is defined elsewhere.

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Deserializer};
 
 use super::listing;
+use super::server_rules::{PromptRules, StartRules};
 use crate::helper::Kind;
 
 pub const SOURCE: &str = include_str!("../../catalog/hosts.toml");
@@ -31,6 +32,8 @@ pub struct Table {
     pub servers: Vec<String>,
     pub servers_key: String,
     pub(super) opening_tool: String,
+    pub(super) server_start: StartRules,
+    pub server_prompt: PromptRules,
     pub(super) prefers_existing_config: bool,
     manual_marks: Vec<ManualMark>,
     automatic_lines: Vec<String>,

@@ -123,7 +123,9 @@ impl ManifestEntry {
             kind: helper.kind,
             path: helper.path(),
             score: (verdict.outcome != Outcome::Unload).then_some(verdict.score),
-            tokens: helper.is_installed().then_some(helper.tokens),
+            tokens: helper
+                .measured_tokens()
+                .or(helper.is_installed().then_some(helper.tokens)),
             reason: verdict.reason.clone(),
             signals: if is_chosen {
                 verdict.signals.clone()

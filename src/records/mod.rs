@@ -4,3 +4,4 @@ pub mod changes;
 pub mod events;
 pub mod foreign;
 pub mod installs;
+pub mod measurements;

@@ -9,7 +9,7 @@ mod folder;
 mod git;
 mod links;
 mod listing;
-mod net;
+pub mod net;
 pub mod origin;
 pub mod package;
 pub mod snapshot;

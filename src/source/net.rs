@@ -3,6 +3,7 @@
 
 use std::fmt::Display;
 use std::io::Read;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use ureq::http::Response;
@@ -31,7 +32,7 @@ impl Fetcher<'_> {
             );
             self.check_allowed(&url).with_context(|| shown(&url))?;
 
-            let request = self.agent_for(&url).get(url.as_str());
+            let request = agent(&url, self.timeout()).get(url.as_str());
             let response = request.call().map_err(|error| failure(&url, error))?;
             match redirect_target(&url, &response)? {
                 Some(target) => url = target,
@@ -40,22 +41,22 @@ impl Fetcher<'_> {
         }
         bail!("{address}: more than {MAX_REDIRECTS} redirects")
     }
+}
 
-    /// A client that follows no redirect, and uses no proxy for this machine.
-    fn agent_for(&self, url: &Url) -> Agent {
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .build();
-        let mut config = Agent::config_builder()
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .timeout_global(Some(self.timeout()))
-            .tls_config(tls);
-        if is_loopback(url) {
-            config = config.proxy(None);
-        }
-        config.build().new_agent()
+/// A client for `url` that follows no redirect, and uses no proxy for this machine.
+pub fn agent(url: &Url, timeout: Duration) -> Agent {
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .build();
+    let mut config = Agent::config_builder()
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_global(Some(timeout))
+        .tls_config(tls);
+    if is_loopback(url) {
+        config = config.proxy(None);
     }
+    config.build().new_agent()
 }
 
 /// Where the response to `url` redirects to, if it does.

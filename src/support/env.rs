@@ -110,6 +110,18 @@ impl Env {
         self
     }
 
+    /// This environment with only the variables whose names are wanted.
+    pub(crate) fn with_only(mut self, is_wanted: impl Fn(&str) -> bool) -> Self {
+        self.vars.retain(|name, _| is_wanted(name));
+        self
+    }
+
+    /// Each variable whose value is text, with that value.
+    pub(crate) fn vars(&self) -> impl Iterator<Item = (&str, &str)> {
+        let vars = self.vars.iter();
+        vars.filter_map(|(name, value)| Some((name.as_str(), value.to_str()?)))
+    }
+
     /// Looks only in the absolute folders of `PATH`, so that a repository cannot supply the
     /// program.
     pub(crate) fn find_program(&self, name: &str) -> Option<PathBuf> {

@@ -39,6 +39,7 @@ pub enum Code {
     Contradiction,
     Orphan,
     NotEmbedded,
+    ServerFailed,
 }
 
 impl Code {

@@ -11,6 +11,7 @@ pub mod frontmatter;
 pub mod ids;
 pub mod number;
 pub mod process;
+pub mod process_group;
 pub mod reply;
 pub mod stored;
 pub mod text;

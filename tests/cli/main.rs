@@ -18,6 +18,8 @@ mod inventory;
 mod layering;
 #[cfg(feature = "embeddings")]
 mod meaning;
+#[cfg(unix)]
+mod measure;
 mod properties;
 mod proposals;
 mod recommend;

@@ -82,9 +82,9 @@ impl Card {
         }
     }
 
-    pub(super) fn of_server(server: Server, technologies: &Technologies) -> Self {
+    pub(super) fn of_server(server: &Server, technologies: &Technologies) -> Self {
         Self {
-            origin: server.identity,
+            origin: server.identity.clone(),
             is_remote: server.is_remote,
             ..Self::described(&server.name, "", technologies)
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::card::Card;
 use super::roots::Root;
+use super::server::ConfiguredServer;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::support::ids::HelperId;
@@ -34,6 +35,8 @@ pub struct Installation {
     pub findings: Vec<String>,
     /// One for each host in which the user has switched it off.
     pub switched_off: Vec<OffSwitch>,
+    /// For a server, its entry in each config that names it, in order of precedence.
+    pub servers: Vec<ConfiguredServer>,
 }
 
 /// The user's own setting that switches a skill off in one host.
@@ -55,6 +58,7 @@ impl Installation {
             is_replaced: false,
             findings: Vec::new(),
             switched_off: Vec::new(),
+            servers: Vec::new(),
         }
     }
 

@@ -13,6 +13,7 @@ mod item;
 mod manual;
 mod read;
 mod roots;
+mod server;
 
 pub use self::activation::Activation;
 pub use self::bundle::Bundle;
@@ -21,3 +22,4 @@ pub use self::file::{instructions, name_on_disk, split};
 pub use self::item::{Installation, Item, OffSwitch};
 pub use self::read::read;
 pub use self::roots::{Holds, Root, Scope, roots};
+pub use self::server::ConfiguredServer;

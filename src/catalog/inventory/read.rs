@@ -14,7 +14,8 @@ use super::ids::assign_ids;
 use super::item::{Installation, Item};
 use super::manual;
 use super::roots::{Holds, Root, Scope};
-use crate::hosts::servers;
+use super::server::ConfiguredServer;
+use crate::hosts::servers::{self, Server};
 use crate::support::cache::Cache;
 use crate::support::disk::{self, Identity};
 use crate::support::finding::{Code, Finding};
@@ -26,6 +27,7 @@ struct Sighting {
     key: HelperKey,
     path: PathBuf,
     card: Box<Card>,
+    server: Option<Box<Server>>,
 }
 
 /// Two sightings with the same key are of one helper.
@@ -73,14 +75,19 @@ pub fn read(
         findings.extend(contents.findings);
         items.reserve(contents.sightings.len());
         positions.reserve(contents.sightings.len());
-        for Sighting { key, path, card } in contents.sightings {
+        for Sighting {
+            key,
+            path,
+            card,
+            server,
+        } in contents.sightings
+        {
             let root = Arc::clone(&contents.root);
-            match positions.entry(key) {
+            let position = match positions.entry(key) {
                 Entry::Occupied(position) => {
-                    items[*position.get()]
-                        .installation
-                        .elsewhere
-                        .push((root, path));
+                    let position = *position.get();
+                    items[position].installation.elsewhere.push((root, path));
+                    position
                 }
                 Entry::Vacant(position) => {
                     position.insert(items.len());
@@ -90,7 +97,12 @@ pub fn read(
                         card,
                         installation: Installation::new(path, root),
                     });
+                    items.len() - 1
                 }
+            };
+            if let Some(server) = server {
+                let configured = ConfiguredServer::new(*server, Arc::clone(&contents.root));
+                items[position].installation.servers.push(configured);
             }
         }
     }
@@ -136,6 +148,7 @@ impl Reader<'_> {
                     key: HelperKey::File(file.identity),
                     path: file.path,
                     card,
+                    server: None,
                 });
             }
         }
@@ -184,7 +197,8 @@ impl Reader<'_> {
             sightings.push(Sighting {
                 key: HelperKey::Server(Box::new(key)),
                 path: root.path.clone(),
-                card: Box::new(Card::of_server(server, self.technologies)),
+                card: Box::new(Card::of_server(&server, self.technologies)),
+                server: Some(Box::new(server)),
             });
         }
         sightings

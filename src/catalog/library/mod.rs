@@ -4,6 +4,7 @@
 mod helper;
 mod join;
 mod proof;
+mod server;
 #[cfg(test)]
 pub mod tests;
 
