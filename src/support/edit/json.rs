@@ -1,7 +1,9 @@
 //! Edits JSON, which may have comments, through its syntax tree, so that its layout is kept.
+//!
+//! Of two keys with one name, a host reads the last, so that is the one that is edited.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
 use super::Lookup;
@@ -37,7 +39,7 @@ pub fn get(root: &CstRootNode, keys: &[String]) -> Lookup {
         let Some(object) = parent.as_object() else {
             return Lookup::Blocked;
         };
-        node = object.get(key).and_then(|property| property.value());
+        node = property(&object, key).and_then(|property| property.value());
     }
     match node.and_then(|node| node.to_serde_value()) {
         Some(value) => Lookup::Found(value),
@@ -55,7 +57,11 @@ pub fn set(root: &CstRootNode, keys: &[String], value: &Value) {
 /// Appends to the list at `keys`, which is created if it is missing.
 pub fn add_item(root: &CstRootNode, keys: &[String], value: &Value) {
     if let Some((key, parents)) = keys.split_last() {
-        let list = create_object(root, parents).array_value_or_set(key);
+        let object = create_object(root, parents);
+        let list = match property(&object, key) {
+            Some(property) => property.array_value_or_set(),
+            None => object.array_value_or_set(key),
+        };
         list.append(to_input(value));
     }
 }
@@ -63,7 +69,7 @@ pub fn add_item(root: &CstRootNode, keys: &[String], value: &Value) {
 pub fn remove_key(root: &CstRootNode, keys: &[String]) {
     if let Some((key, parents)) = keys.split_last()
         && let Some(object) = find_object(root, parents)
-        && let Some(property) = object.get(key)
+        && let Some(property) = property(&object, key)
     {
         property.remove();
     }
@@ -73,7 +79,7 @@ pub fn remove_key(root: &CstRootNode, keys: &[String]) {
 pub fn remove_item(root: &CstRootNode, keys: &[String], value: &Value) {
     if let Some((key, parents)) = keys.split_last()
         && let Some(object) = find_object(root, parents)
-        && let Some(list) = object.array_value(key)
+        && let Some(list) = property(&object, key).and_then(|property| property.array_value())
     {
         let mut items = list.elements().into_iter();
         if let Some(item) = items.rfind(|item| item.to_serde_value().as_ref() == Some(value)) {
@@ -82,10 +88,15 @@ pub fn remove_item(root: &CstRootNode, keys: &[String], value: &Value) {
     }
 }
 
+fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
+    let mut properties = object.properties().into_iter();
+    properties.rfind(|property| property.decoded_name().as_deref() == Some(key))
+}
+
 fn find_object(root: &CstRootNode, keys: &[String]) -> Option<CstObject> {
     let mut object = root.object_value()?;
     for key in keys {
-        object = object.object_value(key)?;
+        object = property(&object, key)?.object_value()?;
     }
     Some(object)
 }
@@ -94,7 +105,10 @@ fn find_object(root: &CstRootNode, keys: &[String]) -> Option<CstObject> {
 fn create_object(root: &CstRootNode, keys: &[String]) -> CstObject {
     let mut object = root.object_value_or_set();
     for key in keys {
-        object = object.object_value_or_set(key);
+        object = match property(&object, key) {
+            Some(property) => property.object_value_or_set(),
+            None => object.object_value_or_set(key),
+        };
     }
     object
 }
