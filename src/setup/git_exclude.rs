@@ -9,14 +9,20 @@ use super::plan::SetupPlan;
 use crate::context::Context;
 use crate::hosts::effect::Effect;
 use crate::records::changes::{Purpose, Record, RecordedEdit};
-use crate::support::disk;
 use crate::support::edit::{Action, Edit};
+use crate::support::{disk, git_folder};
 
-/// Adds to `plan` a line of `.git/info/exclude` for each personal file that kitroute makes.
+/// Adds to `plan` a line of git's `info/exclude` for each personal file that kitroute makes.
 pub fn keep_out_of_git(context: &Context, plan: &mut SetupPlan, record: &Record) -> Result<()> {
     let repo = &context.repo;
-    let exclude_file = repo.join(".git/info/exclude");
-    if !repo.join(".git").is_dir() || disk::escapes(repo, &exclude_file) {
+    let Some(tree) = git_folder::work_tree(repo) else {
+        return Ok(());
+    };
+    let Some(common) = git_folder::common_folder(tree) else {
+        return Ok(());
+    };
+    let exclude_file = common.join("info/exclude");
+    if disk::escapes(&common, &exclude_file) {
         return Ok(());
     }
     let file_plan = plan.reconcile(record)?;
@@ -24,7 +30,8 @@ pub fn keep_out_of_git(context: &Context, plan: &mut SetupPlan, record: &Record)
     let mut lines = BTreeMap::new();
     for entry in &plan.wanted {
         if made_files.contains(entry.edit.path.as_path())
-            && let Some(name) = disk::relative(repo, &entry.edit.path)
+            && entry.edit.path.starts_with(repo)
+            && let Some(name) = disk::relative(tree, &entry.edit.path)
             && is_personal(entry, &name, record)
         {
             let line = RecordedEdit {

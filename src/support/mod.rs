@@ -8,6 +8,7 @@ pub mod env;
 pub mod error;
 pub mod finding;
 pub mod frontmatter;
+pub mod git_folder;
 pub mod ids;
 pub mod number;
 pub mod process;
