@@ -1,13 +1,17 @@
 //! Reconciles the wanted entries with the record and the files, and writes the result.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
 use super::entry::{Change, RecordedEdit};
+use super::files::{FileEntries, Files};
 use super::history::History;
+use super::ignore_line::is_needed_elsewhere;
 use super::record::{Record, RecordFile};
+use crate::support::edit::Action;
 use crate::support::edit::contents::Contents;
 use crate::support::edit::document::{Document, Presence};
 
@@ -29,13 +33,6 @@ struct Write {
     next: Contents,
 }
 
-/// The entries of one file that a plan is about.
-#[derive(Default)]
-struct FileEntries<'a> {
-    recorded: Vec<&'a RecordedEdit>,
-    wanted: Vec<&'a RecordedEdit>,
-}
-
 impl Plan {
     /// Puts `wanted` in the place of the recorded entries for which `is_replaced` holds.
     pub fn new(
@@ -43,20 +40,17 @@ impl Plan {
         is_replaced: impl Fn(&RecordedEdit) -> bool,
         wanted: &[RecordedEdit],
     ) -> Result<Self> {
-        let mut files: BTreeMap<&Path, FileEntries<'_>> = BTreeMap::new();
-        for entry in record.entries.iter().filter(|entry| is_replaced(entry)) {
-            files
-                .entry(&entry.edit.path)
-                .or_default()
-                .recorded
-                .push(entry);
+        let mut files = Files::default();
+        for entry in &record.entries {
+            let file = files.of(&entry.edit);
+            if is_replaced(entry) {
+                file.recorded.push(entry);
+            } else {
+                file.others.push(entry);
+            }
         }
         for entry in wanted {
-            files
-                .entry(&entry.edit.path)
-                .or_default()
-                .wanted
-                .push(entry);
+            files.of(&entry.edit).wanted.push(entry);
         }
         let mut plan = Self {
             steps: Vec::new(),
@@ -66,8 +60,8 @@ impl Plan {
             after: record.clone(),
         };
         plan.after.entries.retain(|entry| !is_replaced(entry));
-        for (path, entries) in &files {
-            plan.reconcile_file(path, entries, record)?;
+        for (real_path, entries) in &files.by_real_path {
+            plan.reconcile_file(entries.path(real_path, record), entries, record)?;
         }
         Ok(plan)
     }
@@ -133,20 +127,27 @@ impl Plan {
 
         let first_step = self.steps.len();
         self.remove_unwanted(entries, &mut document, &history);
+        let entries_before = self.after.entries.len();
         self.add_wanted(entries, &mut document, &mut history);
+        let keeps_entry = !entries.others.is_empty() || self.after.entries.len() > entries_before;
         let is_changed = self.steps[first_step..]
             .iter()
             .any(|(change, _)| *change != Change::Yield);
 
+        let keeps_shared_line = entries
+            .recorded
+            .iter()
+            .any(|entry| is_needed_elsewhere(entry, record.repository()));
+
         let next = if !is_changed {
             current.clone()
-        } else if !self.keeps_entry_in(path) && !history.is_edited {
+        } else if !keeps_entry && !keeps_shared_line && !history.is_edited {
             history.original.clone()
         } else {
             document.finish(&current)
         };
         history.expect_write(&current, &next);
-        self.record_history(path, history);
+        self.record_history(path, history, keeps_entry);
         if next != current {
             let path = path.to_owned();
             self.writes.push(Write {
@@ -166,12 +167,9 @@ impl Plan {
         history: &History,
     ) {
         for &entry in &entries.recorded {
-            let stays = entries.wanted.iter().any(|other| other.edit == entry.edit)
-                || self
-                    .after
-                    .entries
-                    .iter()
-                    .any(|other| other.edit == entry.edit);
+            let mut others = entries.wanted.iter().chain(&entries.others);
+            let stays = others.any(|other| other.edit.action == entry.edit.action)
+                || is_needed_elsewhere(entry, self.during.repository());
             if !stays && document.presence(&entry.edit.action) == Presence::Present {
                 document.remove(&entry.edit.action, &history.made_keys);
                 self.steps.push((Change::Remove, entry.clone()));
@@ -185,23 +183,21 @@ impl Plan {
         document: &mut Document,
         history: &mut History,
     ) {
+        let recorded = entries.recorded.iter().chain(&entries.others);
+        let mut own: FxHashSet<&Action> = recorded.map(|entry| &entry.edit.action).collect();
         for &entry in &entries.wanted {
             match document.presence(&entry.edit.action) {
                 Presence::Absent => {
                     let made_keys = document.insert(&entry.edit.action);
                     history.made_keys.extend(made_keys);
+                    own.insert(&entry.edit.action);
                     self.steps.push((Change::Add, entry.clone()));
                     self.during.entries.push(entry.clone());
                     self.after.entries.push(entry.clone());
                 }
                 Presence::Present => {
                     // If it is not on record, the user wrote the same, and it is theirs to remove.
-                    if self
-                        .during
-                        .entries
-                        .iter()
-                        .any(|other| other.edit == entry.edit)
-                    {
+                    if own.contains(&entry.edit.action) {
                         self.after.entries.push(entry.clone());
                     }
                     self.standing.push(entry.clone());
@@ -212,20 +208,13 @@ impl Plan {
     }
 
     /// A file's history is forgotten together with its last entry.
-    fn record_history(&mut self, path: &Path, history: History) {
+    fn record_history(&mut self, path: &Path, history: History, keeps_entry: bool) {
         self.during.files.insert(path.to_owned(), history.clone());
-        if self.keeps_entry_in(path) {
+        if keeps_entry {
             self.after.files.insert(path.to_owned(), history);
         } else {
             self.after.files.remove(path);
         }
-    }
-
-    fn keeps_entry_in(&self, path: &Path) -> bool {
-        self.after
-            .entries
-            .iter()
-            .any(|entry| entry.edit.path == path)
     }
 }
 

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::entry::{Change, RecordedEdit};
 use crate::hosts::Host;
 use crate::hosts::effect::Effect;
-use crate::support::edit::{Action, Edit};
 use crate::support::ids::HelperId;
 
 #[derive(Serialize)]
@@ -26,20 +25,10 @@ impl Step {
         Self {
             change: *change,
             host: entry.host,
-            path: written_path(&entry.edit),
+            path: entry.edit.real_path(),
             helpers: entry.helpers.clone(),
             effect: entry.effect,
             reason: entry.reason.clone(),
         }
     }
-}
-
-/// A link that kitroute makes is shown where it stands, and so is a file that does not exist yet.
-fn written_path(edit: &Edit) -> PathBuf {
-    if !matches!(edit.action, Action::Link(_))
-        && let Ok(real_path) = edit.path.canonicalize()
-    {
-        return real_path;
-    }
-    edit.path.clone()
 }

@@ -5,7 +5,7 @@ mod read;
 mod stamp;
 mod write;
 
-pub use self::paths::{escapes, leads_out, relative};
+pub use self::paths::{escapes, leads_out, moved, real_path, real_place, relative};
 pub use self::read::{
     MAX_FILE_BYTES, files_in, is_absent, is_executable, read_bytes, read_head, read_text,
 };

@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::disk;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Edit {
     pub path: PathBuf,
@@ -51,6 +53,15 @@ impl Edit {
         Self {
             path,
             action: Action::File(text.into()),
+        }
+    }
+
+    /// The file that it really changes. A config is edited through a link, while a whole file or a
+    /// link is made where its path stands.
+    pub fn real_path(&self) -> PathBuf {
+        match self.action {
+            Action::File(_) | Action::Link(_) => disk::real_place(&self.path),
+            Action::Set(..) | Action::Add(..) | Action::Line(_) => disk::real_path(&self.path),
         }
     }
 }
