@@ -15,12 +15,13 @@ use crate::hosts::{self, Host};
 use crate::records::changes::{Record, RecordFile};
 use crate::records::events::{self, EventLog, Unwritten};
 use crate::records::installs::Installs;
+use crate::records::moves;
 use crate::source::Fetcher;
 use crate::support::cache::{Cache, Progress};
 use crate::support::env::Env;
-use crate::support::error::Hinted;
-use crate::support::finding::Finding;
-use crate::support::{disk, text};
+use crate::support::error::{self, Hinted};
+use crate::support::finding::{Code, Finding};
+use crate::support::{disk, git_folder, text};
 use crate::technology::Technologies;
 
 /// An error quotes at most this many characters of a path that an agent gave.
@@ -60,7 +61,14 @@ pub struct Context {
 
 impl Context {
     pub fn open(env: &Env, locations: &Locations, progress: Progress) -> Result<Self> {
-        Self::with_rules(env, locations, progress, Technologies::shipped)
+        let context = Self::with_rules(env, locations, progress, Technologies::shipped)?;
+        if let Ok(folder) = context.data_folder()
+            && let Err(error) = moves::follow(&folder, &context.repo)
+        {
+            let message = format!("not checked for a move: {}", error::inline(&error));
+            context.report([Finding::new(Code::Unreadable, &context.repo, message)]);
+        }
+        Ok(context)
     }
 
     /// Opens quickly, by loading only the names of the technologies. Such a context cannot scan.
@@ -85,10 +93,7 @@ impl Context {
             .unwrap_or_else(|_| env.cwd().to_owned());
         let repo = match &locations.repo {
             Some(given) => given,
-            None => cwd
-                .ancestors()
-                .find(|folder| folder.join(".git").exists())
-                .unwrap_or(&cwd),
+            None => git_folder::work_tree(&cwd).unwrap_or(&cwd),
         };
         let repo = existing_folder(env, repo, "--repo")?.canonicalize()?;
 

@@ -13,7 +13,7 @@ use crate::hosts::Host;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::Package;
 use crate::support::ids::HelperId;
-use crate::support::stored;
+use crate::support::{disk, stored};
 
 /// Within the user's data folder.
 const FILE: &str = "installs.json";
@@ -142,6 +142,33 @@ impl Installs {
     /// Takes out every entry for that copy of the helper.
     pub fn forget(&mut self, install: &Install) {
         self.installs.retain(|other| !other.is_same_copy(install));
+    }
+
+    /// Files the installs of the project at `from` under `to`. Gives whether it has any.
+    pub fn move_project(&mut self, from: &Path, to: &Path) -> bool {
+        let mut has_any = false;
+        for install in &mut self.installs {
+            if install.project.as_deref() == Some(from) {
+                install.project = Some(to.to_owned());
+                install.path = disk::moved(&install.path, from, to);
+                has_any = true;
+            }
+        }
+        has_any
+    }
+
+    /// How many installs the project at `from` has. None if one of them is not in `to`.
+    pub fn found_at(&self, from: &Path, to: &Path) -> Option<usize> {
+        let mut count = 0;
+        for install in &self.installs {
+            if install.project.as_deref() == Some(from) {
+                if !disk::moved(&install.path, from, to).exists() {
+                    return None;
+                }
+                count += 1;
+            }
+        }
+        Some(count)
     }
 
     /// The installs that are still on disk, and are the user's or this repository's. Of two entries

@@ -5,3 +5,4 @@ pub mod events;
 pub mod foreign;
 pub mod installs;
 pub mod measurements;
+pub mod moves;

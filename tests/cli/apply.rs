@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, each, files, run, skill_text};
 
-const LOCAL: &str = ".claude/settings.local.json";
+pub const LOCAL: &str = ".claude/settings.local.json";
 
 /// A Flask project, and a user with helpers for Flask, for Django and for no stack.
-fn user(folder: &str) -> Sandbox {
+pub fn user(folder: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("requirements.txt", "flask\n");
     for (name, description) in [
@@ -35,7 +35,7 @@ fn text(sandbox: &Sandbox, path: &str) -> String {
     fs::read_to_string(sandbox.path(path)).unwrap()
 }
 
-fn settings(sandbox: &Sandbox, path: &str) -> Value {
+pub fn settings(sandbox: &Sandbox, path: &str) -> Value {
     serde_json::from_str(&text(sandbox, path)).unwrap()
 }
 

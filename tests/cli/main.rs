@@ -20,6 +20,7 @@ mod layering;
 mod meaning;
 #[cfg(unix)]
 mod measure;
+mod projects;
 mod properties;
 mod proposals;
 mod recommend;

@@ -5,11 +5,15 @@
 //! no longer wanted is taken back, and an entry that is the user's own is never touched.
 
 mod entry;
+mod files;
+mod folder_id;
 mod history;
+mod ignore_line;
 mod plan;
 mod record;
 pub mod step;
 
 pub use self::entry::{Change, Purpose, RecordedEdit};
+pub use self::folder_id::FolderId;
 pub use self::plan::Plan;
 pub use self::record::{Record, RecordFile};

@@ -1,30 +1,88 @@
 //! What kitroute has written for one repository, and what the user has turned down there.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::entry::RecordedEdit;
+use super::folder_id::FolderId;
 use super::history::History;
 use crate::hosts::Host;
+use crate::support::edit::Action;
+use crate::support::edit::contents::Contents;
+use crate::support::edit::document::{Document, Presence};
 use crate::support::ids::HelperId;
 use crate::support::{disk, stored, text};
 
 /// A record's file is named with this much of the hash of the repository's path.
 const NAME_DIGITS: usize = 16;
+/// Within the user's data folder.
+const FOLDER: &str = "repositories";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
     repository: PathBuf,
+    /// The folder that stood at that path when the record was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder: Option<FolderId>,
     pub entries: Vec<RecordedEdit>,
     pub(super) files: BTreeMap<PathBuf, History>,
     /// The ids of helpers that are not to be proposed again.
     pub dismissed: BTreeSet<HelperId>,
     /// The hosts whose last `apply` was lazy.
     pub lazy: BTreeSet<Host>,
+}
+
+impl Record {
+    pub fn repository(&self) -> &Path {
+        &self.repository
+    }
+
+    pub fn folder(&self) -> Option<&FolderId> {
+        self.folder.as_ref()
+    }
+
+    /// The same record, for the repository at another path.
+    pub fn moved_to(mut self, repository: &Path) -> Self {
+        let from = std::mem::replace(&mut self.repository, repository.to_owned());
+        self.folder = FolderId::of(repository);
+        for entry in &mut self.entries {
+            entry.edit.path = disk::moved(&entry.edit.path, &from, repository);
+        }
+        for (path, mut history) in std::mem::take(&mut self.files) {
+            for folder in &mut history.made_folders {
+                *folder = disk::moved(folder, &from, repository);
+            }
+            self.files
+                .insert(disk::moved(&path, &from, repository), history);
+        }
+        self
+    }
+
+    /// How many of its entries are within the repository. None if a file of theirs is missing, or
+    /// has none of them.
+    pub fn entries_in_place(&self) -> Option<usize> {
+        let mut count = 0;
+        for path in self.files.keys() {
+            if !path.starts_with(&self.repository) {
+                continue;
+            }
+            let entries = self.entries.iter().filter(|entry| entry.edit.path == *path);
+            let actions: Vec<&Action> = entries.map(|entry| &entry.edit.action).collect();
+            let sample = actions.first()?;
+            let contents = Contents::read(path, sample).ok()?;
+            let document = Document::parse(path, &contents, sample).ok()?;
+            let is_present = |action: &&&Action| document.presence(action) == Presence::Present;
+            match actions.iter().filter(is_present).count() {
+                0 => return None,
+                present => count += present,
+            }
+        }
+        Some(count)
+    }
 }
 
 /// Where one repository's record is kept.
@@ -37,7 +95,7 @@ impl RecordFile {
     pub fn new(data_folder: &Path, repository: &Path) -> Self {
         let name = &text::sha256(repository.as_os_str().as_encoded_bytes())[..NAME_DIGITS];
         Self {
-            path: data_folder.join(format!("repositories/{name}.json")),
+            path: data_folder.join(FOLDER).join(format!("{name}.json")),
             repository: repository.to_owned(),
         }
     }
@@ -45,9 +103,22 @@ impl RecordFile {
     /// The record of what is set up for every project, which belongs to no repository.
     pub fn for_user(data_folder: &Path) -> Self {
         Self {
-            path: data_folder.join("repositories/user.json"),
+            path: data_folder.join(FOLDER).join("user.json"),
             repository: PathBuf::new(),
         }
+    }
+
+    /// The path of every record.
+    pub fn all(data_folder: &Path) -> Vec<PathBuf> {
+        stored::files(&data_folder.join(FOLDER))
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        fs::remove_file(&self.path).with_context(|| format!("{}: not removed", self.path.display()))
     }
 
     /// Waits for the lock, which is held until the result is dropped. There is one lock for all
@@ -66,6 +137,7 @@ impl RecordFile {
     pub fn load(&self) -> Result<Record> {
         Ok(stored::read(&self.path)?.unwrap_or_else(|| Record {
             repository: self.repository.clone(),
+            folder: FolderId::of(&self.repository),
             ..Record::default()
         }))
     }

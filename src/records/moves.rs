@@ -1,0 +1,168 @@
+//! Keeps a project's records with it when its folder is moved or renamed.
+//!
+//! Records are filed under the project's path. An index says which folder stood at each such path,
+//! so that the folder is known again elsewhere. Nothing is written into the project.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::changes::{FolderId, Record, RecordFile};
+use super::installs::Installs;
+use crate::support::stored;
+
+/// Within the user's data folder.
+const INDEX_FILE: &str = "projects.json";
+
+/// By the name of each record's file.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Index {
+    projects: BTreeMap<String, Project>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Project {
+    path: PathBuf,
+    folder: Option<FolderId>,
+    /// Once it is gone, the projects that were compared with it, which is slow, and are not it.
+    #[serde(default)]
+    unlike: BTreeSet<PathBuf>,
+}
+
+/// Gives `repo` the records that it had at an earlier path, if it has none at this one.
+pub fn follow(data_folder: &Path, repo: &Path) -> Result<()> {
+    let own_file = RecordFile::new(data_folder, repo);
+    let index_file = data_folder.join(INDEX_FILE);
+    // The index is made from the records, so a damaged one is simply made again.
+    let stored_index: Index = stored::read(&index_file).ok().flatten().unwrap_or_default();
+    let mut index = stored_index.refreshed(data_folder, repo);
+    let earlier = if own_file.exists() {
+        None
+    } else {
+        index.earlier_path(data_folder, repo)?
+    };
+    if index != stored_index {
+        stored::check_file(&index_file)?;
+        stored::write(&index_file, &index)?;
+    }
+    match earlier {
+        Some(earlier) => move_records(data_folder, &earlier, repo),
+        None => Ok(()),
+    }
+}
+
+fn move_records(data_folder: &Path, earlier: &Path, repo: &Path) -> Result<()> {
+    let own_file = RecordFile::new(data_folder, repo);
+    let earlier_file = RecordFile::new(data_folder, earlier);
+    let _lock = own_file.lock()?;
+    // Another run may have done it while this one waited.
+    if own_file.exists() || !earlier_file.exists() {
+        return Ok(());
+    }
+    // A run that is killed between these steps is finished by the next, up to the new record.
+    let mut installs = Installs::load(data_folder)?;
+    if installs.move_project(earlier, repo) {
+        installs.save(data_folder)?;
+    }
+    own_file.save(&earlier_file.load()?.moved_to(repo))?;
+    earlier_file.remove()
+}
+
+impl Index {
+    /// With an entry for each record that there is now. Only the new records are read.
+    fn refreshed(&self, data_folder: &Path, repo: &Path) -> Self {
+        let mut projects = BTreeMap::new();
+        for file in RecordFile::all(data_folder) {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let known = self.projects.get(name.as_ref()).cloned();
+            if let Some(mut project) = known.or_else(|| Project::of_record(&file)) {
+                // The project may have been cloned afresh at the same path.
+                if project.path == repo {
+                    project.folder = FolderId::of(repo);
+                }
+                projects.insert(name.into_owned(), project);
+            }
+        }
+        Self { projects }
+    }
+
+    /// The path from which `repo` was moved, if it was.
+    fn earlier_path(&mut self, data_folder: &Path, repo: &Path) -> Result<Option<PathBuf>> {
+        let folder = FolderId::of(repo);
+        let mut gone = Vec::new();
+        for project in self.projects.values_mut() {
+            if folder.is_some() && project.folder == folder {
+                // A folder that is mounted at two paths has not left the first.
+                let has_left = FolderId::of(&project.path) != folder;
+                return Ok(has_left.then(|| project.path.clone()));
+            }
+            let is_gone = project.path.is_absolute() && !project.path.exists();
+            if is_gone && !project.unlike.contains(repo) {
+                gone.push(project);
+            }
+        }
+        let paths = gone.iter().map(|project| project.path.as_path()).collect();
+        let earlier = best_match(data_folder, paths, repo)?.map(Path::to_owned);
+        if earlier.is_none() {
+            for project in gone {
+                project.unlike.insert(repo.to_owned());
+            }
+        }
+        Ok(earlier)
+    }
+}
+
+impl Project {
+    /// None for a damaged record, which a command in its own project reports.
+    fn of_record(file: &Path) -> Option<Self> {
+        let record: Record = stored::read(file).ok()??;
+        let path = record.repository().to_owned();
+        // A record of the first release does not say which folder it was for.
+        let folder = record.folder().cloned().or_else(|| FolderId::of(&path));
+        Some(Self {
+            path,
+            folder,
+            unlike: BTreeSet::new(),
+        })
+    }
+}
+
+/// A move to another disk makes a new folder, which is known only by what kitroute wrote into it.
+/// Of the projects that are `gone`, this gives the one of whose files `repo` has all, and the most.
+fn best_match<'a>(
+    data_folder: &Path,
+    gone: Vec<&'a Path>,
+    repo: &Path,
+) -> Result<Option<&'a Path>> {
+    if gone.is_empty() {
+        return Ok(None);
+    }
+    let installs = Installs::load(data_folder)?;
+    let mut matches = BTreeSet::new();
+    for path in gone {
+        // A damaged record of a project that is gone is of no concern to this one.
+        let Ok(record) = RecordFile::new(data_folder, path).load() else {
+            continue;
+        };
+        if let Some(entries) = record.moved_to(repo).entries_in_place()
+            && let Some(helpers) = installs.found_at(path, repo)
+            && entries + helpers > 0
+        {
+            matches.insert((
+                entries + helpers,
+                path.file_name() == repo.file_name(),
+                path,
+            ));
+        }
+    }
+    let mut best_first = matches.into_iter().rev();
+    let Some((count, has_name, path)) = best_first.next() else {
+        return Ok(None);
+    };
+    let is_tied = best_first
+        .next()
+        .is_some_and(|other| (other.0, other.1) == (count, has_name));
+    Ok((!is_tied).then_some(path))
+}
