@@ -5,6 +5,7 @@
 //! [`Clues`], and gives [`Hit`]s. The numbers are all in [`tuning`].
 
 mod clues;
+mod contestants;
 mod hit;
 mod matches;
 mod rank;
@@ -14,8 +15,9 @@ mod task;
 pub mod tuning;
 
 pub use self::clues::Clues;
+pub use self::contestants::Contestants;
 pub use self::hit::Hit;
 pub use self::matches::Matches;
-pub use self::rank::{Contestants, rank};
+pub use self::rank::rank;
 pub use self::stance::Stance;
 pub use self::task::Task;

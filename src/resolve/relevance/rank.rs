@@ -1,56 +1,15 @@
 //! Orders the helpers that match a task, and says whether each matches well enough to act on.
 
 use super::clues::Clues;
+use super::contestants::Contestants;
 use super::hit::Hit;
 use super::matches::{Matches, Tally};
 use super::rivals::Rivals;
 use super::stance::Stance;
-use super::task::Task;
 use super::tuning;
 use crate::catalog::index::terms;
 use crate::catalog::slot::{Slot, with_slots};
-use crate::resolve::Inputs;
 use crate::support::number::rounded;
-
-/// What the ranker asks about the helpers that match. The library answers, or for the prompt hook
-/// a summary of it that is quicker to load.
-pub trait Contestants {
-    fn name(&self, slot: Slot) -> &str;
-
-    fn is_installed_skill(&self, slot: Slot) -> bool;
-
-    /// The share by which feedback raises or lowers its score.
-    fn feedback_bias(&self, slot: Slot) -> f64;
-
-    fn stance(&self, slot: Slot, task: &Task<'_>) -> Stance;
-}
-
-impl Contestants for Inputs<'_> {
-    fn name(&self, slot: Slot) -> &str {
-        &self.library.helpers[slot].name
-    }
-
-    fn is_installed_skill(&self, slot: Slot) -> bool {
-        self.library.helpers[slot].is_installed_skill()
-    }
-
-    fn feedback_bias(&self, slot: Slot) -> f64 {
-        // In the manifest the weight is added to a score of about a half. Here it is a share, so it
-        // is doubled to have the same effect.
-        let bias =
-            2.0 * self.config.weights.feedback * self.library.helpers[slot].track.feedback_bias;
-        bias.max(-tuning::MAX_FEEDBACK_PENALTY)
-    }
-
-    fn stance(&self, slot: Slot, task: &Task<'_>) -> Stance {
-        Stance::of(
-            &self.library.helpers[slot],
-            task,
-            self.profile,
-            self.technologies,
-        )
-    }
-}
 
 /// A helper that matches, while its place is being worked out.
 struct Contender {
@@ -108,8 +67,9 @@ impl Contender {
     fn examine(&mut self, matches: &Matches<'_>, contestants: &impl Contestants, rivals: Rivals) {
         let tally = &matches.tallies[self.slot];
         self.clues = Clues::of(contestants.name(self.slot), tally, matches, rivals);
-        let bonus =
-            tuning::PHRASE_BONUS * self.clues.phrases + tuning::NAME_BONUS * self.clues.name;
+        let (uncrowded, crowded) = tuning::NAME_BONUS;
+        let name_bonus = uncrowded + (crowded - uncrowded) * crowding(matches);
+        let bonus = tuning::PHRASE_BONUS * self.clues.phrases + name_bonus * self.clues.name;
         self.standing += bonus * matches.unit() * self.stack_factor;
     }
 

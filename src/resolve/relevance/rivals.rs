@@ -1,7 +1,7 @@
 //! What the installed skills make of a task as a whole, which is what one match is judged against.
 
+use super::contestants::Contestants;
 use super::matches::Matches;
-use super::rank::Contestants;
 use super::stance::Stance;
 use super::tuning;
 use crate::catalog::slot::with_slots;

@@ -41,7 +41,7 @@ pub const FITS_LIFT: f32 = 0.6;
 pub const ADOPTABLE_LIFT: f32 = 0.1;
 pub const UNPROVEN_LIFT: f32 = -0.15;
 /// What each unit of speaking of the repository's primary technologies adds to a factor.
-pub const AFFINITY_LIFT: f32 = 0.5;
+pub const AFFINITY_LIFT: f32 = 0.75;
 pub const MAX_AFFINITY: f32 = 2.0;
 /// An index is not crowded at the first size, which is about the shipped catalog's, and wholly so
 /// at the second. The lifts and the agreement grow between the two.
@@ -50,7 +50,8 @@ pub const INDEX_SIZES: (f32, f32) = (650.0, 10_000.0);
 pub const LEAST_LIFT_SHARE: f32 = 0.15;
 /// What the clues of these names add to the score of the text.
 pub const PHRASE_BONUS: f32 = 0.08;
-pub const NAME_BONUS: f32 = 0.12;
+/// In the smallest index and in a crowded one, where the agreement of names does most of this.
+pub const NAME_BONUS: (f32, f32) = (0.12, 0.03);
 /// Feedback takes at most this share off a score.
 pub const MAX_FEEDBACK_PENALTY: f64 = 0.9;
 /// This many of the best results back each other up by their names.
@@ -124,7 +125,7 @@ pub const SHARE_OF_EXCLUDED: f32 = 0.98;
 /// The most skills that are served for one task.
 pub const SERVED: usize = 3;
 /// A skill is served beside another from this score, and only for another part of the task.
-pub const COMPANION_SCORE: f64 = 0.8;
+pub const COMPANION_SCORE: f64 = 0.9;
 /// The most skills that are served and named together.
 pub const OFFERED: usize = 5;
 /// For a task with no more telling terms than this, nothing is named unless a skill's text scores
