@@ -95,9 +95,11 @@ impl<'a> Round<'_, 'a> {
         self.chosen.iter().map(|&slot| &self.verdicts[slot])
     }
 
-    /// The helpers that have a place in the list that is being filled.
+    /// The helpers that have a place in the list that is being filled. A pinned one is there beside
+    /// the places, and takes none.
     fn listed(&self) -> impl Iterator<Item = &Verdict<'a>> {
-        self.all_chosen().filter(|other| other.outcome == self.list)
+        self.all_chosen()
+            .filter(|other| other.outcome == self.list && !is_pinned(other.helper))
     }
 
     /// The contender with the highest priority; of equals, the first in the library.
