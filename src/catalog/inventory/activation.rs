@@ -8,6 +8,11 @@ use crate::support::tree::Node;
 const MAX_ITEMS: usize = 64;
 const MAX_ITEM_BYTES: usize = 200;
 
+/// The keys by which a skill asks its host for permissions, hooks, a model or a context of its own.
+const HOST_KEYS: [&str; 5] = ["allowed-tools", "hooks", "model", "context", "agent"];
+/// What a host replaces in a skill's text: its arguments, and commands that are run on loading.
+const HOST_MARKS: [&str; 4] = ["$ARGUMENTS", " !`", "\n!`", "```!"];
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Activation {
     /// Words and phrases that call for the skill.
@@ -16,11 +21,17 @@ pub struct Activation {
     pub paths: Vec<String>,
     /// Only a person may start it.
     pub is_manual: bool,
+    /// It has `paths` in the form by which a host lists it only once such a file is touched.
+    pub waits_for_files: bool,
+    /// It works only when a host starts it, and not as served text.
+    pub needs_host: bool,
+    /// For a subagent, the names of the skills that it is given at its start.
+    pub preloads: Vec<String>,
 }
 
 impl Activation {
     /// Each key may stand at the top of the frontmatter, or under `metadata`.
-    pub(super) fn read(keys: &Node) -> Self {
+    pub(super) fn read(keys: &Node, body: &str) -> Self {
         let mut activation = Self::default();
         for map in [keys, keys.get("metadata")] {
             for key in ["triggers", "trigger"] {
@@ -32,11 +43,20 @@ impl Activation {
                 }
             }
         }
-        for list in [&mut activation.triggers, &mut activation.paths] {
+        activation.preloads = keys.get("skills").words();
+        for list in [
+            &mut activation.triggers,
+            &mut activation.paths,
+            &mut activation.preloads,
+        ] {
             list.retain(|item| item.len() <= MAX_ITEM_BYTES);
             list.truncate(MAX_ITEMS);
         }
         activation.is_manual = keys.get("disable-model-invocation").flag() == Some(true);
+        activation.waits_for_files = keys.get("paths").texts().next().is_some();
+        activation.needs_host = HOST_KEYS.iter().any(|key| keys.has(key))
+            || HOST_MARKS.iter().any(|mark| body.contains(mark))
+            || body.starts_with("!`");
         activation
     }
 }
@@ -65,7 +85,7 @@ mod tests {
     use crate::support::frontmatter;
 
     fn read(keys: &str) -> Activation {
-        Activation::read(&frontmatter::parse(&format!("---\n{keys}\n---\n")).keys)
+        Activation::read(&frontmatter::parse(&format!("---\n{keys}\n---\n")).keys, "")
     }
 
     #[test]

@@ -162,7 +162,7 @@ fn parse(
         name,
         description,
         tags: tags(&keys),
-        activation: Activation::read(&keys),
+        activation: Activation::read(&keys, &body),
         tokens: text::tokens(&body),
         sha256: text::sha256(source.as_bytes()),
         origin: keys.path("metadata.github-repo").text().map(str::to_owned),
