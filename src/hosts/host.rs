@@ -102,6 +102,16 @@ impl Host {
         self.table().loads_published_agents
     }
 
+    /// Whether it acts on more of a skill than its text, in ways that a server cannot.
+    pub fn runs_skill_features(self) -> bool {
+        self.table().runs_skill_features
+    }
+
+    /// Whether it tells its model not to follow what a server returns.
+    pub fn ignores_served_text(self) -> bool {
+        self.table().ignores_served_text
+    }
+
     pub fn has_hooks(self) -> bool {
         self.adapter().hooks().is_some()
     }

@@ -8,6 +8,8 @@ use crate::helper::Kind;
 
 /// An estimate, since a real tokenizer takes longer to start than a whole scan.
 const CHARACTERS_PER_TOKEN: usize = 4;
+/// A space and two brackets.
+const AROUND_ALIAS: usize = 3;
 
 /// The `listing` of a host in `catalog/hosts.toml`, which explains each key.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -17,6 +19,7 @@ pub struct Format {
     named: usize,
     agent: usize,
     has_paths: bool,
+    has_aliases: bool,
     longest: Option<usize>,
     budget: Option<usize>,
     names_count: bool,
@@ -25,9 +28,12 @@ pub struct Format {
 pub struct ListingItem<'a> {
     pub kind: Kind,
     pub name: String,
+    /// The name that it declares, where the host calls it by another.
+    pub alias: Option<&'a str>,
     /// None if it is listed by name only.
     pub description: Option<&'a str>,
     pub path: &'a Path,
+    pub is_loaded: bool,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -42,12 +48,16 @@ pub struct ListingCost {
     pub whole_tokens: usize,
     /// The skills whose description the model does not get, because of that budget.
     pub descriptions_dropped: usize,
+    /// How many of the skills are loaded, and how many of those the model gets a description of.
+    pub loaded: usize,
+    pub loaded_described: usize,
 }
 
 /// The characters of a skill's entry.
-struct SkillSize {
-    name_only: usize,
-    whole: usize,
+pub struct SkillSize {
+    pub name_only: usize,
+    pub whole: usize,
+    is_loaded: bool,
 }
 
 impl Format {
@@ -59,6 +69,19 @@ impl Format {
     /// The characters that the host leaves for the user's skills.
     pub fn budget(&self) -> Option<usize> {
         self.budget
+    }
+
+    /// The same format, with the budget that the user's settings give, if they give one.
+    pub fn with_budget(self, budget: Option<usize>) -> Self {
+        Self {
+            budget: budget.or(self.budget),
+            ..self
+        }
+    }
+
+    /// Whether the host was seen to give the model the descriptions of skills.
+    pub fn describes_skills(&self) -> bool {
+        self.described.is_some()
     }
 
     /// What it costs to list `items`. Skills get the budget in their order.
@@ -98,7 +121,9 @@ impl Format {
             } else {
                 size.whole
             };
+            cost.loaded += usize::from(size.is_loaded);
             if needed <= room {
+                cost.loaded_described += usize::from(size.is_loaded && size.whole > size.name_only);
                 room -= needed;
                 cost.skill_characters += size.whole;
             } else {
@@ -110,8 +135,13 @@ impl Format {
         }
     }
 
-    fn skill_size(&self, skill: &ListingItem<'_>) -> SkillSize {
-        let name = skill.name.chars().count();
+    pub fn skill_size(&self, skill: &ListingItem<'_>) -> SkillSize {
+        let mut name = skill.name.chars().count();
+        if self.has_aliases
+            && let Some(alias) = skill.alias
+        {
+            name += alias.chars().count() + AROUND_ALIAS;
+        }
         let never_describes = self.is_measured() && self.described.is_none();
         let mut name_only = name + self.named;
         if never_describes {
@@ -126,7 +156,11 @@ impl Format {
             }
             _ => name_only,
         };
-        SkillSize { name_only, whole }
+        SkillSize {
+            name_only,
+            whole,
+            is_loaded: skill.is_loaded,
+        }
     }
 
     fn path_size(&self, path: &Path) -> usize {

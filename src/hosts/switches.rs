@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::adapter::Project;
 use super::adapter::switches::Switches;
-pub use super::adapter::switches::{GroupSwitch, Level, Subject, Switch};
+pub use super::adapter::switches::{GroupSwitch, Level, ListingSettings, Subject, Switch};
 use super::host::Host;
+use super::paths::is_user_place;
 use crate::support::config_file::read_config;
 use crate::support::edit::{Action, Edit};
 use crate::support::env::Env;
@@ -84,5 +85,27 @@ impl<'a> ProjectSwitches<'a> {
             let value = keys.iter().fold(settings, |node, key| node.get(key));
             !value.is_null()
         })
+    }
+}
+
+impl Host {
+    /// What the user's settings make of its listing of skills in `repo`.
+    pub fn listing_settings(
+        self,
+        env: &Env,
+        repo: &Path,
+        findings: &mut Vec<Finding>,
+    ) -> ListingSettings {
+        match self.adapter().switches() {
+            Some(switches) => switches.listing(&self.project(env, repo), findings),
+            None => ListingSettings::default(),
+        }
+    }
+
+    /// The files whose switches hold for every project.
+    pub fn users_settings(self, env: &Env) -> Vec<PathBuf> {
+        let mut places = self.table().skill_settings.clone();
+        places.retain(|place| is_user_place(place));
+        self.project(env, Path::new("")).locate_all(&places)
     }
 }

@@ -45,6 +45,8 @@ pub struct Table {
     pub(super) named_by_path: Vec<Kind>,
     pub(super) finds_nested_skills: bool,
     pub(super) loads_published_agents: bool,
+    pub(super) runs_skill_features: bool,
+    pub(super) ignores_served_text: bool,
     pub listing: listing::Format,
 
     #[serde(deserialize_with = "none_if_empty")]

@@ -417,8 +417,10 @@ fn skills(count: usize, description: Option<&str>) -> Vec<ListingItem<'_>> {
         .map(|_| ListingItem {
             kind: Kind::Skill,
             name: "name".to_owned(),
+            alias: None,
             description,
             path: Path::new("a/SKILL.md"),
+            is_loaded: false,
         })
         .collect()
 }

@@ -1,11 +1,15 @@
 //! Switching a helper off for one project. `docs/hosts.md` says which switches were seen to work.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
 
 use super::project::Project;
 use crate::helper::Kind;
 use crate::hosts::effect::Effect;
 use crate::support::edit::Edit;
+use crate::support::finding::Finding;
 use crate::support::tree::Node;
 
 /// In each method, `file` is the host's switch file.
@@ -16,8 +20,30 @@ pub trait Switches {
     /// None unless the host can hide skills only several at a time.
     fn skill_groups(&self) -> Option<&dyn SkillGroups>;
 
+    /// What the host's settings make of its listing of skills.
+    fn listing(&self, project: &Project<'_>, findings: &mut Vec<Finding>) -> ListingSettings;
+
     /// What one of the host's settings files says of skills. A later rule overrules an earlier one.
     fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule>;
+}
+
+/// The default is for a host whose settings have no say in its listing.
+#[derive(Default)]
+pub struct ListingSettings {
+    /// The characters that are left for the user's skills.
+    pub budget: Option<usize>,
+    /// What the user can do to have a larger budget.
+    pub how_to_enlarge: Option<&'static str>,
+    /// By a skill's name, the switch that is in force. None where a setting says that it is on.
+    pub switches: BTreeMap<String, Option<Switch>>,
+    /// By a skill's name, the host's own count of its use.
+    pub uses: BTreeMap<String, Use>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Use {
+    pub count: u64,
+    pub last: Option<Timestamp>,
 }
 
 /// A file in which the user can switch skills off.

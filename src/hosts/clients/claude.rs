@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod calls;
+mod listing;
 mod transcripts;
 
 use std::path::{Path, PathBuf};
@@ -15,7 +16,8 @@ use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
 use crate::hosts::adapter::plugins::{PluginFolder, Plugins};
 use crate::hosts::adapter::servers::{self, EntryParts, SERVER_NAME, ServerSetup};
 use crate::hosts::adapter::switches::{
-    Level, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches, Target,
+    Level, ListingSettings, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches,
+    Target,
 };
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
 use crate::hosts::adapter::{Adapter, Project, Scope};
@@ -129,6 +131,10 @@ impl Switches for Claude {
             (Kind::Skill, Some(_)) | (Kind::Harness, _) => return None,
         };
         Some(Switch::off(edit))
+    }
+
+    fn listing(&self, project: &Project<'_>, findings: &mut Vec<Finding>) -> ListingSettings {
+        listing::settings(project, findings)
     }
 
     fn skill_groups(&self) -> Option<&dyn SkillGroups> {

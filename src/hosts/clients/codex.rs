@@ -16,7 +16,8 @@ use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
 use crate::hosts::adapter::plugins::{PluginFolder, Plugins};
 use crate::hosts::adapter::servers::{self, SERVER_NAME, STAND_IN, ServerSetup};
 use crate::hosts::adapter::switches::{
-    GroupSwitch, Level, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches, Target,
+    GroupSwitch, Level, ListingSettings, Settings, SkillGroups, SkillRule, State, Subject, Switch,
+    Switches, Target,
 };
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
 use crate::hosts::adapter::{Adapter, Project, Scope};
@@ -141,6 +142,10 @@ impl Switches for Codex {
             json!({"enabled": false, "command": STAND_IN})
         };
         Some(Switch::off(Edit::set(file, &["mcp_servers", name], entry)))
+    }
+
+    fn listing(&self, _: &Project<'_>, _: &mut Vec<Finding>) -> ListingSettings {
+        ListingSettings::default()
     }
 
     fn skill_groups(&self) -> Option<&dyn SkillGroups> {

@@ -14,11 +14,12 @@ use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, ServerSetup};
 use crate::hosts::adapter::switches::{
-    Level, Settings, SkillGroups, SkillRule, Subject, Switch, Switches,
+    Level, ListingSettings, Settings, SkillGroups, SkillRule, Subject, Switch, Switches,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::support::edit::Edit;
+use crate::support::finding::Finding;
 
 const SETTINGS: &str = ".gemini/settings.json";
 const USER_SETTINGS: &str = "{gemini}/settings.json";
@@ -98,6 +99,10 @@ impl Switches for Gemini {
             Kind::Harness => return None,
         };
         Some(Switch::off(edit))
+    }
+
+    fn listing(&self, _: &Project<'_>, _: &mut Vec<Finding>) -> ListingSettings {
+        ListingSettings::default()
     }
 
     fn skill_groups(&self) -> Option<&dyn SkillGroups> {

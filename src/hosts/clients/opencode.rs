@@ -14,11 +14,13 @@ use crate::hosts::adapter::hooks::{Hooks, Moment};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, PROGRAM, ServerSetup};
 use crate::hosts::adapter::switches::{
-    Level, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches, Target,
+    Level, ListingSettings, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches,
+    Target,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::support::edit::Edit;
+use crate::support::finding::Finding;
 
 /// OpenCode runs no commands as hooks, so this plugin runs them.
 const HOOK_PLUGIN: &str = include_str!("../../../catalog/opencode-plugin.mjs");
@@ -127,6 +129,10 @@ impl Switches for Opencode {
             Kind::Harness => return None,
         };
         Some(Switch::off(edit))
+    }
+
+    fn listing(&self, _: &Project<'_>, _: &mut Vec<Finding>) -> ListingSettings {
+        ListingSettings::default()
     }
 
     fn skill_groups(&self) -> Option<&dyn SkillGroups> {
