@@ -13,5 +13,5 @@ mod undo;
 mod upgrade;
 
 pub use self::dismiss::{dismiss, dismissed, restore_dismissed};
-pub use self::plan::{SetupPlan, carry_out};
+pub use self::plan::{Cost, SetupPlan, carry_out};
 pub use self::undo::{UndoScope, plan_undo};

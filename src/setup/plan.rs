@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
@@ -20,6 +21,10 @@ pub struct SetupPlan {
     pub costs: Vec<Cost>,
     /// The project's own helpers that could be switched off, each with the reason.
     pub optional: Vec<(HelperId, String)>,
+    /// The plugins that take much of a listing's budget and could be disabled, likewise.
+    pub costly_plugins: Vec<(HelperId, String)>,
+    /// The helpers that the user has chosen to leave as they are, now or before.
+    pub kept: BTreeSet<HelperId>,
     pub notes: Vec<String>,
     pub warnings: Vec<Finding>,
     /// Carrying it out would change a file or the record.
@@ -47,18 +52,31 @@ pub struct SetupPlan {
     pub(super) dismissed: Vec<HelperId>,
 }
 
-/// The estimated tokens of a host's listing of skills and subagents, if the host had no budget.
+/// What a host's listing of skills and subagents costs.
 #[derive(Serialize)]
 pub struct Cost {
     pub host: Host,
+    /// The estimated tokens, if the host had no budget.
     pub before: usize,
     pub after: usize,
-    /// All the figures for before and for after, those within the host's budget among them.
-    #[serde(skip)]
-    pub bills: [ListingCost; 2],
+    /// All the figures, those after the host's own cut among them.
+    pub listed_before: ListingCost,
+    pub listed_after: ListingCost,
+    /// The host is known to give the model the descriptions of skills.
+    pub describes_skills: bool,
 }
 
 impl SetupPlan {
+    /// Whether there is anything to agree to, or to pick.
+    pub fn has_choices(&self) -> bool {
+        self.has_work || !self.optional.is_empty() || !self.costly_plugins.is_empty()
+    }
+
+    /// Whether the user has turned down any change to this helper.
+    pub(super) fn leaves_alone(&self, helper: &Helper) -> bool {
+        helper.is_dismissed || self.dismissed.contains(&helper.id) || self.kept.contains(&helper.id)
+    }
+
     /// Compares the wanted entries with the record, and with the files as they are now.
     pub(super) fn reconcile(&self, record: &Record) -> Result<Plan> {
         let mut record = record.clone();
@@ -101,6 +119,7 @@ pub fn carry_out(context: &Context, plan: &SetupPlan) -> Result<()> {
     if plan.purposes.contains(&Purpose::Apply) {
         record.lazy.retain(|host| !plan.hosts.contains(host));
         record.lazy.extend(&plan.lazy);
+        record.kept = plan.kept.clone();
     }
     plan.reconcile(&record)?.carry_out(&file)
 }

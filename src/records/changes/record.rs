@@ -5,15 +5,16 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::entry::RecordedEdit;
 use super::folder_id::FolderId;
 use super::history::History;
 use crate::hosts::Host;
-use crate::support::edit::Action;
 use crate::support::edit::contents::Contents;
 use crate::support::edit::document::{Document, Presence};
+use crate::support::edit::{Action, Edit};
 use crate::support::ids::HelperId;
 use crate::support::{disk, stored, text};
 
@@ -32,6 +33,9 @@ pub struct Record {
     pub(super) files: BTreeMap<PathBuf, History>,
     /// The ids of helpers that are not to be proposed again.
     pub dismissed: BTreeSet<HelperId>,
+    /// The helpers that `apply` leaves as they are. They are still served, unlike dismissed ones.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub kept: BTreeSet<HelperId>,
     /// The hosts whose last `apply` was lazy.
     pub lazy: BTreeSet<Host>,
 }
@@ -43,6 +47,11 @@ impl Record {
 
     pub fn folder(&self) -> Option<&FolderId> {
         self.folder.as_ref()
+    }
+
+    /// Every edit that is on record.
+    pub fn edits(&self) -> FxHashSet<&Edit> {
+        self.entries.iter().map(|entry| &entry.edit).collect()
     }
 
     /// The same record, for the repository at another path.

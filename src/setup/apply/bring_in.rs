@@ -22,7 +22,7 @@ pub fn bring_in(repo: &Path, view: &HostView<'_>, plan: &mut SetupPlan) -> Resul
     let agents_folder = project_folder(repo, &host.table().agents);
     for verdict in view.verdicts {
         let helper = verdict.helper;
-        if verdict.outcome != Outcome::Load || plan.dismissed.contains(&helper.id) {
+        if verdict.outcome != Outcome::Load || plan.leaves_alone(helper) {
             continue;
         }
         let slug = text::slug(&helper.name);

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::effect::Effect;
-use crate::hosts::switches::{GroupSwitch, ProjectSwitches, Subject, Switch};
+use crate::hosts::switches::{GroupSwitch, Level, ProjectSwitches, Subject, Switch};
 use crate::resolve::Outcome;
 use crate::setup::plan::SetupPlan;
 use crate::support::ids::HelperId;
@@ -167,7 +167,7 @@ fn no_switch_note(host: Host, unswitched: &[&Seen<'_>]) -> String {
     )
 }
 
-fn subject<'a>(seen: &'a Seen<'_>) -> Subject<'a> {
+pub fn subject<'a>(seen: &'a Seen<'_>) -> Subject<'a> {
     Subject {
         kind: seen.helper().kind,
         name: &seen.name,
@@ -180,6 +180,8 @@ fn subject<'a>(seen: &'a Seen<'_>) -> Subject<'a> {
 fn reason<'a>(seen: &Seen<'a>) -> &'a str {
     if seen.verdict.outcome == Outcome::Unload {
         &seen.verdict.reason
+    } else if seen.level == Some(Level::NameOnly) {
+        "Only the host can start it, so it keeps its name"
     } else {
         "Served on demand"
     }
