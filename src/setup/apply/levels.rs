@@ -1,5 +1,9 @@
 //! Decides how far to switch off each helper that a host sees.
 
+use std::collections::BTreeSet;
+
+use super::lazy;
+use super::room::MAKES_ROOM;
 use super::view::HostView;
 use crate::catalog::inventory::Scope;
 use crate::context::Context;
@@ -23,9 +27,10 @@ pub fn choose_levels(
     plan: &mut SetupPlan,
 ) {
     let is_lazy = plan.lazy.contains(&view.host);
+    let picked_before = earlier_picks(record, view.host);
     for seen in &mut view.seen {
         let helper = seen.helper();
-        if helper.is_dismissed || plan.dismissed.contains(&helper.id) {
+        if plan.leaves_alone(helper) {
             continue;
         }
         // The server does not hand these out, so a hidden one could not be reached at all.
@@ -38,13 +43,16 @@ pub fn choose_levels(
         };
         if seen.root.scope != Scope::Project
             || picked.contains(&helper.id)
-            || was_picked(record, view.host, &helper.id)
+            || picked_before.contains(&helper.id)
         {
             seen.level = Some(level);
         } else if seen.verdict.outcome == Outcome::Unload {
             plan.optional
                 .push((helper.id.clone(), seen.verdict.reason.clone()));
         }
+    }
+    if view.host.runs_skill_features() {
+        keep_native_skills_listed(view);
     }
 }
 
@@ -58,9 +66,31 @@ fn level(context: &Context, verdict: &Verdict<'_>, is_lazy: bool) -> Option<Leve
     }
 }
 
-/// An earlier pick shows in the record as an entry for the helper that is not a link.
-fn was_picked(record: &Record, host: Host, id: &HelperId) -> bool {
-    record.entries.iter().any(|entry| {
-        entry.host == Some(host) && entry.helpers.contains(id) && entry.effect != Effect::Linked
-    })
+/// A skill that the server could not stand in for keeps its name, by which the host starts it.
+fn keep_native_skills_listed(view: &mut HostView<'_>) {
+    let preloaded = lazy::preloaded(view);
+    for seen in &mut view.seen {
+        let helper = seen.helper();
+        if helper.kind != Kind::Skill || seen.level.is_none() {
+            continue;
+        }
+        let is_preloaded =
+            preloaded.contains(seen.name.as_str()) || preloaded.contains(helper.name.as_str());
+        if is_preloaded || (helper.activation.needs_host && seen.level == Some(Level::Unlisted)) {
+            seen.level = Some(Level::NameOnly);
+        }
+    }
+}
+
+/// An earlier pick shows in the record as an entry for the helper that is not a link, and that
+/// was not made for room.
+fn earlier_picks(record: &Record, host: Host) -> BTreeSet<&HelperId> {
+    let mut picks = BTreeSet::new();
+    for entry in &record.entries {
+        if entry.host == Some(host) && entry.effect != Effect::Linked && entry.reason != MAKES_ROOM
+        {
+            picks.extend(&entry.helpers);
+        }
+    }
+    picks
 }

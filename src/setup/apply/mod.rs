@@ -1,14 +1,21 @@
 //! Makes hosts follow the manifest.
 //!
 //! For each host, `view` finds the helpers that it sees and `levels` decides how far to switch each
-//! off. `switch_off` and `bring_in` then turn that into edits, and `cost` prices the result.
+//! off. `switch_off` and `bring_in` then turn that into edits. Where the `listing` still overflows,
+//! `room` adds more, and `cost` prices the result.
 
 mod bring_in;
 mod cost;
+mod home;
+mod lazy;
 mod levels;
+mod listing;
 mod plan;
+mod room;
 mod switch_off;
 mod unattended;
 mod view;
 
-pub use self::plan::{ApplyRequest, apply_unattended, is_automatic, listing_costs, plan_apply};
+pub use self::plan::{
+    ApplyRequest, apply_unattended, is_automatic, listing_costs, listing_fix, plan_apply,
+};

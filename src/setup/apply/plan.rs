@@ -1,10 +1,14 @@
 //! The plan of `apply`, for a person, for the start hook, or only for its cost.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result};
 
 use super::bring_in::bring_in;
 use super::cost::cost;
+use super::home::ensure_is_project;
+use super::lazy;
 use super::levels::choose_levels;
+use super::listing::HostListing;
+use super::room::make_room;
 use super::switch_off::switch_off;
 use super::unattended::drop_forbidden;
 use super::view::HostView;
@@ -12,23 +16,25 @@ use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
-use crate::records::changes::{Change, Purpose};
+use crate::records::changes::{Change, Purpose, Record};
 use crate::resolve::{self, Inputs};
 use crate::setup::git_exclude::keep_out_of_git;
-use crate::setup::plan::{SetupPlan, carry_out};
-use crate::support::error::Hinted;
+use crate::setup::plan::{Cost, SetupPlan, carry_out};
 use crate::support::ids::HelperId;
+use crate::support::{error, text};
 
 #[derive(Clone, Default)]
 pub struct ApplyRequest {
     /// Empty for the hosts that are on this machine.
     pub host: Vec<Host>,
-    /// Take every skill that is not loaded out of the listing.
-    pub lazy: bool,
+    /// Whether to take every skill that is not loaded out of the listing. None for as before.
+    pub lazy: Option<bool>,
     /// The ids or names of helpers to switch off although the project commits them.
     pub pick: Vec<String>,
     /// The ids or names of helpers to leave alone, now and later.
     pub skip: Vec<String>,
+    /// The same, for helpers that are still to be served.
+    pub keep: Vec<String>,
 }
 
 /// Why a plan is made.
@@ -57,7 +63,20 @@ pub fn is_automatic(context: &Context) -> bool {
 pub fn plan_apply(context: &Context, request: &ApplyRequest) -> Result<SetupPlan> {
     // A plan that could not be recorded must fail before it is shown.
     context.record_file()?;
-    plan_for(context, &catalog::survey(context), request, Occasion::Asked)
+    let survey = catalog::survey(context);
+    let mut plan = plan_for(context, &survey, request, Occasion::Asked)?;
+    if request.lazy == Some(true) {
+        for cost in plan
+            .costs
+            .iter()
+            .filter(|cost| plan.lazy.contains(&cost.host))
+        {
+            let full = hypothetical_cost(context, &survey, cost.host, Some(false))?.listed_after;
+            plan.notes
+                .extend(lazy::small_saving(cost.host, &full, &cost.listed_after));
+        }
+    }
+    Ok(plan)
 }
 
 /// Makes `host` follow the manifest, as far as is allowed with nobody watching.
@@ -75,28 +94,47 @@ pub fn apply_unattended(context: &Context, survey: &Survey, host: Host) -> Resul
 
 /// What the listing of `host` costs now, and what it would cost after `apply`. Nothing is written.
 pub fn listing_costs(context: &Context, survey: &Survey, host: Host) -> Result<ListingCosts> {
-    let mut request = ApplyRequest {
-        host: vec![host],
-        ..ApplyRequest::default()
-    };
-    let [now, after_apply] = costs_before_and_after(context, survey, &request)?;
-    request.lazy = true;
-    let [_, after_lazy_apply] = costs_before_and_after(context, survey, &request)?;
+    let plain = hypothetical_cost(context, survey, host, None)?;
+    let lazy = hypothetical_cost(context, survey, host, Some(true))?;
     Ok(ListingCosts {
-        now,
-        after_apply,
-        after_lazy_apply,
+        now: plain.listed_before,
+        after_apply: plain.listed_after,
+        after_lazy_apply: lazy.listed_after,
     })
 }
 
-/// `request` names one host, so its plan has one cost.
-fn costs_before_and_after(
+/// What to do if the model of `host` does not get the description of every loaded skill.
+pub fn listing_fix(context: &Context, survey: &Survey, host: Host) -> Result<Option<String>> {
+    let cost = hypothetical_cost(context, survey, host, None)?;
+    let (now, after) = (&cost.listed_before, &cost.listed_after);
+    if now.loaded_described == now.loaded || !cost.describes_skills {
+        return Ok(None);
+    }
+    let flag = if after.loaded_described == after.loaded {
+        ""
+    } else {
+        " --lazy"
+    };
+    Ok(Some(format!(
+        "its listing overflows, and describes {} of {}; run `kitroute apply --host {host}{flag}`",
+        now.loaded_described,
+        text::count(now.loaded, "loaded skill")
+    )))
+}
+
+fn hypothetical_cost(
     context: &Context,
     survey: &Survey,
-    request: &ApplyRequest,
-) -> Result<[ListingCost; 2]> {
-    let mut plan = plan_for(context, survey, request, Occasion::Hypothetical)?;
-    Ok(plan.costs.pop().map(|cost| cost.bills).unwrap_or_default())
+    host: Host,
+    lazy: Option<bool>,
+) -> Result<Cost> {
+    let request = ApplyRequest {
+        host: vec![host],
+        lazy,
+        ..ApplyRequest::default()
+    };
+    let mut plan = plan_for(context, survey, &request, Occasion::Hypothetical)?;
+    plan.costs.pop().context("the plan has no host")
 }
 
 fn plan_for(
@@ -107,14 +145,20 @@ fn plan_for(
 ) -> Result<SetupPlan> {
     let record = context.record()?;
     let hosts = context.hosts(&request.host)?;
+    if occasion != Occasion::Hypothetical {
+        ensure_is_project(context, &hosts)?;
+    }
     let picked = find_ids(survey, &request.pick)?;
     let mut plan = SetupPlan {
         purposes: vec![Purpose::Apply],
         dismissed: find_ids(survey, &request.skip)?,
+        kept: record.kept.clone(),
         hosts: hosts.clone(),
         warnings: context.findings(),
         ..SetupPlan::default()
     };
+    plan.kept.extend(find_ids(survey, &request.keep)?);
+    plan.kept.retain(|id| !picked.contains(id));
     let inputs = Inputs::new(&context.settings, survey);
     let verdicts: Vec<_> = hosts
         .iter()
@@ -123,17 +167,19 @@ fn plan_for(
 
     let mut views = Vec::new();
     for (host, verdicts) in hosts.into_iter().zip(&verdicts) {
-        let mut view = HostView::new(host, verdicts, &record);
-        if request.lazy || (occasion == Occasion::Unattended && record.lazy.contains(&host)) {
-            if occasion != Occasion::Hypothetical {
-                ensure_has_server(&view)?;
-            }
-            plan.lazy.insert(host);
-        }
-        choose_levels(context, &mut view, &picked, &record, &mut plan);
-        switch_off(context, &view, &mut plan);
-        bring_in(&context.repo, &view, &mut plan)?;
-        views.push(view);
+        views.push(HostView::new(host, verdicts, &record));
+    }
+    choose_lazy_hosts(context, &views, request, occasion, &record, &mut plan)?;
+    for view in &mut views {
+        choose_levels(context, view, &picked, &record, &mut plan);
+    }
+    let mut listings = Vec::new();
+    for view in &views {
+        switch_off(context, view, &mut plan);
+        bring_in(&context.repo, view, &mut plan)?;
+        let listing = HostListing::new(context, view, &record);
+        make_room(context, view, &listing, &mut plan);
+        listings.push(listing);
     }
     plan.optional.sort();
     plan.optional.dedup();
@@ -143,11 +189,77 @@ fn plan_for(
     }
     keep_out_of_git(context, &mut plan, &record)?;
     let file_plan = plan.preview(&record)?;
-    for view in &views {
-        plan.costs.push(cost(view, &file_plan));
+    plan.has_work |= changes_choices(&plan, &record);
+    for (view, listing) in views.iter().zip(&listings) {
+        let cost = cost(view.host, listing, &file_plan);
+        plan.notes.extend(overflow_note(&cost, listing, &plan));
+        plan.costs.push(cost);
         add_caveat(context, view.host, &mut plan);
     }
     Ok(plan)
+}
+
+/// Fills in `plan.lazy`. A host that could not reach a hidden skill lists them all, with a note,
+/// unless the user asked for lazy mode in that very host or no other can have it.
+fn choose_lazy_hosts(
+    context: &Context,
+    views: &[HostView<'_>],
+    request: &ApplyRequest,
+    occasion: Occasion,
+    record: &Record,
+    plan: &mut SetupPlan,
+) -> Result<()> {
+    let mut refusals = Vec::new();
+    for view in views {
+        let host = view.host;
+        if !request.lazy.unwrap_or(record.lazy.contains(&host)) {
+            continue;
+        }
+        // An audit asks what lazy mode would save once the server is set up.
+        let is_supposed = occasion == Occasion::Hypothetical && request.lazy.is_some();
+        match lazy::ensure_reachable(context, view) {
+            Err(refusal) if !is_supposed || host.ignores_served_text() => {
+                refusals.push((host, refusal));
+            }
+            _ => {
+                plan.lazy.insert(host);
+            }
+        }
+    }
+    let is_demanded = occasion == Occasion::Asked && request.lazy == Some(true);
+    for (host, refusal) in refusals {
+        if is_demanded && (plan.lazy.is_empty() || !request.host.is_empty()) {
+            return Err(refusal);
+        }
+        let cause = error::inline(&refusal);
+        plan.notes.push(format!("Not lazy in {host}: {cause}."));
+    }
+    Ok(())
+}
+
+/// Whether the plan changes what is remembered for later plans, even if it changes no file.
+fn changes_choices(plan: &SetupPlan, record: &Record) -> bool {
+    let changes_mode = |host| plan.lazy.contains(host) != record.lazy.contains(host);
+    plan.kept != record.kept || plan.hosts.iter().any(changes_mode)
+}
+
+/// What else the user can do, if a loaded skill has no description even after the plan.
+fn overflow_note(cost: &Cost, listing: &HostListing<'_>, plan: &SetupPlan) -> Option<String> {
+    let after = &cost.listed_after;
+    if after.loaded_described == after.loaded || !cost.describes_skills {
+        return None;
+    }
+    let mut ways = Vec::new();
+    if !plan.lazy.contains(&cost.host) {
+        ways.push("add --lazy");
+    }
+    ways.extend(listing.settings.how_to_enlarge);
+    ways.push("remove some skills");
+    Some(format!(
+        "{} has too little room for the loaded skills: {}.",
+        cost.host.title(),
+        text::series(ways, "or")
+    ))
 }
 
 fn find_ids(survey: &Survey, names: &[String]) -> Result<Vec<HelperId>> {
@@ -156,21 +268,6 @@ fn find_ids(survey: &Survey, names: &[String]) -> Result<Vec<HelperId>> {
         ids.push(survey.library.find(name)?.id.clone());
     }
     Ok(ids)
-}
-
-fn ensure_has_server(view: &HostView<'_>) -> Result<()> {
-    let host = view.host;
-    ensure!(
-        view.seen.iter().any(|seen| seen.helper().is_own_server()),
-        Hinted::new(
-            format!(
-                "--lazy hides skills that only kitroute's server can then serve, \
-                 and {host} does not have it"
-            ),
-            format!("run `kitroute init --host {host}` first")
-        )
-    );
-    Ok(())
 }
 
 /// The caveat of a host with no switches says what to do by hand, so it is always given.
