@@ -16,6 +16,7 @@ mod init;
 mod install;
 mod inventory;
 mod layering;
+mod listing;
 #[cfg(feature = "embeddings")]
 mod meaning;
 #[cfg(unix)]
@@ -31,6 +32,8 @@ mod sandbox;
 mod search;
 mod serve;
 mod served_files;
+#[cfg(unix)]
+mod terminal;
 mod tiers;
 mod transport;
 mod vet;

@@ -3,9 +3,10 @@
 mod apply;
 mod dismiss;
 mod draw;
-
 mod init;
 mod report;
+mod rows;
+mod select;
 mod undo;
 
 pub use self::apply::{ApplyArgs, apply};

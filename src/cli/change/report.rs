@@ -22,15 +22,25 @@ pub struct PlanReport<'a, T> {
 
 /// A plan with no work is shown without a question.
 pub fn run_plan(plan: &SetupPlan, consent: Consent, context: &Context, ui: &Ui) -> Result<Status> {
+    run_plan_drawn_by(draw_plan, plan, consent, context, ui)
+}
+
+pub fn run_plan_drawn_by(
+    draw: fn(&mut Screen<'_>, &SetupPlan),
+    plan: &SetupPlan,
+    consent: Consent,
+    context: &Context,
+    ui: &Ui,
+) -> Result<Status> {
     if !plan.has_work {
         return show_report(plan, false, ui, |screen| {
-            draw_plan(screen, plan);
+            draw(screen, plan);
             screen.say(NOTHING_TO_CHANGE);
         });
     }
     let attempt = consent.run(
         ui,
-        |screen| draw_plan(screen, plan),
+        |screen| draw(screen, plan),
         || setup::carry_out(context, plan),
     )?;
     show_report(plan, attempt.is_done(), ui, |screen| {

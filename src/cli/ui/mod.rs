@@ -1,5 +1,6 @@
 //! The one place that prints and asks. Data goes to stdout, and all else to stderr.
 
+mod checklist;
 mod progress;
 mod screen;
 
@@ -11,6 +12,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+pub use self::checklist::ChecklistItem;
 pub use self::progress::progress;
 pub use self::screen::{BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, WIDTH, fold, quoted};
 use super::Status;
