@@ -16,7 +16,7 @@ use super::tool_names;
 use crate::support::config_file::read_config;
 use crate::support::edit::{Action, Edit};
 use crate::support::env::Env;
-use crate::support::{disk, worktree};
+use crate::support::{disk, git_folder};
 
 /// The keys that `init` gives a server's entry in any host.
 const WRITTEN_KEYS: [&str; 5] = ["type", "command", "args", "env_vars", "trust"];
@@ -88,7 +88,7 @@ impl Host {
         let command = hooks::command(&self.project(env, repo), scope, moment);
         let mut edits = self.register_hooks(env, repo, scope);
         if scope == Scope::Project
-            && let Some(main) = worktree::main_checkout(repo)
+            && let Some(main) = git_folder::main_checkout(repo)
         {
             edits.extend(self.register_hooks(env, &main, scope));
         }

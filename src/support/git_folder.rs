@@ -30,6 +30,11 @@ pub fn main_checkout(tree: &Path) -> Option<PathBuf> {
     (common.ends_with(".git") && main != tree).then(|| main.to_owned())
 }
 
+/// Whether `tree` is a linked work tree, or has any.
+pub fn has_siblings(tree: &Path) -> bool {
+    tree.join(".git/worktrees").is_dir() || main_checkout(tree).is_some()
+}
+
 /// Every work tree that shares the folder `common`.
 pub fn work_trees(common: &Path) -> Vec<PathBuf> {
     let mut dot_gits = vec![common.to_owned()];

@@ -20,4 +20,3 @@ pub mod tree;
 pub mod version;
 pub mod wildcard;
 pub mod word_lists;
-pub mod worktree;

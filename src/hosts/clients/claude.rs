@@ -26,8 +26,8 @@ use crate::support::config_file::read_config;
 use crate::support::disk;
 use crate::support::edit::Edit;
 use crate::support::finding::{Code, Finding};
+use crate::support::git_folder;
 use crate::support::tree::Node;
-use crate::support::worktree;
 
 /// The project's settings that are one person's, and not the team's.
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
@@ -68,7 +68,7 @@ impl Adapter for Claude {
         ));
         // Another worktree has `.mcp.json` only once it is committed and merged, but all of them
         // share the servers that are private to the project.
-        if worktree::has_siblings(project.repo)
+        if git_folder::has_siblings(project.repo)
             && !setup.is_users_own
             && let Some(state) = project.locate(STATE)
         {

@@ -9,9 +9,9 @@ use crate::hosts::adapter::calls::{
 use crate::hosts::adapter::servers::{SERVER_NAME, ServerSetup};
 use crate::hosts::adapter::{Project, Scope};
 use crate::support::edit::Edit;
+use crate::support::git_folder;
 use crate::support::tree::Node;
 use crate::support::wildcard::Wildcard;
-use crate::support::worktree;
 
 /// The server's name when kitroute's plugin brings it.
 const PLUGIN_SERVER: &str = "plugin:kitroute:kitroute";
@@ -27,7 +27,7 @@ impl Calls for Claude {
             let edit = Edit::add(&file, &["permissions", "allow"], rule);
             permission.edits.push((tool.clone(), edit));
         }
-        if setup.scope == Scope::Project && !worktree::has_siblings(project.repo) {
+        if setup.scope == Scope::Project && !git_folder::has_siblings(project.repo) {
             let note = "Claude Code has the server in a new worktree once .mcp.json is committed.";
             permission.note = Some(note.to_owned());
         }
@@ -36,7 +36,7 @@ impl Calls for Claude {
 
     fn check(&self, project: &Project<'_>) -> Result<(), Obstacle> {
         let mut settings = Config::read_all(project, &project.table.skill_settings)?;
-        if let Some(main) = worktree::main_checkout(project.repo) {
+        if let Some(main) = git_folder::main_checkout(project.repo) {
             settings.push(Config::read(main.join(LOCAL_SETTINGS))?);
         }
         settings.extend(project_state(project)?);
@@ -62,7 +62,7 @@ pub fn is_plugin_tool(name: &str, tools: &[String]) -> bool {
 
 /// The path under which Claude Code keeps its state for a project. All worktrees share it.
 pub fn state_key(project: &Project<'_>) -> PathBuf {
-    worktree::main_checkout(project.repo).unwrap_or_else(|| project.repo.to_owned())
+    git_folder::main_checkout(project.repo).unwrap_or_else(|| project.repo.to_owned())
 }
 
 /// What the file of state holds for this project.

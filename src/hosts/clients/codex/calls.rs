@@ -12,7 +12,7 @@ use crate::hosts::adapter::calls::{
 use crate::hosts::adapter::servers::{SERVER_NAME, ServerSetup};
 use crate::hosts::table;
 use crate::support::config_file::read_config;
-use crate::support::{text, worktree};
+use crate::support::{git_folder, text};
 
 /// The variables that move the user's folders, and the server that embedding models come from.
 const GENERAL_VARIABLES: [&str; 6] = [
@@ -88,7 +88,7 @@ fn distrusts(user_config: &Config, repo: &Path) -> bool {
     if projects.entries().next().is_none() {
         return false;
     }
-    let main = worktree::main_checkout(repo);
+    let main = git_folder::main_checkout(repo);
     let level = [Some(repo), main.as_deref()]
         .into_iter()
         .flatten()

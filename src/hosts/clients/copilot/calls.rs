@@ -12,7 +12,7 @@ use crate::hosts::adapter::calls::{
 use crate::hosts::adapter::servers::{SERVER_NAME, ServerSetup};
 use crate::hosts::adapter::{Project, Scope};
 use crate::support::edit::Edit;
-use crate::support::worktree;
+use crate::support::git_folder;
 
 impl Calls for Copilot {
     fn allow(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Permission {
@@ -21,7 +21,7 @@ impl Calls for Copilot {
             let note = format!("Copilot CLI asks in each project before {REPORT_OUTCOME}.");
             permission.note = Some(note);
         } else if let Some(file) = project.locate("{copilot}/permissions-config.json") {
-            let main = worktree::main_checkout(project.repo);
+            let main = git_folder::main_checkout(project.repo);
             let location = main.as_deref().unwrap_or(project.repo).to_string_lossy();
             let approval =
                 json!({"kind": "mcp", "serverName": SERVER_NAME, "toolName": REPORT_OUTCOME});
