@@ -39,6 +39,16 @@ pub fn ensure_reachable(context: &Context, view: &HostView<'_>) -> Result<()> {
             format!("run `kitroute init --host {host}` first")
         ));
     }
+    if let Some(obstacle) = host.call_obstacle(&context.env, &context.repo) {
+        bail!(Hinted::new(
+            format!(
+                "--lazy would strand skills in {}, whose model cannot call the server: {}",
+                host.title(),
+                obstacle.cause
+            ),
+            obstacle.fix
+        ));
+    }
     Ok(())
 }
 
