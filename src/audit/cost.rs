@@ -8,7 +8,6 @@ use super::servers::ServerCost;
 use crate::catalog::Survey;
 use crate::catalog::library::Helper;
 use crate::context::Context;
-use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
 use crate::setup::apply::listing_costs;
@@ -123,5 +122,5 @@ fn is_listed_by(host: Host, helper: &Helper) -> bool {
     let Some(installation) = &helper.installation else {
         return false;
     };
-    helper.kind != Kind::Mcp && installation.hosts().contains(&host)
+    helper.kind.has_instructions() && installation.is_listed_by(host)
 }

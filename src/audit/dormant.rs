@@ -9,6 +9,7 @@ use super::rows::Row;
 use super::usage::Usage;
 use super::vocabulary::NearMiss;
 use crate::catalog::library::Helper;
+use crate::helper::Kind;
 use crate::resolve::Outcome;
 
 const MAX_SHORTLIST: usize = 25;
@@ -55,6 +56,10 @@ fn can_be_dormant(helper: &Helper, usage: &Usage) -> bool {
         return false;
     };
     if usage.hosts.is_empty() || installation.is_built_in() || helper.is_own_server() {
+        return false;
+    }
+    // A transcript names a plugin's helpers and not the plugin, and what is off cannot be used.
+    if helper.kind == Kind::Plugin || installation.is_off() {
         return false;
     }
     // Good outcomes show that it helps, even if it was only ever served.

@@ -53,7 +53,7 @@ enum Loaded {
 pub fn duplicates(helpers: &[Helper], hosts: &[Host]) -> Vec<Duplicate> {
     let mut groups: BTreeMap<(Kind, String), Vec<Installed<'_>>> = BTreeMap::new();
     for helper in helpers {
-        if helper.kind != Kind::Mcp
+        if helper.kind.has_instructions()
             && let Some(installation) = &helper.installation
         {
             let key = (helper.kind, text::slug(&helper.name));

@@ -6,15 +6,15 @@ use super::library::Helper;
 use super::wiki::{self, Layer};
 use super::{inventory, placeholders};
 use crate::context::Context;
-use crate::helper::{Kind, learned};
+use crate::helper::learned;
 
-/// An installed skill's or subagent's text, without its frontmatter. None for a server, whose
-/// config may hold keys and so is never shown.
+/// An installed skill's or subagent's text, without its frontmatter. None for a plugin, and for a
+/// server, whose config may hold keys and so is never shown.
 pub fn instructions(helper: &Helper) -> Result<Option<String>> {
     let Some(installation) = &helper.installation else {
         return Ok(None);
     };
-    if helper.kind == Kind::Mcp {
+    if !helper.kind.has_instructions() {
         return Ok(None);
     }
     let text = inventory::instructions(&installation.path)

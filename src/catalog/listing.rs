@@ -36,6 +36,12 @@ pub struct Listed {
     /// The label of the root in which it is installed.
     pub root: Option<String>,
     pub hosts: Vec<Host>,
+    /// Those of its hosts in which the user has switched it off.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub off_in: Vec<Host>,
+    /// The folder of the repository whose own skill it is. A host lists it once it works there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_in: Option<String>,
     /// A repository needs one technology from each of these lists.
     pub needs: Vec<Vec<String>>,
     pub needs_from: Basis,
@@ -48,7 +54,7 @@ pub struct Listed {
 impl Listed {
     pub fn new(helper: &Helper) -> Self {
         let installation = helper.installation.as_ref();
-        let has_instructions = installation.is_some() && helper.kind != Kind::Mcp;
+        let has_instructions = installation.is_some() && helper.kind.has_instructions();
         Self {
             id: helper.id.clone(),
             name: helper.name.clone(),
@@ -62,6 +68,10 @@ impl Listed {
             scope: installation.map(|installation| installation.root.scope),
             root: installation.map(|installation| installation.root.label.clone()),
             hosts: installation.map_or_else(Vec::new, Installation::hosts),
+            off_in: installation.map_or_else(Vec::new, Installation::off_in),
+            only_in: installation
+                .and_then(|copy| copy.root.package())
+                .map(str::to_owned),
             needs: helper.written_needs(),
             needs_from: helper.needs.basis,
             shadowed_by: installation.and_then(|installation| installation.shadowed_by.clone()),
@@ -82,7 +92,20 @@ impl ListRequest {
     fn includes(&self, helper: &Helper) -> bool {
         (self.with_catalog || helper.is_installed())
             && self.kind.is_none_or(|kind| helper.kind == kind)
+            && !is_in_disabled_plugin(helper)
     }
+}
+
+/// The row of a plugin that is off stands for all that it holds.
+fn is_in_disabled_plugin(helper: &Helper) -> bool {
+    let Some(installation) = &helper.installation else {
+        return false;
+    };
+    helper.kind != Kind::Plugin
+        && installation.paths().all(|(root, _)| {
+            let plugin = root.plugin.as_ref();
+            plugin.is_some_and(|plugin| plugin.off_in.is_some())
+        })
 }
 
 pub fn list(context: &Context, request: &ListRequest) -> Listing {

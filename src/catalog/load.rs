@@ -5,22 +5,15 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::index::{Label, Packs};
-use super::inventory::{self, Item};
+use super::installed::{self, Reading};
+use super::inventory::Item;
 use super::library::{self, Library};
-use super::switched_off;
 use super::wiki::{self, Layer, Page, Source, Wiki, pack};
 use crate::context::Context;
-use crate::helper::Kind;
-use crate::records::changes::Record;
-use crate::records::foreign::Locks;
-use crate::records::installs::Installs;
-use crate::records::measurements::Measurements;
 use crate::scan::{self, Profile};
-use crate::source::origin::Via;
-use crate::support::error;
 use crate::support::finding::{Code, Finding};
 use crate::support::ids::HelperId;
 
@@ -47,15 +40,16 @@ impl Survey {
 /// Scans the repository and loads the library, with each helper's track record on this stack.
 pub fn survey(context: &Context) -> Survey {
     let wikis = Wikis::open(context);
-    let ((profile, experience), mut library) = rayon::join(
+    let ((profile, experience), files) = rayon::join(
         || {
             (
                 scan::profile(context),
                 context.event_log().experience(&context.cache),
             )
         },
-        || library_of(&wikis),
+        || Files::read(&wikis),
     );
+    let mut library = files.into_library(&wikis, &profile.inner_folders);
     context.report(experience.warnings());
 
     let stack = profile.primaries();
@@ -86,7 +80,7 @@ pub fn survey(context: &Context) -> Survey {
     }
 }
 
-/// The installed helpers and the catalog's, without a scan.
+/// The installed helpers and the catalog's, without a profile.
 pub fn library(context: &Context) -> Library {
     library_of(&Wikis::open(context))
 }
@@ -102,21 +96,44 @@ pub fn library_naming(context: &Context, name: &str) -> Library {
 /// The library, for a caller that has opened the wikis.
 pub fn library_of(wikis: &Wikis<'_>) -> Library {
     let context = wikis.context;
-    let (mut items, pages) = rayon::join(|| installed(context), || wikis.loose_pages());
-    let record = context.record().unwrap_or_else(|error| {
-        context.report([unusable(context, "the record of dismissals", &error)]);
-        Record::default()
-    });
-    switched_off::mark(context, &record, &mut items);
-    wikis.join(items, pages, record.dismissed)
+    let (folders, files) = rayon::join(|| installed::inner_folders(context), || Files::read(wikis));
+    files.into_library(wikis, &folders)
 }
 
 /// The library as it would be if only the wanted items were installed, and without the dismissals
 /// and the hosts' switches, which differ between people.
-pub fn impersonal_library(wikis: &Wikis<'_>, is_wanted: impl Fn(&Item) -> bool) -> Library {
-    let mut items = installed(wikis.context);
+pub fn impersonal_library(
+    wikis: &Wikis<'_>,
+    profile: &Profile,
+    is_wanted: impl Fn(&Item) -> bool,
+) -> Library {
+    let context = wikis.context;
+    let mut items = Reading::start(context).finish(context, &profile.inner_folders);
     items.retain(is_wanted);
+    for item in &mut items {
+        item.installation.switched_off.clear();
+    }
     wikis.join(items, wikis.loose_pages(), BTreeSet::new())
+}
+
+/// What can be read of a library while the repository is being scanned.
+struct Files {
+    reading: Reading,
+    pages: Vec<Page>,
+}
+
+impl Files {
+    fn read(wikis: &Wikis<'_>) -> Self {
+        let (reading, pages) =
+            rayon::join(|| Reading::start(wikis.context), || wikis.loose_pages());
+        Self { reading, pages }
+    }
+
+    fn into_library(self, wikis: &Wikis<'_>, inner_folders: &BTreeSet<String>) -> Library {
+        let dismissed = self.reading.dismissed.clone();
+        let items = self.reading.finish(wikis.context, inner_folders);
+        wikis.join(items, self.pages, dismissed)
+    }
 }
 
 fn admit_named(library: &mut Library, packs: Option<&Packs>, name: &str) {
@@ -126,90 +143,6 @@ fn admit_named(library: &mut Library, packs: Option<&Packs>, name: &str) {
             library.admit(page);
         }
     }
-}
-
-/// Every helper in a host's folders or in a configured one.
-pub fn installed(context: &Context) -> Vec<Item> {
-    let Context {
-        env,
-        repo,
-        focus,
-        settings,
-        cache,
-        ..
-    } = context;
-    let mut findings = Vec::new();
-    let roots = inventory::roots(env, repo, focus, &settings.config, &mut findings);
-    let mut items = inventory::read(roots, repo, cache, &settings.technologies, &mut findings);
-    let locks = Locks::read(env, repo, &mut findings);
-    match context.installs() {
-        Ok(installs) => add_origins(&mut items, &installs, &locks),
-        Err(error) => {
-            findings.push(unusable(context, "the record of installs", &error));
-            add_origins(&mut items, &Installs::default(), &locks);
-        }
-    }
-    add_measurements(context, &mut items, &mut findings);
-    context.report(findings);
-    items
-}
-
-/// They are in the user's data folder, so the committed manifest, which is decided without one,
-/// never depends on them.
-fn add_measurements(context: &Context, items: &mut [Item], findings: &mut Vec<Finding>) {
-    let mut servers = items
-        .iter_mut()
-        .flat_map(|item| &mut item.installation.servers)
-        .peekable();
-    let (Some(_), Some(folder)) = (servers.peek(), context.env.data_dir()) else {
-        return;
-    };
-    match Measurements::load(&folder) {
-        Ok(measurements) => {
-            for server in servers {
-                server.look_up(&measurements, &context.repo);
-            }
-        }
-        Err(error) => findings.push(unusable(context, "the record of servers' costs", &error)),
-    }
-}
-
-/// An installer's record shows whose helper an item is, even after an edit or an update.
-fn add_origins(items: &mut [Item], installs: &Installs, locks: &Locks) {
-    if installs.installs.is_empty() && locks.is_empty() {
-        return;
-    }
-    let by_path: FxHashMap<_, _> = installs
-        .installs
-        .iter()
-        .map(|install| (install.path.as_path(), install))
-        .collect();
-    for item in items.iter_mut().filter(|item| item.kind != Kind::Mcp) {
-        let install = item
-            .installation
-            .paths()
-            .find_map(|(_, path)| by_path.get(path));
-        let origin = match install {
-            Some(install) => Some(&install.origin),
-            None => locks
-                .get(&item.card.slug, &item.installation.path)
-                .map(|foreign| &foreign.origin),
-        };
-        if let Some(origin) = origin.filter(|origin| origin.via != Via::Written) {
-            item.card.origin = Some(origin.source.clone());
-        }
-        if let Some(install) = install {
-            item.installation.findings = install.findings.clone();
-        }
-    }
-}
-
-fn unusable(context: &Context, what: &str, error: &anyhow::Error) -> Finding {
-    Finding::new(
-        Code::Unreadable,
-        &context.repo,
-        format!("{what} is not used: {}", error::inline(error)),
-    )
 }
 
 /// The wikis of one call: the shipped one, the user's with its imports, and the repository's.

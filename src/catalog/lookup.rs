@@ -33,6 +33,8 @@ enum Fit {
     IdInstalled,
     /// It calls itself so but has another id, as a shadowed copy or a plugin's helper has.
     NameInstalled,
+    /// A plugin is often named after its one skill or server, which is then what is meant.
+    PluginInstalled,
     Id,
     Name,
 }
@@ -57,6 +59,8 @@ impl<'a> TypedName<'a> {
         }
         let (if_installed, otherwise) = if helper.id == self.text {
             (Fit::ExactIdInstalled, Fit::ExactId)
+        } else if helper.kind == Kind::Plugin {
+            (Fit::PluginInstalled, Fit::Name)
         } else if has_id {
             (Fit::IdInstalled, Fit::Id)
         } else {

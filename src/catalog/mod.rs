@@ -8,6 +8,7 @@ pub mod embeddings;
 pub mod embeddings;
 pub mod graph;
 pub mod index;
+mod installed;
 pub mod instructions;
 pub mod inventory;
 pub mod library;
@@ -20,6 +21,5 @@ pub mod slot;
 mod switched_off;
 pub mod wiki;
 
-pub use self::load::{
-    Survey, Wikis, impersonal_library, installed, library, library_naming, survey,
-};
+pub use self::installed::installed;
+pub use self::load::{Survey, Wikis, impersonal_library, library, library_naming, survey};

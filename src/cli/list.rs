@@ -48,8 +48,13 @@ fn draw(screen: &mut Screen<'_>, helpers: &[Listed]) {
     screen.table([BOLD, PLAIN, DIM, PLAIN], rows);
 
     let installed = helpers.iter().filter(|helper| helper.installed).count();
+    let off = helpers
+        .iter()
+        .filter(|helper| !helper.off_in.is_empty())
+        .count();
     let tokens: u64 = helpers
         .iter()
+        .filter(|helper| helper.off_in.is_empty())
         .filter_map(|helper| helper.tokens)
         .map(u64::from)
         .sum();
@@ -57,6 +62,11 @@ fn draw(screen: &mut Screen<'_>, helpers: &[Listed]) {
     screen.say(&format!(
         "{installed} installed, with about {tokens} tokens of instructions (bytes / 4)."
     ));
+    if off > 0 {
+        screen.say(&format!(
+            "You have switched off {off} of them, whose tokens are left out."
+        ));
+    }
 }
 
 fn row(helper: &Listed) -> [String; 4] {
@@ -69,9 +79,22 @@ fn row(helper: &Listed) -> [String; 4] {
         None if helper.installed => "installed",
         None => "catalog",
     };
-    let about = match &helper.shadowed_by {
-        Some(id) => format!("shadowed by {id}"),
-        None => text::shorten(&helper.description, DESCRIPTION_CHARACTERS).into_owned(),
-    };
-    [helper.id.to_string(), tokens, place.to_owned(), about]
+    [
+        helper.id.to_string(),
+        tokens,
+        place.to_owned(),
+        about(helper),
+    ]
+}
+
+/// Its description, unless something keeps a host from listing it.
+fn about(helper: &Listed) -> String {
+    if !helper.off_in.is_empty() {
+        let hosts = helper.off_in.iter().map(|host| host.name());
+        return format!("off in {}", text::series(hosts, "and"));
+    }
+    match &helper.shadowed_by {
+        Some(id) if helper.only_in.is_none() => format!("shadowed by {id}"),
+        _ => text::shorten(&helper.description, DESCRIPTION_CHARACTERS).into_owned(),
+    }
 }

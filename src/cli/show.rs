@@ -68,6 +68,10 @@ fn facts(details: &Details) -> Facts {
     }
     let hosts: Vec<String> = listed.hosts.iter().map(text::label).collect();
     facts.add("hosts", &hosts.join(", "));
+    let off_in: Vec<String> = listed.off_in.iter().map(text::label).collect();
+    facts.add("off in", &off_in.join(", "));
+    facts.add("only in", listed.only_in.as_deref().unwrap_or(""));
+    facts.add("holds", &details.parts.join(", "));
     if let Some(id) = &listed.shadowed_by {
         facts.add("shadowed by", id);
     }

@@ -15,6 +15,7 @@ impl ValueEnum for Kind {
             Self::Skill => PossibleValue::new("skill"),
             Self::Agent => PossibleValue::new("agent").alias("subagent"),
             Self::Mcp => PossibleValue::new("mcp").alias("mcp-server"),
+            Self::Plugin => PossibleValue::new("plugin").alias("extension"),
             Self::Harness => PossibleValue::new("harness"),
         })
     }

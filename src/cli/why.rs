@@ -6,6 +6,7 @@ use super::Status;
 use super::ui::{BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, Ui, WIDTH, fold};
 use crate::config::REPOSITORY_FILE;
 use crate::context::Context;
+use crate::helper::Kind;
 use crate::manifest::explain::{self, HelperReport, TechnologyReport};
 use crate::resolve::{Outcome, Signal};
 use crate::scan::{Evidence, EvidenceKind};
@@ -56,14 +57,27 @@ fn draw_helper(screen: &mut Screen<'_>, report: &HelperReport) {
         Outcome::NotSuggested => (BOLD, "not suggested"),
     };
     screen.heading(style, &format!("{} is {verdict}", report.id), "");
-    let mut facts = vec![
-        ("reason", report.reason.clone()),
-        ("needs", describe_needs(report)),
-        ("file", report.path.clone().unwrap_or_default()),
-    ];
+    let mut facts = vec![("reason", report.reason.clone())];
+    // Unless a page says what a plugin needs, its parts tell.
+    if report.kind != Kind::Plugin || report.needs_from == Basis::Page {
+        facts.push(("needs", describe_needs(report)));
+    }
+    facts.push(("file", report.path.clone().unwrap_or_default()));
+    facts.push(("not judged", fold(&report.unknown_parts, LIST_WIDTH)));
     facts.extend(report.pages.iter().map(|page| ("page", page.clone())));
     screen.facts(facts);
 
+    if !report.parts.is_empty() {
+        screen.heading(BOLD, "Parts", "");
+        let rows = report.parts.iter().map(|part| {
+            [
+                part.name.clone(),
+                text::label(&part.outcome),
+                part.reason.clone(),
+            ]
+        });
+        screen.table([PLAIN, BOLD, DIM], rows);
+    }
     if !report.signals.is_empty() {
         screen.heading(BOLD, &format!("Score {:.2}", report.score), "");
         draw_signals(screen, &report.signals);

@@ -20,10 +20,18 @@ pub enum Kind {
     #[serde(alias = "mcp-server")]
     Mcp,
     Harness,
+    /// A host's bundle of other helpers, which is switched off as one.
+    Plugin,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Skill, Self::Agent, Self::Mcp, Self::Harness];
+    pub const ALL: [Self; 5] = [
+        Self::Skill,
+        Self::Agent,
+        Self::Mcp,
+        Self::Plugin,
+        Self::Harness,
+    ];
 
     /// What the id of such a helper starts with. It is also the `type` of its page.
     pub fn prefix(self) -> &'static str {
@@ -32,6 +40,7 @@ impl Kind {
             Self::Agent => "agent",
             Self::Mcp => "mcp-server",
             Self::Harness => "harness",
+            Self::Plugin => "plugin",
         }
     }
 
@@ -42,7 +51,13 @@ impl Kind {
             Self::Agent => "agents",
             Self::Mcp => "mcp-servers",
             Self::Harness => "harnesses",
+            Self::Plugin => "plugins",
         }
+    }
+
+    /// Whether such a helper is a text for a model to follow.
+    pub fn has_instructions(self) -> bool {
+        matches!(self, Self::Skill | Self::Agent)
     }
 
     /// The id of the helper of this type that has the name `slug`.

@@ -8,6 +8,7 @@ use super::briefing::Briefing;
 use crate::catalog::Survey;
 use crate::catalog::index::Index;
 use crate::context::Context;
+use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::resolve::Inputs;
 use crate::search;
@@ -47,7 +48,9 @@ pub fn brief(context: &Context, survey: &mut Survey) {
 fn take_switches(survey: &mut Survey) -> SwitchedOff {
     let mut switched_off = Vec::new();
     for helper in &mut survey.library.helpers {
-        if let Some(installation) = &mut helper.installation {
+        if helper.kind == Kind::Skill
+            && let Some(installation) = &mut helper.installation
+        {
             for switch in installation.switched_off.drain(..) {
                 switched_off.push((switch.host, helper.id.handle().to_owned()));
             }

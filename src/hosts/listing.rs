@@ -96,7 +96,7 @@ impl Format {
                     cost.agents += 1;
                     agent_characters += self.agent_size(item);
                 }
-                Kind::Mcp | Kind::Harness => {}
+                Kind::Mcp | Kind::Plugin | Kind::Harness => {}
             }
         }
         self.spend_budget(&skills, &mut cost);

@@ -10,6 +10,7 @@ pub mod convert;
 pub mod effect;
 mod host;
 pub mod instruction_lines;
+pub mod listed_folders;
 pub mod listing;
 mod paths;
 pub mod plugins;

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use super::adapter::servers::STAND_IN;
+use super::adapter::servers::is_stand_in;
 use super::server_entry::ServerEntry;
 use crate::helper::launch::Launch;
 use crate::support::config_file::read_config;
@@ -35,18 +35,31 @@ pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>)
         .get("projects")
         .get(&project.to_string_lossy())
         .get(key);
+    let mut servers = in_table(private, true, path, findings);
+    servers.extend(in_table(table(&config, key), false, path, findings));
+    servers
+}
 
+/// The servers of a table by their names, which the plugin at `path` declares.
+pub fn declared(table: &Node, path: &Path, findings: &mut Vec<Finding>) -> Vec<Server> {
+    in_table(table, false, path, findings)
+}
+
+fn in_table(
+    table: &Node,
+    is_private: bool,
+    path: &Path,
+    findings: &mut Vec<Finding>,
+) -> Vec<Server> {
     let mut servers = Vec::new();
-    let private_count = private.entries().count();
-    let entries = private.entries().chain(table(&config, key).entries());
-    for (position, (name, entry)) in entries.enumerate() {
+    for (name, entry) in table.entries() {
         if is_defined(entry) && !is_stand_in(entry) {
             let launch = launch(entry);
             servers.push(Server {
                 name: name.to_owned(),
                 identity: launch.identity(),
                 is_remote: launch.url.is_some(),
-                entry: ServerEntry::new(entry, launch, position < private_count),
+                entry: ServerEntry::new(entry, launch, is_private),
             });
         } else if entry.get("enabled").is_null() {
             // With `enabled`, the entry only switches a server that is defined elsewhere.
@@ -84,14 +97,6 @@ pub fn published(entry: &Node) -> Launch {
 fn is_defined(entry: &Node) -> bool {
     let launch = launch(entry);
     launch.command.is_some() || launch.url.is_some()
-}
-
-/// Whether `apply` wrote the entry, only to switch a server off.
-fn is_stand_in(entry: &Node) -> bool {
-    ["command", "url"]
-        .iter()
-        .filter_map(|key| entry.get(key).text())
-        .any(|text| text.ends_with(STAND_IN))
 }
 
 /// The command line or the address of an entry, and nothing else.

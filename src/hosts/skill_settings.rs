@@ -1,4 +1,4 @@
-//! Which skills the user has switched off in one host, by that host's own settings.
+//! Which helpers the user has switched off in one host, by that host's own settings.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -9,24 +9,40 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::adapter::switches::{Settings, SkillRule, State, Target};
 use super::host::Host;
 use super::paths::is_user_place;
-use super::plugins::Plugin;
-use crate::helper::MAIN_FILE;
-use crate::support::config_file::read_config;
+use crate::helper::{Kind, MAIN_FILE};
+use crate::support::config_file::read_config_or_report;
 use crate::support::edit::Edit;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
 use crate::support::wildcard::Wildcard;
 
+/// What one rule says, and where.
+pub struct Setting {
+    state: State,
+    pub file: Arc<Path>,
+    /// The file is the user's, and so holds for every project.
+    pub is_users: bool,
+}
+
+/// The setting that switches a helper off.
+pub struct Off<'a> {
+    pub setting: &'a Setting,
+    /// The host refuses the helper but still lists it, so it still has a cost.
+    pub stays_listed: bool,
+}
+
 /// The rules of all of a host's settings files, arranged for many look-ups.
 #[derive(Default)]
 pub struct SkillSettings {
     /// In order of precedence, the weakest first. The other fields hold positions in this list.
-    rules: Vec<(State, Arc<Path>)>,
-    by_name: FxHashMap<String, Vec<usize>>,
-    by_pattern: Vec<(Wildcard, usize)>,
+    rules: Vec<Setting>,
+    by_name: FxHashMap<Kind, FxHashMap<String, Vec<usize>>>,
+    project_servers: FxHashMap<String, usize>,
+    skill_patterns: Vec<(Wildcard, usize)>,
     /// Canonical folders, under their last part. So few skills' paths need resolving.
-    by_folder: FxHashMap<OsString, Vec<(PathBuf, usize)>>,
-    by_plugin: FxHashMap<String, usize>,
+    skill_folders: FxHashMap<OsString, Vec<(PathBuf, usize)>>,
+    /// The types of which some rule switches one off.
+    kinds_off: FxHashSet<Kind>,
 }
 
 impl SkillSettings {
@@ -42,21 +58,17 @@ impl SkillSettings {
         let Some(switches) = host.adapter().switches() else {
             return all;
         };
-        for place in &host.table().skill_settings {
+        let table = host.table();
+        for place in table.skill_settings.iter().chain(&table.more.switches) {
             let Some(file) = host.project(env, repo).locate(place) else {
                 continue;
             };
-            let keys = match read_config(&file) {
-                Ok(keys) => keys,
-                Err(finding) => {
-                    findings.push(finding);
-                    continue;
-                }
-            };
+            let keys = read_config_or_report(&file, findings);
             let file: Arc<Path> = file.into();
             let settings = Settings {
                 file: &file,
                 keys: &keys,
+                repo,
                 is_users: is_user_place(place),
             };
             for rule in switches.skill_rules(&settings) {
@@ -65,27 +77,40 @@ impl SkillSettings {
                     .as_ref()
                     .is_some_and(|edit| own_edits.contains(edit))
                 {
-                    all.add(rule, &file);
+                    all.add(rule, &file, settings.is_users);
                 }
             }
         }
         all
     }
 
-    fn add(&mut self, rule: SkillRule, file: &Arc<Path>) {
+    fn add(&mut self, rule: SkillRule, file: &Arc<Path>, is_users: bool) {
         let position = self.rules.len();
-        self.rules.push((rule.state, Arc::clone(file)));
+        self.rules.push(Setting {
+            state: rule.state,
+            file: Arc::clone(file),
+            is_users,
+        });
+        let kind = rule.target.kind();
+        if rule.state != State::On {
+            self.kinds_off.insert(kind);
+        }
         match rule.target {
             Target::Pattern(pattern) if pattern.contains('*') => {
-                self.by_pattern.push((Wildcard::new(pattern), position));
+                self.skill_patterns.push((Wildcard::new(pattern), position));
             }
-            Target::Name(name) | Target::Pattern(name) => {
-                self.by_name.entry(name).or_default().push(position);
+            Target::Name(name)
+            | Target::Pattern(name)
+            | Target::Agent(name)
+            | Target::Server(name)
+            | Target::Plugin(name) => {
+                let names = self.by_name.entry(kind).or_default();
+                names.entry(name).or_default().push(position);
+            }
+            Target::ProjectServer(name) => {
+                self.project_servers.insert(name, position);
             }
             Target::Path(path) => self.add_folder(folder_of(&path), position),
-            Target::Plugin(key) => {
-                self.by_plugin.insert(key, position);
-            }
         }
     }
 
@@ -95,43 +120,61 @@ impl SkillSettings {
             return;
         };
         for name in [last_part(folder), last_part(&real)] {
-            let folders = self.by_folder.entry(name.to_owned()).or_default();
+            let folders = self.skill_folders.entry(name.to_owned()).or_default();
             folders.push((real.clone(), position));
         }
     }
 
-    /// Whether no rule switches anything off.
-    pub fn leaves_all_on(&self) -> bool {
-        self.rules.iter().all(|(state, _)| *state == State::On)
+    /// Whether any rule switches a helper of this type off.
+    pub fn switches_off_any(&self, kind: Kind) -> bool {
+        self.kinds_off.contains(&kind)
     }
 
-    /// The file that switches off the skill which the host calls `name`, if one does.
-    pub fn off_in(
+    /// What switches off the plugin with this `name@marketplace`, if anything does.
+    pub fn plugin_off(&self, key: &str) -> Option<Off<'_>> {
+        self.decide(&self.named(Kind::Plugin, key))
+    }
+
+    /// What switches off the helper which the host calls `name`, if anything does.
+    pub fn helper_off(
         &self,
+        kind: Kind,
         name: &str,
         main_file: &Path,
-        plugin: Option<&Plugin>,
-    ) -> Option<&Arc<Path>> {
-        let Some(plugin) = plugin else {
-            return self.decide(self.matching(name, main_file));
-        };
-        let whole_plugin = self.by_plugin.get(&plugin.key()).copied();
-        let name = format!("{}:{name}", plugin.name);
-        self.decide(Vec::from_iter(whole_plugin))
-            .or_else(|| self.decide(self.matching(&name, main_file)))
+        is_in_project: bool,
+    ) -> Option<Off<'_>> {
+        let mut positions = self.named(kind, name);
+        if kind == Kind::Skill {
+            positions.extend(self.matching_skill(name, main_file));
+        }
+        if kind == Kind::Mcp && is_in_project {
+            positions.extend(self.project_servers.get(name));
+        }
+        self.decide(&positions)
     }
 
-    /// The positions of the rules for this name or this file.
-    fn matching(&self, name: &str, main_file: &Path) -> Vec<usize> {
+    fn named(&self, kind: Kind, name: &str) -> Vec<usize> {
+        match self.by_name.get(&kind).and_then(|names| names.get(name)) {
+            Some(positions) => positions.clone(),
+            None => Vec::new(),
+        }
+    }
+
+    /// The positions of the rules that reach a skill by a pattern or by its file.
+    fn matching_skill(&self, name: &str, main_file: &Path) -> Vec<usize> {
         let mut positions = Vec::new();
-        positions.extend(self.by_name.get(name).into_iter().flatten());
-        for (pattern, position) in &self.by_pattern {
+        for (pattern, position) in &self.skill_patterns {
             if pattern.matches(name) {
                 positions.push(*position);
             }
         }
         let folder = folder_of(main_file);
-        for (ruled, position) in self.by_folder.get(last_part(folder)).into_iter().flatten() {
+        for (ruled, position) in self
+            .skill_folders
+            .get(last_part(folder))
+            .into_iter()
+            .flatten()
+        {
             if folder.canonicalize().is_ok_and(|real| real == *ruled) {
                 positions.push(*position);
             }
@@ -139,13 +182,23 @@ impl SkillSettings {
         positions
     }
 
-    /// The file of the rule that prevails among those at `positions`, unless it says on.
-    fn decide(&self, positions: Vec<usize>) -> Option<&Arc<Path>> {
-        let prevailing = positions
-            .into_iter()
-            .max_by_key(|&position| (self.rules[position].0 == State::Denied, position))?;
-        let (state, file) = &self.rules[prevailing];
-        (*state != State::On).then_some(file)
+    /// The last of the rules at `positions` decides, but no rule lifts a denial.
+    fn decide(&self, positions: &[usize]) -> Option<Off<'_>> {
+        let (denials, others): (Vec<usize>, Vec<usize>) = positions
+            .iter()
+            .partition(|&&position| self.rules[position].state == State::Denied);
+        if let Some(last) = others.into_iter().max()
+            && self.rules[last].state == State::Off
+        {
+            return Some(Off {
+                setting: &self.rules[last],
+                stays_listed: false,
+            });
+        }
+        Some(Off {
+            setting: &self.rules[denials.into_iter().max()?],
+            stays_listed: true,
+        })
     }
 }
 

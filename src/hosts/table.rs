@@ -35,6 +35,8 @@ pub struct Table {
     pub(super) server_start: StartRules,
     pub server_prompt: PromptRules,
     pub(super) prefers_existing_config: bool,
+    pub more: MorePlaces,
+    pub(super) plugins: PluginFormat,
     manual_marks: Vec<ManualMark>,
     automatic_lines: Vec<String>,
 
@@ -61,6 +63,29 @@ pub struct Table {
     pub(super) transcripts: Vec<String>,
     pub(super) instructions: Vec<String>,
     pub(super) caveats: Caveats,
+}
+
+/// The places that a host reads besides its usual ones.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MorePlaces {
+    pub skills: Vec<String>,
+    pub agents: Vec<String>,
+    pub(super) skill_keys: Vec<String>,
+    pub(super) agent_keys: Vec<String>,
+    pub package_skills: Vec<String>,
+    pub(super) switches: Vec<String>,
+}
+
+/// How a host reads a plugin's folder.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PluginFormat {
+    pub manifests: Vec<String>,
+    pub parts: Vec<String>,
+    pub replacing_keys: Vec<String>,
+    pub prefixes_names: bool,
+    pub loads_among_skills: bool,
 }
 
 /// A folder of the user's that an environment variable can move.

@@ -113,7 +113,7 @@ fn paths_of(
     let listed = match candidate.kind {
         Kind::Skill => &places.skills,
         Kind::Agent => &places.agents,
-        Kind::Mcp | Kind::Harness => &places.servers,
+        Kind::Mcp | Kind::Plugin | Kind::Harness => &places.servers,
     };
     let mut paths: Vec<PathBuf> = listed
         .iter()

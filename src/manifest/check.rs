@@ -6,13 +6,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::drift;
-use super::lock::{self, FILE, Lock};
+use super::lock::{self, FILE, Lock, Places};
 pub use super::remark::{Remark, RemarkKind};
-use crate::catalog::curate;
-use crate::catalog::library::Library;
+use crate::catalog::{Survey, curate};
 use crate::config::REPOSITORY_FILE;
 use crate::context::Context;
-use crate::resolve::eligibility;
+use crate::resolve::{self, Inputs, eligibility};
 use crate::scan::Profile;
 use crate::support::disk;
 use crate::support::finding::Finding;
@@ -34,11 +33,13 @@ pub struct CheckReport {
 
 pub fn check(context: &Context, upgrades: Upgrades) -> Result<CheckReport> {
     let clone = lock::as_fresh_clone(context)?;
-    let survey = lock::committed_survey(&clone);
+    let old = Lock::read(&clone.repo.join(FILE))?;
+    let places = old.as_ref().map_or(Places::All, |old| old.places);
+    let survey = lock::committed_survey(&clone, places);
     let findings = clone.findings();
 
     let mut report = CheckReport::default();
-    match Lock::read(&clone.repo.join(FILE))? {
+    match old {
         Some(old) => report.add_drift(
             &old,
             &Lock::decide(&clone, &survey),
@@ -52,7 +53,7 @@ pub fn check(context: &Context, upgrades: Upgrades) -> Result<CheckReport> {
         )),
     }
     report.is_outdated = !report.errors.is_empty() || !report.warnings.is_empty();
-    report.add_policy(&clone, &survey.library);
+    report.add_policy(&clone, &survey);
 
     let wiki_errors = curate::lint(&clone).errors;
     for finding in &wiki_errors {
@@ -86,12 +87,16 @@ impl CheckReport {
 
     /// No committed helper may be ruled out by a page, and together they must fit the listing's
     /// limit.
-    fn add_policy(&mut self, clone: &Context, library: &Library) {
+    fn add_policy(&mut self, clone: &Context, survey: &Survey) {
         let mut tokens = 0;
-        for helper in &library.helpers {
+        for verdict in resolve::decide(Inputs::new(&clone.settings, survey), &[]) {
+            let helper = verdict.helper;
             let Some(path) = helper.path() else { continue };
             tokens += u64::from(helper.listing_tokens());
-            if let Some(ban) = eligibility::ban(helper) {
+            if let Some(warning) = verdict.warning() {
+                self.warnings
+                    .push(remark_of(&warning, RemarkKind::Policy, &clone.repo));
+            } else if let Some(ban) = eligibility::ban(helper) {
                 // The reason may name a page, and a CI log should not show the runner's folders.
                 let ban = ban.replace(&format!("{}/", clone.repo.display()), "");
                 let message = format!("{} is committed but ruled out. {ban}", helper.id);

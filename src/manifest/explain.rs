@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::catalog::{self, wiki};
 use crate::context::Context;
 use crate::helper::Kind;
-use crate::resolve::{self, Inputs, Outcome, Signal, Verdict};
+use crate::resolve::{self, Inputs, Outcome, PartVerdict, Signal, Verdict};
 use crate::scan::{Detection, Evidence, Profile};
 use crate::search::{self, By};
 use crate::support::finding::Finding;
@@ -41,6 +41,12 @@ pub struct HelperReport {
     pub pages: Vec<String>,
     /// Where a page would correct the verdict for this repository.
     pub override_page: String,
+    /// For a plugin, the verdict on each helper and language server in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartVerdict>,
+    /// For a plugin, what else it has. That keeps it from being unloaded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unknown_parts: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -83,21 +89,25 @@ pub fn why(context: &Context, name: &str, task: Option<&str>) -> Result<Explanat
     Ok(Explanation {
         helpers: slots
             .into_iter()
-            .map(|slot| explain_helper(&verdicts[slot], inputs))
+            .map(|slot| explain_helper(&verdicts[slot], &verdicts, inputs))
             .collect(),
         technology: rule.map(|rule| explain_technology(rule, &verdicts, inputs.profile)),
         warnings: context.findings(),
     })
 }
 
-fn explain_helper(verdict: &Verdict<'_>, inputs: Inputs<'_>) -> HelperReport {
+fn explain_helper(
+    verdict: &Verdict<'_>,
+    verdicts: &[Verdict<'_>],
+    inputs: Inputs<'_>,
+) -> HelperReport {
     let helper = verdict.helper;
     let groups = helper.needs.groups.iter();
     let present = helper
         .needs
         .technologies()
         .filter_map(|id| inputs.profile.get(id));
-    HelperReport {
+    let mut report = HelperReport {
         id: helper.id.clone(),
         name: helper.name.clone(),
         kind: helper.kind,
@@ -118,7 +128,15 @@ fn explain_helper(verdict: &Verdict<'_>, inputs: Inputs<'_>) -> HelperReport {
             .map(|(_, path)| path.clone())
             .collect(),
         override_page: format!(".kitroute/wiki/{}", wiki::place(&helper.id)),
+        parts: Vec::new(),
+        unknown_parts: Vec::new(),
+    };
+    if helper.kind == Kind::Plugin {
+        let copies = helper.plugins();
+        report.parts = resolve::part_verdicts(&copies, verdicts, inputs);
+        report.unknown_parts = helper.unknown_parts(&copies);
     }
+    report
 }
 
 fn explain_technology(

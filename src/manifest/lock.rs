@@ -9,7 +9,7 @@ use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::catalog::inventory::Item;
+use crate::catalog::inventory::{Item, Place};
 use crate::catalog::{self, Survey, Wikis};
 use crate::context::{Context, Locations};
 use crate::resolve::{self, Inputs, Outcome};
@@ -31,6 +31,9 @@ pub struct Lock {
     pub kitroute: String,
     /// A hash of the shipped rules and wiki.
     pub catalog: String,
+    /// Where its helpers were looked for.
+    #[serde(default)]
+    pub places: Places,
     pub technologies: BTreeMap<TechId, Claim>,
     /// The helpers that the project commits, each with its verdict.
     pub helpers: BTreeMap<HelperId, String>,
@@ -39,6 +42,18 @@ pub struct Lock {
     /// A hash of what each package manifest declares, by its path. It tells a change in the
     /// repository from one in the rules.
     pub manifests: BTreeMap<String, String>,
+}
+
+/// `check` looks where the manifest's writer did, so that a helper which has been committed all
+/// along is not taken for a new one.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Places {
+    /// Only in the hosts' usual folders. A manifest without the key was written so.
+    #[default]
+    Usual,
+    /// In packages, in plugins and in the folders that hosts' settings name, too.
+    All,
 }
 
 /// That the repository uses a technology.
@@ -70,7 +85,7 @@ pub fn write(context: &Context) -> Result<Locked> {
     stored::check_file(&path)?;
 
     let clone = as_fresh_clone(context)?;
-    let lock = Lock::decide(&clone, &committed_survey(&clone));
+    let lock = Lock::decide(&clone, &committed_survey(&clone, Places::All));
     context.report(clone.findings());
     let text = lock.render()?;
     let is_changed = !disk::read_text(&path).is_ok_and(|old| old == text);
@@ -96,7 +111,7 @@ pub(super) fn as_fresh_clone(context: &Context) -> Result<Context> {
 
 /// The survey with only the helpers that are committed. The coding agents and kitroute's own server
 /// are left out, since `init` and `apply` write their files.
-pub(super) fn committed_survey(clone: &Context) -> Survey {
+pub(super) fn committed_survey(clone: &Context, places: Places) -> Survey {
     let technologies = &clone.settings.technologies;
     let mut profile = scan::profile(clone);
     profile.technologies.retain(|detection| {
@@ -104,14 +119,19 @@ pub(super) fn committed_survey(clone: &Context) -> Survey {
             .get(&detection.id)
             .is_some_and(|rule| rule.is_coding_agent())
     });
-    let library = catalog::impersonal_library(&Wikis::open(clone), |item| {
-        is_committed_helper(&clone.repo, item)
+    let library = catalog::impersonal_library(&Wikis::open(clone), &profile, |item| {
+        is_in(places, item) && is_committed_helper(&clone.repo, item)
     });
     Survey {
         profile,
         library,
         packs: None,
     }
+}
+
+fn is_in(places: Places, item: &Item) -> bool {
+    let mut paths = item.installation.paths();
+    places == Places::All || paths.any(|(root, _)| root.place == Place::Usual)
 }
 
 fn is_committed_helper(repo: &Path, item: &Item) -> bool {
@@ -148,6 +168,7 @@ impl Lock {
             schema: 1,
             kitroute: env!("CARGO_PKG_VERSION").to_owned(),
             catalog: env!("KITROUTE_CATALOG").to_owned(),
+            places: Places::All,
             technologies: BTreeMap::new(),
             helpers: BTreeMap::new(),
             suggestions: BTreeMap::new(),

@@ -13,7 +13,7 @@ use anyhow::Result;
 pub use self::lists::{Manifest, ManifestEntry};
 use crate::catalog::{self, Survey};
 use crate::context::Context;
-use crate::resolve::{self, Inputs};
+use crate::resolve::{self, Inputs, Verdict};
 use crate::search::{self, By};
 
 /// A manifest with what it was decided from.
@@ -29,6 +29,7 @@ pub fn recommend(context: &Context, task: Option<&str>) -> Result<Recommendation
     let hits = search::hits(context, &mut survey, task, By::Words)?;
     let inputs = Inputs::new(&context.settings, &survey);
     let verdicts = resolve::decide(inputs, &hits);
+    context.report(verdicts.iter().filter_map(Verdict::warning));
     let generated_at = context.env.now().to_string();
     let manifest = Manifest::new(&verdicts, inputs, generated_at, context.findings());
     Ok(Recommendation { survey, manifest })

@@ -32,6 +32,8 @@ pub enum Channel {
 pub enum Obstacle {
     /// It is a host, and not a helper for one.
     Harness,
+    /// It is a plugin, of which only the helpers can do a task.
+    Plugin,
     /// A page says `never_load`.
     NeverLoad,
     /// A page says that it is broken.
@@ -67,10 +69,10 @@ const BANS: [Obstacle; 3] = [Obstacle::NeverLoad, Obstacle::Broken, Obstacle::De
 impl Channel {
     /// The obstacles that count here besides [`EVERYWHERE`].
     fn own_obstacles(self) -> &'static [Obstacle] {
-        use Obstacle::{Deprecated, Harness, NoSource, NoText, Replaced};
+        use Obstacle::{Deprecated, Harness, NoSource, NoText, Plugin, Replaced};
         match self {
             Self::Manifest | Self::Apply(_) => &[Harness, Deprecated, NoSource],
-            Self::Ranking => &[Harness, Deprecated, Replaced],
+            Self::Ranking => &[Harness, Plugin, Deprecated, Replaced],
             Self::ByName => &[NoText],
             Self::PromptHook => &[NoText, Deprecated, Replaced],
             Self::Harnesses => &[Deprecated],
@@ -106,6 +108,7 @@ impl Obstacle {
         let fields = &helper.page().fields;
         match self {
             Self::Harness => helper.kind == Kind::Harness,
+            Self::Plugin => helper.kind == Kind::Plugin,
             Self::NeverLoad => helper.is_blocked(),
             Self::Broken => fields.status == Some(Status::Broken),
             Self::Deprecated => fields.status == Some(Status::Deprecated) && !is_pinned(helper),
@@ -130,7 +133,7 @@ impl Obstacle {
     pub fn reason(self, helper: &Helper) -> String {
         let reason = match self {
             Self::NeverLoad => return format!("`never_load` in {}", overruling_page(helper)),
-            Self::SwitchedOff => match callers_switch(helper) {
+            Self::SwitchedOff => match callers_switch(helper).or(helper.off_switches().next()) {
                 Some(OffSwitch { host, file, .. }) => {
                     return format!(
                         "You switched it off for {}, in {}",
@@ -141,6 +144,7 @@ impl Obstacle {
                 None => "You switched it off",
             },
             Self::Harness => "A harness is a host, not a helper for one",
+            Self::Plugin => "A plugin only holds other helpers",
             Self::Broken => "Its page says that it is broken",
             Self::Deprecated => "Its page says that it is deprecated",
             Self::Dismissed => "You dismissed it in this repository",

@@ -3,9 +3,11 @@
 //! Nothing here reads a file or the clock, and every tie is broken, so the same inputs always give
 //! the same verdicts.
 
+mod deprecated;
 pub mod eligibility;
 mod fit;
 mod neighbourhood;
+mod plugins;
 mod relevance;
 mod score;
 mod select;
@@ -17,6 +19,7 @@ mod verdict;
 use self::eligibility::Channel;
 pub use self::fit::describe;
 pub use self::neighbourhood::contender_graph;
+pub use self::plugins::{PartVerdict, part_verdicts};
 pub use self::relevance::{Clues, Contestants, Hit, Matches, Stance, Task, rank, tuning};
 pub use self::signal::Signal;
 pub use self::verdict::{Outcome, Verdict};
@@ -80,5 +83,6 @@ fn decide_in<'a>(channel: Channel, inputs: Inputs<'a>, hits: &[Hit]) -> Vec<Verd
 
     // The best get the places, and the others are withheld with a reason.
     select::fill(&mut verdicts, &graph, inputs);
+    plugins::decide(&mut verdicts, channel, inputs);
     verdicts
 }

@@ -164,7 +164,7 @@ fn add_type(verdict: &mut Verdict<'_>, weights: &Weights) {
         Kind::Skill => 1.0,
         Kind::Mcp => 0.6,
         Kind::Agent => 0.3,
-        Kind::Harness => 0.0,
+        Kind::Plugin | Kind::Harness => 0.0,
     };
     verdict.add(SignalKind::Type, weights.kind * strength, || {
         text::label(&kind)

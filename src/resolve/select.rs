@@ -190,7 +190,7 @@ impl<'a> Round<'_, 'a> {
         let (places, key) = match helper.kind {
             Kind::Agent => (load.max_agents, "max_agents"),
             Kind::Mcp => (load.max_servers, "max_servers"),
-            Kind::Skill | Kind::Harness => (load.max_skills, "max_skills"),
+            Kind::Skill | Kind::Plugin | Kind::Harness => (load.max_skills, "max_skills"),
         };
         if self
             .listed()

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Inputs;
+use super::deprecated;
 use super::eligibility::{self, Channel, Obstacle};
 use super::fit::{self, Fit};
 use super::relevance::Hit;
@@ -11,6 +12,7 @@ use crate::catalog::library::Helper;
 use crate::catalog::slot::Slot;
 use crate::helper::Kind;
 use crate::scan::Detection;
+use crate::support::finding::Finding;
 use crate::technology::needs::Breadth;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -87,6 +89,9 @@ impl<'a> Verdict<'a> {
         let fit = fit::assess(&helper.needs, inputs.profile, inputs.technologies);
         let serves = fit.serves().to_vec();
         let (outcome, reason) = match channel.obstacle(helper) {
+            Some(Obstacle::Deprecated) if deprecated::may_be_in_use(helper, &fit) => {
+                (Outcome::Standby, deprecated::reason(helper))
+            }
             Some(obstacle) => (
                 outcome_of_obstacle(helper, obstacle),
                 obstacle.reason(helper),
@@ -95,7 +100,7 @@ impl<'a> Verdict<'a> {
                 let page = eligibility::overruling_page(helper);
                 (Outcome::chosen(helper), format!("`always_load` in {page}"))
             }
-            None => outcome_of_fit(helper, fit),
+            None => outcome_in_package(helper).unwrap_or_else(|| outcome_of_fit(helper, fit)),
         };
         Self {
             slot,
@@ -105,7 +110,8 @@ impl<'a> Verdict<'a> {
             score: 0.0,
             signals: Vec::new(),
             serves,
-            is_contender: outcome.is_chosen(),
+            // A plugin's parts compete for the places, and it takes none itself.
+            is_contender: outcome.is_chosen() && helper.kind != Kind::Plugin,
             matches_task: false,
         }
     }
@@ -119,6 +125,14 @@ impl<'a> Verdict<'a> {
             self.is_contender = true;
             self.matches_task = true;
         }
+    }
+
+    /// What the user should be told of a helper that is left on.
+    pub fn warning(&self) -> Option<Finding> {
+        if self.outcome != Outcome::Standby {
+            return None;
+        }
+        deprecated::warning(self.helper)
     }
 
     /// The technology of the repository that the helper is most about.
@@ -139,6 +153,13 @@ fn outcome_of_obstacle(helper: &Helper, obstacle: Obstacle) -> Outcome {
     } else {
         Outcome::passed_over(helper)
     }
+}
+
+/// A package's own skill costs nothing until the host works there, and then it fits.
+fn outcome_in_package(helper: &Helper) -> Option<(Outcome, String)> {
+    let package = helper.installation.as_ref()?.root.package()?;
+    let reason = format!("A host lists it once it works in {package}");
+    Some((Outcome::Standby, reason))
 }
 
 /// The outcome and its reason for a helper that no page or dismissal decides.

@@ -204,6 +204,33 @@ impl<'a> Folders<'a> {
         set_aside.into_iter().collect()
     }
 
+    /// The `packages`, and the folders in which the walk skipped a coding agent's own, as it does
+    /// `web/.agents/skills`. Those of samples, fixtures and vendored code are left out.
+    pub fn inner(&self, packages: &BTreeSet<String>, skipped: &[String]) -> BTreeSet<String> {
+        let owners = skipped
+            .iter()
+            .map(|folder| parent(folder))
+            .filter(|folder| file_name(folder).starts_with('.'))
+            .map(parent);
+        let candidates = packages.iter().map(String::as_str).chain(owners);
+        candidates
+            .filter(|folder| !folder.is_empty() && self.is_own(folder))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// A project inside a folder of tests or of documentation is there to be tested or shown.
+    fn is_own(&self, folder: &str) -> bool {
+        let place = self.place(folder);
+        match place.role {
+            Role::Product | Role::Tooling => true,
+            Role::Tests | Role::Docs | Role::Runner => place.decided_at == folder.len(),
+            Role::Example | Role::Fixture | Role::Template | Role::Vendored | Role::Generated => {
+                false
+            }
+        }
+    }
+
     /// The folder that sets `folder` aside, unless that one lies in another that is set aside.
     fn outermost_set_aside(&self, folder: &str) -> Option<SetAside> {
         let place = self.place(folder);

@@ -40,5 +40,5 @@ mod walk;
 mod workspace;
 
 pub use self::narrow::{Rest, narrow};
-pub use self::pipeline::profile;
+pub use self::pipeline::{inner_folders, profile};
 pub use self::profile::{Detection, Evidence, EvidenceKind, Profile};

@@ -1,5 +1,6 @@
 //! Runs the stages of a scan, each on what the ones before it returned.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -27,6 +28,18 @@ pub fn profile(context: &Context) -> Profile {
     );
     context.report(profile.warnings.iter().cloned());
     profile
+}
+
+/// The [`Profile::inner_folders`], for a call that needs no profile and shows none of its warnings.
+pub fn inner_folders(context: &Context) -> BTreeSet<String> {
+    let settings = &context.settings;
+    let profile = scan(
+        &context.repo,
+        &context.focus,
+        &settings.config.scan,
+        &settings.technologies,
+    );
+    profile.inner_folders
 }
 
 /// Scans the repository at the canonical path `root`. `focus` is the folder below it that the user
@@ -75,6 +88,7 @@ pub fn scan(
         profile.manifests = reading.digests();
     }
     profile.packages = reading.packages().into_iter().map(str::to_owned).collect();
+    profile.inner_folders = folders.inner(&profile.packages, &listing.skipped_folders);
     profile.files = Arc::new(listing.files);
     profile
 }

@@ -38,6 +38,9 @@ pub struct Profile {
     /// The folders that hold a package's manifest. The root's is empty.
     #[serde(skip)]
     pub packages: BTreeSet<String>,
+    /// The folders below the root that are the project's own, and may keep skills for themselves.
+    #[serde(skip)]
+    pub inner_folders: BTreeSet<String>,
     /// The files that the scan listed.
     #[serde(skip)]
     pub files: Arc<Vec<String>>,
@@ -131,6 +134,7 @@ impl Profile {
             traces: BTreeMap::new(),
             manifests: BTreeMap::new(),
             packages: BTreeSet::new(),
+            inner_folders: BTreeSet::new(),
             files: Arc::default(),
         }
     }

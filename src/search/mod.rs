@@ -58,6 +58,13 @@ pub fn search(context: &Context, request: &SearchRequest) -> Result<Listing<Sear
             "say what you are about to do, as in `kitroute search \"add a migration\"`"
         )
     );
+    ensure!(
+        request.kind != Some(Kind::Plugin),
+        Hinted::new(
+            "a search finds the helpers in a plugin, and not the plugin",
+            "leave --type out, or run `kitroute list --type plugin`"
+        )
+    );
     let mut survey = catalog::survey(context);
     let work = Work::on(context, context.env.cwd(), &request.files);
     let hits = hits_for_work(context, &mut survey, &request.task, &work, By::Meaning)?;

@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use crate::catalog;
 use crate::catalog::instructions::{instructions, with_folders};
-use crate::catalog::library::Helper;
+use crate::catalog::library::{Helper, parts_of};
 use crate::catalog::listing::Listed;
 use crate::catalog::wiki::{self, Status};
 use crate::context::Context;
+use crate::helper::Kind;
 use crate::install::Provenance;
 use crate::install::upkeep::provenance;
 use crate::resolve::eligibility::Channel;
@@ -23,6 +24,9 @@ pub struct Details {
     /// Why no model is offered this installed skill, if none is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_offered: Option<String>,
+    /// For a plugin, the ids of its helpers and the names of all else that it has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<String>,
     pub usage_score: f64,
     pub last_used: Option<String>,
     /// The frontmatter of its pages, merged. A page may have any keys.
@@ -56,6 +60,7 @@ pub fn show(context: &Context, name: &str) -> Result<Details> {
         listed: Listed::new(helper),
         status: status(helper),
         not_offered: not_offered(helper),
+        parts: parts(helper, &library.helpers),
         usage_score: page.fields.usage_score.unwrap_or(recorded_usage),
         last_used: page.fields.last_used.clone().or(recorded_last_use),
         page: page.fields.to_keys(),
@@ -66,6 +71,25 @@ pub fn show(context: &Context, name: &str) -> Result<Details> {
         content: instructions(helper)?.map(|text| with_folders(context, helper, text)),
         warnings: context.findings(),
     })
+}
+
+fn parts(plugin: &Helper, helpers: &[Helper]) -> Vec<String> {
+    let mut names = Vec::new();
+    if plugin.kind != Kind::Plugin {
+        return names;
+    }
+    let copies = plugin.plugins();
+    for slot in parts_of(helpers, &copies) {
+        names.push(helpers[slot].id.to_string());
+    }
+    for server in copies
+        .iter()
+        .flat_map(|copy| &copy.contents.language_servers)
+    {
+        names.push(format!("language server {}", server.name));
+    }
+    names.extend(plugin.unknown_parts(&copies));
+    names
 }
 
 fn not_offered(helper: &Helper) -> Option<String> {

@@ -24,6 +24,14 @@ pub fn read_config(path: &Path) -> Result<Node, Finding> {
     parsed.map_err(|error| error.finding(path, "what it lists was left out"))
 }
 
+/// As `read_config`, but a file that cannot be read gives null too, and a finding.
+pub fn read_config_or_report(path: &Path, findings: &mut Vec<Finding>) -> Node {
+    read_config(path).unwrap_or_else(|finding| {
+        findings.push(finding);
+        Node::default()
+    })
+}
+
 /// A config file with any other extension is taken to be JSON.
 pub(super) fn is_toml(path: &Path) -> bool {
     path.extension() == Some("toml".as_ref())

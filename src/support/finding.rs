@@ -40,6 +40,7 @@ pub enum Code {
     Orphan,
     NotEmbedded,
     ServerFailed,
+    Deprecated,
 }
 
 impl Code {

@@ -285,7 +285,7 @@ fn a_plugin_is_disabled_only_when_all_of_it_is_unloaded() {
     );
     assert_eq!(
         each(&sandbox.json("list")["results"], "id"),
-        ["skill/all:django"]
+        ["plugin/all", "plugin/some", "skill/all:django"]
     );
 }
 

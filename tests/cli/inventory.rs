@@ -126,6 +126,8 @@ fn a_plugins_helpers_carry_its_name() {
         [
             "agent/kit:b",
             "mcp-server/kit:c",
+            "plugin/box",
+            "plugin/kit",
             "skill/box:d",
             "skill/kit:a"
         ]

@@ -21,6 +21,8 @@ mod listing;
 mod meaning;
 #[cfg(unix)]
 mod measure;
+mod places;
+mod plugins;
 mod projects;
 mod properties;
 mod proposals;

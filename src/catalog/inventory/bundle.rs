@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 use super::item::Installation;
-use super::roots::Holds;
+use super::root::Holds;
 use crate::helper::MAIN_FILE;
 use crate::support::disk;
 

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::activation::Activation;
 use super::file::{name_on_disk, split};
 use super::infer::infer;
-use super::roots::Holds;
+use super::root::Holds;
 use crate::helper::{Kind, learned};
 use crate::hosts::convert;
+use crate::hosts::plugins::Plugin;
 use crate::hosts::servers::Server;
 use crate::hosts::setup::SERVER_NAME;
 use crate::support::finding::{Code, Finding};
@@ -87,6 +88,17 @@ impl Card {
             origin: server.identity.clone(),
             is_remote: server.is_remote,
             ..Self::described(&server.name, "", technologies)
+        }
+    }
+
+    /// A plugin needs nothing by itself. Its parts do.
+    pub(super) fn of_plugin(plugin: &Plugin) -> Self {
+        let description = &plugin.contents.description;
+        Self {
+            name: text::shorten(&plugin.name, MAX_NAME_CHARACTERS).into_owned(),
+            slug: slug_of(&plugin.name),
+            description: text::shorten(description, MAX_DESCRIPTION_CHARACTERS).into_owned(),
+            ..Self::default()
         }
     }
 

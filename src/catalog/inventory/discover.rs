@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::file::declares_itself;
-use super::roots::{Holds, Root};
+use super::root::{Holds, Root};
 use crate::helper::MAIN_FILE;
 use crate::support::cache::Stamped;
 use crate::support::disk::{self, Identity, OpenFolder, Stamp};
@@ -60,6 +60,9 @@ pub fn files(root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
             .collect();
         for entry in entries {
             match entry {
+                Entry::Helper(file) if has_bad_name(&file.path, root) => {
+                    findings.push(bad_name(&file.path));
+                }
                 Entry::Helper(file) => files.push(file),
                 Entry::Fault(finding) => findings.push(finding),
                 Entry::Folder(path, identity) if !visited.contains(&identity) => {
@@ -80,6 +83,17 @@ pub fn files(root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
     }
     files.par_sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     files
+}
+
+/// Hosts' settings and kitroute's records are text, so they cannot name such a file. A home folder
+/// or a repository with such a name is not the helper's fault.
+fn has_bad_name(path: &Path, root: &Root) -> bool {
+    path.to_str().is_none() && (root.plugin.is_some() || root.path.to_str().is_some())
+}
+
+fn bad_name(path: &Path) -> Finding {
+    let message = "left out: a name in its path is not UTF-8; rename that folder or file";
+    Finding::new(Code::Unreadable, path, message)
 }
 
 fn truncated(root: &Root) -> Finding {
@@ -137,7 +151,7 @@ fn is_helper_file(path: &Path, holds: &Holds) -> bool {
         Holds::Skills => is_skill_file(path),
         Holds::Commands => is_document(path, "md"),
         Holds::Agents => is_document(path, "md") || is_document(path, "toml"),
-        Holds::Servers(_) => false,
+        Holds::Servers(_) | Holds::DeclaredServers | Holds::Plugin => false,
     }
 }
 

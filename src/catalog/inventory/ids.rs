@@ -10,7 +10,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::file::name_on_disk;
 use super::item::Item;
-use super::roots::Holds;
 use crate::helper::Kind;
 use crate::support::finding::{Code, Finding};
 use crate::support::ids::HelperId;
@@ -36,7 +35,9 @@ pub fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
     for shadowing in shadowings(items) {
         let winner = &items[shadowing.winner];
         let copy = &items[shadowing.shadowed];
-        if has_drifted(copy, winner) {
+        // Each package's skill is for that package, whatever other skill has its name.
+        let is_for_package = copy.installation.root.package().is_some();
+        if !is_for_package && has_drifted(copy, winner) {
             findings.push(drift_finding(copy, winner));
         }
         let id = unused_id(
@@ -45,7 +46,7 @@ pub fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         );
         taken.insert(id.clone());
         let winner_id = winner.id.clone();
-        let is_replaced = !share_root(copy, winner);
+        let is_replaced = !is_for_package && !share_root(copy, winner);
 
         let copy = &mut items[shadowing.shadowed];
         copy.id = id;
@@ -57,11 +58,11 @@ pub fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
 /// `skill/name`, or `skill/plugin:name` for a plugin's helper.
 fn plain_id(item: &Item) -> HelperId {
     match &item.installation.root.plugin {
-        Some(plugin) => {
+        Some(plugin) if item.kind != Kind::Plugin => {
             let plugin = text::slug(&plugin.name);
             item.kind.id(&format!("{plugin}:{}", item.card.slug))
         }
-        None => item.kind.id(&item.card.slug),
+        _ => item.kind.id(&item.card.slug),
     }
 }
 
@@ -104,11 +105,12 @@ fn share_root(first: &Item, second: &Item) -> bool {
     Arc::ptr_eq(&first.installation.root, &second.installation.root)
 }
 
-/// The slug of the folder or file that holds a helper. A server has only its name.
+/// The slug of the folder or file that holds a helper. A server or a plugin has only its name.
 fn slug_on_disk(item: &Item) -> String {
-    match item.installation.root.holds {
-        Holds::Servers(_) => item.card.slug.clone(),
-        _ => text::slug(&name_on_disk(&item.installation.path)),
+    if item.kind.has_instructions() {
+        text::slug(&name_on_disk(&item.installation.path))
+    } else {
+        item.card.slug.clone()
     }
 }
 
@@ -143,7 +145,7 @@ fn has_drifted(copy: &Item, winner: &Item) -> bool {
     let is_same_format = copy.installation.path.extension() == winner.installation.path.extension();
     !share_root(copy, winner)
         && is_same_format
-        && copy.kind != Kind::Mcp
+        && copy.kind.has_instructions()
         && copy.card.sha256 != winner.card.sha256
 }
 

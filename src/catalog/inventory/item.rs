@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::card::Card;
-use super::roots::Root;
+use super::root::Root;
 use super::server::ConfiguredServer;
 use crate::helper::Kind;
 use crate::hosts::Host;
+use crate::hosts::plugins::Plugin;
 use crate::support::ids::HelperId;
 
 pub struct Item {
@@ -37,15 +38,19 @@ pub struct Installation {
     pub switched_off: Vec<OffSwitch>,
     /// For a server, its entry in each config that names it, in order of precedence.
     pub servers: Vec<ConfiguredServer>,
+    /// It is a plugin, and a file among its helpers could not be read.
+    pub has_unread_parts: bool,
 }
 
-/// The user's own setting that switches a skill off in one host.
+/// The user's own setting that switches a helper off in one host.
 #[derive(Clone)]
 pub struct OffSwitch {
     pub host: Host,
     pub file: Arc<Path>,
-    /// That host is calling, or else the caller is unknown and that host sees the skill.
+    /// That host is calling, or else the caller is unknown and that host sees the helper.
     pub binds_caller: bool,
+    /// The host refuses the helper but still lists it, so it still has a cost.
+    pub stays_listed: bool,
 }
 
 impl Installation {
@@ -59,6 +64,7 @@ impl Installation {
             findings: Vec::new(),
             switched_off: Vec::new(),
             servers: Vec::new(),
+            has_unread_parts: false,
         }
     }
 
@@ -69,6 +75,43 @@ impl Installation {
             .iter()
             .map(|(root, path)| (root.as_ref(), path.as_path()));
         std::iter::once((self.root.as_ref(), self.path.as_path())).chain(others)
+    }
+
+    /// The plugins that it is, or is part of: one for each host that has the plugin.
+    pub fn plugins(&self) -> impl Iterator<Item = &Plugin> {
+        self.paths().filter_map(|(root, _)| root.plugin.as_deref())
+    }
+
+    /// Whether it is a part of this very copy of a plugin, or is that plugin.
+    pub fn belongs_to(&self, plugin: &Plugin) -> bool {
+        self.plugins().any(|own| std::ptr::eq(own, plugin))
+    }
+
+    /// Whether the user's own setting has taken it out of the listing of `host`.
+    pub fn is_unlisted_in(&self, host: Host) -> bool {
+        let mut switches = self.switched_off.iter();
+        switches.any(|switch| switch.host == host && !switch.stays_listed)
+    }
+
+    /// Whether `host` has it at the start of a session, as far as the user's own settings go.
+    pub fn is_listed_by(&self, host: Host) -> bool {
+        !self.is_unlisted_in(host)
+            && self
+                .paths()
+                .any(|(root, path)| root.shows_at_start(host, path))
+    }
+
+    /// The hosts that find it, and in which the user has switched it off.
+    pub fn off_in(&self) -> Vec<Host> {
+        let hosts = self.switched_off.iter().map(|switch| switch.host);
+        hosts
+            .filter(|&host| self.paths().any(|(root, path)| root.shows(host, path)))
+            .collect()
+    }
+
+    /// Whether it is off to a caller that is no host: some host that finds it has it off.
+    pub fn is_off(&self) -> bool {
+        !self.off_in().is_empty()
     }
 
     /// Whether a plugin or the host itself put it there, and will replace it.

@@ -1,6 +1,6 @@
-//! What is installed: skills, subagents and MCP servers, wherever a host or the user keeps them.
+//! What is installed: skills, subagents, MCP servers and plugins, wherever they are kept.
 //!
-//! `roots` says where to look, and `read` gives an `Item` for each helper there.
+//! `roots` says where to look, `read` gives what is there, and that makes an `Item` of each helper.
 
 mod activation;
 mod bundle;
@@ -12,6 +12,7 @@ mod infer;
 mod item;
 mod manual;
 mod read;
+mod root;
 mod roots;
 mod server;
 
@@ -20,6 +21,7 @@ pub use self::bundle::Bundle;
 pub use self::card::Card;
 pub use self::file::{instructions, name_on_disk, split};
 pub use self::item::{Installation, Item, OffSwitch};
-pub use self::read::read;
-pub use self::roots::{Holds, Root, Scope, roots};
+pub use self::read::{Sightings, read};
+pub use self::root::{Holds, Place, Root, Scope};
+pub use self::roots::{holds_home, package_roots, roots};
 pub use self::server::ConfiguredServer;

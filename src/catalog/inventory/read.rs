@@ -1,6 +1,5 @@
 //! Reads the helpers of every root, and makes one item of each, however many roots reach it.
 
-use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,8 +12,9 @@ use super::file::declares_itself;
 use super::ids::assign_ids;
 use super::item::{Installation, Item};
 use super::manual;
-use super::roots::{Holds, Root, Scope};
+use super::root::{Holds, Root, Scope};
 use super::server::ConfiguredServer;
+use crate::hosts::plugins::Part;
 use crate::hosts::servers::{self, Server};
 use crate::support::cache::Cache;
 use crate::support::disk::{self, Identity};
@@ -36,6 +36,8 @@ enum HelperKey {
     File(Identity),
     /// Boxed, so that the keys of ten thousand files stay small.
     Server(Box<ServerKey>),
+    /// Its `name@marketplace`, by which one plugin in several hosts is one helper.
+    Plugin(Box<str>),
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -51,63 +53,88 @@ struct RootContents {
     findings: Vec<Finding>,
 }
 
-/// Every helper below `roots`, which are in order of precedence. `repo` is canonical.
+/// What some roots hold, in their order of precedence.
+pub struct Sightings(Vec<RootContents>);
+
+/// Reads `roots`, which are in order of precedence. `repo` is canonical.
 pub fn read(
     roots: Vec<Root>,
     repo: &Path,
     cache: &Cache,
     technologies: &Technologies,
-    findings: &mut Vec<Finding>,
-) -> Vec<Item> {
+) -> Sightings {
     let reader = Reader {
         repo,
         cache,
         technologies,
     };
-    let all_contents: Vec<RootContents> = roots
-        .into_par_iter()
-        .map(|root| reader.read_root(root))
-        .collect();
+    Sightings(
+        roots
+            .into_par_iter()
+            .map(|root| reader.read_root(root))
+            .collect(),
+    )
+}
 
-    let mut items: Vec<Item> = Vec::new();
-    let mut positions: FxHashMap<HelperKey, usize> = FxHashMap::default();
-    for contents in all_contents {
-        findings.extend(contents.findings);
-        items.reserve(contents.sightings.len());
-        positions.reserve(contents.sightings.len());
-        for Sighting {
-            key,
-            path,
-            card,
-            server,
-        } in contents.sightings
-        {
-            let root = Arc::clone(&contents.root);
-            let position = match positions.entry(key) {
-                Entry::Occupied(position) => {
-                    let position = *position.get();
-                    items[position].installation.elsewhere.push((root, path));
-                    position
-                }
-                Entry::Vacant(position) => {
-                    position.insert(items.len());
-                    items.push(Item {
-                        id: HelperId::default(),
-                        kind: root.holds.kind(),
-                        card,
-                        installation: Installation::new(path, root),
-                    });
-                    items.len() - 1
-                }
-            };
-            if let Some(server) = server {
-                let configured = ConfiguredServer::new(*server, Arc::clone(&contents.root));
-                items[position].installation.servers.push(configured);
+impl Sightings {
+    /// Adds what roots of lower precedence hold.
+    pub fn append(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
+    /// One item for each helper.
+    pub fn into_items(self, findings: &mut Vec<Finding>) -> Vec<Item> {
+        let mut items: Vec<Item> = Vec::new();
+        let mut positions: FxHashMap<HelperKey, usize> = FxHashMap::default();
+        let mut partly_read = Vec::new();
+        for contents in self.0 {
+            if let Some(plugin) = &contents.root.plugin
+                && contents
+                    .findings
+                    .iter()
+                    .any(|finding| finding.code != Code::NoDescription)
+            {
+                partly_read.push(HelperKey::Plugin(plugin.key().into()));
+            }
+            findings.extend(contents.findings);
+            items.reserve(contents.sightings.len());
+            positions.reserve(contents.sightings.len());
+            for sighting in contents.sightings {
+                add(sighting, &contents.root, &mut items, &mut positions);
             }
         }
+        for position in partly_read.iter().filter_map(|key| positions.get(key)) {
+            items[*position].installation.has_unread_parts = true;
+        }
+        assign_ids(&mut items, findings);
+        items
     }
-    assign_ids(&mut items, findings);
-    items
+}
+
+/// Makes an item of a helper's first sighting, and notes any other on that item.
+fn add(
+    sighting: Sighting,
+    root: &Arc<Root>,
+    items: &mut Vec<Item>,
+    positions: &mut FxHashMap<HelperKey, usize>,
+) {
+    let position = *positions.entry(sighting.key).or_insert(items.len());
+    match items.get_mut(position) {
+        Some(item) => item
+            .installation
+            .elsewhere
+            .push((Arc::clone(root), sighting.path)),
+        None => items.push(Item {
+            id: HelperId::default(),
+            kind: root.holds.kind(),
+            card: sighting.card,
+            installation: Installation::new(sighting.path, Arc::clone(root)),
+        }),
+    }
+    if let Some(server) = sighting.server {
+        let configured = ConfiguredServer::new(*server, Arc::clone(root));
+        items[position].installation.servers.push(configured);
+    }
 }
 
 struct Reader<'a> {
@@ -121,6 +148,8 @@ impl Reader<'_> {
         let mut findings = Vec::new();
         let sightings = match &root.holds {
             Holds::Servers(key) => self.read_servers(&root, key, &mut findings),
+            Holds::DeclaredServers => self.read_declared_servers(&root, &mut findings),
+            Holds::Plugin => Vec::from_iter(plugin_sighting(&root)),
             Holds::Skills | Holds::Commands | Holds::Agents => {
                 self.read_files(&root, &mut findings)
             }
@@ -187,8 +216,24 @@ impl Reader<'_> {
             findings.push(Finding::outside(&root.path));
             return Vec::new();
         }
+        self.server_sightings(root, servers::read(&root.path, key, self.repo, findings))
+    }
+
+    fn read_declared_servers(&self, root: &Root, findings: &mut Vec<Finding>) -> Vec<Sighting> {
+        let mut declared = Vec::new();
+        for (path, part) in root.plugin.iter().flat_map(|plugin| &plugin.contents.parts) {
+            if let Part::DeclaredServers(table) = part
+                && *path == root.path
+            {
+                declared.extend(servers::declared(table, path, findings));
+            }
+        }
+        self.server_sightings(root, declared)
+    }
+
+    fn server_sightings(&self, root: &Root, servers: Vec<Server>) -> Vec<Sighting> {
         let mut sightings = Vec::new();
-        for server in servers::read(&root.path, key, self.repo, findings) {
+        for server in servers {
             let key = ServerKey {
                 plugin: root.plugin.as_ref().map(|plugin| plugin.name.clone()),
                 name: server.name.clone(),
@@ -203,4 +248,14 @@ impl Reader<'_> {
         }
         sightings
     }
+}
+
+fn plugin_sighting(root: &Root) -> Option<Sighting> {
+    let plugin = root.plugin.as_ref()?;
+    Some(Sighting {
+        key: HelperKey::Plugin(plugin.key().into()),
+        path: root.path.clone(),
+        card: Box::new(Card::of_plugin(plugin)),
+        server: None,
+    })
 }

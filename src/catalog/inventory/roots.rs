@@ -1,132 +1,68 @@
-//! The folders and config files in which helpers are looked for.
+//! Finds the folders and config files in which helpers are looked for.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use serde::Serialize;
+use rayon::prelude::*;
 
-use super::file::name_on_disk;
-use crate::config::Config;
+use super::root::{Holds, Place, Root, Scope};
+use crate::context::Context;
 use crate::helper::Kind;
-use crate::hosts::plugins::{self, Plugin};
-use crate::hosts::{self, Host};
-use crate::support::config_file::read_config;
-use crate::support::env::Env;
+use crate::hosts::plugins::{Part, Plugin, SERVERS_KEY};
+use crate::hosts::{self, Host, listed_folders};
 use crate::support::finding::Finding;
-use crate::support::{disk, text};
+use crate::support::text;
 
 /// A repository's folder of skills that no host looks in, and that only kitroute serves.
 const HOSTLESS_SKILLS: &str = ".skills";
 
-/// The key for servers, both in a plugin's manifest and in its config.
-const PLUGIN_SERVERS_KEY: &str = "mcpServers";
-
-/// A folder of helpers, or a config file that names servers.
-pub struct Root {
-    pub path: PathBuf,
-    pub holds: Holds,
-    pub scope: Scope,
-    /// A short name, such as `user-claude`.
-    pub label: String,
-    /// The hosts that look here.
-    pub hosts: Vec<Host>,
-    pub plugin: Option<Plugin>,
-}
-
-impl Root {
-    /// Whether `host` finds the helper whose main file is `path`, below this root.
-    pub fn shows(&self, host: Host, path: &Path) -> bool {
-        if !self.hosts.contains(&host) {
-            return false;
-        }
-        let is_nested_skill = self.holds == Holds::Skills
-            && self.plugin.is_none()
-            && path.parent().and_then(Path::parent) != Some(&self.path);
-        !is_nested_skill || host.finds_nested_skills()
-    }
-
-    /// What `host` calls the helper at `path`, which calls itself `declared`. By its path, a
-    /// command in a subfolder is `folder:name`.
-    pub fn name_in(&self, host: Host, declared: &str, path: &Path) -> Option<String> {
-        if !host.names_by_path(self.holds.kind()) {
-            return Some(declared.to_owned());
-        }
-        if self.holds == Holds::Commands {
-            let relative = disk::relative(&self.path, &path.with_extension(""))?;
-            return Some(relative.replace('/', ":"));
-        }
-        Some(name_on_disk(path))
-    }
-}
-
-/// What a root contains.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Holds {
-    /// Folders with a `SKILL.md`.
-    Skills,
-    /// Skills of one file each, which a host offers as slash commands.
-    Commands,
-    Agents,
-    /// A config file, with the servers under this key.
-    Servers(String),
-}
-
-impl Holds {
-    pub fn kind(&self) -> Kind {
-        match self {
-            Self::Skills | Self::Commands => Kind::Skill,
-            Self::Agents => Kind::Agent,
-            Self::Servers(_) => Kind::Mcp,
-        }
-    }
-}
-
-/// Whose a root is, in order of precedence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    Project,
-    Configured,
-    User,
-    Plugin,
-}
-
-/// The roots that exist, in order of precedence. `focus` is the folder of `repo` that the user is
-/// in.
-pub fn roots(
-    env: &Env,
-    repo: &Path,
-    focus: &str,
-    config: &Config,
-    findings: &mut Vec<Finding>,
-) -> Vec<Root> {
-    let (user_places, project_places): (Vec<Place>, Vec<Place>) = known_places()
-        .into_iter()
-        .partition(|place| hosts::is_user_place(place.pattern));
-
+/// The roots that exist and count from the start of a session, in order of precedence.
+pub fn roots(context: &Context, plugins: Vec<Plugin>, findings: &mut Vec<Finding>) -> Vec<Root> {
+    let config = &context.settings.config;
     let mut roots = Roots::default();
-    // The user's roots are added first, so that a repository at the home folder does not make them
-    // the project's.
-    for place in &user_places {
-        if let Some(path) = hosts::locate(env, repo, place.pattern) {
-            roots.add(place.root_at(path, Scope::User, "user"));
-        }
+    roots.add_known(context, usual_patterns());
+    roots.add_configured(&config.skills_dirs, &Holds::Skills, &context.repo, findings);
+    roots.add_configured(&config.agents_dirs, &Holds::Agents, &context.repo, findings);
+    roots.add_known(context, further_patterns());
+    for host in Host::all() {
+        roots.add_listed(context, host, findings);
     }
-    // Hosts look in every folder from the working one up to the repository's root.
-    for folder in Path::new(focus).ancestors() {
-        let owner = format!("project {}", folder.display());
-        for place in &project_places {
-            let path = repo.join(folder).join(place.pattern);
-            roots.add(place.root_at(path, Scope::Project, &owner));
-        }
-    }
-    roots.add_configured(&config.skills_dirs, &Holds::Skills, repo, findings);
-    roots.add_configured(&config.agents_dirs, &Holds::Agents, repo, findings);
-    for plugin in plugins::installed(env, repo, findings) {
-        roots.add_plugin(&plugin, findings);
+    for plugin in plugins {
+        roots.add_plugin(&Arc::new(plugin), context);
     }
 
     let Roots(mut roots) = roots;
     roots.sort_by_key(|root| root.scope);
+    roots
+}
+
+/// The roots that these `folders` of the repository have for themselves. Those at or above the
+/// working folder count from the start, and so are among `roots`.
+pub fn package_roots(context: &Context, folders: &BTreeSet<String>) -> Vec<Root> {
+    let mut patterns = Vec::new();
+    for host in Host::all() {
+        let texts = &host.table().more.package_skills;
+        patterns.extend(Pattern::all(texts, &Holds::Skills, &Place::Further, host));
+    }
+    folders
+        .par_iter()
+        .filter(|folder| !Path::new(&context.focus).starts_with(folder))
+        .flat_map_iter(|folder| roots_of_package(&context.repo, folder, &patterns))
+        .collect()
+}
+
+fn roots_of_package(repo: &Path, folder: &str, patterns: &[Pattern]) -> Vec<Root> {
+    let mut roots = Vec::new();
+    for pattern in patterns {
+        let path = repo.join(folder).join(pattern.text);
+        if path.is_dir() {
+            roots.push(Root {
+                place: Place::Package(folder.to_owned()),
+                ..pattern.root_at(path, Scope::Project, &format!("project {folder}"))
+            });
+        }
+    }
     roots
 }
 
@@ -135,16 +71,39 @@ pub fn roots(
 struct Roots(Vec<Root>);
 
 impl Roots {
-    /// Adds `root` if it exists. A root that is already known only gains its hosts.
+    /// Adds `root` if it exists. A root that is already known only gains its hosts. Two plugins may
+    /// share a folder, and each then has a root of its own.
     fn add(&mut self, root: Root) {
-        let known = self
-            .0
-            .iter_mut()
-            .find(|known| known.path == root.path && known.holds == root.holds);
+        let known = self.0.iter_mut().find(|known| {
+            known.holds == root.holds
+                && known.plugin.as_ref().map(Arc::as_ptr) == root.plugin.as_ref().map(Arc::as_ptr)
+                && known.path == root.path
+        });
         if let Some(known) = known {
             known.hosts.extend(root.hosts);
         } else if root.path.symlink_metadata().is_ok() {
             self.0.push(root);
+        }
+    }
+
+    fn add_known(&mut self, context: &Context, patterns: Vec<Pattern>) {
+        let (users, projects): (Vec<Pattern>, Vec<Pattern>) = patterns
+            .into_iter()
+            .partition(|pattern| hosts::is_user_place(pattern.text));
+        // The user's roots are added first, so that a repository at the home folder does not make
+        // them the project's.
+        for pattern in &users {
+            if let Some(path) = hosts::locate(&context.env, &context.repo, pattern.text) {
+                self.add(pattern.root_at(path, Scope::User, "user"));
+            }
+        }
+        // Hosts look in every folder from the working one up to the repository's root.
+        for folder in Path::new(&context.focus).ancestors() {
+            let owner = format!("project {}", folder.display());
+            for pattern in &projects {
+                let path = context.repo.join(folder).join(pattern.text);
+                self.add(pattern.root_at(path, Scope::Project, &owner));
+            }
         }
     }
 
@@ -168,46 +127,120 @@ impl Roots {
                 path: folder.clone(),
                 holds: holds.clone(),
                 scope,
-                label: text::slug(&folder.file_name().unwrap_or_default().to_string_lossy()),
+                place: Place::Usual,
+                label: folder_slug(folder),
                 hosts: Vec::new(),
                 plugin: None,
             });
         }
     }
 
-    fn add_plugin(&mut self, plugin: &Plugin, findings: &mut Vec<Finding>) {
-        let host = plugin.host.name();
+    /// Adds the folders that the settings of `host` name.
+    fn add_listed(&mut self, context: &Context, host: Host, findings: &mut Vec<Finding>) {
+        for folder in listed_folders::read(host, &context.env, &context.repo, findings) {
+            let scope = if folder.is_projects || folder.path.starts_with(&context.repo) {
+                Scope::Project
+            } else {
+                Scope::User
+            };
+            self.add(Root {
+                holds: if folder.kind == Kind::Agent {
+                    Holds::Agents
+                } else {
+                    Holds::Skills
+                },
+                scope,
+                place: Place::Further,
+                label: format!("{host}-{}", folder_slug(&folder.path)),
+                hosts: vec![host],
+                plugin: None,
+                path: folder.path,
+            });
+        }
+    }
+
+    fn add_plugin(&mut self, plugin: &Arc<Plugin>, context: &Context) {
+        let host = plugin.host;
         let label = text::slug(&format!(
             "plugin {host} {} {}",
             plugin.marketplace, plugin.name
         ));
-        for (path, holds) in plugin_contents(&plugin.folder, findings) {
+        let mut places = vec![(&plugin.folder, Holds::Plugin)];
+        for (path, part) in &plugin.contents.parts {
+            places.push((path, holds_of(part)));
+        }
+        for (path, holds) in places {
             self.add(Root {
-                path,
+                path: path.clone(),
                 holds,
-                scope: Scope::Plugin,
+                scope: plugin_scope(plugin, context),
+                place: Place::Further,
                 label: label.clone(),
-                hosts: vec![plugin.host],
-                plugin: Some(plugin.clone()),
+                hosts: vec![host],
+                plugin: Some(Arc::clone(plugin)),
             });
         }
     }
 }
 
-/// Somewhere that helpers may be kept, on any machine and in any repository.
-struct Place {
+fn folder_slug(folder: &Path) -> String {
+    text::slug(&folder.file_name().unwrap_or_default().to_string_lossy())
+}
+
+fn holds_of(part: &Part) -> Holds {
+    match part {
+        Part::Skills => Holds::Skills,
+        Part::Commands => Holds::Commands,
+        Part::Agents => Holds::Agents,
+        Part::Servers => Holds::Servers(SERVERS_KEY.to_owned()),
+        Part::DeclaredServers(_) => Holds::DeclaredServers,
+    }
+}
+
+/// A plugin among the repository's own files is trusted no more than they are.
+fn plugin_scope(plugin: &Plugin, context: &Context) -> Scope {
+    if plugin.folder.starts_with(&context.repo) && !holds_home(context) {
+        Scope::Project
+    } else {
+        Scope::Plugin
+    }
+}
+
+/// Whether the "repository" is the user's home folder, or one above it.
+pub fn holds_home(context: &Context) -> bool {
+    let home = context.env.home().and_then(|home| home.canonicalize().ok());
+    home.is_some_and(|home| home.starts_with(&context.repo))
+}
+
+/// Somewhere that a host may keep helpers, on any machine and in any repository.
+struct Pattern {
     /// As in `catalog/hosts.toml`: `{claude}/skills`, or `.agents/skills` within a repository.
-    pattern: &'static str,
+    text: &'static str,
     holds: Holds,
+    place: Place,
     hosts: Vec<Host>,
 }
 
-impl Place {
+impl Pattern {
+    fn all(texts: &'static [String], holds: &Holds, place: &Place, host: Host) -> Vec<Self> {
+        let mut patterns = Vec::new();
+        for text in texts {
+            patterns.push(Self {
+                text,
+                holds: holds.clone(),
+                place: place.clone(),
+                hosts: vec![host],
+            });
+        }
+        patterns
+    }
+
     fn root_at(&self, path: PathBuf, scope: Scope, owner: &str) -> Root {
         Root {
             path,
             holds: self.holds.clone(),
             scope,
+            place: self.place.clone(),
             label: self.label(owner),
             hosts: self.hosts.clone(),
             plugin: None,
@@ -218,7 +251,7 @@ impl Place {
     /// `.agents/skills`.
     fn label(&self, owner: &str) -> String {
         let path = self
-            .pattern
+            .text
             .trim_start_matches("{home}")
             .trim_start_matches("{config}")
             .trim_start_matches("{apps}");
@@ -236,66 +269,35 @@ impl Place {
     }
 }
 
-/// kitroute's own place, and then each host's.
-fn known_places() -> Vec<Place> {
-    let mut known = vec![Place {
-        pattern: HOSTLESS_SKILLS,
+/// kitroute's own folder, and then each host's usual places.
+fn usual_patterns() -> Vec<Pattern> {
+    let mut patterns = vec![Pattern {
+        text: HOSTLESS_SKILLS,
         holds: Holds::Skills,
+        place: Place::Usual,
         hosts: Vec::new(),
     }];
     for host in Host::all() {
-        let places = host.table();
-        for (patterns, holds) in [
-            (&places.skills, Holds::Skills),
-            (&places.commands, Holds::Commands),
-            (&places.agents, Holds::Agents),
-            (&places.servers, Holds::Servers(places.servers_key.clone())),
+        let table = host.table();
+        for (texts, holds) in [
+            (&table.skills, Holds::Skills),
+            (&table.commands, Holds::Commands),
+            (&table.agents, Holds::Agents),
+            (&table.servers, Holds::Servers(table.servers_key.clone())),
         ] {
-            for pattern in patterns {
-                known.push(Place {
-                    pattern,
-                    holds: holds.clone(),
-                    hosts: vec![host],
-                });
-            }
+            patterns.extend(Pattern::all(texts, &holds, &Place::Usual, host));
         }
     }
-    known
+    patterns
 }
 
-/// A plugin's usual folders and config, and those that its manifests add.
-fn plugin_contents(plugin: &Path, findings: &mut Vec<Finding>) -> Vec<(PathBuf, Holds)> {
-    let servers = Holds::Servers(PLUGIN_SERVERS_KEY.to_owned());
-    let mut contents = vec![
-        (plugin.join("skills"), Holds::Skills),
-        (plugin.join("commands"), Holds::Commands),
-        (plugin.join("agents"), Holds::Agents),
-        (plugin.join(".mcp.json"), servers.clone()),
-    ];
-    for name in plugins::manifest_names() {
-        let file = plugin.join(name);
-        let manifest = match read_config(&file) {
-            Ok(manifest) => manifest,
-            Err(finding) => {
-                findings.push(finding);
-                continue;
-            }
-        };
-        for (key, holds) in [
-            ("skills", &Holds::Skills),
-            ("commands", &Holds::Commands),
-            ("agents", &Holds::Agents),
-            (PLUGIN_SERVERS_KEY, &servers),
-        ] {
-            for (_, path) in manifest.get(key).texts() {
-                // Going through the components drops the `./` that manifests write.
-                contents.push((plugin.join(path).components().collect(), holds.clone()));
-            }
-        }
-        // A manifest may hold the servers itself, in place of a path to them.
-        if manifest.get(PLUGIN_SERVERS_KEY).is_map() {
-            contents.push((file, servers.clone()));
+fn further_patterns() -> Vec<Pattern> {
+    let mut patterns = Vec::new();
+    for host in Host::all() {
+        let more = &host.table().more;
+        for (texts, holds) in [(&more.skills, Holds::Skills), (&more.agents, Holds::Agents)] {
+            patterns.extend(Pattern::all(texts, &holds, &Place::Further, host));
         }
     }
-    contents
+    patterns
 }

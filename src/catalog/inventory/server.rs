@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::roots::{Root, Scope};
+use super::root::{Root, Scope};
 use crate::hosts::Host;
 use crate::hosts::server_entry::ServerEntry;
 use crate::hosts::servers::Server;

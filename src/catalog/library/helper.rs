@@ -1,10 +1,11 @@
-//! A skill, subagent, MCP server or harness, with all that its file and its pages say of it.
+//! A skill, subagent, MCP server, plugin or harness, with all that its file and its pages say.
 
 use std::sync::LazyLock;
 
 use crate::catalog::inventory::{Activation, Card, Installation, OffSwitch};
 use crate::catalog::wiki::{Entity, Fields, Page, Publisher, Scope, Status};
 use crate::helper::Kind;
+use crate::hosts::plugins::Plugin;
 use crate::records::events::TrackRecord;
 use crate::support::ids::HelperId;
 use crate::support::text;
@@ -113,6 +114,19 @@ impl Helper {
         self.page = Some(Box::new(page));
     }
 
+    /// Takes over what the page of its plugin says of the whole: a block, and needs for which this
+    /// helper has no page of its own.
+    pub(super) fn inherit(&mut self, plugin_page: &Entity) {
+        if plugin_page.fields.is_blocked() && !self.is_blocked() {
+            let page = self.page.get_or_insert_default();
+            page.fields.never_load = Some(true);
+            page.overruled_in = plugin_page.overruled_in.clone();
+        }
+        if self.needs.basis != Basis::Page {
+            overlay_needs(&mut self.needs, &plugin_page.fields);
+        }
+    }
+
     /// Its merged pages; empty if it has none.
     pub fn page(&self) -> &Entity {
         self.page.as_deref().unwrap_or(&NO_PAGE)
@@ -149,6 +163,32 @@ impl Helper {
         self.installation.iter().flat_map(|copy| &copy.switched_off)
     }
 
+    /// The plugins that it is, or is part of: one for each host that has the plugin.
+    pub fn plugins(&self) -> Vec<&Plugin> {
+        self.installation
+            .iter()
+            .flat_map(Installation::plugins)
+            .collect()
+    }
+
+    /// For a plugin, the names of what these copies of it have that kitroute cannot judge.
+    pub fn unknown_parts(&self, copies: &[&Plugin]) -> Vec<String> {
+        let mut unknown = Vec::new();
+        for copy in copies {
+            unknown.extend_from_slice(&copy.contents.unknown);
+        }
+        unknown.sort();
+        unknown.dedup();
+        if self
+            .installation
+            .as_ref()
+            .is_some_and(|copy| copy.has_unread_parts)
+        {
+            unknown.push("a file that was not read".to_owned());
+        }
+        unknown
+    }
+
     /// Whether it is kitroute itself.
     pub fn is_own_server(&self) -> bool {
         self.is_own_server
@@ -174,13 +214,11 @@ impl Helper {
 
     /// An estimate of what its name and description add to every prompt.
     pub fn listing_tokens(&self) -> u32 {
-        match self.kind {
-            // Hosts defer a server's tools, and list no harness.
-            Kind::Mcp | Kind::Harness => 0,
-            Kind::Skill | Kind::Agent => {
-                text::tokens(&self.name) + text::tokens(&self.description) + LISTING_OVERHEAD_TOKENS
-            }
+        // Hosts defer a server's tools, and list a plugin's helpers and not the plugin.
+        if !self.kind.has_instructions() || self.installation.as_ref().is_some_and(is_unlisted) {
+            return 0;
         }
+        text::tokens(&self.name) + text::tokens(&self.description) + LISTING_OVERHEAD_TOKENS
     }
 
     /// From 0 to 1: the page's score, or else what is to be expected of its publisher, less a share
@@ -199,6 +237,15 @@ impl Helper {
         let can_install = !self.is_installed() && self.page().fields.is_installable(self.kind);
         can_install.then(|| format!("kitroute add {}", self.id))
     }
+}
+
+/// Whether it waits in a package, or the user has taken it out of a host's listing.
+fn is_unlisted(installation: &Installation) -> bool {
+    installation.root.package().is_some()
+        || installation
+            .off_in()
+            .into_iter()
+            .any(|host| installation.is_unlisted_in(host))
 }
 
 /// The quality of a helper that has no score of its own. An unknown publisher is in the middle.

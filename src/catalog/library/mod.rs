@@ -3,6 +3,7 @@
 
 mod helper;
 mod join;
+mod plugins;
 mod proof;
 mod server;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use std::collections::BTreeSet;
 pub use self::helper::Helper;
 pub use self::join::page_ids;
 use self::join::{InstalledIds, join_installed};
+pub use self::plugins::parts_of;
 pub use self::proof::{proofs_for, proofs_of};
 use super::inventory::Item;
 use super::slot::Slot;
@@ -36,6 +38,7 @@ pub struct Library {
 impl Library {
     pub fn new(items: Vec<Item>, wiki: Wiki, dismissed: BTreeSet<HelperId>) -> Self {
         let (mut helpers, installed_ids) = join_installed(items, &wiki);
+        plugins::pass_pages_down(&mut helpers);
         for pages in wiki.entries.into_values() {
             if let Some(helper) = Helper::listed(pages)
                 && !installed_ids.covers(&helper)

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{Helper, Library};
-use crate::catalog::inventory::{Card, Holds, Installation, Item, Root, Scope};
+use crate::catalog::inventory::{Card, Holds, Installation, Item, Place, Root, Scope};
 use crate::catalog::slot::Slot;
 use crate::catalog::wiki::Layer::{self, Imported, Repository, Shipped, User};
 use crate::catalog::wiki::{self, Page, Wiki};
@@ -30,6 +30,7 @@ pub fn item(id: &str) -> Item {
         path: "helpers".into(),
         holds,
         scope: Scope::User,
+        place: Place::Usual,
         label: "user".to_owned(),
         hosts: Vec::new(),
         plugin: None,

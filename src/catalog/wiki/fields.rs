@@ -195,7 +195,7 @@ impl Fields {
         match kind {
             Kind::Skill | Kind::Agent => self.source_url.is_some() || self.path.is_some(),
             Kind::Mcp => self.launch.is_some(),
-            Kind::Harness => false,
+            Kind::Plugin | Kind::Harness => false,
         }
     }
 

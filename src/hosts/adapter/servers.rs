@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::project::{Project, Scope};
 use crate::helper::launch::Launch;
 use crate::support::edit::Edit;
+use crate::support::tree::Node;
 
 /// The name under which kitroute's own server is registered.
 pub const SERVER_NAME: &str = "kitroute";
@@ -144,4 +145,12 @@ pub fn register(project: &Project<'_>, place: &str, entry: Value) -> Vec<Edit> {
     };
     let keys = [&project.table.servers_key, SERVER_NAME];
     vec![Edit::set(&file, &keys, entry)]
+}
+
+/// Whether `apply` wrote the entry, only to switch a server off.
+pub fn is_stand_in(entry: &Node) -> bool {
+    ["command", "url"]
+        .iter()
+        .filter_map(|key| entry.get(key).text())
+        .any(|text| text.ends_with(STAND_IN))
 }

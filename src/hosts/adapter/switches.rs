@@ -23,7 +23,7 @@ pub trait Switches {
     /// What the host's settings make of its listing of skills.
     fn listing(&self, project: &Project<'_>, findings: &mut Vec<Finding>) -> ListingSettings;
 
-    /// What one of the host's settings files says of skills. A later rule overrules an earlier one.
+    /// What one of the host's settings files switches. A later rule overrules an earlier one.
     fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule>;
 }
 
@@ -46,31 +46,56 @@ pub struct Use {
     pub last: Option<Timestamp>,
 }
 
-/// A file in which the user can switch skills off.
+/// A file in which the user can switch helpers off.
 pub struct Settings<'a> {
     pub file: &'a Path,
     pub keys: &'a Node,
+    pub repo: &'a Path,
     /// It is in the user's folders, and so holds for every project.
     pub is_users: bool,
 }
 
 impl Settings<'_> {
-    /// A rule for each name in the list of disabled skills that is at `keys`.
-    pub fn disabled_list(&self, keys: &[&str]) -> Vec<SkillRule> {
+    /// A rule for each name in the list of disabled helpers that is at `keys`.
+    pub fn disabled_list(&self, target: fn(String) -> Target, keys: &[&str]) -> Vec<SkillRule> {
         let list = keys.iter().fold(self.keys, |node, key| node.get(key));
         let mut rules = Vec::new();
         for (_, name) in list.texts() {
             rules.push(SkillRule {
-                target: Target::Name(name.to_owned()),
+                target: target(name.to_owned()),
                 state: State::Off,
                 edit: Some(Edit::add(self.file, keys, name)),
             });
         }
         rules
     }
+
+    /// The rule of an `entry` that has a flag `enabled`, which is at `keys` in the file.
+    pub fn enabled_flag(&self, target: Target, entry: &Node, keys: &[&str]) -> Option<SkillRule> {
+        let is_on = entry.get("enabled").flag()?;
+        Some(SkillRule {
+            target,
+            state: State::on_if(is_on),
+            edit: Some(Edit::set(self.file, keys, is_on)),
+        })
+    }
+
+    /// A rule for each plugin that has a flag in `enabledPlugins`.
+    pub fn enabled_plugins(&self) -> Vec<SkillRule> {
+        let mut rules = Vec::new();
+        for (key, value) in self.keys.get("enabledPlugins").entries() {
+            let Some(is_on) = value.flag() else { continue };
+            rules.push(SkillRule {
+                target: Target::Plugin(key.to_owned()),
+                state: State::on_if(is_on),
+                edit: Some(Edit::set(self.file, &["enabledPlugins", key], is_on)),
+            });
+        }
+        rules
+    }
 }
 
-/// One entry of a host's settings that switches skills on or off.
+/// One entry of a host's settings that switches helpers on or off.
 pub struct SkillRule {
     pub target: Target,
     pub state: State,
@@ -78,7 +103,7 @@ pub struct SkillRule {
     pub edit: Option<Edit>,
 }
 
-/// The skills that a rule is about.
+/// The helpers that a rule is about.
 pub enum Target {
     /// The host's name for a skill, which for a plugin's is `plugin:name`.
     Name(String),
@@ -86,8 +111,25 @@ pub enum Target {
     Pattern(String),
     /// A skill's main file or its folder.
     Path(PathBuf),
-    /// Every skill of the plugin with this `name@marketplace`.
+    /// A subagent, named as a skill is.
+    Agent(String),
+    /// A server, named as a skill is.
+    Server(String),
+    /// A server with this name, if the project's own files define it.
+    ProjectServer(String),
+    /// The plugin with this `name@marketplace`, and all that it holds.
     Plugin(String),
+}
+
+impl Target {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Name(_) | Self::Pattern(_) | Self::Path(_) => Kind::Skill,
+            Self::Agent(_) => Kind::Agent,
+            Self::Server(_) | Self::ProjectServer(_) => Kind::Mcp,
+            Self::Plugin(_) => Kind::Plugin,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -95,7 +137,7 @@ pub enum State {
     /// A model may start the skill, even if it sees only the name.
     On,
     Off,
-    /// Off, whatever a later rule says.
+    /// Refused whatever a later rule says, though the model still sees it listed.
     Denied,
 }
 
@@ -128,7 +170,7 @@ pub enum Level {
 pub struct Subject<'a> {
     pub kind: Kind,
     pub name: &'a str,
-    /// The name of the plugin that holds it.
+    /// The name of the plugin that holds it, if the host puts that before the helper's own.
     pub plugin: Option<&'a str>,
     /// It is a server that is reached at an address.
     pub is_remote: bool,

@@ -2,6 +2,7 @@
 
 mod calls;
 mod listing;
+mod plugins;
 mod transcripts;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use crate::helper::launch::Launch;
 use crate::hosts::adapter::agents::{Agent, AgentFile};
 use crate::hosts::adapter::calls::Calls;
 use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
-use crate::hosts::adapter::plugins::{PluginFolder, Plugins};
+use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, SERVER_NAME, ServerSetup};
 use crate::hosts::adapter::switches::{
     Level, ListingSettings, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches,
@@ -22,12 +23,10 @@ use crate::hosts::adapter::switches::{
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
 use crate::hosts::adapter::{Adapter, Project, Scope};
 use crate::hosts::effect::Effect;
-use crate::support::config_file::read_config;
 use crate::support::disk;
 use crate::support::edit::Edit;
-use crate::support::finding::{Code, Finding};
+use crate::support::finding::Finding;
 use crate::support::git_folder;
-use crate::support::tree::Node;
 
 /// The project's settings that are one person's, and not the team's.
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
@@ -128,7 +127,7 @@ impl Switches for Claude {
             (Kind::Agent, Some(plugin)) => deny_agent(file, &format!("{plugin}:{name}")),
             (Kind::Mcp, None) => deny_server(file, name),
             (Kind::Mcp, Some(plugin)) => deny_server(file, &format!("plugin:{plugin}:{name}")),
-            (Kind::Skill, Some(_)) | (Kind::Harness, _) => return None,
+            (Kind::Skill, Some(_)) | (Kind::Plugin | Kind::Harness, _) => return None,
         };
         Some(Switch::off(edit))
     }
@@ -152,17 +151,65 @@ impl Switches for Claude {
                 edit: Some(Edit::set(file, &["skillOverrides", name], value)),
             });
         }
-        for (key, value) in keys.get("enabledPlugins").entries() {
-            let Some(is_on) = value.flag() else { continue };
-            rules.push(SkillRule {
-                target: Target::Plugin(key.to_owned()),
-                state: State::on_if(is_on),
-                edit: Some(Edit::set(file, &["enabledPlugins", key], is_on)),
-            });
-        }
+        rules.extend(settings.enabled_plugins());
         let denials = keys.path("permissions.deny").texts();
         rules.extend(denials.filter_map(|(_, denial)| denied_skill(denial)));
+        rules.extend(agent_rules(settings));
+        rules.extend(server_rules(settings));
         rules
+    }
+}
+
+/// Earlier versions called the tool that starts a subagent `Task`.
+fn agent_rules(settings: &Settings<'_>) -> Vec<SkillRule> {
+    let mut rules = Vec::new();
+    for (_, denial) in settings.keys.path("permissions.deny").texts() {
+        if let Some(("Agent" | "Task", rest)) = denial.split_once('(')
+            && let Some(name) = rest.strip_suffix(')')
+        {
+            rules.push(SkillRule {
+                target: Target::Agent(name.to_owned()),
+                state: State::Off,
+                edit: Some(Edit::add(settings.file, &["permissions", "deny"], denial)),
+            });
+        }
+    }
+    rules
+}
+
+fn server_rules(settings: &Settings<'_>) -> Vec<SkillRule> {
+    let mut rules = Vec::new();
+    for denial in settings.keys.get("deniedMcpServers").items() {
+        if let Some(name) = denial.get("serverName").text() {
+            rules.push(server_rule(name, Some(deny_server(settings.file, name))));
+        }
+    }
+    // `/mcp` writes its switches among the project's state, in the user's own file.
+    let state = settings
+        .keys
+        .get("projects")
+        .get(&settings.repo.to_string_lossy());
+    for (_, name) in state.get("disabledMcpServers").texts() {
+        rules.push(server_rule(name, None));
+    }
+    for keys in [settings.keys, state] {
+        for (_, name) in keys.get("disabledMcpjsonServers").texts() {
+            rules.push(SkillRule {
+                target: Target::ProjectServer(name.to_owned()),
+                state: State::Off,
+                edit: None,
+            });
+        }
+    }
+    rules
+}
+
+/// A plugin's server is written `plugin:<plugin>:<server>`.
+fn server_rule(name: &str, edit: Option<Edit>) -> SkillRule {
+    SkillRule {
+        target: Target::Server(name.strip_prefix("plugin:").unwrap_or(name).to_owned()),
+        state: State::Off,
+        edit,
     }
 }
 
@@ -194,83 +241,6 @@ fn deny_agent(file: &Path, name: &str) -> Edit {
 
 fn deny_server(file: &Path, name: &str) -> Edit {
     Edit::add(file, &["deniedMcpServers"], json!({"serverName": name}))
-}
-
-impl Plugins for Claude {
-    fn manifest(&self) -> &'static str {
-        ".claude-plugin/plugin.json"
-    }
-
-    fn installed(&self, project: &Project<'_>, findings: &mut Vec<Finding>) -> Vec<PluginFolder> {
-        let Some(list_file) = project.locate("{claude}/plugins/installed_plugins.json") else {
-            return Vec::new();
-        };
-        let list = match read_config(&list_file) {
-            Ok(list) => list,
-            Err(finding) => {
-                findings.push(finding);
-                return Vec::new();
-            }
-        };
-        let settings = user_settings(project);
-        let mut plugins = Vec::new();
-        for (key, installs) in list.get("plugins").entries() {
-            // A plugin that the user has disabled everywhere is as good as not installed.
-            if settings.get("enabledPlugins").get(key).flag() == Some(false) {
-                continue;
-            }
-            let Some(path) = install_path(installs, project.repo) else {
-                continue;
-            };
-            if !path.is_dir() {
-                let message = format!(
-                    "the folder of plugin `{key}` is gone; install the plugin again, or remove it"
-                );
-                findings.push(Finding::new(Code::DanglingLink, &list_file, message));
-                continue;
-            }
-            let (name, marketplace) = key.split_once('@').unwrap_or((key, ""));
-            plugins.push(PluginFolder {
-                name: name.to_owned(),
-                marketplace: marketplace.to_owned(),
-                path,
-            });
-        }
-        plugins
-    }
-
-    fn disable(&self, file: &Path, key: &str) -> Edit {
-        Edit::set(file, &["enabledPlugins", key], false)
-    }
-}
-
-/// Settings that cannot be read disable no plugin. `apply` reports them.
-fn user_settings(project: &Project<'_>) -> Node {
-    project
-        .locate("{claude}/settings.json")
-        .and_then(|file| read_config(&file).ok())
-        .unwrap_or_default()
-}
-
-/// The folder of a plugin's first install that is for every project, or for `repo`.
-fn install_path(installs: &Node, repo: &Path) -> Option<PathBuf> {
-    // Version 1 of the file has one object where version 2 has a list.
-    installs
-        .items()
-        .iter()
-        .chain([installs])
-        .filter(|install| applies_to(install, repo))
-        .find_map(|install| install.get("installPath").text())
-        .map(PathBuf::from)
-}
-
-fn applies_to(install: &Node, repo: &Path) -> bool {
-    match install.get("projectPath").text() {
-        Some(path) => Path::new(path)
-            .canonicalize()
-            .is_ok_and(|path| path == repo),
-        None => true,
-    }
 }
 
 impl Transcripts for Claude {

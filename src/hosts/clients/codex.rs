@@ -3,7 +3,6 @@
 mod calls;
 mod transcripts;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -13,7 +12,7 @@ use crate::helper::launch::Launch;
 use crate::hosts::adapter::agents::{Agent, AgentFile};
 use crate::hosts::adapter::calls::Calls;
 use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
-use crate::hosts::adapter::plugins::{PluginFolder, Plugins};
+use crate::hosts::adapter::plugins::{PluginFolder, Plugins, file_name, subfolders};
 use crate::hosts::adapter::servers::{self, SERVER_NAME, STAND_IN, ServerSetup};
 use crate::hosts::adapter::switches::{
     GroupSwitch, Level, ListingSettings, Settings, SkillGroups, SkillRule, State, Subject, Switch,
@@ -160,16 +159,14 @@ impl Switches for Codex {
             rules.extend(entries.iter().filter_map(skill_rule));
         }
         for (key, plugin) in settings.keys.get("plugins").entries() {
-            if let Some(is_on) = plugin.get("enabled").flag() {
-                rules.push(SkillRule {
-                    target: Target::Plugin(key.to_owned()),
-                    state: State::on_if(is_on),
-                    edit: Some(Edit::set(
-                        settings.file,
-                        &["plugins", key, "enabled"],
-                        is_on,
-                    )),
-                });
+            let target = Target::Plugin(key.to_owned());
+            rules.extend(settings.enabled_flag(target, plugin, &["plugins", key, "enabled"]));
+        }
+        for (name, entry) in settings.keys.get("mcp_servers").entries() {
+            if !servers::is_stand_in(entry) {
+                let target = Target::Server(name.to_owned());
+                let keys = ["mcp_servers", name, "enabled"];
+                rules.extend(settings.enabled_flag(target, entry, &keys));
             }
         }
         rules
@@ -231,10 +228,6 @@ fn profile_name(repo: &Path) -> String {
 }
 
 impl Plugins for Codex {
-    fn manifest(&self) -> &'static str {
-        ".codex-plugin/plugin.json"
-    }
-
     /// The cache holds `<marketplace>/<plugin>/<version>`, and only the newest version is in use.
     fn installed(&self, project: &Project<'_>, _: &mut Vec<Finding>) -> Vec<PluginFolder> {
         let Some(cache) = project.locate("{codex}/plugins/cache") else {
@@ -249,6 +242,7 @@ impl Plugins for Codex {
                         name: file_name(&plugin),
                         marketplace: file_name(&marketplace),
                         path: newest,
+                        ..PluginFolder::default()
                     });
                 }
             }
@@ -256,8 +250,8 @@ impl Plugins for Codex {
         plugins
     }
 
-    fn disable(&self, file: &Path, key: &str) -> Edit {
-        Edit::set(file, &["plugins", key, "enabled"], false)
+    fn disable(&self, file: &Path, key: &str) -> Option<Edit> {
+        Some(Edit::set(file, &["plugins", key, "enabled"], false))
     }
 }
 
@@ -267,25 +261,6 @@ fn version_numbers(folder: &Path) -> Vec<u64> {
         .split('.')
         .map(|part| part.parse().unwrap_or(0))
         .collect()
-}
-
-fn file_name(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default();
-    name.to_string_lossy().into_owned()
-}
-
-/// In the order of their names. Most machines have no plugin cache, so failing to list is no fault.
-fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = fs::read_dir(folder) else {
-        return Vec::new();
-    };
-    let mut folders: Vec<PathBuf> = entries
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| path.is_dir())
-        .collect();
-    folders.sort();
-    folders
 }
 
 impl Transcripts for Codex {

@@ -1,6 +1,7 @@
 //! GitHub Copilot CLI.
 
 mod calls;
+mod plugins;
 
 use std::path::Path;
 
@@ -14,7 +15,7 @@ use crate::hosts::adapter::hooks::{self, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, ServerSetup};
 use crate::hosts::adapter::switches::{
-    Level, ListingSettings, Settings, SkillGroups, SkillRule, Subject, Switch, Switches,
+    Level, ListingSettings, Settings, SkillGroups, SkillRule, Subject, Switch, Switches, Target,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project, Scope};
@@ -51,7 +52,7 @@ impl Adapter for Copilot {
     }
 
     fn plugins(&self) -> Option<&dyn Plugins> {
-        None
+        Some(self)
     }
 
     fn transcripts(&self) -> Option<&dyn Transcripts> {
@@ -103,7 +104,7 @@ impl Switches for Copilot {
         let edit = match subject.kind {
             Kind::Skill => Edit::add(file, &["disabledSkills"], name),
             Kind::Mcp => Edit::add(file, &["disabledMcpServers"], name),
-            Kind::Agent | Kind::Harness => return None,
+            Kind::Agent | Kind::Plugin | Kind::Harness => return None,
         };
         Some(Switch::off(edit))
     }
@@ -118,8 +119,10 @@ impl Switches for Copilot {
 
     /// Earlier versions wrote the second key.
     fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
-        let mut rules = settings.disabled_list(&["disabledSkills"]);
-        rules.extend(settings.disabled_list(&["disabled_skills"]));
+        let mut rules = settings.disabled_list(Target::Name, &["disabledSkills"]);
+        rules.extend(settings.disabled_list(Target::Name, &["disabled_skills"]));
+        rules.extend(settings.disabled_list(Target::Server, &["disabledMcpServers"]));
+        rules.extend(settings.enabled_plugins());
         rules
     }
 }

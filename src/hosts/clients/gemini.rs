@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 mod calls;
+mod extensions;
 
 use std::path::Path;
 
@@ -14,7 +15,7 @@ use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, ServerSetup};
 use crate::hosts::adapter::switches::{
-    Level, ListingSettings, Settings, SkillGroups, SkillRule, Subject, Switch, Switches,
+    Level, ListingSettings, Settings, SkillGroups, SkillRule, Subject, Switch, Switches, Target,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project, Scope};
@@ -64,7 +65,7 @@ impl Adapter for Gemini {
     }
 
     fn plugins(&self) -> Option<&dyn Plugins> {
-        None
+        Some(self)
     }
 
     fn transcripts(&self) -> Option<&dyn Transcripts> {
@@ -96,7 +97,7 @@ impl Switches for Gemini {
             Kind::Skill => Edit::add(file, &["skills", "disabled"], name),
             Kind::Agent => Edit::set(file, &["agents", "overrides", name, "enabled"], false),
             Kind::Mcp => Edit::add(file, &["mcp", "excluded"], name),
-            Kind::Harness => return None,
+            Kind::Plugin | Kind::Harness => return None,
         };
         Some(Switch::off(edit))
     }
@@ -110,6 +111,20 @@ impl Switches for Gemini {
     }
 
     fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
-        settings.disabled_list(&["skills", "disabled"])
+        let mut rules = settings.disabled_list(Target::Name, &["skills", "disabled"]);
+        rules.extend(settings.disabled_list(Target::Server, &["mcp", "excluded"]));
+        for (name, agent) in settings.keys.path("agents.overrides").entries() {
+            let keys = ["agents", "overrides", name, "enabled"];
+            rules.extend(settings.enabled_flag(Target::Agent(name.to_owned()), agent, &keys));
+        }
+        // `gemini mcp disable` writes a file that holds nothing but servers.
+        if settings.file.ends_with("mcp-server-enablement.json") {
+            for (name, server) in settings.keys.entries() {
+                let target = Target::Server(name.to_owned());
+                let rule = settings.enabled_flag(target, server, &[name, "enabled"]);
+                rules.extend(rule);
+            }
+        }
+        rules
     }
 }

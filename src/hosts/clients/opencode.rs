@@ -126,7 +126,7 @@ impl Switches for Opencode {
             Kind::Skill => Edit::set(file, &["permission", "skill", name], "deny"),
             Kind::Agent => Edit::set(file, &["agent", name, "disable"], true),
             Kind::Mcp => Edit::set(file, &["mcp", name, "enabled"], false),
-            Kind::Harness => return None,
+            Kind::Plugin | Kind::Harness => return None,
         };
         Some(Switch::off(edit))
     }
@@ -152,6 +152,23 @@ impl Switches for Opencode {
                     value,
                 )),
             });
+        }
+        for (name, agent) in settings.keys.get("agent").entries() {
+            if let Some(is_off) = agent.get("disable").flag() {
+                rules.push(SkillRule {
+                    target: Target::Agent(name.to_owned()),
+                    state: State::on_if(!is_off),
+                    edit: Some(Edit::set(
+                        settings.file,
+                        &["agent", name, "disable"],
+                        is_off,
+                    )),
+                });
+            }
+        }
+        for (name, server) in settings.keys.get("mcp").entries() {
+            let target = Target::Server(name.to_owned());
+            rules.extend(settings.enabled_flag(target, server, &["mcp", name, "enabled"]));
         }
         rules
     }

@@ -59,6 +59,13 @@ fn ensure_installable(id: &str, kind: Kind, fields: &Fields) -> Result<()> {
         )
     );
     ensure!(
+        kind != Kind::Plugin,
+        Hinted::new(
+            format!("{id} is a plugin, which only its host can install"),
+            "use the host's own command for plugins"
+        )
+    );
+    ensure!(
         fields.is_installable(kind),
         Hinted::new(
             format!("the page of {id} gives no source to install"),

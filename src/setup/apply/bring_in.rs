@@ -9,7 +9,7 @@ use crate::catalog::instructions::instructions;
 use crate::catalog::inventory::{Holds, Root};
 use crate::catalog::library::Helper;
 use crate::hosts::effect::Effect;
-use crate::hosts::{self, Host, convert};
+use crate::hosts::{self, Host, convert, plugins};
 use crate::resolve::Outcome;
 use crate::setup::plan::SetupPlan;
 use crate::support::edit::{Action, Edit};
@@ -33,11 +33,17 @@ pub fn bring_in(repo: &Path, view: &HostView<'_>, plan: &mut SetupPlan) -> Resul
             continue;
         };
         let (edit, effect) = match (&root.holds, &skills_folder, &agents_folder) {
+            (Holds::Skills, ..)
+                if plugins::loads_as_plugin(host, path.parent().unwrap_or(path)) =>
+            {
+                plan.notes.push(plugin_note(host, helper));
+                continue;
+            }
             (Holds::Skills, Some(folder), _) => (link(repo, folder, &slug, path), Effect::Linked),
             (Holds::Agents, _, Some(folder)) => {
                 (copy(host, folder, &slug, helper)?, Effect::Converted)
             }
-            (Holds::Servers(_), ..) => {
+            (Holds::Servers(_) | Holds::DeclaredServers, ..) => {
                 plan.notes.push(missing_server_note(host, helper));
                 continue;
             }
@@ -85,6 +91,14 @@ fn copy(host: Host, folder: &Path, slug: &str, agent: &Helper) -> Result<Edit> {
     let instructions = instructions(agent)?.unwrap_or_default();
     let (name, text) = convert::agent(host, slug, &agent.description, &instructions, true);
     Ok(Edit::file(folder.join(name), text))
+}
+
+fn plugin_note(host: Host, skill: &Helper) -> String {
+    format!(
+        "{} fits, but is not linked: {host} would load its folder as a plugin, \
+         and run any hooks and servers in it.",
+        skill.id
+    )
 }
 
 fn missing_server_note(host: Host, server: &Helper) -> String {

@@ -180,8 +180,8 @@ impl Listed<'_> {
 }
 
 fn listed_name(seen: &Seen<'_>) -> String {
-    match &seen.root.plugin {
-        Some(plugin) => format!("{}:{}", plugin.name, seen.name),
+    match seen.root.prefix() {
+        Some(prefix) => format!("{prefix}:{}", seen.name),
         None => seen.name.clone(),
     }
 }

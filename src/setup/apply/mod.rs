@@ -11,6 +11,7 @@ mod lazy;
 mod levels;
 mod listing;
 mod plan;
+mod plugins;
 mod room;
 mod switch_off;
 mod unattended;

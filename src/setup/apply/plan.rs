@@ -8,6 +8,7 @@ use super::home::ensure_is_project;
 use super::lazy;
 use super::levels::choose_levels;
 use super::listing::HostListing;
+use super::plugins::picked_plugins;
 use super::room::make_room;
 use super::switch_off::switch_off;
 use super::unattended::drop_forbidden;
@@ -17,11 +18,11 @@ use crate::context::Context;
 use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
 use crate::records::changes::{Change, Purpose, Record};
-use crate::resolve::{self, Inputs};
+use crate::resolve::{self, Inputs, Verdict};
 use crate::setup::git_exclude::keep_out_of_git;
 use crate::setup::plan::{Cost, SetupPlan, carry_out};
 use crate::support::ids::HelperId;
-use crate::support::{error, text};
+use crate::support::{error, finding, text};
 
 #[derive(Clone, Default)]
 pub struct ApplyRequest {
@@ -171,6 +172,9 @@ fn plan_for(
     }
     choose_lazy_hosts(context, &views, request, occasion, &record, &mut plan)?;
     for view in &mut views {
+        view.picked_plugins = picked_plugins(view.host, &picked, &record, &plan);
+        plan.warnings
+            .extend(view.verdicts.iter().filter_map(Verdict::warning));
         choose_levels(context, view, &picked, &record, &mut plan);
     }
     let mut listings = Vec::new();
@@ -181,6 +185,7 @@ fn plan_for(
         make_room(context, view, &listing, &mut plan);
         listings.push(listing);
     }
+    plan.warnings = finding::ordered(plan.warnings);
     plan.optional.sort();
     plan.optional.dedup();
 

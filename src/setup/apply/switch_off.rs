@@ -1,14 +1,14 @@
 //! The edits that switch off, in one host, what does not fit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::plugins::disable_plugins;
 use super::view::{HostView, Seen};
 use crate::catalog::inventory::Scope;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
-use crate::hosts::effect::Effect;
 use crate::hosts::switches::{GroupSwitch, Level, ProjectSwitches, Subject, Switch};
 use crate::resolve::Outcome;
 use crate::setup::plan::SetupPlan;
@@ -44,40 +44,6 @@ pub fn switch_off(context: &Context, view: &HostView<'_>, plan: &mut SetupPlan) 
     }
 }
 
-/// Disables the plugins of which everything is unloaded, and gives the labels of their roots.
-fn disable_plugins<'a>(
-    repo: &Path,
-    view: &HostView<'a>,
-    plan: &mut SetupPlan,
-) -> BTreeSet<&'a str> {
-    let mut plugins = BTreeMap::new();
-    for seen in &view.seen {
-        if let Some(plugin) = &seen.root.plugin {
-            let (_, contents) = plugins
-                .entry(seen.root.label.as_str())
-                .or_insert((plugin, Vec::new()));
-            contents.push(seen);
-        }
-    }
-    let mut disabled = BTreeSet::new();
-    for (label, (plugin, contents)) in plugins {
-        let is_all_unloaded = contents
-            .iter()
-            .all(|seen| seen.level.is_some() && seen.verdict.outcome == Outcome::Unload);
-        // A plugin's hooks may be what it is installed for.
-        if !is_all_unloaded || plugin.folder.join("hooks").exists() {
-            continue;
-        }
-        if let Some(edit) = plugin.disable(repo) {
-            let reason = "All that the plugin holds is unloaded";
-            plan.wanted
-                .push(view.entry(edit, Effect::PluginOff, ids(&contents), reason));
-        }
-        disabled.insert(label);
-    }
-    disabled
-}
-
 /// Switches helpers off one by one, and gives those for which the host has no switch.
 fn switch_each<'a>(
     switches: &ProjectSwitches<'_>,
@@ -89,7 +55,7 @@ fn switch_each<'a>(
     let staying: BTreeSet<(Kind, &str)> = view
         .seen
         .iter()
-        .filter(|seen| seen.level.is_none() && seen.root.plugin.is_none())
+        .filter(|seen| seen.level.is_none() && seen.root.prefix().is_none())
         .map(|seen| (seen.helper().kind, seen.name.as_str()))
         .collect();
     let mut unswitched = Vec::new();
@@ -171,7 +137,7 @@ pub fn subject<'a>(seen: &'a Seen<'_>) -> Subject<'a> {
     Subject {
         kind: seen.helper().kind,
         name: &seen.name,
-        plugin: seen.root.plugin.as_ref().map(|plugin| plugin.name.as_str()),
+        plugin: seen.root.prefix(),
         is_remote: seen.helper().is_remote,
         is_in_project: seen.root.scope == Scope::Project,
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::catalog::inventory::Root;
 use crate::catalog::library::Helper;
+use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::effect::Effect;
 use crate::hosts::switches::Level;
@@ -16,8 +17,11 @@ pub struct HostView<'a> {
     pub host: Host,
     /// For every helper, whether or not the host sees it.
     pub verdicts: &'a [Verdict<'a>],
-    /// The helpers that the host would see without the links that `apply` has made.
+    /// The helpers that the host would have at the start of a session, without what `apply` has
+    /// done. What the user has switched off is left out. So are plugins, but not their helpers.
     pub seen: Vec<Seen<'a>>,
+    /// The plugins that the user has picked to be disabled, now or before.
+    pub picked_plugins: Vec<HelperId>,
 }
 
 /// A helper as one host reaches it.
@@ -47,6 +51,7 @@ impl<'a> HostView<'a> {
             host,
             verdicts,
             seen,
+            picked_plugins: Vec::new(),
         }
     }
 
@@ -73,8 +78,11 @@ impl<'a> Seen<'a> {
     /// None if `host` does not reach the helper, or only through one of `links`.
     fn new(host: Host, verdict: &'a Verdict<'a>, links: &[&Path]) -> Option<Self> {
         let installation = verdict.helper.installation.as_ref()?;
+        if verdict.helper.kind == Kind::Plugin || installation.is_unlisted_in(host) {
+            return None;
+        }
         let (root, path) = installation.paths().find(|(root, path)| {
-            root.shows(host, path) && !links.iter().any(|link| path.starts_with(link))
+            root.shows_at_start(host, path) && !links.iter().any(|link| path.starts_with(link))
         })?;
         Some(Self {
             verdict,

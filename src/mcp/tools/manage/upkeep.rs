@@ -124,7 +124,7 @@ fn unrecorded(context: &Context, skill: &Helper) -> Unrecorded {
         .installation
         .as_ref()
         .and_then(|installation| installation.root.plugin.as_ref())
-        .map(|plugin| format!("{}@{}", plugin.name, plugin.marketplace));
+        .map(|plugin| plugin.key());
     Unrecorded {
         id: skill.id.clone(),
         path: Guarded::path(context, skill.path()),
