@@ -122,7 +122,12 @@ fn a_plugin_that_takes_much_of_the_budget_is_named_and_can_be_picked() {
     }
     let plan = sandbox.json("apply --yes");
     assert_eq!(plan["costly_plugins"][0][0], "plugin/garden");
-    assert!(plan["notes"].to_string().contains("garden 11%"), "{plan}");
+    assert!(
+        plan["notes"]
+            .to_string()
+            .contains("plugin/garden takes 11%"),
+        "{plan}"
+    );
     assert!(settings(&sandbox, LOCAL)["enabledPlugins"].is_null());
 
     sandbox.json("apply --yes --pick plugin/garden");

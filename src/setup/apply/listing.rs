@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::effect::Effect;
 use crate::hosts::listing::{Format, ListingItem};
+use crate::hosts::plugins::Plugin;
 use crate::hosts::switches::ListingSettings;
 use crate::records::changes::{Record, RecordedEdit};
 use crate::resolve::{Outcome, Verdict};
@@ -164,14 +165,18 @@ impl<'a> HostListing<'a> {
 }
 
 impl Listed<'_> {
+    /// Whether it is to keep its description. A pinned skill is loaded.
+    pub fn is_wanted(&self) -> bool {
+        self.verdict.outcome == Outcome::Load || self.is_in_use
+    }
+
     pub fn is_in_project(&self) -> bool {
         self.seen
             .is_none_or(|seen| seen.root.scope == Scope::Project)
     }
 
-    /// The name of the plugin that holds it.
-    pub fn plugin(&self) -> Option<&str> {
-        Some(&self.seen?.root.plugin.as_ref()?.name)
+    pub fn plugin(&self) -> Option<&Plugin> {
+        self.seen?.root.plugin.as_deref()
     }
 
     fn place(&self) -> (bool, bool) {

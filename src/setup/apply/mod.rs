@@ -6,6 +6,7 @@
 
 mod bring_in;
 mod cost;
+mod costly_plugins;
 mod home;
 mod lazy;
 mod levels;

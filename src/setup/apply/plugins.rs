@@ -72,6 +72,17 @@ pub fn disable_plugins<'a>(
     disabled
 }
 
+/// The id under which the library has `plugin`.
+pub fn id_of<'a>(plugin: &Plugin, view: &HostView<'a>) -> Option<&'a HelperId> {
+    for verdict in view.verdicts {
+        let copy = enabled_copy(verdict.helper, view.host);
+        if copy.is_some_and(|(_, other)| other.folder == plugin.folder) {
+            return Some(&verdict.helper.id);
+        }
+    }
+    None
+}
+
 /// None unless `helper` is a plugin that `host` has, and that the user has left on.
 fn enabled_copy(helper: &Helper, host: Host) -> Option<(&Root, &Plugin)> {
     if helper.kind != Kind::Plugin {

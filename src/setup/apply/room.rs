@@ -4,8 +4,9 @@
 //! give theirs up first. They stay listed by name, and a model can still start them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use super::costly_plugins::offer_plugins;
 use super::listing::{HostListing, Listed};
 use super::switch_off::subject;
 use super::view::HostView;
@@ -15,17 +16,12 @@ use crate::hosts::effect::Effect;
 use crate::hosts::switches::{Level, ProjectSwitches};
 use crate::resolve::Outcome;
 use crate::setup::plan::SetupPlan;
-use crate::support::ids::HelperId;
-use crate::support::text;
 
 /// The reason of each such entry, by which a later plan tells it from one that the user picked.
 pub const MAKES_ROOM: &str = "Makes room for the loaded skills";
 
 /// This share of the budget stays free, since a host's own skills differ by version and by mode.
 const SPARE_PERCENT: usize = 10;
-/// A plugin is worth naming from this share of the budget.
-const COSTLY_PERCENT: usize = 5;
-const MAX_NAMED_PLUGINS: usize = 3;
 
 /// Adds to `plan` the entries that make room, and says what stands in the way of more.
 pub fn make_room(
@@ -43,7 +39,7 @@ pub fn make_room(
         return;
     }
     offer_plugins(view, listing, &skills, budget, plan);
-    if !skills.iter().any(is_wanted) || listing.names(&skills) >= budget {
+    if !skills.iter().any(Listed::is_wanted) || listing.names(&skills) >= budget {
         return;
     }
     // What cannot be read was reported when the other switches were made.
@@ -70,17 +66,12 @@ pub fn make_room(
     }
 }
 
-/// Whether the skill is to keep its description. A pinned one is loaded.
-fn is_wanted(skill: &Listed<'_>) -> bool {
-    skill.verdict.outcome == Outcome::Load || skill.is_in_use
-}
-
 /// The characters that must fit. The plugins' skills at the end of the order are left out: they
 /// have no switch, and the host drops their descriptions first.
 fn needed(listing: &HostListing<'_>, skills: &[Listed<'_>]) -> usize {
     let last = skills
         .iter()
-        .rposition(|skill| is_wanted(skill) || skill.plugin().is_none());
+        .rposition(|skill| skill.is_wanted() || skill.plugin().is_none());
     let (first_part, rest) = skills.split_at(last.map_or(0, |last| last + 1));
     listing.characters(first_part) + listing.names(rest)
 }
@@ -112,47 +103,4 @@ fn first_to_give_way<'s, 'a>(skills: &'s [Listed<'a>], plan: &SetupPlan) -> Vec<
         )
     });
     order
-}
-
-/// Names the plugins that take much of the budget, and holds them out to be picked.
-fn offer_plugins(
-    view: &HostView<'_>,
-    listing: &HostListing<'_>,
-    skills: &[Listed<'_>],
-    budget: usize,
-    plan: &mut SetupPlan,
-) {
-    let mut characters: BTreeMap<&str, usize> = BTreeMap::new();
-    for skill in skills {
-        if let Some(plugin) = skill.plugin() {
-            *characters.entry(plugin).or_default() += listing.size(skill);
-        }
-    }
-    let mut shares: Vec<(usize, &str)> = characters
-        .into_iter()
-        .map(|(plugin, characters)| (characters * 100 / budget.max(1), plugin))
-        .filter(|(percent, _)| *percent >= COSTLY_PERCENT)
-        .collect();
-    shares.sort_by_key(|&(percent, plugin)| (Reverse(percent), plugin));
-
-    let mut named = Vec::new();
-    for (percent, plugin) in shares.into_iter().take(MAX_NAMED_PLUGINS) {
-        let is_needed = |skill: &Listed<'_>| skill.plugin() == Some(plugin) && is_wanted(skill);
-        if skills.iter().any(is_needed) {
-            named.push(format!("{plugin} {percent}% (it fits, or you use it)"));
-            continue;
-        }
-        named.push(format!("{plugin} {percent}%"));
-        let id = HelperId::new(format!("plugin/{}", text::slug(plugin)));
-        let reason = format!("It takes {percent}% of the listing's budget");
-        plan.costly_plugins.push((id, reason));
-    }
-    if !named.is_empty() {
-        plan.notes.push(format!(
-            "Of {}'s budget for skills, plugins take: {}. Their skills cannot be listed by name \
-             only. To disable one in this project, add --pick plugin/NAME.",
-            view.host.title(),
-            named.join(", ")
-        ));
-    }
 }
