@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from clients import CLIENTS, Claude, Client, Codex, Failure, write
+from clients import CLIENTS, Claude, Client, Codex, Failure, Gemini, write
 from model import Model
 
 SKILLS = {
@@ -25,7 +25,7 @@ CHORES = [
 SKILL_BODY = "Follow the steps of this stand-in skill."
 MATCHING_PROMPT = "write flask patterns for routes with blueprints"
 # Clients differ in which of the two they pass on: the server's instructions, or its tools' descriptions.
-SERVER_TEXTS = ("The user has a library of skills", "installed skills that fit a task")
+SERVER_TEXTS = ("the user has skills that are not in your prompt", "sure matches to follow")
 
 
 def marker(name: str) -> str:
@@ -140,6 +140,9 @@ class Scenario:
         return len(plain.encode())
 
     def check_lazy(self, before: int) -> None:
+        if isinstance(self.client, Gemini):
+            self.check_lazy_is_refused()
+            return
         self.kitroute("apply", "--host", self.client.name, "--lazy")
         self.ask("lazy")
         after = len(self.request.encode())
@@ -154,6 +157,17 @@ class Scenario:
         if isinstance(self.client, Claude):
             self.ask("typed", f"/{CHORES[0]}")
             self.check("lazy: the user can still type a hidden skill", SKILL_BODY in self.request)
+
+    def check_lazy_is_refused(self) -> None:
+        """Gemini CLI tells its model to ignore what a server's reply directs, so no skill may depend on one."""
+        try:
+            self.kitroute("apply", "--host", self.client.name, "--lazy")
+        except Failure as refusal:
+            self.check("lazy: it is refused", "exited 2" in str(refusal))
+        else:
+            self.check("lazy: it is refused", False)
+        self.ask("lazy")
+        self.check("lazy: the unrelated skills stay listed", all(map(self.has_skill, CHORES)))
 
     def check_undo_of_everything(self) -> None:
         self.kitroute("undo")

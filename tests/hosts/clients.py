@@ -94,7 +94,7 @@ class Client(ABC):
         self.run(self.name, "plugin", self.plugin_verb, plugin)
 
     def ask(self, prompt: str, label: str) -> str:
-        """Starts a session in a pseudo-terminal and returns the first request that the model gets."""
+        """Starts a session in a pseudo-terminal and returns the first request that the model answers with no call."""
         self.model.turns.clear()
         screen, terminal = pty.openpty()
         termios.tcsetwinsize(terminal, (40, 120))
@@ -178,9 +178,13 @@ args = {json.dumps(server[1:])}
 
     def approve_hooks(self) -> None:
         """Records each hook's hash as trusted, as `/hooks` does."""
-        with (self.user / "config.toml").open("a") as config:
-            for hook in self.hooks():
-                config.write(f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n')
+        file = self.user / "config.toml"
+        config = file.read_text()
+        for hook in self.hooks():
+            table = f"[hooks.state.{json.dumps(hook['key'])}]"
+            if table not in config:
+                config += f'\n{table}\ntrusted_hash = "{hook["currentHash"]}"\n'
+        write(file, config)
 
     def hooks(self) -> list[Json]:
         messages = [
@@ -237,8 +241,7 @@ class Gemini(Client):
         write(self.user / "acknowledgments/agents.json", {str(self.repo): hashes})
 
     def command(self, prompt: str) -> list[str]:
-        # Without a mode that approves tools, a headless session leaves out those that would need a question.
-        return ["gemini", "--model", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", prompt]
+        return ["gemini", "--model", "gemini-2.5-pro", "-p", prompt]
 
 
 class Copilot(Client):
