@@ -59,12 +59,26 @@ pub fn plan_init(context: &Context, request: &InitRequest) -> Result<SetupPlan> 
         .retain(|step| step.change != Change::Yield || step.host.is_some());
     if plan.has_work {
         plan.notes.extend(caveats);
+    } else if request.scope == Scope::Project {
+        note_obstacles(context, &mut plan);
     }
     if let Some(fix) = path_fix(context) {
         plan.notes.push(fix);
     }
     plan.notes.extend(embeddings::advice(context));
     Ok(plan)
+}
+
+/// Having nothing to change must not read as if all worked, where the user's own settings refuse
+/// the calls.
+fn note_obstacles(context: &Context, plan: &mut SetupPlan) {
+    for host in &plan.hosts {
+        if let Some(obstacle) = host.call_obstacle(&context.env, &context.repo) {
+            let title = host.title();
+            plan.notes
+                .push(format!("{title} would refuse a call: {obstacle}."));
+        }
+    }
 }
 
 /// In the home folder, a host's files for the project are its files for every project.

@@ -327,3 +327,57 @@ fn a_repository_with_worktrees_gets_a_claude_code_server_that_they_share() {
         config(&sandbox, ".mcp.json")["mcpServers"]
     );
 }
+
+#[test]
+fn a_setting_that_refuses_the_calls_is_named_when_init_has_nothing_to_change() {
+    const CLAUDE: &str = "~/.claude/settings.json";
+    const CODEX: &str = "~/.codex/config.toml";
+    const GEMINI: &str = "~/.gemini/settings.json";
+    const GEMINI_TRUST: &str = "~/.gemini/trustedFolders.json";
+    const COPILOT: &str = "~/.copilot/config.json";
+    const OPENCODE: &str = "~/.config/opencode/opencode.json";
+    // Each has a host, a file, its text, and a part of the note; or none, if the calls run.
+    #[rustfmt::skip]
+    let cases = [
+        ("claude", CLAUDE, r#"{"permissions": {"deny": ["mcp__kitroute"]}}"#, "denies load_skills"),
+        ("claude", CLAUDE, r#"{"permissions": {"ask": ["mcp__*_skill"]}}"#, "before activate_"),
+        ("claude", CLAUDE, r#"{"permissions": {"deny": ["mcp__kitroute__add_skill"]}}"#, ""),
+        ("claude", CLAUDE, r#"{"disabledMcpjsonServers": ["kitroute"]}"#, "disabledMcpjson"),
+        ("claude", CLAUDE, r#"{"deniedMcpServers": [{"serverName": "kitroute"}]}"#, "deniedMcp"),
+        ("claude", CLAUDE, r#"{"allowedMcpServers": []}"#, "allowedMcpServers"),
+        ("claude", CLAUDE, "{", "correct that file"),
+        ("claude", "~/.claude.json",
+            r#"{"projects": {REPO: {"disabledMcpServers": ["kitroute"]}}}"#, "disabledMcpServers"),
+        ("codex", CODEX, "[projects.REPO]\ntrust_level = 'untrusted'", "does not trust"),
+        ("codex", CODEX, "[projects.'/other']\ntrust_level = 'trusted'", "does not trust"),
+        ("codex", CODEX, "[projects.REPO]\ntrust_level = 'trusted'", ""),
+        ("codex", CODEX, "[mcp_servers.kitroute]\ncommand = 'x'\nenabled = false", "`enabled`"),
+        ("codex", CODEX,
+            "[mcp_servers.kitroute]\ncommand = 'x'\nenabled_tools = []", "leaves out load_skills"),
+        ("gemini", GEMINI, r#"{"mcp": {"excluded": ["kitroute"]}}"#, "mcp.excluded"),
+        ("gemini", GEMINI, r#"{"mcp": {"allowed": ["other"]}}"#, "mcp.allowed"),
+        ("gemini", GEMINI, r#"{"tools": {"exclude": ["mcp_kitroute_open_*"]}}"#, "denies open_"),
+        ("gemini", GEMINI, r#"{"tools": {"core": ["read_file"]}}"#, "tools.core"),
+        ("gemini", "~/.gemini/mcp-server-enablement.json",
+            r#"{"kitroute": {"enabled": false}}"#, "gemini mcp enable"),
+        ("gemini", GEMINI_TRUST, r#"{"/": "TRUST_FOLDER", REPO: "DO_NOT_TRUST"}"#, "not trust"),
+        ("gemini", GEMINI_TRUST, r#"{REPO: "TRUST_PARENT"}"#, ""),
+        ("copilot", COPILOT, r#"{"trustedFolders": ["/other"]}"#, "does not trust"),
+        ("copilot", COPILOT, r#"{"trustedFolders": [REPO]}"#, ""),
+        ("copilot", COPILOT, r#"{"disabledMcpServers": ["kitroute"]}"#, "disabledMcpServers"),
+        ("opencode", OPENCODE, r#"{"permission": {"kitroute_*": "deny"}}"#, "denies kitroute_"),
+        ("opencode", OPENCODE, r#"{"tools": {"kitroute*": false}}"#, "`tools` denies"),
+        ("opencode", OPENCODE, r#"{"mcp": {"kitroute": {"enabled": false}}}"#, "`enabled`"),
+        ("opencode", OPENCODE, r#"{"permission": {"*": "deny", "kitroute_*": "allow"}}"#, ""),
+    ];
+    for (host, file, text, expected) in cases {
+        let sandbox = Sandbox::new();
+        let init = format!("init --yes --host {host}");
+        sandbox.json(&init);
+        sandbox.write(file, text.replace("REPO", &json!(sandbox.repo).to_string()));
+        let notes = sandbox.json(&init)["notes"].to_string();
+        let is_refused = notes.contains("would refuse a call");
+        assert_eq!(is_refused, !expected.is_empty(), "{text}: {notes}");
+        assert!(notes.contains(expected), "{text}: {notes}");
+    }
+}

@@ -68,7 +68,9 @@ impl Calls for Cursor {
                 "{}: the server has no --repo, and Cursor may start it in the home folder",
                 entry.file.display()
             );
-            return Err(Obstacle::until_init(project, cause));
+            let mut obstacle = Obstacle::until_init(project, cause);
+            obstacle.fix += ", or add `--repo ${workspaceFolder}` to your own entry";
+            return Err(obstacle);
         }
         Ok(())
     }
