@@ -8,6 +8,7 @@ use super::server_entry::ServerEntry;
 use crate::helper::launch::Launch;
 use crate::support::config_file::read_config;
 use crate::support::finding::{Code, Finding};
+use crate::support::git_folder;
 use crate::support::tree::Node;
 
 /// The keys under which hosts and publishers give a remote server's address.
@@ -31,6 +32,9 @@ pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>)
             return Vec::new();
         }
     };
+    // All worktrees share what is kept for their main checkout.
+    let main_checkout = git_folder::main_checkout(project);
+    let project = main_checkout.as_deref().unwrap_or(project);
     let private = config
         .get("projects")
         .get(&project.to_string_lossy())

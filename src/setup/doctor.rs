@@ -1,15 +1,19 @@
 //! Finds what is wrong with a set-up, and names each fix.
 
+mod server;
+
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::init::{lacks_hook, path_fix};
 use crate::catalog::curate::lint;
-use crate::catalog::inventory::Root;
+use crate::catalog::inventory::ConfiguredServer;
 use crate::catalog::{self, Survey, embeddings};
 use crate::context::Context;
 use crate::hosts::Host;
+use crate::hosts::setup::{Obstacle, Scope};
 use crate::manifest;
 use crate::manifest::check::Upgrades;
 use crate::support::config_file::read_config;
@@ -29,6 +33,14 @@ pub struct Check {
     pub subject: String,
     /// None if all is well.
     pub fix: Option<String>,
+    /// What was found, where the subject and the fix do not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<Host>,
+    /// A word for a host's check, by which those that passed are listed on one line.
+    #[serde(skip)]
+    pub topic: &'static str,
 }
 
 impl Diagnosis {
@@ -42,6 +54,21 @@ impl Check {
         Self {
             subject: subject.into(),
             fix,
+            cause: None,
+            host: None,
+            topic: "",
+        }
+    }
+
+    /// Passes if there is no obstacle. The obstacle's cause may be empty.
+    fn of_host(host: Host, topic: &'static str, claim: &str, obstacle: Option<Obstacle>) -> Self {
+        let (cause, fix) = obstacle.map(|found| (found.cause, found.fix)).unzip();
+        Self {
+            subject: format!("{host}: {claim}"),
+            fix,
+            cause: cause.filter(|cause| !cause.is_empty()),
+            host: Some(host),
+            topic,
         }
     }
 }
@@ -64,9 +91,9 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Diagnosis {
     let subject = "a coding agent is installed";
     if let Ok(hosts) = context.hosts(hosts) {
         checks.push(Check::new(subject, None));
-        for host in hosts {
-            checks.extend(check_host(context, &survey, host));
-        }
+        // Each host's check waits for a server of its own.
+        let hosts = hosts.into_par_iter().with_max_len(1);
+        checks.par_extend(hosts.flat_map_iter(|host| check_host(context, &survey, host)));
     } else {
         let fix = "install one, or name it with --host".to_owned();
         checks.push(Check::new(subject, Some(fix)));
@@ -108,44 +135,108 @@ fn manifest_fix(context: &Context) -> Option<String> {
 }
 
 fn check_host(context: &Context, survey: &Survey, host: Host) -> Vec<Check> {
-    let run_init = format!("run `kitroute init --host {host}`");
-    let roots = roots_with_server(survey, host);
-    let mut checks = vec![
-        Check::new(
-            format!("{host}: its project settings parse"),
-            settings_fix(host, &context.repo),
-        ),
-        Check::new(
-            format!("{host}: the server is registered"),
-            roots.is_empty().then(|| run_init.clone()),
-        ),
-    ];
+    let server = server::registered(survey, host);
+    let mut checks = check_server(context, server, host);
+    let is_callable = checks.iter().all(|check| check.fix.is_none());
+    let settings = settings_obstacle(context, host);
+    let claim = "its project settings parse";
+    checks.insert(0, Check::of_host(host, "settings", claim, settings));
     // kitroute's plugin brings its own hooks.
-    let has_plugin = roots.iter().any(|root| root.plugin.is_some());
-    if host.has_hooks() && !has_plugin {
-        checks.push(Check::new(
-            format!("{host}: the hooks are registered"),
-            lacks_hook(context, host).then_some(run_init),
+    if host.has_hooks() && !server::has_plugin(survey, host) {
+        let hooks = hooks_obstacle(context, host);
+        checks.push(Check::of_host(
+            host,
+            "hooks",
+            "the hooks are registered",
+            hooks,
+        ));
+    }
+    // A record that cannot be read has a check of its own.
+    if context
+        .record()
+        .is_ok_and(|record| record.lazy.contains(&host))
+    {
+        let lazy = lazy_obstacle(host, is_callable);
+        checks.push(Check::of_host(
+            host,
+            "lazy",
+            "its hidden skills can be reached",
+            lazy,
         ));
     }
     checks
 }
 
-fn settings_fix(host: Host, repo: &Path) -> Option<String> {
-    let finding = read_config(&host.switch_file(repo)?).err()?;
-    Some(format!("correct {finding}"))
+/// Checks that the server is there, that it answers, and that the host lets its model call it.
+fn check_server(context: &Context, server: Option<&ConfiguredServer>, host: Host) -> Vec<Check> {
+    let missing = server.is_none().then(|| until_init(host));
+    let mut checks = vec![Check::of_host(
+        host,
+        "server",
+        "the server is registered",
+        missing,
+    )];
+    let Some(server) = server else {
+        return checks;
+    };
+    // The network is used only when the user asks, so a server at an address is not tried.
+    if server.entry.url.is_none() {
+        let failure = server::obstacle(context, server, host);
+        let claim = "the server starts and answers load_skills";
+        checks.push(Check::of_host(host, "load_skills", claim, failure));
+    }
+    let denial = host.call_obstacle(&context.env, &context.repo);
+    let claim = "the model may call the server";
+    checks.push(Check::of_host(host, "permissions", claim, denial));
+    checks
 }
 
-/// The configs from which `host` gets kitroute's own server.
-fn roots_with_server(survey: &Survey, host: Host) -> Vec<&Root> {
-    survey
-        .library
-        .helpers
-        .iter()
-        .filter(|helper| helper.is_own_server())
-        .filter_map(|helper| helper.installation.as_ref())
-        .flat_map(|installation| installation.paths())
-        .map(|(root, _)| root)
-        .filter(|root| root.hosts.contains(&host))
-        .collect()
+fn until_init(host: Host) -> Obstacle {
+    Obstacle {
+        cause: String::new(),
+        fix: format!("run `kitroute init --host {host}`"),
+    }
+}
+
+fn settings_obstacle(context: &Context, host: Host) -> Option<Obstacle> {
+    syntax_obstacle(&host.switch_file(&context.repo)?)
+}
+
+fn syntax_obstacle(file: &Path) -> Option<Obstacle> {
+    let finding = read_config(file).err()?;
+    Some(Obstacle {
+        cause: finding.to_string(),
+        fix: "correct that file".to_owned(),
+    })
+}
+
+/// A host runs no hook of a file that does not parse.
+fn hooks_obstacle(context: &Context, host: Host) -> Option<Obstacle> {
+    for scope in [Scope::Project, Scope::User] {
+        for edit in host.register_hooks(&context.env, &context.repo, scope) {
+            let is_json = edit.path.extension().is_some_and(|ending| ending == "json");
+            if is_json && let Some(obstacle) = syntax_obstacle(&edit.path) {
+                return Some(obstacle);
+            }
+        }
+    }
+    lacks_hook(context, host).then(|| until_init(host))
+}
+
+/// After `apply --lazy`, only the server has the skills that the host no longer lists.
+fn lazy_obstacle(host: Host, is_callable: bool) -> Option<Obstacle> {
+    let list_again = format!("run `kitroute apply --no-lazy --host {host}`");
+    if host.ignores_served_text() {
+        return Some(Obstacle {
+            cause: format!(
+                "{} tells its model not to follow what a server returns",
+                host.title()
+            ),
+            fix: list_again,
+        });
+    }
+    (!is_callable).then(|| Obstacle {
+        cause: "only the server has them, and it cannot be called".to_owned(),
+        fix: format!("mend the server, or {list_again}"),
+    })
 }

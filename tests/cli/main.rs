@@ -7,6 +7,8 @@ mod check;
 mod client;
 mod config;
 mod curate;
+#[cfg(unix)]
+mod doctor;
 mod eligibility;
 mod eval;
 mod feedback;

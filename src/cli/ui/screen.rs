@@ -17,6 +17,8 @@ pub const OFFER: Style = AnsiColor::Cyan.on_default().bold();
 
 /// The width that folded lines are kept within.
 pub const WIDTH: usize = 110;
+/// The width of a terminal that has not been widened.
+const NARROW_WIDTH: usize = 80;
 /// A wider cell does not widen its column: one long name should not push every other row's columns
 /// off the screen.
 const MAX_COLUMN_WIDTH: usize = 48;
@@ -51,6 +53,25 @@ impl Screen<'_> {
 
     pub fn say(&mut self, line: &str) {
         self.line(&[(PLAIN, line)]);
+    }
+
+    /// `text` after `label`, broken between words to fit a narrow terminal, and lined up.
+    pub fn wrapped(&mut self, style: Style, label: &str, text: &str) {
+        let indent = label.width();
+        let mut used = indent;
+        self.push(style, label);
+        for word in self.ui.clean(text).split_whitespace() {
+            if used > indent && used + 1 + word.width() > NARROW_WIDTH {
+                self.text += &format!("\n{:indent$}", "");
+                used = indent;
+            } else if used > indent {
+                self.text.push(' ');
+                used += 1;
+            }
+            self.text += word;
+            used += word.width();
+        }
+        self.text.push('\n');
     }
 
     /// A helper's own text, with no path in it shortened.
