@@ -144,6 +144,12 @@ fn the_report_has_unused_tools_and_allows_for_hosts_that_defer() {
     assert!(sandbox.read("page.html").contains("3 tools, 357 tokens"));
     let screen = sandbox.run("audit").out;
     assert!(screen.contains("artisan, tinker") && screen.contains("defers schemas"));
+
+    sandbox.page("mcp-servers/shop", "never_load: true");
+    sandbox.json("apply --yes --host gemini");
+    let hosts = &sandbox.json("audit")["cost"]["hosts"];
+    assert_eq!(hosts[0]["server_tokens"], 21);
+    assert_eq!(hosts[1]["server_tokens"], 0);
 }
 
 #[test]
