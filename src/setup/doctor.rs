@@ -7,6 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::apply::described_listing;
 use super::init::{lacks_hook, path_fix};
 use crate::catalog::curate::lint;
 use crate::catalog::inventory::ConfiguredServer;
@@ -151,6 +152,7 @@ fn check_host(context: &Context, survey: &Survey, host: Host) -> Vec<Check> {
             hooks,
         ));
     }
+    checks.extend(check_listing(context, survey, host));
     // A record that cannot be read has a check of its own.
     if context
         .record()
@@ -189,6 +191,21 @@ fn check_server(context: &Context, server: Option<&ConfiguredServer>, host: Host
     let claim = "the model may call the server";
     checks.push(Check::of_host(host, "permissions", claim, denial));
     checks
+}
+
+/// None for a host whose listing is unknown, or whose settings another check finds unreadable.
+fn check_listing(context: &Context, survey: &Survey, host: Host) -> Option<Check> {
+    let listing = described_listing(context, survey, host).ok()??;
+    let overflow = (listing.loaded_described < listing.loaded).then(|| Obstacle {
+        cause: format!(
+            "its listing overflows, and describes {} of {}",
+            listing.loaded_described,
+            text::count(listing.loaded, "loaded skill")
+        ),
+        fix: format!("run `kitroute apply --host {host}`, which makes room or says how to"),
+    });
+    let claim = "the loaded skills are described to the model";
+    Some(Check::of_host(host, "listing", claim, overflow))
 }
 
 fn until_init(host: Host) -> Obstacle {

@@ -19,5 +19,5 @@ mod unattended;
 mod view;
 
 pub use self::plan::{
-    ApplyRequest, apply_unattended, is_automatic, listing_costs, listing_fix, plan_apply,
+    ApplyRequest, apply_unattended, described_listing, is_automatic, listing_costs, plan_apply,
 };

@@ -104,23 +104,17 @@ pub fn listing_costs(context: &Context, survey: &Survey, host: Host) -> Result<L
     })
 }
 
-/// What to do if the model of `host` does not get the description of every loaded skill.
-pub fn listing_fix(context: &Context, survey: &Survey, host: Host) -> Result<Option<String>> {
-    let cost = hypothetical_cost(context, survey, host, None)?;
-    let (now, after) = (&cost.listed_before, &cost.listed_after);
-    if now.loaded_described == now.loaded || !cost.describes_skills {
+/// What the listing of `host` is now. None if the host is not known to describe skills.
+pub fn described_listing(
+    context: &Context,
+    survey: &Survey,
+    host: Host,
+) -> Result<Option<ListingCost>> {
+    if !host.table().listing.describes_skills() {
         return Ok(None);
     }
-    let flag = if after.loaded_described == after.loaded {
-        ""
-    } else {
-        " --lazy"
-    };
-    Ok(Some(format!(
-        "its listing overflows, and describes {} of {}; run `kitroute apply --host {host}{flag}`",
-        now.loaded_described,
-        text::count(now.loaded, "loaded skill")
-    )))
+    let cost = hypothetical_cost(context, survey, host, None)?;
+    Ok(Some(cost.listed_before))
 }
 
 fn hypothetical_cost(
