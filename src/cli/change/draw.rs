@@ -98,7 +98,7 @@ fn draw_outcome(screen: &mut Screen<'_>, plan: &SetupPlan) {
         screen.say(&format!("  {}", ui::fold(&ids, OPTIONAL_IDS_WIDTH)));
     }
     for note in &plan.notes {
-        screen.say(note);
+        screen.wrapped(PLAIN, "", note);
     }
     screen.gap();
 }
