@@ -4,15 +4,13 @@ Usage: calls.py SCRATCH [HOST...], with `kitroute` and the clients on PATH. `run
 """
 
 import json
-import signal
-import subprocess
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from clients import CLIENTS, Claude, Client, Copilot, Failure, Gemini, write
-from model import Call, Json, Model
+from clients import Claude, Copilot, Gemini, write
+from model import Call, Json
+from scenario import Scenario, run_scenarios
 
 TASK = "graft the roses"
 CANDIDATE = "orchard-care"
@@ -99,37 +97,30 @@ class Agent:
         return Call("ToolSearch", {"query": "select:" + ",".join(names)})
 
 
-class Scenario:
+class Calls(Scenario):
     """A Flask repository, and a user with one skill that is a doubtful match for the task."""
 
-    def __init__(self, client: Client, tally: Counter[str]) -> None:
-        self.client = client
-        self.tally = tally
-
-    def run(self) -> None:
-        try:
-            self.set_up()
-            self.init()
-            self.check_calls("init")
-            if isinstance(self.client, Claude):
-                self.check_subagent()
-                self.check_tool_search()
-            self.init("--user")
-            self.check_set_up_twice()
-            self.kitroute("undo")
-            self.check_calls("init --user")
-            self.kitroute("undo", "--user")
-            if isinstance(self.client, Gemini):
-                # With more than the core set, the server is not trusted, and single tools are allowed instead.
-                self.init("--tools", "all")
-                request = self.check_calls("init --tools all")
-                self.check("init --tools all: no tool that deletes is offered", "remove_skill" not in request)
-            if isinstance(self.client, Claude):
-                self.check_worktree()
-                self.client.install_plugin(Path(__file__).parents[2], "kitroute@kitroute")
-                self.check_calls("our plugin")
-        except (Failure, subprocess.SubprocessError) as error:
-            self.report("FAILED", f"stopped: {error}")
+    def steps(self) -> None:
+        self.set_up()
+        self.init()
+        self.check_calls("init")
+        if isinstance(self.client, Claude):
+            self.check_subagent()
+            self.check_tool_search()
+        self.init("--user")
+        self.check_set_up_twice()
+        self.kitroute("undo")
+        self.check_calls("init --user")
+        self.kitroute("undo", "--user")
+        if isinstance(self.client, Gemini):
+            # With more than the core set, the server is not trusted, and single tools are allowed instead.
+            self.init("--tools", "all")
+            request = self.check_calls("init --tools all")
+            self.check("init --tools all: no tool that deletes is offered", "remove_skill" not in request)
+        if isinstance(self.client, Claude):
+            self.check_worktree()
+            self.client.install_plugin(Path(__file__).parents[2], "kitroute@kitroute")
+            self.check_calls("our plugin")
 
     def set_up(self) -> None:
         client = self.client
@@ -203,37 +194,6 @@ class Scenario:
         self.kitroute("undo")
         client.repo = main
 
-    def ask(self, stage: str, script: Callable[[Json], Call | None] = lambda request: None) -> str:
-        self.client.model.script = script
-        return self.client.ask("hello", stage.replace(" ", ""))
-
-    def kitroute(self, *arguments: str) -> None:
-        self.client.run("kitroute", *arguments, "--yes")
-
-    def check(self, claim: str, holds: bool) -> None:
-        self.report("seen" if holds else "FAILED", claim)
-
-    def report(self, outcome: str, claim: str) -> None:
-        self.tally[outcome] += 1
-        print(f"{outcome:8}{self.client.name:10}{claim}", flush=True)
-
-
-def main() -> int:
-    clients = {client.name: client for client in CLIENTS}
-    scratch, hosts = Path(sys.argv[1]) / "calls", sys.argv[2:] or list(clients)
-    if unknown := [host for host in hosts if host not in clients]:
-        print(f"unknown host {unknown[0]}; choose from {', '.join(clients)}", file=sys.stderr)
-        return 2
-    # A client has its own session, so only unwinding stops it when this process is told to end.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    tally: Counter[str] = Counter()
-    for host in hosts:
-        with Model() as model:
-            Scenario(clients[host](scratch, model), tally).run()
-            model.shutdown()
-    print(f"{tally['seen']} seen, {tally['FAILED']} failed, {tally['skipped']} skipped")
-    return 1 if tally["FAILED"] else 0
-
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_scenarios(Calls))

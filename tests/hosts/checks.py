@@ -3,14 +3,13 @@
 Usage: checks.py SCRATCH [HOST...], with `kitroute` and the clients on PATH. `run` sets that up.
 """
 
-import signal
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
-from clients import CLIENTS, Claude, Client, Codex, Failure, Gemini, write
-from model import Model
+from clients import Claude, Client, Codex, Failure, Gemini, write
+from scenario import Scenario, run_scenarios
 
 SKILLS = {
     "flask-patterns": "Write Flask patterns for routes with blueprints.",
@@ -38,29 +37,25 @@ def add_skill(folder: Path, name: str, description: str) -> None:
     write(folder / f"skills/{name}/SKILL.md", text)
 
 
-class Scenario:
+class Checks(Scenario):
     """A Flask repository, and a user who also has helpers for Django, Laravel and unrelated chores."""
 
     def __init__(self, client: Client, tally: Counter[str]) -> None:
-        self.client = client
-        self.tally = tally
+        super().__init__(client, tally)
         self.started = client.scratch / "laravel-started"
         self.request = ""
 
-    def run(self) -> None:
-        try:
-            self.set_up()
-            self.check_untouched("before")
-            self.check_apply()
-            self.kitroute("undo")
-            self.check_untouched("undo")
-            self.check_lazy(self.check_init())
-            self.check_undo_of_everything()
-            if isinstance(self.client, Claude):
-                self.check_claude_off()
-                self.check_own_plugin()
-        except (Failure, subprocess.SubprocessError) as error:
-            self.report("FAILED", f"stopped: {error}")
+    def steps(self) -> None:
+        self.set_up()
+        self.check_untouched("before")
+        self.check_apply()
+        self.kitroute("undo")
+        self.check_untouched("undo")
+        self.check_lazy(self.check_init())
+        self.check_undo_of_everything()
+        if isinstance(self.client, Claude):
+            self.check_claude_off()
+            self.check_own_plugin()
 
     def set_up(self) -> None:
         client = self.client
@@ -96,7 +91,7 @@ class Scenario:
         self.client.install_plugin(market, "django-kit@acme")
 
     def check_untouched(self, stage: str) -> None:
-        self.ask(stage)
+        self.send(stage)
         self.check(f"{stage}: the user's skills are listed", all(map(self.has_skill, [*SKILLS, *CHORES])))
         self.check(f"{stage}: the user's subagents are listed", all(map(self.has_agent, AGENTS)))
         self.check(f"{stage}: the user's server is started", self.started.exists())
@@ -108,7 +103,7 @@ class Scenario:
     def check_apply(self) -> None:
         self.kitroute("apply", "--host", self.client.name)
         self.client.approve_agents()
-        self.ask("apply")
+        self.send("apply")
         self.check("apply: the unloaded skill is gone", not self.has_skill("django-patterns"))
         if self.client.switches_agents:
             self.check("apply: the unloaded subagent is gone", not self.has_agent("django-reviewer"))
@@ -129,12 +124,12 @@ class Scenario:
         """Returns the size of a request with the server and the start hook in it."""
         self.kitroute("init", "--host", self.client.name)
         self.client.approve_hooks()
-        self.ask("init")
+        self.send("init")
         plain = self.request
         self.check("init: the server reaches the model", self.has_server())
         self.check("init: the start hook's context reaches the model", self.has_start_context())
         # The listing and the start hook name the skill too, so only one more mention shows the prompt hook.
-        self.ask("prompt", MATCHING_PROMPT)
+        self.send("prompt", MATCHING_PROMPT)
         mentioned = self.request.count("flask-patterns") > plain.count("flask-patterns")
         self.check("init: the prompt hook's context reaches the model", mentioned)
         return len(plain.encode())
@@ -144,7 +139,7 @@ class Scenario:
             self.check_lazy_is_refused()
             return
         self.kitroute("apply", "--host", self.client.name, "--lazy")
-        self.ask("lazy")
+        self.send("lazy")
         after = len(self.request.encode())
         self.check(f"lazy: the request shrinks ({before:,} to {after:,} bytes)", after < before)
         self.check("lazy: the unrelated skills are gone", not any(name in self.request for name in CHORES))
@@ -155,7 +150,7 @@ class Scenario:
             self.check("lazy: the loaded skill is listed", self.has_skill("flask-patterns"))
         self.check("lazy: the server reaches the model", self.has_server())
         if isinstance(self.client, Claude):
-            self.ask("typed", f"/{CHORES[0]}")
+            self.send("typed", f"/{CHORES[0]}")
             self.check("lazy: the user can still type a hidden skill", SKILL_BODY in self.request)
 
     def check_lazy_is_refused(self) -> None:
@@ -166,13 +161,13 @@ class Scenario:
             self.check("lazy: it is refused", "exited 2" in str(refusal))
         else:
             self.check("lazy: it is refused", False)
-        self.ask("lazy")
+        self.send("lazy")
         self.check("lazy: the unrelated skills stay listed", all(map(self.has_skill, CHORES)))
 
     def check_undo_of_everything(self) -> None:
         self.kitroute("undo")
         self.kitroute("undo")
-        self.ask("undo-init")
+        self.send("undo-init")
         self.check("undo of lazy: the user's skills are listed", all(map(self.has_skill, [*SKILLS, *CHORES])))
         self.check(
             "undo of init: the server and the hook are gone", not (self.has_server() or self.has_start_context())
@@ -181,21 +176,18 @@ class Scenario:
     def check_claude_off(self) -> None:
         write(self.client.home / ".config/kitroute/config.toml", "[apply]\nclaude_off = true\n")
         self.kitroute("apply", "--host", self.client.name)
-        self.ask("off")
+        self.send("off")
         self.check("claude_off: the unloaded skill's name is gone", "django-patterns" not in self.request)
         self.kitroute("undo")
 
     def check_own_plugin(self) -> None:
         self.client.install_plugin(Path(__file__).parents[2], "kitroute@kitroute")
-        self.ask("plugin")
+        self.send("plugin")
         self.check("our plugin: the server reaches the model", self.has_server())
         self.check("our plugin: the start hook's context reaches the model", self.has_start_context())
         self.check("our plugin: its skill is listed", "kitroute:kitroute" in self.request)
 
-    def kitroute(self, *arguments: str) -> None:
-        self.client.run("kitroute", *arguments, "--yes")
-
-    def ask(self, label: str, prompt: str = "hello") -> None:
+    def send(self, label: str, prompt: str = "hello") -> None:
         self.started.unlink(missing_ok=True)
         self.request = self.client.ask(prompt, label)
 
@@ -212,30 +204,6 @@ class Scenario:
     def has_start_context(self) -> bool:
         return "kitroute: " in self.request
 
-    def check(self, claim: str, holds: bool) -> None:
-        self.report("seen" if holds else "FAILED", claim)
-
-    def report(self, outcome: str, claim: str) -> None:
-        self.tally[outcome] += 1
-        print(f"{outcome:8}{self.client.name:10}{claim}", flush=True)
-
-
-def main() -> int:
-    clients = {client.name: client for client in CLIENTS}
-    scratch, hosts = Path(sys.argv[1]), sys.argv[2:] or list(clients)
-    if unknown := [host for host in hosts if host not in clients]:
-        print(f"unknown host {unknown[0]}; choose from {', '.join(clients)}", file=sys.stderr)
-        return 2
-    # A client has its own session, so only unwinding stops it when this process is told to end.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    tally: Counter[str] = Counter()
-    for host in hosts:
-        with Model() as model:
-            Scenario(clients[host](scratch, model), tally).run()
-            model.shutdown()
-    print(f"{tally['seen']} seen, {tally['FAILED']} failed, {tally['skipped']} skipped")
-    return 1 if tally["FAILED"] else 0
-
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_scenarios(Checks))

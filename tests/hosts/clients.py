@@ -71,8 +71,8 @@ class Client(ABC):
     def add_agent(self, name: str, description: str) -> None:
         write(self.user / f"agents/{name}.md", f"---\nname: {name}\ndescription: {description}\n---\nReview.\n")
 
-    def run(self, *command: str) -> None:
-        """Runs a command in the repository, as the scratch user, and logs it."""
+    def run(self, *command: str) -> str:
+        """Runs a command in the repository, as the scratch user, logs it and returns its output."""
         done = subprocess.run(
             command,
             cwd=self.repo,
@@ -87,6 +87,7 @@ class Client(ABC):
             log.write(f"$ {' '.join(command)}\n{done.stdout}{done.stderr}\n")
         if done.returncode:
             raise Failure(f"`{' '.join(command)}` exited {done.returncode}: {done.stderr.strip()}")
+        return done.stdout
 
     def install_plugin(self, marketplace: Path, plugin: str) -> None:
         assert self.plugin_verb
