@@ -240,7 +240,7 @@ impl Context {
 
     /// `path` with every link resolved, if an agent may read there: in the repository, or in one of
     /// `read_dirs`.
-    pub fn readable(&self, path: &str) -> Result<PathBuf> {
+    pub fn readable(&self, path: &str) -> Result<disk::ReadablePath> {
         let joined = self.env.resolve(&self.repo, Path::new(path));
         let shown = text::shorten(path, SHOWN_PATH_CHARACTERS);
         // The nearest folder that exists decides, so that an agent cannot tell what exists outside.
@@ -264,6 +264,7 @@ impl Context {
         );
         joined
             .canonicalize()
+            .map(disk::followed)
             .with_context(|| format!("{shown}: not found"))
     }
 

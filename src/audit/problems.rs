@@ -108,7 +108,7 @@ fn lacks_trigger(description: &str) -> bool {
 /// What a stricter reader than kitroute would object to in the skill's main file.
 fn frontmatter_problems(file: &Path) -> Vec<ProblemKind> {
     // A file that has become unreadable since the inventory shows as having no frontmatter.
-    let source = disk::read_text(file).unwrap_or_default();
+    let source = disk::followed(file).read_text().unwrap_or_default();
     let keys = frontmatter::parse(&source).keys;
     let name = keys.get("name").text().unwrap_or("");
     let description = keys.get("description").text().unwrap_or("");

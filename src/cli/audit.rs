@@ -161,7 +161,8 @@ fn run_audit(
 }
 
 fn save(path: &Path, contents: &str, context: &Context, ui: &Ui) -> Result<()> {
-    disk::publish(&context.env.cwd().join(path), contents.as_bytes())
+    disk::checked(&context.repo, context.env.cwd().join(path))?
+        .write(contents.as_bytes(), disk::Access::Shared)
         .with_context(|| format!("{}: not written", path.display()))?;
     ui.saved(path);
     Ok(())

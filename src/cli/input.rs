@@ -15,7 +15,9 @@ pub fn read(env: &Env, file: &Path) -> Result<String> {
     if file.as_os_str() == "-" {
         return read_stdin();
     }
-    disk::read_text(&env.cwd().join(file)).with_context(|| format!("{}: not read", file.display()))
+    disk::followed(env.cwd().join(file))
+        .read_text()
+        .with_context(|| format!("{}: not read", file.display()))
 }
 
 fn read_stdin() -> Result<String> {
@@ -72,11 +74,12 @@ fn edit_draft(
         .suffix(".md")
         .tempfile()?
         .into_temp_path();
-    std::fs::write(&draft, template)?;
-    let stored = process::edit(env, &draft).and_then(|()| store(&disk::read_text(&draft)?));
+    let file = disk::trusted(draft.to_path_buf());
+    file.write(template.as_bytes(), disk::Access::Cache)?;
+    let stored = process::edit(env, &draft).and_then(|()| store(&file.read_text()?));
 
     let is_stored = matches!(stored, Ok(true));
-    if !is_stored && disk::read_text(&draft).is_ok_and(|text| text != template) {
+    if !is_stored && file.read_text().is_ok_and(|text| text != template) {
         let kept = draft.keep()?;
         ui.tell(|screen| screen.say(&format!("Your text is kept in {}", kept.display())));
     }

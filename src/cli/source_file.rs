@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::ui::Ui;
 use super::{Status, input};
 use crate::support::env::Env;
-use crate::support::text;
+use crate::support::{disk, text};
 use crate::window::estimate::Estimate;
 use crate::window::{outline, read_source};
 
@@ -32,7 +32,10 @@ impl Args {
         if self.file.as_os_str() == "-" {
             input::read(env, &self.file)
         } else {
-            read_source(&env.cwd().join(&self.file), &self.file.to_string_lossy())
+            read_source(
+                &disk::followed(env.cwd().join(&self.file)),
+                &self.file.to_string_lossy(),
+            )
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::feedback::proposals::{self, Proposal};
 use crate::install::{self, Offer};
 use crate::records::events::Event;
 use crate::support::finding::Finding;
-use crate::support::text;
+use crate::support::{disk, text};
 
 /// Another tool's ids are cut to this length, which leaves a UUID whole.
 pub const MAX_ID_BYTES: usize = 64;
@@ -47,7 +47,10 @@ pub fn migrate(context: &Context, migration: &Migration) -> Result<Migrated> {
     if !migration.settings.is_empty()
         && let Some(folder) = context.env.config_dir()
     {
-        peers::add_to(&folder.join("config.toml"), &migration.settings)?;
+        peers::add_to(
+            &disk::trusted(folder.join("config.toml")),
+            &migration.settings,
+        )?;
     }
     for offer in &migration.skills {
         install::install(context, offer)?;
@@ -58,7 +61,7 @@ pub fn migrate(context: &Context, migration: &Migration) -> Result<Migrated> {
         .filter(|proposal| !is_stored(context, proposal))
         .collect();
     for proposal in &new_proposals {
-        proposal.save()?;
+        proposal.save(context)?;
     }
     Ok(Migrated {
         events: context.event_log().append_new(migration.events.clone())?,

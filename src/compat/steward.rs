@@ -1,6 +1,5 @@
 //! Reads context-steward's config and its SQLite database of outcomes.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, ensure};
@@ -12,7 +11,7 @@ use crate::context::Context;
 use crate::feedback::outcomes::Outcome;
 use crate::helper::Kind;
 use crate::records::events::{Event, SCORES};
-use crate::support::config_file::read_config;
+use crate::support::config_file::parse_config;
 use crate::support::error::Hinted;
 use crate::support::finding::{Code, Finding};
 use crate::support::ids::HelperId;
@@ -29,8 +28,8 @@ const OUTCOMES_QUERY: &str = "SELECT CAST(id AS TEXT), skill_slugs, tool, intent
 /// in the home folder.
 pub fn plan(context: &Context, database: Option<&Path>) -> Result<Migration> {
     let Context { env, repo, .. } = context;
-    let config_file = repo.join(STEWARD_FILE);
-    let config = read_config(&config_file).map_err(|finding| anyhow!("{finding}"))?;
+    let config_file = disk::in_repo(repo, STEWARD_FILE)?;
+    let config = parse_config(&config_file).map_err(|finding| anyhow!("{finding}"))?;
     let mut migration = Migration {
         settings: peers::missing_user_settings(&config, env, repo, &context.settings.config),
         ..Migration::default()
@@ -40,7 +39,7 @@ pub fn plan(context: &Context, database: Option<&Path>) -> Result<Migration> {
         None => find_database(context, &config),
     };
     match database {
-        Some(path) => read_outcomes(&path, &mut migration).with_context(|| {
+        Some(path) => read_outcomes(repo, &path, &mut migration).with_context(|| {
             format!("{}: not read as context-steward's outcomes", path.display())
         })?,
         None => ensure!(
@@ -67,10 +66,10 @@ fn find_database(context: &Context, config: &Node) -> Option<PathBuf> {
     default.exists().then_some(default)
 }
 
-fn read_outcomes(database: &Path, migration: &mut Migration) -> Result<()> {
+fn read_outcomes(repo: &Path, database: &Path, migration: &mut Migration) -> Result<()> {
     // SQLite writes beside a database even to read it, so it is given a copy.
     let scratch = tempfile::tempdir()?;
-    let connection = Connection::open(copy_database(database, scratch.path())?)?;
+    let connection = Connection::open(copy_database(repo, database, scratch.path())?)?;
     let mut query = connection.prepare(OUTCOMES_QUERY)?;
     let mut rows = query.query([])?;
     while let Some(row) = rows.next()? {
@@ -89,15 +88,17 @@ fn read_outcomes(database: &Path, migration: &mut Migration) -> Result<()> {
 
 /// Copies a database into `folder`, with the write-ahead log that may hold its latest rows. Gives
 /// the path of the copy.
-fn copy_database(database: &Path, folder: &Path) -> Result<PathBuf> {
-    let copy = folder.join("db");
-    fs::write(&copy, disk::read_bytes(database, MAX_DATABASE_BYTES)?)?;
+fn copy_database(repo: &Path, database: &Path, folder: &Path) -> Result<PathBuf> {
     let log = PathBuf::from(format!("{}-wal", database.display()));
+    let mut files = vec![(database, "db")];
     if log.exists() {
-        let bytes = disk::read_bytes(&log, MAX_DATABASE_BYTES)?;
-        fs::write(folder.join("db-wal"), bytes)?;
+        files.push((&log, "db-wal"));
     }
-    Ok(copy)
+    for (file, name) in files {
+        let bytes = disk::checked(repo, file)?.read_bytes(MAX_DATABASE_BYTES)?;
+        disk::trusted(folder.join(name)).write(&bytes, disk::Access::Cache)?;
+    }
+    Ok(folder.join("db"))
 }
 
 /// A row of `OUTCOMES_QUERY`. A column that is null or has another type is None.

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::migration::{MAX_ID_BYTES, Migration, event_id, parse_time};
@@ -17,7 +17,8 @@ use crate::install::offer::offer;
 use crate::install::{Answers, Offer, Placement, Standing, diff};
 use crate::records::events::{Event, EventKind, RATINGS};
 use crate::source::origin::{Origin, Via};
-use crate::support::config_file::read_config;
+use crate::support::config_file::parse_config;
+use crate::support::disk::ReadablePath;
 use crate::support::error::{self, Hinted};
 use crate::support::finding::{Code, Finding};
 use crate::support::ids::HelperId;
@@ -48,7 +49,7 @@ pub fn plan(context: &Context, store: Option<&Path>) -> Result<Migration> {
         None => context.repo.join(DEFAULT_STORE),
     };
     let mut migration = Migration::default();
-    for skill in list_skills(&store.join("skills"))? {
+    for skill in list_skills(&context.repo, &store.join("skills"))? {
         if let Err(error) = plan_skill(context, &skill, &mut migration) {
             let message = format!("left out: {}", text::one_line(&error::inline(&error)));
             let warning = Finding::new(Code::NotAHelper, &skill.folder, message);
@@ -59,7 +60,7 @@ pub fn plan(context: &Context, store: Option<&Path>) -> Result<Migration> {
 }
 
 /// The skills in `root`, in the order of their names.
-fn list_skills(root: &Path) -> Result<Vec<StoredSkill>> {
+fn list_skills(repo: &Path, root: &Path) -> Result<Vec<StoredSkill>> {
     let entries = fs::read_dir(root).map_err(|error| {
         Hinted::new(
             format!("{}: not read", root.display()),
@@ -67,7 +68,8 @@ fn list_skills(root: &Path) -> Result<Vec<StoredSkill>> {
         )
     })?;
     // Only this file keeps a private skill from being published, so damage to it stops the import.
-    let scopes = read_config(&root.join(".scope.json")).map_err(|finding| anyhow!("{finding}"))?;
+    let scopes_file = disk::checked(repo, root.join(".scope.json"))?;
+    let scopes = parse_config(&scopes_file).map_err(|finding| anyhow!("{finding}"))?;
     let mut skills = Vec::new();
     for entry in entries.flatten() {
         let folder = entry.path();
@@ -95,7 +97,8 @@ fn plan_skill(context: &Context, skill: &StoredSkill, migration: &mut Migration)
         Visibility::Private
     };
     for name in LOGS {
-        read_log(&folder.join(name), &offer.id, visibility, migration)?;
+        let log = disk::checked(&context.repo, folder.join(name))?;
+        read_log(&log, &offer.id, visibility, migration)?;
     }
     read_proposals(context, folder, &offer.id, visibility, migration)?;
 
@@ -122,10 +125,7 @@ fn plan_skill(context: &Context, skill: &StoredSkill, migration: &mut Migration)
 /// The offer to install the skill, without context-teleport's own files.
 fn offer_of(context: &Context, skill: &StoredSkill) -> Result<Offer> {
     let folder = &skill.folder;
-    ensure!(
-        !(folder.starts_with(&context.repo) && disk::escapes(&context.repo, folder)),
-        "it links out of the repository"
-    );
+    disk::checked(&context.repo, folder)?;
     let origin = Origin {
         via: Via::Folder,
         source: folder.to_string_lossy().into_owned(),
@@ -146,7 +146,7 @@ fn is_record(file: &str) -> bool {
 }
 
 fn read_log(
-    log: &Path,
+    log: &ReadablePath,
     skill: &HelperId,
     visibility: Visibility,
     migration: &mut Migration,
@@ -154,7 +154,7 @@ fn read_log(
     if !log.exists() {
         return Ok(());
     }
-    let content = text::decode(disk::read_bytes(log, MAX_LOG_BYTES)?);
+    let content = text::decode(log.read_bytes(MAX_LOG_BYTES)?);
     for (number, line) in (1..).zip(content.lines()) {
         if let Some(mut event) = parse_event(line, skill) {
             event.shared = visibility == Visibility::Shared;
@@ -199,8 +199,9 @@ fn read_proposals(
     visibility: Visibility,
     migration: &mut Migration,
 ) -> Result<()> {
-    let current_text = disk::read_text(&folder.join(MAIN_FILE))?;
+    let current_text = disk::checked(&context.repo, folder.join(MAIN_FILE))?.read_text()?;
     for file in stored::files(&folder.join(PROPOSALS_FOLDER)) {
+        let file = disk::checked(&context.repo, file)?;
         if let Some(mut proposal) = read_proposal(&file, skill, &current_text) {
             proposal.file = proposals::file_for(context, &proposal.id, visibility)?;
             migration.proposals.push(proposal);
@@ -213,8 +214,8 @@ fn read_proposals(
 }
 
 /// The proposal in `file`, which has no place among kitroute's records yet.
-fn read_proposal(file: &Path, skill: &HelperId, current_text: &str) -> Option<Proposal> {
-    let json = tree::json(&disk::read_text(file).ok()?).ok()?;
+fn read_proposal(file: &ReadablePath, skill: &HelperId, current_text: &str) -> Option<Proposal> {
+    let json = tree::json(&file.read_text().ok()?).ok()?;
     let content = field(&json, "proposed_content")?;
     let summary = field(&json, "diff_summary").unwrap_or("");
     // context-teleport did not store the text that a proposal was made from. A diff of the same

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result, bail};
 
 use super::defaults;
+use crate::support::disk::ReadablePath;
 use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::finding::{Code, Finding};
@@ -34,8 +35,8 @@ pub struct Layer {
 
 impl Layer {
     /// Reads one of kitroute's config files. None if there is no such file.
-    pub fn read(path: &Path, base: &Path, scope: Scope) -> Result<Option<Self>> {
-        let source = match disk::read_text(path) {
+    pub fn read(path: &ReadablePath, base: &Path, scope: Scope) -> Result<Option<Self>> {
+        let source = match path.read_text() {
             Ok(source) => source,
             Err(error) if disk::is_absent(&error) => return Ok(None),
             Err(error) => bail!(Hinted::new(
@@ -51,7 +52,7 @@ impl Layer {
         Ok(Some(Self {
             tree,
             scope,
-            origin: path.to_owned(),
+            origin: path.to_path_buf(),
             source: Some(source),
             base: base.to_owned(),
         }))

@@ -67,16 +67,18 @@ fn read_layers(
 ) -> Result<Vec<Layer>> {
     let mut layers = Vec::new();
     if let Some(folder) = env.config_dir()
-        && let Some(layer) = Layer::read(&folder.join("config.toml"), &folder, Scope::User)?
+        && let Some(layer) = Layer::read(
+            &disk::trusted(folder.join("config.toml")),
+            &folder,
+            Scope::User,
+        )?
     {
         layers.push(layer);
     }
     layers.extend(peers::layers(repo, defaults, findings));
-    let path = repo.join(REPOSITORY_FILE);
-    if disk::escapes(repo, &path) {
-        findings.push(Finding::outside(&path));
-    } else if let Some(layer) = Layer::read(&path, repo, Scope::Repository)? {
-        layers.push(layer);
+    match disk::in_repo(repo, REPOSITORY_FILE) {
+        Ok(file) => layers.extend(Layer::read(&file, repo, Scope::Repository)?),
+        Err(refusal) => findings.push(refusal.finding()),
     }
     layers.extend(Layer::from_variables(env, defaults));
     Ok(layers)

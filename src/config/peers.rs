@@ -72,9 +72,9 @@ fn layers_of(peer: Peer, repo: &Path, defaults: &Node, findings: &mut Vec<Findin
     let path = repo.join(peer.file());
     // Nobody has asked kitroute to read this file, so one that it cannot or may not read is treated
     // as absent.
-    let source = match disk::read_text(&path) {
-        Ok(source) if !disk::escapes(repo, &path) => source,
-        _ => return Vec::new(),
+    let source = match disk::read_in_repo(repo, &path) {
+        Ok(source) => source,
+        Err(_) => return Vec::new(),
     };
     let tree = match peer.parse(&source) {
         Ok(tree) => tree,
@@ -145,7 +145,7 @@ pub(super) fn revise_steward_findings(
         return;
     }
     // The findings came from this file, so it was readable and sound a moment ago.
-    let source = disk::read_text(&repo.join(STEWARD_FILE)).unwrap_or_default();
+    let source = disk::read_in_repo(repo, STEWARD_FILE).unwrap_or_default();
     let steward = tree::json(&source).unwrap_or_default();
     if missing_user_settings(&steward, env, repo, config).is_empty() {
         findings.retain(|finding| !is_ignored_steward_setting(finding));
@@ -207,8 +207,8 @@ fn unlisted_url(written: &str, listed: &[String]) -> Option<String> {
 
 /// Adds each value to the list at its dotted key in the user's config, and keeps the rest of the
 /// file as it is.
-pub fn add_to(file: &Path, settings: &[(String, String)]) -> Result<()> {
-    disk::amend(file, "", |text| {
+pub fn add_to(file: &disk::CheckedPath, settings: &[(String, String)]) -> Result<()> {
+    file.amend("", |text| {
         // The config has been read, and found sound, before any command runs.
         let Ok(mut document) = text.parse::<DocumentMut>() else {
             return text.to_owned();

@@ -39,15 +39,17 @@ pub fn add(context: &Context, skill: &Helper, what: &EventKind) -> Result<Option
     let _lock = context.record_file()?.lock()?;
     // A skill's file that cannot be changed after all, as for its encoding, leaves it to the page.
     if let Some(file) = editable_file(context, skill)
-        && disk::amend(file, "", |text| learned::with_entry(text, &entry)).is_ok()
+        && file
+            .amend("", |text| learned::with_entry(text, &entry))
+            .is_ok()
     {
-        return Ok(Some(file.to_owned()));
+        return Ok(Some(file.to_path_buf()));
     }
     let page = curate::in_wiki(context, WikiLayer::User, &wiki::place(&skill.id))?;
-    disk::amend(&page, BLANK_PAGE, |text| learned::with_entry(text, &entry))
+    page.amend(BLANK_PAGE, |text| learned::with_entry(text, &entry))
         .with_context(|| format!("{}: not written", page.display()))?;
     curate::log(context, "learn", &skill.id);
-    Ok(Some(page))
+    Ok(Some(page.to_path_buf()))
 }
 
 /// As in `- [WEAKNESS:2026-01-31] Score 0.40 on "a migration": It forgot the index.`
@@ -94,18 +96,18 @@ fn without_markup(words: &str, limit: usize) -> String {
 }
 
 /// The skill's main file, if it is the user's own and their config lets kitroute write in it.
-fn editable_file<'a>(context: &Context, skill: &'a Helper) -> Option<&'a Path> {
+fn editable_file(context: &Context, skill: &Helper) -> Option<disk::CheckedPath> {
     let installation = skill.installation.as_ref()?;
     if installation.is_managed() || may_have_publisher(context, skill) {
         return None;
     }
-    let file = installation.path.as_path();
+    let file = installation.editable_file(&context.repo).ok()?;
     if file.metadata().ok()?.permissions().readonly() {
         return None;
     }
     let is_allowed = match context.settings.config.feedback.edit_skills {
         EditSkills::Never => false,
-        EditSkills::Untracked => !may_be_tracked(context, file),
+        EditSkills::Untracked => !may_be_tracked(context, &file),
         EditSkills::Tracked => true,
     };
     is_allowed.then_some(file)

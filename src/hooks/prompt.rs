@@ -1,7 +1,6 @@
 //! The prompt hook, which mentions the skills that are sure matches for a prompt.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::Result;
 
@@ -104,8 +103,8 @@ fn choose_mentions<'a>(context: &Context, mut skills: Vec<&'a str>) -> Result<Ve
     let Some(folder) = context.env.state_dir() else {
         return Ok(Vec::new());
     };
-    let file = folder.join("cooldowns.json");
-    let _lock = disk::lock(&file.with_extension("lock"))?;
+    let file = disk::trusted(folder.join("cooldowns.json"));
+    let _lock = disk::trusted(file.with_extension("lock")).lock()?;
     let now = context.env.now().as_second();
     let mut cooldowns = read_cooldowns(&file, now);
 
@@ -116,14 +115,14 @@ fn choose_mentions<'a>(context: &Context, mut skills: Vec<&'a str>) -> Result<Ve
     skills.truncate(MAX_MENTIONED);
 
     cooldowns.extend(skills.iter().map(|&skill| (skill.to_owned(), now)));
-    disk::replace(&file, &serde_json::to_vec(&cooldowns)?)?;
+    file.write(&serde_json::to_vec(&cooldowns)?, disk::Access::Cache)?;
     Ok(skills)
 }
 
 /// When each skill that is still cooling down was mentioned, in seconds since the epoch. A missing
 /// or damaged file counts as empty, which at worst repeats a suggestion.
-fn read_cooldowns(file: &Path, now: i64) -> BTreeMap<String, i64> {
-    let json = disk::read_text(file).unwrap_or_default();
+fn read_cooldowns(file: &disk::ReadablePath, now: i64) -> BTreeMap<String, i64> {
+    let json = file.read_text().unwrap_or_default();
     let mut cooldowns: BTreeMap<String, i64> = serde_json::from_str(&json).unwrap_or_default();
     cooldowns.retain(|_, time| (0..COOLDOWN_SECONDS).contains(&now.saturating_sub(*time)));
     cooldowns

@@ -30,9 +30,9 @@ impl InstructionLines {
         }
         let mut files = Vec::new();
         for path in paths {
-            if path.starts_with(repo) && disk::escapes(repo, &path) {
+            let Ok(path) = disk::checked(repo, path) else {
                 continue;
-            }
+            };
             let lines = instructions_in(&path)
                 .to_lowercase()
                 .lines()
@@ -64,9 +64,9 @@ impl InstructionLines {
 ///
 /// Most of these files do not exist, and one that cannot be read gives the model no instruction
 /// either, so both count as empty.
-fn instructions_in(file: &Path) -> String {
+fn instructions_in(file: &disk::ReadablePath) -> String {
     if file.extension().is_none_or(|extension| extension != "json") {
-        return disk::read_text(file).unwrap_or_default();
+        return file.read_text().unwrap_or_default();
     }
     let settings = read_config(file).unwrap_or_default();
     let texts: Vec<&str> = ["command", "prompt"]

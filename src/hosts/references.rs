@@ -86,7 +86,8 @@ impl Filler<'_> {
             (Syntax::Tagged, "file", false) => {
                 let folder = self.file.parent().unwrap_or(self.repo);
                 let path = self.env.resolve(folder, Path::new(name));
-                let text = disk::read_text(&path)
+                let text = disk::followed(&path)
+                    .read_text()
                     .with_context(|| format!("it needs {}", path.display()))?;
                 Some(text.trim().to_owned())
             }

@@ -96,7 +96,9 @@ impl Host {
         // The user may have changed a hook's timeout or its place, so only the command is sought.
         edits.iter().any(|edit| match edit.action {
             Action::File(_) => edit.path.is_file(),
-            _ => disk::read_text(&edit.path).is_ok_and(|text| text.contains(&command)),
+            _ => disk::followed(&edit.path)
+                .read_text()
+                .is_ok_and(|text| text.contains(&command)),
         })
     }
 

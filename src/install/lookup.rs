@@ -10,7 +10,7 @@ use crate::helper::Kind;
 use crate::records::foreign::{Foreign, Locks};
 use crate::records::installs::Install;
 use crate::support::error::Hinted;
-use crate::support::{disk, text};
+use crate::support::text;
 
 /// Enough of a skill's file to hold the frontmatter in which an installer notes its source.
 const FRONTMATTER_BYTES: u64 = 8192;
@@ -95,6 +95,6 @@ pub fn foreign_record(helper: &Helper, locks: &Locks) -> Option<Foreign> {
         return Some(locked.clone());
     }
     // The inventory has reported a file that cannot be read.
-    let head = disk::read_head(&installation.path, FRONTMATTER_BYTES).ok()?;
+    let head = installation.main_file().read_head(FRONTMATTER_BYTES).ok()?;
     Foreign::of_skill(&head)
 }

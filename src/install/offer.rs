@@ -155,13 +155,8 @@ fn check_links(
     let mut written: Vec<PathBuf> = layout.edits.iter().map(written_path).collect();
     written.push(layout.path.clone());
     for path in written {
-        ensure!(
-            !disk::leads_out(repo, &path),
-            Hinted::new(
-                format!("{}: it links out of the repository", path.display()),
-                "remove the link, or pass --user"
-            )
-        );
+        disk::in_repo(repo, path)
+            .map_err(|refusal| refusal.with_hint("remove the link, or pass --user"))?;
     }
     Ok(())
 }

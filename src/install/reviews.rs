@@ -1,7 +1,6 @@
 //! Updates that wait for a person. Each holds the fetched files, so that what is accepted is what
 //! was reviewed.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
@@ -15,6 +14,7 @@ use crate::catalog::lookup::TypedName;
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::source::origin::Origin;
+use crate::support::disk::{self, CheckedPath};
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::{stored, text};
@@ -111,23 +111,27 @@ pub(super) fn close(context: &Context, id: &HelperId, path: &Path) -> Result<()>
     Ok(())
 }
 
-fn review_file(context: &Context, id: &HelperId, path: &Path) -> Result<PathBuf> {
+fn review_file(context: &Context, id: &HelperId, path: &Path) -> Result<CheckedPath> {
     let hash = text::sha256(path.as_os_str().as_encoded_bytes());
     let name = format!("{}-{}.json", text::slug(id), &hash[..PATH_HASH_DIGITS]);
-    Ok(context.data_folder()?.join(FOLDER).join(name))
+    Ok(disk::trusted(
+        context.data_folder()?.join(FOLDER).join(name),
+    ))
 }
 
-fn remove_file(file: &Path) -> Result<()> {
-    fs::remove_file(file).with_context(|| format!("{}: not removed", file.display()))
+fn remove_file(file: &CheckedPath) -> Result<()> {
+    file.remove()
+        .with_context(|| format!("{}: not removed", file.display()))
 }
 
 /// The user's and this repository's waiting updates, each with its file.
-fn read_pending(context: &Context) -> Result<Vec<(PathBuf, Pending)>> {
+fn read_pending(context: &Context) -> Result<Vec<(CheckedPath, Pending)>> {
     let Some(data_folder) = context.env.data_dir() else {
         return Ok(Vec::new());
     };
     let mut all = Vec::new();
     for file in stored::files(&data_folder.join(FOLDER)) {
+        let file = disk::trusted(file);
         let Some(pending) = stored::read::<Pending>(&file)? else {
             continue;
         };
@@ -139,7 +143,7 @@ fn read_pending(context: &Context) -> Result<Vec<(PathBuf, Pending)>> {
     Ok(all)
 }
 
-fn find_pending(context: &Context, name: &str) -> Result<(PathBuf, Pending)> {
+fn find_pending(context: &Context, name: &str) -> Result<(CheckedPath, Pending)> {
     let typed = TypedName::new(name);
     for (file, pending) in read_pending(context)? {
         if typed.may_mean(&pending.id) {

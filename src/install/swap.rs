@@ -59,7 +59,7 @@ fn swap_through_staging(
                 Place::Folder(_) => &staged,
                 Place::File(_) => &staging,
             };
-            package.write(folder).and_then(|()| {
+            package.write(&disk::trusted(folder)).and_then(|()| {
                 if had_old {
                     exchange(&staged, &target)
                 } else {
@@ -137,7 +137,7 @@ fn move_away(from: &Path, to: &Path) -> io::Result<()> {
 /// Copies links as links, and leaves out what is neither a link, a folder nor a file.
 fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     if let Ok(target) = fs::read_link(from) {
-        disk::link(&target, to)?;
+        disk::trusted(to).create_link(&target)?;
     } else if from.is_dir() {
         fs::create_dir_all(to)?;
         for entry in fs::read_dir(from)? {

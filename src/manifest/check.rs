@@ -33,7 +33,7 @@ pub struct CheckReport {
 
 pub fn check(context: &Context, upgrades: Upgrades) -> Result<CheckReport> {
     let clone = lock::as_fresh_clone(context)?;
-    let old = Lock::read(&clone.repo.join(FILE))?;
+    let old = Lock::read(&*disk::in_repo(&clone.repo, FILE)?)?;
     let places = old.as_ref().map_or(Places::All, |old| old.places);
     let survey = lock::committed_survey(&clone, places);
     let findings = clone.findings();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, bail};
 use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -74,23 +74,16 @@ pub struct Locked {
 
 /// Writes the committed manifest, unless it is up to date.
 pub fn write(context: &Context) -> Result<Locked> {
-    let path = context.repo.join(FILE);
-    ensure!(
-        !disk::leads_out(&context.repo, &path),
-        Hinted::new(
-            format!("{}: it links out of the repository", path.display()),
-            "remove the link"
-        )
-    );
+    let path = disk::in_repo(&context.repo, FILE)?;
     stored::check_file(&path)?;
 
     let clone = as_fresh_clone(context)?;
     let lock = Lock::decide(&clone, &committed_survey(&clone, Places::All));
     context.report(clone.findings());
     let text = lock.render()?;
-    let is_changed = !disk::read_text(&path).is_ok_and(|old| old == text);
+    let is_changed = !path.read_text().is_ok_and(|old| old == text);
     if is_changed {
-        disk::publish(&path, text.as_bytes())
+        path.write(text.as_bytes(), disk::Access::Shared)
             .with_context(|| format!("{}: not written", path.display()))?;
     }
     Ok(Locked { lock, is_changed })
@@ -193,8 +186,8 @@ impl Lock {
     }
 
     /// None if there is no such file.
-    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
-        let text = match disk::read_text(path) {
+    pub(super) fn read(path: &disk::ReadablePath) -> Result<Option<Self>> {
+        let text = match path.read_text() {
             Ok(text) => text,
             Err(error) if disk::is_absent(&error) => return Ok(None),
             Err(error) => return Err(error).context(format!("{}: not read", path.display())),

@@ -137,7 +137,9 @@ fn read_skill_file(library: &Library, uri: &str) -> Result<Option<Contents>> {
     let Some(path) = Bundle::of(installation).files.remove(&file) else {
         return Ok(None);
     };
-    let bytes = disk::read_bytes(&path, MAX_RESOURCE_BYTES).context("the file was not read")?;
+    let bytes = path
+        .read_bytes(MAX_RESOURCE_BYTES)
+        .context("the file was not read")?;
     Ok(Some(match String::from_utf8(bytes) {
         Ok(text) if !text.contains('\0') => Contents::Text(text),
         Ok(text) => Contents::Binary(text.into_bytes()),
@@ -182,7 +184,10 @@ impl SkillEntry {
     /// and read. The tools still serve such a skill, so this is no fault to report.
     fn new(skill: &Helper) -> Option<Self> {
         let installation = skill.installation.as_ref()?;
-        let bytes = disk::read_bytes(&installation.path, disk::MAX_FILE_BYTES).ok()?;
+        let bytes = installation
+            .main_file()
+            .read_bytes(disk::MAX_FILE_BYTES)
+            .ok()?;
         let frontmatter = frontmatter::strict(&String::from_utf8(bytes).ok()?)?.to_json();
         if !meets_specification(skill, &frontmatter) {
             return None;
@@ -193,7 +198,7 @@ impl SkillEntry {
         }
         let mut files = Vec::new();
         for (name, path) in &bundle.files {
-            let bytes = disk::read_bytes(path, MAX_RESOURCE_BYTES).ok()?;
+            let bytes = path.read_bytes(MAX_RESOURCE_BYTES).ok()?;
             files.push(SkillFile {
                 uri: skill_uri::address(skill.handle(), name),
                 sha256: text::sha256(&bytes),

@@ -9,7 +9,7 @@ use super::installs::Installer;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::{File, Package};
 use crate::source::snapshot::Snapshot;
-use crate::support::config_file::read_config;
+use crate::support::config_file::parse_config;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
 use crate::support::tree::Node;
@@ -34,13 +34,13 @@ pub struct Locks {
 impl Locks {
     pub fn read(env: &Env, repo: &Path, findings: &mut Vec<Finding>) -> Self {
         let mut project = BTreeMap::new();
-        let project_lock = repo.join(PROJECT_LOCK);
-        if !disk::escapes(repo, &project_lock) {
-            project = read_lock(&project_lock, env, repo, findings);
+        match disk::in_repo(repo, PROJECT_LOCK) {
+            Ok(file) => project = read_lock(&file, env, repo, findings),
+            Err(refusal) => findings.push(refusal.finding()),
         }
         let mut user = BTreeMap::new();
         for path in user_locks(env) {
-            user.extend(read_lock(&path, env, repo, findings));
+            user.extend(read_lock(&disk::trusted(path), env, repo, findings));
         }
         Self {
             repo: repo.to_owned(),
@@ -76,12 +76,12 @@ fn user_locks(env: &Env) -> Vec<PathBuf> {
 }
 
 fn read_lock(
-    path: &Path,
+    path: &disk::ReadablePath,
     env: &Env,
     repo: &Path,
     findings: &mut Vec<Finding>,
 ) -> BTreeMap<String, Foreign> {
-    match read_config(path) {
+    match parse_config(path) {
         Ok(lock) => lock
             .get("skills")
             .entries()

@@ -132,11 +132,11 @@ impl Install {
 impl Installs {
     /// With no file, nothing has been installed.
     pub fn load(data_folder: &Path) -> Result<Self> {
-        Ok(stored::read(&data_folder.join(FILE))?.unwrap_or_default())
+        Ok(stored::read(&disk::trusted(data_folder.join(FILE)))?.unwrap_or_default())
     }
 
     pub fn save(&self, data_folder: &Path) -> Result<()> {
-        stored::write(&data_folder.join(FILE), self)
+        stored::write(&disk::trusted(data_folder.join(FILE)), self)
     }
 
     /// Takes out every entry for that copy of the helper.

@@ -2,7 +2,7 @@
 //!
 //! It holds names and sizes. Of a server's entry it holds only a hash, and never a value.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -55,8 +55,9 @@ impl Measurements {
     pub fn store(data_folder: &Path, new: Vec<Measurement>) -> Result<()> {
         let path = path(data_folder);
         let lock = path.with_extension("lock");
-        let _lock =
-            disk::lock(&lock).with_context(|| format!("{}: not written", lock.display()))?;
+        let _lock = disk::trusted(&lock)
+            .lock()
+            .with_context(|| format!("{}: not written", lock.display()))?;
         let mut all = Self::load(data_folder)?;
         all.servers
             .retain(|old| new.iter().all(|new| new.key != old.key));
@@ -69,6 +70,6 @@ impl Measurements {
     }
 }
 
-fn path(data_folder: &Path) -> PathBuf {
-    data_folder.join(FILE)
+fn path(data_folder: &Path) -> disk::CheckedPath {
+    disk::trusted(data_folder.join(FILE))
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::changes::{FolderId, Record, RecordFile};
 use super::installs::Installs;
-use crate::support::stored;
+use crate::support::{disk, stored};
 
 /// Within the user's data folder.
 const INDEX_FILE: &str = "projects.json";
@@ -34,7 +34,7 @@ struct Project {
 /// Gives `repo` the records that it had at an earlier path, if it has none at this one.
 pub fn follow(data_folder: &Path, repo: &Path) -> Result<()> {
     let own_file = RecordFile::new(data_folder, repo);
-    let index_file = data_folder.join(INDEX_FILE);
+    let index_file = disk::trusted(data_folder.join(INDEX_FILE));
     // The index is made from the records, so a damaged one is simply made again.
     let stored_index: Index = stored::read(&index_file).ok().flatten().unwrap_or_default();
     let mut index = stored_index.refreshed(data_folder, repo);
@@ -117,7 +117,7 @@ impl Index {
 impl Project {
     /// None for a damaged record, which a command in its own project reports.
     fn of_record(file: &Path) -> Option<Self> {
-        let record: Record = stored::read(file).ok()??;
+        let record: Record = stored::read(&disk::trusted(file)).ok()??;
         let path = record.repository().to_owned();
         // A record of the first release does not say which folder it was for.
         let folder = record.folder().cloned().or_else(|| FolderId::of(&path));

@@ -271,7 +271,10 @@ fn may_be_script(path: &str) -> bool {
 
 /// The start of a file. One that cannot be read counts as empty, since it is only one of a sample.
 fn read_head(root: &Path, path: &str) -> String {
-    disk::read_head(&root.join(path), HEAD_BYTES).unwrap_or_default()
+    match disk::in_repo(root, path) {
+        Ok(file) => file.read_head(HEAD_BYTES).unwrap_or_default(),
+        Err(_) => String::new(),
+    }
 }
 
 /// The program that a shebang names: `python` for `#!/usr/bin/env -S python3.12 -u`.

@@ -76,7 +76,7 @@ impl<'a, 'f> MarkerSearch<'a, 'f> {
 fn search_file<'a, 'f>(root: &Path, file: &'f str, markers: &[Marker<'a>]) -> Vec<Hit<'a, 'f>> {
     // A marker's pattern may match any file, however large or odd, so one that cannot be read is
     // no fault. If it is a manifest too, its reader reports it.
-    let Ok(source) = disk::read_text(&root.join(file)) else {
+    let Ok(source) = disk::read_in_repo(root, file) else {
         return Vec::new();
     };
     let mut hits = Vec::new();

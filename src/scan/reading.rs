@@ -192,9 +192,10 @@ impl<'a> Reading<'a> {
 
 impl File {
     fn read(root: &Path, path: String, reader: Reader) -> Self {
-        let contents = match reader.purpose {
-            Purpose::Source => disk::read_head(&root.join(&path), SOURCE_HEAD_BYTES),
-            _ => disk::read_text(&root.join(&path)),
+        let contents = match disk::in_repo(root, &path) {
+            Ok(file) if reader.purpose == Purpose::Source => file.read_head(SOURCE_HEAD_BYTES),
+            Ok(file) => file.read_text(),
+            Err(refusal) => Err(refusal.into()),
         };
         let mut facts = Facts::default();
         let mut bytes = 0;
@@ -228,8 +229,7 @@ impl File {
         let mut paths = Vec::new();
         for (line, written) in &self.facts.includes {
             if let Some(path) = join(parent(&self.path), written)
-                && !disk::escapes(root, &root.join(&path))
-                && root.join(&path).exists()
+                && disk::in_repo(root, &path).is_ok_and(|file| file.exists())
             {
                 paths.push(path);
             } else {

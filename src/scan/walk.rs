@@ -188,7 +188,7 @@ impl Visitor<'_> {
         }
         // A link counts only if it leads to a file in the repository.
         if !entry.path_is_symlink()
-            || (entry.path().is_file() && !disk::escapes(folders.root, entry.path()))
+            || disk::in_repo(folders.root, entry.path()).is_ok_and(|file| file.is_file())
         {
             self.file_count.fetch_add(1, Ordering::Relaxed);
             self.listing.files.push(path);

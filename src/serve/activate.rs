@@ -16,7 +16,7 @@ use crate::resolve::eligibility::Channel;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::reply::REPLY_BYTES;
-use crate::support::{disk, text};
+use crate::support::text;
 use crate::{catalog, feedback};
 
 /// How much of a reply may go to the list of a skill's files.
@@ -112,7 +112,9 @@ fn read_bundled(bundle: &Bundle, file: &str) -> Result<String> {
         let hint = text::did_you_mean(file, names, "pass one of the skill's `files`");
         bail!(Hinted::new("the skill has no such file", hint));
     };
-    let content = disk::read_text(path).with_context(|| format!("`{file}` was not read"))?;
+    let content = path
+        .read_text()
+        .with_context(|| format!("`{file}` was not read"))?;
     ensure!(
         !content.contains('\0'),
         Hinted::new(

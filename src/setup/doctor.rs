@@ -108,7 +108,7 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Diagnosis {
 
 fn cache_fix(context: &Context) -> Option<String> {
     let folder = context.cache.folder()?;
-    let error = disk::lock(&folder.join("probe")).err()?;
+    let error = disk::trusted(folder.join("probe")).lock().err()?;
     Some(format!(
         "{}: {error}; make it writable, or every run is slow",
         folder.display()

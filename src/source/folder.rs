@@ -98,6 +98,6 @@ pub fn read(root: &Path, file: &ListedFile) -> io::Result<Vec<u8>> {
     if file.is_link {
         Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes())
     } else {
-        disk::read_bytes(&path, MAX_BYTES)
+        disk::followed(path).read_bytes(MAX_BYTES)
     }
 }

@@ -1,16 +1,15 @@
 //! A helper's files, held in memory so that what is vetted is exactly what is written.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
 use super::concern::Concern;
 use crate::helper::launch::Launch;
 use crate::helper::learned;
-use crate::support::{disk, text};
+use crate::support::disk::{Access, CheckedPath};
+use crate::support::text;
 
 /// The limits on one package, which bound the memory that it takes.
 pub const MAX_FILES: usize = 2000;
@@ -149,18 +148,19 @@ impl Package {
     }
 
     /// Writes the files into `folder`, which must not hold any of them yet.
-    pub fn write(&self, folder: &Path) -> io::Result<()> {
+    pub fn write(&self, folder: &CheckedPath) -> io::Result<()> {
         for (name, file) in &self.files {
             // A package may come from a stored review, a file that someone could have edited.
             if !is_safe_name(name) {
                 let message = format!("`{name}` leads out of the folder");
                 return Err(io::Error::other(message));
             }
-            let path = folder.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            let mut output = disk::create_new(&path, file.is_executable)?;
-            output.write_all(&file.bytes)?;
-            output.sync_all()?;
+            let access = if file.is_executable {
+                Access::Executable
+            } else {
+                Access::Shared
+            };
+            folder.entry(name).create(&file.bytes, access, None)?;
         }
         Ok(())
     }

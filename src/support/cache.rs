@@ -221,7 +221,7 @@ impl Cache {
         {
             bytes.extend(self.checksum(&bytes));
             // A failed write only makes the next run slower.
-            let _ = disk::replace(&path, &bytes);
+            let _ = disk::trusted(path).write(&bytes, disk::Access::Cache);
         }
     }
 
@@ -229,7 +229,9 @@ impl Cache {
     /// lock, two writers can lose each other's additions, but no file is damaged.
     #[cfg(feature = "embeddings")]
     pub fn lock(&self, name: &str) -> Option<std::fs::File> {
-        disk::lock(&self.path(name)?.with_extension("lock")).ok()
+        disk::trusted(self.path(name)?.with_extension("lock"))
+            .lock()
+            .ok()
     }
 
     /// Of the values whose names start with `prefix`, deletes all but the `count` last stored.
@@ -249,12 +251,14 @@ impl Cache {
         files.sort();
         for (_, path) in files.iter().rev().skip(count) {
             // A file that stays only takes room.
-            let _ = std::fs::remove_file(path);
+            let _ = disk::trusted(path).remove();
         }
     }
 
     fn read(&self, name: &str) -> Option<Vec<u8>> {
-        disk::read_bytes(&self.path(name)?, MAX_CACHE_BYTES).ok()
+        disk::trusted(self.path(name)?)
+            .read_bytes(MAX_CACHE_BYTES)
+            .ok()
     }
 
     fn path(&self, name: &str) -> Option<PathBuf> {

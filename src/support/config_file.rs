@@ -9,9 +9,14 @@ use super::{disk, text};
 /// Far above the limit for other files, because a host may keep its history in its config.
 pub(super) const MAX_CONFIG_BYTES: u64 = 64 << 20;
 
-/// Parses a JSON or TOML file. A file that does not exist gives null.
+/// Parses a host's settings as the host reads them, wherever their links lead.
 pub fn read_config(path: &Path) -> Result<Node, Finding> {
-    let source = match disk::read_bytes(path, MAX_CONFIG_BYTES) {
+    parse_config(&disk::followed(path))
+}
+
+/// Parses a JSON or TOML file. A file that does not exist gives null.
+pub fn parse_config(path: &disk::ReadablePath) -> Result<Node, Finding> {
+    let source = match path.read_bytes(MAX_CONFIG_BYTES) {
         Ok(bytes) => text::decode(bytes),
         Err(error) if disk::is_absent(&error) => return Ok(Node::default()),
         Err(error) => return Err(Finding::unreadable(path, &error)),

@@ -52,7 +52,7 @@ pub fn work_trees(common: &Path) -> Vec<PathBuf> {
 
 /// The existing path that `file` names after `prefix`, which may be relative to the file.
 fn named_in(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let text = disk::read_text(file).ok()?;
+    let text = disk::followed(file).read_text().ok()?;
     let named = text.strip_prefix(prefix)?.trim();
     file.parent()?.join(named).canonicalize().ok()
 }

@@ -1,7 +1,6 @@
 //! kitroute's own JSON files. Each has a `schema`, and a file that is damaged or from a later
 //! release is refused, never taken as empty.
 
-use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::disk;
+use super::disk::{self, Access, CheckedPath, ReadablePath};
 use super::error::Hinted;
 
 /// The version of the stored formats that this release reads and writes.
@@ -27,8 +26,8 @@ struct Versioned<'a, T> {
 }
 
 /// Reads a stored file. None if there is no such file.
-pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let bytes = match disk::read_bytes(path, MAX_STORED_BYTES) {
+pub fn read<T: DeserializeOwned>(path: &ReadablePath) -> Result<Option<T>> {
+    let bytes = match path.read_bytes(MAX_STORED_BYTES) {
         Ok(bytes) => bytes,
         Err(error) if disk::is_absent(&error) => return Ok(None),
         Err(error) => return Err(error).context(format!("{}: not read", path.display())),
@@ -46,13 +45,18 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 }
 
 /// Writes `value` with its schema, durably, in a file that only the user may read.
-pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
+pub fn write(path: &CheckedPath, value: &impl Serialize) -> Result<()> {
+    path.write(to_json(value)?.as_bytes(), Access::Private)
+        .with_context(|| format!("{}: not written", path.display()))
+}
+
+/// The text of the file that holds `value`.
+pub(super) fn to_json(value: &impl Serialize) -> Result<String> {
     let versioned = Versioned {
         schema: SCHEMA,
         value,
     };
-    let json = serde_json::to_string_pretty(&versioned)? + "\n";
-    disk::keep(path, json.as_bytes()).with_context(|| format!("{}: not written", path.display()))
+    Ok(serde_json::to_string_pretty(&versioned)? + "\n")
 }
 
 /// The JSON files in `folder`, in the order of their names.
@@ -77,17 +81,14 @@ pub fn check_schema(version: Option<u64>, path: &Path) -> Result<()> {
 }
 
 /// Refuses to let a later release's file be overwritten.
-pub fn check_file(path: &Path) -> Result<()> {
+pub fn check_file(path: &ReadablePath) -> Result<()> {
     check_schema(schema_of(path), path)
 }
 
 /// The schema in a file's first JSON value. A file that is missing, unreadable or damaged has none,
 /// and so is not known to be from a later release.
-fn schema_of(path: &Path) -> Option<u64> {
-    if !path.is_file() {
-        return None;
-    }
-    let reader = BufReader::new(File::open(path).ok()?);
+fn schema_of(path: &ReadablePath) -> Option<u64> {
+    let reader = BufReader::new(path.open().ok()?);
     let mut values = serde_json::Deserializer::from_reader(reader).into_iter::<Value>();
     values.next()?.ok()?["schema"].as_u64()
 }

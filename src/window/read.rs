@@ -71,7 +71,7 @@ pub fn read_file(
     {
         held_tokens += earlier.tokens;
     }
-    if let Some(file) = tracker.files.get_mut(&path) {
+    if let Some(file) = tracker.files.get_mut(&*path) {
         file.is_compressed = is_outline;
         file.limit_tokens(held_tokens);
     }

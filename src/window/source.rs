@@ -14,13 +14,14 @@ const MAX_TEXT_BYTES: u64 = 64 << 20;
 pub const SHOWN_PATH_CHARACTERS: usize = 200;
 
 /// Reads a text file of any usual encoding. Errors call the file `name`.
-pub fn read_source(path: &Path, name: &str) -> Result<String> {
+pub fn read_source(path: &disk::ReadablePath, name: &str) -> Result<String> {
     ensure!(
         !path.is_dir(),
         Hinted::new(format!("{name}: it is a folder"), "name a file in it")
     );
-    let bytes =
-        disk::read_bytes(path, MAX_TEXT_BYTES).with_context(|| format!("{name}: not read"))?;
+    let bytes = path
+        .read_bytes(MAX_TEXT_BYTES)
+        .with_context(|| format!("{name}: not read"))?;
     let source = text::decode(bytes);
     ensure!(!source.contains('\0'), "{name}: it is a binary, not text");
     Ok(source)

@@ -46,7 +46,7 @@ pub fn track_file(
     tracker.refresh();
     Ok(Tracked {
         path: name,
-        tokens: tracker.files.get(&path).map_or(0, |file| file.tokens),
+        tokens: tracker.files.get(&*path).map_or(0, |file| file.tokens),
         usage: Usage::new(context, tracker),
     })
 }

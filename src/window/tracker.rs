@@ -15,7 +15,7 @@ use super::outline::outline;
 use super::source::read_source;
 use super::{imports, tokens};
 use crate::config;
-use crate::support::disk::Stamp;
+use crate::support::disk::{self, Stamp};
 use crate::support::ids::HelperId;
 use crate::support::number::rounded;
 use crate::support::text;
@@ -154,7 +154,7 @@ impl Tracker {
         if path.canonicalize().ok()? != path {
             return None;
         }
-        let source = read_source(path, "").ok()?;
+        let source = read_source(&disk::followed(path), "").ok()?;
         (hash(&source) != file.hash).then_some(source)
     }
 

@@ -1,6 +1,5 @@
 //! Opens the page that overrules a helper in the user's editor.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
@@ -15,8 +14,9 @@ use crate::catalog::inventory::Scope;
 use crate::catalog::library::Helper;
 use crate::catalog::wiki::{self, Layer};
 use crate::context::Context;
+use crate::support::disk::{self, Access, CheckedPath};
 use crate::support::finding::Finding;
-use crate::support::{disk, frontmatter, process};
+use crate::support::{frontmatter, process};
 
 #[derive(Serialize)]
 pub struct Edited {
@@ -35,20 +35,22 @@ pub fn edit_page(context: &Context, name: &str, layer: Option<WikiLayer>) -> Res
 
     let is_new = !path.exists();
     if is_new {
-        disk::publish(&path, template(helper).as_bytes())
+        path.write(template(helper).as_bytes(), Access::Shared)
             .with_context(|| format!("{}: not written", path.display()))?;
     }
-    let before = fs::read(&path)?;
+    let before = path.destination().fingerprint()?;
     // An editor that fails may still have saved, so its error waits until the page is dealt with.
     let editor_outcome = process::edit(&context.env, &path);
-    let is_changed = fs::read(&path).is_ok_and(|after| after != before);
+    let after = path.destination().fingerprint()?;
+    let is_changed = after.is_some() && after != before;
     if is_changed {
         log_in(context, layer, "edit", &helper.id);
-    } else if is_new && path.exists() {
-        fs::remove_file(&path)?;
+    } else if is_new {
+        path.remove()?;
     }
     editor_outcome?;
 
+    let path = path.to_path_buf();
     let mut errors = lint(context).errors;
     errors.retain(|finding| Path::new(&finding.path) == path);
     Ok(Edited {
@@ -64,15 +66,15 @@ fn page_to_edit(
     context: &Context,
     helper: &Helper,
     wanted: Option<WikiLayer>,
-) -> Result<(WikiLayer, PathBuf)> {
+) -> Result<(WikiLayer, CheckedPath)> {
     for (layer, path) in helper.page().pages.iter().rev() {
-        let layer = match layer {
-            Layer::User => WikiLayer::User,
-            Layer::Repository => WikiLayer::Repo,
+        let (layer, page) = match layer {
+            Layer::User => (WikiLayer::User, disk::trusted(path)),
+            Layer::Repository => (WikiLayer::Repo, disk::in_repo(&context.repo, path)?),
             Layer::Shipped | Layer::Imported => continue,
         };
         if wanted.is_none_or(|wanted| wanted == layer) {
-            return Ok((layer, path.into()));
+            return Ok((layer, page));
         }
     }
     let layer = wanted.unwrap_or(match &helper.installation {

@@ -15,6 +15,7 @@ use crate::catalog::library::{Helper, Library};
 use crate::catalog::wiki::{self, Entity, Fields, Layer, Page, Wiki};
 use crate::catalog::{self, Wikis};
 use crate::context::Context;
+use crate::support::disk::{self, Access, CheckedPath};
 use crate::support::error::Hinted;
 use crate::support::{frontmatter, text};
 
@@ -39,6 +40,7 @@ struct MergedPage {
 /// The folder has to be new or empty.
 pub fn export_wiki(context: &Context, given_folder: &Path) -> Result<Exported> {
     let folder = context.env.resolve(context.env.cwd(), given_folder);
+    let folder = disk::checked(&context.repo, folder)?;
     ensure!(
         is_new_or_empty(&folder),
         Hinted::new(
@@ -68,7 +70,7 @@ pub fn export_wiki(context: &Context, given_folder: &Path) -> Result<Exported> {
         &index_page::with_list(index_page::OPENING, &list),
     )?;
     let subject = text::count(pages.len(), "page");
-    log_to(context, &folder.join("log.md"), "export", &subject);
+    log_to(context, &folder.entry("log.md"), "export", &subject);
     Ok(Exported {
         path: given_folder.to_owned(),
         pages: pages.len(),
@@ -82,10 +84,9 @@ fn is_new_or_empty(folder: &Path) -> bool {
     }
 }
 
-fn write(folder: &Path, place: &str, text: &str) -> Result<()> {
-    let path = folder.join(place);
-    fs::create_dir_all(path.parent().unwrap_or(folder))
-        .and_then(|()| fs::write(&path, text))
+fn write(folder: &CheckedPath, place: &str, text: &str) -> Result<()> {
+    let path = folder.entry(place);
+    path.write(text.as_bytes(), Access::Unsynced)
         .with_context(|| format!("{}: not written", path.display()))
 }
 

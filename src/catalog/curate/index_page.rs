@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use super::log::log_to;
-use super::paths::links_out;
 use crate::catalog::Wikis;
 use crate::catalog::wiki::{self, Entity, Fields, Layer, Page, Source, Wiki};
 use crate::context::Context;
-use crate::support::{disk, text};
+use crate::support::text;
 
 /// What a new index starts with.
 pub(super) const OPENING: &str = "# Index\n";
@@ -69,26 +68,21 @@ fn entities_in(source: &Source, pages: &[Page], wiki: &Wiki) -> Vec<Entity> {
 }
 
 fn write_index(context: &Context, source: &Source, entities: &[Entity]) -> Result<PathBuf> {
-    let path = source.folder.join("index.md");
-    let log = source.folder.join("log.md");
-    if let Some(repo) = &source.confine_to
-        && (disk::leads_out(repo, &path) || disk::leads_out(repo, &log))
-    {
-        bail!(links_out(&path));
-    }
+    let path = source.file(&source.folder.join("index.md"))?;
+    let log = source.file(&source.folder.join("log.md"))?;
     let list = list(
         entities
             .iter()
             .map(|entity| (entity.id.as_str(), &entity.fields)),
     );
     // The two reads only tell whether there is a change to log. There may be no index yet.
-    let before = disk::read_text(&path).ok();
-    disk::amend(&path, OPENING, |index| with_list(index, &list))
+    let before = path.read_text().ok();
+    path.amend(OPENING, |index| with_list(index, &list))
         .with_context(|| format!("{}: not written", path.display()))?;
-    if disk::read_text(&path).ok() != before {
+    if path.read_text().ok() != before {
         log_to(context, &log, "index", &text::count(entities.len(), "page"));
     }
-    Ok(path)
+    Ok(path.to_path_buf())
 }
 
 /// `index` with its list replaced, or added at the end. What a person wrote around the list stays.

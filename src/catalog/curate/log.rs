@@ -4,11 +4,11 @@
 //! these functions report no failure.
 
 use std::io;
-use std::path::Path;
 
 use super::paths::{WikiLayer, in_wiki};
 use crate::context::Context;
-use crate::support::{disk, text};
+use crate::support::disk::{self, CheckedPath};
+use crate::support::text;
 
 const OPENING: &str = "# Log\n\nkitroute appends the changes that it makes here.\n";
 
@@ -25,15 +25,15 @@ pub fn log_in(context: &Context, layer: WikiLayer, verb: &str, subject: &str) {
 }
 
 /// Notes a change in the log at `path`.
-pub fn log_to(context: &Context, path: &Path, verb: &str, subject: &str) {
+pub fn log_to(context: &Context, path: &CheckedPath, verb: &str, subject: &str) {
     // The subject may be someone else's words, which must add neither a line nor a link.
     let subject = text::one_line(&text::printable(subject)).replace("[[", "[ [");
     let entry = format!("\n## [{}] {verb} | {subject}\n", context.today());
     let _ = append(path, &entry);
 }
 
-fn append(path: &Path, entry: &str) -> io::Result<()> {
-    let mut file = disk::lock(path)?;
+fn append(path: &CheckedPath, entry: &str) -> io::Result<()> {
+    let mut file = path.lock()?;
     let opening = if file.metadata()?.len() == 0 {
         OPENING
     } else {

@@ -8,7 +8,7 @@ use super::log::log_in;
 use super::paths::{WikiLayer, in_wiki};
 use crate::context::Context;
 use crate::scan::Profile;
-use crate::support::disk;
+use crate::support::disk::Access;
 
 /// This much of the profile's hash is in a saved scan's name, to tell one day's scans apart.
 const HASH_CHARACTERS: usize = 8;
@@ -40,13 +40,13 @@ pub fn save_file(
     loop {
         let path = in_wiki(context, WikiLayer::Repo, &place)?;
         if !path.exists() {
-            disk::publish(&path, contents.as_bytes())
+            path.write(contents.as_bytes(), Access::Shared)
                 .with_context(|| format!("{}: not written", path.display()))?;
             log_in(context, WikiLayer::Repo, verb, &place);
         }
         // A new file is read back too, since another process may have taken the same name.
-        if disk::read_text(&path).is_ok_and(|saved| saved == contents) {
-            return Ok(path);
+        if path.read_text().is_ok_and(|saved| saved == contents) {
+            return Ok(path.to_path_buf());
         }
         number += 1;
         place = format!("{stem}-{number}.{extension}");

@@ -1,6 +1,5 @@
 //! Which model the settings mean, where it is kept, and how it gets there.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
@@ -65,27 +64,31 @@ pub fn with_size(name: &str) -> String {
 /// tried first, so an interrupted or a wrong download never looks like a model.
 pub fn download(context: &Context, name: &str, folder: &Path) -> Result<()> {
     let not_written = || format!("{}: not written", folder.display());
-    let _other_processes = disk::lock(&folder.with_extension("lock")).with_context(not_written)?;
+    let _other_processes = disk::trusted(folder.with_extension("lock"))
+        .lock()
+        .with_context(not_written)?;
     // Another process may have downloaded it while this one waited.
     if check(folder).is_ok() {
         return Ok(());
     }
 
     let hub = context.env.var("HF_ENDPOINT").unwrap_or(DEFAULT_HUB);
-    let staged = folder.with_extension("partial");
+    let staged = disk::trusted(folder.with_extension("partial"));
     for file in model::FILES {
         let address = format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/'));
         let bytes = context.fetcher().get(&address, u64::MAX)?;
-        disk::keep(&staged.join(file), &bytes).with_context(not_written)?;
+        staged
+            .entry(file)
+            .write(&bytes, disk::Access::Private)
+            .with_context(not_written)?;
     }
     if let Err(error) = check(&staged) {
-        fs::remove_dir_all(&staged).with_context(not_written)?;
+        staged.remove().with_context(not_written)?;
         return Err(error.context(format!("what was downloaded as {name} is not a BERT model")));
     }
-    if folder.exists() {
-        fs::remove_dir_all(folder).with_context(not_written)?;
-    }
-    fs::rename(&staged, folder).with_context(not_written)
+    let folder = disk::trusted(folder);
+    folder.remove().with_context(not_written)?;
+    staged.move_to(&folder).with_context(not_written)
 }
 
 /// Some damage shows only when a model is run, so this runs it on a few tokens.

@@ -71,7 +71,7 @@ impl Model {
 }
 
 fn load_tokenizer(path: &Path) -> Result<Tokenizer> {
-    let json = disk::read_bytes(path, MAX_JSON_BYTES)?;
+    let json = disk::followed(path).read_bytes(MAX_JSON_BYTES)?;
     let mut tokenizer = Tokenizer::from_bytes(json).map_err(Error::msg)?;
     tokenizer
         .with_padding(None)
@@ -81,7 +81,9 @@ fn load_tokenizer(path: &Path) -> Result<Tokenizer> {
 }
 
 fn load_network(folder: &Path) -> Result<Bert> {
-    let json = disk::read_bytes(&folder.join(CONFIG), MAX_JSON_BYTES).context(CONFIG)?;
+    let json = disk::followed(folder.join(CONFIG))
+        .read_bytes(MAX_JSON_BYTES)
+        .context(CONFIG)?;
     let config: Config = serde_json::from_slice(&json).context(CONFIG)?;
     let weights = Weights::open(&folder.join(WEIGHTS)).context(WEIGHTS)?;
     Bert::load(config, weights).context(WEIGHTS)

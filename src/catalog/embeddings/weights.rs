@@ -10,6 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 
+use crate::support::disk;
+
 /// A real header is some tens of kilobytes. A larger length is damage, and is not allocated.
 const MAX_HEADER_BYTES: u64 = 16 << 20;
 
@@ -22,7 +24,7 @@ pub struct Weights {
 
 impl Weights {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut file = File::open(path)?;
+        let mut file = disk::followed(path).open()?;
         let mut length = [0; 8];
         file.read_exact(&mut length).context("it is cut short")?;
         let header_bytes = u64::from_le_bytes(length);

@@ -56,7 +56,7 @@ impl Store {
     /// Waits for any other writer, and starts afresh if what is there cannot be trusted.
     pub fn for_writing(cache: &Cache, name: &str) -> Result<Self> {
         let folder = folder(cache, name).context("there is no cache folder")?;
-        let lock = disk::lock(&folder.join("lock"))?;
+        let lock = disk::trusted(folder.join("lock")).lock()?;
         let index = match open_sealed(&folder).filter(|index| reader(index).is_ok()) {
             Some(index) => index,
             None => {
@@ -90,7 +90,7 @@ impl Store {
         commit.commit()?;
         writer.wait_merging_threads()?;
         if let Some((folder, _)) = &self.writing_to {
-            disk::replace(&folder.join(SEAL), &seal(folder)?)?;
+            disk::trusted(folder.join(SEAL)).write(&seal(folder)?, disk::Access::Cache)?;
         }
         Ok(())
     }
@@ -112,7 +112,8 @@ fn reader(index: &tantivy::Index) -> tantivy::Result<IndexReader> {
 }
 
 fn is_sealed(folder: &Path) -> bool {
-    disk::read_bytes(&folder.join(SEAL), 8)
+    disk::trusted(folder.join(SEAL))
+        .read_bytes(8)
         .is_ok_and(|kept| seal(folder).is_ok_and(|now| kept == now))
 }
 
@@ -143,9 +144,9 @@ fn seal(folder: &Path) -> std::io::Result<[u8; 8]> {
 }
 
 fn create_afresh(postings: &Path) -> Result<tantivy::Index> {
-    // A folder, a file or nothing may be there. If it cannot be removed, creating it says so.
-    let _ = fs::remove_dir_all(postings).or_else(|_| fs::remove_file(postings));
-    fs::create_dir(postings)?;
+    let folder = disk::trusted(postings);
+    folder.remove()?;
+    folder.create_folder()?;
     Ok(tantivy::Index::create_in_dir(postings, document::schema())?)
 }
 
@@ -159,7 +160,7 @@ fn remove_abandoned(own: &Path) {
             continue;
         };
         if sibling.path() != own && modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) {
-            let _ = fs::remove_dir_all(sibling.path());
+            let _ = disk::trusted(sibling.path()).remove();
         }
     }
 }

@@ -4,14 +4,12 @@
 //! spelling of it can lead out of the skill's folder.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-
-use ignore::WalkBuilder;
+use std::path::Path;
 
 use super::item::Installation;
 use super::root::Holds;
 use crate::helper::MAIN_FILE;
-use crate::support::disk;
+use crate::support::disk::{self, ReadablePath};
 
 /// A skill at the top of a large folder must not make the whole of it be walked.
 const MAX_FILES: usize = 2000;
@@ -19,7 +17,7 @@ const MAX_FILES: usize = 2000;
 pub struct Bundle {
     /// The paths, by their names within the skill. Hidden files are left out, since that is where
     /// credentials are kept.
-    pub files: BTreeMap<String, PathBuf>,
+    pub files: BTreeMap<String, ReadablePath>,
     /// There were more files than are listed.
     pub is_partial: bool,
 }
@@ -28,7 +26,7 @@ impl Bundle {
     /// A command or a subagent is one file, and that is all of its bundle.
     pub fn of(installation: &Installation) -> Self {
         let mut bundle = Self {
-            files: BTreeMap::from([(MAIN_FILE.to_owned(), installation.path.clone())]),
+            files: BTreeMap::from([(MAIN_FILE.to_owned(), installation.main_file())]),
             is_partial: false,
         };
         // A folder that has gone is noticed when the main file is read.
@@ -43,9 +41,8 @@ impl Bundle {
 
     /// `folder` is canonical.
     fn add_files_in(&mut self, folder: &Path) {
-        let mut walk = WalkBuilder::new(folder);
-        walk.standard_filters(false)
-            .hidden(true)
+        let mut walk = disk::walk(folder);
+        walk.hidden(true)
             .sort_by_file_name(Ord::cmp)
             .filter_entry(|entry| {
                 entry.file_name() != "node_modules" && entry.file_name() != "__pycache__"
@@ -63,7 +60,7 @@ impl Bundle {
                 && let Some(name) = disk::relative(folder, entry.path())
                 && !name.eq_ignore_ascii_case(MAIN_FILE)
             {
-                self.files.insert(name, entry.into_path());
+                self.files.insert(name, disk::followed(entry.into_path()));
             }
         }
     }

@@ -119,7 +119,7 @@ pub struct Reading {
 
 /// Reads a helper's file. One that kitroute converted from another helper gives nothing.
 pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> Reading {
-    let parsed = match disk::read_text(path) {
+    let parsed = match disk::followed(path).read_text() {
         Ok(source) if text::prefix(&source, CONVERTED_MARK_BYTES).contains(convert::MARK) => {
             return Reading::default();
         }

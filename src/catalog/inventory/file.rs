@@ -26,7 +26,7 @@ pub fn split(path: &Path, source: &str) -> Result<(Node, String), SyntaxError> {
 
 /// The text of a helper's file, without its keys.
 pub fn instructions(path: &Path) -> io::Result<String> {
-    let source = disk::read_text(path)?;
+    let source = disk::followed(path).read_text()?;
     let (_, body) = split(path, &source).map_err(|error| io::Error::other(error.cause))?;
     Ok(body)
 }
@@ -34,7 +34,7 @@ pub fn instructions(path: &Path) -> io::Result<String> {
 /// Whether a file says that it is a helper, as an arbitrary file behind a link would not. One that
 /// cannot be read or parsed says nothing.
 pub fn declares_itself(path: &Path) -> bool {
-    let Ok(source) = disk::read_text(path) else {
+    let Ok(source) = disk::followed(path).read_text() else {
         return false;
     };
     split(path, &source).is_ok_and(|(keys, _)| keys.get("description").text().is_some())

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::card::Card;
-use super::root::Root;
+use super::root::{Root, Scope};
 use super::server::ConfiguredServer;
 use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::hosts::plugins::Plugin;
+use crate::support::disk::{self, CheckedPath, ReadablePath, Refusal};
 use crate::support::ids::HelperId;
 
 pub struct Item {
@@ -65,6 +66,20 @@ impl Installation {
             switched_off: Vec::new(),
             servers: Vec::new(),
             has_unread_parts: false,
+        }
+    }
+
+    /// Its main file, to read. A repository's link may lead to a file outside it that declares
+    /// itself a helper.
+    pub fn main_file(&self) -> ReadablePath {
+        disk::followed(&self.path)
+    }
+
+    /// Its main file, to write. No link of a repository leads a write outside it.
+    pub fn editable_file(&self, repo: &Path) -> Result<CheckedPath, Refusal> {
+        match self.root.scope {
+            Scope::Project => disk::checked(repo, &self.path),
+            _ => Ok(disk::trusted(&self.path)),
         }
     }
 

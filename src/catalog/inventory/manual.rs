@@ -69,7 +69,9 @@ fn mark_files(root: &Path, main_files: &[&Path], mark: &ManualMark) -> Vec<MarkF
 }
 
 fn is_set(path: &Path, mark: &ManualMark) -> Result<bool, Finding> {
-    let source = disk::read_text(path).map_err(|error| Finding::unreadable(path, &error))?;
+    let source = disk::followed(path)
+        .read_text()
+        .map_err(|error| Finding::unreadable(path, &error))?;
     // Most such files hold only a title and an icon, and a fault in those is of no concern here.
     if !source.contains(&mark.key) {
         return Ok(false);

@@ -2,7 +2,6 @@
 //!
 //! It is NDJSON: `{"schema": 1}`, and then `{"path": …, "text": …}` for each page.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
@@ -11,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::layer::Layer;
 use super::page::{self, Page};
-use crate::support::{disk, stored};
+use crate::support::disk::{self, Access, CheckedPath};
+use crate::support::stored;
 use crate::technology::Technologies;
 
 const FOLDER: &str = "raw/external-catalogs";
@@ -57,19 +57,20 @@ pub fn all_in(wiki: &Path) -> Vec<PathBuf> {
     disk::files_in(&wiki.join(FOLDER), "ndjson")
 }
 
-pub fn write(path: &Path, pages: Vec<Packed>) -> Result<()> {
+pub fn write(path: &CheckedPath, pages: Vec<Packed>) -> Result<()> {
     stored::check_file(path)?;
     let mut bytes = HEADER.to_vec();
     for page in pages {
         serde_json::to_writer(&mut bytes, &page)?;
         bytes.push(b'\n');
     }
-    disk::publish(path, &bytes).with_context(|| format!("{}: not written", path.display()))
+    path.write(&bytes, Access::Shared)
+        .with_context(|| format!("{}: not written", path.display()))
 }
 
 /// The pages of a pack, with None for each line that is damaged. A failed read ends them.
 pub fn read(path: &Path) -> Result<impl Iterator<Item = Option<Packed>> + use<>> {
-    let mut lines = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?)
+    let mut lines = BufReader::with_capacity(BUFFER_BYTES, disk::trusted(path).open()?)
         .split(b'\n')
         .map_while(Result::ok);
     let header = lines.next().unwrap_or_default();
@@ -91,7 +92,7 @@ pub fn read(path: &Path) -> Result<impl Iterator<Item = Option<Packed>> + use<>>
 pub(super) fn text_at(address: &str) -> Option<String> {
     let (pack, offset) = address.rsplit_once('#')?;
     let offset = offset.parse().ok()?;
-    let mut file = File::open(pack).ok()?;
+    let mut file = disk::trusted(pack).open().ok()?;
     file.seek(SeekFrom::Start(offset)).ok()?;
     let mut lines = BufReader::new(file.take(MAX_LINE_BYTES)).split(b'\n');
     let line = lines.next()?.ok()?;

@@ -1,7 +1,5 @@
 //! Reads a page's text again. A `Page` does not keep it, since few commands need it.
 
-use std::path::Path;
-
 use super::layer::Layer;
 use super::page::Page;
 use super::{pack, shipped};
@@ -16,7 +14,8 @@ pub fn text_of(layer: Layer, path: &str) -> Option<String> {
             shipped::shipped_text(place).map(str::to_owned)
         }
         Layer::Imported => pack::text_at(path),
-        Layer::User | Layer::Repository => disk::read_text(Path::new(path)).ok(),
+        // Its links were checked when the page was loaded.
+        Layer::User | Layer::Repository => disk::followed(path).read_text().ok(),
     }
 }
 

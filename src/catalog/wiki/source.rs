@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, WalkBuilder};
+use ignore::DirEntry;
 use rayon::prelude::*;
 
 use super::layer::Layer;
 use super::page::{self, Page};
 use super::{names, reread, shipped};
 use crate::support::cache::Cache;
-use crate::support::disk::{self, Stamp};
+use crate::support::disk::{self, CheckedPath, Refusal, Stamp};
 use crate::support::finding::{Code, Finding};
 use crate::technology::Technologies;
 
@@ -70,9 +70,7 @@ impl Source {
     /// The path and the text of its `index.md`, if it has one.
     pub(super) fn index(&self) -> Option<(String, String)> {
         let path = self.folder.join("index.md");
-        if self.escapes(&path) {
-            return None;
-        }
+        self.file(&path).ok()?;
         let path = path.to_string_lossy().into_owned();
         let text = reread::text_of(self.layer, &path)?;
         Some((path, text))
@@ -109,20 +107,23 @@ impl Source {
 
     fn parse_file(&self, path: &Path, technologies: &Technologies) -> Parsed {
         let place = disk::relative(&self.folder, path).unwrap_or_default();
-        match disk::read_text(path) {
+        let file = match self.file(path) {
+            Ok(file) => file,
+            Err(refusal) => return (None, vec![refusal.finding()]),
+        };
+        match file.read_text() {
             Ok(source) => page::parse(&place, &path.to_string_lossy(), &source, technologies),
             Err(error) => (None, vec![Finding::unreadable(path, &error)]),
         }
     }
 
     fn page_files(&self, findings: &mut Vec<Finding>) -> Vec<(PathBuf, Stamp)> {
-        if self.escapes(&self.folder) {
-            findings.push(Finding::outside(&self.folder));
+        if let Err(refusal) = self.file(&self.folder) {
+            findings.push(refusal.finding());
             return Vec::new();
         }
-        let mut walk = WalkBuilder::new(&self.folder);
-        walk.standard_filters(false)
-            .hidden(true)
+        let mut walk = disk::walk(&self.folder);
+        walk.hidden(true)
             .follow_links(self.confine_to.is_none())
             .sort_by_file_name(Ord::cmp);
         let mut files = Vec::new();
@@ -145,8 +146,10 @@ impl Source {
     /// None for an entry that is no page and was not meant as one.
     fn stamp_if_page(&self, entry: &DirEntry) -> Result<Option<Stamp>, Finding> {
         let path = entry.path();
-        if entry.path_is_symlink() && self.escapes(path) {
-            return Err(Finding::outside(path));
+        if entry.path_is_symlink()
+            && let Err(refusal) = self.file(path)
+        {
+            return Err(refusal.finding());
         }
         if disk::relative(&self.folder, path).is_some_and(|place| names::is_page(&place)) {
             return match path.metadata() {
@@ -161,11 +164,12 @@ impl Source {
         Ok(None)
     }
 
-    /// Whether `path` links out of the repository to which this wiki is confined.
-    fn escapes(&self, path: &Path) -> bool {
-        self.confine_to
-            .as_ref()
-            .is_some_and(|repo| disk::escapes(repo, path))
+    /// One of its files, unless that links out of the repository to which this wiki is confined.
+    pub fn file(&self, path: &Path) -> Result<CheckedPath, Refusal> {
+        match &self.confine_to {
+            Some(repo) => disk::in_repo(repo, path),
+            None => Ok(disk::trusted(path)),
+        }
     }
 }
 

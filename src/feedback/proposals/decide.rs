@@ -1,6 +1,5 @@
 //! Accepts or rejects a proposal, as a person has decided.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -13,8 +12,9 @@ use crate::catalog::lookup::find_skill;
 use crate::context::Context;
 use crate::helper::{MAIN_FILE, learned};
 use crate::install::{Gate, diff};
+use crate::support::disk::{self, Access, CheckedPath, Refusal};
 use crate::support::error::Hinted;
-use crate::support::{disk, text};
+use crate::support::text;
 
 /// A proposal beside the skill as it is now.
 #[derive(Serialize)]
@@ -27,12 +27,16 @@ pub struct Comparison {
     pub is_stale: bool,
     pub diff: String,
     pub gate: Gate,
+    /// Why the skill's file may not be written, if it may not.
+    #[serde(skip)]
+    file: Result<CheckedPath, Refusal>,
 }
 
 impl Comparison {
     /// Refuses what cannot be accepted, whatever a person answers.
     pub fn ensure_acceptable(&self) -> Result<()> {
         ensure_undecided(&self.proposal)?;
+        self.file()?;
         let name = &self.proposal.skill_name;
         ensure!(
             !self.is_stale,
@@ -45,6 +49,13 @@ impl Comparison {
             )
         );
         self.gate.refuse_if_blocked()
+    }
+
+    fn file(&self) -> Result<&CheckedPath, Hinted> {
+        let hint = "change the file that it links to yourself";
+        self.file
+            .as_ref()
+            .map_err(|refusal| refusal.with_hint(hint))
     }
 }
 
@@ -62,7 +73,9 @@ pub fn compare(context: &Context, id: &str) -> Result<Comparison> {
     );
     let proposed = &proposal.proposed_content;
     ensure_valid(proposed, skill)?;
+    let installation = skill.installation.as_ref().context("it is not installed")?;
     Ok(Comparison {
+        file: installation.editable_file(&context.repo),
         path,
         is_stale: base_hash(&current) != proposal.base_hash,
         diff: diff::diff(MAIN_FILE, &learned::without_entries(&current), proposed),
@@ -84,14 +97,18 @@ pub fn accept(context: &Context, approved: &Comparison) -> Result<PathBuf> {
         "the proposal changed meanwhile, so nothing was changed"
     );
 
-    let Comparison { proposal, path, .. } = current;
-    let old = fs::read(&path)?;
+    let path = current.file()?.clone();
+    let proposal = current.proposal;
+    let old = path.read_bytes(disk::MAX_FILE_BYTES)?;
     let backup = context
         .backup_place(&proposal.skill_name)?
         .with_extension("md");
-    disk::keep(&backup, &old).with_context(|| format!("{}: not written", backup.display()))?;
+    let backup_file = disk::trusted(&backup);
+    backup_file
+        .write(&old, Access::Private)
+        .with_context(|| format!("{}: not written", backup.display()))?;
     let new = replacement(old, &proposal.proposed_content);
-    disk::publish(&path, new.as_bytes())
+    path.write(new.as_bytes(), Access::Shared)
         .with_context(|| format!("{}: not written", path.display()))?;
     resolve(context, proposal, ProposalStatus::Accepted)?;
     Ok(backup)

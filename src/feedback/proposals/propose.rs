@@ -81,7 +81,7 @@ pub fn propose(
         resolved_by: None,
         upstream: None,
     };
-    proposal.save()?;
+    proposal.save(context)?;
     Ok(Proposed {
         message: format!(
             "A person decides, with `kitroute proposal accept {}`.",

@@ -12,7 +12,7 @@ use crate::source::package::Package;
 use crate::source::vet::SECRET_RULE;
 use crate::support::error::Hinted;
 use crate::support::tree::SyntaxError;
-use crate::support::{disk, frontmatter, text};
+use crate::support::{frontmatter, text};
 
 /// Identifies a version of a skill. A learned entry or blank lines at the end make no new version.
 pub fn base_hash(source: &str) -> String {
@@ -23,7 +23,10 @@ pub fn base_hash(source: &str) -> String {
 pub fn read_skill(skill: &Helper) -> Result<(PathBuf, String)> {
     let installation = skill.installation.as_ref().context("it is not installed")?;
     let path = &installation.path;
-    let text = disk::read_text(path).with_context(|| format!("{}: not read", path.display()))?;
+    let text = installation
+        .main_file()
+        .read_text()
+        .with_context(|| format!("{}: not read", path.display()))?;
     Ok((path.clone(), text))
 }
 

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::listing::Listing;
 use crate::context::Context;
 use crate::feedback::user_text::strip_type;
+use crate::support::disk::{self, CheckedPath};
 use crate::support::error::{self, Hinted};
 use crate::support::finding::{Code, Finding};
-use crate::support::{disk, stored, text};
+use crate::support::{stored, text};
 
 /// Within the folder of the user's records.
 const PRIVATE_FOLDER: &str = "proposals";
@@ -86,8 +87,15 @@ impl Filter<'_> {
 }
 
 impl Proposal {
-    pub fn save(&self) -> Result<()> {
-        stored::write(&self.file, self)
+    pub fn save(&self, context: &Context) -> Result<()> {
+        stored::write(&self.checked_file(context)?, self)
+    }
+
+    fn checked_file(&self, context: &Context) -> Result<CheckedPath> {
+        if self.is_shared(context) {
+            return Ok(disk::in_repo(&context.repo, &self.file)?);
+        }
+        Ok(disk::trusted(&self.file))
     }
 
     /// Whether it is stored in the repository.
@@ -102,15 +110,8 @@ pub fn file_for(context: &Context, id: &str, visibility: Visibility) -> Result<P
     if visibility == Visibility::Private {
         return Ok(context.data_folder()?.join(PRIVATE_FOLDER).join(name));
     }
-    let file = context.repo.join(SHARED_FOLDER).join(name);
-    ensure!(
-        !disk::leads_out(&context.repo, &file),
-        Hinted::new(
-            format!("{}: it links out of the repository", file.display()),
-            "remove the link"
-        )
-    );
-    Ok(file)
+    let file = disk::in_repo(&context.repo, format!("{SHARED_FOLDER}/{name}"))?;
+    Ok(file.to_path_buf())
 }
 
 /// The user's proposals and the repository's, newest first.
@@ -120,6 +121,7 @@ pub fn list(context: &Context, filter: Filter<'_>) -> Listing<Proposal> {
     for file in all_files(context) {
         match stored::read::<Proposal>(&file) {
             Ok(Some(proposal)) if filter.matches(&proposal) => {
+                let file = file.to_path_buf();
                 results.push(Proposal { file, ..proposal });
             }
             Ok(_) => {}
@@ -138,14 +140,16 @@ pub fn list(context: &Context, filter: Filter<'_>) -> Listing<Proposal> {
     Listing { results, warnings }
 }
 
-fn all_files(context: &Context) -> Vec<PathBuf> {
-    let mut files = match context.env.data_dir() {
-        Some(folder) => stored::files(&folder.join(PRIVATE_FOLDER)),
-        None => Vec::new(),
-    };
+fn all_files(context: &Context) -> Vec<CheckedPath> {
+    let mut files = Vec::new();
+    if let Some(folder) = context.env.data_dir() {
+        let private = stored::files(&folder.join(PRIVATE_FOLDER));
+        files.extend(private.into_iter().map(disk::trusted));
+    }
     for file in stored::files(&context.repo.join(SHARED_FOLDER)) {
-        if !disk::escapes(&context.repo, &file) {
-            files.push(file);
+        match disk::in_repo(&context.repo, file) {
+            Ok(file) => files.push(file),
+            Err(refusal) => context.report([refusal.finding()]),
         }
     }
     files
@@ -182,7 +186,7 @@ pub fn resolve(context: &Context, proposal: Proposal, status: ProposalStatus) ->
         resolved_at: Some(context.env.now()),
         ..proposal
     };
-    resolved.save()?;
+    resolved.save(context)?;
     Ok(resolved)
 }
 

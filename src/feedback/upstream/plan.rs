@@ -1,7 +1,6 @@
 //! Works out where a proposal would go, and what it would change there.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
@@ -21,7 +20,7 @@ use crate::records::installs::Installer;
 use crate::source::origin::{Origin, Via};
 use crate::source::snapshot::Snapshot;
 use crate::support::error::Hinted;
-use crate::support::text;
+use crate::support::{disk, text};
 
 /// This much of the proposal's id goes into the name of the branch.
 const BRANCH_ID_BYTES: usize = 8;
@@ -191,9 +190,12 @@ fn rebase(
     let (_, installed) = read_skill(skill)?;
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
-    fs::write(folder.join("ours"), proposed)?;
-    fs::write(folder.join("base"), &*learned::without_entries(&installed))?;
-    fs::write(folder.join("theirs"), published)?;
+    disk::trusted(folder.join("ours")).write(proposed.as_bytes(), disk::Access::Cache)?;
+    disk::trusted(folder.join("base")).write(
+        learned::without_entries(&installed).as_bytes(),
+        disk::Access::Cache,
+    )?;
+    disk::trusted(folder.join("theirs")).write(published.as_bytes(), disk::Access::Cache)?;
     let git = context.fetcher().program("git");
     // git fails on a conflict.
     match git.run(

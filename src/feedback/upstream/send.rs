@@ -1,9 +1,8 @@
 //! Clones the publisher's repository, commits, pushes, and opens a pull request.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::plan::Contribution;
 use crate::context::Context;
@@ -38,7 +37,7 @@ pub fn send(context: &Context, plan: &Contribution) -> Result<String> {
     };
     proposals::resolve(context, proposal, ProposalStatus::Upstream)?;
     // The branch is on the remote now, so a clone that stays costs only space.
-    let _ = fs::remove_dir_all(&clone);
+    let _ = disk::trusted(clone).remove();
     Ok(message)
 }
 
@@ -48,7 +47,7 @@ fn clone_on_branch(git: &Program<'_>, parent: &Path, plan: &Contribution) -> Res
     let clone = parent.join(name);
     let target = clone.to_string_lossy();
     let source = &plan.repository;
-    fs::create_dir_all(parent)?;
+    disk::trusted(parent).create_folder()?;
     git.run(
         parent,
         &["clone", "--quiet", "--no-checkout", "--", source, &target],
@@ -61,13 +60,9 @@ fn clone_on_branch(git: &Program<'_>, parent: &Path, plan: &Contribution) -> Res
 }
 
 fn commit(git: &Program<'_>, clone: &Path, plan: &Contribution) -> Result<()> {
-    let root = clone.canonicalize()?;
-    ensure!(
-        !disk::leads_out(&root, &root.join(&plan.file)),
-        "{}: it links out of its repository",
-        plan.file
-    );
-    disk::publish(&clone.join(&plan.file), plan.content.as_bytes())?;
+    let file = disk::in_repo(&clone.canonicalize()?, &plan.file)
+        .map_err(|refusal| refusal.with_hint("propose the change to the file that it links to"))?;
+    file.write(plan.content.as_bytes(), disk::Access::Shared)?;
 
     let mut arguments = Vec::new();
     if git.run(clone, &["var", "GIT_AUTHOR_IDENT"]).is_err() {

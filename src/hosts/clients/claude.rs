@@ -253,7 +253,7 @@ impl Transcripts for Claude {
         for folder in project.locate_all(&[".claude/rules", "{claude}/rules"]) {
             files.extend(disk::files_in(&folder, "md"));
         }
-        let main_file = disk::read_text(&project.repo.join("CLAUDE.md"));
+        let main_file = disk::read_in_repo(project.repo, "CLAUDE.md");
         if main_file.is_ok_and(|text| text.contains("@AGENTS.md")) {
             files.push(project.repo.join("AGENTS.md"));
         }

@@ -6,13 +6,13 @@ mod stream;
 
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
 use jiff::Timestamp;
 
 pub use self::coverage::{Coverage, Skipped};
 pub use super::adapter::transcripts::{Counted, Sighting};
 use super::adapter::transcripts::{Line, LineReader, Observer};
 use super::host::Host;
+use crate::support::disk;
 use crate::support::env::Env;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -24,7 +24,7 @@ pub fn files(env: &Env) -> Vec<(Host, PathBuf)> {
         let project = host.project(env, Path::new(""));
         for folder in project.locate_all(&project.table.transcripts) {
             // The folder does not exist until the host has been used, so an error is passed over.
-            let walk = WalkBuilder::new(folder).standard_filters(false).build();
+            let walk = disk::walk(&folder).build();
             for entry in walk.flatten() {
                 if is_transcript(entry.path()) {
                     files.push((host, entry.into_path()));

@@ -1,11 +1,12 @@
 //! Reads the lines of a file of any size, compressed or not, in bounded memory.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 use ruzstd::decoding::StreamingDecoder;
+
+use crate::support::disk;
 
 /// A longer line is counted, but never held in memory.
 const MAX_LINE_BYTES: usize = 16 << 20;
@@ -49,7 +50,7 @@ pub fn read_lines(path: &Path, mut visit: impl FnMut(Option<&[u8]>, usize)) -> i
 }
 
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    let file = File::open(path)?;
+    let file = disk::followed(path).open()?;
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("jsonl") => Ok(Box::new(file)),
         Some("gz") => Ok(Box::new(MultiGzDecoder::new(file))),

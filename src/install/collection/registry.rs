@@ -1,7 +1,6 @@
 //! Reads the MCP registry: its paged API, or a saved reply.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
@@ -67,7 +66,8 @@ impl Importer<'_> {
             let address = page_address(source, cursor)?;
             return parse_page(self.fetcher.get(address.as_str(), MAX_PAGE_BYTES)?, source);
         }
-        let bytes = disk::read_bytes(Path::new(source), self.fetcher.limits.max_bytes)
+        let bytes = disk::followed(source)
+            .read_bytes(self.fetcher.limits.max_bytes)
             .with_context(|| format!("{source}: not read"))?;
         // A saved reply is all there is, whatever cursor it holds.
         Ok(Page {

@@ -1,7 +1,7 @@
 //! The two files of an import in the user's wiki: the pack with its helpers' pages, and a page that
 //! says where they came from.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use serde_json::Value;
@@ -11,6 +11,7 @@ use crate::catalog::wiki::pack;
 use crate::context::Context;
 use crate::install::collection::Collection;
 use crate::source::origin::{Origin, Via};
+use crate::support::disk::CheckedPath;
 use crate::support::error::Hinted;
 use crate::support::tree::Node;
 use crate::support::{disk, frontmatter, text};
@@ -20,8 +21,8 @@ const PAGES_FOLDER: &str = "external-catalogs/";
 
 pub struct ImportFiles {
     /// The user may add notes to it, which a refresh keeps.
-    pub page: PathBuf,
-    pub pack: PathBuf,
+    pub page: CheckedPath,
+    pub pack: CheckedPath,
 }
 
 impl ImportFiles {
@@ -34,8 +35,8 @@ impl ImportFiles {
             Hinted::new("the catalog needs a name", "give one with --name")
         );
         Ok(Self {
-            page: wiki.join(format!("{PAGES_FOLDER}{name}.md")),
-            pack: pack::path(&wiki, &name),
+            page: disk::trusted(wiki.join(format!("{PAGES_FOLDER}{name}.md"))),
+            pack: disk::trusted(pack::path(&wiki, &name)),
         })
     }
 }
@@ -43,7 +44,7 @@ impl ImportFiles {
 /// Where an earlier import came from.
 pub fn origin_of(context: &Context, name: &str) -> Result<Origin> {
     let page = ImportFiles::named(context, name)?.page;
-    let Ok(contents) = disk::read_text(&page) else {
+    let Ok(contents) = page.read_text() else {
         bail!(unknown_import(name, page.parent().unwrap_or(&page)));
     };
     let keys = frontmatter::parse(&contents).keys;
@@ -87,13 +88,13 @@ pub struct ImportPage<'a> {
 
 impl ImportPage<'_> {
     /// Makes the page at `path`, or brings its keys up to date.
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn write(&self, path: &CheckedPath) -> Result<()> {
         let name = self.name;
         let blank = format!(
             "---\n---\n\n# {name}\n\n`kitroute wiki import --refresh {name}` fetches these helpers \
              again, and `--drop {name}` takes them out.\n"
         );
-        disk::amend(path, &blank, |before| {
+        path.amend(&blank, |before| {
             let mut keys = self.keys();
             // A title is given only to a new page, since the user may have changed it.
             if before == blank {

@@ -1,6 +1,5 @@
 //! Imports a collection, or drops an earlier import.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -74,14 +73,14 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
     }
     let imported = Imported {
         name,
-        page: files.page,
+        page: files.page.to_path_buf(),
         imported: admitted.pages.len(),
         duplicates: admitted.duplicates,
         collection,
         done: !request.is_dry_run,
     };
     if !request.is_dry_run {
-        save(context, origin, &imported, &files.pack, admitted.pages)?;
+        save(context, origin, &imported, &files, admitted.pages)?;
     }
     Ok(imported)
 }
@@ -119,10 +118,10 @@ fn save(
     context: &Context,
     origin: &Origin,
     imported: &Imported,
-    pack: &Path,
+    files: &ImportFiles,
     pages: Vec<Packed>,
 ) -> Result<()> {
-    pack::write(pack, pages)?;
+    pack::write(&files.pack, pages)?;
     let page = ImportPage {
         name: &imported.name,
         origin,
@@ -130,7 +129,7 @@ fn save(
         helpers: imported.imported,
         updated: context.today(),
     };
-    page.write(&imported.page)?;
+    page.write(&files.page)?;
     save_overrides(context, &imported.collection)?;
     let helpers = text::count(imported.imported, "helper");
     log(context, "import", &format!("{helpers} from {origin}"));
@@ -148,7 +147,7 @@ fn save_overrides(context: &Context, collection: &Collection) -> Result<()> {
         let page = in_wiki(context, WikiLayer::User, &wiki::place(id))?;
         if !page.exists() {
             let contents = format!("---\n{}: true\n---\n", choice.key());
-            disk::publish(&page, contents.as_bytes())?;
+            page.write(contents.as_bytes(), disk::Access::Shared)?;
         }
     }
     Ok(())
@@ -160,10 +159,11 @@ pub fn drop_import(context: &Context, name: &str) -> Result<PathBuf> {
     let files = ImportFiles::named(context, name)?;
     let _lock = context.record_file()?.lock()?;
     let backup = context.backup_place(name)?.with_extension("md");
-    disk::keep(&backup, &fs::read(&files.page)?)?;
+    disk::trusted(&backup).write(&files.page.read_bytes(u64::MAX)?, disk::Access::Private)?;
     for file in [files.pack, files.page] {
         if file.exists() {
-            fs::remove_file(&file).with_context(|| format!("{}: not removed", file.display()))?;
+            file.remove()
+                .with_context(|| format!("{}: not removed", file.display()))?;
         }
     }
     log(context, "drop", name);

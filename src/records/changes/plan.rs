@@ -101,8 +101,7 @@ impl Plan {
             .flat_map(|history| &history.made_folders)
             .collect();
         for folder in made_folders.into_iter().rev() {
-            // This fails, as it should, for a folder that holds anything.
-            let _ = std::fs::remove_dir(folder);
+            crate::support::disk::trusted(folder).remove_if_empty();
         }
         file.save(&self.after)
     }

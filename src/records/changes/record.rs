@@ -1,7 +1,7 @@
 //! What kitroute has written for one repository, and what the user has turned down there.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -96,7 +96,7 @@ impl Record {
 
 /// Where one repository's record is kept.
 pub struct RecordFile {
-    path: PathBuf,
+    path: disk::CheckedPath,
     repository: PathBuf,
 }
 
@@ -104,7 +104,7 @@ impl RecordFile {
     pub fn new(data_folder: &Path, repository: &Path) -> Self {
         let name = &text::sha256(repository.as_os_str().as_encoded_bytes())[..NAME_DIGITS];
         Self {
-            path: data_folder.join(FOLDER).join(format!("{name}.json")),
+            path: disk::trusted(data_folder.join(FOLDER).join(format!("{name}.json"))),
             repository: repository.to_owned(),
         }
     }
@@ -112,7 +112,7 @@ impl RecordFile {
     /// The record of what is set up for every project, which belongs to no repository.
     pub fn for_user(data_folder: &Path) -> Self {
         Self {
-            path: data_folder.join(FOLDER).join("user.json"),
+            path: disk::trusted(data_folder.join(FOLDER).join("user.json")),
             repository: PathBuf::new(),
         }
     }
@@ -127,14 +127,16 @@ impl RecordFile {
     }
 
     pub fn remove(&self) -> Result<()> {
-        fs::remove_file(&self.path).with_context(|| format!("{}: not removed", self.path.display()))
+        self.path
+            .remove()
+            .with_context(|| format!("{}: not removed", self.path.display()))
     }
 
     /// Waits for the lock, which is held until the result is dropped. There is one lock for all
     /// repositories, since some entries are in the user's own files.
     pub fn lock(&self) -> Result<File> {
         let lock = self.path.with_file_name("lock");
-        disk::lock(&lock).with_context(|| {
+        disk::trusted(&lock).lock().with_context(|| {
             format!(
                 "{}: cannot be written, and without a record nothing could be undone",
                 lock.display()

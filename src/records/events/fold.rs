@@ -5,7 +5,7 @@
 use std::fs::File;
 use std::hash::BuildHasher;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::event::{Event, fresh_id};
 use super::experience::Experience;
 use crate::support::cache::Cache;
-use crate::support::disk::Stamp;
+use crate::support::disk::{CheckedPath, ReadablePath, Stamp};
 
 /// The checkpoint's name in the cache.
 const CHECKPOINT: &str = "events";
@@ -27,12 +27,8 @@ const END_BYTES: u64 = 256;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Folds the user's log, from the cached checkpoint if that still fits.
-pub fn private(path: &Path, cache: &Cache) -> Experience {
-    // Opening anything but a file, such as a named pipe, could wait for ever.
-    if !path.is_file() {
-        return Experience::default();
-    }
-    let Ok(file) = File::open(path) else {
+pub fn private(path: &ReadablePath, cache: &Cache) -> Experience {
+    let Ok(file) = path.open() else {
         return Experience::default();
     };
     // Writers hold this lock too, so no line is seen half written. Where the file system has no
@@ -58,14 +54,19 @@ pub fn private(path: &Path, cache: &Cache) -> Experience {
 
 /// Folds the repository's logs. git rewrites them at every checkout, so they are folded whole
 /// whenever one has changed.
-pub fn shared(paths: &[PathBuf], cache: &Cache) -> Experience {
+pub fn shared(paths: &[CheckedPath], cache: &Cache) -> Experience {
     let Some(folder) = paths.first().and_then(|path| path.parent()) else {
         return Experience::default();
     };
     let name = format!("shared-events-{:016x}", FxBuildHasher.hash_one(folder));
     let stamps: Vec<_> = paths
         .iter()
-        .map(|path| (path, path.metadata().ok().as_ref().map(Stamp::of)))
+        .map(|path| {
+            (
+                path.as_os_str(),
+                path.metadata().ok().as_ref().map(Stamp::of),
+            )
+        })
         .collect();
     let stamp = FxBuildHasher.hash_one(stamps);
     if let Some((cached_stamp, experience)) = cache.load::<(u64, Experience)>(&name)
@@ -77,7 +78,7 @@ pub fn shared(paths: &[PathBuf], cache: &Cache) -> Experience {
     let mut experience = Experience::default();
     let mut seen_ids = FxHashSet::default();
     for path in paths {
-        if let Ok(file) = File::open(path) {
+        if let Ok(file) = path.open() {
             experience.merge(fold_whole(path, &file, &mut seen_ids));
         }
     }

@@ -1,19 +1,19 @@
 //! Appends to the user's log and the repository's, and reads them back.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 
 use super::event::Event;
 use super::experience::Experience;
 use super::fold;
 use super::observed::Observed;
 use crate::support::cache::Cache;
-use crate::support::error::Hinted;
+use crate::support::disk::{Access, CheckedPath};
 use crate::support::ids::HelperId;
 use crate::support::{disk, text};
 
@@ -44,8 +44,8 @@ pub struct EventLog<'a> {
 }
 
 impl EventLog<'_> {
-    fn private_file(&self) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join("events.ndjson"))
+    fn private_file(&self) -> Option<CheckedPath> {
+        Some(disk::trusted(self.folder.as_ref()?.join("events.ndjson")))
     }
 
     /// Records all of `events` or none. When nothing may be written, they are only remembered.
@@ -130,7 +130,7 @@ impl EventLog<'_> {
         let Some(path) = self.private_file() else {
             return;
         };
-        let Ok(mut file) = File::open(path) else {
+        let Ok(mut file) = path.open() else {
             return;
         };
         // A shorter file cannot be sought that far, and is read from its start.
@@ -148,8 +148,10 @@ impl EventLog<'_> {
             None => Experience::default(),
         };
         if let Some(repo) = self.repo {
-            let mut files = disk::files_in(&repo.join(SHARED_FOLDER), "ndjson");
-            files.retain(|file| !disk::escapes(repo, file));
+            let files: Vec<CheckedPath> = disk::files_in(&repo.join(SHARED_FOLDER), "ndjson")
+                .into_iter()
+                .filter_map(|file| disk::in_repo(repo, file).ok())
+                .collect();
             experience.merge(fold::shared(&files, cache));
         }
         for event in self.unwritten.lock().iter() {
@@ -174,7 +176,7 @@ impl EventLog<'_> {
     pub fn clear(&self) -> Result<()> {
         if let Some(path) = self.private_file() {
             // The file itself stays, since other processes may be waiting to append to it.
-            disk::lock(&path)
+            path.lock()
                 .and_then(|file| file.set_len(0))
                 .context("the event log was not cleared")?;
         }
@@ -184,7 +186,7 @@ impl EventLog<'_> {
 
 /// Appends to the log at `path`. `prepare` runs first, while the log is locked.
 fn append_to(
-    path: &Path,
+    path: &CheckedPath,
     events: &[Event],
     prepare: impl FnOnce(&File) -> io::Result<()>,
 ) -> Result<()> {
@@ -193,7 +195,7 @@ fn append_to(
         lines += &serde_json::to_string(event)?;
         lines.push('\n');
     }
-    let written = disk::lock(path).and_then(|mut file| {
+    let written = path.lock().and_then(|mut file| {
         prepare(&file)?;
         disk::append(&mut file, &lines)
     });
@@ -206,24 +208,20 @@ fn append_to(
 /// Where two branches change one file all the same, git's union merge keeps the lines of both.
 fn append_shared(repo: &Path, private_log: &Path, events: &[Event]) -> Result<()> {
     // Without a readable HEAD, as outside git, all branches share one file.
-    let head = disk::read_text(&repo.join(".git/HEAD")).unwrap_or_default();
+    let head = disk::followed(repo.join(".git/HEAD"))
+        .read_text()
+        .unwrap_or_default();
     let writer = format!("{}{}{head}", private_log.display(), repo.display());
-    let folder = repo.join(SHARED_FOLDER);
-    let file = folder.join(format!("{}.ndjson", &text::sha256(writer.as_bytes())[..8]));
-    ensure!(
-        !disk::leads_out(repo, &file),
-        Hinted::new(
-            format!("{}: it links out of the repository", file.display()),
-            "remove the link"
-        )
-    );
+    let folder = disk::in_repo(repo, SHARED_FOLDER)?;
+    let name = format!("{}.ndjson", &text::sha256(writer.as_bytes())[..8]);
+    let file = disk::in_repo(repo, folder.join(name))?;
     append_to(&file, events, |_| ask_for_union_merge(&folder))
 }
 
-fn ask_for_union_merge(folder: &Path) -> io::Result<()> {
-    let attributes = folder.join(".gitattributes");
+fn ask_for_union_merge(folder: &CheckedPath) -> io::Result<()> {
+    let attributes = folder.entry(".gitattributes");
     if attributes.symlink_metadata().is_ok() {
         return Ok(());
     }
-    fs::write(&attributes, "*.ndjson merge=union\n")
+    attributes.write(b"*.ndjson merge=union\n", Access::Shared)
 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::support::ids::HelperId;
-use crate::support::stored;
+use crate::support::{disk, stored};
 
 const FILE_NAME: &str = "observed.json";
 
@@ -22,7 +22,7 @@ impl Observed {
     /// A file that cannot be read counts as empty, since an audit makes it again from the
     /// transcripts.
     pub(super) fn load(folder: &Path) -> Self {
-        match stored::read(&folder.join(FILE_NAME)) {
+        match stored::read(&disk::trusted(folder.join(FILE_NAME))) {
             Ok(Some(observed)) => observed,
             Ok(None) | Err(_) => Self::default(),
         }
@@ -30,7 +30,7 @@ impl Observed {
 
     /// Adds these uses to the stored ones, less those for whose ids `is_replaced` holds.
     pub(super) fn store(self, folder: &Path, is_replaced: impl Fn(&str) -> bool) -> Result<()> {
-        let file = folder.join(FILE_NAME);
+        let file = disk::trusted(folder.join(FILE_NAME));
         stored::check_file(&file)?;
         let mut all = Self::load(folder);
         all.uses.retain(|id, _| !is_replaced(id));

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use ignore::WalkBuilder;
 
 use super::case::Case;
 use super::{authors, lines};
@@ -79,7 +78,13 @@ impl Suite {
         if !self.seen.insert(file.clone()) {
             return Ok(());
         }
-        let source = disk::read_text(&file).map_err(|error| not_read(path, &error))?;
+        // A file that the user did not name may be a link that came with the repository.
+        let source = if is_named {
+            disk::followed(&file).read_text()
+        } else {
+            disk::checked(&context.repo, &file)?.read_text()
+        };
+        let source = source.map_err(|error| not_read(path, &error))?;
         let is_authors = authors::is_document(&source, path);
         let cases = if is_authors {
             let holder = holder(&file);
@@ -172,8 +177,7 @@ fn is_skill(folder: &Path) -> bool {
 
 /// The authors' files below `folder`, in the order of their paths.
 fn authors_files(context: &Context, folder: &Path) -> Vec<PathBuf> {
-    let walk = WalkBuilder::new(folder)
-        .standard_filters(false)
+    let walk = disk::walk(folder)
         .follow_links(true)
         .max_depth(Some(MAX_DEPTH))
         .sort_by_file_name(Ord::cmp)

@@ -11,27 +11,6 @@ pub fn escapes(root: &Path, path: &Path) -> bool {
         .is_ok_and(|real| !real.starts_with(root))
 }
 
-/// Whether writing to `path` could, through a link, land outside the canonical folder `root` or
-/// among git's own files.
-pub fn leads_out(root: &Path, path: &Path) -> bool {
-    path.ancestors()
-        .take_while(|path| path.starts_with(root))
-        .any(|path| escapes(root, path) || is_dangling_link(path) || is_in_git_folder(root, path))
-}
-
-fn is_dangling_link(path: &Path) -> bool {
-    path.is_symlink() && !path.exists()
-}
-
-/// Whether `path` exists and, with every link resolved, lies in a `.git` below `root`.
-fn is_in_git_folder(root: &Path, path: &Path) -> bool {
-    let Ok(real) = path.canonicalize() else {
-        return false;
-    };
-    real.strip_prefix(root)
-        .is_ok_and(|below| below.iter().any(|part| part == ".git"))
-}
-
 /// Where bytes that are written to `path` go, with every link resolved. It need not exist.
 pub fn real_path(path: &Path) -> PathBuf {
     let mut real = real_place(path);

@@ -4,33 +4,49 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use ignore::WalkBuilder;
+
+use super::checked::{ReadablePath, in_repo};
 use crate::support::text;
 
 /// The most that is read of a manifest, skill, page or config.
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
 
-/// Reads and decodes a file of at most [`MAX_FILE_BYTES`].
-pub fn read_text(path: &Path) -> io::Result<String> {
-    read_bytes(path, MAX_FILE_BYTES).map(text::decode)
-}
-
-/// Refuses a file of more than `limit` bytes without reading it.
-pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let size = regular_file_size(path)?;
-    if size > limit {
-        let message = format!("it is larger than the limit of {} MiB", limit >> 20);
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+impl ReadablePath {
+    /// Reads and decodes a file of at most [`MAX_FILE_BYTES`].
+    pub fn read_text(&self) -> io::Result<String> {
+        self.read_bytes(MAX_FILE_BYTES).map(text::decode)
     }
-    read_up_to(path, size, limit)
+
+    /// Refuses a file of more than `limit` bytes without reading it.
+    pub fn read_bytes(&self, limit: u64) -> io::Result<Vec<u8>> {
+        let size = regular_file_size(self)?;
+        if size > limit {
+            let message = format!("it is larger than the limit of {} MiB", limit >> 20);
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+        }
+        read_up_to(self, size, limit)
+    }
+
+    /// Reads and decodes the first `limit` bytes of a file.
+    pub fn read_head(&self, limit: u64) -> io::Result<String> {
+        read_up_to(self, regular_file_size(self)?, limit).map(text::decode)
+    }
+
+    /// Opens a file that is read a piece at a time.
+    pub fn open(&self) -> io::Result<File> {
+        regular_file_size(self)?;
+        File::open(self)
+    }
 }
 
-/// Reads and decodes the first `limit` bytes of a file.
-pub fn read_head(path: &Path, limit: u64) -> io::Result<String> {
-    read_up_to(path, regular_file_size(path)?, limit).map(text::decode)
+/// Reads and decodes a repository's file, for a caller to whom a refusal is one more read error.
+pub fn read_in_repo(repo: &Path, path: impl AsRef<Path>) -> io::Result<String> {
+    in_repo(repo, path)?.read_text()
 }
 
 /// Opening a pipe or a device could block for ever, so this check comes before any `open`.
-fn regular_file_size(path: &Path) -> io::Result<u64> {
+pub(super) fn regular_file_size(path: &Path) -> io::Result<u64> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
@@ -66,6 +82,14 @@ pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
         .collect();
     files.sort();
     files
+}
+
+/// A walk that reads no ignore file. The crate would open those without any check, so a walk that
+/// heeds them uses `IgnoreRules`.
+pub fn walk(folder: &Path) -> WalkBuilder {
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false);
+    walk
 }
 
 /// Whether the file's owner may run it.

@@ -42,7 +42,7 @@ impl Contents {
     /// Follows links. A link to nothing is an error, not a missing file.
     fn read_file(path: &Path) -> Result<Self> {
         let shown = path.display();
-        let bytes = match disk::read_bytes(path, MAX_CONFIG_BYTES) {
+        let bytes = match disk::followed(path).read_bytes(MAX_CONFIG_BYTES) {
             Ok(bytes) => bytes,
             Err(error) if disk::is_absent(&error) && !path.is_symlink() => {
                 return Ok(Self::Missing);
@@ -77,13 +77,15 @@ impl Contents {
         expected.ensure_still_at(path)?;
         match self {
             Self::Missing | Self::Other => fs::remove_file(path)?,
-            Self::Text(text) => disk::publish(&real, text.as_bytes())?,
+            Self::Text(text) => {
+                disk::trusted(&real).write(text.as_bytes(), disk::Access::Shared)?
+            }
             Self::Link(target) => {
                 fs::create_dir_all(folder)?;
                 if *expected != Self::Missing {
                     fs::remove_file(path)?;
                 }
-                disk::link(target, path)?;
+                disk::trusted(path).create_link(target)?;
             }
         }
         Ok(())
