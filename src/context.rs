@@ -21,6 +21,7 @@ use crate::support::cache::{Cache, Progress};
 use crate::support::env::Env;
 use crate::support::error::{self, Hinted};
 use crate::support::finding::{Code, Finding};
+use crate::support::transaction::{self, Settled, Transaction};
 use crate::support::{disk, git_folder, text};
 use crate::technology::Technologies;
 
@@ -62,13 +63,29 @@ pub struct Context {
 impl Context {
     pub fn open(env: &Env, locations: &Locations, progress: Progress) -> Result<Self> {
         let context = Self::with_rules(env, locations, progress, Technologies::shipped)?;
-        if let Ok(folder) = context.data_folder()
-            && let Err(error) = moves::follow(&folder, &context.repo)
-        {
-            let message = format!("not checked for a move: {}", error::inline(&error));
-            context.report([Finding::new(Code::Unreadable, &context.repo, message)]);
+        if let Ok(folder) = context.data_folder() {
+            context.recover(&folder);
+            if let Err(error) = moves::follow(&folder, &context.repo) {
+                let message = format!("not checked for a move: {}", error::inline(&error));
+                context.report([Finding::new(Code::Unreadable, &context.repo, message)]);
+            }
         }
         Ok(context)
+    }
+
+    /// Settles what a run that was killed has left, and says so.
+    fn recover(&self, data_folder: &Path) {
+        let message = match transaction::recover(data_folder) {
+            Ok(None) => return,
+            Ok(Some(Settled::Finished)) => {
+                "an earlier run was interrupted; its change is now complete".to_owned()
+            }
+            Ok(Some(Settled::TakenBack)) => {
+                "an earlier run was interrupted; its change was taken back".to_owned()
+            }
+            Err(error) => error::inline(&error),
+        };
+        self.report([Finding::new(Code::Interrupted, data_folder, message)]);
     }
 
     /// Opens quickly, by loading only the names of the technologies. Such a context cannot scan.
@@ -169,6 +186,11 @@ impl Context {
                 "set HOME or XDG_DATA_HOME"
             )),
         }
+    }
+
+    /// Waits for other writers, and begins a change of several files.
+    pub fn transaction(&self) -> Result<Transaction> {
+        Transaction::begin(&self.data_folder()?)
     }
 
     /// This repository's record of changes, for a caller that is about to write it.

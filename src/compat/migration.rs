@@ -1,6 +1,6 @@
 //! What an import from either tool would bring, and how it is carried out.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -44,6 +44,12 @@ pub struct Migrated {
 
 pub fn migrate(context: &Context, migration: &Migration) -> Result<Migrated> {
     feedback::ensure_can_record(context)?;
+    bring_in(context, migration)
+        .context("the import stopped part of the way, and goes on when it is run again")
+}
+
+/// Each part is passed over if an earlier run has brought it in.
+fn bring_in(context: &Context, migration: &Migration) -> Result<Migrated> {
     if !migration.settings.is_empty()
         && let Some(folder) = context.env.config_dir()
     {
@@ -60,9 +66,11 @@ pub fn migrate(context: &Context, migration: &Migration) -> Result<Migrated> {
         .iter()
         .filter(|proposal| !is_stored(context, proposal))
         .collect();
+    let mut transaction = context.transaction()?;
     for proposal in &new_proposals {
-        proposal.save(context)?;
+        proposal.stage(context, &mut transaction)?;
     }
+    transaction.commit()?;
     Ok(Migrated {
         events: context.event_log().append_new(migration.events.clone())?,
         proposals: new_proposals.len(),

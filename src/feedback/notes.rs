@@ -1,8 +1,8 @@
 //! Turns a note on an outcome into a learned entry, which is served with the skill from then on.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Result, bail};
 
 use crate::catalog::curate::{self, WikiLayer};
 use crate::catalog::library::Helper;
@@ -14,6 +14,7 @@ use crate::install::upkeep::provenance;
 use crate::records::events::{EventKind, Signal};
 use crate::records::installs::Installer;
 use crate::source::package::Package;
+use crate::source::tracked::may_be_tracked;
 use crate::source::vet;
 use crate::support::{disk, text};
 
@@ -36,20 +37,22 @@ pub fn add(context: &Context, skill: &Helper, what: &EventKind) -> Result<Option
         bail!("it {}", concern.message);
     }
 
-    let _lock = context.record_file()?.lock()?;
     // A skill's file that cannot be changed after all, as for its encoding, leaves it to the page.
     if let Some(file) = editable_file(context, skill)
-        && file
-            .amend("", |text| learned::with_entry(text, &entry))
-            .is_ok()
+        && add_entry(context, &file, "", &entry).is_ok()
     {
         return Ok(Some(file.to_path_buf()));
     }
     let page = curate::in_wiki(context, WikiLayer::User, &wiki::place(&skill.id))?;
-    page.amend(BLANK_PAGE, |text| learned::with_entry(text, &entry))
-        .with_context(|| format!("{}: not written", page.display()))?;
+    add_entry(context, &page, BLANK_PAGE, &entry)?;
     curate::log(context, "learn", &skill.id);
     Ok(Some(page.to_path_buf()))
+}
+
+fn add_entry(context: &Context, file: &disk::CheckedPath, blank: &str, entry: &str) -> Result<()> {
+    let mut transaction = context.transaction()?;
+    transaction.amend(file, blank, |text| learned::with_entry(text, entry))?;
+    transaction.commit()
 }
 
 /// As in `- [WEAKNESS:2026-01-31] Score 0.40 on "a migration": It forgot the index.`
@@ -107,7 +110,8 @@ fn editable_file(context: &Context, skill: &Helper) -> Option<disk::CheckedPath>
     }
     let is_allowed = match context.settings.config.feedback.edit_skills {
         EditSkills::Never => false,
-        EditSkills::Untracked => !may_be_tracked(context, &file),
+        // A private note must never end up in a commit.
+        EditSkills::Untracked => !may_be_tracked(context.fetcher(), &file.destination()),
         EditSkills::Tracked => true,
     };
     is_allowed.then_some(file)
@@ -121,24 +125,6 @@ fn may_have_publisher(context: &Context, skill: &Helper) -> bool {
         Ok(Some(record)) => {
             record.installer != Installer::Kitroute || !record.origin.source.is_empty()
         }
-        Err(_) => true,
-    }
-}
-
-/// Whether git tracks `file`. If that cannot be found out, it is assumed, so that a private note
-/// never ends up in a commit by mistake.
-fn may_be_tracked(context: &Context, file: &Path) -> bool {
-    let Ok(real) = file.canonicalize() else {
-        return true;
-    };
-    let Some(root) = real.ancestors().find(|folder| folder.join(".git").exists()) else {
-        return false;
-    };
-    let path = disk::relative(root, &real).unwrap_or_default();
-    // A repository's config could name any program as its file system monitor.
-    let arguments = ["-c", "core.fsmonitor=false", "ls-files", "--", &path];
-    match context.fetcher().program("git").run(root, &arguments) {
-        Ok(listed) => !listed.is_empty(),
         Err(_) => true,
     }
 }

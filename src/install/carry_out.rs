@@ -2,23 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
 use super::diff::NAMED_EDITS;
 use super::gate::GateVerdict;
 use super::lookup::{Copies, find_install};
 use super::offer::{Offer, Standing};
-use super::swap::swap;
 use super::{entries, reviews};
 use crate::catalog::curate::log;
 use crate::context::Context;
 use crate::helper::Kind;
-use crate::records::installs::{Install, Installs};
+use crate::records::installs::{Install, Installs, whole_helper};
 use crate::source::package::Package;
 use crate::source::vet;
+use crate::support::disk::{self, Access, CheckedPath};
 use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
 use crate::support::text;
+use crate::support::transaction::Transaction;
 
 /// What an install, an update or a removal did.
 #[derive(Clone, Default, Serialize)]
@@ -30,16 +32,32 @@ pub struct Done {
 /// Carries out `offer`. The caller has had it approved, and the approval is put on record.
 pub fn install(context: &Context, offer: &Offer) -> Result<Done> {
     let record_file = entries::record_file(context, offer.project.as_deref())?;
-    let _lock = record_file.lock()?;
-    let installs = Installs::load(&context.data_folder()?)?;
-    let files = files_to_write(offer)?;
-    let plan = entries::plan(&record_file.load()?, &offer.id, &offer.entries)?;
+    let data_folder = context.data_folder()?;
+    let mut transaction = context.transaction()?;
+    let check = |path: &Path| check_path(context, offer.project.as_deref(), path);
 
-    let backup = record_and_write(context, installs, offer, files)?;
-    plan.carry_out(&record_file)?;
-    if offer.standing != Standing::Present {
-        reviews::close(context, &offer.id, &offer.path)?;
+    let mut backup = None;
+    if let Some(files) = files_to_write(offer)? {
+        let place = check(whole_helper(offer.kind, &offer.path))?;
+        backup = back_up(context, &offer.id, &place, &mut transaction)?;
+        stage_files(offer.kind, files, &place, &mut transaction)?;
     }
+    let plan = entries::plan(&record_file.load()?, &offer.id, &offer.entries)?;
+    plan.stage(&record_file, &check, &mut transaction)?;
+
+    let mut installs = Installs::load(&data_folder)?;
+    let install = record_of(context, &installs, offer);
+    installs.forget(&install);
+    installs.installs.push(install);
+    if offer.gate.verdict == GateVerdict::Asks {
+        installs.approved.insert(offer.gate.hash.clone());
+    }
+    installs.stage(&data_folder, &mut transaction)?;
+    if offer.standing != Standing::Present {
+        reviews::close(context, &offer.id, &offer.path, &mut transaction)?;
+    }
+    transaction.commit()?;
+
     let action = match offer.standing {
         Standing::Update => "update",
         Standing::New | Standing::Present => "add",
@@ -76,39 +94,43 @@ fn files_to_write(offer: &Offer) -> Result<Option<&Package>> {
     Ok(Some(&offer.rendered))
 }
 
-/// Puts the offer on record and swaps `files` in. Gives the backup of what was there.
-fn record_and_write(
+/// No link leads what is installed for a project out of it.
+fn check_path(context: &Context, project: Option<&Path>, path: &Path) -> Result<CheckedPath> {
+    match project {
+        Some(_) => Ok(disk::checked(&context.repo, path)?),
+        None => Ok(disk::trusted(path)),
+    }
+}
+
+/// Keeps a copy of what is at `place`, if anything is, and gives the folder that will hold it.
+fn back_up(
     context: &Context,
-    mut installs: Installs,
-    offer: &Offer,
-    files: Option<&Package>,
+    id: &HelperId,
+    place: &CheckedPath,
+    transaction: &mut Transaction,
 ) -> Result<Option<PathBuf>> {
-    let data_folder = context.data_folder()?;
-    let install = record_of(context, &installs, offer);
-
-    // The record comes first, so that whatever a kill leaves on disk is known to be kitroute's.
-    installs.installs.push(install.clone());
-    if offer.gate.verdict == GateVerdict::Asks {
-        installs.approved.insert(offer.gate.hash.clone());
+    if !place.exists() {
+        return Ok(None);
     }
-    installs.save(&data_folder)?;
+    let name = place.file_name().unwrap_or_default();
+    let backup = context.backup_place(id)?;
+    transaction.copy(place, &disk::trusted(backup.join(name)))?;
+    Ok(Some(backup))
+}
 
-    let backup = context.backup_place(&offer.id)?;
-    let swapped = match files {
-        Some(files) => swap(&offer.path, Some(files), backup),
-        None => Ok(None),
-    };
-    if swapped.is_ok() {
-        installs.forget(&install);
-        installs.installs.push(install);
-    } else {
-        installs.installs.pop();
+/// A skill's folder is replaced as a whole. A subagent's package has one file.
+fn stage_files(
+    kind: Kind,
+    files: &Package,
+    place: &CheckedPath,
+    transaction: &mut Transaction,
+) -> Result<()> {
+    if kind == Kind::Skill {
+        let files = files.clone();
+        return transaction.write_folder(place, move |folder| files.write(folder));
     }
-    // The record is saved either way. If both fail, the swap's error is the one that matters.
-    let saved = installs.save(&data_folder);
-    let backup = swapped?;
-    saved?;
-    Ok(backup)
+    let file = files.files().values().next().context("it has no file")?;
+    transaction.write(place, file.bytes.clone(), Access::Shared)
 }
 
 /// What is to be on record once `offer` is carried out.
@@ -172,24 +194,27 @@ pub fn removable(context: &Context, name: &str, copies: Copies) -> Result<Instal
 pub fn remove(context: &Context, install: &Install) -> Result<Done> {
     let data_folder = context.data_folder()?;
     let record_file = entries::record_file(context, install.project.as_deref())?;
-    let _lock = record_file.lock()?;
+    let mut transaction = context.transaction()?;
     let mut installs = Installs::load(&data_folder)?;
-    let backup_place = context.backup_place(&install.id)?;
     ensure!(
         install.edits()?.is_empty(),
         "{} was edited meanwhile, so it stays",
         install.id
     );
 
-    entries::plan(&record_file.load()?, &install.id, &[])?.carry_out(&record_file)?;
-    let backup = if install.kind != Kind::Mcp && install.path.exists() {
-        swap(&install.path, None, backup_place)?
-    } else {
-        None
-    };
+    let check = |path: &Path| check_path(context, install.project.as_deref(), path);
+    let plan = entries::plan(&record_file.load()?, &install.id, &[])?;
+    plan.stage(&record_file, &check, &mut transaction)?;
+    let mut backup = None;
+    if install.kind != Kind::Mcp && install.path.exists() {
+        let place = check(whole_helper(install.kind, &install.path))?;
+        backup = back_up(context, &install.id, &place, &mut transaction)?;
+        transaction.remove(&place)?;
+    }
     installs.forget(install);
-    installs.save(&data_folder)?;
-    reviews::close(context, &install.id, &install.path)?;
+    installs.stage(&data_folder, &mut transaction)?;
+    reviews::close(context, &install.id, &install.path, &mut transaction)?;
+    transaction.commit()?;
     log(context, "remove", &install.id);
     Ok(Done { backup })
 }

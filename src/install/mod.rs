@@ -19,7 +19,6 @@ pub mod offer;
 mod places;
 mod products;
 pub mod reviews;
-mod swap;
 mod target;
 pub mod upkeep;
 pub mod vet;

@@ -17,6 +17,7 @@ use crate::source::origin::Origin;
 use crate::support::disk::{self, CheckedPath};
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
+use crate::support::transaction::Transaction;
 use crate::support::{stored, text};
 
 /// Within the user's data folder.
@@ -99,16 +100,17 @@ pub fn close_if_obsolete(context: &Context, offer: &Offer) -> Result<()> {
     if offer.has_work() {
         return Ok(());
     }
-    close(context, &offer.id, &offer.path)
+    remove_file(&review_file(context, &offer.id, &offer.path)?)
 }
 
 /// Discards the update that waits for the helper at `path`, if there is one.
-pub(super) fn close(context: &Context, id: &HelperId, path: &Path) -> Result<()> {
-    let file = review_file(context, id, path)?;
-    if file.exists() {
-        remove_file(&file)?;
-    }
-    Ok(())
+pub(super) fn close(
+    context: &Context,
+    id: &HelperId,
+    path: &Path,
+    transaction: &mut Transaction,
+) -> Result<()> {
+    transaction.remove(&review_file(context, id, path)?)
 }
 
 fn review_file(context: &Context, id: &HelperId, path: &Path) -> Result<CheckedPath> {

@@ -13,6 +13,7 @@ use crate::hosts::Host;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::Package;
 use crate::support::ids::HelperId;
+use crate::support::transaction::Transaction;
 use crate::support::{disk, stored};
 
 /// Within the user's data folder.
@@ -52,8 +53,7 @@ impl Serialize for Installer {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Installs {
-    /// While a helper is being replaced, it has two entries, since a kill may leave either version
-    /// on disk.
+    /// An earlier release that was killed during an update may have left two entries for a helper.
     pub installs: Vec<Install>,
     /// The hashes of contents about which a person has answered the gate's questions.
     pub approved: BTreeSet<String>,
@@ -135,8 +135,8 @@ impl Installs {
         Ok(stored::read(&disk::trusted(data_folder.join(FILE)))?.unwrap_or_default())
     }
 
-    pub fn save(&self, data_folder: &Path) -> Result<()> {
-        stored::write(&disk::trusted(data_folder.join(FILE)), self)
+    pub fn stage(&self, data_folder: &Path, transaction: &mut Transaction) -> Result<()> {
+        transaction.store(&disk::trusted(data_folder.join(FILE)), self)
     }
 
     /// Takes out every entry for that copy of the helper.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::changes::{FolderId, Record, RecordFile};
 use super::installs::Installs;
+use crate::support::transaction::Transaction;
 use crate::support::{disk, stored};
 
 /// Within the user's data folder.
@@ -56,18 +57,18 @@ pub fn follow(data_folder: &Path, repo: &Path) -> Result<()> {
 fn move_records(data_folder: &Path, earlier: &Path, repo: &Path) -> Result<()> {
     let own_file = RecordFile::new(data_folder, repo);
     let earlier_file = RecordFile::new(data_folder, earlier);
-    let _lock = own_file.lock()?;
+    let mut transaction = Transaction::begin(data_folder)?;
     // Another run may have done it while this one waited.
     if own_file.exists() || !earlier_file.exists() {
         return Ok(());
     }
-    // A run that is killed between these steps is finished by the next, up to the new record.
     let mut installs = Installs::load(data_folder)?;
     if installs.move_project(earlier, repo) {
-        installs.save(data_folder)?;
+        installs.stage(data_folder, &mut transaction)?;
     }
-    own_file.save(&earlier_file.load()?.moved_to(repo))?;
-    earlier_file.remove()
+    own_file.stage(&earlier_file.load()?.moved_to(repo), &mut transaction)?;
+    earlier_file.remove(&mut transaction)?;
+    transaction.commit()
 }
 
 impl Index {

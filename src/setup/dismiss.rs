@@ -51,7 +51,7 @@ fn update(
 ) -> Result<Dismissed> {
     let library = catalog::library_naming(context, name);
     let file = context.record_file()?;
-    let _lock = file.lock()?;
+    let mut transaction = context.transaction()?;
     let mut record = file.load()?;
     // A helper that is gone can still be taken off the list.
     let id = match record.dismissed.get(name) {
@@ -59,7 +59,8 @@ fn update(
         None => library.find(name)?.id.clone(),
     };
     change(&mut record.dismissed, id)?;
-    file.save(&record)?;
+    file.stage(&record, &mut transaction)?;
+    transaction.commit()?;
     Ok(Dismissed {
         dismissed: record.dismissed,
     })

@@ -53,7 +53,7 @@ pub fn plan_init(context: &Context, request: &InitRequest) -> Result<SetupPlan> 
         }
         keep_out_of_git(context, &mut plan, &record)?;
     }
-    plan.preview(&record)?;
+    plan.preview(context, &record)?;
     // The user is meant to edit the starter files, so having done so is not worth a line.
     plan.changes
         .retain(|step| step.change != Change::Yield || step.host.is_some());

@@ -8,6 +8,7 @@ pub mod doctor;
 mod git_exclude;
 pub mod harness;
 pub mod init;
+mod linked;
 mod plan;
 mod undo;
 mod upgrade;

@@ -1,10 +1,12 @@
 //! What a set-up command would change, as a value that is shown first and then carried out.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
 
+use super::linked::host_file;
 use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::hosts::Host;
@@ -85,8 +87,9 @@ impl SetupPlan {
     }
 
     /// Reconciles, and fills in `changes` and `has_work`.
-    pub(super) fn preview(&mut self, record: &Record) -> Result<Plan> {
+    pub(super) fn preview(&mut self, context: &Context, record: &Record) -> Result<Plan> {
         let file_plan = self.reconcile(record)?;
+        file_plan.check_paths(&|path| host_file(context, self.scope, path))?;
         let dismisses_more = self
             .dismissed
             .iter()
@@ -113,7 +116,7 @@ pub(super) fn record_file(context: &Context, scope: Scope) -> Result<RecordFile>
 /// Reconciles again under the lock, since another run may have been at work since the preview.
 pub fn carry_out(context: &Context, plan: &SetupPlan) -> Result<()> {
     let file = record_file(context, plan.scope)?;
-    let _lock = file.lock()?;
+    let mut transaction = context.transaction()?;
     let mut record = file.load()?;
     record.dismissed.extend(plan.dismissed.iter().cloned());
     if plan.purposes.contains(&Purpose::Apply) {
@@ -121,5 +124,8 @@ pub fn carry_out(context: &Context, plan: &SetupPlan) -> Result<()> {
         record.lazy.extend(&plan.lazy);
         record.kept = plan.kept.clone();
     }
-    plan.reconcile(&record)?.carry_out(&file)
+    let check = |path: &Path| host_file(context, plan.scope, path);
+    plan.reconcile(&record)?
+        .stage(&file, &check, &mut transaction)?;
+    transaction.commit()
 }

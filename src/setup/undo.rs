@@ -48,7 +48,7 @@ pub fn plan_undo(context: &Context, hosts: &[Host], scope: UndoScope) -> Result<
         scope: owner,
         ..SetupPlan::default()
     };
-    plan.preview(&record)?;
+    plan.preview(context, &record)?;
     // Entries that the user has removed by hand must leave the record too, or `undo` would never
     // get past them to what `init` wrote.
     plan.has_work |= is_applied;

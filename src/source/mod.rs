@@ -13,6 +13,7 @@ pub mod net;
 pub mod origin;
 pub mod package;
 pub mod snapshot;
+pub mod tracked;
 pub mod vet;
 mod vet_rules;
 

@@ -41,12 +41,16 @@ pub enum Code {
     NotEmbedded,
     ServerFailed,
     Deprecated,
+    Interrupted,
 }
 
 impl Code {
     /// Whether `wiki lint` fails on it.
     pub fn is_error(self) -> bool {
-        !matches!(self, Self::Orphan | Self::AmbiguousLink | Self::Shadowed)
+        !matches!(
+            self,
+            Self::Orphan | Self::AmbiguousLink | Self::Shadowed | Self::Interrupted
+        )
     }
 }
 

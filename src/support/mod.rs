@@ -16,6 +16,7 @@ pub mod process_group;
 pub mod reply;
 pub mod stored;
 pub mod text;
+pub mod transaction;
 pub mod tree;
 pub mod version;
 pub mod wildcard;

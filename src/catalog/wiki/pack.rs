@@ -5,13 +5,14 @@
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::layer::Layer;
 use super::page::{self, Page};
 use crate::support::disk::{self, Access, CheckedPath};
 use crate::support::stored;
+use crate::support::transaction::Transaction;
 use crate::technology::Technologies;
 
 const FOLDER: &str = "raw/external-catalogs";
@@ -57,15 +58,14 @@ pub fn all_in(wiki: &Path) -> Vec<PathBuf> {
     disk::files_in(&wiki.join(FOLDER), "ndjson")
 }
 
-pub fn write(path: &CheckedPath, pages: Vec<Packed>) -> Result<()> {
+pub fn stage(path: &CheckedPath, pages: Vec<Packed>, transaction: &mut Transaction) -> Result<()> {
     stored::check_file(path)?;
     let mut bytes = HEADER.to_vec();
     for page in pages {
         serde_json::to_writer(&mut bytes, &page)?;
         bytes.push(b'\n');
     }
-    path.write(&bytes, Access::Shared)
-        .with_context(|| format!("{}: not written", path.display()))
+    transaction.write(path, bytes, Access::Shared)
 }
 
 /// The pages of a pack, with None for each line that is damaged. A failed read ends them.

@@ -88,7 +88,7 @@ pub fn compare(context: &Context, id: &str) -> Result<Comparison> {
 ///
 /// The caller has shown `approved` to a person, who has answered the gate's questions.
 pub fn accept(context: &Context, approved: &Comparison) -> Result<PathBuf> {
-    let _lock = context.record_file()?.lock()?;
+    let mut transaction = context.transaction()?;
     // The skill or the proposal may have changed while the person was reading.
     let current = compare(context, &approved.proposal.id)?;
     current.ensure_acceptable()?;
@@ -103,14 +103,10 @@ pub fn accept(context: &Context, approved: &Comparison) -> Result<PathBuf> {
     let backup = context
         .backup_place(&proposal.skill_name)?
         .with_extension("md");
-    let backup_file = disk::trusted(&backup);
-    backup_file
-        .write(&old, Access::Private)
-        .with_context(|| format!("{}: not written", backup.display()))?;
+    transaction.write(&disk::trusted(&backup), old.clone(), Access::Private)?;
     let new = replacement(old, &proposal.proposed_content);
-    path.write(new.as_bytes(), Access::Shared)
-        .with_context(|| format!("{}: not written", path.display()))?;
-    resolve(context, proposal, ProposalStatus::Accepted)?;
+    transaction.write(&path, new, Access::Shared)?;
+    resolve(context, proposal, ProposalStatus::Accepted, transaction)?;
     Ok(backup)
 }
 
@@ -127,7 +123,7 @@ fn replacement(old: Vec<u8>, proposed: &str) -> String {
 
 /// Rejects the proposal with this id, or this start of one.
 pub fn reject(context: &Context, id: &str) -> Result<Proposal> {
-    let _lock = context.record_file()?.lock()?;
+    let transaction = context.transaction()?;
     let proposal = find(context, id)?;
     ensure_undecided(&proposal)?;
     ensure!(
@@ -137,7 +133,7 @@ pub fn reject(context: &Context, id: &str) -> Result<Proposal> {
             "close its pull request there"
         )
     );
-    resolve(context, proposal, ProposalStatus::Rejected)
+    resolve(context, proposal, ProposalStatus::Rejected, transaction)
 }
 
 fn ensure_undecided(proposal: &Proposal) -> Result<()> {

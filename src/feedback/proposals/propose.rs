@@ -81,7 +81,9 @@ pub fn propose(
         resolved_by: None,
         upstream: None,
     };
-    proposal.save(context)?;
+    let mut transaction = context.transaction()?;
+    proposal.stage(context, &mut transaction)?;
+    transaction.commit()?;
     Ok(Proposed {
         message: format!(
             "A person decides, with `kitroute proposal accept {}`.",

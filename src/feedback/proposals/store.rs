@@ -12,6 +12,7 @@ use crate::feedback::user_text::strip_type;
 use crate::support::disk::{self, CheckedPath};
 use crate::support::error::{self, Hinted};
 use crate::support::finding::{Code, Finding};
+use crate::support::transaction::Transaction;
 use crate::support::{stored, text};
 
 /// Within the folder of the user's records.
@@ -87,8 +88,8 @@ impl Filter<'_> {
 }
 
 impl Proposal {
-    pub fn save(&self, context: &Context) -> Result<()> {
-        stored::write(&self.checked_file(context)?, self)
+    pub fn stage(&self, context: &Context, transaction: &mut Transaction) -> Result<()> {
+        transaction.store(&self.checked_file(context)?, self)
     }
 
     fn checked_file(&self, context: &Context) -> Result<CheckedPath> {
@@ -178,15 +179,21 @@ pub fn find(context: &Context, id: &str) -> Result<Proposal> {
     }
 }
 
-/// Stores that the user has given `proposal` this status.
-pub fn resolve(context: &Context, proposal: Proposal, status: ProposalStatus) -> Result<Proposal> {
+/// Commits `transaction`, and with it that the user has given `proposal` this status.
+pub fn resolve(
+    context: &Context,
+    proposal: Proposal,
+    status: ProposalStatus,
+    mut transaction: Transaction,
+) -> Result<Proposal> {
     let resolved = Proposal {
         status,
         resolved_by: Some(user_name(context)),
         resolved_at: Some(context.env.now()),
         ..proposal
     };
-    resolved.save(context)?;
+    resolved.stage(context, &mut transaction)?;
+    transaction.commit()?;
     Ok(resolved)
 }
 

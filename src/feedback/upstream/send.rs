@@ -35,7 +35,12 @@ pub fn send(context: &Context, plan: &Contribution) -> Result<String> {
         upstream: Some(upstream),
         ..plan.proposal.clone()
     };
-    proposals::resolve(context, proposal, ProposalStatus::Upstream)?;
+    proposals::resolve(
+        context,
+        proposal,
+        ProposalStatus::Upstream,
+        context.transaction()?,
+    )?;
     // The branch is on the remote now, so a clone that stays costs only space.
     let _ = disk::trusted(clone).remove();
     Ok(message)

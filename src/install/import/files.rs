@@ -13,6 +13,7 @@ use crate::install::collection::Collection;
 use crate::source::origin::{Origin, Via};
 use crate::support::disk::CheckedPath;
 use crate::support::error::Hinted;
+use crate::support::transaction::Transaction;
 use crate::support::tree::Node;
 use crate::support::{disk, frontmatter, text};
 
@@ -88,13 +89,13 @@ pub struct ImportPage<'a> {
 
 impl ImportPage<'_> {
     /// Makes the page at `path`, or brings its keys up to date.
-    pub fn write(&self, path: &CheckedPath) -> Result<()> {
+    pub fn stage(&self, path: &CheckedPath, transaction: &mut Transaction) -> Result<()> {
         let name = self.name;
         let blank = format!(
             "---\n---\n\n# {name}\n\n`kitroute wiki import --refresh {name}` fetches these helpers \
              again, and `--drop {name}` takes them out.\n"
         );
-        path.amend(&blank, |before| {
+        transaction.amend(path, &blank, |before| {
             let mut keys = self.keys();
             // A title is given only to a new page, since the user may have changed it.
             if before == blank {
@@ -102,7 +103,6 @@ impl ImportPage<'_> {
             }
             set_keys(before, &keys)
         })
-        .with_context(|| format!("{}: not written", path.display()))
     }
 
     fn keys(&self) -> Vec<(&'static str, Value)> {

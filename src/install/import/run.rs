@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::admit::admit;
@@ -17,6 +17,7 @@ use crate::context::Context;
 use crate::install::collection::{Collection, Importer};
 use crate::source::origin::{Origin, Via};
 use crate::support::error::Hinted;
+use crate::support::transaction::Transaction;
 use crate::support::{disk, text};
 
 pub struct Request<'a> {
@@ -65,7 +66,7 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
     );
     let mut collection = Importer::new(context).read(origin)?;
 
-    let _lock = context.record_file()?.lock()?;
+    let transaction = context.transaction()?;
     ensure_nothing_is_lost(&name, &files.pack, &collection)?;
     let admitted = admit(context, &name, &files.pack, &mut collection);
     if admitted.pages.is_empty() && admitted.duplicates == 0 {
@@ -80,7 +81,14 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
         done: !request.is_dry_run,
     };
     if !request.is_dry_run {
-        save(context, origin, &imported, &files, admitted.pages)?;
+        save(
+            context,
+            origin,
+            &imported,
+            &files,
+            admitted.pages,
+            transaction,
+        )?;
     }
     Ok(imported)
 }
@@ -120,8 +128,9 @@ fn save(
     imported: &Imported,
     files: &ImportFiles,
     pages: Vec<Packed>,
+    mut transaction: Transaction,
 ) -> Result<()> {
-    pack::write(&files.pack, pages)?;
+    pack::stage(&files.pack, pages, &mut transaction)?;
     let page = ImportPage {
         name: &imported.name,
         origin,
@@ -129,8 +138,9 @@ fn save(
         helpers: imported.imported,
         updated: context.today(),
     };
-    page.write(&files.page)?;
-    save_overrides(context, &imported.collection)?;
+    page.stage(&files.page, &mut transaction)?;
+    stage_overrides(context, &imported.collection, &mut transaction)?;
+    transaction.commit()?;
     let helpers = text::count(imported.imported, "helper");
     log(context, "import", &format!("{helpers} from {origin}"));
 
@@ -142,12 +152,16 @@ fn save(
 
 /// Pins or blocks what the user had pinned or blocked in another tool, unless they have a page of
 /// their own for that helper.
-fn save_overrides(context: &Context, collection: &Collection) -> Result<()> {
+fn stage_overrides(
+    context: &Context,
+    collection: &Collection,
+    transaction: &mut Transaction,
+) -> Result<()> {
     for (id, choice) in &collection.overrides {
         let page = in_wiki(context, WikiLayer::User, &wiki::place(id))?;
         if !page.exists() {
             let contents = format!("---\n{}: true\n---\n", choice.key());
-            page.write(contents.as_bytes(), disk::Access::Shared)?;
+            transaction.write(&page, contents, disk::Access::Shared)?;
         }
     }
     Ok(())
@@ -157,15 +171,12 @@ fn save_overrides(context: &Context, collection: &Collection) -> Result<()> {
 /// whose path is returned.
 pub fn drop_import(context: &Context, name: &str) -> Result<PathBuf> {
     let files = ImportFiles::named(context, name)?;
-    let _lock = context.record_file()?.lock()?;
+    let mut transaction = context.transaction()?;
     let backup = context.backup_place(name)?.with_extension("md");
-    disk::trusted(&backup).write(&files.page.read_bytes(u64::MAX)?, disk::Access::Private)?;
-    for file in [files.pack, files.page] {
-        if file.exists() {
-            file.remove()
-                .with_context(|| format!("{}: not removed", file.display()))?;
-        }
-    }
+    transaction.copy(&files.page, &disk::trusted(&backup))?;
+    transaction.remove(&files.pack)?;
+    transaction.remove(&files.page)?;
+    transaction.commit()?;
     log(context, "drop", name);
     if in_wiki(context, WikiLayer::User, "index.md")?.exists() {
         index_where(context, |source| source.layer == Layer::User)?;

@@ -45,7 +45,7 @@ impl History {
         self.is_edited |= !self.expected.contains(&hash(current));
     }
 
-    /// Both contents count as unedited from now on, since the run may be killed before it writes.
+    /// Both contents count as unedited from now on, since a user may put the earlier one back.
     pub fn expect_write(&mut self, current: &Contents, next: &Contents) {
         self.expected = vec![hash(current), hash(next)];
     }

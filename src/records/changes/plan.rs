@@ -11,18 +11,19 @@ use super::files::{FileEntries, Files};
 use super::history::History;
 use super::ignore_line::is_needed_elsewhere;
 use super::record::{Record, RecordFile};
+use crate::support::disk::{self, CheckedPath};
 use crate::support::edit::Action;
 use crate::support::edit::contents::Contents;
 use crate::support::edit::document::{Document, Presence};
+use crate::support::transaction::Transaction;
 
 pub struct Plan {
     pub steps: Vec<(Change, RecordedEdit)>,
     /// The wanted entries that are in place already.
     pub standing: Vec<RecordedEdit>,
     writes: Vec<Write>,
-    /// The record while the files are written. It has both the old entries and the new, for a run
-    /// that is killed between two files.
-    during: Record,
+    /// The folders that exist only to hold kitroute's files.
+    made_folders: BTreeSet<PathBuf>,
     /// The record once all files are written.
     after: Record,
 }
@@ -31,6 +32,25 @@ struct Write {
     path: PathBuf,
     current: Contents,
     next: Contents,
+    /// It is a whole file or a link, which is made where its path stands.
+    is_entry: bool,
+    /// It only takes out what kitroute put there.
+    only_removes: bool,
+}
+
+/// Says whether a host's file or folder may be written.
+pub type CheckPath<'a> = &'a dyn Fn(&Path) -> Result<CheckedPath>;
+
+impl Write {
+    fn checked_path(&self, check: CheckPath<'_>) -> Result<CheckedPath> {
+        // An entry can always be taken back, whatever has become of the links on its way.
+        let allow = |path: &Path| Ok(disk::trusted(path));
+        let check = if self.only_removes { &allow } else { check };
+        match (self.path.parent(), self.path.file_name()) {
+            (Some(folder), Some(name)) if self.is_entry => Ok(check(folder)?.entry(name)),
+            _ => check(&self.path),
+        }
+    }
 }
 
 impl Plan {
@@ -56,7 +76,7 @@ impl Plan {
             steps: Vec::new(),
             standing: Vec::new(),
             writes: Vec::new(),
-            during: record.clone(),
+            made_folders: BTreeSet::new(),
             after: record.clone(),
         };
         plan.after.entries.retain(|entry| !is_replaced(entry));
@@ -88,22 +108,29 @@ impl Plan {
             .map(|(path, _)| path.as_path())
     }
 
-    /// The caller holds the lock of `file`, and made the plan while holding it.
-    pub fn carry_out(&self, file: &RecordFile) -> Result<()> {
-        file.save(&self.during)?;
+    /// Fails if `stage` would refuse one of the paths.
+    pub fn check_paths(&self, check: CheckPath<'_>) -> Result<()> {
         for write in &self.writes {
-            write.next.write(&write.path, &write.current)?;
+            write.checked_path(check)?;
         }
-        let made_folders: BTreeSet<&PathBuf> = self
-            .during
-            .files
-            .values()
-            .flat_map(|history| &history.made_folders)
-            .collect();
-        for folder in made_folders.into_iter().rev() {
-            crate::support::disk::trusted(folder).remove_if_empty();
+        Ok(())
+    }
+
+    /// Adds the files and the record to `transaction`, which began before the plan was made.
+    pub fn stage(
+        &self,
+        file: &RecordFile,
+        check: CheckPath<'_>,
+        transaction: &mut Transaction,
+    ) -> Result<()> {
+        for write in &self.writes {
+            let path = write.checked_path(check)?;
+            write.next.stage(&path, &write.current, transaction)?;
         }
-        file.save(&self.after)
+        for folder in &self.made_folders {
+            transaction.remove_if_emptied(folder);
+        }
+        file.stage(&self.after, transaction)
     }
 
     fn reconcile_file(
@@ -153,6 +180,10 @@ impl Plan {
                 path,
                 current,
                 next,
+                is_entry: matches!(sample.edit.action, Action::File(_) | Action::Link(_)),
+                only_removes: self.steps[first_step..]
+                    .iter()
+                    .all(|(change, _)| *change != Change::Add),
             });
         }
         Ok(())
@@ -168,7 +199,7 @@ impl Plan {
         for &entry in &entries.recorded {
             let mut others = entries.wanted.iter().chain(&entries.others);
             let stays = others.any(|other| other.edit.action == entry.edit.action)
-                || is_needed_elsewhere(entry, self.during.repository());
+                || is_needed_elsewhere(entry, self.after.repository());
             if !stays && document.presence(&entry.edit.action) == Presence::Present {
                 document.remove(&entry.edit.action, &history.made_keys);
                 self.steps.push((Change::Remove, entry.clone()));
@@ -191,7 +222,6 @@ impl Plan {
                     history.made_keys.extend(made_keys);
                     own.insert(&entry.edit.action);
                     self.steps.push((Change::Add, entry.clone()));
-                    self.during.entries.push(entry.clone());
                     self.after.entries.push(entry.clone());
                 }
                 Presence::Present => {
@@ -208,7 +238,8 @@ impl Plan {
 
     /// A file's history is forgotten together with its last entry.
     fn record_history(&mut self, path: &Path, history: History, keeps_entry: bool) {
-        self.during.files.insert(path.to_owned(), history.clone());
+        self.made_folders
+            .extend(history.made_folders.iter().cloned());
         if keeps_entry {
             self.after.files.insert(path.to_owned(), history);
         } else {
@@ -263,6 +294,13 @@ mod tests {
         Plan::new(&file.load().unwrap(), |_| true, wanted).unwrap()
     }
 
+    fn carry_out(plan: &Plan, file: &RecordFile, folder: &Path) {
+        let mut transaction = Transaction::begin(&folder.join("data")).unwrap();
+        let allow = |path: &Path| Ok(disk::trusted(path));
+        plan.stage(file, &allow, &mut transaction).unwrap();
+        transaction.commit().unwrap();
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig {
             cases: 40,
@@ -284,7 +322,7 @@ mod tests {
             let file = RecordFile::new(&folder.join("data"), folder);
             for names in rounds.iter().chain([&BTreeSet::new()]) {
                 let wanted = entries(folder, names);
-                plan(&file, &wanted).carry_out(&file).unwrap();
+                carry_out(&plan(&file, &wanted), &file, folder);
                 prop_assert!(plan(&file, &wanted).is_empty());
             }
             prop_assert_eq!(fs::read_to_string(folder.join("a.json")).unwrap(), json);

@@ -1,10 +1,9 @@
 //! What kitroute has written for one repository, and what the user has turned down there.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +15,7 @@ use crate::support::edit::contents::Contents;
 use crate::support::edit::document::{Document, Presence};
 use crate::support::edit::{Action, Edit};
 use crate::support::ids::HelperId;
+use crate::support::transaction::Transaction;
 use crate::support::{disk, stored, text};
 
 /// A record's file is named with this much of the hash of the repository's path.
@@ -126,22 +126,8 @@ impl RecordFile {
         self.path.exists()
     }
 
-    pub fn remove(&self) -> Result<()> {
-        self.path
-            .remove()
-            .with_context(|| format!("{}: not removed", self.path.display()))
-    }
-
-    /// Waits for the lock, which is held until the result is dropped. There is one lock for all
-    /// repositories, since some entries are in the user's own files.
-    pub fn lock(&self) -> Result<File> {
-        let lock = self.path.with_file_name("lock");
-        disk::trusted(&lock).lock().with_context(|| {
-            format!(
-                "{}: cannot be written, and without a record nothing could be undone",
-                lock.display()
-            )
-        })
+    pub fn remove(&self, transaction: &mut Transaction) -> Result<()> {
+        transaction.remove(&self.path)
     }
 
     /// The record, which is empty if it has never been saved.
@@ -153,7 +139,7 @@ impl RecordFile {
         }))
     }
 
-    pub fn save(&self, record: &Record) -> Result<()> {
-        stored::write(&self.path, record)
+    pub fn stage(&self, record: &Record, transaction: &mut Transaction) -> Result<()> {
+        transaction.store(&self.path, record)
     }
 }

@@ -187,7 +187,7 @@ fn plan_for(
         drop_forbidden(&context.repo, &mut plan, &record)?;
     }
     keep_out_of_git(context, &mut plan, &record)?;
-    let file_plan = plan.preview(&record)?;
+    let file_plan = plan.preview(context, &record)?;
     plan.has_work |= changes_choices(&plan, &record);
     for (view, listing) in views.iter().zip(&listings) {
         let cost = cost(view.host, listing, &file_plan);

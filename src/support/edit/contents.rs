@@ -1,4 +1,4 @@
-//! What is at a path, and how to replace it without a moment in which it is damaged.
+//! What is at a path that kitroute edits, and what is to take its place.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Action;
 use crate::support::config_file::MAX_CONFIG_BYTES;
-use crate::support::disk;
+use crate::support::disk::{self, Access, CheckedPath};
 use crate::support::error::Hinted;
+use crate::support::transaction::Transaction;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,34 +62,22 @@ impl Contents {
         }
     }
 
-    /// Puts these contents at `path`, unless it no longer holds `expected`. A file keeps its mode,
-    /// and a link that leads to it stays a link.
-    pub fn write(&self, path: &Path, expected: &Self) -> Result<()> {
-        self.replace(path, expected)
-            .with_context(|| format!("{}: not written", path.display()))
-    }
-
-    fn replace(&self, path: &Path, expected: &Self) -> Result<()> {
-        let real = match expected {
-            Self::Text(_) => path.canonicalize()?,
-            _ => path.to_owned(),
-        };
-        let folder = real.parent().context("it has no folder")?;
-        expected.ensure_still_at(path)?;
+    /// Has `transaction` put these contents at `path`, unless that no longer holds `expected`.
+    pub fn stage(
+        &self,
+        path: &CheckedPath,
+        expected: &Self,
+        transaction: &mut Transaction,
+    ) -> Result<()> {
         match self {
-            Self::Missing | Self::Other => fs::remove_file(path)?,
-            Self::Text(text) => {
-                disk::trusted(&real).write(text.as_bytes(), disk::Access::Shared)?
-            }
-            Self::Link(target) => {
-                fs::create_dir_all(folder)?;
-                if *expected != Self::Missing {
-                    fs::remove_file(path)?;
-                }
-                disk::trusted(path).create_link(target)?;
-            }
+            Self::Missing | Self::Other => transaction.remove(path)?,
+            Self::Text(text) => transaction.write(path, text.as_str(), Access::Shared)?,
+            Self::Link(target) => transaction.link(path, target)?,
         }
-        Ok(())
+        // The transaction has noted what is there now, and guards it from here on.
+        expected
+            .ensure_still_at(path)
+            .with_context(|| format!("{}: not written", path.display()))
     }
 
     fn ensure_still_at(&self, path: &Path) -> Result<()> {
@@ -96,13 +85,7 @@ impl Contents {
             Self::Link(_) => Self::read_link_or_file(path),
             _ => Self::read_file(path)?,
         };
-        ensure!(
-            current == *self,
-            Hinted::new(
-                "it changed while kitroute was working on it",
-                "run the command again"
-            )
-        );
+        ensure!(current == *self, disk::changed_meanwhile());
         Ok(())
     }
 }
