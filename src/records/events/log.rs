@@ -59,12 +59,16 @@ impl EventLog<'_> {
             .filter(|event| event.shared)
             .map(Event::shared_copy)
             .collect();
+        // The shared copy is the one that counts, so a kill between the two leaves no half rating.
+        let private = append_to(&file, events, disk::make_private)?;
         if let Some(repo) = self.repo
             && !shared.is_empty()
+            && let Err(error) = append_shared(repo, &file, &shared)
         {
-            append_shared(repo, &file, &shared)?;
+            private.take_back()?;
+            return Err(error);
         }
-        append_to(&file, events, disk::make_private)
+        Ok(())
     }
 
     /// Appends those of `events` whose ids the log does not have yet, and counts them.
@@ -184,12 +188,26 @@ impl EventLog<'_> {
     }
 }
 
+/// Lines at the end of a log that is still locked.
+struct Appended {
+    file: File,
+    length_before: u64,
+}
+
+impl Appended {
+    fn take_back(self) -> Result<()> {
+        self.file
+            .set_len(self.length_before)
+            .context("it was recorded in your own log, but not in the repository's")
+    }
+}
+
 /// Appends to the log at `path`. `prepare` runs first, while the log is locked.
 fn append_to(
     path: &CheckedPath,
     events: &[Event],
     prepare: impl FnOnce(&File) -> io::Result<()>,
-) -> Result<()> {
+) -> Result<Appended> {
     let mut lines = String::new();
     for event in events {
         lines += &serde_json::to_string(event)?;
@@ -197,7 +215,12 @@ fn append_to(
     }
     let written = path.lock().and_then(|mut file| {
         prepare(&file)?;
-        disk::append(&mut file, &lines)
+        let length_before = file.metadata()?.len();
+        disk::append(&mut file, &lines)?;
+        Ok(Appended {
+            file,
+            length_before,
+        })
     });
     written.with_context(|| format!("{}: not written, so nothing was recorded", path.display()))
 }
@@ -215,7 +238,8 @@ fn append_shared(repo: &Path, private_log: &Path, events: &[Event]) -> Result<()
     let folder = disk::in_repo(repo, SHARED_FOLDER)?;
     let name = format!("{}.ndjson", &text::sha256(writer.as_bytes())[..8]);
     let file = disk::in_repo(repo, folder.join(name))?;
-    append_to(&file, events, |_| ask_for_union_merge(&folder))
+    append_to(&file, events, |_| ask_for_union_merge(&folder))?;
+    Ok(())
 }
 
 fn ask_for_union_merge(folder: &CheckedPath) -> io::Result<()> {
