@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
-use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -17,6 +16,7 @@ use crate::scan::{self, Detection, EvidenceKind};
 use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::ids::{HelperId, TechId};
+use crate::support::ignore_rules::IgnoreRules;
 use crate::support::{disk, stored, text};
 
 /// Its path within the repository.
@@ -140,19 +140,8 @@ fn is_committed(repo: &Path, path: &Path) -> bool {
     let Ok(real) = path.canonicalize() else {
         return false;
     };
-    if !real.starts_with(repo) {
-        return false;
-    }
-    // The walk goes down only the folders that lead to the file, and reads their ignore files.
-    let target = real.clone();
-    let mut walk = WalkBuilder::new(repo);
-    walk.hidden(false)
-        .parents(false)
-        .require_git(false)
-        .git_global(false)
-        .git_exclude(false);
-    walk.filter_entry(move |entry| target.starts_with(entry.path()));
-    walk.build().flatten().any(|entry| entry.path() == real)
+    // The scan has reported any ignore file that cannot be read.
+    real.starts_with(repo) && !IgnoreRules::new(repo, false).leave_out(&real, &mut Vec::new())
 }
 
 impl Lock {

@@ -1,10 +1,11 @@
 //! Lists the files that ignore files and folder roles leave.
 
-use std::mem;
+use std::ffi::OsString;
+use std::fs::{self, FileType};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::{io, mem};
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
 use rayon::prelude::*;
 
 use super::folder_table::TABLE;
@@ -12,9 +13,10 @@ use super::folders::Folders;
 use super::paths::{file_name, is_within, parent};
 use crate::support::disk;
 use crate::support::finding::{Code, Finding};
+use crate::support::ignore_rules::IgnoreRules;
 
-/// The most levels that are tried when a repository has too many files to list them all.
-const MAX_LEVELS: usize = 1000;
+/// No folder deeper than this is listed, which bounds the walk's stack.
+const MAX_LEVELS: usize = 200;
 
 #[derive(Default)]
 pub struct Listing {
@@ -72,7 +74,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn list(&self) -> Listing {
-        let mut listing = self.run(None);
+        let mut listing = self.run(MAX_LEVELS);
         if listing.truncated {
             listing = self.whole_levels();
         }
@@ -85,7 +87,7 @@ impl Walk<'_> {
     fn whole_levels(&self) -> Listing {
         let mut listing = Listing::default();
         for depth in 1..=MAX_LEVELS {
-            let deeper = self.run(Some(depth));
+            let deeper = self.run(depth);
             if deeper.truncated {
                 break;
             }
@@ -103,105 +105,128 @@ impl Walk<'_> {
     }
 
     /// Walks in parallel, and stops once it is past the limit. The files are in no order.
-    fn run(&self, max_depth: Option<usize>) -> Listing {
+    fn run(&self, max_depth: usize) -> Listing {
+        let run = Run {
+            walk: self,
+            file_count: AtomicUsize::new(0),
+        };
         // Every walk begins at the root, so that the ignore files above `starts` count.
-        let walker = WalkBuilder::new(self.folders.root)
-            .hidden(false)
-            .parents(false)
-            .require_git(false)
-            .git_global(self.folders.is_personal)
-            .git_exclude(self.folders.is_personal)
-            .max_depth(max_depth)
-            .build_parallel();
-        let file_count = &AtomicUsize::new(0);
-        let (sender, thread_listings) = mpsc::channel();
-        walker.run(|| {
-            let mut visitor = Visitor {
-                walk: self,
-                file_count,
-                listing: Listing::default(),
-                sender: sender.clone(),
-            };
-            Box::new(move |entry| visitor.visit(entry))
-        });
-        drop(sender);
-
-        let mut listing = Listing::default();
-        for thread_listing in thread_listings {
-            listing.append(thread_listing);
-        }
-        listing.truncated = file_count.load(Ordering::Relaxed) > self.limit;
+        let rules = IgnoreRules::new(self.folders.root, self.folders.is_personal);
+        let mut listing = run.list_folder("", rules, max_depth);
+        listing.truncated = run.file_count.into_inner() > self.limit;
         listing
     }
 }
 
-/// One thread's part of a walk. It sends its listing when it is dropped, so that the threads need
-/// no lock.
-struct Visitor<'a> {
+/// One pass over the folders.
+struct Run<'a> {
     walk: &'a Walk<'a>,
     /// How many files all the threads have listed.
-    file_count: &'a AtomicUsize,
-    listing: Listing,
-    sender: mpsc::Sender<Listing>,
+    file_count: AtomicUsize,
 }
 
-impl Visitor<'_> {
-    fn visit(&mut self, entry: Result<DirEntry, ignore::Error>) -> WalkState {
-        match entry {
-            Ok(_) if self.file_count.load(Ordering::Relaxed) > self.walk.limit => WalkState::Quit,
-            Ok(entry) => self.visit_entry(&entry),
+/// What a folder's entry is to the walk.
+enum Found {
+    File,
+    Folder,
+    SkippedFolder,
+    Nothing,
+}
+
+impl Run<'_> {
+    /// Lists `folder`, and `levels` less one levels below it.
+    fn list_folder(&self, folder: &str, mut rules: IgnoreRules<'_>, levels: usize) -> Listing {
+        let mut listing = Listing::default();
+        if levels == 0 || self.file_count.load(Ordering::Relaxed) > self.walk.limit {
+            return listing;
+        }
+        let root = self.walk.folders.root;
+        let place = root.join(folder);
+        let entries = match entries_of(&place) {
+            Ok(entries) => entries,
             Err(error) => {
-                if let Some(finding) = unreadable(self.walk.folders, &error) {
-                    self.listing.findings.push(finding);
-                }
-                WalkState::Continue
+                let cause = io::Error::from(error.kind());
+                listing.findings.push(Finding::unreadable(folder, &cause));
+                return listing;
+            }
+        };
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        rules.enter(&place, has, &mut listing.findings);
+        for finding in &mut listing.findings {
+            if let Some(relative) = disk::relative(root, Path::new(&finding.path)) {
+                finding.path = relative;
             }
         }
+
+        let mut subfolders = Vec::new();
+        for (name, kind) in &entries {
+            let entry = place.join(name);
+            if rules.ignores(&entry, kind.is_dir()) {
+                continue;
+            }
+            let name = name.to_string_lossy();
+            let path = match folder {
+                "" => name.into_owned(),
+                _ => format!("{folder}/{name}"),
+            };
+            match self.classify(&path, &entry, *kind) {
+                Found::File => listing.files.push(path),
+                Found::Folder => subfolders.push(path),
+                Found::SkippedFolder => listing.skipped_folders.push(path),
+                Found::Nothing => {}
+            }
+        }
+        self.file_count
+            .fetch_add(listing.files.len(), Ordering::Relaxed);
+        let below: Vec<Listing> = subfolders
+            .par_iter()
+            .map(|path| self.list_folder(path, rules.clone(), levels - 1))
+            .collect();
+        for other in below {
+            listing.append(other);
+        }
+        listing
     }
 
-    fn visit_entry(&mut self, entry: &DirEntry) -> WalkState {
+    fn classify(&self, path: &str, entry: &Path, kind: FileType) -> Found {
         let Walk {
             folders, starts, ..
         } = self.walk;
-        let path = match disk::relative(folders.root, entry.path()) {
-            Some(path) if !path.is_empty() => path,
-            _ => return WalkState::Continue,
-        };
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        if !starts.iter().any(|start| is_within(&path, start)) {
-            let leads_to_start = is_folder && starts.iter().any(|start| is_within(start, &path));
+        if !starts.iter().any(|start| is_within(path, start)) {
+            let leads_to_start = kind.is_dir() && starts.iter().any(|start| is_within(start, path));
             return if leads_to_start {
-                WalkState::Continue
+                Found::Folder
             } else {
-                WalkState::Skip
+                Found::Nothing
             };
         }
-        if TABLE.is_unreported(file_name(&path)) {
-            return WalkState::Skip;
+        if TABLE.is_unreported(file_name(path)) {
+            return Found::Nothing;
         }
-        if is_folder {
-            if folders.is_entered(&path) {
-                return WalkState::Continue;
-            }
-            self.listing.skipped_folders.push(path);
-            return WalkState::Skip;
+        if kind.is_dir() {
+            return if folders.is_entered(path) {
+                Found::Folder
+            } else {
+                Found::SkippedFolder
+            };
         }
         // A link counts only if it leads to a file in the repository.
-        if !entry.path_is_symlink()
-            || disk::in_repo(folders.root, entry.path()).is_ok_and(|file| file.is_file())
+        if !kind.is_symlink() || disk::in_repo(folders.root, entry).is_ok_and(|file| file.is_file())
         {
-            self.file_count.fetch_add(1, Ordering::Relaxed);
-            self.listing.files.push(path);
+            Found::File
+        } else {
+            Found::Nothing
         }
-        WalkState::Continue
     }
 }
 
-impl Drop for Visitor<'_> {
-    fn drop(&mut self) {
-        // Sending cannot fail, since the receiver outlives the walk.
-        let _ = self.sender.send(mem::take(&mut self.listing));
+fn entries_of(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        entries.push((entry.file_name(), entry.file_type()?));
     }
+    Ok(entries)
 }
 
 /// Sorts by folder and then by name. Each path is split only once, before the sort.
@@ -214,18 +239,4 @@ fn sorted_by_folder(files: Vec<String>) -> Vec<String> {
         a.split_at(*a_split).cmp(&b.split_at(*b_split))
     });
     keyed.into_iter().map(|(_, file)| file).collect()
-}
-
-/// The finding for a file or folder of the repository that could not be read. Other errors, such
-/// as a bad line in an ignore file, leave no file out of the listing and so have none.
-fn unreadable(folders: &Folders<'_>, error: &ignore::Error) -> Option<Finding> {
-    match error {
-        ignore::Error::WithDepth { err, .. } => unreadable(folders, err),
-        ignore::Error::WithPath { path, err } => {
-            let cause = std::io::Error::from(err.io_error()?.kind());
-            let path = disk::relative(folders.root, path)?;
-            Some(Finding::unreadable(path, &cause))
-        }
-        _ => None,
-    }
 }

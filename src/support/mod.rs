@@ -10,6 +10,7 @@ pub mod finding;
 pub mod frontmatter;
 pub mod git_folder;
 pub mod ids;
+pub mod ignore_rules;
 pub mod number;
 pub mod process;
 pub mod process_group;
