@@ -1,6 +1,11 @@
 //! Embeds the rules and the wiki, so that the binary needs no checkout and parses no rule at
 //! start-up.
 
+#![allow(
+    clippy::disallowed_methods,
+    reason = "it reads only this project's files"
+)]
+
 #[path = "src/technology/rule.rs"]
 #[allow(dead_code)]
 mod rule;

@@ -8,6 +8,11 @@
 //! assert_eq!(kitroute::run(env, ["kitroute", "--version"]), std::process::ExitCode::SUCCESS);
 //! ```
 
+#![cfg_attr(
+    test,
+    allow(clippy::disallowed_methods, reason = "tests set up their own files")
+)]
+
 mod audit;
 mod catalog;
 mod cli;

@@ -1,5 +1,7 @@
 //! Runs the built binary as a user would, with a cleared environment and a scratch HOME.
 
+#![allow(clippy::disallowed_methods, reason = "tests set up their own files")]
+
 mod apply;
 mod audit;
 mod cases;
