@@ -8,6 +8,8 @@ mod cases;
 mod check;
 mod client;
 mod config;
+#[cfg(unix)]
+mod confinement;
 mod curate;
 #[cfg(unix)]
 mod doctor;
