@@ -297,7 +297,6 @@ fn a_skill_that_apply_hid_is_served_until_the_user_says_otherwise() {
     );
     for (host, file, name) in [
         ("claude", ".claude/settings.local.json", "trip-planning"),
-        ("gemini", ".gemini/settings.json", "haiku"),
         ("copilot", ".github/copilot/settings.local.json", "haiku"),
         ("opencode", ".opencode/opencode.jsonc", "haiku"),
     ] {

@@ -227,7 +227,7 @@ fn choose_lazy_hosts(
     }
     let is_demanded = occasion == Occasion::Asked && request.lazy == Some(true);
     for (host, refusal) in refusals {
-        if is_demanded && (plan.lazy.is_empty() || !request.host.is_empty()) {
+        if is_demanded && plan.lazy.is_empty() {
             return Err(refusal);
         }
         let cause = error::inline(&refusal);
