@@ -64,7 +64,7 @@ fn a_plugin_is_listed_shown_and_explained() {
     assert_eq!(each(&report["parts"], "verdict"), ["unload", "load"]);
     assert_eq!(
         each(&sandbox.manifest()["load"], "id"),
-        ["skill/kit:fastapi", "plugin/kit"]
+        ["plugin/kit", "skill/kit:fastapi"]
     );
 }
 
