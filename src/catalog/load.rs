@@ -100,16 +100,16 @@ pub fn library_of(wikis: &Wikis<'_>) -> Library {
     files.into_library(wikis, &folders)
 }
 
-/// The library as it would be if only the wanted items were installed, and without the dismissals
-/// and the hosts' switches, which differ between people.
+/// The library as it would be if only the items that `choose` leaves were installed, and without
+/// the dismissals and the hosts' switches, which differ between people.
 pub fn impersonal_library(
     wikis: &Wikis<'_>,
     profile: &Profile,
-    is_wanted: impl Fn(&Item) -> bool,
+    choose: impl FnOnce(&mut Vec<Item>),
 ) -> Library {
     let context = wikis.context;
     let mut items = Reading::start(context).finish(context, &profile.inner_folders);
-    items.retain(is_wanted);
+    choose(&mut items);
     for item in &mut items {
         item.installation.switched_off.clear();
     }

@@ -16,7 +16,7 @@ use crate::scan::{self, Detection, EvidenceKind};
 use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::ids::{HelperId, TechId};
-use crate::support::ignore_rules::IgnoreRules;
+use crate::support::ignore_rules::IgnoredFiles;
 use crate::support::{disk, stored, text};
 
 /// Its path within the repository.
@@ -112,8 +112,9 @@ pub(super) fn committed_survey(clone: &Context, places: Places) -> Survey {
             .get(&detection.id)
             .is_some_and(|rule| rule.is_coding_agent())
     });
-    let library = catalog::impersonal_library(&Wikis::open(clone), &profile, |item| {
-        is_in(places, item) && is_committed_helper(&clone.repo, item)
+    let library = catalog::impersonal_library(&Wikis::open(clone), &profile, |items| {
+        items.retain(|item| is_in(places, item) && !item.card.is_own_server());
+        keep_committed(&clone.repo, items);
     });
     Survey {
         profile,
@@ -127,21 +128,13 @@ fn is_in(places: Places, item: &Item) -> bool {
     places == Places::All || paths.any(|(root, _)| root.place == Place::Usual)
 }
 
-fn is_committed_helper(repo: &Path, item: &Item) -> bool {
-    !item.card.is_own_server()
-        && item
-            .installation
-            .paths()
-            .any(|(_, path)| is_committed(repo, path))
-}
-
-/// Whether a file is in the repository, and no ignore file there leaves it out.
-fn is_committed(repo: &Path, path: &Path) -> bool {
-    let Ok(real) = path.canonicalize() else {
-        return false;
-    };
-    // The scan has reported any ignore file that cannot be read.
-    real.starts_with(repo) && !IgnoreRules::new(repo, false).leave_out(&real, &mut Vec::new())
+/// Keeps the items with a file that is in the repository, and that no ignore file there leaves out.
+fn keep_committed(repo: &Path, items: &mut Vec<Item>) {
+    let mut ignored = IgnoredFiles::new(repo);
+    items.retain(|item| {
+        let mut paths = item.installation.paths();
+        paths.any(|(_, path)| path.canonicalize().is_ok_and(|real| ignored.keeps(&real)))
+    });
 }
 
 impl Lock {

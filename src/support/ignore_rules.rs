@@ -3,10 +3,11 @@
 //! The `ignore` crate matches the patterns, but the files are read here. Its own walk would follow
 //! a link to `/dev/zero`, or wait for ever on a named pipe.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashMap;
 
 use super::disk::{self, ReadablePath};
 use super::finding::Finding;
@@ -88,20 +89,6 @@ impl<'a> IgnoreRules<'a> {
         false
     }
 
-    /// Whether the rules leave out the file at `path`, or a folder between the root and it.
-    pub fn leave_out(mut self, path: &Path, findings: &mut Vec<Finding>) -> bool {
-        let mut above: Vec<&Path> = path.ancestors().collect();
-        above.retain(|folder| folder.starts_with(self.repo));
-        for pair in above.windows(2).rev() {
-            let (entry, folder) = (pair[0], pair[1]);
-            self.enter(folder, |_| true, findings);
-            if self.ignores(entry, entry != path) {
-                return true;
-            }
-        }
-        false
-    }
-
     fn read(
         &mut self,
         source: Source,
@@ -133,5 +120,45 @@ impl<'a> IgnoreRules<'a> {
             let place = self.matchers.partition_point(|(other, _)| *other <= source);
             self.matchers.insert(place, (source, Arc::new(matcher)));
         }
+    }
+}
+
+/// Says of many files whether a clone would have them, and reads each folder's rules once.
+pub struct IgnoredFiles<'a> {
+    repo: &'a Path,
+    /// None for a folder that is itself left out.
+    folders: FxHashMap<PathBuf, Option<IgnoreRules<'a>>>,
+}
+
+impl<'a> IgnoredFiles<'a> {
+    pub fn new(repo: &'a Path) -> Self {
+        Self {
+            repo,
+            folders: FxHashMap::default(),
+        }
+    }
+
+    /// Whether the canonical path `file` is in the repository, and no ignore file leaves it out.
+    pub fn keeps(&mut self, file: &Path) -> bool {
+        let rules = file.parent().and_then(|folder| self.rules_in(folder));
+        rules.is_some_and(|rules| !rules.ignores(file, false))
+    }
+
+    fn rules_in(&mut self, folder: &Path) -> Option<IgnoreRules<'a>> {
+        if let Some(known) = self.folders.get(folder) {
+            return known.clone();
+        }
+        let mut rules = if folder == self.repo {
+            Some(IgnoreRules::new(self.repo, false))
+        } else {
+            let above = self.rules_in(folder.parent()?);
+            above.filter(|above| !above.ignores(folder, true))
+        };
+        if let Some(rules) = &mut rules {
+            // The scan has reported any ignore file that cannot be read.
+            rules.enter(folder, |_| true, &mut Vec::new());
+        }
+        self.folders.insert(folder.to_owned(), rules.clone());
+        rules
     }
 }
