@@ -1,5 +1,6 @@
 //! Files a scan or a search in the repository's wiki.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
@@ -8,7 +9,7 @@ use super::log::log_in;
 use super::paths::{WikiLayer, in_wiki};
 use crate::context::Context;
 use crate::scan::Profile;
-use crate::support::disk::Access;
+use crate::support::disk::{Access, ReadablePath};
 
 /// This much of the profile's hash is in a saved scan's name, to tell one day's scans apart.
 const HASH_CHARACTERS: usize = 8;
@@ -45,10 +46,36 @@ pub fn save_file(
             log_in(context, WikiLayer::Repo, verb, &place);
         }
         // A new file is read back too, since another process may have taken the same name.
-        if path.read_text().is_ok_and(|saved| saved == contents) {
+        if holds(&path, contents)? {
             return Ok(path.to_path_buf());
         }
         number += 1;
         place = format!("{stem}-{number}.{extension}");
+    }
+}
+
+/// A failed read is an error. Taken for a difference, it would have one copy after another written.
+fn holds(path: &ReadablePath, contents: &str) -> Result<bool> {
+    match path.read_bytes(contents.len() as u64) {
+        Ok(saved) => Ok(saved == contents.as_bytes()),
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => Ok(false),
+        Err(error) => Err(error).context(format!("{}: not read", path.display())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::support::disk;
+
+    #[test]
+    fn a_file_past_the_usual_limit_is_still_compared() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = disk::trusted(folder.path().join("scan.json"));
+        let large = "x".repeat(disk::MAX_FILE_BYTES as usize + 1);
+        path.write(large.as_bytes(), disk::Access::Shared).unwrap();
+        assert!(holds(&path, &large).unwrap());
+        assert!(!holds(&path, "x").unwrap());
+        assert!(holds(&disk::trusted(folder.path()), "x").is_err());
     }
 }
