@@ -88,7 +88,7 @@ pub fn audit(context: &Context, only_hosts: &[Host], server_tokens: usize) -> Re
         schema: SCHEMA,
         cost,
         servers,
-        generated_at: context.env.now(),
+        generated_at: context.env.generated_at(),
         duplicates: duplicates(helpers, &hosts),
         description_problems: descriptions.problems(),
         dormant: dormant(&rows, helpers, &near_misses, &usage),

@@ -30,7 +30,7 @@ pub fn recommend(context: &Context, task: Option<&str>) -> Result<Recommendation
     let inputs = Inputs::new(&context.settings, &survey);
     let verdicts = resolve::decide(inputs, &hits);
     context.report(verdicts.iter().filter_map(Verdict::warning));
-    let generated_at = context.env.now().to_string();
+    let generated_at = context.env.generated_at().to_string();
     let manifest = Manifest::new(&verdicts, inputs, generated_at, context.findings());
     Ok(Recommendation { survey, manifest })
 }

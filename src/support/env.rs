@@ -154,13 +154,23 @@ impl Env {
         Ok(command)
     }
 
-    /// The time, in whole seconds. `SOURCE_DATE_EPOCH` fixes it if it is a number, and a number
-    /// that is out of range gives the start of 1970.
+    /// The time, in whole seconds. Tests fix it with `KITROUTE_TEST_CLOCK`.
     pub(crate) fn now(&self) -> Timestamp {
-        let seconds = match self.var("SOURCE_DATE_EPOCH").map(str::parse) {
-            Some(Ok(fixed)) => fixed,
-            _ => Timestamp::now().as_second(),
-        };
-        Timestamp::from_second(seconds).unwrap_or(Timestamp::UNIX_EPOCH)
+        self.time_in("KITROUTE_TEST_CLOCK").unwrap_or_else(|| {
+            Timestamp::from_second(Timestamp::now().as_second()).unwrap_or(Timestamp::UNIX_EPOCH)
+        })
+    }
+
+    /// The time with which a report is marked. `SOURCE_DATE_EPOCH` fixes this and nothing else,
+    /// since a Nix shell exports a date in 1980 to everything that runs in it.
+    pub(crate) fn generated_at(&self) -> Timestamp {
+        self.time_in("SOURCE_DATE_EPOCH")
+            .unwrap_or_else(|| self.now())
+    }
+
+    /// The time that a variable gives in seconds. A number out of range gives the start of 1970.
+    fn time_in(&self, variable: &str) -> Option<Timestamp> {
+        let seconds = self.var(variable)?.parse().ok()?;
+        Some(Timestamp::from_second(seconds).unwrap_or(Timestamp::UNIX_EPOCH))
     }
 }

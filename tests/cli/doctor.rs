@@ -127,7 +127,7 @@ fn the_server_gets_the_folder_and_the_variables_that_its_host_gives() {
     sandbox.write("~/.codex/config.toml", config);
     assert_fails(&sandbox, "codex", &["answers load_skills"]);
     let seen = sandbox.read("~/seen");
-    assert!(seen.contains("HOME=") && !seen.contains("SOURCE_DATE_EPOCH"));
+    assert!(seen.contains("HOME=") && !seen.contains("KITROUTE_TEST_CLOCK"));
 }
 
 #[test]

@@ -101,11 +101,11 @@ fn the_prompt_hook_needs_a_scan_mentions_a_skill_once_in_six_hours_and_keeps_no_
     assert_eq!(mention(&sandbox, PROMPT, &[("KITROUTE_SUGGEST", "0")]), "");
     assert!(mention(&sandbox, PROMPT, &[]).contains("pytest-fixtures"));
     assert_eq!(
-        mention(&sandbox, PROMPT, &[("SOURCE_DATE_EPOCH", "1798210799")]),
+        mention(&sandbox, PROMPT, &[("KITROUTE_TEST_CLOCK", "1798210799")]),
         ""
     );
     assert!(
-        mention(&sandbox, PROMPT, &[("SOURCE_DATE_EPOCH", "1798210800")])
+        mention(&sandbox, PROMPT, &[("KITROUTE_TEST_CLOCK", "1798210800")])
             .contains("pytest-fixtures")
     );
     assert!(!files(&sandbox.home).iter().any(|(_, bytes)| {

@@ -104,7 +104,7 @@ impl Sandbox {
             .env("HOME", &self.home)
             .env("PATH", env!("PATH"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("SOURCE_DATE_EPOCH", "1798189200");
+            .env("KITROUTE_TEST_CLOCK", "1798189200");
         command
     }
 
