@@ -15,6 +15,7 @@ use crate::support::config_file::parse_config;
 use crate::support::error::Hinted;
 use crate::support::finding::{Code, Finding};
 use crate::support::ids::HelperId;
+use crate::support::number;
 use crate::support::tree::Node;
 use crate::support::{disk, text};
 
@@ -122,7 +123,11 @@ impl StoredOutcome {
             intent: row.get(3).ok(),
             notes: row.get(4).ok(),
             created_at: row.get(5).ok(),
-            score: row.get(6).ok(),
+            // SQLite keeps a score as text if it was given as text to a column with no type.
+            score: match row.get::<_, String>(6) {
+                Ok(text) => number::from_text(&text),
+                Err(_) => row.get(6).ok(),
+            },
         }
     }
 

@@ -23,7 +23,7 @@ use crate::support::error::{self, Hinted};
 use crate::support::finding::{Code, Finding};
 use crate::support::ids::HelperId;
 use crate::support::tree::{self, Node};
-use crate::support::{disk, stored, text};
+use crate::support::{disk, number, stored, text};
 
 /// Within the repository.
 const DEFAULT_STORE: &str = ".context-teleport";
@@ -188,7 +188,7 @@ fn parse_event(line: &str, skill: &HelperId) -> Option<Event> {
 }
 
 fn parse_rating(json: &Value) -> Option<u8> {
-    let rating = u8::try_from(json.as_u64()?).ok()?;
+    let rating = number::from_json(json).filter(|rating| rating.fract() == 0.0)? as u8;
     RATINGS.contains(&rating).then_some(rating)
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use anyhow::{Context as _, Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
 
 use super::notes;
@@ -16,7 +16,7 @@ use crate::context::Context;
 use crate::records::events::{self, Event, SCORES};
 use crate::support::error::{self, Hinted};
 use crate::support::finding::{Code, Finding};
-use crate::support::{text, tree};
+use crate::support::{number, text, tree};
 
 const MAX_BATCH: usize = 10_000;
 const MAX_SOURCE_BYTES: usize = 60;
@@ -35,9 +35,15 @@ pub struct Batch {
 pub struct OutsideScore {
     #[serde(alias = "name", alias = "skill")]
     pub slug: String,
+    #[serde(deserialize_with = "number_or_text")]
     pub score: f64,
     pub notes: Option<String>,
     pub intent: Option<String>,
+}
+
+fn number_or_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    number::from_json(&Value::deserialize(deserializer)?)
+        .ok_or_else(|| de::Error::custom("`score` must be a number"))
 }
 
 #[derive(Serialize)]
@@ -133,10 +139,8 @@ impl Batch {
         // Each score is tried alone first, so that the error can say which one is wrong.
         if let Some(scores) = json["scores"].as_array() {
             for (number, score) in (1..).zip(scores) {
-                OutsideScore::deserialize(score).map_err(|error| {
-                    let cause = error.to_string().replace("f64", "a number");
-                    format_error(format!("score {number}: {cause}"))
-                })?;
+                OutsideScore::deserialize(score)
+                    .map_err(|error| format_error(format!("score {number}: {error}")))?;
             }
         }
         Ok(serde_json::from_value(json).map_err(format_error)?)
@@ -195,6 +199,16 @@ mod tests {
         check(
             "{\"slug\": \"a\", \"score\": 1}\n{\"skill\": \"b\", \"score\": 0}",
             Ok(&["a", "b"]),
+        );
+    }
+
+    #[test]
+    fn a_score_may_be_written_as_text() {
+        let batch = Batch::parse(r#"[{"slug": "a", "score": " 0.25"}]"#).unwrap();
+        assert_eq!(batch.scores[0].score, 0.25);
+        check(
+            r#"[{"slug": "a", "score": "NaN"}]"#,
+            Err("score 1: `score` must be a number"),
         );
     }
 

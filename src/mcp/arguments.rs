@@ -10,7 +10,7 @@ use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
 use crate::support::error::Hinted;
-use crate::support::text;
+use crate::support::{number, text};
 
 /// The argument that names another repository. The server reads it, so it is in no request type.
 const REPO: &str = "repo";
@@ -42,8 +42,8 @@ pub fn take_repo(arguments: &mut JsonObject) -> Option<PathBuf> {
     }
 }
 
-/// Refuses arguments that do not fit `schema`. It also mends two habits of models: a null is taken
-/// for an argument that was left out, and `3.0` for `3`.
+/// Refuses arguments that do not fit `schema`. It also mends the habits of models: a null is taken
+/// for an argument that was left out, `3.0` for `3`, and `"0.25"` for `0.25`.
 pub fn check(schema: &JsonObject, arguments: &mut JsonObject) -> Result<()> {
     arguments.retain(|_, value| !value.is_null());
     let properties = schema.get("properties").unwrap_or(&Value::Null);
@@ -52,6 +52,10 @@ pub fn check(schema: &JsonObject, arguments: &mut JsonObject) -> Result<()> {
         match property["type"].as_str() {
             None => bail!(unknown_argument(name, properties)),
             Some("integer") => *value = whole_number(name, value)?.into(),
+            Some("number") => match number::from_json(value) {
+                Some(number) => *value = number.into(),
+                None => bail!("`{name}` must be a number"),
+            },
             Some(kind) => {
                 check_choice(name, value, property)?;
                 check_type(name, value, kind)?;
@@ -87,7 +91,7 @@ fn unknown_argument(name: &str, properties: &Value) -> Hinted {
 
 /// A number that is too large becomes the largest that there is.
 fn whole_number(name: &str, value: &Value) -> Result<u32> {
-    match value.as_f64() {
+    match number::from_json(value) {
         Some(number) if number >= 0.0 && number.fract() == 0.0 => Ok(number as u32),
         _ => bail!("`{name}` must be a whole number, 0 or more"),
     }
@@ -106,7 +110,6 @@ fn check_choice(name: &str, value: &Value, property: &Value) -> Result<()> {
 fn check_type(name: &str, value: &Value, kind: &str) -> Result<()> {
     match kind {
         "string" => ensure!(value.is_string(), "`{name}` must be a string"),
-        "number" => ensure!(value.is_number(), "`{name}` must be a number"),
         "boolean" => ensure!(value.is_boolean(), "`{name}` must be true or false"),
         "array" => ensure!(value.is_array(), "`{name}` must be a list"),
         _ => {}
