@@ -73,9 +73,8 @@ fn settable_keys(rule: &serde_json::Value) -> Vec<String> {
 pub fn digest(layers: &[Layer]) -> String {
     let written: String = layers
         .iter()
-        .map(|layer| layer.tree.get(RULES_KEY))
-        .filter(|rules| !rules.is_null())
-        .map(|rules| rules.to_json().to_string())
+        .filter(|layer| has_rules(layer))
+        .map(|layer| layer.tree.get(RULES_KEY).to_json().to_string())
         .collect();
     if written.is_empty() {
         return written;

@@ -5,6 +5,7 @@
 //! it a run is slower, but gives the same result.
 
 use std::hash::{BuildHasher, Hash};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,12 +17,16 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Stamp};
+use super::finding::Finding;
 
 /// A digest of the source and the data that this binary was built from.
 const BUILD: &str = env!("KITROUTE_BUILD");
 
 /// A larger cache file is ignored, since it would be read into memory whole.
 const MAX_CACHE_BYTES: u64 = 1 << 30;
+
+/// This much of the digest of the configured rules is in a file's name.
+const SUFFIX_DIGITS: usize = 12;
 
 /// Called from any thread with the activity, the number of files done and their total. A total of
 /// zero means that it is not known.
@@ -33,6 +38,9 @@ pub struct Cache {
     folder: Option<PathBuf>,
     /// All that a cached value depends on besides its file.
     context: String,
+    /// Ends each file's name. Repositories with different rules thus keep their values side by
+    /// side, while an upgrade replaces those of the build before.
+    suffix: String,
     progress: Progress,
 }
 
@@ -51,6 +59,9 @@ impl Stamped for (PathBuf, Stamp) {
         self.1
     }
 }
+
+/// What was parsed from a file, or why it could not be read.
+pub type Outcome<T> = Result<T, Box<Finding>>;
 
 /// What was parsed from one version of one file.
 #[derive(Serialize, Deserialize)]
@@ -75,6 +86,7 @@ impl Cache {
         Self {
             folder,
             context: format!("{BUILD}{rules_digest}"),
+            suffix: rules_digest.chars().take(SUFFIX_DIGITS).collect(),
             progress,
         }
     }
@@ -84,6 +96,7 @@ impl Cache {
     pub fn across_builds(&self) -> Self {
         Self {
             context: String::new(),
+            suffix: String::new(),
             ..self.clone()
         }
     }
@@ -123,13 +136,14 @@ impl Cache {
     }
 
     /// Pairs each file from `list`, in order, with the cached result of `read`. The files of one
-    /// `group` share a cache file.
+    /// `group` share a cache file. A failed read is never cached, since its cause may pass while the
+    /// file stays as it is.
     pub fn files<F, T>(
         &self,
         group: impl Hash,
         list: impl FnOnce() -> Vec<F> + Send,
-        read: impl Fn(&Path) -> T + Sync,
-    ) -> Vec<(F, T)>
+        read: impl Fn(&Path) -> io::Result<T> + Sync,
+    ) -> Vec<(F, Outcome<T>)>
     where
         F: Stamped + Send + Sync,
         T: Serialize + DeserializeOwned + Send,
@@ -144,14 +158,19 @@ impl Cache {
         let is_unchanged = files.len() == cached.len()
             && std::iter::zip(&cached, &files).all(|(cached, file)| cached.is_current(file));
         if is_unchanged {
-            let values = cached.into_iter().map(|cached| cached.value);
+            let values = cached.into_iter().map(|cached| Ok(cached.value));
             return files.into_iter().zip(values).collect();
         }
 
+        let cached_count = cached.len();
         let current = current_values(cached, &files);
+        let kept_count = current.iter().flatten().count();
         let read_at = SystemTime::now();
         let values = self.read_missing(current, &files, read);
-        self.store_files(&name, &files, &values, read_at);
+        // A file that can never be read must not have the cache rewritten on every run.
+        if kept_count < cached_count || kept_count < values.iter().flatten().count() {
+            self.store_files(&name, &files, &values, read_at);
+        }
         files.into_iter().zip(values).collect()
     }
 
@@ -160,18 +179,19 @@ impl Cache {
         &self,
         values: Vec<Option<T>>,
         files: &[F],
-        read: impl Fn(&Path) -> T + Sync,
-    ) -> Vec<T> {
+        read: impl Fn(&Path) -> io::Result<T> + Sync,
+    ) -> Vec<Outcome<T>> {
         let missing = values.iter().filter(|value| value.is_none()).count();
         let count_one = self.counter("indexing", missing);
         values
             .into_par_iter()
             .zip(files)
             .map(|(value, file)| match value {
-                Some(value) => value,
+                Some(value) => Ok(value),
                 None => {
                     count_one();
                     read(file.path())
+                        .map_err(|error| Box::new(Finding::unreadable(file.path(), &error)))
                 }
             })
             .collect()
@@ -182,15 +202,17 @@ impl Cache {
         &self,
         name: &str,
         files: &[impl Stamped],
-        values: &[T],
+        values: &[Outcome<T>],
         read_at: SystemTime,
     ) {
         let cached: Vec<CachedFile<&T>> = std::iter::zip(files, values)
             .filter(|(file, _)| file.stamp().is_settled(read_at))
-            .map(|(file, value)| CachedFile {
-                path_hash: path_hash(file),
-                stamp: file.stamp(),
-                value,
+            .filter_map(|(file, value)| {
+                Some(CachedFile {
+                    path_hash: path_hash(file),
+                    stamp: file.stamp(),
+                    value: value.as_ref().ok()?,
+                })
             })
             .collect();
         self.store(name, &cached);
@@ -229,7 +251,7 @@ impl Cache {
     /// lock, two writers can lose each other's additions, but no file is damaged.
     #[cfg(feature = "embeddings")]
     pub fn lock(&self, name: &str) -> Option<std::fs::File> {
-        disk::trusted(self.path(name)?.with_extension("lock"))
+        disk::trusted(self.values_folder()?.join(name).with_extension("lock"))
             .lock()
             .ok()
     }
@@ -237,7 +259,7 @@ impl Cache {
     /// Of the values whose names start with `prefix`, deletes all but the `count` last stored.
     #[cfg(feature = "embeddings")]
     pub fn keep_newest(&self, prefix: &str, count: usize) {
-        let Some(Ok(entries)) = self.path("").map(std::fs::read_dir) else {
+        let Some(Ok(entries)) = self.values_folder().map(std::fs::read_dir) else {
             return;
         };
         let mut files = Vec::new();
@@ -262,7 +284,11 @@ impl Cache {
     }
 
     fn path(&self, name: &str) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join("parsed").join(name))
+        Some(self.values_folder()?.join(format!("{name}{}", self.suffix)))
+    }
+
+    fn values_folder(&self) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join("parsed"))
     }
 
     /// Covers the context too, so that another build's file fails the check as a damaged one does.

@@ -1,5 +1,6 @@
 //! What is kept of a helper's file: enough to list and score it without opening it again.
 
+use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -118,15 +119,12 @@ pub struct Reading {
 }
 
 /// Reads a helper's file. One that kitroute converted from another helper gives nothing.
-pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> Reading {
-    let parsed = match disk::followed(path).read_text() {
-        Ok(source) if text::prefix(&source, CONVERTED_MARK_BYTES).contains(convert::MARK) => {
-            return Reading::default();
-        }
-        Ok(source) => parse(path, &source, holds, technologies),
-        Err(error) => Err(Finding::unreadable(path, &error)),
-    };
-    match parsed {
+pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> io::Result<Reading> {
+    let source = disk::followed(path).read_text()?;
+    if text::prefix(&source, CONVERTED_MARK_BYTES).contains(convert::MARK) {
+        return Ok(Reading::default());
+    }
+    Ok(match parse(path, &source, holds, technologies) {
         Ok((card, finding)) => Reading {
             card: Some(Box::new(card)),
             finding: finding.map(Box::new),
@@ -135,7 +133,7 @@ pub fn read(path: &Path, holds: &Holds, technologies: &Technologies) -> Reading 
             card: None,
             finding: Some(Box::new(finding)),
         },
-    }
+    })
 }
 
 /// The card, with any fault that leaves the helper usable.

@@ -42,13 +42,14 @@ pub fn marked(
         let readings = cache.files(
             (root, &mark.file),
             || mark_files(root, main_files, mark),
-            |path| is_set(path, mark),
+            |path| Ok(is_set(path, &disk::followed(path).read_text()?, mark)),
         );
         for (file, reading) in readings {
             match reading {
-                Ok(true) => positions.push(file.skill),
-                Ok(false) => {}
-                Err(finding) => findings.push(finding),
+                Ok(Ok(true)) => positions.push(file.skill),
+                Ok(Ok(false)) => {}
+                Ok(Err(finding)) => findings.push(finding),
+                Err(finding) => findings.push(*finding),
             }
         }
     }
@@ -68,15 +69,12 @@ fn mark_files(root: &Path, main_files: &[&Path], mark: &ManualMark) -> Vec<MarkF
         .collect()
 }
 
-fn is_set(path: &Path, mark: &ManualMark) -> Result<bool, Finding> {
-    let source = disk::followed(path)
-        .read_text()
-        .map_err(|error| Finding::unreadable(path, &error))?;
+fn is_set(path: &Path, source: &str, mark: &ManualMark) -> Result<bool, Finding> {
     // Most such files hold only a title and an icon, and a fault in those is of no concern here.
     if !source.contains(&mark.key) {
         return Ok(false);
     }
-    let keys = tree::yaml(&source)
+    let keys = tree::yaml(source)
         .map_err(|error| error.finding(path, "a model may still be offered the skill"))?;
     let values = keys.find_all(&mark.key);
     Ok(values.iter().any(|value| value.flag() == Some(false)))

@@ -169,6 +169,13 @@ impl Reader<'_> {
         );
         let mut sightings = Vec::with_capacity(readings.len());
         for (file, reading) in readings {
+            let reading = match reading {
+                Ok(reading) => reading,
+                Err(finding) => {
+                    findings.push(*finding);
+                    continue;
+                }
+            };
             if let Some(finding) = reading.finding {
                 findings.push(*finding);
             }

@@ -1,5 +1,6 @@
 //! The wikis that are in force, and the reading of each one's pages.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use ignore::DirEntry;
@@ -91,7 +92,10 @@ impl Source {
                 || self.page_files(findings),
                 |path| self.parse_file(path, technologies),
             );
-            files.into_iter().map(|(_, parsed)| parsed).collect()
+            files
+                .into_iter()
+                .map(|(_, parsed)| parsed.unwrap_or_else(|finding| (None, vec![*finding])))
+                .collect()
         };
         let mut pages = Vec::with_capacity(parsed.len());
         for (page, page_findings) in parsed {
@@ -105,16 +109,15 @@ impl Source {
         pages
     }
 
-    fn parse_file(&self, path: &Path, technologies: &Technologies) -> Parsed {
+    fn parse_file(&self, path: &Path, technologies: &Technologies) -> io::Result<Parsed> {
         let place = disk::relative(&self.folder, path).unwrap_or_default();
-        let file = match self.file(path) {
-            Ok(file) => file,
-            Err(refusal) => return (None, vec![refusal.finding()]),
-        };
-        match file.read_text() {
-            Ok(source) => page::parse(&place, &path.to_string_lossy(), &source, technologies),
-            Err(error) => (None, vec![Finding::unreadable(path, &error)]),
-        }
+        let source = self.file(path)?.read_text()?;
+        Ok(page::parse(
+            &place,
+            &path.to_string_lossy(),
+            &source,
+            technologies,
+        ))
     }
 
     fn page_files(&self, findings: &mut Vec<Finding>) -> Vec<(PathBuf, Stamp)> {
