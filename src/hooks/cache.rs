@@ -39,7 +39,7 @@ pub fn brief(context: &Context, survey: &mut Survey) {
         return;
     }
     // Without an index the prompt hook is only silent. A search reports why none can be built.
-    if needs_index && search::index(context, survey).is_err() {
+    if needs_index && !search::index(context, survey).is_ok_and(|index| index.is_on_disk) {
         return;
     }
     context.cache.store(&name, &briefing);

@@ -15,7 +15,6 @@ use super::fingerprint::Fingerprint;
 use super::lengths::Lengths;
 use super::marks::{self, Claims};
 use super::terms;
-use crate::catalog::instructions::instructions;
 use crate::catalog::library::Helper;
 use crate::helper::learned;
 use crate::support::text;
@@ -127,19 +126,17 @@ impl Fields {
         }
     }
 
-    /// The document for a helper, and the lengths of its fields.
+    /// The document for a helper whose instructions are `body`, and the lengths of its fields.
     pub fn document(
         &self,
         key: u64,
         helper: &Helper,
+        body: &str,
         technologies: &Technologies,
         stems: &mut Stems,
     ) -> (TantivyDocument, Lengths) {
-        // A file that cannot be read is still found by its name and description. Serving it says
-        // why it cannot be read.
-        let body = instructions(helper).ok().flatten().unwrap_or_default();
         let body = stems.terms_of(text::prefix(
-            &learned::without_entries(&body),
+            &learned::without_entries(body),
             MAX_BODY_BYTES,
         ));
         let mut name = stems.terms_of(&helper.name);

@@ -25,6 +25,7 @@ use self::lengths::Totals;
 pub use self::packs::{Label, PackedPage, Packs};
 pub use self::score::{Bm25, Holder, Posting};
 use self::store::Store;
+use super::instructions::instructions;
 use super::library::Helper;
 use super::slot::{Slot, with_slots};
 use crate::support::cache::Cache;
@@ -47,10 +48,13 @@ pub struct Index {
     /// The imported pages, which are searched too.
     packs: Option<Packs>,
     size: usize,
+    /// False where memory stands in, so that no other process sees what it holds.
+    pub is_on_disk: bool,
 }
 
 impl Index {
-    /// Brings the cache up to date with `helpers`. Where it cannot be written, memory stands in.
+    /// Brings the cache up to date with `helpers`. Where it cannot be written, or a helper's text
+    /// cannot be read, memory stands in.
     pub fn sync(cache: &Cache, helpers: &[Helper], technologies: &Technologies) -> Result<Self> {
         let keys: Vec<u64> = helpers.par_iter().map(key).collect();
         if let Some(index) = Self::cached(cache, &keys)
@@ -108,6 +112,7 @@ impl Index {
             totals,
             packs: None,
             size,
+            is_on_disk: store.is_on_disk(),
         })
     }
 
@@ -153,11 +158,19 @@ impl Index {
             .par_iter()
             .try_for_each_init(Stems::default, |stems, &slot| {
                 count_one();
-                let (document, _) =
-                    before
-                        .fields
-                        .document(keys[slot], &helpers[slot], technologies, stems);
-                writer.add_document(document).map(drop)
+                let helper = &helpers[slot];
+                let body = match instructions(helper) {
+                    Ok(body) => body.unwrap_or_default(),
+                    // On disk the gap would outlast its cause.
+                    Err(error) if store.is_on_disk() => return Err(error),
+                    // It is still found by its name and description, and serving it says why it
+                    // cannot be read.
+                    Err(_) => String::new(),
+                };
+                let fields = &before.fields;
+                let (document, _) = fields.document(keys[slot], helper, &body, technologies, stems);
+                writer.add_document(document)?;
+                Ok(())
             })?;
         store.commit(writer, "")?;
         Self::view(store, keys)

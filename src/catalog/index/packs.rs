@@ -3,9 +3,10 @@
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -21,7 +22,7 @@ use super::store::Store;
 use crate::catalog::library::{self, Helper};
 use crate::catalog::wiki::{Page, pack};
 use crate::support::cache::Cache;
-use crate::support::disk::Stamp;
+use crate::support::disk::{self, Stamp};
 use crate::support::error;
 use crate::support::finding::{Code, Finding};
 use crate::technology::Technologies;
@@ -74,15 +75,36 @@ pub struct Packs {
 }
 
 impl Packs {
-    /// Builds the index again if any pack has changed. Where it cannot be written, memory stands
-    /// in.
+    /// Builds the index again if any pack has changed, or if it does not open. Where it cannot be
+    /// written, memory stands in.
     pub fn open(files: &[PathBuf], cache: &Cache, technologies: &Technologies) -> Result<Self> {
-        let stamp = stamp_of(files);
-        if let Some(store) = Store::for_reading(cache, NAME)
-            && let Some(packs) = Self::current(&store, stamp)
-        {
+        if let Some(packs) = Self::cached(cache, stamp_of(files)) {
             return Ok(packs);
         }
+        // A pack that cannot be read is no part of the stamp, so it is tried again on the next run.
+        let mut readable = Vec::new();
+        let mut findings = Vec::new();
+        for file in files {
+            match disk::trusted(file).read_head(1) {
+                Ok(_) => readable.push(file.clone()),
+                Err(error) => findings.push(Finding::unreadable(file, &error)),
+            }
+        }
+        let mut packs = Self::open_readable(&readable, cache, technologies)?;
+        packs.summary.findings.extend(findings);
+        Ok(packs)
+    }
+
+    fn cached(cache: &Cache, stamp: u64) -> Option<Self> {
+        Self::current(&Store::for_reading(cache, NAME)?, stamp)
+    }
+
+    fn open_readable(
+        files: &[PathBuf],
+        cache: &Cache,
+        technologies: &Technologies,
+    ) -> Result<Self> {
+        let stamp = stamp_of(files);
         if let Ok(store) = Store::for_writing(cache, NAME) {
             // Another process may have built it while this one waited for its turn.
             if let Some(packs) = Self::current(&store, stamp) {
@@ -128,7 +150,9 @@ impl Packs {
         };
         builder.writer.delete_all_documents()?;
         for file in files {
-            builder.add_pack(file, cache, technologies)?;
+            builder
+                .add_pack(file, cache, technologies)
+                .with_context(|| format!("{}: not indexed", file.display()))?;
         }
         store.commit(builder.writer, &serde_json::to_string(&builder.summary)?)?;
         Self::view(store)
@@ -225,9 +249,11 @@ struct Builder {
 }
 
 impl Builder {
+    /// Damage is kept with the index as a finding. A failed read is an error, since it may pass.
     fn add_pack(&mut self, file: &Path, cache: &Cache, technologies: &Technologies) -> Result<()> {
         let mut lines = match pack::read(file) {
             Ok(lines) => lines,
+            Err(error) if error.is::<io::Error>() => return Err(error),
             Err(error) => {
                 self.report(file, &format!("not read: {}", error::inline(&error)));
                 return Ok(());
@@ -241,7 +267,7 @@ impl Builder {
             }
             let mut fresh = Vec::new();
             for line in batch {
-                let Some(packed) = line else {
+                let Some(packed) = line? else {
                     damaged += 1;
                     continue;
                 };
@@ -299,7 +325,7 @@ fn document_of(
     labels.extend(proofs.iter().map(|proof| Label::Proof(proof)));
 
     // A pack's documents are never replaced one by one, so their key is free to hold their merit.
-    let (mut document, lengths) = fields.document(merit(&helper), &helper, technologies, stems);
+    let (mut document, lengths) = fields.document(merit(&helper), &helper, "", technologies, stems);
     for label in labels {
         document.add_u64(fields.label, FxBuildHasher.hash_one(label));
     }

@@ -31,6 +31,7 @@ pub struct Store {
     index: tantivy::Index,
     /// The folder, and the lock that makes this process its writer.
     writing_to: Option<(PathBuf, File)>,
+    is_on_disk: bool,
 }
 
 impl Store {
@@ -38,6 +39,7 @@ impl Store {
         Self {
             index: tantivy::Index::create_in_ram(document::schema()),
             writing_to: None,
+            is_on_disk: false,
         }
     }
 
@@ -50,6 +52,7 @@ impl Store {
         Some(Self {
             index: open_sealed(&folder(cache, name)?)?,
             writing_to: None,
+            is_on_disk: true,
         })
     }
 
@@ -67,7 +70,12 @@ impl Store {
         Ok(Self {
             index,
             writing_to: Some((folder, lock)),
+            is_on_disk: true,
         })
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        self.is_on_disk
     }
 
     pub fn searcher(&self) -> Result<Searcher> {

@@ -2,7 +2,7 @@
 //!
 //! It is NDJSON: `{"schema": 1}`, and then `{"path": …, "text": …}` for each page.
 
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -68,22 +68,21 @@ pub fn stage(path: &CheckedPath, pages: Vec<Packed>, transaction: &mut Transacti
     transaction.write(path, bytes, Access::Shared)
 }
 
-/// The pages of a pack, with None for each line that is damaged. A failed read ends them.
-pub fn read(path: &Path) -> Result<impl Iterator<Item = Option<Packed>> + use<>> {
-    let mut lines = BufReader::with_capacity(BUFFER_BYTES, disk::trusted(path).open()?)
-        .split(b'\n')
-        .map_while(Result::ok);
-    let header = lines.next().unwrap_or_default();
+/// The pages of a pack, with None for each line that is damaged.
+pub fn read(path: &Path) -> Result<impl Iterator<Item = io::Result<Option<Packed>>> + use<>> {
+    let mut lines =
+        BufReader::with_capacity(BUFFER_BYTES, disk::trusted(path).open()?).split(b'\n');
+    let header = lines.next().transpose()?.unwrap_or_default();
     let schema = schema_in(&header);
     ensure!(schema.is_some(), "it is not a pack");
     stored::check_schema(schema, path)?;
 
     let mut next_offset = header.len() as u64 + 1;
-    Ok(std::iter::from_fn(move || {
-        let line = lines.next()?;
+    Ok(lines.map(move |line| {
+        let line = line?;
         let offset = next_offset;
         next_offset += line.len() as u64 + 1;
-        Some(parse_line(&line, offset))
+        Ok(parse_line(&line, offset))
     }))
 }
 

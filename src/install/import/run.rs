@@ -97,8 +97,12 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
 fn ensure_nothing_is_lost(name: &str, pack: &Path, collection: &Collection) -> Result<()> {
     for source in &collection.unreachable {
         // A pack that is missing or unreadable has no helpers to lose.
-        let had_helpers = pack::read(pack)
-            .is_ok_and(|pages| pages.flatten().any(|page| page.text.contains(source)));
+        let had_helpers = pack::read(pack).is_ok_and(|pages| {
+            pages
+                .map_while(Result::ok)
+                .flatten()
+                .any(|page| page.text.contains(source))
+        });
         ensure!(
             !had_helpers,
             Hinted::new(
