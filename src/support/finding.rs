@@ -5,6 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::error;
+
 /// A fault in a file. The message never quotes a line, which might hold a secret.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Finding {
@@ -74,6 +76,14 @@ impl Finding {
 
     pub fn unreadable(path: impl AsRef<Path>, error: &std::io::Error) -> Self {
         Self::new(Code::Unreadable, path, format!("not read: {error}"))
+    }
+
+    /// For an error about the file at `path`, with its hint. The path is not said twice.
+    pub fn of_error(path: impl AsRef<Path>, error: &anyhow::Error) -> Self {
+        let message = error::inline(error);
+        let start = format!("{}: ", path.as_ref().display());
+        let message = message.strip_prefix(&start).unwrap_or(&message);
+        Self::new(Code::Unreadable, path, message)
     }
 
     /// For a folder that the config names, and that does not exist.

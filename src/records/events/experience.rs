@@ -17,6 +17,9 @@ pub struct Experience {
     pub skills: BTreeMap<HelperId, Stats>,
     /// By the path of the log.
     skipped: BTreeMap<PathBuf, SkippedLines>,
+    /// The files that could not be read. A result that has any is never cached.
+    #[serde(skip)]
+    pub(super) unread: Vec<Finding>,
 }
 
 /// The lines of one log that are not events.
@@ -56,15 +59,16 @@ impl Experience {
             self.add(id, stats);
         }
         self.skipped.extend(other.skipped);
+        self.unread.extend(other.unread);
     }
 
     fn add(&mut self, id: HelperId, stats: Stats) {
         self.skills.entry(id).or_default().merge(stats);
     }
 
-    /// A finding for each log that has lines which are not events.
+    /// A finding for each file that could not be read, and each log that has lines which are not events.
     pub fn warnings(&self) -> Vec<Finding> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.unread.clone();
         for (log, skipped) in &self.skipped {
             let message = format!(
                 "skipped {} that this kitroute cannot read as an event, from this one on",

@@ -1,6 +1,6 @@
 //! Folds logs into statistics. A run reads only the lines that are new since the last fold.
 //!
-//! Feedback only adjusts a ranking, so a log that cannot be read counts as empty and stops nothing.
+//! Feedback only adjusts a ranking, so a log that cannot be read is a finding and stops nothing.
 
 use std::fs::File;
 use std::hash::BuildHasher;
@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::event::{Event, fresh_id};
 use super::experience::Experience;
 use crate::support::cache::Cache;
-use crate::support::disk::{CheckedPath, ReadablePath, Stamp};
+use crate::support::disk::{self, CheckedPath, ReadablePath, Stamp};
+use crate::support::finding::Finding;
 
 /// The checkpoint's name in the cache.
 const CHECKPOINT: &str = "events";
@@ -28,28 +29,37 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Folds the user's log, from the cached checkpoint if that still fits.
 pub fn private(path: &ReadablePath, cache: &Cache) -> Experience {
-    let Ok(file) = path.open() else {
-        return Experience::default();
-    };
+    match fold_private(path, cache) {
+        Ok(experience) => experience,
+        Err(error) if disk::is_absent(&error) => Experience::default(),
+        Err(error) => unread(path, &error),
+    }
+}
+
+fn unread(path: &Path, error: &io::Error) -> Experience {
+    let mut experience = Experience::default();
+    experience.unread.push(Finding::unreadable(path, error));
+    experience
+}
+
+fn fold_private(path: &ReadablePath, cache: &Cache) -> io::Result<Experience> {
+    let file = path.open()?;
     // Writers hold this lock too, so no line is seen half written. Where the file system has no
     // locks, the log is read all the same.
     let _ = file.lock();
-    if file
-        .metadata()
-        .is_ok_and(|metadata| metadata.len() < SHORT_BYTES)
-    {
+    if file.metadata()?.len() < SHORT_BYTES {
         return fold_whole(path, &file, &mut FxHashSet::default());
     }
     if let Some(checkpoint) = cache.load::<Checkpoint>(CHECKPOINT)
-        && let Some(experience) = checkpoint.advance(path, &file, cache)
+        && let Some(experience) = checkpoint.advance(path, &file, cache)?
     {
-        return experience;
+        return Ok(experience);
     }
     let start = Checkpoint {
         generation: fresh_id(),
         ..Checkpoint::default()
     };
-    start.advance(path, &file, cache).unwrap_or_default()
+    Ok(start.advance(path, &file, cache)?.unwrap_or_default())
 }
 
 /// Folds the repository's logs. git rewrites them at every checkout, so they are folded whole
@@ -78,20 +88,22 @@ pub fn shared(paths: &[CheckedPath], cache: &Cache) -> Experience {
     let mut experience = Experience::default();
     let mut seen_ids = FxHashSet::default();
     for path in paths {
-        if let Ok(file) = path.open() {
-            experience.merge(fold_whole(path, &file, &mut seen_ids));
-        }
+        let folded = path
+            .open()
+            .and_then(|file| fold_whole(path, &file, &mut seen_ids));
+        experience.merge(folded.unwrap_or_else(|error| unread(path, &error)));
     }
-    cache.store(&name, &(stamp, &experience));
+    if experience.unread.is_empty() {
+        cache.store(&name, &(stamp, &experience));
+    }
     experience
 }
 
 /// Folds a log from its start, less the events whose hashed ids are in `seen_ids`.
-fn fold_whole(path: &Path, file: &File, seen_ids: &mut FxHashSet<u64>) -> Experience {
+fn fold_whole(path: &Path, file: &File, seen_ids: &mut FxHashSet<u64>) -> io::Result<Experience> {
     let mut checkpoint = Checkpoint::default();
-    // What was read before an error still counts.
-    let _ = checkpoint.fold(path, file, |id, _| seen_ids.insert(id));
-    checkpoint.experience
+    checkpoint.fold(path, file, |id, _| seen_ids.insert(id))?;
+    Ok(checkpoint.experience)
 }
 
 /// How far a log has been folded, and what that part adds up to.
@@ -112,29 +124,33 @@ struct Checkpoint {
 impl Checkpoint {
     /// Folds what is new in the log, and caches the result. None if the log is no longer the one
     /// that was folded, or a part of the cache is gone.
-    fn advance(mut self, path: &Path, file: &File, cache: &Cache) -> Option<Experience> {
-        let metadata = file.metadata().ok()?;
+    fn advance(
+        mut self,
+        path: &Path,
+        file: &File,
+        cache: &Cache,
+    ) -> io::Result<Option<Experience>> {
+        let metadata = file.metadata()?;
         let stamp = Stamp::of(&metadata);
         if self.stamp.as_ref() == Some(&stamp) {
-            return Some(self.experience);
+            return Ok(Some(self.experience));
         }
         let mut ids = SeenIds::new(cache, self.generation.clone());
         if self.offset == 0 {
             ids.start_empty();
-        } else if metadata.len() <= self.offset || hash_ends(file, self.offset).ok()? != self.ends {
-            return None;
+        } else if metadata.len() <= self.offset || hash_ends(file, self.offset)? != self.ends {
+            return Ok(None);
         }
 
-        self.fold(path, file, |id, offset| ids.is_first(id, offset))
-            .ok()?;
+        self.fold(path, file, |id, offset| ids.is_first(id, offset))?;
         if ids.lacks_shard {
-            return None;
+            return Ok(None);
         }
         ids.store();
         self.stamp = Some(stamp);
-        self.ends = hash_ends(file, self.offset).ok()?;
+        self.ends = hash_ends(file, self.offset)?;
         cache.store(CHECKPOINT, &self);
-        Some(self.experience)
+        Ok(Some(self.experience))
     }
 
     /// Reads on to the end of the log. `is_first` takes the hash of an event's id and the event's

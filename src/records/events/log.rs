@@ -14,6 +14,7 @@ use super::fold;
 use super::observed::Observed;
 use crate::support::cache::Cache;
 use crate::support::disk::{Access, CheckedPath};
+use crate::support::finding::Finding;
 use crate::support::ids::HelperId;
 use crate::support::{disk, text};
 
@@ -78,7 +79,8 @@ impl EventLog<'_> {
             if let Some(event) = Event::parse(line) {
                 known.insert(event.id);
             }
-        });
+        })
+        .context("the event log was not read, so nothing was recorded")?;
         events.retain(|event| known.insert(event.id.clone()));
         self.append(&events)?;
         Ok(events.len())
@@ -117,7 +119,8 @@ impl EventLog<'_> {
         // Searching a line is much faster than parsing it.
         let finder = memchr::memmem::Finder::new(text);
         let mut events = Vec::new();
-        self.read_lines(SeekFrom::End(-bytes), |line| {
+        // Appending to a log that cannot be read says what is wrong with it.
+        let _ = self.read_lines(SeekFrom::End(-bytes), |line| {
             if finder.find(line).is_some()
                 && let Some(event) = Event::parse(line)
             {
@@ -128,20 +131,22 @@ impl EventLog<'_> {
         events
     }
 
-    /// Hands each line of the private log to `visit`. A log that cannot be opened has no lines:
-    /// either nothing has been recorded yet, or appending to it will say what is wrong.
-    fn read_lines(&self, from: SeekFrom, mut visit: impl FnMut(&[u8])) {
+    /// Hands each line of the private log to `visit`. A log that does not exist has no lines.
+    fn read_lines(&self, from: SeekFrom, mut visit: impl FnMut(&[u8])) -> io::Result<()> {
         let Some(path) = self.private_file() else {
-            return;
+            return Ok(());
         };
-        let Ok(mut file) = path.open() else {
-            return;
+        let mut file = match path.open() {
+            Ok(file) => file,
+            Err(error) if disk::is_absent(&error) => return Ok(()),
+            Err(error) => return Err(error),
         };
         // A shorter file cannot be sought that far, and is read from its start.
         let _ = file.seek(from);
-        for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
-            visit(&line);
+        for line in BufReader::new(file).split(b'\n') {
+            visit(&line?);
         }
+        Ok(())
     }
 
     /// Adds up the private log, the repository's logs, the unwritten events and the uses that an
@@ -162,7 +167,13 @@ impl EventLog<'_> {
             experience.count(event);
         }
         if let Some(folder) = &self.folder {
-            experience.count_observed(Observed::load(folder));
+            match Observed::load(folder) {
+                Ok(observed) => experience.count_observed(observed),
+                Err(error) => {
+                    let finding = Finding::of_error(Observed::path(folder), &error);
+                    experience.unread.push(finding);
+                }
+            }
         }
         experience
     }
@@ -184,7 +195,10 @@ impl EventLog<'_> {
                 .and_then(|file| file.set_len(0))
                 .context("the event log was not cleared")?;
         }
-        self.observe(Observed::default(), |_| true)
+        match &self.folder {
+            Some(folder) => Observed::clear(folder),
+            None => Ok(()),
+        }
     }
 }
 

@@ -19,22 +19,28 @@ pub struct Observed {
 }
 
 impl Observed {
-    /// A file that cannot be read counts as empty, since an audit makes it again from the
-    /// transcripts.
-    pub(super) fn load(folder: &Path) -> Self {
-        match stored::read(&disk::trusted(folder.join(FILE_NAME))) {
-            Ok(Some(observed)) => observed,
-            Ok(None) | Err(_) => Self::default(),
-        }
+    /// A file that cannot be read is an error, and is never overwritten. Hosts delete old
+    /// transcripts, so an audit could not make it again.
+    pub(super) fn load(folder: &Path) -> Result<Self> {
+        Ok(stored::read(&Self::path(folder))?.unwrap_or_default())
+    }
+
+    pub(super) fn path(folder: &Path) -> disk::CheckedPath {
+        disk::trusted(folder.join(FILE_NAME))
     }
 
     /// Adds these uses to the stored ones, less those for whose ids `is_replaced` holds.
     pub(super) fn store(self, folder: &Path, is_replaced: impl Fn(&str) -> bool) -> Result<()> {
-        let file = disk::trusted(folder.join(FILE_NAME));
-        stored::check_file(&file)?;
-        let mut all = Self::load(folder);
+        let mut all = Self::load(folder)?;
         all.uses.retain(|id, _| !is_replaced(id));
         all.uses.extend(self.uses);
-        stored::write(&file, &all)
+        stored::write(&Self::path(folder), &all)
+    }
+
+    /// Forgets every use, even if the file is damaged.
+    pub(super) fn clear(folder: &Path) -> Result<()> {
+        let file = Self::path(folder);
+        stored::check_file(&file)?;
+        stored::write(&file, &Self::default())
     }
 }
