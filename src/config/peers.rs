@@ -70,11 +70,20 @@ pub(super) fn layers(repo: &Path, defaults: &Node, findings: &mut Vec<Finding>) 
 
 fn layers_of(peer: Peer, repo: &Path, defaults: &Node, findings: &mut Vec<Finding>) -> Vec<Layer> {
     let path = repo.join(peer.file());
-    // Nobody has asked kitroute to read this file, so one that it cannot or may not read is treated
-    // as absent.
-    let source = match disk::read_in_repo(repo, &path) {
+    let file = match disk::in_repo(repo, &path) {
+        Ok(file) => file,
+        Err(refusal) => {
+            findings.push(refusal.finding());
+            return Vec::new();
+        }
+    };
+    let source = match file.read_text() {
         Ok(source) => source,
-        Err(_) => return Vec::new(),
+        Err(error) if disk::is_absent(&error) => return Vec::new(),
+        Err(error) => {
+            findings.push(Finding::unreadable(&path, &error));
+            return Vec::new();
+        }
     };
     let tree = match peer.parse(&source) {
         Ok(tree) => tree,
@@ -160,8 +169,10 @@ pub(super) fn revise_steward_findings(
     }
 }
 
+/// A finding with no line is about the whole file.
 fn is_ignored_steward_setting(finding: &Finding) -> bool {
     finding.path.ends_with(STEWARD_FILE)
+        && finding.line.is_some()
         && matches!(finding.code, Code::OutsideRepository | Code::ProtectedKey)
 }
 
