@@ -63,7 +63,7 @@ pub fn convert(node: &Node, default: &Node) -> Result<serde_json::Value, &'stati
         },
         Value::List(_) => string_list(node).ok_or("a list of strings"),
         Value::Map(_) if node.is_map() => Ok(node.to_json()),
-        Value::Map(_) => Err("a table"),
+        Value::Map(_) | Value::Deferred(_) => Err("a table"),
         Value::Text(_) | Value::Null => node.text().map(Into::into).ok_or("a string"),
     }
 }

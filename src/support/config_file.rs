@@ -9,6 +9,9 @@ use super::{disk, text};
 /// Far above the limit for other files, because a host may keep its history in its config.
 pub(super) const MAX_CONFIG_BYTES: u64 = 64 << 20;
 
+/// A JSON config that is larger than this is mostly history, and is parsed only where it is read.
+const DEFER_FROM_BYTES: usize = 256 << 10;
+
 /// Parses a host's settings as the host reads them, wherever their links lead.
 pub fn read_config(path: &Path) -> Result<Node, Finding> {
     parse_config(&disk::followed(path))
@@ -23,6 +26,8 @@ pub fn parse_config(path: &disk::ReadablePath) -> Result<Node, Finding> {
     };
     let parsed = if is_toml(path) {
         tree::toml(&source)
+    } else if source.len() > DEFER_FROM_BYTES {
+        tree::deferred_json(source)
     } else {
         tree::json(&source)
     };

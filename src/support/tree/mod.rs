@@ -3,15 +3,18 @@
 //! Other people's files are read leniently: a missing or mistyped part is an empty node, not an
 //! error. Only a file that does not parse gives a [`SyntaxError`].
 
+mod deferred;
 mod error;
 mod json;
+pub mod members;
 mod nesting;
 mod node;
 mod toml;
 mod yaml;
 
+pub use self::deferred::parse as deferred_json;
 pub use self::error::{MAX_DEPTH, SyntaxError};
-pub use self::json::parse as json;
+pub use self::json::{parse as json, validate as validate_json};
 pub use self::nesting::check_nesting;
 pub use self::node::{Node, Value};
 pub use self::toml::parse as toml;

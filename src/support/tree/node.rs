@@ -1,5 +1,7 @@
 //! The tree's nodes, and lenient ways to look into them.
 
+use std::sync::{Arc, LazyLock};
+
 use crate::support::text;
 
 /// A value, and where it was written.
@@ -21,6 +23,31 @@ pub enum Value {
     List(Vec<Node>),
     /// Keys and their values. A key may be repeated.
     Map(Vec<(String, Node)>),
+    /// A list or a map in a very large config. A node's methods look into it as into any other.
+    Deferred(Arc<Deferred>),
+}
+
+/// A value that is made when it is first looked at.
+#[derive(Debug)]
+pub struct Deferred(LazyLock<Value, Box<dyn FnOnce() -> Value + Send>>);
+
+impl PartialEq for Deferred {
+    fn eq(&self, other: &Self) -> bool {
+        *self.0 == *other.0
+    }
+}
+
+impl Value {
+    pub(super) fn deferred(make: impl FnOnce() -> Self + Send + 'static) -> Self {
+        Self::Deferred(Arc::new(Deferred(LazyLock::new(Box::new(make)))))
+    }
+
+    fn opened(&self) -> &Self {
+        match self {
+            Self::Deferred(deferred) => &deferred.0,
+            _ => self,
+        }
+    }
 }
 
 /// What a look-up gives if there is no such key.
@@ -52,7 +79,7 @@ impl Node {
     }
 
     pub fn is_map(&self) -> bool {
-        matches!(self.value, Value::Map(_))
+        matches!(self.value.opened(), Value::Map(_))
     }
 
     /// A string, or a number as it was written.
@@ -78,7 +105,7 @@ impl Node {
 
     /// A map's keys and values. Anything else has none.
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = (&str, &Node)> {
-        let entries = match &self.value {
+        let entries = match self.value.opened() {
             Value::Map(entries) => entries.as_slice(),
             _ => &[],
         };
@@ -92,7 +119,7 @@ impl Node {
 
     /// A list's items. A lone string or number stands for a list of one.
     pub fn items(&self) -> &[Node] {
-        match &self.value {
+        match self.value.opened() {
             Value::List(items) => items,
             Value::Text(_) | Value::Number(_) => std::slice::from_ref(self),
             _ => &[],
@@ -126,7 +153,7 @@ impl Node {
                 }
                 pending.push(child);
             }
-            if let Value::List(items) = &node.value {
+            if let Value::List(items) = node.value.opened() {
                 pending.extend(items);
             }
         }
@@ -135,8 +162,8 @@ impl Node {
 
     /// The same data without offsets. A number that JSON cannot hold becomes a string.
     pub fn to_json(&self) -> serde_json::Value {
-        match &self.value {
-            Value::Null => serde_json::Value::Null,
+        match self.value.opened() {
+            Value::Null | Value::Deferred(_) => serde_json::Value::Null,
             Value::Bool(flag) => (*flag).into(),
             Value::Number(text) => match text.parse() {
                 Ok(number) => serde_json::Value::Number(number),
