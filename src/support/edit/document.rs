@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use jsonc_parser::cst::CstRootNode;
 use serde_json::Value;
-use toml_edit::DocumentMut;
 
 use super::contents::Contents;
-use super::{Action, Lookup, json, toml};
+use super::json::JsonFile;
+use super::toml::TomlFile;
+use super::{Action, Shape, line_end};
 use crate::support::config_file;
 use crate::support::error::Hinted;
 
@@ -27,8 +27,8 @@ pub enum Presence {
 
 /// A file, parsed as far as its edits need.
 pub enum Document {
-    Json(CstRootNode),
-    Toml(DocumentMut),
+    Json(JsonFile),
+    Toml(TomlFile),
     Lines(String),
     /// A file or a link that is made or removed as a whole.
     Whole(Contents),
@@ -45,8 +45,8 @@ impl Document {
         let parsed = match action {
             Action::File(_) | Action::Link(_) => Ok(Self::Whole(contents.clone())),
             Action::Line(_) => Ok(Self::Lines(text.to_owned())),
-            _ if config_file::is_toml(path) => toml::parse(text).map(Self::Toml),
-            _ => json::parse(text).map(Self::Json),
+            _ if config_file::is_toml(path) => TomlFile::parse(text).map(Self::Toml),
+            _ => JsonFile::parse(text).map(Self::Json),
         };
         parsed.map_err(|error| {
             let finding = error.finding(path, "nothing was changed");
@@ -56,14 +56,14 @@ impl Document {
 
     pub fn presence(&self, action: &Action) -> Presence {
         match (self, action) {
-            (_, Action::Set(keys, value)) => match self.get(keys) {
-                Lookup::Found(current) if current == *value => Presence::Present,
-                Lookup::Missing => Presence::Absent,
+            (_, Action::Set(keys, value)) => match self.shape(keys) {
+                Shape::Missing => Presence::Absent,
+                _ if self.holds(keys, value) => Presence::Present,
                 _ => Presence::Taken,
             },
-            (_, Action::Add(keys, value)) => match self.get(keys) {
-                Lookup::Found(Value::Array(items)) if items.contains(value) => Presence::Present,
-                Lookup::Found(Value::Array(_)) | Lookup::Missing => Presence::Absent,
+            (Self::Json(file), Action::Add(keys, value)) => match file.shape(keys) {
+                Shape::List { .. } if file.lists(keys, value) => Presence::Present,
+                Shape::List { .. } | Shape::Missing => Presence::Absent,
                 _ => Presence::Taken,
             },
             (Self::Lines(text), Action::Line(line)) => {
@@ -91,9 +91,9 @@ impl Document {
     pub fn insert(&mut self, action: &Action) -> Vec<Vec<String>> {
         let created = self.missing_containers(action);
         match (self, action) {
-            (Self::Json(root), Action::Set(keys, value)) => json::set(root, keys, value),
-            (Self::Json(root), Action::Add(keys, value)) => json::add_item(root, keys, value),
-            (Self::Toml(document), Action::Set(keys, value)) => toml::set(document, keys, value),
+            (Self::Json(file), Action::Set(keys, value)) => file.set(keys, value),
+            (Self::Json(file), Action::Add(keys, value)) => file.add_item(keys, value),
+            (Self::Toml(file), Action::Set(keys, value)) => file.set(keys, value),
             (Self::Lines(text), Action::Line(line)) => append_line(text, line),
             (Self::Whole(contents), Action::File(text)) => *contents = Contents::Text(text.clone()),
             (Self::Whole(contents), Action::Link(target)) => {
@@ -108,8 +108,8 @@ impl Document {
     /// leaves empty.
     pub fn remove(&mut self, action: &Action, created: &BTreeSet<Vec<String>>) {
         match (&mut *self, action) {
-            (Self::Json(root), Action::Add(keys, value)) => {
-                json::remove_item(root, keys, value);
+            (Self::Json(file), Action::Add(keys, value)) => {
+                file.remove_item(keys, value);
                 self.remove_empty_containers(keys, created);
             }
             (_, Action::Set(keys, _)) => {
@@ -126,38 +126,43 @@ impl Document {
         }
     }
 
-    /// The new contents, with the byte-order mark and the line ends of `before`.
+    /// The new contents, with the byte-order mark of `before`.
     pub fn finish(self, before: &Contents) -> Contents {
         let mut text = match self {
             Self::Whole(contents) => return contents,
-            Self::Json(root) => root.to_string(),
-            Self::Toml(document) => document.to_string(),
+            Self::Json(file) => file.to_string(),
+            Self::Toml(file) => file.to_string(),
             Self::Lines(text) => text,
         };
         let Contents::Text(before) = before else {
             return Contents::Text(format!("{}\n", text.trim_end()));
         };
-        if before.contains("\r\n") {
-            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
         if before.starts_with(BYTE_ORDER_MARK) {
             text.insert_str(0, BYTE_ORDER_MARK);
         }
         Contents::Text(text)
     }
 
-    fn get(&self, keys: &[String]) -> Lookup {
+    fn shape(&self, keys: &[String]) -> Shape {
         match self {
-            Self::Json(root) => json::get(root, keys),
-            Self::Toml(document) => toml::get(document, keys),
-            Self::Lines(_) | Self::Whole(_) => Lookup::Blocked,
+            Self::Json(file) => file.shape(keys),
+            Self::Toml(file) => file.shape(keys),
+            Self::Lines(_) | Self::Whole(_) => Shape::Blocked,
+        }
+    }
+
+    fn holds(&self, keys: &[String], value: &Value) -> bool {
+        match self {
+            Self::Json(file) => file.holds(keys, value),
+            Self::Toml(file) => file.holds(keys, value),
+            Self::Lines(_) | Self::Whole(_) => false,
         }
     }
 
     fn remove_key(&mut self, keys: &[String]) {
         match self {
-            Self::Json(root) => json::remove_key(root, keys),
-            Self::Toml(document) => toml::remove_key(document, keys),
+            Self::Json(file) => file.remove_key(keys),
+            Self::Toml(file) => file.remove_key(keys),
             Self::Lines(_) | Self::Whole(_) => {}
         }
     }
@@ -170,27 +175,39 @@ impl Document {
             Action::Add(keys, _) => keys.as_slice(),
             _ => return Vec::new(),
         };
-        prefixes(innermost)
-            .filter(|keys| self.get(keys) == Lookup::Missing)
+        let mut missing: Vec<Vec<String>> = prefixes(innermost)
+            .filter(|keys| self.shape(keys) == Shape::Missing)
             .map(<[String]>::to_vec)
-            .collect()
+            .collect();
+        // Such a table is there, but a plain key in it needs a header that is not.
+        if let (Self::Toml(file), Action::Set(_, value)) = (self, action)
+            && !value.is_object()
+            && file.is_implicit(innermost)
+        {
+            missing.push(innermost.to_vec());
+        }
+        missing
     }
 
     /// Goes from the innermost outwards, since removing one may leave its parent empty.
     fn remove_empty_containers(&mut self, keys: &[String], created: &BTreeSet<Vec<String>>) {
         for container in prefixes(keys).rev() {
-            if created.contains(container) && self.is_empty_container(container) {
+            if !created.contains(container) {
+                continue;
+            }
+            if self.is_empty_container(container) {
                 self.remove_key(container);
+            } else if let Self::Toml(file) = self {
+                file.remove_needless_header(container);
             }
         }
     }
 
     fn is_empty_container(&self, keys: &[String]) -> bool {
-        match self.get(keys) {
-            Lookup::Found(Value::Object(entries)) => entries.is_empty(),
-            Lookup::Found(Value::Array(items)) => items.is_empty(),
-            _ => false,
-        }
+        matches!(
+            self.shape(keys),
+            Shape::Table { is_empty: true } | Shape::List { is_empty: true }
+        )
     }
 }
 
@@ -200,9 +217,10 @@ fn prefixes(keys: &[String]) -> impl DoubleEndedIterator<Item = &[String]> {
 }
 
 fn append_line(text: &mut String, line: &str) {
+    let line_end = line_end(text);
     if !text.is_empty() && !text.ends_with('\n') {
-        text.push('\n');
+        text.push_str(line_end);
     }
     text.push_str(line);
-    text.push('\n');
+    text.push_str(line_end);
 }

@@ -3,6 +3,8 @@
 pub mod contents;
 pub mod document;
 mod json;
+#[cfg(test)]
+mod tests;
 mod toml;
 
 use std::path::{Path, PathBuf};
@@ -71,10 +73,24 @@ fn owned(keys: &[&str]) -> Vec<String> {
 }
 
 /// What a JSON or TOML document has at a path of keys.
-#[derive(PartialEq)]
-enum Lookup {
-    Found(Value),
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Table {
+        is_empty: bool,
+    },
+    List {
+        is_empty: bool,
+    },
+    Scalar,
     Missing,
     /// One of the keys on the way holds something that is not a table.
     Blocked,
+}
+
+/// How the first line of `text` ends, which is how new lines are to end.
+fn line_end(text: &str) -> &'static str {
+    match text.split_once('\n') {
+        Some((line, _)) if line.ends_with('\r') => "\r\n",
+        _ => "\n",
+    }
 }
