@@ -2,12 +2,12 @@
 //!
 //! The lists of node kinds hold the names of all the grammars together.
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::comments::Comments;
 use super::cut::{self, Cut, line_range, text_of};
 use super::grammar::{Grammar, Syntax};
-use super::python;
+use super::{pieces, python};
 
 /// A literal with this many lines, or with more than this many bytes, is data and not interface.
 const LONG_LITERAL_LINES: usize = 4;
@@ -71,37 +71,41 @@ struct Outliner<'a> {
     comments: Comments,
 }
 
+/// None if parsing takes too long. The caller then has the source itself to fall back on.
 pub fn outline(source: &str, grammar: &Grammar) -> Option<String> {
-    let tree = grammar.parse(source)?;
     let mut outliner = Outliner {
         source,
         syntax: grammar.syntax,
         comments: Comments::default(),
     };
-    let mut cuts: Vec<Cut> = Vec::new();
-    let mut cursor = tree.walk();
-    // Nodes are visited in the order of the source. Recursion would overflow on deep nesting.
-    let mut pending = vec![(tree.root_node(), "")];
-    while let Some((node, parent_kind)) = pending.pop() {
-        if cuts.last().is_some_and(|cut| cut.covers(node)) {
-            continue;
-        }
-        match outliner.treat(node, parent_kind) {
-            Treatment::Keep => {}
-            Treatment::Cut(cut) => cuts.push(cut),
-            Treatment::Descend => {
-                let first_child = pending.len();
-                for child in node.named_children(&mut cursor) {
-                    pending.push((child, node.kind()));
-                }
-                pending[first_child..].reverse();
-            }
-        }
-    }
+    let mut cuts = Vec::new();
+    pieces::parse(source, grammar, |tree| outliner.add_cuts(tree, &mut cuts))?;
     cut::apply(source, cuts)
 }
 
 impl Outliner<'_> {
+    fn add_cuts(&mut self, tree: &Tree, cuts: &mut Vec<Cut>) {
+        let mut cursor = tree.walk();
+        // Nodes are visited in the order of the source. Recursion would overflow on deep nesting.
+        let mut pending = vec![(tree.root_node(), "")];
+        while let Some((node, parent_kind)) = pending.pop() {
+            if cuts.last().is_some_and(|cut| cut.covers(node)) {
+                continue;
+            }
+            match self.treat(node, parent_kind) {
+                Treatment::Keep => {}
+                Treatment::Cut(cut) => cuts.push(cut),
+                Treatment::Descend => {
+                    let first_child = pending.len();
+                    for child in node.named_children(&mut cursor) {
+                        pending.push((child, node.kind()));
+                    }
+                    pending[first_child..].reverse();
+                }
+            }
+        }
+    }
+
     fn treat(&mut self, node: Node<'_>, parent_kind: &str) -> Treatment {
         let kind = node.kind();
         if kind.ends_with("comment") {

@@ -1,12 +1,9 @@
 //! The languages that can be outlined, and their parsers.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use tree_sitter::{Language, ParseOptions, Parser, Tree};
-
-/// Recovering from errors can take a parser very long, so it is given up on after this time.
-const PARSE_DEADLINE: Duration = Duration::from_secs(10);
+use tree_sitter::{Language, ParseOptions, Parser, Range, Tree};
 
 /// How a language writes bodies and comments.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,22 +36,23 @@ impl Grammar {
         })
     }
 
-    /// None if parsing takes too long. The caller then has the source itself to fall back on.
-    pub fn parse(&self, source: &str) -> Option<Tree> {
-        let started = Instant::now();
+    /// Parses one piece of `source`. Its nodes have their places in the whole. None if it is not
+    /// done by the `deadline`.
+    pub fn parse(&self, source: &str, piece: Range, deadline: Instant) -> Option<Tree> {
         let mut parser = Parser::new();
         // This fails only for a grammar of the wrong version, which the tests would show.
         parser.set_language(&self.language).ok()?;
+        parser.set_included_ranges(&[piece]).ok()?;
         parser.parse_with_options(
             &mut |offset, _| source.as_bytes().get(offset..).unwrap_or_default(),
             None,
-            Some(ParseOptions::new().progress_callback(&mut |_| check_deadline(started))),
+            Some(ParseOptions::new().progress_callback(&mut |_| check_deadline(deadline))),
         )
     }
 }
 
-fn check_deadline(started: Instant) -> ControlFlow<()> {
-    if started.elapsed() > PARSE_DEADLINE {
+fn check_deadline(deadline: Instant) -> ControlFlow<()> {
+    if Instant::now() > deadline {
         ControlFlow::Break(())
     } else {
         ControlFlow::Continue(())

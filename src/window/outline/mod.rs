@@ -8,6 +8,7 @@ mod comments;
 mod cut;
 mod grammar;
 mod markdown;
+mod pieces;
 mod python;
 
 use std::path::Path;
