@@ -1,6 +1,8 @@
 //! Gives out the places in `load` and `suggestions`, and tells every other contender why it got
 //! none.
 
+use rustc_hash::FxHashSet;
+
 use super::Inputs;
 use super::eligibility::is_pinned;
 use super::verdict::{Outcome, Verdict};
@@ -27,6 +29,11 @@ const FIRST_FOR_PRIMARY_PRIORITY: f64 = 2.0;
 pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<'_>) {
     let mut chosen = Vec::new();
     let mut served = Vec::new();
+    let contenders: FxHashSet<&str> = verdicts
+        .iter()
+        .filter(|verdict| verdict.is_contender)
+        .map(|verdict| verdict.helper.id.as_str())
+        .collect();
     for list in [Outcome::Load, Outcome::Suggested] {
         let mut waiting: Vec<Slot> = verdicts
             .iter()
@@ -36,6 +43,7 @@ pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<
         while !waiting.is_empty() {
             let round = Round {
                 verdicts,
+                contenders: &contenders,
                 chosen: &chosen,
                 served: &served,
                 list,
@@ -70,6 +78,8 @@ pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<
 /// The state of things while one place is given out.
 struct Round<'r, 'a> {
     verdicts: &'r [Verdict<'a>],
+    /// The ids of all that were in the running for either list.
+    contenders: &'r FxHashSet<&'a str>,
     /// The helpers that are loaded, and then those that are suggested.
     chosen: &'r [Slot],
     /// The technologies that the chosen helpers are for.
@@ -144,10 +154,7 @@ impl<'a> Round<'_, 'a> {
         }
         if let Some(installation) = &verdict.helper.installation
             && let Some(first) = &installation.shadowed_by
-            && self
-                .verdicts
-                .iter()
-                .any(|other| other.is_contender && other.helper.id == *first)
+            && self.contenders.contains(first.as_str())
         {
             return Some(format!("Shadowed by {first}, which has the same name"));
         }

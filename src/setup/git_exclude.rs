@@ -27,12 +27,18 @@ pub fn keep_out_of_git(context: &Context, plan: &mut SetupPlan, record: &Record)
     }
     let file_plan = plan.reconcile(record)?;
     let made_files: BTreeSet<&Path> = file_plan.made_files().collect();
+    let init_files: BTreeSet<&Path> = record
+        .entries
+        .iter()
+        .filter(|entry| entry.purpose == Purpose::Init)
+        .map(|entry| entry.edit.path.as_path())
+        .collect();
     let mut lines = BTreeMap::new();
     for entry in &plan.wanted {
         if made_files.contains(entry.edit.path.as_path())
             && entry.edit.path.starts_with(repo)
             && let Some(name) = disk::relative(tree, &entry.edit.path)
-            && is_personal(entry, &name, record)
+            && is_personal(entry, &name, &init_files)
         {
             let line = RecordedEdit {
                 purpose: entry.purpose,
@@ -54,13 +60,9 @@ pub fn keep_out_of_git(context: &Context, plan: &mut SetupPlan, record: &Record)
 
 /// A file is personal if its name says so, or if only `apply` writes to it. What `init` writes is
 /// for the team to commit.
-fn is_personal(entry: &RecordedEdit, name: &str, record: &Record) -> bool {
+fn is_personal(entry: &RecordedEdit, name: &str, init_files: &BTreeSet<&Path>) -> bool {
     if name.contains(".local.") {
         return true;
     }
-    let is_shared_with_init = record
-        .entries
-        .iter()
-        .any(|other| other.purpose == Purpose::Init && other.edit.path == entry.edit.path);
-    entry.purpose == Purpose::Apply && !is_shared_with_init
+    entry.purpose == Purpose::Apply && !init_files.contains(entry.edit.path.as_path())
 }

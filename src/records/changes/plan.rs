@@ -196,9 +196,10 @@ impl Plan {
         document: &mut Document,
         history: &History,
     ) {
+        let others = entries.wanted.iter().chain(&entries.others);
+        let staying: FxHashSet<&Action> = others.map(|other| &other.edit.action).collect();
         for &entry in &entries.recorded {
-            let mut others = entries.wanted.iter().chain(&entries.others);
-            let stays = others.any(|other| other.edit.action == entry.edit.action)
+            let stays = staying.contains(&entry.edit.action)
                 || is_needed_elsewhere(entry, self.after.repository());
             if !stays && document.presence(&entry.edit.action) == Presence::Present {
                 document.remove(&entry.edit.action, &history.made_keys);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
 use crate::hosts::effect::Effect;
 use crate::records::changes::{Change, Record, RecordedEdit};
@@ -14,17 +15,17 @@ use crate::support::edit::Edit;
 /// or put back what the user has removed.
 pub fn drop_forbidden(repo: &Path, plan: &mut SetupPlan, record: &Record) -> Result<()> {
     let file_plan = plan.reconcile(record)?;
-    let forbidden: Vec<&Edit> = file_plan
+    let recorded = record.edits();
+    let forbidden: FxHashSet<&Edit> = file_plan
         .entries_to(Change::Add)
-        .filter(|entry| is_forbidden(repo, entry, record))
+        .filter(|entry| is_forbidden(repo, entry, &recorded))
         .map(|entry| &entry.edit)
         .collect();
-    plan.wanted
-        .retain(|entry| !forbidden.contains(&&entry.edit));
+    plan.wanted.retain(|entry| !forbidden.contains(&entry.edit));
     Ok(())
 }
 
-fn is_forbidden(repo: &Path, new_entry: &RecordedEdit, record: &Record) -> bool {
+fn is_forbidden(repo: &Path, new_entry: &RecordedEdit, recorded: &FxHashSet<&Edit>) -> bool {
     let edit = &new_entry.edit;
     let installs = matches!(new_entry.effect, Effect::Linked | Effect::Converted);
     let links_out = edit
@@ -32,6 +33,6 @@ fn is_forbidden(repo: &Path, new_entry: &RecordedEdit, record: &Record) -> bool 
         .ancestors()
         .any(|path| path.starts_with(repo) && disk::escapes(repo, path));
     // It is on record and yet has to be added, so the user took it out.
-    let was_removed = record.entries.iter().any(|entry| entry.edit == *edit);
+    let was_removed = recorded.contains(edit);
     installs || links_out || was_removed
 }
