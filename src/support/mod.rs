@@ -14,6 +14,7 @@ pub mod ignore_rules;
 pub mod number;
 pub mod process;
 pub mod process_group;
+mod process_tree;
 pub mod reply;
 pub mod stored;
 pub mod text;

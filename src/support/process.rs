@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::env::Env;
 use super::error::Hinted;
-use super::text;
+use super::{process_tree, text};
 
 /// A git hook that calls kitroute points these variables at its own repository.
 const GIT_LOCATION_VARIABLES: [&str; 4] = [
@@ -107,7 +107,7 @@ impl Program<'_> {
         Ok(command)
     }
 
-    /// Kills the program if `watch` fails or the time runs out.
+    /// Kills the program, and all that it has started, if `watch` fails or the time runs out.
     fn spawn_and_wait(
         &self,
         mut command: Command,
@@ -123,8 +123,7 @@ impl Program<'_> {
                 return Ok(status);
             }
             if let Err(error) = watch().and_then(|()| self.check_deadline(started)) {
-                child.kill()?;
-                child.wait()?;
+                process_tree::kill(&mut child)?;
                 return Err(error);
             }
             std::thread::sleep((started.elapsed() / POLL_DIVISOR).clamp(MIN_POLL, MAX_POLL));

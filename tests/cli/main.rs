@@ -16,6 +16,7 @@ mod doctor;
 mod eligibility;
 mod eval;
 mod feedback;
+mod fetching;
 mod formats;
 mod growth;
 mod hooks;
