@@ -20,7 +20,7 @@ use crate::hosts::listing::ListingCost;
 use crate::hosts::transcripts::Skipped;
 use crate::mcp;
 use crate::support::finding::Finding;
-use crate::support::{disk, text};
+use crate::support::{disk, json, text};
 
 /// The screen shows only the start of each list. The JSON and the page have the rest.
 const MAX_ROWS: usize = 8;
@@ -142,7 +142,7 @@ fn run_audit(
 ) -> Result<Status> {
     let audit = audit::audit(context, &args.host, mcp::prompt_tokens())?;
     if let Some(folder) = &args.out {
-        let json = serde_json::to_string_pretty(&audit)? + "\n";
+        let json = json::pretty(&audit)?;
         save(&folder.join("audit.json"), &json, context, ui)?;
     }
     if let Some(file) = &args.html {

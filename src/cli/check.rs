@@ -115,14 +115,16 @@ fn draw_markdown(screen: &mut Screen<'_>, report: &CheckReport) {
     } else {
         "failed"
     };
-    screen.say(&format!("### kitroute: {result}\n"));
+    screen.say(&format!("### kitroute: {result}"));
+    screen.gap();
     for (severity, remark) in remarks(report) {
         // In a code span nothing is markup, a mention or a link.
         let message = text::one_line(&remark.message).replace('`', "'");
         screen.say(&format!("- **{}** `{message}`", severity.name()));
     }
     if report.is_outdated {
-        screen.say(&format!("\n{ADVICE}"));
+        screen.gap();
+        screen.say(ADVICE);
     }
 }
 

@@ -13,6 +13,7 @@ use crate::hooks;
 use crate::hosts::setup::{Moment, Scope};
 use crate::hosts::{self, Host};
 use crate::support::env::Env;
+use crate::support::json;
 
 /// Far more than any prompt, but a bound on a stream that never ends.
 const MAX_INPUT_BYTES: u64 = 8 << 20;
@@ -70,7 +71,7 @@ pub fn run(args: Args, env: Env, locations: Locations) {
     {
         if let Some(reply) = reply {
             // The host may have closed the pipe.
-            let _ = writeln!(io::stdout(), "{reply}");
+            let _ = writeln!(io::stdout(), "{}", json::escape(reply.to_string()));
         }
     }
 }

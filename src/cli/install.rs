@@ -17,7 +17,7 @@ use crate::install::{
     self, Candidate, Copies, Offer, Placement, Provenance, Standing, obtain, reviews,
 };
 use crate::source::origin::Origin;
-use crate::support::error::Hinted;
+use crate::support::error::{self, Hinted, NEW_ITEM};
 use crate::support::ids::HelperId;
 use crate::support::text;
 
@@ -280,9 +280,9 @@ pub fn update(args: &UpdateArgs, context: &Context, ui: &Ui) -> Result<Status> {
         match offer {
             Ok(offer) => match try_install(offer, &args.flags, context, ui) {
                 Ok(outcome) => outcomes.push(outcome),
-                Err(error) => failures.push(format!("{id}: {error:#}")),
+                Err(error) => failures.push(describe_failure(id, &error)),
             },
-            Err(error) => failures.push(format!("{id}: {error:#}")),
+            Err(error) => failures.push(describe_failure(id, error)),
         }
     }
     if !outcomes.is_empty() || failures.is_empty() {
@@ -291,8 +291,17 @@ pub fn update(args: &UpdateArgs, context: &Context, ui: &Ui) -> Result<Status> {
         };
         ui.show(&report, &[], |screen| draw_updates(screen, &outcomes))?;
     }
-    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    ensure!(
+        failures.is_empty(),
+        "{} not updated:{}",
+        text::count(failures.len(), "helper"),
+        failures.concat()
+    );
     Ok(Status::Done)
+}
+
+fn describe_failure(id: &HelperId, failure: &anyhow::Error) -> String {
+    format!("{NEW_ITEM}{id}: {}", error::inline(failure))
 }
 
 fn draw_updates(screen: &mut Screen<'_>, outcomes: &[Outcome<'_>]) {

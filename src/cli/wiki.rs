@@ -12,7 +12,7 @@ use crate::audit;
 use crate::catalog::curate::{self, Edited, WikiLayer};
 use crate::context::Context;
 use crate::support::finding::Finding;
-use crate::support::text;
+use crate::support::{json, text};
 
 /// Look after the catalog
 #[derive(clap::Subcommand)]
@@ -89,7 +89,7 @@ pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
             let drawn = match format {
                 Format::Dot => graph.dot(),
                 Format::Mermaid => graph.mermaid(),
-                Format::Json => serde_json::to_string_pretty(&graph)?,
+                Format::Json => json::pretty(&graph)?,
                 Format::Html => graph.html()?,
             };
             ui.show(&graph, &[], |screen| screen.verbatim(&drawn))

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::source::package::Package;
 use crate::source::vet::{self, Concern, Level};
-use crate::support::error::Hinted;
+use crate::support::error::{Hinted, NEW_ITEM};
 
 /// Enough digits of a hash that another content cannot be made to match them.
 const SHORT_HASH_DIGITS: usize = 16;
@@ -115,13 +115,13 @@ impl Gate {
         Hinted::new(message, hint)
     }
 
-    /// The first few concerns of `level`, each on a new, indented line.
+    /// The first few concerns of `level`, as the items of a list.
     fn list(&self, level: Level) -> String {
         self.findings
             .iter()
             .filter(|concern| concern.level == level)
             .take(LISTED_CONCERNS)
-            .map(|concern| format!("\n  {concern}"))
+            .map(|concern| format!("{NEW_ITEM}{concern}"))
             .collect()
     }
 }

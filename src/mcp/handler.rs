@@ -20,7 +20,7 @@ use super::resources::{self, Contents, STATS_URI, SkillEntry};
 use super::server::Server;
 use crate::context::Context;
 use crate::hosts::{Host, tool_names};
-use crate::support::text;
+use crate::support::{self, text};
 
 const JSON: &str = "application/json";
 const MARKDOWN: &str = "text/markdown";
@@ -239,12 +239,16 @@ fn calling_host(call: &Call) -> Option<Host> {
 fn tool_result(reply: Answer<Value>) -> CallToolResult {
     match reply {
         Ok(Value::String(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
-        Ok(json) => CallToolResult::success(vec![ContentBlock::text(json.to_string())]),
+        Ok(json) => CallToolResult::success(vec![json_block(&json)]),
         Err(error) => {
             let json = json!({"error": text::shorten(&error.message, ERROR_CHARACTERS)});
-            CallToolResult::error(vec![ContentBlock::text(json.to_string())])
+            CallToolResult::error(vec![json_block(&json)])
         }
     }
+}
+
+fn json_block(value: &Value) -> ContentBlock {
+    ContentBlock::text(support::json::escape(value.to_string()))
 }
 
 fn resource_contents(contents: Contents, uri: String) -> ResourceContents {

@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::feedback::scores::skill_stats;
 use crate::helper::MAIN_FILE;
 use crate::resolve::eligibility::Channel;
-use crate::support::{disk, frontmatter, text};
+use crate::support::{disk, frontmatter, json, text};
 
 pub const STATS_URI: &str = "kitroute://skills/stats";
 
@@ -92,7 +92,7 @@ pub fn skill_entry(context: &Context, uri: &str) -> Option<SkillEntry> {
 /// None if nothing has this address.
 pub fn read(context: &Context, uri: &str) -> Result<Option<Contents>> {
     if [STATS_URI, tool_names::STATS_URI].contains(&uri) && !context.is_shared {
-        let json = serde_json::to_string(&skill_stats(context)?)?;
+        let json = json::compact(&skill_stats(context)?)?;
         return Ok(Some(Contents::Json(json)));
     }
     if let Some(name) = provenance_name(uri, "kitroute://skills/") {
@@ -123,7 +123,7 @@ fn read_provenance(context: &Context, name: &str) -> Result<Option<Contents>> {
     let Ok(provenance) = provenance_of(context, name) else {
         return Ok(None);
     };
-    Ok(Some(Contents::Json(serde_json::to_string(&provenance)?)))
+    Ok(Some(Contents::Json(json::compact(&provenance)?)))
 }
 
 /// Reads the file byte for byte, since clients check digests.

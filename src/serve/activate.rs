@@ -16,7 +16,7 @@ use crate::resolve::eligibility::Channel;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::reply::REPLY_BYTES;
-use crate::support::text;
+use crate::support::{json, text};
 use crate::{catalog, feedback};
 
 /// How much of a reply may go to the list of a skill's files.
@@ -81,7 +81,7 @@ pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Acti
     );
 
     let files = SkillFiles::new(context, installation, &bundle, FILE_LIST_BYTES);
-    let room = REPLY_BYTES.saturating_sub(serde_json::to_string(&files)?.len());
+    let room = REPLY_BYTES.saturating_sub(json::compact(&files)?.len());
     let excerpt = excerpt::cut(&whole, request.offset, room);
     let what = if request.begins_use() {
         EventKind::Activated

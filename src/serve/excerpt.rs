@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use crate::support::text;
+use crate::support::{json, text};
 
 /// The headings of what was cut take room too, so only so many are named, and only so far.
 const MAX_SECTIONS_NAMED: usize = 12;
@@ -23,15 +23,7 @@ pub struct Excerpt<'a> {
 
 /// The bytes that `text` takes inside a JSON string.
 pub fn cost(text: &str) -> usize {
-    text.bytes().map(byte_cost).sum()
-}
-
-fn byte_cost(byte: u8) -> usize {
-    match byte {
-        b'"' | b'\\' | b'\n' | b'\t' | b'\r' => r"\n".len(),
-        0..0x20 => r"\u0000".len(),
-        _ => 1,
-    }
+    text.chars().map(json::size_of).sum()
 }
 
 /// The part of `whole` that starts at `offset` and costs at most `room`. It ends before a heading
@@ -63,10 +55,10 @@ pub fn cut(whole: &str, offset: usize, room: usize) -> Excerpt<'_> {
 /// The longest start of `text` that costs at most `room`.
 fn longest_fitting(text: &str, room: usize) -> &str {
     let mut spent = 0;
-    for (offset, byte) in text.bytes().enumerate() {
-        spent += byte_cost(byte);
+    for (offset, character) in text.char_indices() {
+        spent += json::size_of(character);
         if spent > room {
-            return text::prefix(text, offset);
+            return &text[..offset];
         }
     }
     text

@@ -16,7 +16,7 @@ use crate::search::{self, By};
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::reply::REPLY_BYTES;
-use crate::support::text;
+use crate::support::{json, text};
 
 /// A query's best matches are what is wanted, not as many as fit.
 const MATCHES_PER_PAGE: usize = 20;
@@ -221,7 +221,7 @@ fn summaries_that_fit(context: &Context, rows: &[Row<'_>], detail: Detail) -> Re
 
 /// The bytes of `item` in a JSON list, with its comma.
 fn list_item_bytes(item: &impl Serialize) -> Result<usize> {
-    Ok(serde_json::to_string(item)?.len() + 1)
+    Ok(json::compact(item)?.len() + 1)
 }
 
 /// Writes the roots as one object, with its keys in the order of the roots.

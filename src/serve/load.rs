@@ -14,7 +14,7 @@ use crate::hosts::{Host, tool_names};
 use crate::search::{self, By, Work};
 use crate::support::ids::HelperId;
 use crate::support::reply::{REASON_CHARACTERS, REPLY_BYTES};
-use crate::support::text;
+use crate::support::{json, text};
 use crate::{catalog, feedback};
 
 /// How much of its description a candidate is given.
@@ -155,7 +155,7 @@ impl Loaded {
             self.tokens_used = text::tokens(&content);
             self.message = work.add_note(self.next_steps(task, host).as_deref());
 
-            let size = serde_json::to_string(self)?.len();
+            let size = json::compact(self)?.len();
             if may_exceed || size <= REPLY_BYTES || content.is_empty() {
                 return Ok(());
             }

@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+/// Starts an item of a list within an error's message. No other line end in a message is printed as
+/// one, since it may come from a file's name.
+pub const NEW_ITEM: &str = "\n  - ";
+
 /// Pass it to `bail!` or `ensure!`, or return it from `ok_or_else`. As an anyhow `context` it would
 /// print the hint before the cause.
 #[derive(Debug)]
@@ -28,6 +32,22 @@ impl fmt::Display for Hinted {
 }
 
 impl std::error::Error for Hinted {}
+
+/// The error with its causes, and apart from that its hint, if it has one.
+pub fn message_and_hint(error: &anyhow::Error) -> (String, Option<&str>) {
+    let mut parts = Vec::new();
+    let mut hint = None;
+    for cause in error.chain() {
+        match cause.downcast_ref::<Hinted>() {
+            Some(hinted) => {
+                parts.push(hinted.message.clone());
+                hint = Some(hinted.hint.as_str());
+            }
+            None => parts.push(cause.to_string()),
+        }
+    }
+    (parts.join(": "), hint)
+}
 
 /// The error with its causes, and its hint after a semicolon: the form for a finding's message.
 pub fn inline(error: &anyhow::Error) -> String {

@@ -11,6 +11,7 @@ pub mod frontmatter;
 pub mod git_folder;
 pub mod ids;
 pub mod ignore_rules;
+pub mod json;
 pub mod number;
 pub mod process;
 pub mod process_group;

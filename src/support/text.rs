@@ -111,11 +111,16 @@ pub fn printable(text: &str) -> String {
     text.chars().filter(|&c| is_printable(c)).collect()
 }
 
+/// [`printable`], with each line end written as `\n`, so that the text cannot start a line.
+pub fn printable_line(text: &str) -> String {
+    printable(text).replace('\n', r"\n")
+}
+
 fn is_printable(c: char) -> bool {
     match c {
         '\n' | '\t' => true,
-        // Unicode's direction embeddings, overrides and isolates.
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => false,
+        // Unicode's line and paragraph separators, direction embeddings, overrides and isolates.
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => false,
         _ => !c.is_control(),
     }
 }

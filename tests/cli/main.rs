@@ -31,6 +31,7 @@ mod meaning;
 #[cfg(unix)]
 mod measure;
 mod places;
+mod plain_text;
 mod plugins;
 mod projects;
 mod properties;

@@ -18,7 +18,7 @@ pub use self::screen::{BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, WIDTH
 use super::Status;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
-use crate::support::text;
+use crate::support::{error, json, text};
 
 const WARNINGS_SHOWN: usize = 10;
 
@@ -73,9 +73,7 @@ impl Ui {
     ) -> Result<Status> {
         self.warn(warnings);
         if self.is_json {
-            let mut json = serde_json::to_vec_pretty(data)?;
-            json.push(b'\n');
-            write_out(io::stdout(), &json)?;
+            write_out(io::stdout(), json::pretty(data)?.as_bytes())?;
         } else {
             write_out(anstream::stdout(), Screen::render(self, draw).as_bytes())?;
         }
@@ -124,7 +122,19 @@ impl Ui {
     }
 
     pub fn error(&self, error: &anyhow::Error) {
-        self.tell(|screen| screen.line(&[(BAD, "error: "), (PLAIN, &format!("{error:#}"))]));
+        let (message, hint) = error::message_and_hint(error);
+        self.tell(|screen| {
+            for (index, part) in message.split(error::NEW_ITEM).enumerate() {
+                if index == 0 {
+                    screen.line(&[(BAD, "error: "), (PLAIN, part)]);
+                } else {
+                    screen.say(&format!("  - {part}"));
+                }
+            }
+            if let Some(hint) = hint {
+                screen.say(&format!("hint: {hint}"));
+            }
+        });
     }
 
     pub fn saved(&self, path: &Path) {
@@ -139,7 +149,11 @@ impl Ui {
     /// The answer, in lowercase. The end of input is an error, so that it is never taken for a
     /// default.
     pub fn ask(&self, question: &str) -> Result<String> {
-        write!(io::stderr(), "{} ", self.clean(question))?;
+        write!(
+            io::stderr(),
+            "{} ",
+            text::printable_line(&self.clean(question))
+        )?;
         let mut answer = String::new();
         ensure!(
             io::stdin().read_line(&mut answer)? > 0,

@@ -43,10 +43,10 @@ impl Screen<'_> {
         self.text += &format!("{style}{text}{style:#}");
     }
 
-    /// One line, of spans that each have their style.
+    /// One line, of spans that each have their style. A line end within a span is shown as `\n`.
     pub fn line(&mut self, spans: &[(Style, &str)]) {
         for &(style, span) in spans {
-            self.push(style, &self.ui.clean(span));
+            self.push(style, &text::printable_line(&self.ui.clean(span)));
         }
         self.text.push('\n');
     }

@@ -55,7 +55,7 @@ pub fn obtain(
             return obtain_listed(context, pages, confirm_contact);
         }
         if !could_be_address(source) && !context.env.cwd().join(source).exists() {
-            bail!("{}", catalog::library(context).unknown(source, []));
+            bail!(catalog::library(context).unknown(source, []));
         }
     }
     let origin = Origin::parse(source, &context.env, context.env.cwd())?;

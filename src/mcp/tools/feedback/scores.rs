@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::feedback::scores::{self, Score, Scores};
 use crate::support::finding::Finding;
 use crate::support::reply::REPLY_BYTES;
-use crate::support::text;
+use crate::support::{json, text};
 
 /// The part of a reply that is kept free for its `report`.
 const REPORT_BYTES: usize = 3000;
@@ -53,7 +53,7 @@ pub fn get_skill_scores(context: &Context, request: &GetScores) -> Result<Scores
 fn count_fitting(scores: &[Score]) -> Result<usize> {
     let mut bytes = 0;
     for (index, score) in scores.iter().enumerate() {
-        bytes += serde_json::to_string(score)?.len();
+        bytes += json::compact(score)?.len();
         if bytes >= REPLY_BYTES - REPORT_BYTES {
             return Ok(index);
         }
