@@ -152,7 +152,7 @@ fn add_origins(items: &mut [Item], installs: &Installs, locks: &Locks) {
                 .map(|foreign| &foreign.origin),
         };
         if let Some(origin) = origin.filter(|origin| origin.via != Via::Written) {
-            item.card.origin = Some(origin.source.clone());
+            item.card.origin = Some(origin.source.to_string());
         }
         if let Some(install) = install {
             item.installation.findings = install.findings.clone();

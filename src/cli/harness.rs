@@ -111,7 +111,7 @@ fn draw_harness_plan(screen: &mut Screen<'_>, plan: &HarnessPlan) {
     screen.heading(BOLD, &plan.id, remark);
     let mut facts = Vec::new();
     if let Some(source) = &plan.source {
-        facts.push(["source".to_owned(), source.clone()]);
+        facts.push(["source".to_owned(), source.to_string()]);
     }
     if let Some(command) = &plan.command {
         facts.push(["runs".to_owned(), command.clone()]);

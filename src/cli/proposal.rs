@@ -297,7 +297,7 @@ fn draw_contribution(screen: &mut Screen<'_>, plan: &Contribution) {
         "left to you, since `gh` is not installed"
     };
     let steps = [
-        ["clone", &plan.repository],
+        ["clone", &plan.repository.to_string()],
         ["commit", &plan.title],
         ["push the branch", &plan.branch],
         ["pull request", pull_request],

@@ -16,6 +16,7 @@ use crate::install::obtain::obtain_from;
 use crate::install::offer::offer;
 use crate::install::{Answers, Offer, Placement, Standing, diff};
 use crate::records::events::{Event, EventKind, RATINGS};
+use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::support::config_file::parse_config;
 use crate::support::disk::ReadablePath;
@@ -128,7 +129,7 @@ fn offer_of(context: &Context, skill: &StoredSkill) -> Result<Offer> {
     disk::checked(&context.repo, folder)?;
     let origin = Origin {
         via: Via::Folder,
-        source: folder.to_string_lossy().into_owned(),
+        source: Address::new(folder.to_string_lossy()),
         ..Origin::default()
     };
     let candidate = obtain_from(context, origin, context.fetcher())?.adopted(is_record);

@@ -14,6 +14,7 @@ pub struct Candidate {
     #[serde(rename = "type")]
     pub(super) kind: Kind,
     pub(super) slug: String,
+    #[serde(serialize_with = "Origin::serialize_exposed")]
     pub(super) origin: Origin,
     /// Its files. A server has none, so its command stands for them, as text.
     pub(super) package: Package,

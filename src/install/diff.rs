@@ -6,9 +6,10 @@ use std::time::Duration;
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
+use crate::helper::launch::Launch;
 use crate::helper::learned;
 use crate::source::package::Package;
-use crate::source::vet;
+use crate::source::{secrets, vet};
 use crate::support::{frontmatter, text};
 
 /// After this long, a diff settles for a result that is right but not the shortest.
@@ -30,6 +31,12 @@ pub fn diff(name: &str, old: &str, new: &str) -> String {
         .header(&format!("a/{name}"), &format!("b/{name}"))
         .to_string();
     vet::redact(&unified)
+}
+
+/// The same for two ways to start a server.
+pub(super) fn launches(old: &Launch, new: &Launch) -> String {
+    let [old, new] = [old, new].map(|launch| Package::of_launch(&secrets::hide_in(launch)));
+    diff(&new.main, &old.text(), &new.text())
 }
 
 /// The size of a change, as in "+2/-1 lines".

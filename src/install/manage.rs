@@ -18,6 +18,7 @@ use super::target::Placement;
 use super::{reviews, upkeep};
 use crate::context::Context;
 use crate::helper::{Kind, MAIN_FILE};
+use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
@@ -128,7 +129,7 @@ fn obtain_url(context: &Context, url: &str) -> Result<Obtained> {
     let origin = Origin::parse(url, &context.env, &context.repo)?.narrowed(None, None)?;
     Ok(Obtained {
         candidate: obtain_from(context, origin, fetcher)?,
-        command: add_command(url),
+        command: add_command(&Address::new(url)),
     })
 }
 
@@ -141,7 +142,7 @@ fn obtain_path(context: &Context, path: &str) -> Result<Obtained> {
     );
     let origin = Origin {
         via: Via::Folder,
-        source: path.to_string_lossy().into_owned(),
+        source: Address::new(path.to_string_lossy()),
         ..Origin::default()
     };
     Ok(Obtained {
@@ -158,8 +159,11 @@ fn obtain_text(name: &str, description: &str, instructions: &str) -> Result<Obta
     })
 }
 
-fn add_command(source: &str) -> String {
+fn add_command(source: &Address) -> String {
+    if source.has_private_part() {
+        return "kitroute add ADDRESS".to_owned();
+    }
     // Only a NUL cannot be quoted, and no command line could hold one.
-    let quoted = shlex::try_quote(source).unwrap_or_default();
+    let quoted = shlex::try_quote(source.expose()).unwrap_or_default();
     format!("kitroute add {quoted}")
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::candidate::Candidate;
-use super::diff::UpdateReview;
+use super::diff::{self, UpdateReview};
 use super::entries;
 use super::gate::Gate;
 use super::places::{HostEdit, Layout, lay_out};
@@ -21,7 +21,8 @@ use crate::records::changes::{Change, Purpose, RecordedEdit};
 use crate::records::installs::whole_helper;
 use crate::source::origin::Origin;
 use crate::source::package::Package;
-use crate::source::vet::{self, Concern};
+use crate::source::secrets;
+use crate::source::vet::Concern;
 use crate::support::disk;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
@@ -98,7 +99,9 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
     let old = installed_version(&candidate, &target, &layout.path)?;
     let standing = standing(&target, old.as_ref(), &layout.rendered);
     let review = match &old {
-        Some(old) if standing == Standing::Update => Some(review(&target, old, &layout.rendered)),
+        Some(old) if standing == Standing::Update => {
+            Some(review(&candidate, &target, old, &layout.rendered))
+        }
         _ => None,
     };
     let rendered = keep_local_work(layout.rendered, old.as_ref(), &candidate, standing);
@@ -221,7 +224,12 @@ fn standing(target: &Target<'_>, old: Option<&Package>, new: &Package) -> Standi
     }
 }
 
-fn review(target: &Target<'_>, old: &Package, new: &Package) -> UpdateReview {
+fn review(
+    candidate: &Candidate,
+    target: &Target<'_>,
+    old: &Package,
+    new: &Package,
+) -> UpdateReview {
     let local_edits = match target.earlier.map(|earlier| earlier.edits()) {
         Some(Ok(edits)) => edits,
         // Files that cannot be compared may hold edits, so the error is listed as one.
@@ -229,7 +237,12 @@ fn review(target: &Target<'_>, old: &Package, new: &Package) -> UpdateReview {
         // kitroute did not install it, so all of it is someone's own work.
         None => old.files().keys().cloned().collect(),
     };
-    UpdateReview::new(old, new, local_edits)
+    let mut review = UpdateReview::new(old, new, local_edits);
+    let earlier = target.earlier.and_then(|earlier| earlier.launch.as_ref());
+    if let (Some(old), Some(new)) = (earlier, &candidate.launch) {
+        review.diff = diff::launches(old, new);
+    }
+    review
 }
 
 /// What the real copy is to hold, once the parts of `old` that must survive are put back.
@@ -322,7 +335,7 @@ fn file_names(candidate: &Candidate, rendered: &Package) -> Vec<String> {
 
 /// A server's command or address, with no secret in it.
 fn shown_launch(candidate: &Candidate) -> Option<String> {
-    Some(vet::redact(&candidate.launch.as_ref()?.describe()))
+    Some(secrets::hide_in(candidate.launch.as_ref()?).describe())
 }
 
 fn notes(candidate: &Candidate, unserved: &[Host]) -> Vec<String> {

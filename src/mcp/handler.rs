@@ -20,6 +20,7 @@ use super::resources::{self, Contents, STATS_URI, SkillEntry};
 use super::server::Server;
 use crate::context::Context;
 use crate::hosts::{Host, tool_names};
+use crate::source::address;
 use crate::support::{self, text};
 
 const JSON: &str = "application/json";
@@ -60,7 +61,9 @@ impl Handler {
             Ok(result) => result,
             Err(panic) => Err(panic.into()),
         };
-        result.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
+        result.map_err(|error| {
+            ErrorData::internal_error(address::redact_in(&format!("{error:#}")), None)
+        })
     }
 
     /// As `run_blocking`, in a new context for the server's own repository.

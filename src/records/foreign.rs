@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use sha1::{Digest, Sha1};
 
 use super::installs::Installer;
+use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::{File, Package};
 use crate::source::snapshot::Snapshot;
@@ -118,7 +119,7 @@ impl Foreign {
         let source = field(entry, &["sourceUrl", "source"]).unwrap_or("");
         // A source that cannot be fetched is still shown, as it was written.
         let origin = fetchable_origin(entry, source, env, repo).unwrap_or_else(|| Origin {
-            source: source.to_owned(),
+            source: Address::new(source),
             ..Origin::default()
         });
         let hash = field(entry, &["skillFolderHash", "computedHash"]).unwrap_or("");

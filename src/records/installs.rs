@@ -69,6 +69,7 @@ pub struct Install {
     /// Its main file, or the first config that names a server.
     pub path: PathBuf,
     pub hosts: Vec<Host>,
+    #[serde(serialize_with = "Origin::serialize_exposed")]
     pub origin: Origin,
     /// The hash of the content that went through the gate.
     pub hash: String,

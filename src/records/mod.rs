@@ -1,5 +1,6 @@
 //! What kitroute remembers between runs. Features write these records, and the catalog reads them.
 
+pub mod addresses;
 pub mod changes;
 pub mod events;
 pub mod foreign;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use url::Url;
 
+use super::address::Address;
 use super::origin::Origin;
 use crate::config;
 use crate::support::env::Env;
@@ -64,6 +65,18 @@ impl<'a> Fetcher<'a> {
             None => true,
         }
     }
+}
+
+/// Refuses an address from a page whose private part is not on this machine.
+pub(super) fn check_complete(address: &Address) -> Result<()> {
+    ensure!(
+        !address.is_stand_in(),
+        Hinted::new(
+            format!("{address}: its query was kept out of the page, and is not on record here"),
+            "import it again from its whole address"
+        )
+    );
+    Ok(())
 }
 
 /// Whether `url` has the scheme, host and port of `prefix`, and a path at or below its path. A

@@ -8,7 +8,8 @@ use std::{fs, io};
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
-use super::fetcher::Fetcher;
+use super::address::{self, Address};
+use super::fetcher::{Fetcher, check_complete};
 use super::listing::{IGNORED_NAMES, ListedFile, Listing};
 use crate::support::error::Hinted;
 use crate::support::process::{Program, ProgramFailed};
@@ -28,21 +29,25 @@ pub struct Repository<'a> {
 
 impl<'a> Repository<'a> {
     /// Fetches a branch, a tag or a commit from `url`. Returns the repository and the commit's id.
-    pub fn fetch(fetcher: Fetcher<'a>, url: &str, reference: &str) -> Result<(Self, String)> {
+    pub fn fetch(fetcher: Fetcher<'a>, url: &Address, reference: &str) -> Result<(Self, String)> {
         // git would read these characters as an option or as parts of a refspec.
         ensure!(
             !reference.starts_with(['-', '+']) && !reference.contains([':', '*']),
             "`{reference}` is not a branch, a tag or a commit"
         );
+        check_complete(url)?;
         let repository = Self {
             fetcher,
             folder: tempfile::tempdir()?,
         };
         let init = ["init", "--quiet", "--bare", "--template=", "."];
         repository.git().run(repository.path(), &init)?;
-        let commit = repository.fetch_commit(url, reference).map_err(|error| {
+        let fetched = repository.fetch_commit(url.expose(), reference);
+        let commit = fetched.map_err(|error| {
+            // git quotes the address.
+            let cause = address::redact_in(&error.to_string());
             Hinted::new(
-                format!("{url}: `{reference}` was not fetched: {error}"),
+                format!("{url}: `{reference}` was not fetched: {cause}"),
                 "check the address, the ref and the network",
             )
         })?;

@@ -2,7 +2,8 @@
 //! [`snapshot::Snapshot`], a [`package::Package`] holds one helper's files from it, and [`vet`]
 //! finds what to refuse or to ask about.
 
-mod address;
+pub mod address;
+mod address_parts;
 mod concern;
 mod fetcher;
 mod folder;
@@ -12,6 +13,7 @@ mod listing;
 pub mod net;
 pub mod origin;
 pub mod package;
+pub mod secrets;
 pub mod snapshot;
 pub mod tracked;
 pub mod vet;

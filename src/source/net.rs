@@ -11,16 +11,18 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 use url::{Host, Url};
 
-use super::fetcher::Fetcher;
+use super::address::{self, Address};
+use super::fetcher::{Fetcher, check_complete};
 use crate::support::error::Hinted;
 
 const MAX_REDIRECTS: usize = 5;
 
 impl Fetcher<'_> {
     /// Downloads at most `limit` bytes, or `network.max_bytes` if that is less.
-    pub fn get(&self, address: &str, limit: u64) -> Result<Vec<u8>> {
-        let mut url =
-            Url::parse(address).with_context(|| format!("`{address}` is not an address"))?;
+    pub fn get(&self, address: &Address, limit: u64) -> Result<Vec<u8>> {
+        check_complete(address)?;
+        let mut url = Url::parse(address.expose())
+            .with_context(|| format!("`{address}` is not an address"))?;
         let started_locally = is_loopback(&url);
         for _ in 0..=MAX_REDIRECTS {
             // Plain http is only for this machine, and no other may redirect to it.
@@ -95,15 +97,16 @@ fn read_body(url: &Url, response: Response<Body>, limit: u64) -> Result<Vec<u8>>
 }
 
 fn failure(url: &Url, cause: impl Display) -> Hinted {
+    let cause = address::redact_in(&cause.to_string());
     Hinted::new(
         format!("{}: {cause}", shown(url)),
         "check the address and the network, or raise network.timeout_seconds",
     )
 }
 
-/// The address without a login or a query, either of which may hold a secret.
-fn shown(url: &Url) -> String {
-    format!("{}{}", url.origin().ascii_serialization(), url.path())
+/// Prints without the login and the query.
+fn shown(url: &Url) -> Address {
+    Address::new(url.as_str())
 }
 
 fn is_loopback(url: &Url) -> bool {

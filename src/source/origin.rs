@@ -4,10 +4,11 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use url::{ParseError, Url};
 
-use super::address::{self, Address};
+use super::address::Address;
+use super::address_parts::{self, Parts, without_query};
 use crate::helper::MAIN_FILE;
 use crate::support::env::Env;
 use crate::support::error::Hinted;
@@ -39,8 +40,8 @@ pub enum Via {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub via: Via,
-    /// An address in the user's own spelling, or an absolute path.
-    pub source: String,
+    /// A path is absolute.
+    pub source: Address,
     /// The place within the source. It is empty for all of it.
     pub path: String,
     /// The branch, tag or commit that was asked for.
@@ -59,7 +60,7 @@ impl Origin {
         let written = written.trim();
         let local = env.resolve(base, Path::new(written));
         // A folder named `https:` must not stand in for an address.
-        let is_address = Address::parse(written).is_some() || address::is_scp_like(written);
+        let is_address = Parts::parse(written).is_some() || address_parts::is_scp_like(written);
         if !written.is_empty() && !is_address && local.exists() {
             return Self::of_local(&local);
         }
@@ -88,7 +89,7 @@ impl Origin {
         };
         Ok(Self {
             via,
-            source: path.canonicalize()?.to_string_lossy().into_owned(),
+            source: Address::new(path.canonicalize()?.to_string_lossy()),
             ..Self::default()
         })
     }
@@ -96,14 +97,14 @@ impl Origin {
     /// Parses any form but a local path. `#ref` may follow a repository that names no ref itself.
     fn of_address(written: &str) -> Result<Self> {
         let (location, fragment) = split_off(written, '#');
-        let mut origin = if let Some(address) = Address::parse(location) {
+        let mut origin = if let Some(address) = Parts::parse(location) {
             check_address(&address)?;
             if address.is_web() {
                 Self::of_web_address(location, &address)
             } else {
                 Self::of_git(location.trim_end_matches('/'), "", None)
             }
-        } else if address::is_scp_like(location) && !location.starts_with('-') {
+        } else if address_parts::is_scp_like(location) && !location.starts_with('-') {
             // ssh would take a login that starts with `-` for an option.
             Self::of_git(location, "", None)
         } else {
@@ -116,9 +117,10 @@ impl Origin {
     }
 
     /// A forge's page of a folder or a file, a Markdown file, or else a repository.
-    fn of_web_address(written: &str, address: &Address<'_>) -> Self {
+    fn of_web_address(written: &str, address: &Parts<'_>) -> Self {
         for marker in PAGE_MARKERS {
-            if let Some((repository, rest)) = written.split_once(marker) {
+            // A page's query is for the browser, and must not end up in the path or the ref.
+            if let Some((repository, rest)) = without_query(written).split_once(marker) {
                 let (reference, path) = rest.split_once('/').unwrap_or((rest, ""));
                 return Self::of_git(repository, path, Some(reference));
             }
@@ -126,7 +128,7 @@ impl Origin {
         if address.is_markdown_file() {
             return Self {
                 via: Via::Url,
-                source: written.to_owned(),
+                source: Address::new(written),
                 ..Self::default()
             };
         }
@@ -135,7 +137,7 @@ impl Origin {
 
     /// Parses `[github:]owner/repo[/path][@ref]`.
     fn of_github_shorthand(written: &str) -> Option<Self> {
-        let (location, reference) = split_off(written, '@');
+        let (location, reference) = split_off(without_query(written), '@');
         let (owner, rest) = location.trim_start_matches("github:").split_once('/')?;
         let (name, path) = rest.split_once('/').unwrap_or((rest, ""));
         if !is_github_name(owner) || !is_github_name(name) {
@@ -148,7 +150,7 @@ impl Origin {
     fn of_git(source: &str, path: &str, reference: Option<&str>) -> Self {
         Self {
             via: Via::Git,
-            source: source.to_owned(),
+            source: Address::new(source),
             path: path.trim_matches('/').to_owned(),
             reference: reference.map(str::to_owned),
             ..Self::default()
@@ -185,22 +187,23 @@ impl Origin {
     /// What fetching it would contact, as an https URL if it is reached by ssh. None if the source
     /// is on this machine.
     pub(super) fn remote_url(&self) -> Option<Result<Url, ParseError>> {
-        if !matches!(self.via, Via::Git | Via::Url) || Path::new(&self.source).is_absolute() {
+        let source = self.source.expose();
+        if !matches!(self.via, Via::Git | Via::Url) || Path::new(source).is_absolute() {
             return None;
         }
-        match Address::parse(&self.source) {
+        match Parts::parse(source) {
             Some(address) if address.scheme == "file" => None,
             Some(address) => Some(address.to_web_url()),
-            None => Some(address::scp_to_web_url(&self.source)),
+            None => Some(address_parts::scp_to_web_url(source)),
         }
     }
 
-    /// The source without a login or a query, either of which may hold a secret.
-    pub fn shown(&self) -> String {
-        match Address::parse(&self.source) {
-            Some(address) => address.without_secrets(),
-            None => self.source.clone(),
-        }
+    /// Serialises it with its whole address, which a later fetch needs. This is only for a record
+    /// that nobody but the user may read.
+    pub fn serialize_exposed<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut json = serde_json::json!(self);
+        json["source"] = self.source.expose().into();
+        json.serialize(serializer)
     }
 
     /// Whether both name one thing, at whatever version.
@@ -225,7 +228,7 @@ impl Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.source.is_empty() {
-            f.write_str(&self.shown())?;
+            write!(f, "{}", self.source)?;
         } else if self.catalog.is_some() {
             f.write_str("its page")?;
         } else {
@@ -242,7 +245,7 @@ impl fmt::Display for Origin {
 }
 
 /// Refuses an unknown scheme, and a web address with a login.
-fn check_address(address: &Address<'_>) -> Result<()> {
+fn check_address(address: &Parts<'_>) -> Result<()> {
     ensure!(
         address.is_web() || matches!(address.scheme, "ssh" | "git" | "file"),
         Hinted::new(
@@ -261,7 +264,7 @@ fn check_address(address: &Address<'_>) -> Result<()> {
 }
 
 fn not_a_source(written: &str) -> Hinted {
-    let quoted = text::shorten(written, MAX_QUOTED_CHARACTERS);
+    let quoted = text::shorten(without_query(written), MAX_QUOTED_CHARACTERS);
     Hinted::new(
         format!("`{quoted}` is not a source"),
         "give a catalog id, a path, a git address, owner/repo, or the address of a SKILL.md",
@@ -297,8 +300,9 @@ fn helper_path(path: &str) -> &str {
 
 /// One spelling for the addresses of a repository that differ only in case, in `.git`, or in
 /// reaching GitHub by ssh.
-fn comparable(source: &str) -> String {
+fn comparable(source: &Address) -> String {
     source
+        .for_page()
         .trim_end_matches(".git")
         .replace("git@github.com:", "https://github.com/")
         .to_lowercase()
@@ -328,6 +332,10 @@ mod tests {
             (
                 "https://gitlab.com/g/s/r/-/tree/v2/x",
                 "Git https://gitlab.com/g/s/r x Some(\"v2\")",
+            ),
+            (
+                "https://gitlab.com/g/r/-/tree/v2/x?token=1",
+                "Git https://gitlab.com/g/r x Some(\"v2\")",
             ),
             (
                 "git@host.invalid:o/r.git#dev",
@@ -380,8 +388,8 @@ mod tests {
         ];
         for (written, shown) in cases {
             let origin = parse(written).unwrap();
-            assert_eq!(origin.source, written);
-            assert_eq!(origin.shown(), shown);
+            assert_eq!(origin.source.expose(), written);
+            assert_eq!(origin.source.to_string(), shown);
         }
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
+use super::address::Address;
 use super::fetcher::Fetcher;
 use super::links::{self, Link};
 use super::listing::{ListedFile, Listing};
@@ -49,7 +50,7 @@ impl<'a> Fetcher<'a> {
             }
             Via::Folder => {
                 // Joining an empty path leaves a final slash, which a file's path must not have.
-                let path = Path::new(&origin.source).join(&origin.path);
+                let path = Path::new(origin.source.expose()).join(&origin.path);
                 Snapshot::of_disk(&path.components().collect::<PathBuf>())
             }
             Via::Url => {
@@ -104,7 +105,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Fetches `reference`, or else the repository's default branch.
-    fn of_git(fetcher: Fetcher<'a>, url: &str, reference: Option<&str>) -> Result<Self> {
+    fn of_git(fetcher: Fetcher<'a>, url: &Address, reference: Option<&str>) -> Result<Self> {
         let reference = reference.unwrap_or("HEAD");
         let (repository, commit) = git::Repository::fetch(fetcher, url, reference)?;
         Ok(Self {

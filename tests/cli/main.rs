@@ -42,6 +42,7 @@ mod resilience;
 mod routing;
 mod sandbox;
 mod search;
+mod secrets;
 mod serve;
 mod served_files;
 #[cfg(unix)]

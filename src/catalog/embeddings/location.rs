@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result};
 
 use super::model::{self, Model};
 use crate::context::Context;
+use crate::source::address::Address;
 use crate::support::{disk, text};
 
 const DEFAULT_HUB: &str = "https://huggingface.co";
@@ -76,7 +77,7 @@ pub fn download(context: &Context, name: &str, folder: &Path) -> Result<()> {
     let staged = disk::trusted(folder.with_extension("partial"));
     for file in model::FILES {
         let address = format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/'));
-        let bytes = context.fetcher().get(&address, u64::MAX)?;
+        let bytes = context.fetcher().get(&Address::new(address), u64::MAX)?;
         staged
             .entry(file)
             .write(&bytes, disk::Access::Private)

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::catalog::inventory::Item;
 use crate::catalog::wiki::{Page, Wiki};
 use crate::helper::launch::Launch;
+use crate::source::address::Address;
 use crate::support::text;
 
 /// The proofs that a page offers.
@@ -44,6 +45,7 @@ pub fn proofs_for(item: &Item) -> impl Iterator<Item = Cow<'_, str>> {
 
 /// `owner/repo slug`, however the address of a repository on GitHub was written.
 fn source_proof(url: &str, slug: &str) -> String {
+    let url = Address::new(url).to_string();
     let repository = url
         .trim_end_matches('/')
         .trim_end_matches(".git")

@@ -7,6 +7,8 @@ use serde_json::{Map, Value};
 use super::values::{Parsed, category, choice, flag, fraction, launch, list, requirements, string};
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
+use crate::source::address::Address;
+use crate::source::secrets;
 use crate::support::finding::Code;
 use crate::support::text;
 use crate::support::tree::Node;
@@ -199,7 +201,7 @@ impl Fields {
         }
     }
 
-    /// The keys that are set, as a page would have them.
+    /// The keys that are set, as a page would have them, but without secrets.
     pub fn to_keys(&self) -> Map<String, Value> {
         // A struct of text, numbers and lists always becomes an object.
         let Ok(Value::Object(mut keys)) = serde_json::to_value(self) else {
@@ -212,7 +214,13 @@ impl Fields {
             keys.insert("also_requires".to_owned(), as_written(required));
         }
         if let Some(launch) = &self.launch {
-            keys.insert("launch".to_owned(), launch.to_keys());
+            keys.insert("launch".to_owned(), secrets::hide_in(launch).to_keys());
+        }
+        if let Some(url) = &self.source_url {
+            keys.insert(
+                "source_url".to_owned(),
+                Address::new(url).to_string().into(),
+            );
         }
         keys.retain(|_, value| !value.is_null());
         keys

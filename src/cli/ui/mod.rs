@@ -16,6 +16,7 @@ pub use self::checklist::ChecklistItem;
 pub use self::progress::progress;
 pub use self::screen::{BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, WIDTH, fold, quoted};
 use super::Status;
+use crate::source::address;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
 use crate::support::{error, json, text};
@@ -123,6 +124,8 @@ impl Ui {
 
     pub fn error(&self, error: &anyhow::Error) {
         let (message, hint) = error::message_and_hint(error);
+        // An error may quote what the user typed, or what another program said.
+        let message = address::redact_in(&message);
         self.tell(|screen| {
             for (index, part) in message.split(error::NEW_ITEM).enumerate() {
                 if index == 0 {

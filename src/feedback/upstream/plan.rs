@@ -17,6 +17,7 @@ use crate::helper::{MAIN_FILE, learned};
 use crate::install::upkeep::{Provenance, provenance};
 use crate::install::{Gate, collection, diff};
 use crate::records::installs::Installer;
+use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::source::snapshot::Snapshot;
 use crate::support::error::Hinted;
@@ -30,7 +31,7 @@ const BRANCH_ID_BYTES: usize = 8;
 pub struct Contribution {
     /// The proposal's id.
     pub id: String,
-    pub repository: String,
+    pub repository: Address,
     /// The skill's main file within that repository.
     pub file: String,
     pub branch: String,
@@ -68,14 +69,15 @@ pub fn plan(context: &Context, id: &str, repository: Option<&str>) -> Result<Con
     gate.refuse_if_blocked()?;
 
     let (snapshot, folder) = context.fetcher().open(&origin)?;
-    let file = find_main_file(&snapshot, &folder, skill, record.as_ref(), address)?;
+    let file = find_main_file(&snapshot, &folder, skill, record.as_ref(), &origin.source)?;
     let published = snapshot.text(&file)?;
     if base_hash(&published) != proposal.base_hash {
         content = rebase(context, &proposal, skill, &content, &published)?;
     }
     ensure!(
         base_hash(&content) != base_hash(&published),
-        "{address} has this text already"
+        "{} has this text already",
+        origin.source
     );
     let diff = diff::diff(&file, &published, &content);
     ensure_no_new_secret(&gate, &diff)?;
@@ -129,7 +131,7 @@ fn git_origin(context: &Context, address: &str) -> Result<Origin> {
         via: Via::Git,
         ..Origin::parse(address, &context.env, context.env.cwd())?
     };
-    let is_this_repository = Path::new(&origin.source)
+    let is_this_repository = Path::new(origin.source.expose())
         .canonicalize()
         .is_ok_and(|path| path.starts_with(&context.repo));
     ensure!(
@@ -149,7 +151,7 @@ fn find_main_file(
     within: &str,
     skill: &Helper,
     record: Option<&Provenance>,
-    address: &str,
+    address: &Address,
 ) -> Result<String> {
     let name = match &skill.installation {
         Some(installation) => inventory::name_on_disk(&installation.path),

@@ -51,7 +51,7 @@ fn clone_on_branch(git: &Program<'_>, parent: &Path, plan: &Contribution) -> Res
     let name = format!("{}-{}", text::slug(&plan.branch), &events::fresh_id()[..6]);
     let clone = parent.join(name);
     let target = clone.to_string_lossy();
-    let source = &plan.repository;
+    let source = plan.repository.expose();
     disk::trusted(parent).create_folder()?;
     git.run(
         parent,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::draft::{Draft, Drafted};
+use crate::source::address::Address;
 use crate::support::ids::HelperId;
 
 #[derive(Serialize)]
@@ -60,6 +61,13 @@ impl Collection {
             unreachable: Vec::new(),
             overrides: BTreeMap::new(),
         }
+    }
+
+    /// The addresses that the drafts' helpers are fetched from.
+    pub fn addresses(&self) -> impl Iterator<Item = &Address> {
+        self.drafts
+            .iter()
+            .filter_map(|draft| draft.address.as_ref())
     }
 
     /// Keeps the draft of the helper at `place`, or the reason why there is none.

@@ -156,7 +156,7 @@ fn translate_keys(keys: &Node, owner: Owner) -> Keys {
             translated.push(("source_url", Value::Null));
             return translated;
         };
-        translated.push(("source_url", origin.source.into()));
+        translated.push(("source_url", origin.source.expose().into()));
     }
     let path = first_text(keys, &["path", "original_path", "source_path"]);
     translated.push(("path", path.into()));

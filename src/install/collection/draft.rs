@@ -6,7 +6,9 @@ use serde_json::{Map, Value};
 use crate::catalog::inventory::Card;
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
+use crate::source::address::Address;
 use crate::source::package::Package;
+use crate::source::secrets;
 use crate::source::vet::{self, Concern, Level, SECRET_RULE};
 use crate::support::ids::HelperId;
 use crate::support::{frontmatter, text};
@@ -27,6 +29,8 @@ pub struct Draft {
     pub place: String,
     /// The hash of its text, or its launch identity.
     pub proof: Option<String>,
+    /// Where it is fetched from. The page has only a stand-in for any private part of that.
+    pub address: Option<Address>,
     pub page: String,
 }
 
@@ -60,12 +64,20 @@ pub fn draft(kind: Kind, card: Card, package: &Package, given: Keys, body: &str)
         keys.insert(key.to_owned(), value);
     }
     keys.retain(|_, value| !is_empty(value));
+    let address = keys
+        .get("source_url")
+        .and_then(Value::as_str)
+        .map(Address::new);
+    if let Some(address) = &address {
+        keys.insert("source_url".to_owned(), address.for_page().into());
+    }
     Ok(Draft {
         kind,
         slug: card.slug,
         description,
         place: String::new(),
         proof: proof_in(&keys),
+        address,
         page: format!("{}{body}", frontmatter::render(&keys)),
     })
 }
@@ -80,7 +92,8 @@ pub fn draft_server(
 ) -> Drafted {
     let package = Package::of_text("launch", format!("{}\n{description}\n", launch.describe()));
     let concerns = vet::inspect(&package);
-    if concerns.iter().any(|concern| concern.rule == SECRET_RULE) {
+    let has_known_secret = concerns.iter().any(|concern| concern.rule == SECRET_RULE);
+    if has_known_secret || secrets::is_in_address(launch) {
         return Err("its command or address holds a secret".to_owned());
     }
     given.push(("launch", launch.to_keys()));

@@ -11,6 +11,7 @@ use super::contents::{Collection, Layout};
 use super::draft::{Drafted, draft_server};
 use crate::helper::launch::Launch;
 use crate::install::products::PRODUCTS;
+use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::support::error::Hinted;
 use crate::support::{disk, text, tree};
@@ -28,9 +29,9 @@ const GENERIC_NAMES: [&str; 3] = ["mcp", "server", "mcp-server"];
 /// Whether `origin` is the address of a registry's list of servers, or a saved reply.
 pub fn is_registry(origin: &Origin) -> bool {
     if origin.via == Via::Folder {
-        return origin.source.ends_with(".json");
+        return origin.source.expose().ends_with(".json");
     }
-    Url::parse(&origin.source)
+    Url::parse(origin.source.expose())
         .is_ok_and(|url| url.path().contains("/v0") && url.path().ends_with("/servers"))
 }
 
@@ -64,9 +65,9 @@ impl Importer<'_> {
         let source = &origin.source;
         if origin.via != Via::Folder {
             let address = page_address(source, cursor)?;
-            return parse_page(self.fetcher.get(address.as_str(), MAX_PAGE_BYTES)?, source);
+            return parse_page(self.fetcher.get(&address, MAX_PAGE_BYTES)?, source);
         }
-        let bytes = disk::followed(source)
+        let bytes = disk::followed(source.expose())
             .read_bytes(self.fetcher.limits.max_bytes)
             .with_context(|| format!("{source}: not read"))?;
         // A saved reply is all there is, whatever cursor it holds.
@@ -120,7 +121,7 @@ struct Paging {
 }
 
 impl Paging {
-    fn check(&mut self, page: &Page, source: &str) -> Result<()> {
+    fn check(&mut self, page: &Page, source: &Address) -> Result<()> {
         const HINT: &str = "the registry is at fault; try again later";
         self.pages += 1;
         let number = self.pages;
@@ -147,8 +148,8 @@ impl Paging {
     }
 }
 
-fn page_address(source: &str, cursor: Option<&str>) -> Result<Url> {
-    let mut url = Url::parse(source)?;
+fn page_address(source: &Address, cursor: Option<&str>) -> Result<Address> {
+    let mut url = Url::parse(source.expose())?;
     for (key, value) in DEFAULT_QUERY {
         if url.query_pairs().all(|(given, _)| given != key) {
             url.query_pairs_mut().append_pair(key, value);
@@ -157,12 +158,17 @@ fn page_address(source: &str, cursor: Option<&str>) -> Result<Url> {
     if let Some(cursor) = cursor {
         url.query_pairs_mut().append_pair("cursor", cursor);
     }
-    Ok(url)
+    Ok(Address::new(url))
 }
 
-fn parse_page(bytes: Vec<u8>, source: &str) -> Result<Page> {
+fn parse_page(bytes: Vec<u8>, source: &Address) -> Result<Page> {
     let mut reply = tree::json(&text::decode(bytes))
-        .map_err(|error| anyhow!("{}", error.finding(source, "nothing was imported")))?
+        .map_err(|error| {
+            anyhow!(
+                "{}",
+                error.finding(source.to_string(), "nothing was imported")
+            )
+        })?
         .to_json();
     let Some(Value::Array(servers)) = reply.get_mut("servers").map(Value::take) else {
         bail!("{source}: it is not a registry's reply, which is JSON with a list of `servers`");

@@ -55,7 +55,7 @@ impl Importer<'_> {
         match Fetched::open(self.fetcher, &origin) {
             Ok(fetched) => self.read_helpers(&fetched, collection),
             Err(error) => {
-                collection.unreachable.push(origin.source.clone());
+                collection.unreachable.push(origin.source.to_string());
                 Err(error)
             }
         }
@@ -114,7 +114,7 @@ impl Importer<'_> {
             Kind::Skill => join(path, MAIN_FILE),
             _ => path.to_owned(),
         };
-        let main_file = Path::new(&fetched.origin.source).join(main_file);
+        let main_file = Path::new(&fetched.origin.source.to_string()).join(main_file);
         let card = Card::of_text(&main_file, &source, kind, self.technologies)
             .map_err(|finding| finding.message)?;
         draft(kind, card, package, source_keys(fetched, path), "")
@@ -166,16 +166,16 @@ fn source_keys(fetched: &Fetched<'_>, path: &str) -> Keys {
     match origin.via {
         Via::Git => vec![
             ("source", "github".into()),
-            ("source_url", origin.source.as_str().into()),
+            ("source_url", origin.source.expose().into()),
             ("path", path.into()),
             ("commit", fetched.snapshot.commit.as_deref().into()),
         ],
         Via::Url => vec![
             ("source", "curated".into()),
-            ("source_url", origin.source.as_str().into()),
+            ("source_url", origin.source.expose().into()),
         ],
         Via::Folder | Via::Written => {
-            let folder = join(&origin.source, &origin.path);
+            let folder = join(origin.source.expose(), &origin.path);
             vec![
                 ("source", "local".into()),
                 ("path", join(&folder, path).into()),

@@ -10,6 +10,7 @@ use crate::catalog::curate::{WikiLayer, in_wiki};
 use crate::catalog::wiki::pack;
 use crate::context::Context;
 use crate::install::collection::Collection;
+use crate::records::addresses;
 use crate::source::origin::{Origin, Via};
 use crate::support::disk::CheckedPath;
 use crate::support::error::Hinted;
@@ -21,6 +22,8 @@ use crate::support::{disk, frontmatter, text};
 const PAGES_FOLDER: &str = "external-catalogs/";
 
 pub struct ImportFiles {
+    /// The import's name, as a slug.
+    pub name: String,
     /// The user may add notes to it, which a refresh keeps.
     pub page: CheckedPath,
     pub pack: CheckedPath,
@@ -38,6 +41,7 @@ impl ImportFiles {
         Ok(Self {
             page: disk::trusted(wiki.join(format!("{PAGES_FOLDER}{name}.md"))),
             pack: disk::trusted(pack::path(&wiki, &name)),
+            name,
         })
     }
 }
@@ -51,10 +55,11 @@ pub fn origin_of(context: &Context, name: &str) -> Result<Origin> {
     let keys = frontmatter::parse(&contents).keys;
     let source = non_empty(keys.get("source_url"))
         .with_context(|| format!("{}: it has no `source_url`", page.display()))?;
+    let source = addresses::recall(&context.env, source)?;
     // A folder that is gone no longer parses, and yet its import must be possible to drop.
-    let origin = Origin::parse(source, &context.env, &context.repo).unwrap_or_else(|_| Origin {
+    let origin = Origin::parse(source.expose(), &context.env, &context.repo).unwrap_or(Origin {
         via: Via::Folder,
-        source: source.to_owned(),
+        source,
         ..Origin::default()
     });
     origin.narrowed(non_empty(keys.get("path")), non_empty(keys.get("ref")))
@@ -108,7 +113,7 @@ impl ImportPage<'_> {
     fn keys(&self) -> Vec<(&'static str, Value)> {
         vec![
             ("type", "external-catalog".into()),
-            ("source_url", self.origin.source.as_str().into()),
+            ("source_url", self.origin.source.for_page().into()),
             ("path", self.origin.path.as_str().into()),
             ("ref", self.origin.reference.as_deref().into()),
             ("commit", self.collection.commit.as_deref().into()),

@@ -15,6 +15,7 @@ use crate::catalog::wiki::pack::{self, Packed};
 use crate::catalog::wiki::{self, Layer};
 use crate::context::Context;
 use crate::install::collection::{Collection, Importer};
+use crate::records::addresses;
 use crate::source::origin::{Origin, Via};
 use crate::support::error::Hinted;
 use crate::support::transaction::Transaction;
@@ -66,8 +67,10 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
     );
     let mut collection = Importer::new(context).read(origin)?;
 
-    let transaction = context.transaction()?;
+    let mut transaction = context.transaction()?;
     ensure_nothing_is_lost(&name, &files.pack, &collection)?;
+    let mut sources = vec![origin.source.clone()];
+    sources.extend(collection.addresses().cloned());
     let admitted = admit(context, &name, &files.pack, &mut collection);
     if admitted.pages.is_empty() && admitted.duplicates == 0 {
         bail!(nothing_found(origin, &collection));
@@ -81,6 +84,12 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
         done: !request.is_dry_run,
     };
     if !request.is_dry_run {
+        addresses::stage(
+            &context.data_folder()?,
+            &files.name,
+            &sources,
+            &mut transaction,
+        )?;
         save(
             context,
             origin,
@@ -180,6 +189,7 @@ pub fn drop_import(context: &Context, name: &str) -> Result<PathBuf> {
     transaction.copy(&files.page, &disk::trusted(&backup))?;
     transaction.remove(&files.pack)?;
     transaction.remove(&files.page)?;
+    addresses::stage(&context.data_folder()?, &files.name, &[], &mut transaction)?;
     transaction.commit()?;
     log(context, "drop", name);
     if in_wiki(context, WikiLayer::User, "index.md")?.exists() {
@@ -192,7 +202,7 @@ pub fn drop_import(context: &Context, name: &str) -> Result<PathBuf> {
 ///
 /// The source may be a local path or `user@host:owner/repo`, so it is not parsed as a URL.
 fn default_name(origin: &Origin) -> String {
-    let source = origin.source.split('?').next().unwrap_or("");
+    let source = origin.source.to_string();
     let source = source.trim_end_matches(".git").trim_end_matches(".json");
     let mut parts = source
         .rsplit(['/', '\\', ':'])
@@ -211,6 +221,7 @@ fn default_name(origin: &Origin) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::source::address::Address;
 
     #[test]
     fn an_import_is_named_after_its_source() {
@@ -230,7 +241,7 @@ mod tests {
         for (via, source, path, expected) in cases {
             let origin = Origin {
                 via,
-                source: source.to_owned(),
+                source: Address::new(source),
                 path: path.to_owned(),
                 ..Origin::default()
             };

@@ -102,7 +102,8 @@ fn read_slug(context: &Context, kind: Kind, package: &Package, origin: &Origin) 
 
 /// The main file's path at its source, which names a helper that has no `name` key.
 fn main_file_at(origin: &Origin, kind: Kind) -> PathBuf {
-    let path = Path::new(origin.source.trim_end_matches(".git")).join(&origin.path);
+    let source = origin.source.to_string();
+    let path = Path::new(source.trim_end_matches(".git")).join(&origin.path);
     if kind == Kind::Skill && !path.ends_with(MAIN_FILE) {
         path.join(MAIN_FILE)
     } else {

@@ -9,6 +9,8 @@ use crate::helper::launch::Launch;
 use crate::helper::{Kind, learned};
 use crate::install::candidate::Candidate;
 use crate::install::products::PRODUCTS;
+use crate::records::addresses;
+use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::Package;
 use crate::source::vet::Concern;
@@ -93,7 +95,7 @@ fn server_candidate(id: &str, fields: &Fields, launch: &Launch) -> Candidate {
     let name = fields.name.as_deref().or(id.rsplit('/').next());
     let slug = text::slug(name.unwrap_or(id));
     let origin = Origin {
-        source: written_source(fields).to_owned(),
+        source: Address::new(written_source(fields)),
         ..Origin::default()
     };
     let mut candidate = Candidate::new(Kind::Mcp, slug, origin, Package::of_launch(launch));
@@ -118,7 +120,8 @@ fn pinned_origin(context: &Context, fields: &Fields) -> Result<Origin> {
         Some(_) => fields.path.as_deref(),
         None => None,
     };
-    Origin::parse(written_source(fields), &context.env, &context.repo)?
+    let address = addresses::recall(&context.env, written_source(fields))?;
+    Origin::parse(address.expose(), &context.env, &context.repo)?
         .narrowed(path, fields.commit.as_deref())
 }
 

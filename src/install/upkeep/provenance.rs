@@ -64,7 +64,7 @@ pub struct ShownOrigin {
 impl From<&Origin> for ShownOrigin {
     fn from(origin: &Origin) -> Self {
         Self {
-            source: origin.shown(),
+            source: origin.source.to_string(),
             source_path: origin.path.clone(),
             reference: origin.reference.clone(),
             commit: origin.commit.clone(),

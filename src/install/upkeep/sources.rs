@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Error, Result, anyhow};
 
 use crate::source::Fetcher;
+use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::source::snapshot::Snapshot;
 use crate::support::error::Hinted;
@@ -12,7 +13,7 @@ use crate::support::error::Hinted;
 pub struct Sources<'a> {
     fetcher: Fetcher<'a>,
     /// By address and ref. A failure is kept too, so that a dead host is waited for only once.
-    repositories: BTreeMap<(String, Option<String>), Result<Snapshot<'a>>>,
+    repositories: BTreeMap<(Address, Option<String>), Result<Snapshot<'a>>>,
 }
 
 impl<'a> Sources<'a> {

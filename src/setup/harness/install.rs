@@ -14,6 +14,7 @@ use crate::hosts::setup::Scope;
 use crate::resolve::eligibility;
 use crate::setup::init::{InitRequest, plan_init};
 use crate::setup::plan::{SetupPlan, carry_out};
+use crate::source::address::Address;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 
@@ -25,7 +26,7 @@ pub struct HarnessPlan {
     pub id: HelperId,
     /// None if there is nothing to run.
     pub command: Option<String>,
-    pub source: Option<String>,
+    pub source: Option<Address>,
     /// Only the repository's own wiki vouches for the command, so a person must see it first.
     pub from_repository: bool,
     /// None for a harness whose config kitroute does not know.
@@ -43,7 +44,7 @@ pub fn plan_harness(context: &Context, name: &str) -> Result<HarnessPlan> {
     let mut plan = HarnessPlan {
         id: harness.id.clone(),
         command: None,
-        source: page.fields.source_url.clone(),
+        source: page.fields.source_url.as_deref().map(Address::new),
         from_repository: page.is_repository_only(),
         attachment: None,
         notes: Vec::new(),

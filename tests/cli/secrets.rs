@@ -1,0 +1,136 @@
+//! A key in an address, a header or an ignored file reaches no output and no shared file.
+
+use serde_json::json;
+
+use crate::client::Client;
+use crate::remote::{ok, web};
+use crate::sandbox::{Sandbox, files, skill_text};
+
+const KEY: &str = "plumcake";
+
+/// Serves a skill and a registry to whoever has the key, and redirects `/loop` to itself.
+fn keyed_host() -> String {
+    web(|path| {
+        if !path.contains(KEY) || path.contains(".git") {
+            ("403 Forbidden".to_owned(), String::new())
+        } else if path.starts_with("/loop") {
+            (format!("302 Found\r\nLocation: {path}"), String::new())
+        } else if path.contains("/servers") {
+            let remote = json!({"url": "https://maps.invalid/mcp"});
+            ok(json!({"servers": [{"name": "org.maps/maps", "remotes": [remote]}]}))
+        } else {
+            ok("---\ndescription: Sorts the mail.\n---\nSteps.\n")
+        }
+    })
+}
+
+/// Runs `line` with and without `--json`, and expects this exit code and no key in the output.
+#[track_caller]
+fn run_keyless(sandbox: &Sandbox, line: &str, code: i32) {
+    for flag in ["", " --json"] {
+        let done = sandbox.run(&format!("{line}{flag}"));
+        let shown = done.out + &done.err;
+        assert!(done.code == code && !shown.contains(KEY), "{line}: {shown}");
+    }
+}
+
+/// The names of the files that hold the key. Only their owner may read them.
+#[track_caller]
+fn files_with_key(sandbox: &Sandbox) -> Vec<String> {
+    let mut names = Vec::new();
+    for (path, bytes) in files(sandbox.home.parent().unwrap()) {
+        assert!(!path.to_string_lossy().contains(KEY), "{path:?}");
+        if String::from_utf8_lossy(&bytes).contains(KEY) {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::MetadataExt;
+                assert_eq!(path.metadata().unwrap().mode() & 0o077, 0, "{path:?}");
+            }
+            names.push(path.file_name().unwrap().to_string_lossy().into_owned());
+        }
+    }
+    names
+}
+
+#[test]
+fn a_key_in_a_query_is_used_for_updates_and_never_shown() {
+    let sandbox = Sandbox::new();
+    let add = format!("add {}/mail/SKILL.md?token={KEY}", keyed_host());
+    for line in [
+        &format!("{add} --dry-run"),
+        &format!("{add} --yes"),
+        "show mail",
+        "outdated",
+        "update --yes",
+        "lock",
+    ] {
+        run_keyless(&sandbox, line, 0);
+    }
+    assert_eq!(files_with_key(&sandbox), ["installs.json"]);
+    let reply = Client::stdio(&sandbox).call("skill_provenance", json!({"name": "mail"}));
+    assert!(!reply.to_string().contains(KEY));
+}
+
+#[test]
+fn no_error_quotes_a_key() {
+    let sandbox = Sandbox::new();
+    let host = keyed_host();
+    for source in [
+        format!("{host}/loop/SKILL.md?token={KEY}"),
+        format!("{host}/skills.git?token={KEY}"),
+        format!("{host}/skills.git/tree/main/mail?token={KEY}"),
+        format!("{host}/loop/v0/servers?token={KEY}"),
+        format!("https://[bad/SKILL.md?token={KEY}"),
+        format!("a:b/c/SKILL.md?token={KEY}"),
+    ] {
+        run_keyless(&sandbox, &format!("add {source} --yes"), 2);
+        run_keyless(&sandbox, &format!("wiki import {source}"), 2);
+    }
+}
+
+#[test]
+fn an_import_keeps_its_key_out_of_the_wiki_and_can_still_be_fetched() {
+    let sandbox = Sandbox::new();
+    let host = keyed_host();
+    for line in [
+        &format!("wiki import {host}/v0/servers?key={KEY}"),
+        &format!("wiki import {host}/mail/SKILL.md?key={KEY} --name post"),
+        "wiki import --refresh mcp-registry",
+        "show mail",
+        "add mail --dry-run",
+    ] {
+        run_keyless(&sandbox, line, 0);
+    }
+    assert_eq!(files_with_key(&sandbox), ["addresses.json"]);
+    sandbox.json("wiki import --drop post --yes");
+
+    // This is what a copy of the wiki is on another machine.
+    let record = "~/.local/share/kitroute/addresses.json";
+    assert!(!sandbox.read(record).contains("SKILL.md"));
+    std::fs::remove_file(sandbox.path(record)).unwrap();
+    let refresh = sandbox.run("wiki import --refresh mcp-registry");
+    refresh.refused(&["not on record", "import it again"]);
+    sandbox.json(&format!("wiki import {host}/v0/servers?key={KEY}"));
+    sandbox.json("wiki import --drop mcp-registry --yes");
+    assert!(files_with_key(&sandbox).is_empty());
+}
+
+#[test]
+fn a_key_in_a_servers_address_or_arguments_is_not_shown_or_imported() {
+    let sandbox = Sandbox::new();
+    let url = format!("https://maps.invalid/mcp?key={KEY}");
+    sandbox.own_page("mcp-servers/maps", &format!("launch: {{url: '{url}'}}"));
+    for line in ["show maps", "add maps --yes"] {
+        run_keyless(&sandbox, line, 0);
+    }
+    let command = format!("launch: {{command: maps, args: [--token, {KEY}]}}");
+    sandbox.own_page("mcp-servers/maps", &command);
+    run_keyless(&sandbox, "update maps --dry-run", 0);
+
+    let config = json!({"mcpServers": {"atlas": {"url": url.replace("maps", "atlas")}}});
+    sandbox
+        .write("~/kit/.mcp.json", config.to_string())
+        .write("~/kit/mail/SKILL.md", skill_text("mail", "Sorts."));
+    let skipped = &sandbox.json("wiki import ~/kit")["skipped"];
+    assert!(skipped.to_string().contains("holds a secret"), "{skipped}");
+}
