@@ -84,7 +84,7 @@ pub fn table<'a>(config: &'a Node, key: &str) -> &'a Node {
 }
 
 /// A publisher's entry, with the names of its variables and headers but none of their values.
-pub fn published(entry: &Node) -> Launch {
+pub fn published(server: &str, entry: &Node) -> Launch {
     let mut launch = launch(entry);
     if launch.url.is_some() {
         launch.transport = Some(entry.get("type").text().unwrap_or("http").to_owned());
@@ -93,7 +93,7 @@ pub fn published(entry: &Node) -> Launch {
         launch.env.push(name.to_owned());
     }
     for (name, value) in entry.get("headers").entries() {
-        launch.pass_header(name, value.text().unwrap_or(""));
+        launch.pass_header(server, name, value.text().unwrap_or(""));
     }
     launch
 }

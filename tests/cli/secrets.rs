@@ -134,3 +134,38 @@ fn a_key_in_a_servers_address_or_arguments_is_not_shown_or_imported() {
     let skipped = &sandbox.json("wiki import ~/kit")["skipped"];
     assert!(skipped.to_string().contains("holds a secret"), "{skipped}");
 }
+
+#[test]
+fn each_imported_server_reads_its_header_from_a_variable_of_its_own() {
+    let sandbox = Sandbox::new();
+    let listed = |name: &str, host: &str, value: &str| {
+        let header = json!({"name": "Authorization", "isRequired": true, "value": value});
+        let remote = json!({"url": format!("https://{host}/mcp"), "headers": [header]});
+        json!({"name": name, "description": name, "remotes": [remote]})
+    };
+    let registry = json!({"servers": [
+        listed("one/maps", "a.b.invalid", ""),
+        listed("two/maps", "a-b.invalid", ""),
+        listed("three/3d", "c.invalid", "Bearer {github_token}"),
+    ]});
+    let entry = |host: &str, value: &str| json!({"url": format!("https://{host}/mcp"), "headers": {"Authorization": value}});
+    let config = json!({"mcpServers": {
+        "mail": entry("d.invalid", "Bearer ${API_KEY}"),
+        "post": entry("e.invalid", "Bearer ${POST_TOKEN}"),
+    }});
+    sandbox
+        .write("~/reply.json", registry.to_string())
+        .write("~/kit/.mcp.json", config.to_string());
+    sandbox.json("wiki import ~/reply.json");
+    sandbox.json("wiki import ~/kit");
+    for (name, header) in [
+        ("maps", "${MAPS_A_B_INVALID_AUTHORIZATION}"),
+        ("maps-reply", "${MAPS_A__B_INVALID_AUTHORIZATION}"),
+        ("3d", "Bearer ${_3D_C_INVALID_AUTHORIZATION}"),
+        ("mail", "Bearer ${MAIL_D_INVALID_AUTHORIZATION}"),
+        ("post", "Bearer ${POST_TOKEN}"),
+    ] {
+        let page = &sandbox.json(&format!("show {name}"))["page"];
+        assert_eq!(page["launch"]["headers"]["Authorization"], header);
+    }
+}

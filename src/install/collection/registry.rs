@@ -96,7 +96,7 @@ impl Importer<'_> {
             return Err("the registry has deleted it".to_owned());
         }
         let name = short_name(server).ok_or("its name has no namespace")?;
-        let launch = launch_of(server).ok_or("it gives no way to start it")?;
+        let launch = launch_of(&name, server).ok_or("it gives no way to start it")?;
         let keys = vec![
             ("title", server["title"].as_str().into()),
             ("source", "curated".into()),
@@ -195,10 +195,10 @@ fn short_name(server: &Value) -> Option<String> {
 }
 
 /// The first package that can be started, or else the first remote address.
-fn launch_of(server: &Value) -> Option<Launch> {
+fn launch_of(name: &str, server: &Value) -> Option<Launch> {
     items(&server["packages"])
         .find_map(package_launch)
-        .or_else(|| items(&server["remotes"]).find_map(remote_launch))
+        .or_else(|| items(&server["remotes"]).find_map(|remote| remote_launch(name, remote)))
 }
 
 /// The items of a list. Anything else has none.
@@ -250,7 +250,7 @@ fn add_argument(launch: &mut Launch, argument: &Value) {
     launch.args.push(value);
 }
 
-fn remote_launch(remote: &Value) -> Option<Launch> {
+fn remote_launch(name: &str, remote: &Value) -> Option<Launch> {
     let transport = if remote["type"] == "sse" {
         "sse"
     } else {
@@ -264,7 +264,7 @@ fn remote_launch(remote: &Value) -> Option<Launch> {
     for header in items(&remote["headers"]) {
         if header["isRequired"] == true {
             let value = header["value"].as_str().unwrap_or("");
-            launch.pass_header(header["name"].as_str()?, value);
+            launch.pass_header(name, header["name"].as_str()?, value);
         }
     }
     Some(launch)

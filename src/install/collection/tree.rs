@@ -138,7 +138,7 @@ impl Importer<'_> {
 
     /// Drafts the server that an entry of a config describes.
     fn draft_entry(&self, name: &str, entry: &Node) -> Drafted {
-        let launch = servers::published(entry);
+        let launch = servers::published(name, entry);
         if launch.identity().is_none() || launch.describe().contains(PLUGIN_ROOT_VARIABLE) {
             return Err("it cannot be started outside its plugin".to_owned());
         }
