@@ -18,6 +18,9 @@ pub struct Candidate {
     pub(super) origin: Origin,
     /// Its files. A server has none, so its command stands for them, as text.
     pub(super) package: Package,
+    /// The files of its folder that were left out, since git ignores them.
+    #[serde(default)]
+    pub(super) ignored: Vec<String>,
     /// How to start it, if it is a server.
     pub(super) launch: Option<Launch>,
     /// Only the repository's own wiki says where it comes from.
@@ -33,6 +36,7 @@ impl Candidate {
             slug,
             origin,
             package,
+            ignored: Vec::new(),
             launch: None,
             from_repository: false,
             notes: Vec::new(),

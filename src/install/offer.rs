@@ -23,9 +23,12 @@ use crate::source::origin::Origin;
 use crate::source::package::Package;
 use crate::source::secrets;
 use crate::source::vet::Concern;
-use crate::support::disk;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
+use crate::support::{disk, text};
+
+/// A note names at most this many of the files that git ignores.
+const NAMED_IGNORED: usize = 5;
 
 /// How a candidate compares with what is installed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -340,10 +343,24 @@ fn shown_launch(candidate: &Candidate) -> Option<String> {
 
 fn notes(candidate: &Candidate, unserved: &[Host]) -> Vec<String> {
     let mut notes = candidate.notes.clone();
+    if !candidate.ignored.is_empty() {
+        notes.push(ignored_note(&candidate.ignored));
+    }
     for host in unserved {
         notes.push(format!("{} has no place for it here.", host.name()));
     }
     notes
+}
+
+fn ignored_note(ignored: &[String]) -> String {
+    let mut names: Vec<String> = ignored.iter().take(NAMED_IGNORED).cloned().collect();
+    if ignored.len() > NAMED_IGNORED {
+        names.push(format!("{} more", ignored.len() - NAMED_IGNORED));
+    }
+    format!(
+        "What git ignores is left out: {}",
+        text::series(names, "and")
+    )
 }
 
 fn hash_on_disk(candidate: &Candidate, old: Option<&Package>) -> Option<String> {

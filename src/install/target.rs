@@ -167,7 +167,8 @@ fn is_identical(helper: &Helper, path: &Path, candidate: &Candidate) -> bool {
     }
     // A copy that cannot be read is not known to be the same. The files' names are left out of the
     // comparison, since a subagent's file may have been renamed.
-    Package::read(path).is_ok_and(|on_disk| {
+    Package::read(path).is_ok_and(|mut on_disk| {
+        on_disk.remove(|name| candidate.ignored.iter().any(|ignored| ignored == name));
         let digests = on_disk.digests().into_values();
         digests.eq(candidate.package.digests().into_values())
     })

@@ -1,5 +1,7 @@
 //! The names and sizes of the files in a source, sorted so that a folder is one slice of them.
 
+use std::collections::BTreeSet;
+
 /// What tools leave in a folder, and is no part of a helper.
 pub const IGNORED_NAMES: [&str; 5] = [".git", "node_modules", "__pycache__", ".DS_Store", ".venv"];
 
@@ -30,6 +32,10 @@ impl Listing {
             size,
             ..ListedFile::default()
         }])
+    }
+
+    pub fn remove(&mut self, paths: &BTreeSet<String>) {
+        self.0.retain(|file| !paths.contains(&file.path));
     }
 
     pub fn file(&self, path: &str) -> Option<&ListedFile> {

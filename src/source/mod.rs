@@ -8,6 +8,7 @@ mod concern;
 mod fetcher;
 mod folder;
 mod git;
+mod ignored;
 mod links;
 mod listing;
 pub mod net;

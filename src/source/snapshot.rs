@@ -1,6 +1,7 @@
 //! The files of a folder, a git commit or a download, behind one listing, and the packages that can
 //! be read from them.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +14,7 @@ use super::links::{self, Link};
 use super::listing::{ListedFile, Listing};
 use super::origin::{Origin, Via};
 use super::package::{File, MAX_BYTES, MAX_FILES, Package};
-use super::{folder, git};
+use super::{folder, git, ignored};
 use crate::helper::MAIN_FILE;
 use crate::support::disk;
 
@@ -28,6 +29,8 @@ pub struct Snapshot<'a> {
     /// The commit that was fetched, if the source is a git repository.
     pub commit: Option<String>,
     listing: Listing,
+    /// The files of a local source that were left out of the listing, since git ignores them.
+    ignored: BTreeSet<String>,
     store: Store<'a>,
 }
 
@@ -51,7 +54,10 @@ impl<'a> Fetcher<'a> {
             Via::Folder => {
                 // Joining an empty path leaves a final slash, which a file's path must not have.
                 let path = Path::new(origin.source.expose()).join(&origin.path);
-                Snapshot::of_disk(&path.components().collect::<PathBuf>())
+                let (mut snapshot, within) =
+                    Snapshot::of_disk(&path.components().collect::<PathBuf>())?;
+                snapshot.leave_out_ignored(self)?;
+                Ok((snapshot, within))
             }
             Via::Url => {
                 let bytes = self.get(&origin.source, disk::MAX_FILE_BYTES)?;
@@ -75,6 +81,7 @@ impl<'a> Snapshot<'a> {
         Self {
             commit: None,
             listing: Listing::of_file(name, bytes.len() as u64),
+            ignored: BTreeSet::new(),
             store: Store::Memory(bytes),
         }
     }
@@ -99,9 +106,28 @@ impl<'a> Snapshot<'a> {
         let snapshot = Self {
             commit: None,
             listing,
+            ignored: BTreeSet::new(),
             store: Store::Disk(root.to_owned()),
         };
         Ok((snapshot, path_within))
+    }
+
+    fn leave_out_ignored(&mut self, fetcher: &Fetcher<'_>) -> Result<()> {
+        if let Store::Disk(root) = &self.store {
+            self.ignored = ignored::find(fetcher, root, &self.listing)?;
+            self.listing.remove(&self.ignored);
+        }
+        Ok(())
+    }
+
+    /// The names that the files which git ignores would have had in the package at `path`.
+    pub fn ignored_in(&self, path: &str) -> Vec<String> {
+        let (prefix, _) = self.prefix_and_main_file(path);
+        let names = self
+            .ignored
+            .iter()
+            .filter_map(|file| file.strip_prefix(&prefix));
+        names.map(str::to_owned).collect()
     }
 
     /// Fetches `reference`, or else the repository's default branch.
@@ -111,6 +137,7 @@ impl<'a> Snapshot<'a> {
         Ok(Self {
             listing: repository.list(&commit)?,
             commit: Some(commit),
+            ignored: BTreeSet::new(),
             store: Store::Git(repository),
         })
     }

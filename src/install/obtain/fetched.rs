@@ -44,7 +44,11 @@ pub fn candidate_in(
     origin.commit.clone_from(&snapshot.commit);
     let package = snapshot.package(place)?;
     let slug = read_slug(context, kind, &package, &origin)?;
-    Ok(Candidate::new(kind, slug, origin, package))
+    let mut candidate = Candidate::new(kind, slug, origin, package);
+    if kind == Kind::Skill {
+        candidate.ignored = snapshot.ignored_in(place);
+    }
+    Ok(candidate)
 }
 
 /// The type of the one helper at or below `within`, and its place in the snapshot.
