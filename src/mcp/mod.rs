@@ -8,6 +8,7 @@ mod digest;
 mod handler;
 mod http;
 mod lines;
+mod local_paths;
 mod malformed;
 mod resources;
 mod schema;

@@ -5,19 +5,20 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Error, Result, anyhow};
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
-use super::arguments;
 use super::tool::{Reach, SharedTracker, Tool, ToolSet};
 use super::tools::TOOLS;
+use super::{arguments, local_paths};
 use crate::context::{Context, Locations};
 use crate::hosts::Host;
 use crate::records::events::Unwritten;
 use crate::support::cache::Progress;
 use crate::support::env::Env;
-use crate::support::finding::Finding;
+use crate::support::error::{self, Hinted};
+use crate::support::finding::{Code, Finding};
 use crate::support::text;
 
 /// One host cuts the instructions at about 250 characters, so the first two sentences say it all.
@@ -98,10 +99,10 @@ impl Server {
     /// Checks the arguments and runs the tool, for the client with the name `agent`.
     pub fn call(&self, tool: &Tool, mut arguments: JsonObject, agent: String) -> Result<Value> {
         arguments::check(&tool.input_schema(self.is_shared()), &mut arguments)?;
-        let context = self.open_context(arguments::take_repo(&mut arguments), agent)?;
-        let reply = tool.run(&context, &self.tracker, arguments);
-        (self.options.on_findings)(&context.findings());
-        reply
+        let repo = arguments::take_repo(&mut arguments);
+        self.in_repository(repo, agent, |context| {
+            tool.run(context, &self.tracker, arguments)
+        })
     }
 
     /// Runs `work` in a new context for the server's own repository.
@@ -110,10 +111,40 @@ impl Server {
         agent: String,
         work: impl FnOnce(&Context) -> Result<T>,
     ) -> Result<T> {
-        let context = self.open_context(None, agent)?;
+        self.in_repository(None, agent, work)
+    }
+
+    fn in_repository<T>(
+        &self,
+        repo: Option<PathBuf>,
+        agent: String,
+        work: impl FnOnce(&Context) -> Result<T>,
+    ) -> Result<T> {
+        let context = match self.open_context(repo, agent) {
+            Ok(context) => context,
+            Err(failure) if self.is_shared() => return Err(self.withhold(&failure)),
+            Err(failure) => return Err(failure),
+        };
         let result = work(&context);
         (self.options.on_findings)(&context.findings());
-        result
+        match result {
+            Err(failure)
+                if self.is_shared() && local_paths::appear_in(&error::inline(&failure)) =>
+            {
+                Err(self.withhold(&failure))
+            }
+            other => other,
+        }
+    }
+
+    /// Logs a failure that is about this machine, and gives the error that other people get.
+    fn withhold(&self, failure: &Error) -> Error {
+        let finding = Finding::new(Code::Unreadable, "a call failed", error::inline(failure));
+        (self.options.on_findings)(&[finding]);
+        anyhow!(Hinted::new(
+            "the server could not answer",
+            "whoever runs it finds the cause in its log"
+        ))
     }
 
     /// `repo` is a caller's choice of another repository than the server's.

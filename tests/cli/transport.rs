@@ -7,7 +7,8 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::client::{Client, Http};
-use crate::sandbox::{Sandbox, each};
+use crate::remote::Publisher;
+use crate::sandbox::{Sandbox, each, skill_text};
 
 pub fn request(id: u32, method: &str, params: Value) -> String {
     json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string()
@@ -309,4 +310,46 @@ fn a_skills_provenance_has_a_skill_address_unless_a_file_takes_it() {
     );
     assert!(read("skill://absent/provenance").is_err());
     assert!(read("skill://plain/more/provenance").is_err());
+}
+
+#[test]
+fn over_http_no_reply_resource_or_error_has_a_local_path() {
+    let sandbox = Sandbox::new();
+    let publisher = Publisher::new(&sandbox, "mail");
+    publisher.commit(&[("SKILL.md", &skill_text("mail", "Sorts the mail."))]);
+    let source = format!("file://{}", publisher.folder.display());
+    sandbox.json(&format!("add {source} --user --host claude,codex --yes"));
+    let entry = json!({"source": "../post", "sourceType": "local", "skillPath": sandbox.home});
+    sandbox.skill("post", "Posts the mail.").write(
+        "~/.agents/.skill-lock.json",
+        json!({"version": 3, "skills": {"post": entry}}).to_string(),
+    );
+    let server = Http::start(&sandbox, "token", &["--tools", "all"]);
+    let client = Client::http(&server, "token");
+    let ask_everything = || {
+        let mut replies = vec![
+            client
+                .raw("load_skills", json!({"task": "sort the mail"}))
+                .0,
+            client.raw("list_skills", json!({"detail": "full"})).0,
+            format!("{:?}", client.request("resources/list", json!({}))),
+            format!("{:?}", client.request("skills/list", json!({}))),
+        ];
+        for name in ["mail", "post"] {
+            for tool in ["activate_skill", "skill_provenance"] {
+                replies.push(client.raw(tool, json!({"name": name})).0);
+            }
+            let uri = json!({"uri": format!("kitroute://skills/{name}/provenance")});
+            replies.push(format!("{:?}", client.request("resources/read", uri)));
+        }
+        let all = replies.join("\n");
+        let top = sandbox.home.parent().unwrap().to_str().unwrap();
+        assert!(!all.contains(top) && !all.contains("../post"), "{all}");
+        all
+    };
+    assert!(ask_everything().contains("Steps for mail."));
+    sandbox.write("~/.local/share/kitroute/installs.json", "{");
+    assert!(ask_everything().contains("the cause in its log"));
+    sandbox.config("unknown = 1");
+    assert!(!ask_everything().contains("Steps for mail."));
 }

@@ -1,7 +1,5 @@
 //! The replies of `skill_provenance` and `skill_updates_available`.
 
-use std::path::Path;
-
 use anyhow::Result;
 use serde::Serialize;
 
@@ -11,6 +9,7 @@ use crate::catalog::lookup::find_skill;
 use crate::context::Context;
 use crate::install::upkeep::{self, Check};
 use crate::install::{Edits, Provenance, Upstream};
+use crate::mcp::local_paths;
 use crate::records::installs::Installer;
 use crate::support::ids::HelperId;
 
@@ -33,7 +32,8 @@ pub struct Recorded {
     installer: Installer,
     #[serde(skip_serializing_if = "Guarded::is_withheld")]
     source: Guarded,
-    source_path: String,
+    #[serde(skip_serializing_if = "Guarded::is_withheld")]
+    source_path: Guarded,
     #[serde(rename = "ref", skip_serializing_if = "Guarded::is_withheld")]
     reference: Guarded,
     commit: Option<String>,
@@ -79,10 +79,10 @@ impl Guarded {
         }
     }
 
-    /// Text that is guarded only if it is an absolute path. A lock file can put one in any field.
+    /// Text that is guarded only if it names a local path. A lock file can put one in any field.
     fn text(context: &Context, text: impl Into<Option<String>>) -> Self {
         match text.into() {
-            Some(text) if Path::new(&text).is_absolute() => Self::path(context, text),
+            Some(text) if local_paths::appear_in(&text) => Self::path(context, text),
             text => Self::Shown(text),
         }
     }
@@ -103,19 +103,24 @@ pub fn provenance_of(context: &Context, name: &str) -> Result<ProvenanceReply> {
 }
 
 fn recorded(context: &Context, provenance: Provenance) -> Recorded {
+    let mut edited_files = provenance.edited_files;
+    // Besides the skill's own files, it may name a host's.
+    if context.is_shared {
+        edited_files.retain(|file| !local_paths::appear_in(file));
+    }
     Recorded {
         id: provenance.id,
         path: Guarded::path(context, provenance.path.to_string_lossy().into_owned()),
         installer: provenance.installer,
         source: Guarded::text(context, provenance.origin.source),
-        source_path: provenance.origin.source_path,
+        source_path: Guarded::text(context, provenance.origin.source_path),
         reference: Guarded::text(context, provenance.origin.reference),
         commit: provenance.origin.commit,
         hash: Guarded::text(context, provenance.hash),
         installed_at: Guarded::text(context, provenance.installed_at),
         updated_at: Guarded::text(context, provenance.updated_at),
         local: provenance.local,
-        edited_files: provenance.edited_files,
+        edited_files,
     }
 }
 
