@@ -36,7 +36,7 @@ pub struct Table {
     pub server_prompt: PromptRules,
     pub(super) prefers_existing_config: bool,
     pub more: MorePlaces,
-    pub(super) plugins: PluginFormat,
+    pub plugins: PluginFormat,
     manual_marks: Vec<ManualMark>,
     automatic_lines: Vec<String>,
 

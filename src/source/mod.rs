@@ -18,6 +18,7 @@ pub mod secrets;
 pub mod snapshot;
 pub mod tracked;
 pub mod vet;
+mod vet_keys;
 mod vet_rules;
 
 pub use self::fetcher::Fetcher;

@@ -4,24 +4,53 @@ use std::collections::BTreeSet;
 
 pub use super::concern::{Concern, Level};
 use super::package::{File, Package};
-use super::vet_rules::{Part, RULES};
-use crate::support::{disk, frontmatter, text};
+use super::vet_keys::{self, Key};
+use super::vet_rules::{Part, RULES, Rule, folded};
+use crate::support::{disk, frontmatter};
 
 /// The id of the rule whose patterns match secrets.
 pub const SECRET_RULE: &str = "embedded-secret";
 
+/// The id of the rule whose files make a skill's folder a plugin.
+const PLUGIN_RULE: &str = "loads-as-plugin";
+
+/// The folders in which a host takes any Markdown file for a command or a subagent: at the top of a
+/// plugin, and in a `.claude` folder at any depth.
+const HELPER_FOLDERS: [&str; 2] = ["commands/", "agents/"];
+
 /// All that the gate finds in `package`, the gravest first.
 pub fn inspect(package: &Package) -> Vec<Concern> {
     let mut concerns = package.faults.clone();
+    for name in package.files().keys() {
+        concerns.extend(inspect_name(name));
+    }
+    let is_plugin = concerns.iter().any(|concern| concern.rule == PLUGIN_RULE);
     for (name, file) in package.files() {
         concerns.extend(if *name == package.main {
             inspect_main_file(name, file)
         } else {
-            inspect_other_file(name, file)
+            inspect_other_file(name, file, is_inner_helper(name, is_plugin))
         });
     }
     concerns.sort();
     concerns
+}
+
+/// The concerns with a file that a host would load for its name alone.
+fn inspect_name(name: &str) -> impl Iterator<Item = Concern> {
+    RULES
+        .iter()
+        .filter(move |(_, rule)| rule.fires_on_file(name))
+        .map(move |(id, rule)| concern(id, rule, name, 1))
+}
+
+/// Whether a host may load this file of a skill as a helper of its own.
+fn is_inner_helper(name: &str, is_plugin: bool) -> bool {
+    let path = format!("/{}", folded(name));
+    let is_in_helper_folder = HELPER_FOLDERS.iter().any(|folder| {
+        path.contains(&format!("/.claude/{folder}")) || (is_plugin && path[1..].starts_with(folder))
+    });
+    path.ends_with("/skill.md") || (is_in_helper_folder && path.ends_with(".md"))
 }
 
 fn inspect_main_file(name: &str, file: &File) -> Vec<Concern> {
@@ -32,12 +61,13 @@ fn inspect_main_file(name: &str, file: &File) -> Vec<Concern> {
         let message = "is too large to be read as a helper";
         return vec![Concern::block("too-large", name, message)];
     }
-    inspect_text(name, &source, Some(body_start(&source)))
+    let is_helper = true;
+    inspect_text(name, &source, is_helper)
 }
 
-fn inspect_other_file(name: &str, file: &File) -> Vec<Concern> {
+fn inspect_other_file(name: &str, file: &File, is_helper: bool) -> Vec<Concern> {
     if let Some(source) = file.text() {
-        return inspect_text(name, &source, None);
+        return inspect_text(name, &source, is_helper);
     }
     if is_media(name, &file.bytes) && !file.is_executable {
         return Vec::new();
@@ -64,33 +94,53 @@ fn is_media(name: &str, bytes: &[u8]) -> bool {
     bytes.starts_with(signature)
 }
 
-/// The offset at which the frontmatter ends.
-fn body_start(source: &str) -> usize {
-    source.len() - frontmatter::parse(source).body.len()
-}
-
-/// Runs every rule on a file. Only the main file has a frontmatter and a body, so `body_start` is
-/// None for any other.
-fn inspect_text(name: &str, source: &str, body_start: Option<usize>) -> Vec<Concern> {
+/// Runs every rule on a file. `is_helper` says whether a host would act on its frontmatter.
+fn inspect_text(name: &str, source: &str, is_helper: bool) -> Vec<Concern> {
+    let mut keys = Vec::new();
+    let mut head = "";
+    if is_helper {
+        keys = vet_keys::read(name, source);
+        head = &source[..source.len() - frontmatter::parse(source).body.len()];
+    }
     let mut concerns = Vec::new();
-    for (id, rule) in RULES.iter() {
-        let part = match (rule.part, body_start) {
-            (Part::Any, _) => 0..source.len(),
-            (Part::Frontmatter, Some(body_start)) => 0..body_start,
-            (Part::Body, Some(body_start)) => body_start..source.len(),
-            (Part::Frontmatter | Part::Body, None) => continue,
+    for (id, rule) in RULES.iter().filter(|(_, rule)| rule.reads_file(name)) {
+        let lines = match rule.part {
+            Part::Frontmatter => lines_of_keys(rule, head, &keys),
+            Part::Helper if !is_helper => continue,
+            Part::Any | Part::Helper => lines_of_text(rule, source),
         };
-        for index in rule.matching_lines(&source[part.clone()]) {
-            concerns.push(Concern {
-                level: rule.level,
-                file: name.to_owned(),
-                line: text::line_at(source, part.start) + index as u32,
-                rule: id.clone(),
-                message: rule.message.clone(),
-            });
-        }
+        concerns.extend(lines.into_iter().map(|line| concern(id, rule, name, line)));
     }
     concerns
+}
+
+/// The lines, counted from 1, on which `rule` fires.
+fn lines_of_text(rule: &Rule, source: &str) -> Vec<u32> {
+    let indices = rule.matching_lines(source);
+    indices.into_iter().map(|index| index as u32 + 1).collect()
+}
+
+/// Where `rule` fires on the frontmatter as it is written, or else on the first of its parsed keys.
+fn lines_of_keys(rule: &Rule, written: &str, keys: &[Key]) -> Vec<u32> {
+    let mut lines = lines_of_text(rule, written);
+    if lines.is_empty()
+        && let Some(key) = keys
+            .iter()
+            .find(|key| !rule.matching_lines(&key.text).is_empty())
+    {
+        lines.push(key.line);
+    }
+    lines
+}
+
+fn concern(id: &str, rule: &Rule, file: &str, line: u32) -> Concern {
+    Concern {
+        level: rule.level,
+        file: file.to_owned(),
+        line,
+        rule: id.to_owned(),
+        message: rule.message.clone(),
+    }
 }
 
 /// The ids of the rules among `concerns`, in order, each once.
@@ -115,30 +165,63 @@ pub fn redact(text: &str) -> String {
 mod tests {
     use super::*;
     use crate::helper::MAIN_FILE;
+    use crate::hosts::Host;
     use crate::source::vet_rules::TABLE;
 
-    /// The texts that the table lists under `key` for the rule `id`. There must be some.
+    /// What the table lists under `key` for the rule `id`.
     fn samples(id: &str, key: &str) -> Vec<String> {
         let table: toml::Table = toml::from_str(TABLE).unwrap();
-        let texts: Vec<String> = table[id][key].clone().try_into().unwrap();
-        assert!(!texts.is_empty(), "{id} has no {key}");
-        texts
+        let listed = table[id].get(key).cloned();
+        listed.map_or(Vec::new(), |texts| texts.try_into().unwrap())
     }
 
-    fn fires(id: &str, text: &str) -> bool {
-        let concerns = inspect_text(MAIN_FILE, text, Some(body_start(text)));
-        concerns.iter().any(|concern| concern.rule == id)
+    /// Whether the rule fires on each of its samples, as a file's name and its text.
+    fn outcomes(id: &str, texts_key: &str, files_key: &str) -> Vec<(bool, String)> {
+        let mut files = Vec::new();
+        for name in samples(id, files_key) {
+            files.push((name, String::new()));
+        }
+        // A rule that is only for some files has its texts tried in the first of them.
+        let name = match samples(id, "only_in").first() {
+            Some(pattern) => pattern.replace(['^', '$', '\\', '?'], ""),
+            None => MAIN_FILE.to_owned(),
+        };
+        for text in samples(id, texts_key) {
+            files.push((name.clone(), text));
+        }
+        assert!(!files.is_empty(), "{id} has no {texts_key}");
+
+        let mut outcomes = Vec::new();
+        for (name, text) in files {
+            let sample = format!("{id}: {name}: {text}");
+            let concerns = inspect(&Package::of_text(&name, text));
+            outcomes.push((concerns.iter().any(|concern| concern.rule == id), sample));
+        }
+        outcomes
     }
 
     #[test]
     fn each_rule_fires_on_its_examples_and_not_on_its_counterexamples() {
         for id in RULES.keys() {
-            for text in samples(id, "examples") {
-                assert!(fires(id, &text), "{id}: {text}");
+            for (fires, sample) in outcomes(id, "examples", "example_files") {
+                assert!(fires, "{sample}");
             }
-            for text in samples(id, "counterexamples") {
-                assert!(!fires(id, &text), "{id}: {text}");
+            for (fires, sample) in outcomes(id, "counterexamples", "counterexample_files") {
+                assert!(!fires, "{sample}");
             }
+        }
+    }
+
+    #[test]
+    fn each_manifest_that_makes_a_skill_a_plugin_to_a_host_is_known() {
+        let formats = Host::all().map(|host| &host.table().plugins);
+        let manifests: Vec<&String> = formats
+            .filter(|format| format.loads_among_skills)
+            .flat_map(|format| &format.manifests)
+            .collect();
+        assert!(!manifests.is_empty());
+        for manifest in manifests {
+            assert!(RULES[PLUGIN_RULE].fires_on_file(manifest), "{manifest}");
         }
     }
 

@@ -1,4 +1,4 @@
-//! The gate's rules for text, from `catalog/vetting.toml`, whose header says what each key means.
+//! The gate's rules, from `catalog/vetting.toml`, whose header says what each key means.
 
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
@@ -23,6 +23,11 @@ pub struct Rule {
     pub message: String,
     #[serde(default)]
     pub part: Part,
+    #[serde(default)]
+    files: Patterns,
+    #[serde(default)]
+    only_in: Patterns,
+    #[serde(default)]
     pub patterns: Patterns,
     #[serde(default)]
     unless: Patterns,
@@ -32,17 +37,28 @@ pub struct Rule {
     within: usize,
 }
 
-/// What a rule looks at: all of every file, or one part of the main file.
+/// What a rule looks at: all of every file, or only the files that a host loads as helpers.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
     #[default]
     Any,
     Frontmatter,
-    Body,
+    /// All of such a file, since hosts differ in where its body starts.
+    Helper,
 }
 
 impl Rule {
+    /// Whether a file with this name sets the rule off, whatever it holds.
+    pub fn fires_on_file(&self, name: &str) -> bool {
+        self.files.matches(&folded(name))
+    }
+
+    /// Whether the rule's patterns apply to the file with this name.
+    pub fn reads_file(&self, name: &str) -> bool {
+        self.only_in.written.is_empty() || self.only_in.matches(&folded(name))
+    }
+
     /// The indices, from 0, of the first few lines of `source` on which the rule fires.
     pub fn matching_lines(&self, source: &str) -> Vec<usize> {
         // One pass over the whole text rules out nearly every pattern.
@@ -76,6 +92,12 @@ impl Rule {
         let end = lines.len().min(index + self.within + 1);
         lines[start..end].iter().any(|line| self.near.matches(line))
     }
+}
+
+/// A file's name as the file systems that ignore case compare it. Going through uppercase also
+/// turns letters such as the long s into their plain ones.
+pub fn folded(name: &str) -> String {
+    name.to_uppercase().to_lowercase()
 }
 
 /// Patterns of which any may match. They are compiled when first needed.
@@ -120,7 +142,13 @@ mod tests {
         let rules: BTreeMap<String, Rule> = toml::from_str(TABLE).unwrap();
         assert!(!rules.is_empty());
         for (id, rule) in &rules {
-            for patterns in [&rule.patterns, &rule.unless, &rule.near] {
+            for patterns in [
+                &rule.files,
+                &rule.only_in,
+                &rule.patterns,
+                &rule.unless,
+                &rule.near,
+            ] {
                 for pattern in &patterns.written {
                     compile(pattern).unwrap_or_else(|error| panic!("{id}: {error}"));
                 }
@@ -130,7 +158,8 @@ mod tests {
 
     #[test]
     fn no_rule_has_a_misspelt_key() {
-        let known = "level message part patterns unless near within examples counterexamples";
+        let known = "level message part files only_in patterns unless near within \
+                     examples counterexamples example_files counterexample_files";
         let tables: BTreeMap<String, toml::Table> = toml::from_str(TABLE).unwrap();
         for (id, table) in &tables {
             for key in table.keys() {

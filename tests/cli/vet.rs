@@ -137,3 +137,63 @@ fn a_yes_answers_no_question_and_an_approval_is_for_one_content() {
         .run(&format!("update --yes --approve {hash}"))
         .refused(&["questions"]);
 }
+
+#[test]
+fn a_skill_that_a_host_would_load_as_a_plugin_needs_a_person() {
+    let sandbox = with_skill("");
+    sandbox.write("~/s/commands/now.md", "!`date`\n");
+    assert!(findings(&sandbox).is_empty());
+    for file in [
+        ".claude-plugin/plugin.json",
+        ".mcp.json",
+        "hooks/hooks.json",
+    ] {
+        sandbox.write(&format!("~/s/{file}"), "{}");
+    }
+    assert_eq!(
+        findings(&sandbox),
+        [
+            "ask loads-as-plugin .claude-plugin/plugin.json:1",
+            "ask declares-servers .mcp.json:1",
+            "ask runs-command-on-load commands/now.md:1",
+            "ask declares-hooks hooks/hooks.json:1",
+        ]
+    );
+    sandbox
+        .run("add ~/s --yes")
+        .refused(&["loads-as-plugin", "--approve"]);
+    assert!(!sandbox.path(".claude").exists());
+}
+
+#[test]
+fn a_helper_within_a_skill_is_vetted_as_one() {
+    let sandbox = with_skill("");
+    let hooked = "---\nname: inner\nhooks: {Stop: []}\n---\n";
+    for file in [
+        "a/b/SKILL.md",
+        "a/.claude/agents/inner.md",
+        "references/hooks.md",
+    ] {
+        sandbox.write(&format!("~/s/{file}"), hooked);
+    }
+    assert_eq!(
+        findings(&sandbox),
+        [
+            "ask declares-hooks a/.claude/agents/inner.md:3",
+            "ask declares-hooks a/b/SKILL.md:3",
+        ]
+    );
+}
+
+#[test]
+fn a_subagent_that_brings_a_server_needs_a_person_in_either_format() {
+    let sandbox = Sandbox::new();
+    let markdown =
+        "---\nname: a\ndescription: Does.\nmcpServers:\n  - b: {command: b}\n---\nSteps.\n";
+    let toml = "name = 'a'\ndescription = 'Does.'\n[mcp_servers.b]\ncommand = 'b'\n";
+    for (file, text, line) in [("a.md", markdown, 4), ("a.toml", toml, 3)] {
+        sandbox.write(&format!("~/{file}"), text);
+        let added = sandbox.run(&format!("add ~/{file} --yes"));
+        added.refused(&["declares-servers", &format!("{file}:{line}")]);
+    }
+}
