@@ -102,3 +102,20 @@ fn a_skill_is_the_same_as_itself_with_its_ignored_files() {
     assert_eq!(report["standing"], "present");
     assert!(sandbox.path(".claude/skills/mail/.env").exists());
 }
+
+#[test]
+fn a_server_is_updated_only_from_a_page_and_from_the_repositorys_only_by_a_person() {
+    let sandbox = Sandbox::new();
+    sandbox.own_page("mcp-servers/maps", "launch: {command: maps}");
+    let id = sandbox.json("add maps --yes")["id"].clone();
+    let page = "~/.config/kitroute/wiki/entities/mcp-servers/maps.md";
+    std::fs::remove_file(sandbox.path(page)).unwrap();
+
+    let folder = id.as_str().unwrap();
+    sandbox.write(&format!("{folder}/SKILL.md"), skill_text("maps", "Maps."));
+    sandbox.run("update maps --yes").refused(&["has no page"]);
+    sandbox.page("mcp-servers/maps", "launch: {command: other}");
+    sandbox
+        .run("update maps --yes")
+        .refused(&["a person must see"]);
+}

@@ -66,6 +66,20 @@ pub fn obtain(
     )
 }
 
+/// The server that the catalog has under `id` now. Unlike [`obtain`], this never takes the id for a
+/// path or an address, and contacts nobody.
+pub(super) fn obtain_server(context: &Context, id: &str) -> Result<Candidate> {
+    let Some(pages) = catalog_pages(context, id)? else {
+        bail!(Hinted::new(
+            format!("the catalog has no page for {id} any more"),
+            "restore the page, or remove the server"
+        ));
+    };
+    obtain_listed(context, pages, &|origin| {
+        bail!("{id} is no server's page, so {origin} was not contacted")
+    })
+}
+
 /// Whether `source` has the form `name` or `type/name`.
 fn could_be_id(source: &str) -> bool {
     !source.starts_with(['.', '/', '~'])

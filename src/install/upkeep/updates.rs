@@ -6,7 +6,7 @@ use super::sources::Sources;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::install::lookup::{Copies, find_install};
-use crate::install::obtain::{Request, candidate_in, obtain};
+use crate::install::obtain::{candidate_in, obtain_server};
 use crate::install::offer::{Offer, offer};
 use crate::install::target::Placement;
 use crate::records::installs::Install;
@@ -50,14 +50,7 @@ pub fn offer_newest(
 ) -> Result<Offer> {
     let origin = install.origin.upstream();
     let candidate = match &origin.catalog {
-        Some(page_id) if install.kind == Kind::Mcp => {
-            let request = Request {
-                source: page_id,
-                ..Request::default()
-            };
-            // A server's page holds its command, so there is no contact to confirm.
-            obtain(context, request, &|_| Ok(()))?
-        }
+        Some(page_id) if install.kind == Kind::Mcp => obtain_server(context, page_id)?,
         _ => sources.read(&origin, |snapshot, within| {
             candidate_in(context, snapshot, within, origin.clone())
         })?,
