@@ -1,6 +1,6 @@
 //! Reads a repository or a folder of helpers, which may be a plugin marketplace.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashSet;
@@ -114,8 +114,11 @@ impl Importer<'_> {
             Kind::Skill => join(path, MAIN_FILE),
             _ => path.to_owned(),
         };
-        let main_file = Path::new(&fetched.origin.source.to_string()).join(main_file);
-        let card = Card::of_text(&main_file, &source, kind, self.technologies)
+        let mut file_at_source = PathBuf::from(fetched.origin.source.to_string());
+        if fetched.origin.via != Via::Url {
+            file_at_source.push(main_file);
+        }
+        let card = Card::of_text(&file_at_source, &source, kind, self.technologies)
             .map_err(|finding| finding.message)?;
         draft(kind, card, package, source_keys(fetched, path), "")
     }
