@@ -135,7 +135,7 @@ impl Refusal {
             Fault::Elsewhere => "it is outside the repository",
             Fault::LinksOut => "it links out of the repository",
             Fault::Dangles => "it links out of the repository, or to nothing",
-            Fault::AmongGitsFiles => "it leads among git's own files",
+            Fault::AmongGitsFiles => "it links out of the work tree, to git's own files",
         }
     }
 
