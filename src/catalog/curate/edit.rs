@@ -38,11 +38,16 @@ pub fn edit_page(context: &Context, name: &str, layer: Option<WikiLayer>) -> Res
         path.write(template(helper).as_bytes(), Access::Shared)
             .with_context(|| format!("{}: not written", path.display()))?;
     }
-    let before = path.destination().fingerprint()?;
+    // An editor would wait for ever on a named pipe.
+    let before = path
+        .read_bytes(disk::MAX_FILE_BYTES)
+        .with_context(|| format!("{}: not read", path.display()))?;
     // An editor that fails may still have saved, so its error waits until the page is dealt with.
     let editor_outcome = process::edit(&context.env, &path);
-    let after = path.destination().fingerprint()?;
-    let is_changed = after.is_some() && after != before;
+    let is_changed = match path.read_bytes(disk::MAX_FILE_BYTES) {
+        Ok(after) => after != before,
+        Err(error) => !disk::is_absent(&error),
+    };
     if is_changed {
         log_in(context, layer, "edit", &helper.id);
     } else if is_new {
