@@ -14,6 +14,7 @@ use crate::catalog::library::Helper;
 use crate::catalog::slot::Slot;
 use crate::config::Weights;
 use crate::helper::Kind;
+use crate::source::address::Address;
 use crate::support::number::rounded;
 use crate::support::text;
 use crate::technology::needs::{Basis, Breadth};
@@ -299,7 +300,9 @@ pub fn add_relational(verdicts: &mut [Verdict<'_>], graph: &Graph<'_>, inputs: I
         if let Some(source) = source(&helpers[slot])
             && sharers[source] > 1
         {
-            verdict.add(SignalKind::Source, weights.source, || source.to_owned());
+            verdict.add(SignalKind::Source, weights.source, || {
+                Address::new(source).to_string()
+            });
         }
     }
 }

@@ -169,3 +169,26 @@ fn each_imported_server_reads_its_header_from_a_variable_of_its_own() {
         assert_eq!(page["launch"]["headers"]["Authorization"], header);
     }
 }
+
+#[test]
+fn a_key_that_a_person_wrote_on_a_page_is_not_explained_or_exported() {
+    let sandbox = Sandbox::new();
+    let source = format!("source_url: https://host.invalid/SKILL.md?token={KEY}");
+    let launch = format!("launch:\n  url: https://host.invalid/mcp?key={KEY}");
+    sandbox
+        .write("requirements.txt", "fastapi")
+        .own_page("skills/one", &format!("requires: [fastapi]\n{source}"))
+        .own_page("skills/two", &format!("requires: [fastapi]\n{source}"))
+        .own_page("mcp-servers/maps", &launch);
+    let explained = sandbox.run("why one").out;
+    assert!(explained.contains("host.invalid/SKILL.md") && !explained.contains(KEY));
+
+    sandbox.json("wiki export copy");
+    for page in ["skills/one", "mcp-servers/maps"] {
+        let text = sandbox.read(&format!("copy/entities/{page}.md"));
+        assert!(
+            text.contains("host.invalid") && !text.contains(KEY),
+            "{text}"
+        );
+    }
+}

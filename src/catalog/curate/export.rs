@@ -15,6 +15,8 @@ use crate::catalog::library::{Helper, Library};
 use crate::catalog::wiki::{self, Entity, Fields, Layer, Page, Wiki};
 use crate::catalog::{self, Wikis};
 use crate::context::Context;
+use crate::source::address::Address;
+use crate::source::secrets;
 use crate::support::disk::{self, Access, CheckedPath};
 use crate::support::error::Hinted;
 use crate::support::{frontmatter, text};
@@ -159,7 +161,26 @@ fn merge_texts(pages: &[Page]) -> String {
     if !later.is_empty() && pages.iter().any(|page| page.fields.is_blocked()) {
         merged = frontmatter::with_key(&merged, "never_load", "never_load: true");
     }
-    merged
+    without_secrets(merged, &Entity::merge(pages.iter().cloned()).fields)
+}
+
+/// An export is for sharing, and a person may have written a key into an address on their page.
+fn without_secrets(mut page: String, fields: &Fields) -> String {
+    let mut replaced = Vec::new();
+    if let Some(address) = fields.source_url.as_deref().map(Address::new)
+        && address.has_private_part()
+    {
+        replaced.push(("source_url", address.for_page().into()));
+    }
+    if let Some(launch) = &fields.launch
+        && secrets::is_in_address(launch)
+    {
+        replaced.push(("launch", secrets::hide_in(launch).to_keys()));
+    }
+    for (key, value) in replaced {
+        page = frontmatter::with_key(&page, key, &frontmatter::line(key, &value));
+    }
+    page
 }
 
 fn overlay_text(mut merged: String, page: &Page) -> String {
