@@ -66,6 +66,8 @@ fn a_long_history_in_claudes_state_hides_no_server_and_is_kept() {
     sandbox.json("init --user --yes --host claude");
     let edited = sandbox.read("~/.claude.json");
     assert!(edited.contains("\"kitroute\": {"));
+    let record = sandbox.read("~/.local/share/kitroute/repositories/user.json");
+    assert!(!record.contains("fix the test"));
     sandbox.write("~/.claude.json", edited.replace("--fast", "--slow"));
     sandbox.json("undo --user --yes");
     assert!(sandbox.read("~/.claude.json") == format!("{state:#}").replace("--fast", "--slow"));

@@ -9,6 +9,10 @@ use crate::hosts;
 use crate::support::edit::contents::Contents;
 use crate::support::text;
 
+/// No copy is kept of a larger file, since every command reads the record. Such a file holds a
+/// host's history, and so would count as edited by its next session anyway.
+const MAX_ORIGINAL_BYTES: usize = 256 << 10;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct History {
     pub original: Contents,
@@ -31,10 +35,16 @@ impl History {
             .take_while(|folder| !folder.exists())
             .map(Path::to_owned)
             .collect();
+        let is_large = matches!(current, Contents::Text(text) if text.len() > MAX_ORIGINAL_BYTES);
+        let original = if is_large {
+            Contents::Other
+        } else {
+            current.clone()
+        };
         Self {
-            original: current.clone(),
-            is_edited: false,
-            expected: vec![hash(current)],
+            expected: vec![hash(&original)],
+            original,
+            is_edited: is_large,
             made_keys: BTreeSet::new(),
             made_folders,
         }
@@ -42,12 +52,14 @@ impl History {
 
     /// Marks the file as edited if it no longer holds what kitroute left in it.
     pub fn detect_edit(&mut self, current: &Contents) {
-        self.is_edited |= !self.expected.contains(&hash(current));
+        self.is_edited = self.is_edited || !self.expected.contains(&hash(current));
     }
 
     /// Both contents count as unedited from now on, since a user may put the earlier one back.
     pub fn expect_write(&mut self, current: &Contents, next: &Contents) {
-        self.expected = vec![hash(current), hash(next)];
+        if !self.is_edited {
+            self.expected = vec![hash(current), hash(next)];
+        }
     }
 }
 
