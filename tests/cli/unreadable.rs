@@ -13,6 +13,19 @@ fn another_tools_config_that_cannot_be_read_is_a_warning() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_pack_that_links_to_nothing_is_a_warning() {
+    let sandbox = Sandbox::new();
+    let pack = "~/.config/kitroute/wiki/raw/external-catalogs/kit.ndjson";
+    let found = sandbox.link(pack, "~/unmounted").json("search tea");
+    let paths = each(&found["warnings"], "path");
+    assert!(
+        paths.iter().any(|path| path.ends_with("kit.ndjson")),
+        "{paths:?}"
+    );
+}
+
 /// strace makes a call fail and leaves the file's stamp as it is, which a change of mode would not.
 #[cfg(target_os = "linux")]
 mod passing {

@@ -55,7 +55,7 @@ pub fn path(wiki: &Path, name: &str) -> PathBuf {
 
 /// The paths of the packs in `wiki`.
 pub fn all_in(wiki: &Path) -> Vec<PathBuf> {
-    disk::files_in(&wiki.join(FOLDER), "ndjson")
+    disk::entries_in(&wiki.join(FOLDER), "ndjson")
 }
 
 pub fn stage(path: &CheckedPath, pages: Vec<Packed>, transaction: &mut Transaction) -> Result<()> {

@@ -16,7 +16,9 @@ mod write;
 pub use self::checked::{CheckedPath, ReadablePath, Refusal, checked, followed, in_repo, trusted};
 pub use self::log::{append, make_private};
 pub use self::paths::{escapes, moved, real_path, real_place, relative};
-pub use self::read::{MAX_FILE_BYTES, files_in, is_absent, is_executable, read_in_repo, walk};
+pub use self::read::{
+    MAX_FILE_BYTES, entries_in, files_in, is_absent, is_executable, read_in_repo, walk,
+};
 pub use self::stamp::{Identity, OpenFolder, Stamp};
 pub use self::trees::Fingerprint;
 pub use self::write::{Access, changed_meanwhile};

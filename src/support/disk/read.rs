@@ -72,13 +72,21 @@ pub fn is_absent(error: &io::Error) -> bool {
 /// The files in `folder` with this extension, in the order of their names. A folder that cannot be
 /// listed has none, since most do not exist until their first file is written.
 pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let mut files = entries_in(folder, extension);
+    files.retain(|path| path.is_file());
+    files
+}
+
+/// As [`files_in`], with whatever else has such a name, for a caller that reports what it cannot
+/// read.
+pub fn entries_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let Ok(entries) = fs::read_dir(folder) else {
         return Vec::new();
     };
     let mut files: Vec<PathBuf> = entries
         .filter_map(Result::ok)
         .map(|entry| entry.path())
-        .filter(|path| path.extension() == Some(extension.as_ref()) && path.is_file())
+        .filter(|path| path.extension() == Some(extension.as_ref()))
         .collect();
     files.sort();
     files
