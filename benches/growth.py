@@ -25,7 +25,7 @@ MAX_GROWTH = 12.0
 # Coming from another repository may cost this many times a run in the same one. Parsing anew costs five or more.
 MAX_SWITCH = 2.0
 # The memory that a command takes beyond its usual, as a multiple of the size of a large file that it reads.
-MAX_FILE_MULTIPLE = 12.0
+MAX_FILE_MULTIPLE = 8.0
 # A file that changed within the last tick of the clock is not cached.
 TICK_SECONDS = 0.1
 
