@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 # The chance of being right from which a match is served. The weights are moved so that it scores 0.5.
-WORTH_SERVING = 0.4
+WORTH_SERVING = 1 / 3
 STEPS = 500
 STEP_SIZE = 2
 MOMENTUM = 0.9

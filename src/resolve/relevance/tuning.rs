@@ -75,7 +75,7 @@ pub struct Weights {
 }
 
 pub const BY_WORDS: Weights = Weights {
-    base: 3.25,
+    base: 3.54,
     words: 4.76,
     background: -4.54,
     phrases: 1.39,
@@ -87,7 +87,7 @@ pub const BY_WORDS: Weights = Weights {
     meaning: 0.00,
 };
 pub const BY_MEANING: Weights = Weights {
-    base: 1.81,
+    base: 2.10,
     words: 3.42,
     background: -4.74,
     phrases: 1.11,
