@@ -38,6 +38,11 @@ pub struct ManifestEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<u32>,
     pub reason: String,
+    /// What a suggestion does, and who publishes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub signals: Vec<Signal>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -116,6 +121,7 @@ fn class(verdict: &Verdict<'_>) -> [bool; 4] {
 impl ManifestEntry {
     fn new(verdict: &Verdict<'_>) -> Self {
         let helper = verdict.helper;
+        let is_suggested = verdict.outcome == Outcome::Suggested;
         let is_chosen = verdict.outcome.is_chosen();
         Self {
             id: helper.id.clone(),
@@ -127,6 +133,8 @@ impl ManifestEntry {
                 .measured_tokens()
                 .or(helper.is_installed().then_some(helper.tokens)),
             reason: verdict.reason.clone(),
+            description: is_suggested.then(|| helper.description.clone()),
+            publisher: is_suggested.then(|| helper.publisher()),
             signals: if is_chosen {
                 verdict.signals.clone()
             } else {

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use url::Url;
+
 use crate::catalog::inventory::{Activation, Card, Installation, OffSwitch};
 use crate::catalog::wiki::{Entity, Fields, Page, Publisher, Scope, Status};
 use crate::helper::Kind;
@@ -10,6 +12,9 @@ use crate::records::events::TrackRecord;
 use crate::support::ids::HelperId;
 use crate::support::text;
 use crate::technology::needs::{Basis, Breadth, Group, Needs};
+
+/// The sites on which the first part of a path is the owner.
+const FORGES: [&str; 4] = ["github.com", "gitlab.com", "codeberg.org", "bitbucket.org"];
 
 /// What a host's list of helpers spends on the punctuation around each entry.
 const LISTING_OVERHEAD_TOKENS: u32 = 2;
@@ -230,6 +235,20 @@ impl Helper {
         }
         let findings = self.findings().len().min(MAX_COUNTED_FINDINGS);
         expected_quality(fields.publisher) * QUALITY_KEPT_PER_FINDING.powi(findings as i32)
+    }
+
+    /// The owner of the repository that its page names, or else the site.
+    pub fn publisher(&self) -> String {
+        let address = self.page().fields.source_url.as_deref().unwrap_or("");
+        let Ok(address) = Url::parse(address) else {
+            return "unknown".to_owned();
+        };
+        let site = address.host_str().unwrap_or("unknown");
+        let owner = address.path_segments().and_then(|mut parts| parts.next());
+        match owner {
+            Some(owner) if FORGES.contains(&site) && !owner.is_empty() => owner.to_owned(),
+            _ => site.to_owned(),
+        }
     }
 
     /// None if it is installed, or if its page does not say how to install it.
