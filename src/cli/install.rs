@@ -272,7 +272,7 @@ fn draw_outdated(screen: &mut Screen<'_>, helpers: &[Provenance]) {
 }
 
 pub fn update(args: &UpdateArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    let updates = upkeep::updates(context, args.name.as_deref())?;
+    let updates = upkeep::updates(context, args.name.as_deref(), &upkeep::refuse_contact)?;
     let mut outcomes = Vec::new();
     // One helper's trouble does not hold up the others.
     let mut failures = Vec::new();

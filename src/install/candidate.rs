@@ -6,6 +6,7 @@ use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::source::origin::Origin;
 use crate::source::package::Package;
+use crate::source::vet::Concern;
 use crate::support::ids::HelperId;
 
 /// A waiting review stores one, so the fields are a stored format.
@@ -27,6 +28,26 @@ pub struct Candidate {
     pub(super) from_repository: bool,
     /// What whoever installs it should know.
     pub(super) notes: Vec<String>,
+    /// Whose lock it is restored from, if it is.
+    #[serde(skip)]
+    pub(super) restoring: Option<Restoring>,
+    /// A question for the gate that its files do not raise.
+    #[serde(skip)]
+    pub(super) doubt: Option<Concern>,
+}
+
+/// A helper that was asked for, under the name by which it was.
+pub struct Fetched {
+    pub name: String,
+    pub candidate: anyhow::Result<Candidate>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Restoring {
+    /// From `helpers.lock`, which stays as it is.
+    Own,
+    /// From another installer's lock. It stays that installer's, so it is not put on record.
+    Foreign,
 }
 
 impl Candidate {
@@ -40,6 +61,8 @@ impl Candidate {
             launch: None,
             from_repository: false,
             notes: Vec::new(),
+            restoring: None,
+            doubt: None,
         }
     }
 

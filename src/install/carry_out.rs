@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
+use super::candidate::Restoring;
 use super::diff::NAMED_EDITS;
 use super::gate::GateVerdict;
 use super::lookup::{Copies, find_install};
@@ -13,6 +14,7 @@ use super::{entries, reviews};
 use crate::catalog::curate::log;
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::records::helpers_lock::HelpersLock;
 use crate::records::installs::{Install, Installs, whole_helper};
 use crate::source::package::Package;
 use crate::source::vet;
@@ -42,13 +44,22 @@ pub fn install(context: &Context, offer: &Offer) -> Result<Done> {
         backup = back_up(context, &offer.id, &place, &mut transaction)?;
         stage_files(offer.kind, files, &place, &mut transaction)?;
     }
-    let plan = entries::plan(&record_file.load()?, &offer.id, &offer.entries)?;
+    let record = entries::load(context, offer.project.as_deref(), offer.earlier.as_ref())?;
+    let plan = entries::plan(&record, &offer.id, &offer.entries)?;
     plan.stage(&record_file, &check, &mut transaction)?;
 
     let mut installs = Installs::load(&data_folder)?;
-    let install = record_of(context, &installs, offer);
-    installs.forget(&install);
-    installs.installs.push(install);
+    let restoring = offer.candidate.restoring;
+    let mut install = record_of(context, offer);
+    if restoring.is_none() && install.project.is_some() {
+        let mut lock = HelpersLock::read(&context.repo)?;
+        install.is_shared = lock.record(&install);
+        lock.stage(&context.repo, &mut transaction)?;
+    }
+    if restoring != Some(Restoring::Foreign) {
+        installs.forget(&install);
+        installs.installs.push(install);
+    }
     if offer.gate.verdict == GateVerdict::Asks {
         installs.approved.insert(offer.gate.hash.clone());
     }
@@ -134,11 +145,8 @@ fn stage_files(
 }
 
 /// What is to be on record once `offer` is carried out.
-fn record_of(context: &Context, installs: &Installs, offer: &Offer) -> Install {
-    let earlier = installs
-        .visible(&context.repo)
-        .into_iter()
-        .find(|install| install.path == offer.path && install.id == offer.id);
+fn record_of(context: &Context, offer: &Offer) -> Install {
+    let earlier = offer.earlier.as_ref();
     if let Some(earlier) = earlier
         && offer.standing == Standing::Present
     {
@@ -159,10 +167,13 @@ fn record_of(context: &Context, installs: &Installs, offer: &Offer) -> Install {
         files: offer.rendered.digests(),
         launch: offer.candidate.launch.clone(),
         findings: vet::rules_of(&offer.gate.findings),
-        installed_at: earlier
-            .map_or(&now, |earlier| &earlier.installed_at)
-            .clone(),
+        installed_at: match earlier {
+            Some(earlier) if !earlier.from_lock => earlier.installed_at.clone(),
+            _ => now.clone(),
+        },
         updated_at: now,
+        is_shared: offer.candidate.restoring.is_some(),
+        from_lock: false,
     }
 }
 
@@ -203,13 +214,20 @@ pub fn remove(context: &Context, install: &Install) -> Result<Done> {
     );
 
     let check = |path: &Path| check_path(context, install.project.as_deref(), path);
-    let plan = entries::plan(&record_file.load()?, &install.id, &[])?;
+    let record = entries::load(context, install.project.as_deref(), Some(install))?;
+    let plan = entries::plan(&record, &install.id, &[])?;
     plan.stage(&record_file, &check, &mut transaction)?;
     let mut backup = None;
     if install.kind != Kind::Mcp && install.path.exists() {
         let place = check(whole_helper(install.kind, &install.path))?;
         backup = back_up(context, &install.id, &place, &mut transaction)?;
         transaction.remove(&place)?;
+    }
+    if install.project.is_some() {
+        let mut lock = HelpersLock::read(&context.repo)?;
+        if lock.helpers.remove(&install.id).is_some() {
+            lock.stage(&context.repo, &mut transaction)?;
+        }
     }
     installs.forget(install);
     installs.stage(&data_folder, &mut transaction)?;

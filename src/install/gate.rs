@@ -54,13 +54,15 @@ impl Answers {
 }
 
 impl Gate {
-    /// Vets `package`. `extra` is a concern that its files do not show, and `approved` holds the
+    /// Vets `package`. `extra` are concerns that its files do not show, and `approved` holds the
     /// hashes that a person has approved before.
-    pub fn new(package: &Package, extra: Option<Concern>, approved: &BTreeSet<String>) -> Self {
+    pub fn new(
+        package: &Package,
+        extra: impl IntoIterator<Item = Concern>,
+        approved: &BTreeSet<String>,
+    ) -> Self {
         let mut findings = vet::inspect(package);
-        if let Some(concern) = extra {
-            findings.push(concern);
-        }
+        findings.extend(extra);
         findings.sort();
         let hash = package.hash();
         let verdict = match findings.first().map(|gravest| gravest.level) {

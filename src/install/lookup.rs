@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::known::known_installs;
 use crate::catalog;
 use crate::catalog::library::Helper;
 use crate::catalog::lookup::{TypedName, ambiguous};
@@ -26,7 +27,10 @@ pub enum Copies {
 
 /// The install that `name` means. It is an error if kitroute did not install that helper.
 pub fn find_install(context: &Context, name: &str, copies: Copies) -> Result<Install> {
-    let installs = context.installs()?;
+    let installs = match copies {
+        Copies::Any => known_installs(context)?,
+        Copies::User => context.installs()?,
+    };
     let mut matches = installs.visible(&context.repo);
     // A helper that was deleted by hand still has its links and its record.
     for install in &installs.installs {

@@ -98,7 +98,7 @@ pub fn add_skill(
 
 /// Replaces a skill that nobody has edited with its source's newest version.
 pub fn update_skill(context: &Context, name: &str) -> Result<SkillChange> {
-    let update = upkeep::updates(context, Some(&skill_id(name)))?
+    let update = upkeep::updates(context, Some(&skill_id(name)), &upkeep::refuse_contact)?
         .pop()
         .context("it is not installed")?;
     let offer = update.offer?;

@@ -9,17 +9,18 @@ use super::candidate::Candidate;
 use super::diff::{self, UpdateReview};
 use super::entries;
 use super::gate::Gate;
+use super::known::known_installs;
 use super::places::{HostEdit, Layout, lay_out};
 use super::target::{Placement, Target};
 use crate::catalog;
+use crate::catalog::library::Library;
 use crate::context::Context;
 use crate::helper::{Kind, learned};
 use crate::hosts::Host;
-use crate::hosts::effect::Effect;
 use crate::records::changes::step::Step;
-use crate::records::changes::{Change, Purpose, RecordedEdit};
-use crate::records::installs::whole_helper;
-use crate::source::origin::Origin;
+use crate::records::changes::{Change, RecordedEdit};
+use crate::records::installs::{Install, Installs, whole_helper};
+use crate::source::origin::{Origin, Via};
 use crate::source::package::Package;
 use crate::source::secrets;
 use crate::source::vet::Concern;
@@ -76,12 +77,24 @@ pub struct Offer {
     /// Every link, copy and config entry that the helper is to have.
     #[serde(skip)]
     pub(super) entries: Vec<RecordedEdit>,
+    /// The install that it is a version of.
+    #[serde(skip)]
+    pub(super) earlier: Option<Install>,
+    /// The same files are in the project already, and are now to be put on record.
+    pub adopts: bool,
 }
 
 impl Offer {
     /// Whether carrying it out would change anything.
     pub fn has_work(&self) -> bool {
-        self.standing != Standing::Present || changes_anything(&self.changes)
+        self.standing != Standing::Present || self.adopts || changes_anything(&self.changes)
+    }
+
+    /// `path` from the project's root, if it is the project's.
+    pub fn shown_path(&self, path: &Path) -> String {
+        let project = self.project.as_deref();
+        let relative = project.and_then(|project| disk::relative(project, path));
+        relative.unwrap_or_else(|| path.display().to_string())
     }
 
     pub(super) fn replaces_local_edits(&self) -> bool {
@@ -91,16 +104,65 @@ impl Offer {
     }
 }
 
+/// What several offers are made against, read once.
+pub struct Planner<'a> {
+    context: &'a Context,
+    installs: Installs,
+    library: Library,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(context: &'a Context, placement: &Placement) -> Result<Self> {
+        // A fault in the project's lock need not stop an install in the user's own folders.
+        let installs = if placement.user {
+            context.installs()?
+        } else {
+            known_installs(context)?
+        };
+        Ok(Self {
+            context,
+            installs,
+            library: catalog::library(context),
+        })
+    }
+
+    pub fn offer(&self, candidate: Candidate, placement: &Placement) -> Result<Offer> {
+        let target = Target::find(
+            self.context,
+            &self.installs,
+            &self.library,
+            &candidate,
+            placement,
+        );
+        offer_as(self.context, &self.installs, candidate, target)
+    }
+}
+
 /// Works out what installing `candidate` would do. It writes nothing.
 pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> Result<Offer> {
-    let installs = context.installs()?;
-    let library = catalog::library(context);
-    let target = Target::find(context, &installs, &library, &candidate, placement);
+    Planner::new(context, placement)?.offer(candidate, placement)
+}
+
+fn offer_as(
+    context: &Context,
+    installs: &Installs,
+    candidate: Candidate,
+    mut target: Target<'_>,
+) -> Result<Offer> {
+    // An offer that could not be recorded must fail before it is shown.
+    context.data_folder()?;
+    let record = entries::load(context, target.project.as_deref(), target.earlier)?;
+    if target.earlier.is_some() {
+        // A teammate's host keeps its link.
+        target.hosts.extend(entries::hosts_of(&record, &target.id));
+        target.hosts.sort();
+        target.hosts.dedup();
+    }
     let layout = lay_out(context, &candidate, &target)?;
     check_links(&context.repo, &candidate, &target, &layout)?;
 
     let old = installed_version(&candidate, &target, &layout.path)?;
-    let standing = standing(&target, old.as_ref(), &layout.rendered);
+    let standing = standing(&target, old.as_ref(), &layout.rendered, &candidate.package);
     let review = match &old {
         Some(old) if standing == Standing::Update => {
             Some(review(&candidate, &target, old, &layout.rendered))
@@ -109,13 +171,21 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
     };
     let rendered = keep_local_work(layout.rendered, old.as_ref(), &candidate, standing);
 
-    let entries = wanted_entries(&target, standing, layout.edits);
-    let changes = plan_changes(context, &target, &entries)?;
+    let is_someone_elses = standing == Standing::Present && target.earlier.is_none();
+    let adopts = is_someone_elses && can_adopt(context, &candidate, &target, &layout.path);
+    let mut entries = Vec::new();
+    if adopts || !is_someone_elses {
+        let recorded = |edit| entries::recorded(&target.id, edit);
+        entries.extend(layout.edits.into_iter().map(recorded));
+    }
+    let plan = entries::plan(&record, &target.id, &entries)?;
+    let changes: Vec<Step> = plan.steps.iter().map(Step::new).collect();
     if !candidate.has_files() && standing != Standing::Present && !changes_anything(&changes) {
         bail!(server_name_taken(&layout.path, &candidate.slug));
     }
 
-    let shadowing = shadowing(&candidate, &target, standing);
+    let mut concerns = Vec::from_iter(shadowing(&candidate, &target, standing));
+    concerns.extend(candidate.doubt.clone());
     Ok(Offer {
         id: target.id,
         kind: candidate.kind,
@@ -127,13 +197,15 @@ pub fn offer(context: &Context, candidate: Candidate, placement: &Placement) -> 
         files: file_names(&candidate, &rendered),
         launch: shown_launch(&candidate),
         changes,
-        gate: Gate::new(&candidate.package, shadowing, &installs.approved),
+        gate: Gate::new(&candidate.package, concerns, &installs.approved),
         review,
         notes: notes(&candidate, &layout.unserved),
         project: target.project,
         rendered,
         replaces: hash_on_disk(&candidate, old.as_ref()),
         entries,
+        earlier: target.earlier.cloned(),
+        adopts,
         candidate,
     })
 }
@@ -158,7 +230,7 @@ fn check_links(
     if target.is_for_user() || target.identical_copy.is_some() {
         return Ok(());
     }
-    let mut written: Vec<PathBuf> = layout.edits.iter().map(written_path).collect();
+    let mut written: Vec<PathBuf> = layout.edits.iter().map(HostEdit::written_path).collect();
     written.push(layout.path.clone());
     for path in written {
         disk::in_repo(repo, path)
@@ -167,14 +239,17 @@ fn check_links(
     Ok(())
 }
 
-/// The path that an edit writes through. For a link that is its folder, since the link itself is
-/// not followed.
-fn written_path(HostEdit { edit, effect, .. }: &HostEdit) -> PathBuf {
-    if *effect == Effect::Linked {
-        edit.path.with_file_name("")
-    } else {
-        edit.path.clone()
-    }
+/// Whether a copy that kitroute did not install can be followed from now on: it is the project's,
+/// and its source is not that very folder.
+fn can_adopt(context: &Context, candidate: &Candidate, target: &Target<'_>, path: &Path) -> bool {
+    let has_source = match candidate.origin.via {
+        Via::Written => false,
+        Via::Folder => !disk::real_path(path).starts_with(candidate.origin.source.expose()),
+        _ => true,
+    };
+    let is_own_copy = disk::in_repo(&context.repo, path).is_ok()
+        && !whole_helper(candidate.kind, path).is_symlink();
+    has_source && is_own_copy && candidate.has_files() && !target.is_for_user()
 }
 
 /// The version that is installed now: the files at `path`, or a server's recorded command. Fails if
@@ -208,7 +283,12 @@ fn installed_version(
     Ok(None)
 }
 
-fn standing(target: &Target<'_>, old: Option<&Package>, new: &Package) -> Standing {
+fn standing(
+    target: &Target<'_>,
+    old: Option<&Package>,
+    new: &Package,
+    source: &Package,
+) -> Standing {
     if target.identical_copy.is_some() {
         return Standing::Present;
     }
@@ -219,7 +299,7 @@ fn standing(target: &Target<'_>, old: Option<&Package>, new: &Package) -> Standi
     // Local edits do not make an update out of a source that has not changed.
     let is_as_installed = target
         .earlier
-        .is_some_and(|earlier| earlier.files == digests);
+        .is_some_and(|earlier| earlier.files == digests || earlier.hash == source.hash());
     if is_as_installed || old.digests() == digests {
         Standing::Present
     } else {
@@ -267,39 +347,6 @@ fn keep_local_work(
         new.set_text(learned::carried_over(&old_text, &new.text()));
     }
     new
-}
-
-fn wanted_entries(
-    target: &Target<'_>,
-    standing: Standing,
-    edits: Vec<HostEdit>,
-) -> Vec<RecordedEdit> {
-    // Someone else has installed the same helper, and kitroute leaves it alone.
-    if standing == Standing::Present && target.earlier.is_none() {
-        return Vec::new();
-    }
-    edits
-        .into_iter()
-        .map(|HostEdit { host, edit, effect }| RecordedEdit {
-            purpose: Purpose::Add,
-            host: Some(host),
-            helpers: vec![target.id.clone()],
-            effect,
-            reason: format!("For {}", host.name()),
-            edit,
-        })
-        .collect()
-}
-
-/// The steps that would bring the hosts' files to `wanted`.
-fn plan_changes(
-    context: &Context,
-    target: &Target<'_>,
-    wanted: &[RecordedEdit],
-) -> Result<Vec<Step>> {
-    let record = entries::record_file(context, target.project.as_deref())?.load()?;
-    let plan = entries::plan(&record, &target.id, wanted)?;
-    Ok(plan.steps.iter().map(Step::new).collect())
 }
 
 /// Whether any step does more than yield to a setting of the user's own.

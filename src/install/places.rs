@@ -38,6 +38,18 @@ pub struct HostEdit {
     pub effect: Effect,
 }
 
+impl HostEdit {
+    /// The path that it writes through. For a link that is its folder, since the link itself is not
+    /// followed.
+    pub fn written_path(&self) -> PathBuf {
+        if self.effect == Effect::Linked {
+            self.edit.path.with_file_name("")
+        } else {
+            self.edit.path.clone()
+        }
+    }
+}
+
 /// A host's folder of helpers, or its config of servers.
 struct Place {
     host: Host,
@@ -61,7 +73,40 @@ impl Places {
 
 pub fn lay_out(context: &Context, candidate: &Candidate, target: &Target<'_>) -> Result<Layout> {
     let places = choose_places(context, candidate, target)?;
-    let existing = target.existing_path();
+    lay_out_in(context, candidate, places, target.existing_path())
+}
+
+/// Each link, copy and entry that some host would have for the project's helper at `real`.
+pub fn edits_for_any_host(context: &Context, candidate: &Candidate, real: &Path) -> Vec<HostEdit> {
+    let mut edits: Vec<HostEdit> = Vec::new();
+    for host in Host::all() {
+        let Some(path) = paths_of(context, host, candidate, false).into_iter().next() else {
+            continue;
+        };
+        let places = Places {
+            first: Place { host, path },
+            others: Vec::new(),
+            unserved: Vec::new(),
+        };
+        // A subagent that no longer parses has no copy that could be told from the user's own.
+        let Ok(layout) = lay_out_in(context, candidate, places, Some(real)) else {
+            continue;
+        };
+        for new in layout.edits {
+            if edits.iter().all(|known| known.edit != new.edit) {
+                edits.push(new);
+            }
+        }
+    }
+    edits
+}
+
+fn lay_out_in(
+    context: &Context,
+    candidate: &Candidate,
+    places: Places,
+    existing: Option<&Path>,
+) -> Result<Layout> {
     match (&candidate.launch, candidate.kind) {
         (Some(launch), _) => Ok(lay_out_server(candidate, launch, places)),
         (None, Kind::Skill) => Ok(lay_out_skill(&context.repo, candidate, places, existing)),
@@ -74,7 +119,7 @@ fn choose_places(context: &Context, candidate: &Candidate, target: &Target<'_>) 
     let mut chosen: Vec<Place> = Vec::new();
     let mut unserved = Vec::new();
     for host in Host::all().filter(|host| target.hosts.contains(host)) {
-        let paths = paths_of(context, host, candidate, target);
+        let paths = paths_of(context, host, candidate, target.is_for_user());
         let Some(best) = paths.first() else {
             unserved.push(host);
             continue;
@@ -102,22 +147,31 @@ fn paths_of(
     context: &Context,
     host: Host,
     candidate: &Candidate,
-    target: &Target<'_>,
+    is_for_user: bool,
 ) -> Vec<PathBuf> {
     if let Some(launch) = &candidate.launch
         && convert::server(host, launch).is_none()
     {
         return Vec::new();
     }
+    folders_of(context, host, candidate.kind, is_for_user)
+}
+
+/// Where `host` looks for the project's helpers of this type, best first.
+pub fn project_folders(context: &Context, host: Host, kind: Kind) -> Vec<PathBuf> {
+    folders_of(context, host, kind, false)
+}
+
+fn folders_of(context: &Context, host: Host, kind: Kind, is_for_user: bool) -> Vec<PathBuf> {
     let places = host.table();
-    let listed = match candidate.kind {
+    let listed = match kind {
         Kind::Skill => &places.skills,
         Kind::Agent => &places.agents,
         Kind::Mcp | Kind::Plugin | Kind::Harness => &places.servers,
     };
     let mut paths: Vec<PathBuf> = listed
         .iter()
-        .filter(|place| hosts::is_user_place(place) == target.is_for_user())
+        .filter(|place| hosts::is_user_place(place) == is_for_user)
         .filter_map(|place| hosts::locate(&context.env, &context.repo, place))
         .collect();
     paths.sort_by_key(|path| !is_preferred(host, path));

@@ -49,23 +49,32 @@ impl<'a> Target<'a> {
             .iter()
             .filter(|helper| helper.kind == candidate.kind && helper.installation.is_some())
             .collect();
-        let earlier = earlier_install(installs.visible(&context.repo), candidate, placement);
+        let mut visible = installs.visible(&context.repo);
+        // The project is to have what its lock names, whatever the user has of their own.
+        let is_restoring = candidate.restoring.is_some();
+        visible.retain(|install| !is_restoring || install.project.is_some());
+        let earlier = earlier_install(visible, candidate, placement);
         let id = earlier.map_or_else(|| candidate.id(), |earlier| earlier.id.clone());
         let project = match earlier {
             Some(earlier) => earlier.project.clone(),
             None if placement.user => None,
             None => Some(context.repo.clone()),
         };
-        let identical_copy = match earlier {
+        let mut identical_copy = match earlier {
             Some(_) => None,
             None => identical_copy(&installed, candidate, placement),
         };
+        let mut namesake = installed.into_iter().find(|helper| helper.id == id);
+        if is_restoring && identical_copy.take().is_some() {
+            // It hides nothing by standing in front of its twin.
+            namesake = None;
+        }
         Self {
             project,
             hosts: chosen_hosts(context, placement, earlier),
             earlier,
             identical_copy,
-            namesake: installed.into_iter().find(|helper| helper.id == id),
+            namesake,
             id,
         }
     }

@@ -81,6 +81,12 @@ pub struct Install {
     pub findings: Vec<String>,
     pub installed_at: String,
     pub updated_at: String,
+    /// It has been in the project's lock. If the lock lacks it now, someone has taken it out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_shared: bool,
+    /// Only the project's lock says where it comes from: nothing was fetched on this machine.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_lock: bool,
 }
 
 /// All that a helper takes up on disk: a skill's folder, or else the main file itself.
@@ -113,6 +119,10 @@ impl Install {
         if self.kind == Kind::Mcp || !self.path.exists() {
             return Ok(Vec::new());
         }
+        // The lock has one hash for all files, so it cannot tell which of them differ.
+        if self.from_lock && self.files.is_empty() {
+            return Ok(vec!["not as it was locked".to_owned()]);
+        }
         let mut edits = Package::read(&self.path)?.edits_since(&self.files);
         let place = whole_helper(self.kind, &self.path);
         if place.is_symlink() {
@@ -138,6 +148,14 @@ impl Installs {
 
     pub fn stage(&self, data_folder: &Path, transaction: &mut Transaction) -> Result<()> {
         transaction.store(&disk::trusted(data_folder.join(FILE)), self)
+    }
+
+    /// The project's own install of a helper, whether or not it is still on disk.
+    pub fn in_project(&self, repo: &Path, id: &HelperId) -> Option<&Install> {
+        let is_it =
+            |install: &&Install| install.id == *id && install.project.as_deref() == Some(repo);
+        let all = self.installs.iter().filter(is_it);
+        all.max_by_key(|install| install.path.exists())
     }
 
     /// Takes out every entry for that copy of the helper.

@@ -4,6 +4,7 @@ pub mod addresses;
 pub mod changes;
 pub mod events;
 pub mod foreign;
+pub mod helpers_lock;
 pub mod installs;
 pub mod measurements;
 pub mod moves;

@@ -44,6 +44,7 @@ pub enum Code {
     ServerFailed,
     Deprecated,
     Interrupted,
+    NotInstalled,
 }
 
 impl Code {

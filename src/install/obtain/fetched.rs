@@ -30,9 +30,20 @@ pub fn candidate_in(
     context: &Context,
     snapshot: &Snapshot<'_>,
     within: &str,
+    origin: Origin,
+) -> Result<Candidate> {
+    let helper = find_helper(snapshot, within, &origin)?;
+    candidate_at(context, snapshot, within, helper, origin)
+}
+
+/// The helper of this type at `place`, which is at or below `within`.
+pub(super) fn candidate_at(
+    context: &Context,
+    snapshot: &Snapshot<'_>,
+    within: &str,
+    (kind, place): (Kind, &str),
     mut origin: Origin,
 ) -> Result<Candidate> {
-    let (kind, place) = find_helper(snapshot, within, &origin)?;
     if place != within {
         // A snapshot of a repository starts at its root, and any other at the origin's path.
         origin.path = if origin.via == Via::Git || origin.path.is_empty() {
@@ -72,7 +83,7 @@ fn find_helper<'a>(
         several => bail!(Hinted::new(
             format!("{origin} holds {} helpers", several.len()),
             format!(
-                "choose one with --path, such as {}; `kitroute wiki import` catalogs them all",
+                "choose one with --path, such as {}; or take some with --skill NAME, or --all",
                 text::series(several.iter().take(EXAMPLES).map(|(_, place)| place), "or")
             )
         )),

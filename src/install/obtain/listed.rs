@@ -9,10 +9,12 @@ use crate::helper::launch::Launch;
 use crate::helper::{Kind, learned};
 use crate::install::candidate::Candidate;
 use crate::install::products::PRODUCTS;
+use crate::install::sources::Sources;
 use crate::records::addresses;
 use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::source::package::Package;
+use crate::source::snapshot::Snapshot;
 use crate::source::vet::Concern;
 use crate::support::error::Hinted;
 use crate::support::text;
@@ -20,12 +22,25 @@ use crate::support::text;
 /// Fails unless the user agrees that this source be contacted.
 pub type ConfirmContact<'a> = &'a dyn Fn(&Origin) -> Result<()>;
 
-/// Fetches the helper that `pages` describe.
-pub fn obtain_listed(
+/// A helper of the catalog that may be installed, and has not been fetched yet.
+pub struct Listed {
+    id: String,
+    fields: Fields,
+    from_repository: bool,
+    way: Way,
+}
+
+enum Way {
+    Server(Box<Launch>),
+    Files(Origin),
+}
+
+/// Works out where the helper that `pages` describe comes from.
+pub fn resolve_listed(
     context: &Context,
     pages: Vec<Page>,
     confirm_contact: ConfirmContact<'_>,
-) -> Result<Candidate> {
+) -> Result<Listed> {
     let kind = pages
         .first()
         .and_then(|page| page.kind)
@@ -36,20 +51,41 @@ pub fn obtain_listed(
     let Entity { id, fields, .. } = Entity::merge(pages);
     ensure_installable(&id, kind, &fields)?;
 
-    let mut candidate = match &fields.launch {
-        Some(launch) if kind == Kind::Mcp => server_candidate(&id, &fields, launch),
+    let way = match &fields.launch {
+        Some(launch) if kind == Kind::Mcp => Way::Server(launch.clone()),
         _ => {
             let origin = pinned_origin(context, &fields)?;
             if from_repository && !context.restricted_fetcher().allows_origin(&origin) {
                 confirm_contact(&origin)?;
             }
-            fetch_pinned(context, origin, &fields)?
+            Way::Files(origin)
         }
     };
-    candidate.notes.extend(cautions(&fields));
-    candidate.origin.catalog = Some(id);
-    candidate.from_repository = from_repository;
-    Ok(candidate)
+    Ok(Listed {
+        id,
+        fields,
+        from_repository,
+        way,
+    })
+}
+
+impl Listed {
+    pub fn is_server(&self) -> bool {
+        matches!(self.way, Way::Server(_))
+    }
+
+    pub fn fetch(self, context: &Context, sources: &Sources<'_>) -> Result<Candidate> {
+        let mut candidate = match &self.way {
+            Way::Server(launch) => server_candidate(&self.id, &self.fields, launch),
+            Way::Files(origin) => sources.read(origin, |snapshot, within| {
+                read_pinned(context, snapshot, within, origin.clone(), &self.fields)
+            })?,
+        };
+        candidate.notes.extend(cautions(&self.fields));
+        candidate.origin.catalog = Some(self.id);
+        candidate.from_repository = self.from_repository;
+        Ok(candidate)
+    }
 }
 
 fn ensure_installable(id: &str, kind: Kind, fields: &Fields) -> Result<()> {
@@ -125,12 +161,17 @@ fn pinned_origin(context: &Context, fields: &Fields) -> Result<Origin> {
         .narrowed(path, fields.commit.as_deref())
 }
 
-/// Fetches the helper at `origin`. If it is not what the page has pinned, the gate will block it.
-fn fetch_pinned(context: &Context, origin: Origin, fields: &Fields) -> Result<Candidate> {
-    let (snapshot, within) = context.fetcher().open(&origin)?;
-    let mut candidate = candidate_in(context, &snapshot, &within, origin)?;
+/// Reads the helper at `origin`. If it is not what the page has pinned, the gate will block it.
+fn read_pinned(
+    context: &Context,
+    snapshot: &Snapshot<'_>,
+    within: &str,
+    origin: Origin,
+    fields: &Fields,
+) -> Result<Candidate> {
+    let mut candidate = candidate_in(context, snapshot, within, origin)?;
 
-    let is_other_tree = match (&fields.git_tree, snapshot.tree_id(&within)) {
+    let is_other_tree = match (&fields.git_tree, snapshot.tree_id(within)) {
         (Some(pinned), Some(fetched)) => *pinned != fetched,
         _ => false,
     };

@@ -2,9 +2,8 @@
 
 mod outdated;
 mod provenance;
-mod sources;
 mod updates;
 
 pub use self::outdated::{Check, outdated};
 pub use self::provenance::{Edits, Provenance, Upstream, provenance};
-pub use self::updates::{Update, updates};
+pub use self::updates::{Update, refuse_contact, updates};

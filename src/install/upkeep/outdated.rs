@@ -5,14 +5,16 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::provenance::{Provenance, Upstream};
-use super::sources::Sources;
-use super::updates::offer_newest;
+use super::updates::{offer_newest, refuse_contact};
 use crate::catalog;
 use crate::catalog::listing::Listing;
 use crate::context::Context;
+use crate::install::known::known_installs;
 use crate::install::lookup::{foreign_record, read_locks};
 use crate::install::offer::Standing;
+use crate::install::sources::Sources;
 use crate::records::foreign::Foreign;
+use crate::records::helpers_lock;
 use crate::records::installs::Install;
 use crate::source::origin::Via;
 use crate::support::error;
@@ -29,7 +31,13 @@ pub enum Check {
 /// cannot be checked gives a warning.
 pub fn outdated(context: &Context, check: Check) -> Result<Listing<Provenance>> {
     let library = catalog::library(context);
-    let installs = context.installs()?;
+    let installs = known_installs(context)?;
+    let is_missing = |install: &Install| install.from_lock && !install.path.exists();
+    if installs.installs.iter().any(is_missing) {
+        let message = "some of its helpers are not installed; `kitroute sync` restores them";
+        let lock = context.repo.join(helpers_lock::FILE);
+        context.report([Finding::new(Code::NotInstalled, lock, message)]);
+    }
     let installs = installs.visible(&context.repo);
     let locks = read_locks(context);
     let mut checker = Checker {
@@ -78,7 +86,7 @@ impl Checker<'_> {
         if self.check == Check::LocalOnly || !install.has_upstream() {
             return Upstream::Unchecked;
         }
-        match offer_newest(self.context, install, &mut self.sources) {
+        match offer_newest(self.context, install, &self.sources, &refuse_contact) {
             Ok(offer) if offer.standing == Standing::Present => Upstream::Current,
             Ok(_) => Upstream::Changed,
             Err(error) => self.warn_unreachable(&install.path, &error),

@@ -9,6 +9,7 @@ use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::install::entries;
+use crate::install::known::known_installs;
 use crate::install::lookup::{foreign_record, read_locks};
 use crate::records::foreign::Foreign;
 use crate::records::installs::{Install, Installer};
@@ -74,7 +75,7 @@ impl From<&Origin> for ShownOrigin {
 
 /// None if no installer has a record of `helper`. Its source is not contacted.
 pub fn provenance(context: &Context, helper: &Helper) -> Result<Option<Provenance>> {
-    let installs = context.installs()?;
+    let installs = known_installs(context)?;
     let Some(installation) = &helper.installation else {
         return Ok(None);
     };
@@ -103,8 +104,9 @@ impl Provenance {
             installer: Installer::Kitroute,
             origin: ShownOrigin::from(&install.origin),
             hash: install.hash.clone(),
-            installed_at: Some(install.installed_at.clone()),
-            updated_at: Some(install.updated_at.clone()),
+            // A teammate installed it, at a time that the lock does not keep.
+            installed_at: (!install.from_lock).then(|| install.installed_at.clone()),
+            updated_at: (!install.from_lock).then(|| install.updated_at.clone()),
             local,
             edited_files,
             upstream: Upstream::Unchecked,

@@ -1,15 +1,17 @@
 //! Offers the newest versions of the helpers that kitroute installed.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::sources::Sources;
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::install::known::known_installs;
 use crate::install::lookup::{Copies, find_install};
-use crate::install::obtain::{candidate_in, obtain_server};
+use crate::install::obtain::{ConfirmContact, candidate_in, obtain_server};
 use crate::install::offer::{Offer, offer};
+use crate::install::sources::Sources;
 use crate::install::target::Placement;
 use crate::records::installs::Install;
+use crate::source::origin::Origin;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 
@@ -20,22 +22,27 @@ pub struct Update {
 }
 
 /// Fetches the helper that `name` means or, with no name, each helper that has a source.
-pub fn updates(context: &Context, name: Option<&str>) -> Result<Vec<Update>> {
+///
+/// `confirm_contact` is called before an unusual host is contacted that only the lock names.
+pub fn updates(
+    context: &Context,
+    name: Option<&str>,
+    confirm_contact: ConfirmContact<'_>,
+) -> Result<Vec<Update>> {
     let installs = match name {
         Some(name) => vec![find_install(context, name, Copies::Any)?],
-        None => context
-            .installs()?
+        None => known_installs(context)?
             .visible(&context.repo)
             .into_iter()
             .filter(|install| install.has_upstream())
             .cloned()
             .collect(),
     };
-    let mut sources = Sources::new(context.fetcher());
+    let sources = Sources::new(context.fetcher());
     let mut updates = Vec::new();
     for install in installs {
         updates.push(Update {
-            offer: offer_newest(context, &install, &mut sources),
+            offer: offer_newest(context, &install, &sources, confirm_contact),
             id: install.id,
         });
     }
@@ -46,9 +53,13 @@ pub fn updates(context: &Context, name: Option<&str>) -> Result<Vec<Update>> {
 pub fn offer_newest(
     context: &Context,
     install: &Install,
-    sources: &mut Sources<'_>,
+    sources: &Sources<'_>,
+    confirm_contact: ConfirmContact<'_>,
 ) -> Result<Offer> {
     let origin = install.origin.upstream();
+    if install.from_lock && !context.restricted_fetcher().allows_origin(&origin) {
+        confirm_contact(&origin)?;
+    }
     let candidate = match &origin.catalog {
         Some(page_id) if install.kind == Kind::Mcp => obtain_server(context, page_id)?,
         _ => sources.read(&origin, |snapshot, within| {
@@ -67,4 +78,15 @@ pub fn offer_newest(
         hosts: install.hosts.clone(),
     };
     offer(context, candidate, &placement)
+}
+
+/// Stands in for the question about a host, where nobody is asked.
+pub fn refuse_contact(origin: &Origin) -> Result<()> {
+    bail!(Hinted::new(
+        format!(
+            "only this repository names {}, which was not contacted",
+            origin.source
+        ),
+        "add that host to `manage.allowed_urls` in your own config"
+    ))
 }

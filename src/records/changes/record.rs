@@ -36,6 +36,9 @@ pub struct Record {
     /// The helpers that `apply` leaves as they are. They are still served, unlike dismissed ones.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub kept: BTreeSet<HelperId>,
+    /// The suggestions that `setup` does not take unasked, since the user has had their turn.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub passed_over: BTreeSet<HelperId>,
     /// The hosts whose last `apply` was lazy.
     pub lazy: BTreeSet<Host>,
 }
@@ -52,6 +55,19 @@ impl Record {
     /// Every edit that is on record.
     pub fn edits(&self) -> FxHashSet<&Edit> {
         self.entries.iter().map(|entry| &entry.edit).collect()
+    }
+
+    /// Takes as its own an entry that is in place, and that a teammate's kitroute has written.
+    pub fn adopt(&mut self, entry: RecordedEdit) {
+        let edit = &entry.edit;
+        if self.entries.iter().any(|own| own.edit == *edit) {
+            return;
+        }
+        // What the file held before is not known, so the entry can only be taken out of it.
+        let history = self.files.entry(edit.path.clone());
+        let history = history.or_insert_with(|| History::begin(&edit.path, &Contents::Other));
+        history.is_edited = true;
+        self.entries.push(entry);
     }
 
     /// The same record, for the repository at another path.

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::contents::Contents;
 use super::json::JsonFile;
 use super::toml::TomlFile;
-use super::{Action, Shape, line_end};
+use super::{Action, Edit, Shape, line_end};
 use crate::support::config_file;
 use crate::support::error::Hinted;
 
@@ -32,6 +32,16 @@ pub enum Document {
     Lines(String),
     /// A file or a link that is made or removed as a whole.
     Whole(Contents),
+}
+
+impl Edit {
+    /// Whether its file has it. One that cannot be read or parsed does not.
+    pub fn is_in_place(&self) -> bool {
+        let contents = Contents::read(&self.path, &self.action);
+        let document =
+            contents.and_then(|contents| Document::parse(&self.path, &contents, &self.action));
+        document.is_ok_and(|document| document.presence(&self.action) == Presence::Present)
+    }
 }
 
 impl Document {

@@ -1,32 +1,40 @@
 //! Reads the sources of many helpers, and fetches each repository only once.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Error, Result, anyhow};
 
+use crate::context::Context;
 use crate::source::Fetcher;
 use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::source::snapshot::Snapshot;
 use crate::support::error::Hinted;
 
+/// How many helpers are fetched at a time. The wait is for the network, not for a core.
+const AT_A_TIME: usize = 6;
+
+/// None until it is first read.
+type Fetch<'a> = Arc<Mutex<Option<Result<Snapshot<'a>>>>>;
+
 pub struct Sources<'a> {
     fetcher: Fetcher<'a>,
     /// By address and ref. A failure is kept too, so that a dead host is waited for only once.
-    repositories: BTreeMap<(Address, Option<String>), Result<Snapshot<'a>>>,
+    repositories: Mutex<BTreeMap<(Address, Option<String>), Fetch<'a>>>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(fetcher: Fetcher<'a>) -> Self {
         Self {
             fetcher,
-            repositories: BTreeMap::new(),
+            repositories: Mutex::default(),
         }
     }
 
     /// Calls `read` with a snapshot of `origin`, and with the helper's place in that snapshot.
     pub fn read<T>(
-        &mut self,
+        &self,
         origin: &Origin,
         read: impl FnOnce(&Snapshot<'_>, &str) -> Result<T>,
     ) -> Result<T> {
@@ -34,15 +42,49 @@ impl<'a> Sources<'a> {
             let (snapshot, within) = self.fetcher.open(origin)?;
             return read(&snapshot, &within);
         }
-        let fetched = self
-            .repositories
-            .entry((origin.source.clone(), origin.reference.clone()))
-            .or_insert_with(|| self.fetcher.open(origin).map(|(snapshot, _)| snapshot));
+        let key = (origin.source.clone(), origin.reference.clone());
+        let fetch = Arc::clone(locked(&self.repositories).entry(key).or_default());
+        let mut fetch = locked(&fetch);
+        let fetched =
+            fetch.get_or_insert_with(|| self.fetcher.open(origin).map(|(snapshot, _)| snapshot));
         match fetched {
             Ok(snapshot) => read(snapshot, &origin.path),
             Err(error) => Err(copy_error(error)),
         }
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Calls `fetch` with each of `orders`, several at a time, and gives the results in order.
+///
+/// The threads are its own, since one of rayon's that waits for a source may be the very one that
+/// is reading it.
+pub fn in_parallel<O: Send, T: Send>(
+    context: &Context,
+    orders: Vec<O>,
+    fetch: impl Fn(O) -> T + Sync,
+) -> Vec<T> {
+    let threads = orders.len().min(AT_A_TIME);
+    let count_one = context.cache.counter("fetching", orders.len());
+    let waiting = Mutex::new(orders.into_iter().enumerate());
+    let next = || locked(&waiting).next();
+    let results = Mutex::new(BTreeMap::new());
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| {
+                while let Some((place, order)) = next() {
+                    let result = fetch(order);
+                    locked(&results).insert(place, result);
+                    count_one();
+                }
+            });
+        }
+    });
+    let results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.into_values().collect()
 }
 
 /// An error with the same causes and the same hint, since `anyhow::Error` cannot be cloned.
