@@ -34,16 +34,31 @@ impl Consent {
         preview: impl Fn(&mut Screen<'_>) + 'a,
         carry_out: impl FnOnce() -> Result<T>,
     ) -> Result<Attempt<'a, T>> {
-        if self.dry_run || self.yes {
-            let result = if self.dry_run {
-                None
-            } else {
-                Some(carry_out()?)
-            };
-            return Ok(Attempt {
-                result,
-                unseen_preview: Some(Box::new(preview)),
-            });
+        let result = if self.agrees(ui, &preview)? {
+            Some(carry_out()?)
+        } else {
+            None
+        };
+        let unseen_preview: Option<Preview<'a>> = if self.asks() {
+            None
+        } else {
+            Some(Box::new(preview))
+        };
+        Ok(Attempt {
+            result,
+            unseen_preview,
+        })
+    }
+
+    /// Whether the flags leave it to the user, who is then shown the plan first.
+    pub fn asks(self) -> bool {
+        !self.yes && !self.dry_run
+    }
+
+    /// Whether to go ahead. If the flags do not say, the user is asked below `preview`.
+    pub fn agrees(self, ui: &Ui, preview: impl FnOnce(&mut Screen<'_>)) -> Result<bool> {
+        if !self.asks() {
+            return Ok(!self.dry_run);
         }
         ui.tell(preview);
         ensure!(
@@ -53,15 +68,7 @@ impl Consent {
                 "pass --yes to go ahead, or --dry-run to only look"
             )
         );
-        let result = if ui.confirm("Go ahead?", false)? {
-            Some(carry_out()?)
-        } else {
-            None
-        };
-        Ok(Attempt {
-            result,
-            unseen_preview: None,
-        })
+        ui.confirm("Go ahead?", false)
     }
 }
 

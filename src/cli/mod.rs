@@ -1,7 +1,9 @@
 //! The command line: a file for each command, which translates a request and prints the response.
 
+mod add;
 mod audit;
 mod audit_servers;
+mod batch;
 mod change;
 mod check;
 mod confirm;
@@ -13,7 +15,6 @@ mod hook;
 mod host;
 mod import;
 mod input;
-mod install;
 mod list;
 mod man;
 mod offer;
@@ -24,6 +25,7 @@ mod serve;
 mod show;
 mod source_file;
 mod ui;
+mod upkeep;
 mod values;
 mod vet;
 mod why;
@@ -47,7 +49,7 @@ use crate::support::env::Env;
 #[command(
     name = "kitroute",
     version,
-    after_help = "Start with `kitroute scan --recommend` in a repository."
+    after_help = "In a repository, `kitroute scan --recommend` shows what fits, and `kitroute setup` sets it up."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -100,11 +102,11 @@ enum Command {
     Hook(hook::Args),
     #[command(subcommand)]
     Harness(harness::Command),
-    Add(install::AddArgs),
-    New(install::NewArgs),
-    Remove(install::RemoveArgs),
-    Outdated(install::OutdatedArgs),
-    Update(install::UpdateArgs),
+    Add(add::AddArgs),
+    New(add::NewArgs),
+    Remove(upkeep::RemoveArgs),
+    Outdated(upkeep::OutdatedArgs),
+    Update(upkeep::UpdateArgs),
     Vet(vet::Args),
     Audit(audit::Args),
     Rate(feedback::RateArgs),
@@ -248,11 +250,11 @@ fn run_in_context(
         Command::Harness(command) => harness::run(&command, context, ui),
         Command::Search(args) => search::run(&args, context, ui),
         Command::Serve(args) => serve::run(&args, locations, context, ui),
-        Command::Add(args) => install::add(&args, context, ui),
-        Command::New(args) => install::new(args, context, ui),
-        Command::Remove(args) => install::remove(&args, context, ui),
-        Command::Outdated(args) => install::outdated(&args, context, ui),
-        Command::Update(args) => install::update(&args, context, ui),
+        Command::Add(args) => add::add(&args, context, ui),
+        Command::New(args) => add::new(args, context, ui),
+        Command::Remove(args) => upkeep::remove(&args, context, ui),
+        Command::Outdated(args) => upkeep::outdated(&args, context, ui),
+        Command::Update(args) => upkeep::update(&args, context, ui),
         Command::Vet(args) => vet::run(&args, context, ui),
         Command::Rate(args) => feedback::rate(&args, context, ui),
         Command::Scores(args) => feedback::scores(&args, context, ui),

@@ -29,7 +29,16 @@ pub struct InstallConsent {
 }
 
 impl InstallConsent {
-    fn answers(&self) -> Answers {
+    /// For a command that never replaces a local edit.
+    pub fn keeping_edits(approve: Vec<String>, consent: Consent) -> Self {
+        Self {
+            approve,
+            discard_edits: false,
+            consent,
+        }
+    }
+
+    pub fn answers(&self) -> Answers {
         Answers {
             approve: self.approve.clone(),
             discard_edits: self.discard_edits,
@@ -49,12 +58,17 @@ pub struct OfferReport<'a> {
 }
 
 impl<'a> OfferReport<'a> {
-    pub fn unattempted(offer: &'a Offer) -> Self {
+    /// `result` is None if it was not installed.
+    pub fn new(offer: &'a Offer, result: Option<Done>) -> Self {
         Self {
             offer,
-            done: false,
-            result: None,
+            done: result.is_some(),
+            result,
         }
+    }
+
+    pub fn unattempted(offer: &'a Offer) -> Self {
+        Self::new(offer, None)
     }
 }
 
@@ -79,11 +93,7 @@ pub fn try_install<'a>(
         });
     }
     let answers = flags.answers();
-    let approver = if ui.can_ask() {
-        Approver::Person(&answers)
-    } else {
-        Approver::Script(&answers)
-    };
+    let approver = approver(&answers, ui.can_ask());
     let mut consent = flags.consent;
     match approval::decide(offer, approver)? {
         Approval::Granted => {}
@@ -104,6 +114,14 @@ pub fn try_install<'a>(
         offer,
         attempt: Some(attempt),
     })
+}
+
+pub fn approver(answers: &Answers, is_person: bool) -> Approver<'_> {
+    if is_person {
+        Approver::Person(answers)
+    } else {
+        Approver::Script(answers)
+    }
 }
 
 impl Outcome<'_> {
@@ -164,6 +182,9 @@ pub fn draw(screen: &mut Screen<'_>, offer: &Offer) {
         vet::draw(screen, "The gate", &offer.gate);
     }
     screen.gap();
+    if offer.adopts {
+        screen.say("The same files are here already, and will be kept up from that source.");
+    }
     for note in &offer.notes {
         screen.say(note);
     }

@@ -5,6 +5,7 @@
 //! to that. [`install`] writes exactly what was offered.
 
 pub mod approval;
+pub mod batch;
 mod candidate;
 mod carry_out;
 pub mod collection;

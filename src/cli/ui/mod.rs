@@ -144,6 +144,10 @@ impl Ui {
         self.tell(|screen| screen.say(&format!("Saved {}", path.display())));
     }
 
+    pub fn is_json(&self) -> bool {
+        self.is_json
+    }
+
     /// Whether a person is there to answer.
     pub fn can_ask(&self) -> bool {
         io::stdin().is_terminal() && io::stderr().is_terminal()

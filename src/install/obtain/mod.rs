@@ -4,6 +4,7 @@ mod author;
 mod fetched;
 mod listed;
 mod request;
+mod several;
 
 pub use self::author::{author, check_name};
 pub(super) use self::fetched::candidate_in;
@@ -11,3 +12,5 @@ pub use self::fetched::obtain_from;
 pub use self::listed::ConfirmContact;
 pub(super) use self::request::obtain_server;
 pub use self::request::{Request, obtain};
+pub(super) use self::several::Members;
+pub use self::several::{obtain_among, obtain_each};

@@ -6,4 +6,4 @@ mod updates;
 
 pub use self::outdated::{Check, outdated};
 pub use self::provenance::{Edits, Provenance, Upstream, provenance};
-pub use self::updates::{Update, refuse_contact, updates};
+pub use self::updates::{refuse_contact, updates};
