@@ -24,6 +24,7 @@ mod search;
 mod serve;
 mod show;
 mod source_file;
+mod sync;
 mod ui;
 mod upkeep;
 mod values;
@@ -107,6 +108,7 @@ enum Command {
     Remove(upkeep::RemoveArgs),
     Outdated(upkeep::OutdatedArgs),
     Update(upkeep::UpdateArgs),
+    Sync(sync::Args),
     Vet(vet::Args),
     Audit(audit::Args),
     Rate(feedback::RateArgs),
@@ -232,6 +234,7 @@ fn run_in_context(
     ui: &Ui,
 ) -> Result<Status> {
     match command {
+        Command::Sync(args) => sync::run(&args, context, ui),
         Command::Scan(args) => scan::run(&args, context, ui),
         Command::Why(args) => why::run(&args, context, ui),
         Command::Apply(args) => change::apply(args, context, ui),

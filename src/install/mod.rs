@@ -22,6 +22,7 @@ mod places;
 mod products;
 pub mod reviews;
 mod sources;
+pub mod sync;
 mod target;
 pub mod upkeep;
 pub mod vet;

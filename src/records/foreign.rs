@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, anyhow, ensure};
 use sha1::{Digest, Sha1};
 
 use super::installs::Installer;
@@ -12,11 +13,13 @@ use crate::source::package::{File, Package};
 use crate::source::snapshot::Snapshot;
 use crate::support::config_file::parse_config;
 use crate::support::env::Env;
+use crate::support::error::Hinted;
 use crate::support::finding::Finding;
 use crate::support::tree::Node;
 use crate::support::{disk, frontmatter, text};
 
-const PROJECT_LOCK: &str = "skills-lock.json";
+pub const PROJECT_LOCK: &str = "skills-lock.json";
+const PROJECT_LOCK_VERSION: u64 = 1;
 const USER_LOCK: &str = ".skill-lock.json";
 /// A hash with this many digits is git's id for the skill's folder. The others are SHA-256.
 const GIT_ID_DIGITS: usize = 40;
@@ -64,6 +67,31 @@ impl Locks {
     }
 }
 
+/// The entries of the project's lock. Unlike [`Locks::read`], this fails on a bad file.
+pub fn project_lock(env: &Env, repo: &Path) -> Result<BTreeMap<String, Foreign>> {
+    let file = disk::in_repo(repo, PROJECT_LOCK)?;
+    let lock = parse_config(&file).map_err(|finding| anyhow!("{finding}"))?;
+    let version = lock.get("version").to_json().as_u64();
+    ensure!(
+        version.is_none_or(|version| version <= PROJECT_LOCK_VERSION),
+        Hinted::new(
+            format!(
+                "{}: it has a later version than kitroute knows",
+                file.display()
+            ),
+            "upgrade kitroute"
+        )
+    );
+    Ok(entries_of(&lock, env, repo))
+}
+
+fn entries_of(lock: &Node, env: &Env, repo: &Path) -> BTreeMap<String, Foreign> {
+    lock.get("skills")
+        .entries()
+        .map(|(name, entry)| (text::slug(name), Foreign::of_entry(entry, env, repo)))
+        .collect()
+}
+
 /// Where the user's lock may be. An entry in a later file overrules one in an earlier file.
 fn user_locks(env: &Env) -> Vec<PathBuf> {
     let mut paths = Vec::new();
@@ -83,11 +111,7 @@ fn read_lock(
     findings: &mut Vec<Finding>,
 ) -> BTreeMap<String, Foreign> {
     match parse_config(path) {
-        Ok(lock) => lock
-            .get("skills")
-            .entries()
-            .map(|(name, entry)| (text::slug(name), Foreign::of_entry(entry, env, repo)))
-            .collect(),
+        Ok(lock) => entries_of(&lock, env, repo),
         Err(finding) => {
             findings.push(finding);
             BTreeMap::new()
@@ -153,6 +177,20 @@ impl Foreign {
             updated_at: None,
             is_autoskills: false,
         })
+    }
+
+    /// Where it can be fetched from. A cloned lock may name no folder outside its repository.
+    pub fn restorable_origin(&self, repo: &Path) -> Option<Origin> {
+        let origin = &self.origin;
+        let is_allowed = match origin.via {
+            Via::Written => false,
+            Via::Folder => {
+                let folder = Path::new(origin.source.expose()).join(&origin.path);
+                disk::in_repo(repo, folder).is_ok()
+            }
+            _ => Origin::remote(origin.source.expose()).is_some(),
+        };
+        is_allowed.then(|| origin.clone())
     }
 
     /// Whether `package` has the recorded hash. That proves that there is no edit. A mismatch

@@ -1,6 +1,7 @@
 //! What kitroute remembers between runs. Features write these records, and the catalog reads them.
 
 pub mod addresses;
+pub mod apm;
 pub mod changes;
 pub mod events;
 pub mod foreign;

@@ -46,6 +46,8 @@ mod secrets;
 mod serve;
 mod served_files;
 #[cfg(unix)]
+mod sync;
+#[cfg(unix)]
 mod terminal;
 mod tiers;
 mod transport;

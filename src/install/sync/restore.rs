@@ -1,0 +1,178 @@
+//! Turns the differences into a plan: fetches what is missing, and checks it against its lock.
+
+use anyhow::{Result, anyhow, ensure};
+use serde::Serialize;
+
+use super::differences::{Differences, Order, Proof, Remedy};
+use crate::context::Context;
+use crate::install::batch::{Action, Batch};
+use crate::install::candidate::{Candidate, Fetched, Restoring};
+use crate::install::carry_out::remove;
+use crate::install::known::as_candidate;
+use crate::install::obtain::{ConfirmContact, Members, candidate_in};
+use crate::install::offer::Planner;
+use crate::install::sources::{Sources, in_parallel};
+use crate::install::target::Placement;
+use crate::records::installs::Install;
+use crate::source::origin::Origin;
+use crate::source::snapshot::Snapshot;
+use crate::source::vet::Concern;
+use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
+
+pub struct SyncPlan {
+    pub batch: Batch,
+    /// The helpers that the lock has dropped, and that nobody has edited.
+    pub removals: Vec<Install>,
+    pub left: Vec<Left>,
+    /// How many helpers are as a lock has them.
+    pub matching: usize,
+}
+
+/// A difference that stays.
+#[derive(Serialize)]
+pub struct Left {
+    pub id: HelperId,
+    pub reason: String,
+}
+
+/// `confirm_contact` is called before a host outside `manage.allowed_urls` is contacted.
+pub fn plan(
+    context: &Context,
+    differences: Differences,
+    confirm_contact: ConfirmContact<'_>,
+) -> Result<SyncPlan> {
+    let mut plan = SyncPlan {
+        batch: Batch::default(),
+        removals: Vec::new(),
+        left: Vec::new(),
+        matching: differences.matching,
+    };
+    plan.batch.failures = differences.failures;
+    let mut orders = Vec::new();
+    let mut wanted = Vec::new();
+    for difference in differences.results {
+        let id = difference.id;
+        match difference.remedy {
+            Remedy::Fetch(order) => match allow(context, &order.origin, confirm_contact) {
+                Ok(()) => orders.push(order),
+                Err(error) => plan.batch.fail(id, error),
+            },
+            Remedy::Link(install, hosts) => {
+                let mut candidate = as_candidate(&install);
+                if let Ok(candidate) = &mut candidate {
+                    candidate.restoring = Some(Restoring::Own);
+                }
+                let name = id.to_string();
+                wanted.push((Fetched { name, candidate }, hosts));
+            }
+            Remedy::Remove(install) => plan.removals.push(*install),
+            Remedy::Leave(reason) => plan.left.push(Left { id, reason }),
+            Remedy::Refuse(reason) => plan.batch.fail(id, anyhow!(reason)),
+        }
+    }
+
+    let sources = Sources::new(context.fetcher());
+    wanted.extend(in_parallel(context, orders, |order| {
+        let fetched = Fetched {
+            name: order.kind.id(&order.slug).to_string(),
+            candidate: fetch(context, &sources, &order),
+        };
+        (fetched, order.hosts)
+    }));
+    if !wanted.is_empty() {
+        let planner = Planner::new(context, &Placement::default())?;
+        for (fetched, hosts) in wanted {
+            let placement = Placement { user: false, hosts };
+            plan.batch
+                .push(&planner, fetched, &placement, Action::Install);
+        }
+    }
+    // A copy that has appeared under the same name, in a place where none was looked for.
+    plan.batch.sift(|item| {
+        ensure!(
+            !item.offer.replaces_local_edits(),
+            "it has local edits, and stays"
+        );
+        Ok(true)
+    });
+    Ok(plan)
+}
+
+fn allow(context: &Context, origin: &Origin, confirm_contact: ConfirmContact<'_>) -> Result<()> {
+    if context.restricted_fetcher().allows_origin(origin) {
+        return Ok(());
+    }
+    confirm_contact(origin)
+}
+
+fn fetch(context: &Context, sources: &Sources<'_>, order: &Order) -> Result<Candidate> {
+    let mut pinned = order.origin.clone();
+    if pinned.commit.is_some() {
+        pinned.reference.clone_from(&pinned.commit);
+    }
+    let candidate = sources.read(&pinned, |snapshot, within| {
+        read_and_check(context, snapshot, within, order)
+    })?;
+    ensure!(
+        candidate.id() == order.kind.id(&order.slug),
+        "its source calls it {}",
+        candidate.id()
+    );
+    Ok(candidate)
+}
+
+fn read_and_check(
+    context: &Context,
+    snapshot: &Snapshot<'_>,
+    within: &str,
+    order: &Order,
+) -> Result<Candidate> {
+    if let Proof::Hash(hash) = &order.proof {
+        let mut candidate = candidate_in(context, snapshot, within, order.origin.clone())?;
+        ensure!(
+            candidate.package.hash() == *hash,
+            Hinted::new(
+                format!("{} does not match the hash in the lock", order.origin),
+                format!(
+                    "restore the lock from git, or review what is there now with `kitroute update {}`",
+                    order.kind.id(&order.slug)
+                )
+            )
+        );
+        candidate.restoring = Some(Restoring::Own);
+        return Ok(candidate);
+    }
+    let members = Members::of(context, snapshot, within, &order.origin)?;
+    let mut candidate = members.named(&order.slug, Some(order.kind))?;
+    candidate.restoring = Some(Restoring::Foreign);
+    // That lock pins no commit, so a source that has moved on is usual, and a person may accept it.
+    if let Proof::SkillsHash(entry) = &order.proof
+        && !entry.hash.is_empty()
+        && !entry.is_current(snapshot, &candidate.origin.path, &candidate.package)
+    {
+        candidate.doubt = Some(Concern::ask(
+            "changed-since-locked",
+            &candidate.package.main,
+            "does not match the hash in skills-lock.json",
+        ));
+    }
+    Ok(candidate)
+}
+
+impl SyncPlan {
+    pub fn has_work(&self) -> bool {
+        self.batch.has_work() || !self.removals.is_empty()
+    }
+
+    /// The caller has had it approved. What fails joins the batch's failures.
+    pub fn carry_out(&mut self, context: &Context) {
+        self.batch.carry_out(context);
+        for install in std::mem::take(&mut self.removals) {
+            match remove(context, &install) {
+                Ok(_) => self.removals.push(install),
+                Err(error) => self.batch.fail(install.id, error),
+            }
+        }
+    }
+}
