@@ -160,6 +160,12 @@ impl Context {
         self.findings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Whether the repository is the user's home folder.
+    pub fn is_home(&self) -> bool {
+        let home = self.env.home().and_then(|home| home.canonicalize().ok());
+        home.as_ref() == Some(&self.repo)
+    }
+
     /// Whether anything may be written to disk.
     pub fn persists(&self) -> bool {
         self.settings.config.persistence

@@ -25,7 +25,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
 }
 
 /// What failed comes after what passed, so that it is what the terminal is left showing.
-fn draw(screen: &mut Screen<'_>, diagnosis: &Diagnosis) {
+pub fn draw(screen: &mut Screen<'_>, diagnosis: &Diagnosis) {
     let (mut passed, failed): (Vec<&Check>, Vec<&Check>) = diagnosis
         .checks
         .iter()

@@ -22,6 +22,7 @@ mod proposal;
 mod scan;
 mod search;
 mod serve;
+mod setup;
 mod show;
 mod source_file;
 mod sync;
@@ -87,6 +88,7 @@ impl From<LocationArgs> for Locations {
 
 #[derive(Subcommand)]
 enum Command {
+    Setup(setup::Args),
     Scan(scan::Args),
     Why(why::Args),
     Search(search::Args),
@@ -234,6 +236,7 @@ fn run_in_context(
     ui: &Ui,
 ) -> Result<Status> {
     match command {
+        Command::Setup(args) => setup::run(&args, context, ui),
         Command::Sync(args) => sync::run(&args, context, ui),
         Command::Scan(args) => scan::run(&args, context, ui),
         Command::Why(args) => why::run(&args, context, ui),

@@ -58,7 +58,8 @@ pub fn plan_init(context: &Context, request: &InitRequest) -> Result<SetupPlan> 
     plan.changes
         .retain(|step| step.change != Change::Yield || step.host.is_some());
     if plan.has_work {
-        plan.notes.extend(caveats);
+        plan.notes.extend(caveats.iter().cloned());
+        plan.caveats = caveats;
     } else if request.scope == Scope::Project {
         note_obstacles(context, &mut plan);
     }
@@ -82,9 +83,8 @@ fn note_obstacles(context: &Context, plan: &mut SetupPlan) {
 }
 
 /// In the home folder, a host's files for the project are its files for every project.
-fn ensure_is_project(context: &Context) -> Result<()> {
-    let home = context.env.home().and_then(|home| home.canonicalize().ok());
-    if home.as_ref() != Some(&context.repo) {
+pub fn ensure_is_project(context: &Context) -> Result<()> {
+    if !context.is_home() {
         return Ok(());
     }
     let (cause, hint) = if context.focus.is_empty() {

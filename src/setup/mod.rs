@@ -5,6 +5,7 @@
 pub mod apply;
 mod dismiss;
 pub mod doctor;
+pub mod first_run;
 mod git_exclude;
 pub mod harness;
 pub mod init;

@@ -10,6 +10,7 @@ use super::linked::host_file;
 use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::hosts::Host;
+use crate::hosts::effect::Effect;
 use crate::hosts::listing::ListingCost;
 use crate::hosts::setup::Scope;
 use crate::records::changes::step::Step;
@@ -29,6 +30,9 @@ pub struct SetupPlan {
     pub kept: BTreeSet<HelperId>,
     pub notes: Vec<String>,
     pub warnings: Vec<Finding>,
+    /// Those of `notes` that say what the user must do in a host afterwards.
+    #[serde(skip)]
+    pub caveats: Vec<String>,
     /// Carrying it out would change a file or the record.
     #[serde(skip)]
     pub has_work: bool,
@@ -72,6 +76,22 @@ impl SetupPlan {
     /// Whether there is anything to agree to, or to pick.
     pub fn has_choices(&self) -> bool {
         self.has_work || !self.optional.is_empty() || !self.costly_plugins.is_empty()
+    }
+
+    /// Whether some host's listing has no room to spare.
+    pub fn is_crowded(&self) -> bool {
+        let mut steps = self.changes.iter();
+        steps.any(|step| step.effect == Effect::NameOnly)
+    }
+
+    /// Takes as its starting figures those of a plan that was made before other changes.
+    pub fn count_from(&mut self, earlier: &Self) {
+        for cost in &mut self.costs {
+            if let Some(first) = earlier.costs.iter().find(|first| first.host == cost.host) {
+                cost.before = first.before;
+                cost.listed_before = first.listed_before.clone();
+            }
+        }
     }
 
     /// Whether the user has turned down any change to this helper.

@@ -57,7 +57,7 @@ const PLACES: [&str; 39] = [
 ];
 
 /// Every command. `SOURCE` stands for a folder with the skill `extra`.
-const COMMANDS: [&str; 46] = [
+const COMMANDS: [&str; 48] = [
     "scan --recommend --save",
     "why own",
     "search write release notes --save",
@@ -68,6 +68,8 @@ const COMMANDS: [&str; 46] = [
     "apply --yes --lazy --host HOST",
     "add SOURCE/extra --yes --host HOST",
     "new fresh --file SOURCE/text.md --yes --host HOST",
+    "setup --yes --no-install --host claude",
+    "sync --yes",
     "doctor",
     "outdated",
     "update --yes",

@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods, reason = "tests set up their own files")]
 
+mod add_many;
 mod apply;
 mod audit;
 mod cases;
@@ -45,6 +46,7 @@ mod search;
 mod secrets;
 mod serve;
 mod served_files;
+mod setup;
 #[cfg(unix)]
 mod sync;
 #[cfg(unix)]

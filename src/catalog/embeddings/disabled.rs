@@ -29,3 +29,7 @@ pub fn cosines(context: &Context, _: &Library, _: &str) -> Result<Vec<Option<f32
 pub fn advice(_: &Context) -> Option<String> {
     None
 }
+
+pub fn missing_download(_: &Context) -> Option<String> {
+    None
+}

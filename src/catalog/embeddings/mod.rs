@@ -96,6 +96,14 @@ pub fn advice(context: &Context) -> Option<String> {
     Some(format!("{state} To match by meaning, {}.", location.fix()))
 }
 
+/// The model that `embed` would download, with its size. None if there is none to download.
+pub fn missing_download(context: &Context) -> Option<String> {
+    let location = Location::of(context)?;
+    let name = location.hub_name.as_ref()?;
+    let is_missing = is_switched_on(context) && context.persists() && !location.folder.exists();
+    is_missing.then(|| location::with_size(name))
+}
+
 /// Where the model is, if the user expects one to be used.
 fn expected_location(context: &Context) -> Option<Location> {
     let location = Location::of(context)?;

@@ -85,13 +85,18 @@ fn counted(ids: &[&HelperId]) -> String {
     text::count(ids.len(), if are_skills { "skill" } else { "helper" })
 }
 
-/// Draws what the model will get, and what the user should know.
-fn draw_outcome(screen: &mut Screen<'_>, plan: &SetupPlan) {
+/// Draws what the model will get.
+pub fn draw_costs(screen: &mut Screen<'_>, plan: &SetupPlan) {
     if !plan.costs.is_empty() {
         screen.heading(BOLD, "Listing", "estimated, after the host's own cut");
         screen.table([PLAIN, BOLD, PLAIN], plan.costs.iter().map(cost_row));
     }
     screen.gap();
+}
+
+/// Draws that, and what the user should know.
+fn draw_outcome(screen: &mut Screen<'_>, plan: &SetupPlan) {
+    draw_costs(screen, plan);
     if !plan.optional.is_empty() {
         let ids: Vec<&HelperId> = plan.optional.iter().map(|(id, _)| id).collect();
         screen.say("The project commits these, so they stay on unless you --pick them:");

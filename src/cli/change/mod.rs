@@ -11,7 +11,7 @@ mod undo;
 
 pub use self::apply::{ApplyArgs, apply};
 pub use self::dismiss::{DismissArgs, dismiss};
-pub use self::draw::{draw_plan, draw_steps};
+pub use self::draw::{draw_costs, draw_plan, draw_steps};
 pub use self::init::{InitArgs, init};
 pub use self::report::PlanReport;
 pub use self::undo::{UndoArgs, undo};

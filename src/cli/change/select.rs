@@ -30,6 +30,7 @@ pub fn select(plan: &SetupPlan, request: &mut ApplyRequest, ui: &Ui) -> Result<b
     let mut items = Vec::new();
     for choice in &choices {
         items.push(ChecklistItem {
+            detail: String::new(),
             text: format!("{:ID_WIDTH$} {}", choice.id.as_str(), choice.what),
             is_ticked: choice.is_planned,
         });

@@ -58,7 +58,6 @@ pub fn draw(screen: &mut Screen<'_>, manifest: &Manifest, profile: &Profile, lis
         let names = text::series(uncovered.map(|detection| &detection.name), "or");
         screen.say(&format!("No general helper covers {names}."));
     }
-    draw_next(screen, manifest, lists);
 }
 
 /// Helpers with their scores and reasons.
@@ -122,7 +121,7 @@ fn draw_unload(screen: &mut Screen<'_>, unload: &[ManifestEntry], lists: Lists) 
     }
 }
 
-fn draw_next(screen: &mut Screen<'_>, manifest: &Manifest, lists: Lists) {
+pub fn draw_next(screen: &mut Screen<'_>, manifest: &Manifest, lists: Lists, is_set_up: bool) {
     let example = manifest
         .load
         .first()
@@ -132,7 +131,13 @@ fn draw_next(screen: &mut Screen<'_>, manifest: &Manifest, lists: Lists) {
         Some(entry) => format!("why {}", quoted(&entry.id)),
         None => "why NAME".to_owned(),
     };
-    let mut commands = vec![(why.as_str(), "the signals and the evidence")];
+    let mut commands = Vec::new();
+    if !is_set_up {
+        commands.push(("setup", "install what fits, and set your coding agent up"));
+    } else if !manifest.suggestions.is_empty() {
+        commands.push(("add --suggested", "install those; `add NAME` takes one"));
+    }
+    commands.push((why.as_str(), "the signals and the evidence"));
     if lists == Lists::Folded {
         commands.push(("scan --recommend --all", "every list in full"));
     }

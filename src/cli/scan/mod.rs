@@ -6,10 +6,11 @@ mod profile;
 use anyhow::Result;
 
 use super::Status;
-use super::ui::Ui;
+use super::ui::{Screen, Ui};
 use crate::catalog::curate;
 use crate::context::Context;
 use crate::manifest::{Recommendation, recommend};
+use crate::setup::first_run;
 use crate::{hooks, scan};
 
 /// Show the repository's stack, and with --recommend the helpers that fit it
@@ -46,6 +47,11 @@ impl Lists {
     }
 }
 
+/// Draws the technologies in a few rows.
+pub fn draw_stack(screen: &mut Screen<'_>, profile: &scan::Profile) {
+    profile::draw_summary(screen, profile, Lists::Folded);
+}
+
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     let lists = if args.all {
         Lists::Whole
@@ -76,5 +82,6 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     ui.show(&manifest, &manifest.warnings, |screen| {
         profile::draw_summary(screen, &survey.profile, lists);
         manifest::draw(screen, &manifest, &survey.profile, lists);
+        manifest::draw_next(screen, &manifest, lists, first_run::is_set_up(context));
     })
 }

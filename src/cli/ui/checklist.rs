@@ -16,6 +16,8 @@ const HELP: &str = "space ticks, → all, ← none, type to filter, enter accept
 
 pub struct ChecklistItem {
     pub text: String,
+    /// A second line, unless it is empty.
+    pub detail: String,
     pub is_ticked: bool,
 }
 
@@ -24,9 +26,14 @@ impl Ui {
     pub fn checklist(&self, title: &str, items: &[ChecklistItem]) -> Result<Option<Vec<bool>>> {
         let mut lines = Vec::new();
         let mut ticked = Vec::new();
+        let mut page_size = PAGE_LINES;
         for (place, item) in items.iter().enumerate() {
-            let line = self.clean(&item.text).replace(['\n', '\t'], " ");
-            lines.push(text::shorten(&line, ITEM_CHARACTERS).into_owned());
+            let mut line = self.item_line(&item.text);
+            if !item.detail.is_empty() {
+                line += &format!("\n      {}", self.item_line(&item.detail));
+                page_size = PAGE_LINES / 2;
+            }
+            lines.push(line);
             if item.is_ticked {
                 ticked.push(place);
             }
@@ -34,7 +41,7 @@ impl Ui {
         let summary = |chosen: &[ListOption<&String>]| format!("{} ticked", chosen.len());
         let answer = MultiSelect::new(title, lines)
             .with_default(&ticked)
-            .with_page_size(PAGE_LINES)
+            .with_page_size(page_size)
             .with_help_message(HELP)
             .with_formatter(&summary)
             .raw_prompt();
@@ -50,5 +57,10 @@ impl Ui {
             ticks[option.index] = true;
         }
         Ok(Some(ticks))
+    }
+
+    fn item_line(&self, text: &str) -> String {
+        let line = self.clean(text).replace(['\n', '\t'], " ");
+        text::shorten(&line, ITEM_CHARACTERS).into_owned()
     }
 }

@@ -9,7 +9,7 @@ use crate::hosts::Host;
 use crate::hosts::effect::Effect;
 use crate::support::ids::HelperId;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Step {
     pub change: Change,
     pub host: Option<Host>,

@@ -1,0 +1,71 @@
+//! What `setup` offers to install, and whether it has been run.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use crate::context::Context;
+use crate::manifest::{Manifest, ManifestEntry};
+use crate::records::changes::{Purpose, Record, RecordFile};
+use crate::records::helpers_lock::HelpersLock;
+use crate::support::ids::HelperId;
+
+pub struct Suggestion<'a> {
+    pub entry: &'a ManifestEntry,
+    /// It is taken unless the user says otherwise.
+    pub is_ticked: bool,
+}
+
+/// Whether `init` has been run, for this project or for all. A record that cannot be read has been
+/// written at some time, and the commands that need it say what is wrong.
+pub fn is_set_up(context: &Context) -> bool {
+    let has_init = |record: Record| {
+        let mut entries = record.entries.iter();
+        entries.any(|entry| entry.purpose == Purpose::Init)
+    };
+    let Some(folder) = context.env.data_dir() else {
+        return false;
+    };
+    context.record().map_or(true, has_init)
+        || RecordFile::for_user(&folder).load().map_or(true, has_init)
+}
+
+/// The manifest's suggestions, less those that the lock has, which are for `sync` to restore.
+pub fn suggestions<'a>(context: &Context, manifest: &'a Manifest) -> Result<Vec<Suggestion<'a>>> {
+    let lock = HelpersLock::read(&context.repo)?;
+    let passed_over = context.record()?.passed_over;
+    let mut suggestions = Vec::new();
+    for entry in &manifest.suggestions {
+        if !lock.has(&entry.id) {
+            suggestions.push(Suggestion {
+                entry,
+                is_ticked: !passed_over.contains(&entry.id) && !entry.from_repository,
+            });
+        }
+    }
+    Ok(suggestions)
+}
+
+/// Notes that the user has had their turn at what is suggested now, but for what `failed`.
+///
+/// Installing the best suggestions makes room for the next best, and a second run must not take
+/// those unasked.
+pub fn pass_over_the_rest(
+    context: &Context,
+    manifest: &Manifest,
+    failed: &BTreeSet<&str>,
+) -> Result<()> {
+    let mut rest: Vec<HelperId> = manifest
+        .suggestions
+        .iter()
+        .map(|entry| entry.id.clone())
+        .collect();
+    rest.retain(|id| !failed.contains(id.as_str()));
+
+    let file = context.record_file()?;
+    let mut transaction = context.transaction()?;
+    let mut record = file.load()?;
+    record.passed_over.extend(rest);
+    file.stage(&record, &mut transaction)?;
+    transaction.commit()
+}
