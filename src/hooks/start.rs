@@ -8,6 +8,7 @@ use crate::hosts::Host;
 use crate::resolve::eligibility::Channel;
 use crate::resolve::{self, Inputs, Outcome};
 use crate::setup::apply::{apply_unattended, is_automatic};
+use crate::setup::first_run;
 
 /// The whole opening stays within this, which is about 300 tokens.
 const OPENING_BYTES: usize = 1100;
@@ -24,6 +25,9 @@ const MORE_SKILLS: &str = "More skills are installed: before a task of substance
     call kitroute's load_skills tool (or run `kitroute search \"the task\"`). Follow the skills \
     that it serves, and open a candidate only if its description fits.";
 
+/// Only the user can answer its questions, so the model is not told to run it.
+const NOT_SET_UP: &str = " The user has not run `kitroute setup` here yet.";
+
 /// Gives `say` the opening of a session, and then does what can wait.
 pub fn open_session(context: &Context, host: Host, say: impl FnOnce(String)) {
     let mut survey = catalog::survey(context);
@@ -31,7 +35,10 @@ pub fn open_session(context: &Context, host: Host, say: impl FnOnce(String)) {
         // A host's config that cannot be changed is for `apply` and `doctor` to report.
         let _ = apply_unattended(context, &survey, host);
     }
-    if let Some(text) = opening(context, &survey) {
+    if let Some(mut text) = opening(context, &survey) {
+        if !first_run::is_set_up(context) {
+            text += NOT_SET_UP;
+        }
         say(text);
     }
     brief(context, &mut survey);
