@@ -11,11 +11,13 @@ use crate::context::Context;
 use crate::hosts::setup::Scope;
 use crate::source::tracked::may_be_tracked;
 use crate::support::disk::{self, CheckedPath};
+use crate::support::git_folder;
 
 /// A host's file or folder, unless a committed link leads it out of the repository.
 pub fn host_file(context: &Context, scope: Scope, path: &Path) -> Result<CheckedPath> {
     if scope == Scope::Project
         && let Err(refusal) = disk::checked(&context.repo, path)
+        && has_history(&context.repo)
     {
         for link in path.ancestors() {
             if link.starts_with(&context.repo)
@@ -30,4 +32,10 @@ pub fn host_file(context: &Context, scope: Scope, path: &Path) -> Result<Checked
         }
     }
     Ok(disk::trusted(path))
+}
+
+/// A folder that is only named `.git` has committed nothing, and git would fail there.
+fn has_history(repo: &Path) -> bool {
+    let common = git_folder::work_tree(repo).and_then(git_folder::common_folder);
+    common.is_some_and(|common| common.join("objects").is_dir())
 }
