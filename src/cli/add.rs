@@ -124,8 +124,11 @@ pub fn add(args: &AddArgs, context: &Context, ui: &Ui) -> Result<Status> {
 fn add_batch(mut batch: Batch, args: &AddArgs, context: &Context, ui: &Ui) -> Result<Status> {
     batch::approve(&mut batch, &args.flags, ui.can_ask(), ui);
     let consent = args.flags.consent;
-    let is_agreed =
-        batch.has_work() && consent.agrees(ui, |screen| batch::draw_plan(screen, &batch))?;
+    let is_agreed = batch.has_work()
+        && consent.agrees(ui, |screen| {
+            batch::draw_plan(screen, &batch);
+            batch::draw_failures(screen, &batch);
+        })?;
     let is_shown = batch.has_work() && consent.asks();
     if is_agreed {
         batch.carry_out(context);

@@ -185,7 +185,7 @@ fn draw_remarks(screen: &mut Screen<'_>, offer: &Offer) {
     }
 }
 
-/// For a command that goes on after a failure, and so does not end in an error.
+/// For the plan that a person is asked about, and for a command that does not end in an error.
 pub fn draw_failures(screen: &mut Screen<'_>, batch: &Batch) {
     if batch.failures.is_empty() {
         return;

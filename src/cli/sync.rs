@@ -56,7 +56,11 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     let mut plan = sync::plan(context, differences, &confirm)?;
     batch::approve(&mut plan.batch, &flags, ui.can_ask(), ui);
     let has_work = plan.has_work();
-    let is_agreed = has_work && args.consent.agrees(ui, |screen| draw_plan(screen, &plan))?;
+    let is_agreed = has_work
+        && args.consent.agrees(ui, |screen| {
+            draw_plan(screen, &plan);
+            batch::draw_failures(screen, &plan.batch);
+        })?;
     if is_agreed {
         plan.carry_out(context);
     }

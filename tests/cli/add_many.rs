@@ -62,7 +62,7 @@ fn a_source_is_fetched_once_and_nothing_is_written_without_a_yes() {
         "add",
         "acme/skills/skills/tea",
         "acme/skills/skills/preserves",
-        "acme/skills/agents",
+        "acme/skills/agents/taster.md",
     ];
     let trace = sandbox.path("~/trace");
     let asked = run(sandbox.command(&names).env("GIT_TRACE", &trace));

@@ -19,17 +19,16 @@ pub fn project_with_suggestions() -> Sandbox {
         ("brew-more/SKILL.md", &skill_text("brew-more", "Kettles.")),
         ("steep/SKILL.md", &risky),
     ]);
-    let mut config = String::new();
+    let mut config = "suggestions.min_quality = 0.95\n".to_owned();
     for id in ["brewlang", "steeplang"] {
-        config +=
-            &format!("[technologies.{id}]\ntier = 'core'\nfiles = ['{id}.cfg']\n");
+        config += &format!("[technologies.{id}]\ntier = 'core'\nfiles = ['{id}.cfg']\n");
         sandbox.write(&format!("{id}.cfg"), "x\n");
     }
     sandbox.write("~/.config/kitroute/config.toml", config);
     for (name, description, technology, quality) in [
         ("brew", "Advice on Brew.", "brewlang", 1.0),
-        ("brew-more", "Kettles.", "brewlang", 0.8),
-        ("steep", "Steeps.", "steeplang", 0.9),
+        ("brew-more", "Kettles.", "brewlang", 0.96),
+        ("steep", "Steeps.", "steeplang", 0.98),
     ] {
         let keys = format!(
             "description: {description}\nrequires: [{technology}]\nscope: stack\nquality_score: {quality}\n\

@@ -69,7 +69,7 @@ fn the_lock_has_what_another_machine_needs_and_nothing_of_this_one() {
     let publisher = with_tea(&sandbox);
     let address = web(|_| ok(skill_text("toast", "Toasts.")));
     sandbox.write("~/own/SKILL.md", skill_text("own", "Mine."));
-    sandbox.json(&format!("add http://{address}/SKILL.md?key=plum --yes"));
+    sandbox.json(&format!("add {address}/SKILL.md?key=plum --yes"));
     sandbox.json(&format!("add {} --yes", sandbox.path("~/own").display()));
     sandbox.json("add acme/skills/skills/jam --user --yes");
 

@@ -98,7 +98,11 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
 
     let mut plan = Plan::new(args, choices, is_project, context, ui)?;
     let has_work = plan.has_work();
-    let is_agreed = has_work && args.consent.agrees(ui, |screen| plan.draw(screen))?;
+    let is_agreed = has_work
+        && args.consent.agrees(ui, |screen| {
+            plan.draw(screen);
+            batch::draw_failures(screen, &plan.batch);
+        })?;
     if has_work && !is_agreed {
         return plan.show(None, false, ui, |screen| {
             if !args.consent.asks() {
