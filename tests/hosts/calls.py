@@ -12,7 +12,7 @@ from clients import Claude, Copilot, Gemini, write
 from model import Call, Json
 from scenario import Scenario, run_scenarios
 
-TASK = "graft the roses"
+TASK = "graft the climbing roses along the fence"
 CANDIDATE = "orchard-care"
 DESCRIPTION = "Plans the seasonal work in an orchard: prune apple trees, thin fruit and graft."
 BODY = "BODYMARKER: the dates are in references/calendar.md."
