@@ -115,23 +115,6 @@ pub enum Breadth {
 }
 
 impl Needs {
-    /// Takes a second opinion on the needs. If it names other technologies altogether, its groups
-    /// are added and the present ones stop being binding, so that the first opinion alone can no
-    /// longer unload the helper.
-    pub fn add_second_opinion(&mut self, other: Self) {
-        let agrees = other
-            .technologies()
-            .any(|id| self.technologies().any(|needed| needed == id));
-        let is_binding = other.groups.iter().any(|group| group.is_binding);
-        if agrees || !is_binding || self.groups.is_empty() {
-            return;
-        }
-        for group in &mut self.groups {
-            group.is_binding = false;
-        }
-        self.groups.extend(other.groups);
-    }
-
     /// The ids of the technologies in every group.
     pub fn technologies(&self) -> impl Iterator<Item = &str> {
         self.groups

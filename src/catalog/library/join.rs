@@ -13,7 +13,7 @@ use super::proof::PagesByProof;
 use crate::catalog::inventory::Item;
 use crate::catalog::wiki::{Entity, Layer, Page, Wiki};
 use crate::support::text;
-use crate::technology::needs::{Basis, Breadth};
+use crate::technology::needs::Breadth;
 
 /// Fewer items than this are joined faster than they are handed to another thread.
 const MIN_ITEMS_PER_THREAD: usize = 500;
@@ -134,31 +134,19 @@ impl<'a> Pages<'a> {
     }
 }
 
-/// Lays `pages` over an installed helper. What a person's page says of its needs is final, and what
-/// the catalog says is weighed against the helper itself.
+/// Lays `pages` over an installed helper. What a page says that it requires is final.
 fn attach_pages(helper: &mut Helper, pages: &[&Page]) {
     if pages.is_empty() {
         return;
     }
-    let is_required_by_hand = pages
-        .iter()
-        .any(|page| page.layer.is_by_hand() && page.fields.requires.is_some());
     let is_scoped_by_hand = pages
         .iter()
         .any(|page| page.layer.is_by_hand() && page.fields.scope.is_some());
 
-    let inferred = helper.needs.clone();
     helper.attach_page(Entity::merge(
         pages.iter().copied().map(without_imported_needs),
     ));
 
-    // Where the catalog has replaced the needs that the helper's name states, those still count as
-    // a second opinion.
-    let is_required_by_catalog =
-        helper.is_proven && helper.needs.basis == Basis::Page && !is_required_by_hand;
-    if is_required_by_catalog && inferred.basis == Basis::Name {
-        helper.needs.add_second_opinion(inferred);
-    }
     // The catalog's `scope: task` stops a suggestion. Whoever installed the helper has such tasks.
     if helper.needs.breadth == Breadth::Task && !is_scoped_by_hand {
         helper.needs.breadth = Breadth::Narrow;

@@ -7,6 +7,7 @@ use crate::catalog::inventory::{Card, Holds, Installation, Item, Place, Root, Sc
 use crate::catalog::slot::Slot;
 use crate::catalog::wiki::Layer::{self, Imported, Repository, Shipped, User};
 use crate::catalog::wiki::{self, Page, Wiki};
+use crate::support::cache::Cache;
 use crate::support::ids::HelperId;
 use crate::technology::Technologies;
 use crate::technology::needs::Breadth;
@@ -238,22 +239,27 @@ fn imported_needs_do_not_override_an_installed_helpers_own() {
 }
 
 #[test]
-fn the_name_is_a_second_opinion_against_the_catalog_but_not_against_a_person() {
-    let shipped = (
-        Shipped,
-        "skill/django",
-        "sha256: hash-of-django\nrequires: [flask]",
-    );
-    check(
-        item("skill/django"),
-        &[shipped],
-        &["skill/django is:skill/django needs:flask~ needs:django"],
-    );
-    check(
-        item("skill/django"),
-        &[shipped, (User, "skill/django", "requires: [flask]")],
-        &["skill/django is:skill/django needs:flask"],
-    );
+fn every_shipped_page_requires_the_same_before_and_after_installing() {
+    let shipped = &wiki::Source::stack(None, &[], std::path::Path::new("none"))[0];
+    let cache = Cache::new(None, "", Arc::new(|_, _, _| {}));
+    let mut compared = 0;
+    for page in shipped.pages(&cache, &TECHNOLOGIES, &mut Vec::new()) {
+        let (Some(hash), Some(_)) = (&page.fields.sha256, &page.fields.requires) else {
+            continue;
+        };
+        // Its name, which often has its publisher's, is all that the helper itself says.
+        let mut installed = item(&page.id);
+        installed.card.sha256.clone_from(hash);
+        let listed = Helper::listed(vec![page.clone()]).unwrap();
+        let joined = library(vec![installed], vec![page], &[]);
+        assert_eq!(
+            joined.helpers[0].needs.groups, listed.needs.groups,
+            "{}",
+            listed.id
+        );
+        compared += 1;
+    }
+    assert!(compared > 400, "{compared}");
 }
 
 #[test]
