@@ -127,7 +127,7 @@ fn add_batch(mut batch: Batch, args: &AddArgs, context: &Context, ui: &Ui) -> Re
     let is_agreed = batch.has_work()
         && consent.agrees(ui, |screen| {
             batch::draw_plan(screen, &batch);
-            batch::draw_failures(screen, &batch);
+            batch::draw_failures(screen, &batch.failures);
         })?;
     let is_shown = batch.has_work() && consent.asks();
     if is_agreed {

@@ -22,7 +22,6 @@ use crate::support::text;
 
 /// A list of helpers is folded to this many columns.
 const IDS_WIDTH: usize = 55;
-const SHORT_COMMIT_DIGITS: usize = 7;
 
 /// A batch, as `--json` prints it.
 #[derive(Serialize)]
@@ -155,11 +154,7 @@ fn short_source(offer: &Offer) -> String {
         return "from its page in the catalog".to_owned();
     }
     let source = origin.source.to_string();
-    let source = source.trim_start_matches("https://");
-    match &origin.commit {
-        Some(commit) => format!("{source} {}", text::prefix(commit, SHORT_COMMIT_DIGITS)),
-        None => source.to_owned(),
-    }
+    source.trim_start_matches("https://").to_owned()
 }
 
 fn draw_remarks(screen: &mut Screen<'_>, offer: &Offer) {
@@ -186,29 +181,40 @@ fn draw_remarks(screen: &mut Screen<'_>, offer: &Offer) {
 }
 
 /// For the plan that a person is asked about, and for a command that does not end in an error.
-pub fn draw_failures(screen: &mut Screen<'_>, batch: &Batch) {
-    if batch.failures.is_empty() {
+pub fn draw_failures(screen: &mut Screen<'_>, failures: &[Failure]) {
+    if failures.is_empty() {
         return;
     }
     screen.heading(BAD, "Not installed", "");
-    for Failure { name, error } in &batch.failures {
-        let cause = address::redact_in(&error::inline(error)).replace(NEW_ITEM, " ");
-        screen.wrapped(PLAIN, "  ", &format!("{name}: {cause}"));
+    for line in describe(failures) {
+        screen.wrapped(PLAIN, "  - ", &address::redact_in(&line));
     }
     screen.gap();
 }
 
+/// A line for each cause, with the helpers that it has stopped.
+fn describe(failures: &[Failure]) -> Vec<String> {
+    let mut by_cause: Vec<(String, Vec<&str>)> = Vec::new();
+    for Failure { name, error } in failures {
+        let cause = error::inline(error).replace(NEW_ITEM, " ");
+        match by_cause.iter_mut().find(|(known, _)| *known == cause) {
+            Some((_, names)) => names.push(name),
+            None => by_cause.push((cause, vec![name])),
+        }
+    }
+    by_cause
+        .iter()
+        .map(|(cause, names)| format!("{}: {cause}", names.join(", ")))
+        .collect()
+}
+
 /// Fails with a list of `failures`, if there are any. `undone` is as in "not installed".
 pub fn ensure_none(failures: &[Failure], undone: &str) -> Result<()> {
-    let describe = |Failure { name, error }: &Failure| {
-        let cause = error::inline(error).replace(NEW_ITEM, " ");
-        format!("{NEW_ITEM}{name}: {cause}")
-    };
     ensure!(
         failures.is_empty(),
-        "{} {undone}:{}",
+        "{} {undone}:{NEW_ITEM}{}",
         text::count(failures.len(), "helper"),
-        failures.iter().map(describe).collect::<String>()
+        describe(failures).join(NEW_ITEM)
     );
     Ok(())
 }

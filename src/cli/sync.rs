@@ -59,7 +59,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     let is_agreed = has_work
         && args.consent.agrees(ui, |screen| {
             draw_plan(screen, &plan);
-            batch::draw_failures(screen, &plan.batch);
+            batch::draw_failures(screen, &plan.batch.failures);
         })?;
     if is_agreed {
         plan.carry_out(context);

@@ -141,7 +141,7 @@ fn the_checklists_choose_and_the_gates_question_is_asked_by_itself() {
     let mut terminal = Terminal::start(&sandbox, &["setup"]);
     let page = terminal.expect("esc quits");
     assert!(
-        page.contains("skill/brew by acme") && page.contains("Advice on Brew."),
+        page.contains("brew by acme") && page.contains("Advice on Brew."),
         "{page}"
     );
     // Unticks the first helper, keeps the hosts, and unticks the model.

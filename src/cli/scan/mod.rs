@@ -47,9 +47,9 @@ impl Lists {
     }
 }
 
-/// Draws the technologies in a few rows.
+/// Draws the technologies in a few rows of a narrow terminal.
 pub fn draw_stack(screen: &mut Screen<'_>, profile: &scan::Profile) {
-    profile::draw_summary(screen, profile, Lists::Folded);
+    profile::draw_summary(screen, profile, profile::NARROW_SUMMARY_WIDTH);
 }
 
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
@@ -80,7 +80,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
         ui.saved(&curate::save_scan(context, &survey.profile)?);
     }
     ui.show(&manifest, &manifest.warnings, |screen| {
-        profile::draw_summary(screen, &survey.profile, lists);
+        profile::draw_summary(screen, &survey.profile, lists.limit(profile::SUMMARY_WIDTH));
         manifest::draw(screen, &manifest, &survey.profile, lists);
         manifest::draw_next(screen, &manifest, lists, first_run::is_set_up(context));
     })

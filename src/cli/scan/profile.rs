@@ -11,7 +11,8 @@ use crate::technology::Tier;
 // The widths that are left for each folded list, beside the other columns of its row.
 const PACKAGES_WIDTH: usize = 30;
 const SET_ASIDE_WIDTH: usize = WIDTH - 30;
-const SUMMARY_WIDTH: usize = WIDTH - 24;
+pub const SUMMARY_WIDTH: usize = WIDTH - 24;
+pub const NARROW_SUMMARY_WIDTH: usize = 58;
 
 /// Every technology with its evidence, by category.
 pub fn draw(screen: &mut Screen<'_>, profile: &Profile, lists: Lists) {
@@ -31,7 +32,7 @@ pub fn draw(screen: &mut Screen<'_>, profile: &Profile, lists: Lists) {
 }
 
 /// The names of the technologies in three rows, to stand above the manifest.
-pub fn draw_summary(screen: &mut Screen<'_>, profile: &Profile, lists: Lists) {
+pub fn draw_summary(screen: &mut Screen<'_>, profile: &Profile, width: usize) {
     let mut primary = Vec::new();
     let mut others = Vec::new();
     let mut tools = Vec::new();
@@ -45,7 +46,6 @@ pub fn draw_summary(screen: &mut Screen<'_>, profile: &Profile, lists: Lists) {
         }
     }
     draw_title(screen, profile);
-    let width = lists.limit(SUMMARY_WIDTH);
     screen.facts([
         ("primary", fold(&primary, width)),
         ("also", fold(&others, width)),

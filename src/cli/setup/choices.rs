@@ -91,8 +91,9 @@ fn helper_item(suggestion: &Suggestion<'_>) -> ChecklistItem {
     } else {
         entry.publisher.as_deref().unwrap_or_default()
     };
+    let name = entry.id.trim_start_matches("skill/");
     ChecklistItem {
-        text: format!("{} by {publisher}: {}", entry.id, entry.reason),
+        text: format!("{name} by {publisher}: {}", entry.reason),
         detail: text::one_line(entry.description.as_deref().unwrap_or("")),
         is_ticked: suggestion.is_ticked,
     }

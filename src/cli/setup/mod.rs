@@ -101,16 +101,21 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     let is_agreed = has_work
         && args.consent.agrees(ui, |screen| {
             plan.draw(screen);
-            batch::draw_failures(screen, &plan.batch);
+            batch::draw_failures(screen, &plan.batch.failures);
         })?;
     if has_work && !is_agreed {
         return plan.show(None, false, ui, |screen| {
             if !args.consent.asks() {
                 plan.draw(screen);
-                batch::draw_failures(screen, &plan.batch);
+                batch::draw_failures(screen, &plan.batch.failures);
             }
             screen.say("Nothing was changed.");
         });
+    }
+    // A person who was asked has seen the failures so far.
+    let mut seen_failures = 0;
+    if is_agreed && args.consent.asks() {
+        seen_failures = plan.batch.failures.len();
     }
     if is_agreed {
         plan.carry_out(is_project, context, ui)?;
@@ -127,6 +132,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
         } else if !args.consent.asks() {
             plan.draw(screen);
         }
+        batch::draw_failures(screen, &plan.batch.failures[seen_failures..]);
         plan.draw_outcome(screen, &diagnosis);
         if has_missing {
             screen.next(&[("sync", "restore the helpers that the project has locked")]);
@@ -231,7 +237,6 @@ impl Plan {
     }
 
     fn draw_outcome(&self, screen: &mut Screen<'_>, diagnosis: &Diagnosis) {
-        batch::draw_failures(screen, &self.batch);
         change::draw_costs(screen, &self.apply);
         screen.heading(BOLD, "Doctor", "");
         doctor::draw(screen, diagnosis);
