@@ -62,6 +62,8 @@ harness recommend
 vet {skills}
 add {files}/added --yes
 outdated --offline
+sync --check
+setup --yes --no-install
 update --yes
 remove added --yes
 new written --description Written. --file {files}/text.md --yes

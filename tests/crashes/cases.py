@@ -11,8 +11,8 @@ class Case:
     name: str
     command: str
     before: Sequence[str] = ()
-    # It writes one file with no journal, so it is the same command that clears its temporary file.
-    is_single_write: bool = False
+    # It writes one file with no journal, or works in parts, so only the same command puts things right.
+    needs_rerun: bool = False
 
 
 HOSTS = "--host claude --host codex --host gemini"
@@ -21,8 +21,10 @@ APPLY = f"apply --yes {HOSTS}"
 IMPORT = "wiki import {source} --name team"
 INIT = f"init --yes {HOSTS}"
 PROPOSE = "proposal new own --file {source}/own.txt"
-# Not commands: the source of `notes` gets a new version, and the project is moved.
+ADD_REMOTE = f"add acme/source/notes --yes {HOSTS}"
+# Not commands: the source of `notes` gets a new version, its copies are deleted, and the project is moved.
 PUBLISH = "publish"
+DELETE = "delete"
 MOVE = "move"
 
 CASES = [
@@ -35,10 +37,13 @@ CASES = [
     Case("add", ADD),
     Case("add-user", f"{ADD} --user"),
     Case("add-agent", f"add {{source}}/agents/reviewer.md --yes {HOSTS}"),
+    Case("add-remote", ADD_REMOTE),
+    Case("sync", f"sync --yes {HOSTS}", [ADD_REMOTE, DELETE]),
+    Case("setup", f"setup --yes --no-install {HOSTS}", needs_rerun=True),
     Case("new", f"new fresh --file {{source}}/fresh.txt --yes {HOSTS}"),
     Case("update", "update --yes", [ADD, PUBLISH]),
     Case("remove", "remove notes --yes", [ADD]),
-    Case("moved", "list", [ADD, INIT, MOVE], is_single_write=True),
+    Case("moved", "list", [ADD, INIT, MOVE], needs_rerun=True),
     Case("import", IMPORT),
     Case("refresh", "wiki import --refresh team", [IMPORT, PUBLISH]),
     Case("drop", "wiki import --drop team --yes", [IMPORT]),
@@ -46,12 +51,12 @@ CASES = [
     Case("accept", "proposal accept {proposal} --yes", [PROPOSE]),
     Case("reject", "proposal reject {proposal}", [PROPOSE]),
     Case("rate", "rate own 4"),
-    Case("reset-scores", "reset-scores --yes", ["rate own 4"], is_single_write=True),
-    Case("teleport", "import teleport --yes", is_single_write=True),
-    Case("lock", "lock", is_single_write=True),
-    Case("save", "scan --save", is_single_write=True),
-    Case("index", "wiki index", ["scan --save"], is_single_write=True),
-    Case("audit", "audit --html audit.html", is_single_write=True),
+    Case("reset-scores", "reset-scores --yes", ["rate own 4"], needs_rerun=True),
+    Case("teleport", "import teleport --yes", needs_rerun=True),
+    Case("lock", "lock", needs_rerun=True),
+    Case("save", "scan --save", needs_rerun=True),
+    Case("index", "wiki index", ["scan --save"], needs_rerun=True),
+    Case("audit", "audit --html audit.html", needs_rerun=True),
 ]
 
 

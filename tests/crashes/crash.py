@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cases import CASES, FILES, MOVE, PUBLISH, Case, skill
+from cases import CASES, DELETE, FILES, MOVE, PUBLISH, Case, skill
 
 CHANGING_CALLS = (
     "openat,write,fsync,ftruncate,fchmod,copy_file_range,mkdir,mkdirat,rmdir,unlink,unlinkat,"
@@ -20,7 +20,7 @@ CHANGING_CALLS = (
 # A log of changes gets its line after the change, and the index of projects is made again from the records.
 NOT_STATE = ("log.md", "projects.json")
 # Times, and the random parts of ids.
-VARYING = re.compile(rb'\d{4}-\d\d-\d\dT[\d:.]+Z|(?<=-)[0-9a-f]{6}(?=/)|(?<=[/"])[0-9a-f]{12,32}(?=[."])')
+VARYING = re.compile(rb'\d{4}-\d\d-\d\dT[\d:.]+Z|(?<=-)[0-9a-f]{6}(?=[/.])|(?<=[/"])[0-9a-f]{12,32}(?=[."])')
 PAGE = 4096
 
 State = dict[bytes, bytes]
@@ -43,10 +43,15 @@ class Disk:
             line = line.replace("{proposal}", listed["results"][0]["id"])
         words = line.replace("{source}", str(self.root / "source")).split()
         env = {"HOME": str(self.root / "home"), "XDG_CACHE_HOME": str(self.cache), "PATH": os.environ["PATH"]}
+        env["TMPDIR"] = str(self.saved.parent)
         command = [*prefix, self.binary, *words]
         return subprocess.run(
             command, cwd=self.project, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
         )
+
+    def git(self, folder: Path, line: str) -> None:
+        command = ["git", "-c", "user.name=A", "-c", "user.email=a@example.invalid", *line.split()]
+        subprocess.run(command, cwd=folder, env={"PATH": os.environ["PATH"]}, capture_output=True, check=True)
 
     def prepare(self, case: Case) -> None:
         for entry in self.root.iterdir():
@@ -55,12 +60,18 @@ class Disk:
         for name, text in FILES.items():
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_text(text)
-        subprocess.run(
-            ["git", "init", "--quiet", "--template=", self.project], env={"PATH": os.environ["PATH"]}, check=True
+        self.git(self.project, "init --template=")
+        for line in ["init --template=", "add --all", "commit --message Publish"]:
+            self.git(self.root / "source", line)
+        (self.root / "home/.gitconfig").write_text(
+            f'[url "file://{self.root}/"]\ninsteadOf = https://github.com/acme/\n'
         )
         for line in case.before:
             if line == PUBLISH:
                 (self.root / "source/notes/SKILL.md").write_text(skill("notes", "Take better meeting notes."))
+            elif line == DELETE:
+                shutil.rmtree(self.project / ".claude/skills/notes")
+                shutil.rmtree(self.project / ".agents")
             elif line == MOVE:
                 self.project = self.project.rename(self.root / "moved")
             else:
@@ -130,7 +141,7 @@ def check(disk: Disk, case: Case) -> tuple[int, int, list[str]]:
         return 0, 0, ["it changes nothing"]
     disk.restore()
     calls = list(disk.changing_calls(case.command))
-    next_run = case.command if case.is_single_write else "list"
+    next_run = case.command if case.needs_rerun else "list"
 
     faults = []
     kills = 0
@@ -151,9 +162,9 @@ def check(disk: Disk, case: Case) -> tuple[int, int, list[str]]:
         filler = disk.fill(free_pages)
         done = disk.run(case.command)
         filler.unlink()
-        if case.is_single_write:
+        if case.needs_rerun:
             disk.run(next_run).check_returncode()
-        wanted = new if done.returncode == 0 or case.is_single_write else old
+        wanted = new if done.returncode == 0 or case.needs_rerun else old
         if disk.state() != wanted:
             faults.append(f"{free_pages} pages free: exit {done.returncode}: {difference(disk.state(), wanted)}")
         if done.returncode == 0:
