@@ -201,11 +201,15 @@ impl Plan {
 
     fn carry_out(&mut self, is_project: bool, context: &Context, ui: &Ui) -> Result<()> {
         self.batch.carry_out(context);
-        setup::carry_out(context, &self.init)?;
+        if self.init.has_work {
+            setup::carry_out(context, &self.init)?;
+        }
         if is_project {
             // The new helpers are to be loaded, and may need room in a listing.
             let mut apply = apply_plan(context, &self.hosts)?;
-            setup::carry_out(context, &apply)?;
+            if apply.has_work {
+                setup::carry_out(context, &apply)?;
+            }
             apply.count_from(&self.apply);
             self.apply = apply;
         }
