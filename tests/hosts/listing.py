@@ -11,12 +11,18 @@ import sys
 from pathlib import Path
 
 from clients import Claude, write
-from model import Call
+from model import Call, Json
 from scenario import Scenario, run_scenarios
 
 REQUIREMENTS = "fastapi\npsycopg\nsqlalchemy\npytest\n"
 PACKAGE = {"dependencies": {"react": "19", "typescript": "5"}}
-FITTING = ("FastAPI", "PostgreSQL", "SQLAlchemy", "React", "TypeScript")
+FITTING = {
+    "FastAPI": "routes, dependencies and response models",
+    "PostgreSQL": "indexes, constraints and query plans",
+    "SQLAlchemy": "sessions, relationships and eager loading",
+    "React": "components, hooks and state",
+    "TypeScript": "generics, unions and narrowing",
+}
 CHORES = 295
 FILLER = "It works from loose notes, asks about what is unclear, and keeps the result short. " * 4
 
@@ -35,14 +41,22 @@ class Listing(Scenario):
         plan = json.loads(client.run("kitroute", "apply", "--host", client.name, "--yes", "--json"))
         foreseen = plan["costs"][0]["listed_before"]["loaded_described"]
         self.check(f"apply: the plan knows how many were described ({foreseen})", foreseen == before)
-        shortened = next(step for step in plan["changes"] if step["reason"].startswith("Makes room"))
-        standby = json.loads(client.run("kitroute", "show", shortened["helpers"][0], "--json"))
-        self.check_applied("apply", loaded, Path(standby["path"]).parent)
+        standby = self.name_only_skill(plan)
+        self.check_applied("apply", loaded, standby)
 
         sibling = client.scratch / "shop-fix"
         client.run("git", "worktree", "add", str(sibling))
         client.repo = sibling
-        self.check_applied("worktree", loaded, Path(standby["path"]).parent)
+        self.check_applied("worktree", loaded, standby)
+
+    def name_only_skill(self, plan: Json) -> Path:
+        """The folder of one that grants no tools, for which the client would ask a person in any case."""
+        for step in plan["changes"]:
+            if step["reason"].startswith("Makes room"):
+                path = Path(json.loads(self.client.run("kitroute", "show", step["helpers"][0], "--json"))["path"])
+                if "allowed-tools" not in path.read_text():
+                    return path.parent
+        raise LookupError("no skill was listed by name only")
 
     def set_up(self) -> None:
         client = self.client
@@ -54,15 +68,15 @@ class Listing(Scenario):
             shutil.copytree(library, client.user / "skills")
         else:
             for number in range(CHORES):
-                self.add_skill(f"chore-{number}", f"Does chore {number}.")
-            for name in FITTING:
-                self.add_skill(f"{name.lower()}-patterns", f"Writes idiomatic {name} code.")
+                self.add_skill(f"chore-{number}", f"Does chore {number}. {FILLER}")
+            for name, topics in FITTING.items():
+                self.add_skill(f"{name.lower()}-patterns", f"{name} {topics}. " * 8)
         client.run("git", "init", "--quiet")
         client.run("git", "add", "--all")
         client.run("git", "-c", "user.name=A", "-c", "user.email=a@example.invalid", "commit", "--message", "Start")
 
     def add_skill(self, name: str, description: str) -> None:
-        text = f"---\nname: {name}\ndescription: {description} {FILLER}\n---\nFollow the steps.\n"
+        text = f"---\nname: {name}\ndescription: {description}\n---\nFollow the steps.\n"
         write(self.client.user / f"skills/{name}/SKILL.md", text)
 
     def check_applied(self, stage: str, loaded: list[str], standby: Path) -> None:
