@@ -119,8 +119,13 @@ impl HelpersLock {
         }
         let origin = &install.origin;
         let mut hosts: BTreeSet<String> = install.hosts.iter().map(text::label).collect();
+        let mut installed = hash_of(&install.files);
         if let Some(earlier) = self.helpers.get(&install.id) {
             hosts.extend(earlier.hosts.iter().cloned());
+            // A teammate who adds a host may have the same version edited, or in another format.
+            if earlier.hash == install.hash {
+                installed.clone_from(&earlier.installed);
+            }
         }
         let locked = Locked {
             source: match install.kind {
@@ -132,7 +137,7 @@ impl HelpersLock {
             commit: origin.commit.clone(),
             catalog: origin.catalog.clone(),
             hash: install.hash.clone(),
-            installed: hash_of(&install.files),
+            installed,
             hosts,
         };
         self.helpers.insert(install.id.clone(), locked);

@@ -242,6 +242,18 @@ fn sync_never_replaces_a_local_edit() {
 }
 
 #[test]
+fn adding_a_host_to_an_edited_helper_changes_only_the_locks_hosts() {
+    let first = Sandbox::new();
+    with_tea(&first);
+    let second = teammate(&first, &["."]);
+    second.write(TEA, tea("Mine.\n"));
+    fs::remove_file(second.path(".agents/skills/tea")).unwrap();
+    second.json("add acme/skills/skills/tea --yes --host codex");
+    assert_eq!(second.read(".agents/skills/tea/SKILL.md"), tea("Mine.\n"));
+    assert_eq!(second.read(LOCK), first.read(LOCK));
+}
+
+#[test]
 fn a_bad_lock_or_entry_changes_nothing_for_that_helper() {
     let first = Sandbox::new();
     with_tea(&first);
