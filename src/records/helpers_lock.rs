@@ -87,11 +87,15 @@ impl HelpersLock {
                 "keep each helper's table once, and delete the markers"
             ));
         }
-        // The parser's own message could quote a line.
+        // The error as a whole would quote the line.
         let damaged = |error: toml::de::Error| {
             let line = text::line_at(source, error.span().map_or(0, |span| span.start));
             Hinted::new(
-                format!("{}:{line}: it is damaged", file.display()),
+                format!(
+                    "{}:{line}: it is damaged: {}",
+                    file.display(),
+                    error.message()
+                ),
                 "restore it from git",
             )
         };
