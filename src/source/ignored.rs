@@ -2,19 +2,20 @@
 //! and a copy would be one that another repository does not ignore.
 //!
 //! git's own answer would not do: to git, all of a skill in an ignored folder is ignored. Here a
-//! pattern counts only within a skill, and only if it spares the skill's main file.
+//! pattern counts only within a skill, and only if it spares the skill's main file. That is why
+//! the files are stacked here, and only their patterns are left to `ignore_rules`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ignore::Match;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 
 use super::fetcher::Fetcher;
 use super::listing::Listing;
 use crate::helper::MAIN_FILE;
-use crate::support::{disk, git_folder};
+use crate::support::{disk, git_folder, ignore_rules};
 
 /// The paths of the ignored files among those listed below `root`.
 pub fn find(fetcher: &Fetcher<'_>, root: &Path, listing: &Listing) -> Result<BTreeSet<String>> {
@@ -148,7 +149,8 @@ impl IgnoreFile {
         }
         Ok(Self {
             folder: folder.to_owned(),
-            patterns: compile(folder, &lines)?,
+            patterns: ignore_rules::compile(folder, &lines)
+                .with_context(|| format!("{}: not read", file.display()))?,
             lines,
         })
     }
@@ -158,11 +160,7 @@ impl IgnoreFile {
         if main_file.starts_with(&self.folder) {
             self.spare(main_file)?;
         }
-        Ok(match self.patterns.matched(path, is_folder) {
-            Match::None => None,
-            Match::Ignore(_) => Some(true),
-            Match::Whitelist(_) => Some(false),
-        })
+        Ok(ignore_rules::decide(&self.patterns, path, is_folder))
     }
 
     /// Drops the patterns that ignore `main_file`, such as `*`.
@@ -174,19 +172,8 @@ impl IgnoreFile {
                 .position(|line| line.trim_end() == glob.original().trim_end())
         {
             self.lines.remove(index);
-            self.patterns = compile(&self.folder, &self.lines)?;
+            self.patterns = ignore_rules::compile(&self.folder, &self.lines)?;
         }
         Ok(())
     }
-}
-
-fn compile(folder: &Path, lines: &[String]) -> Result<Gitignore> {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in lines {
-        // git too passes over a line that is no pattern.
-        let _ = builder.add_line(None, line);
-    }
-    builder
-        .build()
-        .with_context(|| format!("{}: its ignore patterns were not read", folder.display()))
 }

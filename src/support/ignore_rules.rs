@@ -3,6 +3,7 @@
 //! The `ignore` crate matches the patterns, but the files are read here. Its own walk would follow
 //! a link to `/dev/zero`, or wait for ever on a named pipe.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -80,13 +81,9 @@ impl<'a> IgnoreRules<'a> {
 
     /// Whether the rules leave out `path`, an entry of the folder that was entered last.
     pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        for (_, matcher) in self.matchers.iter().rev() {
-            let found = matcher.matched(path, is_folder);
-            if !found.is_none() {
-                return found.is_ignore();
-            }
-        }
-        false
+        let mut strongest_first = self.matchers.iter().rev();
+        let verdict = strongest_first.find_map(|(_, matcher)| decide(matcher, path, is_folder));
+        verdict.unwrap_or(false)
     }
 
     fn read(
@@ -101,17 +98,9 @@ impl<'a> IgnoreRules<'a> {
             Err(error) if disk::is_absent(&error) => return,
             Err(error) => return findings.push(Finding::unreadable(file, &error)),
         };
-        let mut builder = GitignoreBuilder::new(folder);
-        for line in text.lines() {
-            // A pattern that does not parse matches nothing, as in git.
-            let _ = builder.add_line(None, line);
-        }
-        match builder.build() {
+        match compile(folder, text.lines()) {
             Ok(matcher) => self.add(source, matcher),
-            Err(_) => {
-                let error = std::io::Error::other("it has too many patterns");
-                findings.push(Finding::unreadable(file, &error));
-            }
+            Err(error) => findings.push(Finding::unreadable(file, &error)),
         }
     }
 
@@ -121,6 +110,26 @@ impl<'a> IgnoreRules<'a> {
             self.matchers.insert(place, (source, Arc::new(matcher)));
         }
     }
+}
+
+/// The patterns of one ignore file, which are relative to `folder`.
+pub fn compile(
+    folder: &Path,
+    lines: impl IntoIterator<Item = impl AsRef<str>>,
+) -> io::Result<Gitignore> {
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in lines {
+        // A pattern that does not parse matches nothing, as in git.
+        let _ = builder.add_line(None, line.as_ref());
+    }
+    let patterns = builder.build();
+    patterns.map_err(|_| io::Error::other("it has too many patterns"))
+}
+
+/// Whether `patterns` leave out `path`. None if no pattern is about it.
+pub fn decide(patterns: &Gitignore, path: &Path, is_folder: bool) -> Option<bool> {
+    let found = patterns.matched(path, is_folder);
+    (!found.is_none()).then(|| found.is_ignore())
 }
 
 /// Says of many files whether a clone would have them, and reads each folder's rules once.
