@@ -41,6 +41,8 @@ pub struct Launch {
     pub headers: BTreeMap<String, String>,
     /// The names of the variables that the server needs, never their values.
     pub env: Vec<String>,
+    /// The variables to which the publisher gives a fixed value, which is no secret.
+    pub values: BTreeMap<String, String>,
     pub placeholders: Vec<String>,
 }
 
@@ -49,6 +51,9 @@ impl Launch {
     /// so its spelling must not change.
     pub fn describe(&self) -> String {
         let mut words = Vec::new();
+        for (name, value) in &self.values {
+            words.push(format!("{name}={}", quoted(value)));
+        }
         if let Some(url) = &self.url {
             words.push(quoted(url));
         }

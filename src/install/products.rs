@@ -35,32 +35,24 @@ pub struct Caution {
 pub struct Runner {
     pub command: String,
     #[serde(default)]
-    before: Vec<String>,
+    pub before: Vec<String>,
     /// The flag that passes one variable on, for a runner that hides its environment.
-    env_flag: Option<String>,
+    pub env_flag: Option<String>,
+    /// The flag that names the registry. Without one, the registry is part of the package's name.
+    pub registry_flag: Option<String>,
+    /// Where a registry has its index, if its address has no path.
+    #[serde(default)]
+    pub index_path: String,
+    /// The flags that name the package, so that the operand is a program in it.
+    #[serde(default)]
+    pub package_flags: Vec<String>,
     /// Whether the package is written as `name@version`.
     #[serde(default)]
-    is_versioned: bool,
+    pub is_versioned: bool,
     #[serde(default)]
-    after: Vec<String>,
-}
-
-impl Runner {
-    /// The arguments that start `package` and let it see `variables`.
-    pub fn args(&self, package: &str, version: Option<&str>, variables: &[String]) -> Vec<String> {
-        let mut args = self.before.clone();
-        if let Some(flag) = &self.env_flag {
-            for variable in variables {
-                args.extend([flag.clone(), variable.clone()]);
-            }
-        }
-        args.push(match version {
-            Some(version) if self.is_versioned => format!("{package}@{version}"),
-            _ => package.to_owned(),
-        });
-        args.extend_from_slice(&self.after);
-        args
-    }
+    pub after: Vec<String>,
+    /// What stands before the package's own arguments, which the runner would otherwise read.
+    pub separator: Option<String>,
 }
 
 #[cfg(test)]
@@ -70,21 +62,5 @@ mod tests {
     #[test]
     fn the_embedded_table_parses() {
         toml::from_str::<Products>(TABLE).unwrap();
-    }
-
-    #[test]
-    fn each_registry_type_has_its_command_line() {
-        let cases = [
-            ("npm", Some("1.2"), "npx -y tool@1.2"),
-            ("npm", None, "npx -y tool"),
-            ("pypi", Some("1.2"), "uvx tool@1.2"),
-            ("nuget", Some("1.2"), "dnx tool@1.2 --yes"),
-            ("oci", Some("1.2"), "docker run -i --rm -e TOKEN tool"),
-        ];
-        for (registry_type, version, expected) in cases {
-            let runner = &PRODUCTS.runners[registry_type];
-            let args = runner.args("tool", version, &["TOKEN".to_owned()]);
-            assert_eq!(format!("{} {}", runner.command, args.join(" ")), expected);
-        }
     }
 }

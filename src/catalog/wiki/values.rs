@@ -98,7 +98,7 @@ pub fn launch(node: &Node) -> Parsed<Box<Launch>> {
         Ok(launch) if launch.identity().is_some() => Ok(Box::new(launch)),
         _ => Err(
             "`command` with `args`, or `url` with `transport` and `headers`; \
-                  `env` and `placeholders` are lists of names"
+                  `env` and `placeholders` are lists of names, and `values` is a table of texts"
                 .to_owned(),
         ),
     }

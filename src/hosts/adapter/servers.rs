@@ -1,4 +1,5 @@
-//! An MCP server as an entry in a host's config. An entry names variables and holds no value.
+//! An MCP server as an entry in a host's config. An entry names the user's variables, and holds
+//! none of their values.
 
 use serde_json::{Map, Value, json};
 
@@ -71,15 +72,18 @@ impl<'a> EntryParts<'a> {
             }
             text
         };
+        let mut env = Map::new();
+        for name in &launch.env {
+            env.insert(name.clone(), variable(name).into());
+        }
+        for (name, value) in &launch.values {
+            env.insert(name.clone(), value.as_str().into());
+        }
         Self {
             launch,
             args: launch.args.iter().map(translate).collect(),
             url: launch.url.as_ref().map(translate),
-            env: launch
-                .env
-                .iter()
-                .map(|name| (name.clone(), variable(name).into()))
-                .collect(),
+            env,
             headers: launch
                 .headers
                 .iter()
@@ -116,6 +120,14 @@ impl<'a> EntryParts<'a> {
         };
         json!({"type": transport, "url": url, "headers": self.headers})
     }
+}
+
+/// Adds the variables with fixed values to an entry that does not list the user's under `env`.
+pub fn with_fixed_values(mut entry: Value, launch: &Launch) -> Value {
+    if !launch.values.is_empty() {
+        entry["env"] = json!(launch.values);
+    }
+    entry
 }
 
 /// `${NAME}`, which is also how a `Launch` refers to a variable.

@@ -26,7 +26,8 @@ impl Adapter for ClaudeDesktop {
         if launch.url.is_some() {
             return None;
         }
-        Some(json!({"command": launch.command, "args": launch.args}))
+        let entry = json!({"command": launch.command, "args": launch.args});
+        Some(servers::with_fixed_values(entry, launch))
     }
 
     /// It starts servers with no useful `PATH` or working folder, so the entry has whole paths.

@@ -50,7 +50,10 @@ impl Adapter for Codex {
     fn server_entry(&self, launch: &Launch) -> Option<Value> {
         Some(match &launch.url {
             Some(url) => remote_entry(url, launch),
-            None => json!({"command": launch.command, "args": launch.args, "env_vars": launch.env}),
+            None => servers::with_fixed_values(
+                json!({"command": launch.command, "args": launch.args, "env_vars": launch.env}),
+                launch,
+            ),
         })
     }
 

@@ -8,6 +8,8 @@ mod ctx;
 mod draft;
 mod layout;
 mod registry;
+mod registry_input;
+mod registry_launch;
 mod tree;
 
 use anyhow::Result;
@@ -15,6 +17,7 @@ use anyhow::Result;
 pub use self::contents::Collection;
 pub(super) use self::draft::Draft;
 pub use self::layout::helpers;
+pub(super) use self::registry::is_registry;
 use crate::context::Context;
 use crate::source::Fetcher;
 use crate::source::origin::Origin;
@@ -40,7 +43,7 @@ impl<'a> Importer<'a> {
 
     /// Fetches `origin`, and reads it as whatever sort of source it turns out to be.
     pub fn read(&self, origin: &Origin) -> Result<Collection> {
-        if registry::is_registry(origin) {
+        if is_registry(origin) {
             return self.read_registry(origin);
         }
         let fetched = layout::Fetched::open(self.fetcher, origin)?;

@@ -9,8 +9,7 @@ use url::Url;
 use super::Importer;
 use super::contents::{Collection, Layout};
 use super::draft::{Drafted, draft_server};
-use crate::helper::launch::Launch;
-use crate::install::products::PRODUCTS;
+use super::registry_launch::launch_of;
 use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::support::error::Hinted;
@@ -96,7 +95,7 @@ impl Importer<'_> {
             return Err("the registry has deleted it".to_owned());
         }
         let name = short_name(server).ok_or("its name has no namespace")?;
-        let launch = launch_of(&name, server).ok_or("it gives no way to start it")?;
+        let launch = launch_of(&name, server)?;
         let keys = vec![
             ("title", server["title"].as_str().into()),
             ("source", "curated".into()),
@@ -192,80 +191,4 @@ fn short_name(server: &Value) -> Option<String> {
     } else {
         Some(name.to_owned())
     }
-}
-
-/// The first package that can be started, or else the first remote address.
-fn launch_of(name: &str, server: &Value) -> Option<Launch> {
-    items(&server["packages"])
-        .find_map(package_launch)
-        .or_else(|| items(&server["remotes"]).find_map(|remote| remote_launch(name, remote)))
-}
-
-/// The items of a list. Anything else has none.
-fn items(list: &Value) -> std::slice::Iter<'_, Value> {
-    list.as_array().map_or(&[][..], Vec::as_slice).iter()
-}
-
-fn package_launch(package: &Value) -> Option<Launch> {
-    let name = package["identifier"].as_str()?;
-    let transport = package["transport"]["type"].as_str().unwrap_or("stdio");
-    // The runner would take a name that starts with a hyphen for a flag.
-    if name.starts_with('-') || transport != "stdio" {
-        return None;
-    }
-    let runner = PRODUCTS.runners.get(package["registryType"].as_str()?)?;
-    let env: Vec<String> = items(&package["environmentVariables"])
-        .filter(|variable| variable["isRequired"] == true || variable["isSecret"] == true)
-        .filter_map(|variable| variable["name"].as_str())
-        .map(str::to_owned)
-        .collect();
-    let mut launch = Launch {
-        command: Some(runner.command.clone()),
-        args: runner.args(name, package["version"].as_str(), &env),
-        env,
-        ..Launch::default()
-    };
-    for argument in items(&package["packageArguments"]) {
-        if argument["isRequired"] == true || argument["value"].is_string() {
-            add_argument(&mut launch, argument);
-        }
-    }
-    Some(launch)
-}
-
-/// Adds one of a package's arguments. A value that the user must fill in is noted as a placeholder.
-fn add_argument(launch: &mut Launch, argument: &Value) {
-    if argument["type"] == "named"
-        && let Some(name) = argument["name"].as_str()
-    {
-        launch.args.push(name.to_owned());
-    }
-    let value = match argument["value"].as_str().or(argument["default"].as_str()) {
-        Some(value) => value.to_owned(),
-        None => format!("<{}>", argument["valueHint"].as_str().unwrap_or("value")),
-    };
-    if value.contains(['<', '{']) {
-        launch.placeholders.push(value.clone());
-    }
-    launch.args.push(value);
-}
-
-fn remote_launch(name: &str, remote: &Value) -> Option<Launch> {
-    let transport = if remote["type"] == "sse" {
-        "sse"
-    } else {
-        "http"
-    };
-    let mut launch = Launch {
-        url: Some(remote["url"].as_str()?.to_owned()),
-        transport: Some(transport.to_owned()),
-        ..Launch::default()
-    };
-    for header in items(&remote["headers"]) {
-        if header["isRequired"] == true {
-            let value = header["value"].as_str().unwrap_or("");
-            launch.pass_header(name, header["name"].as_str()?, value);
-        }
-    }
-    Some(launch)
 }
