@@ -56,6 +56,8 @@ pub struct Address {
     pub url: String,
     pub headers: Vec<(String, String)>,
     pub is_sse: bool,
+    /// The variables that say which proxy to use.
+    pub env: Env,
 }
 
 impl Host {
@@ -201,6 +203,7 @@ fn address(url: &str, entry: &ServerEntry, filler: &mut Filler<'_>) -> Result<Ad
         url: filler.fill(url)?,
         headers,
         is_sse: entry.is_sse,
+        env: filler.env.clone(),
     })
 }
 

@@ -9,6 +9,7 @@ use url::Url;
 use super::transport::{Deadline, Output, Refused, Transport};
 use crate::hosts::startup::Address;
 use crate::source::net;
+use crate::support::env::Env;
 
 const VERSION_HEADER: &str = "mcp-protocol-version";
 const SESSION_HEADER: &str = "mcp-session-id";
@@ -23,6 +24,7 @@ pub struct Http {
     url: Url,
     headers: Vec<(String, String)>,
     is_sse: bool,
+    env: Env,
     deadline: Deadline,
     session: Option<String>,
     /// What the handshake agreed on.
@@ -42,6 +44,7 @@ impl Http {
             url: Url::parse(&address.url).context("its `url` is not an address")?,
             headers: address.headers.clone(),
             is_sse: address.is_sse,
+            env: address.env.clone(),
             deadline,
             session: None,
             version: None,
@@ -69,7 +72,7 @@ impl Http {
 
     fn request(&mut self, method: &Method, message: &Value) -> Result<Response<Body>> {
         for _ in 0..=MAX_REDIRECTS {
-            let agent = net::agent(&self.url, self.deadline.remaining()?);
+            let agent = net::agent(&self.env, &self.url, self.deadline.remaining()?)?;
             let response = match agent.run(self.build(method, message)?) {
                 Err(ureq::Error::Timeout(_)) => return Err(self.deadline.missed()),
                 other => other.context("it was not reached")?,

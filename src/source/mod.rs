@@ -14,6 +14,7 @@ mod listing;
 pub mod net;
 pub mod origin;
 pub mod package;
+mod proxy;
 pub mod secrets;
 pub mod snapshot;
 pub mod tracked;
