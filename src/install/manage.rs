@@ -126,7 +126,7 @@ fn skill_id(name: &str) -> HelperId {
 fn obtain_url(context: &Context, url: &str) -> Result<Obtained> {
     let fetcher = context.restricted_fetcher();
     fetcher.check_allowed(&Url::parse(url).context("`url` is not an address")?)?;
-    let origin = Origin::parse(url, &context.env, &context.repo)?.narrowed(None, None)?;
+    let origin = fetcher.locate(url, &context.repo)?.narrowed(None, None)?;
     Ok(Obtained {
         candidate: obtain_from(context, origin, fetcher)?,
         command: add_command(&Address::new(url)),

@@ -1,4 +1,4 @@
-//! Reads the sources of many helpers, and fetches each repository only once.
+//! Reads the sources of many helpers, and fetches each repository, archive or index only once.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -38,7 +38,7 @@ impl<'a> Sources<'a> {
         origin: &Origin,
         read: impl FnOnce(&Snapshot<'_>, &str) -> Result<T>,
     ) -> Result<T> {
-        if origin.via != Via::Git {
+        if !matches!(origin.via, Via::Git | Via::Archive | Via::Site) {
             let (snapshot, within) = self.fetcher.open(origin)?;
             return read(&snapshot, &within);
         }
@@ -48,7 +48,7 @@ impl<'a> Sources<'a> {
         let fetched =
             fetch.get_or_insert_with(|| self.fetcher.open(origin).map(|(snapshot, _)| snapshot));
         match fetched {
-            Ok(snapshot) => read(snapshot, &origin.path),
+            Ok(snapshot) => read(snapshot, &snapshot.place_of(&origin.path)),
             Err(error) => Err(copy_error(error)),
         }
     }

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 
-use super::listing::{IGNORED_NAMES, ListedFile, Listing};
+use super::listing::{FileKind, IGNORED_NAMES, ListedFile, Listing};
 use super::package::MAX_BYTES;
 use crate::helper::MAIN_FILE;
 use crate::support::error::Hinted;
@@ -61,11 +61,16 @@ fn walk(folder: &Folder<'_>, files: &mut Vec<ListedFile>) -> Result<()> {
             };
             walk(&child, files)?;
         } else {
+            let kind = if metadata.is_symlink() {
+                FileKind::Link
+            } else {
+                FileKind::Regular
+            };
             files.push(ListedFile {
                 path: format!("{}{name}", folder.prefix),
                 size: metadata.len(),
                 is_executable: disk::is_executable(&metadata),
-                is_link: metadata.is_symlink(),
+                kind,
                 object_id: String::new(),
             });
         }
@@ -95,7 +100,7 @@ fn is_skill(folder: &Path) -> bool {
 /// The contents of a file below `root`. Those of a link are the path of its target, as in git.
 pub fn read(root: &Path, file: &ListedFile) -> io::Result<Vec<u8>> {
     let path = root.join(&file.path);
-    if file.is_link {
+    if file.kind == FileKind::Link {
         Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes())
     } else {
         disk::followed(path).read_bytes(MAX_BYTES)

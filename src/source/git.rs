@@ -1,111 +1,60 @@
-//! Fetches one commit into a temporary bare repository, and reads its files from the object store.
+//! One commit of a repository. Its tree is fetched first, and the contents of files as they are
+//! needed.
 //!
 //! The commit is never checked out, so none of its hooks, filters or links takes effect.
 
-use std::path::Path;
-use std::{fs, io};
+use std::collections::BTreeSet;
+use std::io;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, ensure};
-use tempfile::TempDir;
+use rustc_hash::FxHashMap;
 
-use super::address::{self, Address};
-use super::fetcher::{Fetcher, check_complete};
-use super::listing::{IGNORED_NAMES, ListedFile, Listing};
-use crate::support::error::Hinted;
-use crate::support::process::{Program, ProgramFailed};
+use super::address::Address;
+use super::fetcher::Fetcher;
+use super::lfs;
+use super::listing::{FileKind, IGNORED_NAMES, ListedFile, Listing};
+use super::remote::{self, Blobs, Remote};
+use crate::support::process::ProgramFailed;
 
-/// git abbreviates a commit's id to no fewer digits than this by default.
-const MIN_COMMIT_DIGITS: usize = 7;
-
-/// The modes that git gives an executable file and a symbolic link.
+/// The modes that git gives an executable file, a symbolic link and a submodule.
 const EXECUTABLE_MODE: &str = "100755";
 const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
 
-/// A bare repository, which is deleted when this value is dropped.
 pub struct Repository<'a> {
-    fetcher: Fetcher<'a>,
-    folder: TempDir,
+    pub fetcher: Fetcher<'a>,
+    pub address: Address,
+    pub commit: String,
+    remote: Remote<'a>,
+    /// The size of each object that has been fetched, by its id.
+    sizes: Mutex<FxHashMap<String, u64>>,
 }
 
 impl<'a> Repository<'a> {
-    /// Fetches a branch, a tag or a commit from `url`. Returns the repository and the commit's id.
-    pub fn fetch(fetcher: Fetcher<'a>, url: &Address, reference: &str) -> Result<(Self, String)> {
+    /// Fetches the tree of a branch, a tag or a commit.
+    pub fn fetch(fetcher: Fetcher<'a>, address: &Address, reference: &str) -> Result<Self> {
         // git would read these characters as an option or as parts of a refspec.
         ensure!(
             !reference.starts_with(['-', '+']) && !reference.contains([':', '*']),
             "`{reference}` is not a branch, a tag or a commit"
         );
-        check_complete(url)?;
-        let repository = Self {
+        let remote = Remote::new(fetcher, address)?;
+        let commit = remote
+            .fetch_commit(reference, Blobs::Later)
+            .map_err(|error| remote::not_fetched(address, reference, &error))?;
+        let sizes = object_sizes(&remote)?;
+        Ok(Self {
             fetcher,
-            folder: tempfile::tempdir()?,
-        };
-        let init = ["init", "--quiet", "--bare", "--template=", "."];
-        repository.git().run(repository.path(), &init)?;
-        let fetched = repository.fetch_commit(url.expose(), reference);
-        let commit = fetched.map_err(|error| {
-            // git quotes the address.
-            let cause = address::redact_in(&error.to_string());
-            Hinted::new(
-                format!("{url}: `{reference}` was not fetched: {cause}"),
-                "check the address, the ref and the network",
-            )
-        })?;
-        Ok((repository, commit))
+            address: address.clone(),
+            commit,
+            remote,
+            sizes: Mutex::new(sizes),
+        })
     }
 
-    fn fetch_commit(&self, url: &str, reference: &str) -> Result<String> {
-        let revision = match self.run_fetch(&["--no-tags", "--depth=1", "--", url, reference]) {
-            Ok(()) => "FETCH_HEAD",
-            // No server gives a commit by a short id, and some give none by any id, so the commit
-            // is looked for in the history of every branch.
-            Err(error) if is_commit_id(reference) && error.is::<ProgramFailed>() => {
-                self.run_fetch(&["--", url, "+refs/heads/*:refs/heads/*"])?;
-                reference
-            }
-            Err(error) => return Err(error),
-        };
-        self.run(&["rev-parse", "--verify", &format!("{revision}^{{commit}}")])
-    }
-
-    /// Runs `git fetch`, and stops it if the download grows past `network.max_bytes`.
-    fn run_fetch(&self, args: &[&str]) -> Result<()> {
-        // git would follow a redirect to any host, allowed or not.
-        let redirects = if self.fetcher.allowed.is_some() {
-            "http.followRedirects=false"
-        } else {
-            "http.followRedirects=initial"
-        };
-        let mut command = vec!["--git-dir=.", "-c", redirects];
-        // Every object stays in a pack, where its size is counted.
-        command.extend(["-c", "fetch.unpackLimit=1"]);
-        command.extend(["-c", "maintenance.auto=false", "fetch", "--quiet"]);
-        command.extend(args);
-        self.git()
-            .pipe(self.path(), &command, &[], &|| self.check_size())?;
-        Ok(())
-    }
-
-    fn check_size(&self) -> Result<()> {
-        // git creates and renames packs while this runs, so one that has gone is not an error.
-        let Ok(packs) = fs::read_dir(self.path().join("objects/pack")) else {
-            return Ok(());
-        };
-        let size: u64 = packs
-            .filter_map(|pack| pack.ok()?.metadata().ok())
-            .map(|metadata| metadata.len())
-            .sum();
-        let limit = self.fetcher.limits.max_bytes;
-        ensure!(
-            size <= limit,
-            "it is larger than the limit of {limit} bytes (network.max_bytes)"
-        );
-        Ok(())
-    }
-
-    /// The files of `commit`.
-    pub fn list(&self, commit: &str) -> Result<Listing> {
-        let output = self.run(&["ls-tree", "-r", "-l", "-z", commit])?;
+    pub fn list(&self) -> Result<Listing> {
+        let output = self.remote.text(&["ls-tree", "-r", "-z", &self.commit])?;
         let files = output
             .split('\0')
             .filter_map(parse_tree_entry)
@@ -114,68 +63,120 @@ impl<'a> Repository<'a> {
         Ok(Listing::new(files))
     }
 
-    /// git's id for a folder of `commit`.
-    pub fn tree_id(&self, commit: &str, folder: &str) -> Result<String> {
-        self.run(&["rev-parse", &format!("{commit}:{folder}")])
+    /// git's id for a folder.
+    pub fn tree_id(&self, folder: &str) -> Result<String> {
+        self.remote
+            .text(&["rev-parse", &format!("{}:{folder}", self.commit)])
+    }
+
+    /// Fetches the contents of those of `files` that are not here yet, in one request.
+    pub fn download(&self, files: &[&ListedFile]) -> Result<()> {
+        let mut sizes = self.sizes();
+        let missing: BTreeSet<&str> = files
+            .iter()
+            .filter(|file| file.kind != FileKind::Submodule)
+            .map(|file| file.object_id.as_str())
+            .filter(|id| !sizes.contains_key(*id))
+            .collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let ids: String = missing.iter().flat_map(|id| [id, "\n"]).collect();
+        let fetched = match self.remote.fetch_blobs(&ids) {
+            // Some servers filter, and yet give no blob by its id.
+            Err(error) if error.is::<ProgramFailed>() => self.remote.fetch_whole(&self.commit),
+            other => other,
+        };
+        fetched.map_err(|error| remote::not_fetched(&self.address, &self.commit, &error))?;
+        *sizes = object_sizes(&self.remote)?;
+        Ok(())
+    }
+
+    /// It is 0 until the file is downloaded.
+    pub fn size(&self, file: &ListedFile) -> u64 {
+        self.sizes().get(&file.object_id).copied().unwrap_or(0)
     }
 
     /// The contents of each of `files`, from one run of git.
     pub fn read(&self, files: &[&ListedFile]) -> Result<Vec<io::Result<Vec<u8>>>> {
+        self.download(files)?;
+        let sizes = self.sizes();
         let ids: String = files
             .iter()
+            .filter(|file| sizes.contains_key(&file.object_id))
             .flat_map(|file| [file.object_id.as_str(), "\n"])
             .collect();
-        let args = ["--git-dir=.", "cat-file", "--batch="];
-        let output = self
-            .git()
-            .pipe(self.path(), &args, ids.as_bytes(), &|| Ok(()))?;
+        let output = self.remote.bytes(&["cat-file", "--batch="], &ids)?;
 
         let mut contents = Vec::with_capacity(files.len());
         let mut rest = output.as_slice();
         for file in files {
             // Each record is an empty header line, the file's bytes, and a line end.
-            match rest.split_at_checked(file.size as usize + 2) {
+            let size = sizes.get(&file.object_id);
+            match size.and_then(|&size| rest.split_at_checked(size as usize + 2)) {
                 Some((record, after)) => {
                     contents.push(Ok(record[1..record.len() - 1].to_vec()));
                     rest = after;
                 }
-                None => contents.push(Err(io::ErrorKind::UnexpectedEof.into())),
+                None => contents.push(Err(io::Error::other("the server did not send it"))),
             }
         }
         Ok(contents)
     }
 
-    /// Runs a git command on this repository, and returns what it prints.
-    fn run(&self, args: &[&str]) -> Result<String> {
-        let args = [&["--git-dir=."], args].concat();
-        self.git().run(self.path(), &args)
+    /// The keys and values of a file in git's config format, such as `.gitmodules`.
+    pub fn read_config(&self, file: &ListedFile) -> Result<Vec<(String, String)>> {
+        self.download(&[file])?;
+        let blob = format!("--blob={}", file.object_id);
+        let output = self
+            .remote
+            .text(&["config", &blob, "--no-includes", "-z", "--list"])?;
+        let pairs = output.split('\0').filter_map(|pair| pair.split_once('\n'));
+        Ok(pairs
+            .map(|(key, value)| (key.to_owned(), value.to_owned()))
+            .collect())
     }
 
-    fn git(&self) -> Program<'a> {
-        self.fetcher.program("git")
+    /// Where the repository keeps its large files.
+    pub fn lfs_store(&self) -> lfs::Store {
+        match self.remote.local_path() {
+            Some(path) => lfs::Store::Folder(path),
+            None => lfs::Store::Server(Address::new(self.remote.real_address())),
+        }
     }
 
-    fn path(&self) -> &Path {
-        self.folder.path()
+    fn sizes(&self) -> MutexGuard<'_, FxHashMap<String, u64>> {
+        self.sizes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn is_commit_id(reference: &str) -> bool {
-    reference.len() >= MIN_COMMIT_DIGITS && reference.bytes().all(|byte| byte.is_ascii_hexdigit())
+fn object_sizes(remote: &Remote<'_>) -> Result<FxHashMap<String, u64>> {
+    let format = "--batch-check=%(objectname) %(objectsize)";
+    let output = remote.text(&["cat-file", "--batch-all-objects", "--unordered", format])?;
+    let mut sizes = FxHashMap::default();
+    for (id, size) in output.lines().filter_map(|line| line.split_once(' ')) {
+        sizes.insert(id.to_owned(), size.parse()?);
+    }
+    Ok(sizes)
 }
 
-/// Parses `mode type id size<TAB>path`. None for what is not a file, such as a submodule.
+/// Parses `mode type id<TAB>path`.
 fn parse_tree_entry(entry: &str) -> Option<ListedFile> {
     let (fields, path) = entry.split_once('\t')?;
     let fields: Vec<&str> = fields.split_whitespace().collect();
-    let [mode, "blob", object_id, size] = fields[..] else {
+    let [mode, _, object_id] = fields[..] else {
         return None;
+    };
+    let kind = match mode {
+        LINK_MODE => FileKind::Link,
+        SUBMODULE_MODE => FileKind::Submodule,
+        _ => FileKind::Regular,
     };
     Some(ListedFile {
         path: path.to_owned(),
-        size: size.parse().ok()?,
+        size: 0,
         is_executable: mode == EXECUTABLE_MODE,
-        is_link: mode == LINK_MODE,
+        kind,
         object_id: object_id.to_owned(),
     })
 }

@@ -5,14 +5,23 @@ use std::collections::BTreeSet;
 /// What tools leave in a folder, and is no part of a helper.
 pub const IGNORED_NAMES: [&str; 5] = [".git", "node_modules", "__pycache__", ".DS_Store", ".venv"];
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum FileKind {
+    #[default]
+    Regular,
+    Link,
+    Submodule,
+}
+
 #[derive(Default)]
 pub struct ListedFile {
     /// Relative to the root of the source, with `/`.
     pub path: String,
+    /// It is 0 for a file in git, whose size is not known until it is downloaded.
     pub size: u64,
     pub is_executable: bool,
-    pub is_link: bool,
-    /// Its id in git. It is empty for a file from anywhere else.
+    pub kind: FileKind,
+    /// Its id in git, or a submodule's commit. It is empty for a file from anywhere else.
     pub object_id: String,
 }
 

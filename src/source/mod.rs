@@ -4,22 +4,31 @@
 
 pub mod address;
 mod address_parts;
+mod archive;
 mod concern;
 mod fetcher;
 mod folder;
+mod forge;
 mod git;
 mod ignored;
+mod lfs;
 mod links;
 mod listing;
+mod locate;
 pub mod net;
 pub mod origin;
 pub mod package;
 mod proxy;
+mod remote;
 pub mod secrets;
+mod site;
 pub mod snapshot;
+mod store;
+mod submodules;
 pub mod tracked;
 pub mod vet;
 mod vet_keys;
 mod vet_rules;
+mod well_known;
 
 pub use self::fetcher::Fetcher;

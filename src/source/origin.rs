@@ -9,14 +9,11 @@ use url::{ParseError, Url};
 
 use super::address::Address;
 use super::address_parts::{self, Parts, without_query};
+use super::{archive, forge, well_known};
 use crate::helper::MAIN_FILE;
 use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::text;
-
-/// What stands between the repository and `ref/path` in the address of a forge's page. GitLab's
-/// forms come first, because they contain GitHub's.
-const PAGE_MARKERS: [&str; 4] = ["/-/tree/", "/-/blob/", "/tree/", "/blob/"];
 
 /// An error quotes at most this much of a text that is not a source.
 const MAX_QUOTED_CHARACTERS: usize = 100;
@@ -32,6 +29,10 @@ pub enum Via {
     Folder,
     /// One file, over HTTP.
     Url,
+    /// A zip or a tar archive, on this machine or over HTTP.
+    Archive,
+    /// A site's index of skills, in which a skill's path is its name.
+    Site,
     /// It is not fetched: `new` wrote it, or it was made from a page's launch command.
     #[default]
     Written,
@@ -55,7 +56,9 @@ pub struct Origin {
 
 impl Origin {
     /// Parses a path, a git address, `owner/repo[/path][@ref]`, the address of a folder's page on a
-    /// forge, or the address of a Markdown file. A relative path starts from `base`.
+    /// forge, or that of a Markdown file, an archive or an index. A relative path starts from `base`.
+    ///
+    /// It contacts nobody. For what a user has typed, `Fetcher::locate` knows better.
     pub fn parse(written: &str, env: &Env, base: &Path) -> Result<Self> {
         let written = written.trim();
         let local = env.resolve(base, Path::new(written));
@@ -84,6 +87,8 @@ impl Origin {
         let is_bare_repository = path.join("HEAD").is_file() && path.join("objects").is_dir();
         let via = if is_bare_repository {
             Via::Git
+        } else if path.is_file() && archive::has_extension(&path.to_string_lossy()) {
+            Via::Archive
         } else {
             Via::Folder
         };
@@ -96,6 +101,9 @@ impl Origin {
 
     /// Parses any form but a local path. `#ref` may follow a repository that names no ref itself.
     fn of_address(written: &str) -> Result<Self> {
+        let written = &forge::without_azure_login(written);
+        // GitHub's front page of a repository, whose fragment is a heading and not a ref.
+        let (written, _) = written.split_once("?tab=").unwrap_or((written, ""));
         let (location, fragment) = split_off(written, '#');
         let mut origin = if let Some(address) = Parts::parse(location) {
             check_address(&address)?;
@@ -111,28 +119,32 @@ impl Origin {
             Self::of_github_shorthand(location).ok_or_else(|| not_a_source(written))?
         };
         if origin.via == Via::Git && origin.reference.is_none() {
-            origin.reference = fragment.map(str::to_owned);
+            origin.reference = fragment.map(forge::decode);
         }
         Ok(origin)
     }
 
-    /// A forge's page of a folder or a file, a Markdown file, or else a repository.
+    /// A forge's page, a file to download, a site's index, or else a repository.
     fn of_web_address(written: &str, address: &Parts<'_>) -> Self {
-        for marker in PAGE_MARKERS {
-            // A page's query is for the browser, and must not end up in the path or the ref.
-            if let Some((repository, rest)) = without_query(written).split_once(marker) {
-                let (reference, path) = rest.split_once('/').unwrap_or((rest, ""));
-                return Self::of_git(repository, path, Some(reference));
-            }
+        if let Some(page) = forge::page(written) {
+            return Self::of_git(&page.repository, &page.path, page.reference.as_deref());
         }
-        if address.is_markdown_file() {
-            return Self {
-                via: Via::Url,
-                source: Address::new(written),
-                ..Self::default()
-            };
+        let is_archive = archive::has_extension(without_query(written));
+        let (via, source, path) = if address.is_markdown_file() {
+            (Via::Url, written.to_owned(), String::new())
+        } else if is_archive && !forge::is_repository(written) {
+            (Via::Archive, written.to_owned(), String::new())
+        } else if let Some((index, name)) = well_known::split_address(written) {
+            (Via::Site, index, name)
+        } else {
+            return Self::of_git(written.trim_end_matches('/'), "", None);
+        };
+        Self {
+            via,
+            source: Address::new(source),
+            path,
+            ..Self::default()
         }
-        Self::of_git(written.trim_end_matches('/'), "", None)
     }
 
     /// Parses `[github:]owner/repo[/path][@ref]`.
@@ -172,9 +184,9 @@ impl Origin {
         );
         if let Some(reference) = reference {
             ensure!(
-                self.via != Via::Url,
+                !matches!(self.via, Via::Url | Via::Archive | Via::Site),
                 Hinted::new(
-                    "the address of one file has no ref",
+                    "one file, an archive or a site has no ref",
                     "give its repository instead"
                 )
             );
@@ -188,7 +200,7 @@ impl Origin {
     /// is on this machine.
     pub(super) fn remote_url(&self) -> Option<Result<Url, ParseError>> {
         let source = self.source.expose();
-        if !matches!(self.via, Via::Git | Via::Url) || Path::new(source).is_absolute() {
+        if matches!(self.via, Via::Folder | Via::Written) || Path::new(source).is_absolute() {
             return None;
         }
         match Parts::parse(source) {
@@ -267,7 +279,7 @@ fn not_a_source(written: &str) -> Hinted {
     let quoted = text::shorten(without_query(written), MAX_QUOTED_CHARACTERS);
     Hinted::new(
         format!("`{quoted}` is not a source"),
-        "give a catalog id, a path, a git address, owner/repo, or the address of a SKILL.md",
+        "give a catalog id, a path, a git address, owner/repo, or the address of a SKILL.md, an archive or a site",
     )
 }
 
@@ -344,6 +356,46 @@ mod tests {
             (
                 "https://host.invalid/x/SKILL.md",
                 "Url https://host.invalid/x/SKILL.md  None",
+            ),
+            (
+                "https://github.com/o/tree/blob/main/tree/a%20b?plain=1#L3",
+                "Git https://github.com/o/tree tree/a b Some(\"main\")",
+            ),
+            (
+                "https://github.com/o/r?tab=readme-ov-file#usage",
+                "Git https://github.com/o/r  None",
+            ),
+            (
+                "https://github.com/o/r/releases/tag/v1",
+                "Git https://github.com/o/r  Some(\"v1\")",
+            ),
+            (
+                "https://github.com/o/r.skill",
+                "Git https://github.com/o/r.skill  None",
+            ),
+            (
+                "https://github.com/o/r/archive/main.zip",
+                "Archive https://github.com/o/r/archive/main.zip  None",
+            ),
+            (
+                "https://codeberg.org/o/r/src/branch/dev/x",
+                "Git https://codeberg.org/o/r x Some(\"dev\")",
+            ),
+            (
+                "https://bitbucket.org/o/r/src/dev/x/",
+                "Git https://bitbucket.org/o/r x Some(\"dev\")",
+            ),
+            (
+                "https://o@dev.azure.com/o/p/_git/r",
+                "Git https://dev.azure.com/o/p/_git/r  None",
+            ),
+            (
+                "https://dev.azure.com/o/p/_git/r?path=%2Fa%20b&version=GTv/1&_a=contents",
+                "Git https://dev.azure.com/o/p/_git/r a b Some(\"v/1\")",
+            ),
+            (
+                "https://h.invalid/.well-known/skills/x/",
+                "Site https://h.invalid/.well-known/skills/index.json x None",
             ),
         ];
         for (written, expected) in cases {

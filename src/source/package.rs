@@ -9,7 +9,7 @@ use super::concern::Concern;
 use crate::helper::launch::Launch;
 use crate::helper::learned;
 use crate::support::disk::{Access, CheckedPath};
-use crate::support::text;
+use crate::support::{error, text};
 
 /// The limits on one package, which bound the memory that it takes.
 pub const MAX_FILES: usize = 2000;
@@ -24,6 +24,10 @@ pub struct Package {
     /// What was wrong with the files that had to be left out.
     #[serde(skip)]
     pub faults: Vec<Concern>,
+    /// The large files and submodules that the source has only a reference to, and why each was not
+    /// fetched.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) missing: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,9 +79,63 @@ impl Package {
         if is_safe_name(&name) {
             self.files.insert(name, file);
         } else {
-            let message = "has a name that could lead out of the folder";
-            self.block("leaves-folder", &name, message);
+            self.block_as_leading_out(&name);
         }
+    }
+
+    /// Adds all of `inner` below the folder `name`, unless that takes the package over its limits.
+    pub(super) fn insert_folder(&mut self, name: &str, inner: Self) {
+        if self.files.len() + inner.files.len() > MAX_FILES
+            || self.size() + inner.size() > MAX_BYTES
+        {
+            return self.block_as_too_large();
+        }
+        for (path, file) in inner.files {
+            self.insert(format!("{name}/{path}"), file);
+        }
+        for fault in inner.faults {
+            self.block(
+                &fault.rule,
+                &format!("{name}/{}", fault.file),
+                fault.message,
+            );
+        }
+        for (path, reason) in inner.missing {
+            self.note_missing(&format!("{name}/{path}"), reason);
+        }
+    }
+
+    /// The bytes of all its files.
+    pub(super) fn size(&self) -> u64 {
+        self.files
+            .values()
+            .map(|file| file.bytes.len() as u64)
+            .sum()
+    }
+
+    /// Records what the gate will ask about. Without its main file a helper is refused.
+    pub(super) fn note_missing(&mut self, name: &str, reason: impl Into<String>) {
+        if name == self.main {
+            self.block("unreadable", name, reason);
+        } else {
+            self.missing.insert(name.to_owned(), reason.into());
+        }
+    }
+
+    pub(super) fn block_as_leading_out(&mut self, name: &str) {
+        let message = "has a name that could lead out of the folder";
+        self.block("leaves-folder", name, message);
+    }
+
+    pub(super) fn block_as_too_large(&mut self) {
+        let message = format!("has more than {MAX_FILES} files or {} MiB", MAX_BYTES >> 20);
+        self.block("too-large", ".", message);
+    }
+
+    /// Records that the file `name` could not be had.
+    pub(super) fn block_for(&mut self, name: &str, cause: &anyhow::Error) {
+        let (cause, _) = error::message_and_hint(cause);
+        self.block("unreadable", name, format!("could not be read: {cause}"));
     }
 
     /// Records a fault for which the gate refuses the package.
@@ -167,7 +225,7 @@ impl Package {
 }
 
 /// Whether a relative path stays inside its folder and out of `.git`.
-fn is_safe_name(name: &str) -> bool {
+pub(super) fn is_safe_name(name: &str) -> bool {
     name.split('/').all(is_plain_component)
         && !name.contains(|c: char| c == '\\' || c.is_control() || (cfg!(windows) && c == ':'))
 }

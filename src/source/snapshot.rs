@@ -1,29 +1,38 @@
-//! The files of a folder, a git commit or a download, behind one listing, and the packages that can
-//! be read from them.
+//! The files of a folder, a git commit, an archive or a site, behind one listing, and the packages
+//! that can be read from them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::address::Address;
+use super::archive::{self, Archive};
 use super::fetcher::Fetcher;
-use super::links::{self, Link};
-use super::listing::{ListedFile, Listing};
+use super::git::Repository;
+use super::links::{Members, Tree};
+use super::listing::{FileKind, ListedFile, Listing};
 use super::origin::{Origin, Via};
 use super::package::{File, MAX_BYTES, MAX_FILES, Package};
-use super::{folder, git, ignored};
+use super::site::Site;
+use super::store::Store;
+use super::{folder, ignored, lfs, submodules};
 use crate::helper::MAIN_FILE;
-use crate::support::disk;
+use crate::support::error::Hinted;
+use crate::support::{disk, error};
 
 /// Packages are read in batches that are expected to take at most this much memory.
 const MAX_BATCH_BYTES: u64 = MAX_BYTES;
-/// What a link counts for in a batch. Its size says nothing, since it may be copied many times.
-const LINK_BYTES: u64 = MAX_BATCH_BYTES / 8;
 /// The least that a package counts for, which keeps a batch to 256 of them.
 const MIN_PACKAGE_BYTES: u64 = MAX_BATCH_BYTES / 256;
+
+/// The longest target that Linux lets a link have.
+const MAX_LINK_BYTES: u64 = 4096;
+/// How many submodules are fetched for one package, those within others included.
+const MAX_SUBMODULES: usize = 16;
 
 pub struct Snapshot<'a> {
     /// The commit that was fetched, if the source is a git repository.
@@ -31,37 +40,51 @@ pub struct Snapshot<'a> {
     listing: Listing,
     /// The files of a local source that were left out of the listing, since git ignores them.
     ignored: BTreeSet<String>,
+    /// The one folder that holds all of an archive, if there is one.
+    wrapper: Option<String>,
+    /// What each link points to. They are all read when the first is met.
+    targets: OnceLock<BTreeMap<String, String>>,
     store: Store<'a>,
-}
-
-/// Where the contents of the listed files are.
-enum Store<'a> {
-    Disk(PathBuf),
-    Git(git::Repository<'a>),
-    /// The bytes of the only file.
-    Memory(Vec<u8>),
 }
 
 impl<'a> Fetcher<'a> {
     /// The files at `origin`, and the path among them that it names.
     pub fn open(&self, origin: &Origin) -> Result<(Snapshot<'a>, String)> {
+        let source = &origin.source;
         match origin.via {
             Via::Git => {
-                let reference = origin.reference.as_deref();
-                let snapshot = Snapshot::of_git(*self, &origin.source, reference)?;
+                let reference = origin.reference.as_deref().unwrap_or("HEAD");
+                let snapshot = Snapshot::of_git(*self, source, reference)?;
                 Ok((snapshot, origin.path.clone()))
             }
             Via::Folder => {
                 // Joining an empty path leaves a final slash, which a file's path must not have.
-                let path = Path::new(origin.source.expose()).join(&origin.path);
+                let path = Path::new(source.expose()).join(&origin.path);
                 let (mut snapshot, within) =
                     Snapshot::of_disk(&path.components().collect::<PathBuf>())?;
                 snapshot.leave_out_ignored(self)?;
                 Ok((snapshot, within))
             }
             Via::Url => {
-                let bytes = self.get(&origin.source, disk::MAX_FILE_BYTES)?;
+                let bytes = self.get(source, disk::MAX_FILE_BYTES)?;
                 Ok((Snapshot::of_file(MAIN_FILE, bytes), String::new()))
+            }
+            Via::Archive => {
+                let packed = match origin.remote_url() {
+                    Some(_) => self.get(source, archive::MAX_BYTES)?,
+                    None => disk::followed(source.expose())
+                        .read_bytes(archive::MAX_BYTES)
+                        .with_context(|| format!("{source}: not read"))?,
+                };
+                let archive = Archive::unpack(&packed).with_context(|| source.clone())?;
+                let snapshot = Snapshot::of_archive(archive);
+                let within = snapshot.place_of(&origin.path);
+                Ok((snapshot, within))
+            }
+            Via::Site => {
+                let site = Site::open(*self, source)?;
+                let snapshot = Snapshot::new(site.list(), Store::Site(site));
+                Ok((snapshot, origin.path.clone()))
             }
             Via::Written => bail!("it was written here, and has no source to fetch"),
         }
@@ -77,13 +100,49 @@ impl Package {
 }
 
 impl<'a> Snapshot<'a> {
-    fn of_file(name: &str, bytes: Vec<u8>) -> Self {
+    fn new(listing: Listing, store: Store<'a>) -> Self {
         Self {
             commit: None,
-            listing: Listing::of_file(name, bytes.len() as u64),
+            listing,
             ignored: BTreeSet::new(),
-            store: Store::Memory(bytes),
+            wrapper: None,
+            targets: OnceLock::new(),
+            store,
         }
+    }
+
+    fn of_file(name: &str, bytes: Vec<u8>) -> Self {
+        let listing = Listing::of_file(name, bytes.len() as u64);
+        Self::new(listing, Store::Memory([(name.to_owned(), bytes)].into()))
+    }
+
+    fn of_archive(archive: Archive) -> Self {
+        let wrapper = archive.only_folder().map(str::to_owned);
+        let (listing, contents) = archive.into_parts();
+        Self {
+            wrapper,
+            ..Self::new(listing, Store::Memory(contents))
+        }
+    }
+
+    /// Where an origin's `path` is in a repository, an archive or a site. An archive's wrapper often
+    /// has a version in its name, so a path may leave it out, or have that of an earlier version.
+    pub fn place_of(&self, path: &str) -> String {
+        if let Some(wrapper) = &self.wrapper
+            && self.listing.at(path).is_empty()
+        {
+            let below_first = path.split_once('/').map(|(_, below)| below);
+            for below in [Some(path), below_first].into_iter().flatten() {
+                let place = format!("{wrapper}/{below}");
+                if !self.listing.at(&place).is_empty() {
+                    return place;
+                }
+            }
+            if below_first.is_none() && self.has(&format!("{wrapper}/{MAIN_FILE}")) {
+                return wrapper.clone();
+            }
+        }
+        path.to_owned()
     }
 
     /// Lists a folder or one file; a `SKILL.md` stands for its folder. Also returns where `path` is
@@ -103,12 +162,7 @@ impl<'a> Snapshot<'a> {
         } else {
             (Listing::of_file(&name, metadata.len()), name.into_owned())
         };
-        let snapshot = Self {
-            commit: None,
-            listing,
-            ignored: BTreeSet::new(),
-            store: Store::Disk(root.to_owned()),
-        };
+        let snapshot = Self::new(listing, Store::Disk(root.to_owned()));
         Ok((snapshot, path_within))
     }
 
@@ -130,30 +184,52 @@ impl<'a> Snapshot<'a> {
         names.map(str::to_owned).collect()
     }
 
-    /// Fetches `reference`, or else the repository's default branch.
-    fn of_git(fetcher: Fetcher<'a>, url: &Address, reference: Option<&str>) -> Result<Self> {
-        let reference = reference.unwrap_or("HEAD");
-        let (repository, commit) = git::Repository::fetch(fetcher, url, reference)?;
+    fn of_git(fetcher: Fetcher<'a>, address: &Address, reference: &str) -> Result<Self> {
+        let repository = Repository::fetch(fetcher, address, reference)?;
         Ok(Self {
-            listing: repository.list(&commit)?,
-            commit: Some(commit),
-            ignored: BTreeSet::new(),
-            store: Store::Git(repository),
+            commit: Some(repository.commit.clone()),
+            ..Self::new(repository.list()?, Store::Git(repository))
         })
     }
 
-    /// The paths of the files below `folder`, links left out.
+    /// The paths of the files below `folder`, links and submodules left out.
     pub fn paths(&self, folder: &str) -> impl Iterator<Item = &str> {
         self.listing
             .below(folder)
             .iter()
-            .filter(|file| !file.is_link)
+            .filter(|file| file.kind == FileKind::Regular)
             .map(|file| file.path.as_str())
     }
 
     /// Whether there is a file or a link at `path`.
     pub fn has(&self, path: &str) -> bool {
-        self.listing.file(path).is_some()
+        let file = self.listing.file(path);
+        file.is_some_and(|file| file.kind != FileKind::Submodule)
+    }
+
+    /// The folder that `path` leads to through links, or else `path` itself. Fails if it lies in a
+    /// submodule, which is a source of its own.
+    pub fn follow<'p>(&'p self, path: &'p str) -> Result<&'p str> {
+        let ends = path.match_indices('/').map(|(slash, _)| slash);
+        let mut files = ends
+            .chain([path.len()])
+            .filter_map(|end| self.listing.file(&path[..end]));
+        let Some(file) = files.find(|file| file.kind != FileKind::Regular) else {
+            return Ok(path);
+        };
+        if let (FileKind::Submodule, Store::Git(repository)) = (file.kind, &self.store) {
+            bail!(Hinted::new(
+                format!("{}: `{}` is a submodule", repository.address, file.path),
+                match submodules::address_of(repository, &self.listing, &file.path) {
+                    Ok(address) => format!("add the helper from {address}"),
+                    Err(_) => "add the helper from the submodule's own repository".to_owned(),
+                }
+            ));
+        }
+        let real = self.tree(self.link_targets()?).real_path(path);
+        let folder =
+            real.and_then(|real| self.listing.below(&real).first()?.path.get(..real.len()));
+        Ok(folder.unwrap_or(path))
     }
 
     /// git's id for a folder. None if the source is not in git, or has no such folder.
@@ -161,7 +237,7 @@ impl<'a> Snapshot<'a> {
         let Store::Git(repository) = &self.store else {
             return None;
         };
-        repository.tree_id(self.commit.as_ref()?, folder).ok()
+        repository.tree_id(folder).ok()
     }
 
     /// The text of the file at `path`.
@@ -173,23 +249,73 @@ impl<'a> Snapshot<'a> {
         Ok(package.text())
     }
 
-    /// Reads the skill's folder or the single file at `path`.
+    /// Reads the skill's folder or the single file at `path`, with its large files and submodules.
     pub fn package(&self, path: &str) -> Result<Package> {
-        self.packages(&[path])?.pop().context("nothing was read")
+        self.whole_package(path, &mut 0)
+    }
+
+    /// `fetched` counts the submodules so far.
+    fn whole_package(&self, path: &str, fetched: &mut usize) -> Result<Package> {
+        let members = self.download(&[path])?;
+        let package = self.packages(&[path], &members)?.pop();
+        let mut package = package.context("nothing was read")?;
+        let Store::Git(repository) = &self.store else {
+            return Ok(package);
+        };
+        lfs::fill_in(&repository.fetcher, &repository.lfs_store(), &mut package);
+        for (name, file) in members.iter().flat_map(|members| &members.files) {
+            if file.kind != FileKind::Submodule || !package.faults.is_empty() {
+                continue;
+            }
+            match self.submodule(repository, file, fetched) {
+                Ok(inner) => package.insert_folder(name, inner),
+                Err(cause) => {
+                    let (cause, _) = error::message_and_hint(&cause);
+                    let reason = format!("is a submodule, and was not fetched: {cause}");
+                    package.note_missing(name, reason);
+                }
+            }
+        }
+        Ok(package)
+    }
+
+    fn submodule(
+        &self,
+        repository: &Repository<'a>,
+        file: &ListedFile,
+        fetched: &mut usize,
+    ) -> Result<Package> {
+        *fetched += 1;
+        ensure!(
+            *fetched <= MAX_SUBMODULES,
+            "there are more than {MAX_SUBMODULES}"
+        );
+        let address = submodules::address_of(repository, &self.listing, &file.path)?;
+        Self::of_git(repository.fetcher, &address, &file.object_id)?.whole_package("", fetched)
+    }
+
+    /// Downloads the files at all of `paths` together. Reading them one by one from a repository
+    /// would otherwise take a request for each.
+    pub fn prefetch(&self, paths: &[&str]) -> Result<()> {
+        self.download(paths)?;
+        Ok(())
     }
 
     /// Calls `read`, in parallel, with the index of each of `paths` and the package there, and
-    /// returns the results in order. Only one batch of packages is in memory at a time.
+    /// returns the results in order. Only one batch of packages is in memory at a time. A
+    /// repository's large files and submodules are not fetched.
     pub fn each_package<T: Send>(
         &self,
         paths: &[&str],
         progress: impl Fn() + Sync,
         read: impl Fn(usize, Package) -> T + Sync,
     ) -> Result<Vec<T>> {
+        let members = self.download(paths)?;
         let mut results = Vec::with_capacity(paths.len());
         while results.len() < paths.len() {
             let start = results.len();
-            let packages = self.packages(self.first_batch(&paths[start..]))?;
+            let end = start + self.batch_length(&members[start..]);
+            let packages = self.packages(&paths[start..end], &members[start..end])?;
             let batch = packages.into_par_iter().enumerate();
             results.par_extend(batch.map(|(index, package)| {
                 progress();
@@ -199,42 +325,120 @@ impl<'a> Snapshot<'a> {
         Ok(results)
     }
 
-    /// As many of `paths` as fit in one batch, and at least one.
-    fn first_batch<'p>(&self, paths: &'p [&'p str]) -> &'p [&'p str] {
+    /// How many of the first packages fit in one batch. It is at least one.
+    fn batch_length(&self, packages: &[Members<'_>]) -> usize {
+        // A site does not say how large its skills are.
+        if matches!(self.store, Store::Site(_)) {
+            return 1;
+        }
         let mut bytes = 0;
-        for (index, path) in paths.iter().enumerate() {
-            bytes += expected_bytes(self.listing.at(path));
+        for (index, members) in packages.iter().enumerate() {
+            bytes += self.size(members).max(MIN_PACKAGE_BYTES);
             if bytes > MAX_BATCH_BYTES {
-                return &paths[..index.max(1)];
+                return index.max(1);
             }
         }
-        paths
+        packages.len()
+    }
+
+    /// Finds the files of the package at each of `paths`, and downloads them: in one request, and
+    /// in a second those that links lead to.
+    fn download(&self, paths: &[&str]) -> Result<Vec<Members<'_>>> {
+        static NO_TARGETS: BTreeMap<String, String> = BTreeMap::new();
+        let listed = paths.iter().map(|path| self.listing.at(path));
+        let mut files: Vec<&ListedFile> = listed
+            .filter(|files| files.len() <= MAX_FILES)
+            .flatten()
+            .collect();
+        let mut targets = &NO_TARGETS;
+        if files.iter().any(|file| file.kind == FileKind::Link) {
+            files.extend(self.links());
+            self.store.download(&files)?;
+            targets = self.link_targets()?;
+        }
+        let tree = self.tree(targets);
+        let packages: Vec<Members<'_>> = paths
+            .iter()
+            .map(|path| tree.members(path, &self.prefix_and_main_file(path).0))
+            .collect();
+        let wanted: Vec<&ListedFile> = packages
+            .iter()
+            .filter(|members| !members.are_too_many())
+            .flat_map(|members| members.files.iter().map(|(_, file)| *file))
+            .collect();
+        self.store.download(&wanted)?;
+        Ok(packages)
+    }
+
+    fn links(&self) -> impl Iterator<Item = &ListedFile> {
+        let files = self.listing.below("").iter();
+        files.filter(|file| file.kind == FileKind::Link)
+    }
+
+    /// A link that cannot be read has no target, and is reported as leading nowhere.
+    fn link_targets(&self) -> Result<&BTreeMap<String, String>> {
+        if let Some(targets) = self.targets.get() {
+            return Ok(targets);
+        }
+        let mut links: Vec<&ListedFile> = self.links().collect();
+        self.store.download(&links)?;
+        links.retain(|link| self.store.size(link) <= MAX_LINK_BYTES);
+        let mut targets = BTreeMap::new();
+        for (link, contents) in links.iter().zip(self.store.read(&links)?) {
+            if let Ok(target) = contents {
+                let target = String::from_utf8_lossy(&target).into_owned();
+                targets.insert(link.path.clone(), target);
+            }
+        }
+        Ok(self.targets.get_or_init(|| targets))
+    }
+
+    fn tree<'s>(&'s self, targets: &'s BTreeMap<String, String>) -> Tree<'s> {
+        Tree {
+            listing: &self.listing,
+            targets,
+            is_published: !matches!(self.store, Store::Disk(_)),
+        }
     }
 
     /// The package at each of `paths`. All their files are read at once, in one run of git.
-    fn packages(&self, paths: &[&str]) -> Result<Vec<Package>> {
-        let members: Vec<&[ListedFile]> = paths.iter().map(|path| self.listing.at(path)).collect();
+    fn packages(&self, paths: &[&str], members: &[Members<'_>]) -> Result<Vec<Package>> {
+        if let Store::Site(site) = &self.store {
+            return paths
+                .iter()
+                .map(|name| site.package(name, unpack_skill))
+                .collect();
+        }
         let wanted: Vec<&ListedFile> = members
             .iter()
-            .copied()
-            .filter(|files| is_within_limits(files))
-            .flatten()
+            .filter(|members| self.is_within_limits(members))
+            .flat_map(|members| members.regular_files().map(|(_, file)| *file))
             .collect();
-        let mut contents = self.read(&wanted)?.into_iter();
+        let mut contents = self.store.read(&wanted)?.into_iter();
 
         let mut packages = Vec::with_capacity(paths.len());
-        for (path, files) in paths.iter().zip(members) {
-            let (prefix, main) = self.prefix_and_main_file(path);
-            let mut package = Package::new(main);
-            if is_within_limits(files) {
-                fill(&mut package, &prefix, files.iter().zip(&mut contents));
+        for (path, members) in paths.iter().zip(members) {
+            let mut package = Package::new(self.prefix_and_main_file(path).1);
+            if self.is_within_limits(members) {
+                fill(&mut package, members, &mut contents);
             } else {
-                let message = format!("has more than {MAX_FILES} files or {} MiB", MAX_BYTES >> 20);
-                package.block("too-large", ".", message);
+                package.block_as_too_large();
+            }
+            if !matches!(self.store, Store::Git(_)) {
+                lfs::note_pointers(&mut package);
             }
             packages.push(package);
         }
         Ok(packages)
+    }
+
+    fn is_within_limits(&self, members: &Members<'_>) -> bool {
+        !members.are_too_many() && self.size(members) <= MAX_BYTES
+    }
+
+    fn size(&self, members: &Members<'_>) -> u64 {
+        let files = members.regular_files();
+        files.map(|(_, file)| self.store.size(file)).sum()
     }
 
     /// What the paths of the files in the package at `path` start with, and its main file's name.
@@ -248,56 +452,37 @@ impl<'a> Snapshot<'a> {
             (format!("{path}/"), MAIN_FILE)
         }
     }
-
-    /// The contents of each of `files`. Those of a link are the path of its target.
-    fn read(&self, files: &[&ListedFile]) -> Result<Vec<io::Result<Vec<u8>>>> {
-        match &self.store {
-            Store::Memory(bytes) => Ok(files.iter().map(|_| Ok(bytes.clone())).collect()),
-            Store::Disk(root) => Ok(files
-                .par_iter()
-                .map(|file| folder::read(root, file))
-                .collect()),
-            Store::Git(repository) => repository.read(files),
-        }
-    }
 }
 
-fn is_within_limits(files: &[ListedFile]) -> bool {
-    files.len() <= MAX_FILES && files.iter().map(|file| file.size).sum::<u64>() <= MAX_BYTES
-}
-
-/// What the package with these files counts for in a batch.
-fn expected_bytes(files: &[ListedFile]) -> u64 {
-    let sizes = files
-        .iter()
-        .map(|file| if file.is_link { LINK_BYTES } else { file.size });
-    sizes.sum::<u64>().max(MIN_PACKAGE_BYTES)
-}
-
-/// Adds files to `package`, named by their paths without `prefix`. One that could not be read
+/// Adds each regular file to `package`, with the next of `contents`. One that could not be read
 /// becomes a fault.
-fn fill<'f>(
+fn fill(
     package: &mut Package,
-    prefix: &str,
-    files: impl Iterator<Item = (&'f ListedFile, io::Result<Vec<u8>>)>,
+    members: &Members<'_>,
+    contents: impl Iterator<Item = io::Result<Vec<u8>>>,
 ) {
-    let mut links = Vec::new();
-    for (listed, contents) in files {
-        let name = listed.path[prefix.len()..].to_owned();
+    for ((name, listed), contents) in members.regular_files().zip(contents) {
         match contents {
-            Ok(target) if listed.is_link => links.push(Link {
-                name,
-                target: String::from_utf8_lossy(&target).into_owned(),
-            }),
             Ok(bytes) => {
                 let file = File {
                     bytes,
                     is_executable: listed.is_executable,
                 };
-                package.insert(name, file);
+                package.insert(name.clone(), file);
             }
-            Err(error) => package.block("unreadable", &name, format!("could not be read: {error}")),
+            Err(error) => package.block_for(name, &error.into()),
         }
     }
-    links::resolve(package, &links);
+    package.faults.extend_from_slice(&members.faults);
+}
+
+/// A site should have a skill at its archive's root, but some wrap it in a folder.
+fn unpack_skill(packed: &[u8]) -> Result<Package> {
+    let snapshot = Snapshot::of_archive(Archive::unpack(packed)?);
+    let package = snapshot.package(snapshot.wrapper.as_deref().unwrap_or(""))?;
+    ensure!(
+        package.files().contains_key(MAIN_FILE) || !package.faults.is_empty(),
+        "it is not in the archive"
+    );
+    Ok(package)
 }

@@ -21,6 +21,9 @@ const HELPER_FOLDERS: [&str; 2] = ["commands/", "agents/"];
 /// All that the gate finds in `package`, the gravest first.
 pub fn inspect(package: &Package) -> Vec<Concern> {
     let mut concerns = package.faults.clone();
+    for (name, reason) in &package.missing {
+        concerns.push(Concern::ask("missing-content", name, reason));
+    }
     for name in package.files().keys() {
         concerns.extend(inspect_name(name));
     }

@@ -74,6 +74,11 @@ impl Importer<'_> {
         let snapshot = &fetched.snapshot;
         let (kinds, paths): (Vec<Kind>, Vec<&str>) =
             helpers(snapshot, &fetched.folder).into_iter().unzip();
+        let listing = join(&fetched.folder, &PRODUCTS.marketplace_file);
+        let mut needed = paths.clone();
+        needed.extend(server_files(fetched).chain([listing.as_str()]));
+        snapshot.prefetch(&needed)?;
+
         let progress = self.cache.counter("reading", paths.len());
         let drafts = snapshot.each_package(&paths, progress, |index, package| {
             self.draft_package(fetched, kinds[index], paths[index], &package)
@@ -124,10 +129,7 @@ impl Importer<'_> {
     }
 
     fn read_servers(&self, fetched: &Fetched<'_>, collection: &mut Collection) -> Result<()> {
-        for path in fetched.snapshot.paths(&fetched.folder) {
-            if path.rsplit('/').next() != Some(SERVERS_FILE) || is_sample(path) {
-                continue;
-            }
+        for path in server_files(fetched) {
             let Ok(config) = tree::json(&fetched.snapshot.text(path)?) else {
                 collection.skip(path, "it is not valid JSON");
                 continue;
@@ -149,6 +151,11 @@ impl Importer<'_> {
         let keys = vec![("source", "curated".into())];
         draft_server(name, description, &launch, keys, self.technologies)
     }
+}
+
+fn server_files<'f>(fetched: &'f Fetched<'_>) -> impl Iterator<Item = &'f str> {
+    let paths = fetched.snapshot.paths(&fetched.folder);
+    paths.filter(|path| path.rsplit('/').next() == Some(SERVERS_FILE) && !is_sample(path))
 }
 
 /// The repository that the `source` of a marketplace's plugin names.
@@ -176,6 +183,11 @@ fn source_keys(fetched: &Fetched<'_>, path: &str) -> Keys {
         Via::Url => vec![
             ("source", "curated".into()),
             ("source_url", origin.source.expose().into()),
+        ],
+        Via::Archive | Via::Site => vec![
+            ("source", "curated".into()),
+            ("source_url", origin.source.expose().into()),
+            ("path", path.into()),
         ],
         Via::Folder | Via::Written => {
             let folder = join(origin.source.expose(), &origin.path);

@@ -14,7 +14,7 @@ use crate::catalog::index::Packs;
 use crate::catalog::wiki::pack::{self, Packed};
 use crate::catalog::wiki::{self, Layer};
 use crate::context::Context;
-use crate::install::collection::{Collection, Importer};
+use crate::install::collection::{Collection, Importer, is_registry};
 use crate::records::addresses;
 use crate::source::origin::{Origin, Via};
 use crate::support::error::Hinted;
@@ -47,7 +47,11 @@ pub fn locate(
     path: Option<&str>,
     reference: Option<&str>,
 ) -> Result<Origin> {
-    Origin::parse(source, &context.env, context.env.cwd())?.narrowed(path, reference)
+    let mut origin = Origin::parse(source, &context.env, context.env.cwd())?;
+    if !is_registry(&origin) {
+        origin = context.fetcher().locate(source, context.env.cwd())?;
+    }
+    origin.narrowed(path, reference)
 }
 
 /// Adds a collection to the catalog, in place of an earlier import of it under that name.
@@ -203,6 +207,11 @@ pub fn drop_import(context: &Context, name: &str) -> Result<PathBuf> {
 /// The source may be a local path or `user@host:owner/repo`, so it is not parsed as a URL.
 fn default_name(origin: &Origin) -> String {
     let source = origin.source.to_string();
+    if origin.via == Via::Site {
+        let site = source.split("/.well-known/").next().unwrap_or(&source);
+        let site = site.split_once("://").map_or(site, |(_, rest)| rest);
+        return text::slug(&format!("{site} {}", origin.path));
+    }
     let source = source.trim_end_matches(".git").trim_end_matches(".json");
     let mut parts = source
         .rsplit(['/', '\\', ':'])

@@ -45,8 +45,8 @@ pub(super) fn candidate_at(
     mut origin: Origin,
 ) -> Result<Candidate> {
     if place != within {
-        // A snapshot of a repository starts at its root, and any other at the origin's path.
-        origin.path = if origin.via == Via::Git || origin.path.is_empty() {
+        // A snapshot of a folder starts at the origin's path, and any other at its root.
+        origin.path = if origin.via != Via::Folder || origin.path.is_empty() {
             place.to_owned()
         } else {
             format!("{}/{place}", origin.path)
@@ -68,6 +68,7 @@ fn find_helper<'a>(
     within: &'a str,
     origin: &Origin,
 ) -> Result<(Kind, &'a str)> {
+    let within = snapshot.follow(within)?;
     if snapshot.has(within) {
         return Ok((Kind::Agent, within));
     }

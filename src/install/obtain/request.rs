@@ -79,7 +79,7 @@ pub fn resolve(
             bail!(catalog::library(context).unknown(source, []));
         }
     }
-    let origin = Origin::parse(source, &context.env, context.env.cwd())?;
+    let origin = context.fetcher().locate(source, context.env.cwd())?;
     Ok(Resolved::Source(origin.narrowed(path, reference)?))
 }
 

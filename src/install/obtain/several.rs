@@ -52,6 +52,7 @@ pub fn obtain_among(
     };
     let (snapshot, within) = context.fetcher().open(&origin)?;
     let members = Members::of(context, &snapshot, &within, &origin)?;
+    members.prefetch(names)?;
     if names.is_empty() {
         return Ok(members.all());
     }
@@ -97,6 +98,14 @@ impl<'a> Members<'a> {
         })
     }
 
+    /// Downloads in one request the helpers whose places have these names or, with no name, all.
+    fn prefetch(&self, names: &[String]) -> Result<()> {
+        let names: Vec<String> = names.iter().map(|name| text::slug(name)).collect();
+        let mut paths: Vec<&str> = self.places.iter().map(|(_, place)| *place).collect();
+        paths.retain(|place| names.is_empty() || names.contains(&name_of(place)));
+        self.snapshot.prefetch(&paths)
+    }
+
     fn read(&self, helper: (Kind, &str)) -> Result<Candidate> {
         let origin = self.origin.clone();
         candidate_at(self.context, self.snapshot, self.within, helper, origin)
@@ -127,6 +136,7 @@ impl<'a> Members<'a> {
         if let Some(&helper) = places.iter().find(|(_, place)| name_of(place) == wanted) {
             return self.read(helper);
         }
+        self.prefetch(&[])?;
         for &helper in &places {
             // One that cannot be read has no name to match.
             if let Ok(candidate) = self.read(helper)
