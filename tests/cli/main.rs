@@ -14,6 +14,7 @@ mod confinement;
 mod curate;
 #[cfg(unix)]
 mod doctor;
+mod downloads;
 mod eligibility;
 mod eval;
 mod feedback;
@@ -39,6 +40,7 @@ mod properties;
 mod proposals;
 mod recommend;
 mod remote;
+mod repositories;
 mod resilience;
 mod routing;
 mod sandbox;

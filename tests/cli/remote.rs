@@ -1,11 +1,13 @@
 //! Sources to fetch from: git repositories in the sandbox, and a web server on loopback.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::sandbox::{Sandbox, run};
+use sha2::{Digest, Sha256};
+
+use crate::sandbox::{Sandbox, files, run};
 
 #[track_caller]
 pub fn git(sandbox: &Sandbox, folder: &Path, args: &[&str]) -> String {
@@ -77,19 +79,36 @@ pub fn web(answer: impl Fn(&str) -> (String, String) + Send + 'static) -> String
 
 /// As [`web`], for bodies that are not text.
 pub fn web_bytes(answer: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static) -> String {
+    web_with_bodies(move |path, _| answer(path))
+}
+
+/// As [`web_bytes`], with each request's body too.
+pub fn web_with_bodies(
+    answer: impl Fn(&str, &[u8]) -> (String, Vec<u8>) + Send + 'static,
+) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let head: Vec<String> = BufReader::new(&stream)
+            let mut reader = BufReader::new(&stream);
+            let head: Vec<String> = (&mut reader)
                 .lines()
                 .map_while(Result::ok)
                 .take_while(|line| !line.is_empty())
                 .collect();
+            let length = head.iter().find_map(|line| {
+                line.to_lowercase()
+                    .strip_prefix("content-length: ")?
+                    .parse()
+                    .ok()
+            });
+            let mut request = vec![0; length.unwrap_or(0)];
+            reader.read_exact(&mut request).unwrap();
             let (status, body) = answer(
                 head.first()
                     .and_then(|line| line.split(' ').nth(1))
                     .unwrap_or(""),
+                &request,
             );
             // The client hangs up on an answer that is too long.
             let _ = write!(
@@ -105,4 +124,27 @@ pub fn web_bytes(answer: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static) ->
 
 pub fn ok(body: impl ToString) -> (String, String) {
     ("200 OK".to_owned(), body.to_string())
+}
+
+/// Asserts that someone with nothing but the project's lock gets the same files of the skill.
+#[track_caller]
+pub fn assert_restored(first: &Sandbox, skill: &str) {
+    let second = Sandbox::new();
+    for file in [".kitroute/helpers.lock", "~/.gitconfig"] {
+        if first.path(file).exists() {
+            second.write(file, first.read(file));
+        }
+    }
+    second.json("sync --yes");
+    let contents = |sandbox: &Sandbox| -> Vec<Vec<u8>> {
+        let folder = sandbox.path(&format!(".claude/skills/{skill}"));
+        files(&folder).into_iter().map(|(_, bytes)| bytes).collect()
+    };
+    assert!(!contents(first).is_empty());
+    assert_eq!(contents(&second), contents(first));
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    let digest = Sha256::digest(bytes);
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }
