@@ -1,7 +1,8 @@
 //! Reads the installed helpers, with their origins and the user's own switches.
 //!
-//! Only a scan can tell which folders of the repository may have skills of their own. So the rest
-//! is read first, which can go on beside the scan, and those are added at the end.
+//! Only a scan can tell which folders of the repository and which dependencies may have skills of
+//! their own. So the rest is read first, which can go on beside the scan, and those are added at
+//! the end.
 
 use std::collections::BTreeSet;
 
@@ -15,27 +16,34 @@ use crate::records::changes::Record;
 use crate::records::foreign::Locks;
 use crate::records::installs::Installs;
 use crate::records::measurements::Measurements;
-use crate::scan;
+use crate::scan::{self, Profile};
 use crate::source::origin::Via;
 use crate::support::error;
 use crate::support::finding::{Code, Finding};
 use crate::support::ids::HelperId;
 
 /// A folder that has none of these may be a download folder, and is not scanned for skills.
-const PROJECT_SIGNS: [&str; 2] = [".git", ".kitroute"];
+const PROJECT_SIGNS: [&str; 6] = [
+    ".git",
+    ".kitroute",
+    "node_modules",
+    ".venv",
+    "venv",
+    "vendor",
+];
 
 /// Every helper in a host's folders or in a configured one.
 pub fn installed(context: &Context) -> Vec<Item> {
-    let (folders, reading) = rayon::join(|| inner_folders(context), || Reading::start(context));
-    reading.finish(context, &folders)
+    let (profile, reading) = rayon::join(|| project_profile(context), || Reading::start(context));
+    reading.finish(context, &profile)
 }
 
-/// The folders of the repository that may have skills of their own, for a call that has no profile.
-pub fn inner_folders(context: &Context) -> BTreeSet<String> {
+/// The profile that says where else to look for skills, for a call that has none yet.
+pub fn project_profile(context: &Context) -> Profile {
     if is_project(context) {
-        scan::inner_folders(context)
+        scan::quiet_profile(context)
     } else {
-        BTreeSet::new()
+        Profile::empty()
     }
 }
 
@@ -48,7 +56,7 @@ fn is_project(context: &Context) -> bool {
         && !inventory::holds_home(context)
 }
 
-/// All that is installed, but for the skills of the repository's inner folders.
+/// All that is installed, but for the skills of the repository's inner folders and dependencies.
 pub struct Reading {
     sightings: Sightings,
     switches: Switches,
@@ -84,10 +92,11 @@ impl Reading {
         }
     }
 
-    /// Adds the skills of these `folders` of the repository, and gives every helper.
-    pub fn finish(mut self, context: &Context, folders: &BTreeSet<String>) -> Vec<Item> {
-        if !folders.is_empty() && is_project(context) {
-            let roots = inventory::package_roots(context, folders);
+    /// Adds the skills of the profile's inner folders and dependencies, and gives every helper.
+    pub fn finish(mut self, context: &Context, profile: &Profile) -> Vec<Item> {
+        if is_project(context) {
+            let mut roots = inventory::package_roots(context, &profile.inner_folders);
+            roots.extend(inventory::dependency_roots(context, profile));
             self.sightings.append(read(context, roots));
         }
         let mut findings = Vec::new();

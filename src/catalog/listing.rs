@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::inventory::{Installation, Scope};
+use super::inventory::{Dependency, Installation, Scope};
 use super::library::Helper;
 use super::load::{self, Wikis};
 use crate::context::Context;
@@ -42,6 +42,15 @@ pub struct Listed {
     /// The folder of the repository whose own skill it is. A host lists it once it works there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub only_in: Option<String>,
+    /// The dependency that ships it, as in `npm:@trpc/server`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
+    /// The installed version of that dependency.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub package_version: Option<String>,
+    /// Why the gate keeps a dependency's skill from being served or linked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_back: Option<String>,
     /// A repository needs one technology from each of these lists.
     pub needs: Vec<Vec<String>>,
     pub needs_from: Basis,
@@ -72,6 +81,11 @@ impl Listed {
             only_in: installation
                 .and_then(|copy| copy.root.package())
                 .map(str::to_owned),
+            package: helper.dependency().map(Dependency::package),
+            package_version: helper
+                .dependency()
+                .and_then(|package| package.version.clone()),
+            held_back: helper.gate_objection().map(str::to_owned),
             needs: helper.written_needs(),
             needs_from: helper.needs.basis,
             shadowed_by: installation.and_then(|installation| installation.shadowed_by.clone()),

@@ -49,7 +49,7 @@ pub fn survey(context: &Context) -> Survey {
         },
         || Files::read(&wikis),
     );
-    let mut library = files.into_library(&wikis, &profile.inner_folders);
+    let mut library = files.into_library(&wikis, &profile);
     context.report(experience.warnings());
 
     let stack = profile.primaries();
@@ -96,8 +96,11 @@ pub fn library_naming(context: &Context, name: &str) -> Library {
 /// The library, for a caller that has opened the wikis.
 pub fn library_of(wikis: &Wikis<'_>) -> Library {
     let context = wikis.context;
-    let (folders, files) = rayon::join(|| installed::inner_folders(context), || Files::read(wikis));
-    files.into_library(wikis, &folders)
+    let (profile, files) = rayon::join(
+        || installed::project_profile(context),
+        || Files::read(wikis),
+    );
+    files.into_library(wikis, &profile)
 }
 
 /// The library as it would be if only the items that `choose` leaves were installed, and without
@@ -108,7 +111,7 @@ pub fn impersonal_library(
     choose: impl FnOnce(&mut Vec<Item>),
 ) -> Library {
     let context = wikis.context;
-    let mut items = Reading::start(context).finish(context, &profile.inner_folders);
+    let mut items = Reading::start(context).finish(context, profile);
     choose(&mut items);
     for item in &mut items {
         item.installation.switched_off.clear();
@@ -129,9 +132,9 @@ impl Files {
         Self { reading, pages }
     }
 
-    fn into_library(self, wikis: &Wikis<'_>, inner_folders: &BTreeSet<String>) -> Library {
+    fn into_library(self, wikis: &Wikis<'_>, profile: &Profile) -> Library {
         let dismissed = self.reading.dismissed.clone();
-        let items = self.reading.finish(wikis.context, inner_folders);
+        let items = self.reading.finish(wikis.context, profile);
         wikis.join(items, self.pages, dismissed)
     }
 }
@@ -230,7 +233,10 @@ impl<'a> Wikis<'a> {
         let mut findings = Vec::new();
         let wiki = self.merge(loose, &items, &[], &mut findings);
         self.context.report(findings);
-        Library::new(items, wiki, dismissed)
+        let mut library = Library::new(items, wiki, dismissed);
+        self.context
+            .report(library::prefer_dependencies(&mut library.helpers));
+        library
     }
 
     /// Lays `loose` over the imported pages that matter: those that a loose page overrides, that

@@ -74,7 +74,7 @@ fn row(helper: &Listed) -> [String; 4] {
         Some(tokens) => tokens.to_string(),
         None => "-".to_owned(),
     };
-    let place = match &helper.root {
+    let place = match helper.package.as_ref().or(helper.root.as_ref()) {
         Some(root) => root,
         None if helper.installed => "installed",
         None => "catalog",
@@ -89,12 +89,17 @@ fn row(helper: &Listed) -> [String; 4] {
 
 /// Its description, unless something keeps a host from listing it.
 fn about(helper: &Listed) -> String {
+    if let Some(objection) = &helper.held_back {
+        return objection.clone();
+    }
     if !helper.off_in.is_empty() {
         let hosts = helper.off_in.iter().map(|host| host.name());
         return format!("off in {}", text::series(hosts, "and"));
     }
     match &helper.shadowed_by {
-        Some(id) if helper.only_in.is_none() => format!("shadowed by {id}"),
+        Some(id) if helper.only_in.is_none() && helper.package.is_none() => {
+            format!("shadowed by {id}")
+        }
         _ => text::shorten(&helper.description, DESCRIPTION_CHARACTERS).into_owned(),
     }
 }

@@ -66,6 +66,10 @@ fn facts(details: &Details) -> Facts {
     if let Some(path) = &listed.path {
         facts.add("file", path);
     }
+    if let Some(package) = &listed.package {
+        let version = listed.package_version.as_deref().unwrap_or("");
+        facts.add("ships in", format!("{package} {version}").trim_end());
+    }
     let hosts: Vec<String> = listed.hosts.iter().map(text::label).collect();
     facts.add("hosts", &hosts.join(", "));
     let off_in: Vec<String> = listed.off_in.iter().map(text::label).collect();

@@ -70,7 +70,10 @@ fn refuse_unrecorded(context: &Context, name: &str) -> Result<Install> {
     };
     let hint = match foreign_record(helper, &read_locks(context)) {
         Some(foreign) => format!("`{}` installed it, so use that", foreign.installer),
-        None => format!("it is yours to change, in {path}"),
+        None => match helper.dependency() {
+            Some(dependency) => format!("it comes and goes with {dependency}"),
+            None => format!("it is yours to change, in {path}"),
+        },
     };
     bail!(Hinted::new(
         format!(

@@ -47,7 +47,7 @@ impl<'a> Target<'a> {
         let installed: Vec<&Helper> = library
             .helpers
             .iter()
-            .filter(|helper| helper.kind == candidate.kind && helper.installation.is_some())
+            .filter(|helper| helper.kind == candidate.kind && is_outside_dependencies(helper))
             .collect();
         let mut visible = installs.visible(&context.repo);
         // The project is to have what its lock names, whatever the user has of their own.
@@ -90,6 +90,12 @@ impl<'a> Target<'a> {
             None => self.identical_copy,
         }
     }
+}
+
+/// A skill that only a dependency has is in no host's folder, so it is in no install's way.
+fn is_outside_dependencies(helper: &Helper) -> bool {
+    let installation = helper.installation.as_ref();
+    installation.is_some_and(|installation| installation.root.dependency().is_none())
 }
 
 /// The install that `candidate` is a version of. The same source counts for more than the same

@@ -112,6 +112,8 @@ pub(super) fn committed_survey(clone: &Context, places: Places) -> Survey {
             .get(&detection.id)
             .is_some_and(|rule| rule.is_coding_agent())
     });
+    // Whether dependencies are installed differs between machines.
+    profile.dependencies.clear();
     let library = catalog::impersonal_library(&Wikis::open(clone), &profile, |items| {
         items.retain(|item| is_in(places, item) && !item.card.is_own_server());
         keep_committed(&clone.repo, items);
@@ -125,7 +127,7 @@ pub(super) fn committed_survey(clone: &Context, places: Places) -> Survey {
 
 fn is_in(places: Places, item: &Item) -> bool {
     let mut paths = item.installation.paths();
-    places == Places::All || paths.any(|(root, _)| root.place == Place::Usual)
+    places == Places::All || paths.any(|(root, _)| matches!(root.place, Place::Usual))
 }
 
 /// Keeps the items with a file that is in the repository, and that no ignore file there leaves out.

@@ -36,6 +36,8 @@ pub enum Obstacle {
     Plugin,
     /// A page says `never_load`.
     NeverLoad,
+    /// It ships in a dependency, and the gate blocks it or asks about it.
+    Gate,
     /// A page says that it is broken.
     Broken,
     /// A page says that it is deprecated, and none says `always_load`.
@@ -55,16 +57,22 @@ pub enum Obstacle {
 }
 
 /// The obstacles that count in every channel.
-const EVERYWHERE: [Obstacle; 5] = [
+const EVERYWHERE: [Obstacle; 6] = [
     Obstacle::NeverLoad,
+    Obstacle::Gate,
     Obstacle::Broken,
     Obstacle::Dismissed,
     Obstacle::Manual,
     Obstacle::SwitchedOff,
 ];
 
-/// The obstacles by which a page rules a helper out of the manifest.
-const BANS: [Obstacle; 3] = [Obstacle::NeverLoad, Obstacle::Broken, Obstacle::Deprecated];
+/// The obstacles by which a page or the gate rules a helper out of the manifest.
+const BANS: [Obstacle; 4] = [
+    Obstacle::NeverLoad,
+    Obstacle::Gate,
+    Obstacle::Broken,
+    Obstacle::Deprecated,
+];
 
 impl Channel {
     /// The obstacles that count here besides [`EVERYWHERE`].
@@ -110,6 +118,7 @@ impl Obstacle {
             Self::Harness => helper.kind == Kind::Harness,
             Self::Plugin => helper.kind == Kind::Plugin,
             Self::NeverLoad => helper.is_blocked(),
+            Self::Gate => helper.gate_objection().is_some(),
             Self::Broken => fields.status == Some(Status::Broken),
             Self::Deprecated => fields.status == Some(Status::Deprecated) && !is_pinned(helper),
             Self::Dismissed => helper.is_dismissed,
@@ -124,7 +133,7 @@ impl Obstacle {
         }
     }
 
-    /// Whether a page rules the helper out, so that an installed copy is to be unloaded.
+    /// Whether a page or the gate rules the helper out, so that an installed copy is to be unloaded.
     pub fn is_ban(self) -> bool {
         BANS.contains(&self)
     }
@@ -143,6 +152,7 @@ impl Obstacle {
                 }
                 None => "You switched it off",
             },
+            Self::Gate => helper.gate_objection().unwrap_or("The gate holds it back"),
             Self::Harness => "A harness is a host, not a helper for one",
             Self::Plugin => "A plugin only holds other helpers",
             Self::Broken => "Its page says that it is broken",
@@ -166,6 +176,10 @@ impl Obstacle {
         );
         let (state, remedy) = match self {
             Self::NeverLoad => ("is marked `never_load`".to_owned(), see_why),
+            Self::Gate => (
+                "is held back by the gate".to_owned(),
+                format!("`kitroute why {}` shows the user what it found", skill.id),
+            ),
             Self::Broken => ("is marked `broken`".to_owned(), see_why),
             Self::Dismissed => (
                 "was dismissed in this repository".to_owned(),
@@ -192,7 +206,7 @@ fn callers_switch(helper: &Helper) -> Option<&OffSwitch> {
     helper.off_switches().find(|switch| switch.binds_caller)
 }
 
-/// Why a page rules a helper out everywhere, if one does.
+/// Why a page or the gate rules a helper out everywhere, if one does.
 pub fn ban(helper: &Helper) -> Option<String> {
     let ban = BANS.into_iter().find(|ban| ban.applies_to(helper))?;
     Some(ban.reason(helper))

@@ -28,6 +28,9 @@ const CAUTIONS: [(&str, f64); 6] = [
     ("needs-plugin", 0.2),
     ("has-scripts", 0.1),
 ];
+/// The least prominence that a package has for the skills that it ships. With the default weights,
+/// that is enough for its general skill to be loaded.
+const DEPENDENCY_PROMINENCE: f64 = 0.5;
 /// Tags that name this many other technologies of the stack give the full `tags` signal.
 const FULL_TAGS: f64 = 2.0;
 /// The strength of a link to a companion that is only suggested. An installed one has 1.
@@ -95,7 +98,11 @@ pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
 /// The more prominent its technology, the more general the helper and the surer its needs, the
 /// more.
 fn add_stack(verdict: &mut Verdict<'_>, weights: &Weights) {
-    let Some(lead) = verdict.lead() else { return };
+    let dependency = verdict.helper.dependency();
+    let mut prominence = verdict.lead().map_or(0.0, |lead| lead.prominence);
+    if dependency.is_some() {
+        prominence = prominence.max(DEPENDENCY_PROMINENCE);
+    }
     let needs = &verdict.helper.needs;
     let breadth = match needs.breadth {
         Breadth::Stack => 1.0,
@@ -112,8 +119,11 @@ fn add_stack(verdict: &mut Verdict<'_>, weights: &Weights) {
         .iter()
         .map(|served| served.id.as_str())
         .collect();
-    let value = weights.stack * lead.prominence * breadth * certainty;
-    verdict.add(SignalKind::Stack, value, || ids.join(", "));
+    let value = weights.stack * prominence * breadth * certainty;
+    verdict.add(SignalKind::Stack, value, || match dependency {
+        Some(dependency) if ids.is_empty() => dependency.package(),
+        _ => ids.join(", "),
+    });
 }
 
 /// Tags that name technologies of the stack beyond those that the helper needs.
@@ -207,6 +217,8 @@ fn source_of_quality(helper: &Helper) -> String {
         "quality_score on its page".to_owned()
     } else if !helper.findings().is_empty() {
         format!("the gate found {}", text::series(helper.findings(), "and"))
+    } else if let Some(dependency) = helper.dependency() {
+        format!("ships in {dependency}")
     } else if let Some(publisher) = &fields.publisher {
         format!("publisher: {}", text::label(publisher))
     } else {

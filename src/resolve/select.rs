@@ -300,11 +300,12 @@ fn does_same_job(edge: Edge) -> bool {
     }
 }
 
-/// Whether a loaded, general helper makes a suggestion for the same technology needless. Skills and
-/// subagents both give guidance and so cover each other, while a server gives tools.
+/// Whether a loaded helper makes a suggestion for the same technology needless. It must be general,
+/// or the package's own. Skills and subagents both give guidance and so cover each other, while a
+/// server gives tools.
 fn covers(chosen: &Verdict<'_>, suggestion: &Verdict<'_>) -> bool {
     chosen.outcome == Outcome::Load
-        && chosen.helper.needs.breadth == Breadth::Stack
+        && (chosen.helper.needs.breadth == Breadth::Stack || chosen.helper.dependency().is_some())
         && share_lead(chosen, suggestion)
         && (chosen.helper.kind == Kind::Mcp) == (suggestion.helper.kind == Kind::Mcp)
 }

@@ -11,7 +11,7 @@ use super::signal::Signal;
 use crate::catalog::library::Helper;
 use crate::catalog::slot::Slot;
 use crate::helper::Kind;
-use crate::scan::Detection;
+use crate::scan::{Declared, Detection};
 use crate::support::finding::Finding;
 use crate::technology::needs::Breadth;
 
@@ -166,7 +166,16 @@ fn outcome_in_package(helper: &Helper) -> Option<(Outcome, String)> {
 fn outcome_of_fit(helper: &Helper, fit: Fit<'_>) -> (Outcome, String) {
     let passed_over = Outcome::passed_over(helper);
     match fit {
-        Fit::Neutral => (passed_over, "Not tied to a stack".to_owned()),
+        Fit::Neutral => match helper.dependency() {
+            // No rule knows the package, but the project has it.
+            Some(dependency) if helper.needs.breadth == Breadth::Stack => {
+                let Declared { manifest, line, .. } = &dependency.declared;
+                let reason = format!("{} in {manifest}:{line}", dependency.package());
+                (Outcome::chosen(helper), reason)
+            }
+            Some(dependency) => (passed_over, format!("It is for one part of {dependency}")),
+            None => (passed_over, "Not tied to a stack".to_owned()),
+        },
         Fit::Unsure(reason) => (passed_over, reason),
         Fit::OtherVersion(_, reason) => (Outcome::Withheld, reason),
         Fit::Foreign(reason) => {

@@ -220,7 +220,7 @@ impl<'a> Folders<'a> {
     }
 
     /// A project inside a folder of tests or of documentation is there to be tested or shown.
-    fn is_own(&self, folder: &str) -> bool {
+    pub fn is_own(&self, folder: &str) -> bool {
         let place = self.place(folder);
         match place.role {
             Role::Product | Role::Tooling => true,

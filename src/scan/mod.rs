@@ -14,6 +14,8 @@
 mod census;
 mod claims;
 mod confidence;
+mod declared;
+mod dependencies;
 mod detection;
 mod facts;
 mod file_patterns;
@@ -39,6 +41,7 @@ mod tests;
 mod walk;
 mod workspace;
 
+pub use self::declared::{Declared, Ecosystem};
 pub use self::narrow::{Rest, narrow};
-pub use self::pipeline::{inner_folders, profile};
+pub use self::pipeline::{profile, quiet_profile};
 pub use self::profile::{Detection, Evidence, EvidenceKind, Profile};

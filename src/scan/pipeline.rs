@@ -1,6 +1,5 @@
 //! Runs the stages of a scan, each on what the ones before it returned.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use super::layout::Layout;
 use super::matcher::Matcher;
 use super::profile::Profile;
 use super::reading::Reading;
-use super::{claims, languages, sightings, walk, workspace};
+use super::{claims, dependencies, languages, sightings, walk, workspace};
 use crate::config;
 use crate::context::Context;
 use crate::technology::Technologies;
@@ -19,27 +18,20 @@ pub fn profile(context: &Context) -> Profile {
     if context.is_shared {
         return Profile::empty();
     }
-    let settings = &context.settings;
-    let profile = scan(
-        &context.repo,
-        &context.focus,
-        &settings.config.scan,
-        &settings.technologies,
-    );
+    let profile = quiet_profile(context);
     context.report(profile.warnings.iter().cloned());
     profile
 }
 
-/// The [`Profile::inner_folders`], for a call that needs no profile and shows none of its warnings.
-pub fn inner_folders(context: &Context) -> BTreeSet<String> {
+/// The profile, for a call that only looks for skills, and shows none of the scan's warnings.
+pub fn quiet_profile(context: &Context) -> Profile {
     let settings = &context.settings;
-    let profile = scan(
+    scan(
         &context.repo,
         &context.focus,
         &settings.config.scan,
         &settings.technologies,
-    );
-    profile.inner_folders
+    )
 }
 
 /// Scans the repository at the canonical path `root`. `focus` is the folder below it that the user
@@ -89,6 +81,7 @@ pub fn scan(
     }
     profile.packages = reading.packages().into_iter().map(str::to_owned).collect();
     profile.inner_folders = folders.inner(&profile.packages, &listing.skipped_folders);
+    profile.dependencies = dependencies::declared(&reading, &folders);
     profile.files = Arc::new(listing.files);
     profile
 }

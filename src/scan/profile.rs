@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::declared::Declared;
 use super::paths::parent;
 use crate::config::role::Role;
 use crate::support::finding::Finding;
@@ -41,6 +42,9 @@ pub struct Profile {
     /// The folders below the root that are the project's own, and may keep skills for themselves.
     #[serde(skip)]
     pub inner_folders: BTreeSet<String>,
+    /// The direct dependencies that may ship skills.
+    #[serde(skip)]
+    pub dependencies: Vec<Declared>,
     /// The files that the scan listed.
     #[serde(skip)]
     pub files: Arc<Vec<String>>,
@@ -135,6 +139,7 @@ impl Profile {
             manifests: BTreeMap::new(),
             packages: BTreeSet::new(),
             inner_folders: BTreeSet::new(),
+            dependencies: Vec::new(),
             files: Arc::default(),
         }
     }

@@ -136,6 +136,16 @@ impl<'a> Reading<'a> {
         facts
     }
 
+    /// Every fact as its own file has it, with no look-up in a catalog.
+    pub fn written_facts(&self) -> impl Iterator<Item = (&str, &Fact)> {
+        self.files.iter().flat_map(|file| {
+            let references = file.facts.references.iter();
+            let fallbacks = references.filter_map(|reference| reference.otherwise.as_ref());
+            let facts = file.facts.facts.iter().chain(fallbacks);
+            facts.map(|fact| (file.path.as_str(), fact))
+        })
+    }
+
     fn offers_by_key(&self) -> FxHashMap<&str, Vec<Offer<'_>>> {
         let mut offers: FxHashMap<&str, Vec<Offer<'_>>> = FxHashMap::default();
         for file in &self.files {

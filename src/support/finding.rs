@@ -45,6 +45,7 @@ pub enum Code {
     Deprecated,
     Interrupted,
     NotInstalled,
+    OtherVersion,
 }
 
 impl Code {

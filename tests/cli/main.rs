@@ -13,6 +13,8 @@ mod config;
 mod confinement;
 mod curate;
 #[cfg(unix)]
+mod dependencies;
+#[cfg(unix)]
 mod doctor;
 mod downloads;
 mod eligibility;

@@ -16,6 +16,7 @@ use crate::hosts::servers::Server;
 use crate::hosts::setup::SERVER_NAME;
 use crate::support::finding::{Code, Finding};
 use crate::support::tree::{Node, SyntaxError};
+use crate::support::version::Range;
 use crate::support::{disk, text};
 use crate::technology::Technologies;
 use crate::technology::needs::Needs;
@@ -49,6 +50,8 @@ pub struct Card {
     pub sha256: String,
     /// The repository that its installer noted, or a server's launch identity. Never shown.
     pub origin: Option<String>,
+    /// The version of a library that it says it is for.
+    pub library_version: Option<String>,
     pub needs: Needs,
     /// It is a server that is reached at an address.
     pub is_remote: bool,
@@ -176,6 +179,7 @@ fn parse(
         tokens: text::tokens(&body),
         sha256: text::sha256(source.as_bytes()),
         origin: keys.path("metadata.github-repo").text().map(str::to_owned),
+        library_version: library_version(&keys),
         is_remote: false,
     };
     Ok((card, finding))
@@ -229,6 +233,12 @@ fn as_line(node: &Node) -> String {
         parts.push(item.text().map_or_else(|| as_line(item), str::to_owned));
     }
     text::one_line(&parts.join(" "))
+}
+
+fn library_version(keys: &Node) -> Option<String> {
+    let key = "library_version";
+    let version = declared(keys, key).or_else(|| declared(keys.get("metadata"), key))?;
+    Range::parse(&version).is_some().then_some(version)
 }
 
 fn tags(keys: &Node) -> Vec<String> {

@@ -19,6 +19,9 @@ use crate::support::finding::{Code, Finding};
 const MAX_DEPTH: usize = 6;
 const MAX_FOLDERS: usize = 5000;
 
+/// The folders into which package managers install.
+const DEPENDENCY_FOLDERS: [&str; 3] = ["node_modules", "site-packages", "vendor"];
+
 /// The main file of a helper.
 pub struct File {
     pub path: PathBuf,
@@ -119,10 +122,7 @@ fn classify(path: PathBuf, holds: &Holds, root: &OpenFolder<'_>) -> Entry {
     }
     let metadata = match fs::metadata(&path) {
         Ok(metadata) => metadata,
-        Err(_) if path.is_symlink() => {
-            let message = "this link leads nowhere; mend it or remove it";
-            return Entry::Fault(Finding::new(Code::DanglingLink, path, message));
-        }
+        Err(_) if path.is_symlink() => return Entry::Fault(dangling(&path)),
         Err(error) if disk::is_absent(&error) => return Entry::Other,
         Err(error) => return Entry::Fault(Finding::unreadable(path, &error)),
     };
@@ -143,6 +143,23 @@ fn classify(path: PathBuf, holds: &Holds, root: &OpenFolder<'_>) -> Entry {
         return Entry::Fault(Finding::new(Code::NotAHelper, path, message));
     }
     Entry::Other
+}
+
+fn dangling(link: &Path) -> Finding {
+    // Only the link's own text counts, since the whole repository may lie in such a folder.
+    let target = link.read_link().unwrap_or_default();
+    let store = target.iter().find_map(|part| {
+        let mut stores = DEPENDENCY_FOLDERS.into_iter();
+        stores.find(|store| part == *store)
+    });
+    let message = match store {
+        Some(store) => format!(
+            "this link leads into {store}, and dangles until the project's dependencies are \
+             installed; if they are, the skill has moved or gone, so remove the link"
+        ),
+        None => "this link leads nowhere; mend it or remove it".to_owned(),
+    };
+    Finding::new(Code::DanglingLink, link, message)
 }
 
 /// Whether a file has the name of a helper of the type that its root holds.

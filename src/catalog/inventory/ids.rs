@@ -36,8 +36,10 @@ pub fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         let winner = &items[shadowing.winner];
         let copy = &items[shadowing.shadowed];
         // Each package's skill is for that package, whatever other skill has its name.
-        let is_for_package = copy.installation.root.package().is_some();
-        if !is_for_package && has_drifted(copy, winner) {
+        let is_for_package =
+            copy.installation.root.package().is_some() || package_of(copy) != package_of(winner);
+        // A workspace may well have two versions of a dependency.
+        if !is_for_package && package_of(copy).is_none() && has_drifted(copy, winner) {
             findings.push(drift_finding(copy, winner));
         }
         let id = unused_id(
@@ -53,6 +55,11 @@ pub fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
         copy.installation.shadowed_by = Some(winner_id);
         copy.installation.is_replaced = is_replaced;
     }
+}
+
+/// The dependency that ships it, if one does.
+fn package_of(item: &Item) -> Option<String> {
+    Some(item.installation.dependency()?.package())
 }
 
 /// `skill/name`, or `skill/plugin:name` for a plugin's helper.

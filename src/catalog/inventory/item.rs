@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::card::Card;
+use super::dependency::Dependency;
 use super::root::{Root, Scope};
 use super::server::ConfiguredServer;
 use crate::helper::Kind;
@@ -35,6 +36,8 @@ pub struct Installation {
     pub is_replaced: bool,
     /// The rules of the gate that it set off when it was installed.
     pub findings: Vec<String>,
+    /// Why the gate holds it back, if it is a dependency's skill.
+    pub objection: Option<String>,
     /// One for each host in which the user has switched it off.
     pub switched_off: Vec<OffSwitch>,
     /// For a server, its entry in each config that names it, in order of precedence.
@@ -63,6 +66,7 @@ impl Installation {
             shadowed_by: None,
             is_replaced: false,
             findings: Vec::new(),
+            objection: None,
             switched_off: Vec::new(),
             servers: Vec::new(),
             has_unread_parts: false,
@@ -90,6 +94,11 @@ impl Installation {
             .iter()
             .map(|(root, path)| (root.as_ref(), path.as_path()));
         std::iter::once((self.root.as_ref(), self.path.as_path())).chain(others)
+    }
+
+    /// The installed package that ships it, whether or not a host has a link to it.
+    pub fn dependency(&self) -> Option<&Arc<Dependency>> {
+        self.paths().find_map(|(root, _)| root.dependency())
     }
 
     /// The plugins that it is, or is part of: one for each host that has the plugin.
@@ -129,9 +138,9 @@ impl Installation {
         !self.off_in().is_empty()
     }
 
-    /// Whether a plugin or the host itself put it there, and will replace it.
+    /// Whether a plugin, a package manager or the host itself put it there, and will replace it.
     pub fn is_managed(&self) -> bool {
-        self.root.plugin.is_some() || self.is_built_in()
+        self.root.plugin.is_some() || self.dependency().is_some() || self.is_built_in()
     }
 
     /// Whether it came with the host. Codex unpacks its own skills among the user's.

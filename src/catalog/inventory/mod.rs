@@ -5,6 +5,8 @@
 mod activation;
 mod bundle;
 mod card;
+mod dependencies;
+mod dependency;
 mod discover;
 mod file;
 mod ids;
@@ -19,6 +21,8 @@ mod server;
 pub use self::activation::Activation;
 pub use self::bundle::Bundle;
 pub use self::card::Card;
+pub use self::dependencies::dependency_roots;
+pub use self::dependency::Dependency;
 pub use self::file::{instructions, name_on_disk, split};
 pub use self::item::{Installation, Item, OffSwitch};
 pub use self::read::{Sightings, read};

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::card::{self, Card};
+use super::dependencies::{self, Contents};
+use super::dependency::Dependency;
 use super::discover::{self, File};
 use super::file::declares_itself;
 use super::ids::assign_ids;
@@ -28,6 +30,8 @@ struct Sighting {
     path: PathBuf,
     card: Box<Card>,
     server: Option<Box<Server>>,
+    /// Why the gate holds it back, if it is a dependency's skill.
+    objection: Option<String>,
 }
 
 /// Two sightings with the same key are of one helper.
@@ -131,6 +135,9 @@ fn add(
             installation: Installation::new(sighting.path, Arc::clone(root)),
         }),
     }
+    if sighting.objection.is_some() {
+        items[position].installation.objection = sighting.objection;
+    }
     if let Some(server) = sighting.server {
         let configured = ConfiguredServer::new(*server, Arc::clone(root));
         items[position].installation.servers.push(configured);
@@ -150,9 +157,14 @@ impl Reader<'_> {
             Holds::Servers(key) => self.read_servers(&root, key, &mut findings),
             Holds::DeclaredServers => self.read_declared_servers(&root, &mut findings),
             Holds::Plugin => Vec::from_iter(plugin_sighting(&root)),
-            Holds::Skills | Holds::Commands | Holds::Agents => {
-                self.read_files(&root, &mut findings)
-            }
+            Holds::Skills | Holds::Commands | Holds::Agents => match root.dependency() {
+                Some(dependency) => self.read_dependency(&root, dependency, &mut findings),
+                None => self.read_files(
+                    &root,
+                    |findings| discover::files(&root, findings),
+                    &mut findings,
+                ),
+            },
         };
         RootContents {
             root: Arc::new(root),
@@ -161,10 +173,33 @@ impl Reader<'_> {
         }
     }
 
-    fn read_files(&self, root: &Root, findings: &mut Vec<Finding>) -> Vec<Sighting> {
+    fn read_dependency(
+        &self,
+        root: &Root,
+        dependency: &Dependency,
+        findings: &mut Vec<Finding>,
+    ) -> Vec<Sighting> {
+        let contents = Contents::list(&root.path, findings);
+        let mut objections = contents.objections(self.cache);
+        let mut sightings = self.read_files(root, |_| contents.skills, findings);
+        let paths: Vec<PathBuf> = sightings.iter().map(|seen| seen.path.clone()).collect();
+        for seen in &mut sightings {
+            dependencies::tie_to_package(&mut seen.card, &seen.path, dependency, &paths);
+            seen.objection = objections.remove(&seen.path);
+        }
+        sightings
+    }
+
+    /// `list` gives the main files below the root.
+    fn read_files(
+        &self,
+        root: &Root,
+        list: impl FnOnce(&mut Vec<Finding>) -> Vec<File> + Send,
+        findings: &mut Vec<Finding>,
+    ) -> Vec<Sighting> {
         let readings = self.cache.files(
             (&root.path, &root.holds),
-            || self.allowed_files(root, findings),
+            || self.allowed_files(root, list(findings), findings),
             |path| card::read(path, &root.holds, self.technologies),
         );
         let mut sightings = Vec::with_capacity(readings.len());
@@ -185,6 +220,7 @@ impl Reader<'_> {
                     path: file.path,
                     card,
                     server: None,
+                    objection: None,
                 });
             }
         }
@@ -197,10 +233,14 @@ impl Reader<'_> {
         sightings
     }
 
-    /// The root's files. A repository may link to a helper outside itself, but not to any other
+    /// Those of `files` that may be read. A repository may link to a helper outside itself, but not to any other
     /// file, whose text would then be served.
-    fn allowed_files(&self, root: &Root, findings: &mut Vec<Finding>) -> Vec<File> {
-        let files = discover::files(root, findings);
+    fn allowed_files(
+        &self,
+        root: &Root,
+        files: Vec<File>,
+        findings: &mut Vec<Finding>,
+    ) -> Vec<File> {
         if root.scope != Scope::Project {
             return files;
         }
@@ -251,6 +291,7 @@ impl Reader<'_> {
                 path: root.path.clone(),
                 card: Box::new(Card::of_server(&server, self.technologies)),
                 server: Some(Box::new(server)),
+                objection: None,
             });
         }
         sightings
@@ -264,5 +305,6 @@ fn plugin_sighting(root: &Root) -> Option<Sighting> {
         path: root.path.clone(),
         card: Box::new(Card::of_plugin(plugin)),
         server: None,
+        objection: None,
     })
 }

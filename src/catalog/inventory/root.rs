@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::dependency::Dependency;
 use super::file::name_on_disk;
 use crate::helper::Kind;
 use crate::hosts::Host;
@@ -49,7 +50,15 @@ impl Root {
     pub fn package(&self) -> Option<&str> {
         match &self.place {
             Place::Package(folder) => Some(folder),
-            Place::Usual | Place::Further => None,
+            Place::Usual | Place::Further | Place::Dependency(_) => None,
+        }
+    }
+
+    /// The installed package whose skills these are.
+    pub fn dependency(&self) -> Option<&Arc<Dependency>> {
+        match &self.place {
+            Place::Dependency(dependency) => Some(dependency),
+            Place::Usual | Place::Further | Place::Package(_) => None,
         }
     }
 
@@ -78,7 +87,7 @@ impl Root {
 }
 
 /// What kind of place a root is to the hosts.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Place {
     /// One of a host's usual folders or configs, or one of kitroute's own.
     Usual,
@@ -86,6 +95,8 @@ pub enum Place {
     Further,
     /// The skills of this folder of the repository, which a host loads once it works there.
     Package(String),
+    /// The skills that an installed package ships. No host looks there.
+    Dependency(Arc<Dependency>),
 }
 
 /// What a root contains.

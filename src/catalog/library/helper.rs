@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use url::Url;
 
-use crate::catalog::inventory::{Activation, Card, Installation, OffSwitch};
+use crate::catalog::inventory::{Activation, Card, Dependency, Installation, OffSwitch};
 use crate::catalog::wiki::{Entity, Fields, Page, Publisher, Scope, Status};
 use crate::helper::Kind;
 use crate::hosts::plugins::Plugin;
@@ -47,6 +47,12 @@ pub struct Helper {
     pub is_proven: bool,
     /// What its use and feedback are worth in this repository.
     pub track: TrackRecord,
+    /// An installer has noted where it came from.
+    pub(super) has_origin: bool,
+    /// The version of a library that it says it is for.
+    pub(super) library_version: Option<String>,
+    /// It is a copy of a dependency's skill, with another text.
+    pub(super) is_outdated_copy: bool,
     is_own_server: bool,
     page: Option<Box<Entity>>,
 }
@@ -61,6 +67,8 @@ impl Helper {
     ) -> Self {
         Self {
             is_own_server: kind == Kind::Mcp && card.is_own_server(),
+            has_origin: card.origin.is_some(),
+            library_version: card.library_version,
             id,
             kind,
             name: card.name,
@@ -74,6 +82,7 @@ impl Helper {
             is_remote: card.is_remote,
             is_dismissed: false,
             is_proven: false,
+            is_outdated_copy: false,
             track: TrackRecord::default(),
             page: None,
         }
@@ -158,6 +167,25 @@ impl Helper {
         self.kind == Kind::Skill && self.installation.is_some()
     }
 
+    /// The installed package that ships it, if one does.
+    pub fn dependency(&self) -> Option<&Dependency> {
+        Some(self.installation.as_ref()?.dependency()?)
+    }
+
+    /// Whether it is one version of a dependency's skill, and another is the one to serve.
+    pub fn is_superseded(&self) -> bool {
+        let is_replaced = self
+            .installation
+            .as_ref()
+            .is_some_and(|copy| copy.is_replaced);
+        self.is_outdated_copy || (is_replaced && self.dependency().is_some())
+    }
+
+    /// Why the gate holds it back, if it is a dependency's skill and the gate does.
+    pub fn gate_objection(&self) -> Option<&str> {
+        self.installation.as_ref()?.objection.as_deref()
+    }
+
     /// Whether one of its pages says `never_load`.
     pub fn is_blocked(&self) -> bool {
         self.page().fields.is_blocked()
@@ -234,7 +262,11 @@ impl Helper {
             return score;
         }
         let findings = self.findings().len().min(MAX_COUNTED_FINDINGS);
-        expected_quality(fields.publisher) * QUALITY_KEPT_PER_FINDING.powi(findings as i32)
+        let publisher = match self.dependency() {
+            Some(_) => Some(Publisher::Maker),
+            None => fields.publisher,
+        };
+        expected_quality(publisher) * QUALITY_KEPT_PER_FINDING.powi(findings as i32)
     }
 
     /// The owner of the repository that its page names, or else the site.

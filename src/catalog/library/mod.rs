@@ -1,6 +1,7 @@
 //! The library: what is installed and what the wiki describes, as the one list of helpers that
 //! every decision is made over.
 
+mod copies;
 mod helper;
 mod join;
 mod plugins;
@@ -11,6 +12,7 @@ pub mod tests;
 
 use std::collections::BTreeSet;
 
+pub use self::copies::prefer_dependencies;
 pub use self::helper::Helper;
 pub use self::join::page_ids;
 use self::join::{InstalledIds, join_installed};

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::skill_text::{base_hash, ensure_valid, gate_of, read_skill};
 use super::store::{Proposal, ProposalStatus, find, resolve};
 use crate::catalog;
+use crate::catalog::inventory::Dependency;
 use crate::catalog::lookup::find_skill;
 use crate::context::Context;
 use crate::helper::{MAIN_FILE, learned};
@@ -30,6 +31,9 @@ pub struct Comparison {
     /// Why the skill's file may not be written, if it may not.
     #[serde(skip)]
     file: Result<CheckedPath, Refusal>,
+    /// The dependency that ships the skill, if one does.
+    #[serde(skip)]
+    package: Option<String>,
 }
 
 impl Comparison {
@@ -52,6 +56,12 @@ impl Comparison {
     }
 
     fn file(&self) -> Result<&CheckedPath, Hinted> {
+        if let Some(package) = &self.package {
+            return Err(Hinted::new(
+                format!("the skill ships in {package}, whose next install would undo the change"),
+                "send it to the publisher, with `kitroute proposal upstream`",
+            ));
+        }
         let hint = "change the file that it links to yourself";
         self.file
             .as_ref()
@@ -76,6 +86,7 @@ pub fn compare(context: &Context, id: &str) -> Result<Comparison> {
     let installation = skill.installation.as_ref().context("it is not installed")?;
     Ok(Comparison {
         file: installation.editable_file(&context.repo),
+        package: skill.dependency().map(Dependency::package),
         path,
         is_stale: base_hash(&current) != proposal.base_hash,
         diff: diff::diff(MAIN_FILE, &learned::without_entries(&current), proposed),

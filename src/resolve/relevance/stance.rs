@@ -43,6 +43,10 @@ impl Stance {
         profile: &Profile,
         technologies: &Technologies,
     ) -> Self {
+        // As `Excluded`, it would keep the version that takes its place from being a sure match.
+        if helper.is_superseded() {
+            return Self::Unusable;
+        }
         let stance = Self::of_needs(&helper.needs, task, profile, technologies);
         if !Channel::Ranking.allows(helper) {
             return stance.ruled_out();

@@ -22,6 +22,12 @@ pub fn bring_in(repo: &Path, view: &HostView<'_>, plan: &mut SetupPlan) -> Resul
     let agents_folder = project_folder(repo, &host.table().agents);
     for verdict in view.verdicts {
         let helper = verdict.helper;
+        if let Some(objection) = helper.gate_objection() {
+            let note = format!("{} is not linked. {objection}.", helper.id);
+            if !plan.notes.contains(&note) {
+                plan.notes.push(note);
+            }
+        }
         if verdict.outcome != Outcome::Load || plan.leaves_alone(helper) {
             continue;
         }
@@ -72,6 +78,13 @@ fn sees_namesake(view: &HostView<'_>, helper: &Helper) -> bool {
 /// resort, since that link may be kitroute's own.
 fn original(helper: &Helper) -> Option<(&Root, &Path)> {
     let installation = helper.installation.as_ref()?;
+    // pnpm's versions of a package share the files that are the same, and the first is the one here.
+    if let Some(shipped) = installation
+        .paths()
+        .find(|(root, _)| root.dependency().is_some())
+    {
+        return Some(shipped);
+    }
     installation
         .paths()
         .filter(|(_, path)| !path.parent().is_some_and(Path::is_symlink))
