@@ -5,3 +5,10 @@
   language: rust
   pass_filenames: false
   always_run: true
+- id: kitroute-check-installed
+  name: kitroute check
+  description: The same check, with the kitroute that is in PATH, so that nothing is compiled
+  entry: kitroute check
+  language: system
+  pass_filenames: false
+  always_run: true
