@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::index::{Label, Packs};
 use super::installed::{self, Reading};
-use super::inventory::Item;
+use super::inventory::{self, Item};
 use super::library::{self, Library};
 use super::wiki::{self, Layer, Page, Source, Wiki, pack};
 use crate::context::Context;
@@ -113,6 +113,7 @@ pub fn impersonal_library(
     let context = wikis.context;
     let mut items = Reading::start(context).finish(context, profile);
     choose(&mut items);
+    inventory::reassign_ids(&mut items);
     for item in &mut items {
         item.installation.switched_off.clear();
     }

@@ -1,5 +1,7 @@
 //! `kitroute lock` and `kitroute check`.
 
+use std::path::Path;
+
 use anstyle::Style;
 use anyhow::Result;
 
@@ -7,8 +9,9 @@ use super::Status;
 use super::ui::{BAD, GOOD, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
 use crate::manifest::check::{self, CheckReport, Remark, Upgrades};
-use crate::manifest::lock::{self, FILE};
-use crate::support::text;
+use crate::manifest::lock::FILE;
+use crate::manifest::write_lock;
+use crate::support::{disk, git_folder, text};
 
 const ADVICE: &str = "Run `kitroute lock`, and commit the result.";
 
@@ -56,7 +59,7 @@ impl Severity {
 }
 
 pub fn lock(context: &Context, ui: &Ui) -> Result<Status> {
-    let locked = lock::write(context)?;
+    let locked = write_lock(context)?;
     ui.show(&locked.lock, &[], |screen| {
         if locked.is_changed {
             screen.say(&format!("Wrote {FILE}. Commit it."));
@@ -78,7 +81,7 @@ pub fn check(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     ui.show(&report, &[], |screen| match args.format {
         Format::Text => draw_text(screen, &report),
         Format::Markdown => draw_markdown(screen, &report),
-        Format::Github => draw_annotations(screen, &report),
+        Format::Github => draw_annotations(screen, &report, &context.repo),
     })?;
     Ok(Status::found_if(!report.errors.is_empty()))
 }
@@ -128,10 +131,15 @@ fn draw_markdown(screen: &mut Screen<'_>, report: &CheckReport) {
     }
 }
 
-/// One workflow command of GitHub Actions for each remark.
-fn draw_annotations(screen: &mut Screen<'_>, report: &CheckReport) {
+/// One workflow command of GitHub Actions for each remark. GitHub takes a path from the root of the
+/// git repository, of which `project` may be only a folder.
+fn draw_annotations(screen: &mut Screen<'_>, report: &CheckReport, project: &Path) {
+    let root = git_folder::work_tree(project).unwrap_or(project);
     for (severity, remark) in remarks(report) {
-        let mut place = format!("file={}", escape_property(&remark.path));
+        let file = disk::relative(root, &project.join(&remark.path))
+            .filter(|file| !file.is_empty())
+            .unwrap_or_else(|| remark.path.clone());
+        let mut place = format!("file={}", escape_property(&file));
         if let Some(line) = remark.line {
             place += &format!(",line={line}");
         }

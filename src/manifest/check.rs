@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde::Serialize;
 
-use super::drift;
+use super::checkout::Checkout;
+use super::committed::Committed;
+use super::drift::{self, Cause};
 use super::lock::{self, FILE, Lock, Places};
-pub use super::remark::{Remark, RemarkKind};
+pub use super::remark::{CheckReport, Remark, RemarkKind};
+use super::sparse;
 use crate::catalog::{Survey, curate};
 use crate::config::REPOSITORY_FILE;
 use crate::context::Context;
 use crate::resolve::{self, Inputs, eligibility};
-use crate::scan::Profile;
 use crate::support::disk;
 use crate::support::finding::Finding;
 
@@ -23,29 +24,21 @@ pub enum Upgrades {
     Fail,
 }
 
-#[derive(Default, Serialize)]
-pub struct CheckReport {
-    pub errors: Vec<Remark>,
-    pub warnings: Vec<Remark>,
-    /// Whether `kitroute lock` would settle any of them.
-    pub is_outdated: bool,
-}
-
 pub fn check(context: &Context, upgrades: Upgrades) -> Result<CheckReport> {
     let clone = lock::as_fresh_clone(context)?;
+    let mut checkout = Checkout::open(context, &clone);
+    checkout.ensure_has(FILE)?;
     let old = Lock::read(&*disk::in_repo(&clone.repo, FILE)?)?;
     let places = old.as_ref().map_or(Places::All, |old| old.places);
-    let survey = lock::committed_survey(&clone, places);
+    let committed = Committed::read(&clone, &mut checkout, places, old.as_ref());
+    if checkout.sparse_index().is_some() {
+        clone.report([sparse::finding(old.is_some())]);
+    }
     let findings = clone.findings();
 
     let mut report = CheckReport::default();
-    match old {
-        Some(old) => report.add_drift(
-            &old,
-            &Lock::decide(&clone, &survey),
-            &survey.profile,
-            upgrades,
-        ),
+    match &old {
+        Some(old) => report.add_drift(old, &committed, upgrades),
         None => report.errors.push(Remark::new(
             RemarkKind::File,
             format!("{FILE} is missing"),
@@ -53,7 +46,9 @@ pub fn check(context: &Context, upgrades: Upgrades) -> Result<CheckReport> {
         )),
     }
     report.is_outdated = !report.errors.is_empty() || !report.warnings.is_empty();
-    report.add_policy(&clone, &survey);
+    report.add_gate(&committed.helpers, old.as_ref());
+    report.add_edits(&committed.helpers, &checkout);
+    report.add_policy(&clone, &committed.survey);
 
     let wiki_errors = curate::lint(&clone).errors;
     for finding in &wiki_errors {
@@ -73,10 +68,16 @@ pub fn check(context: &Context, upgrades: Upgrades) -> Result<CheckReport> {
 }
 
 impl CheckReport {
-    fn add_drift(&mut self, old: &Lock, new: &Lock, profile: &Profile, upgrades: Upgrades) {
+    fn add_drift(&mut self, old: &Lock, committed: &Committed, upgrades: Upgrades) {
+        let new = &committed.lock;
         let is_upgraded = old.kitroute != new.kitroute || old.catalog != new.catalog;
-        for mut difference in drift::differences(old, new, profile) {
-            if is_upgraded && upgrades == Upgrades::Warn && !difference.is_from_repository {
+        for mut difference in drift::differences(old, committed) {
+            if difference.cause == Cause::Churn {
+                self.warnings.push(difference.remark);
+            } else if difference.cause == Cause::Unknown
+                && is_upgraded
+                && upgrades == Upgrades::Warn
+            {
                 difference.remark.message += " (from another version of kitroute)";
                 self.warnings.push(difference.remark);
             } else {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::committed::Committed;
 use super::lock::{Claim, FILE, Lock};
 use super::remark::{Remark, RemarkKind};
 use crate::scan::Profile;
@@ -10,18 +11,39 @@ use crate::support::text;
 
 pub struct Difference {
     pub remark: Remark,
-    /// The repository itself has changed. Otherwise another version's rules may be the cause.
-    pub is_from_repository: bool,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    /// The repository itself has changed.
+    Repository,
+    /// Another version's rules may be the cause.
+    Unknown,
+    /// Suggestions compete for a few places, so one may come or go with any change to the others.
+    Churn,
+}
+
+impl Cause {
+    fn repository_if(has_changed: bool) -> Self {
+        if has_changed {
+            Self::Repository
+        } else {
+            Self::Unknown
+        }
+    }
 }
 
 /// The technologies first, then the committed helpers, then the suggestions.
-pub fn differences(old: &Lock, new: &Lock, profile: &Profile) -> Vec<Difference> {
+pub fn differences(old: &Lock, committed: &Committed) -> Vec<Difference> {
+    let new = &committed.lock;
+    let profile = &committed.survey.profile;
     let mut differences = Vec::new();
     for id in ids_of_either(&old.technologies, &new.technologies) {
         differences.extend(of_technology(id, old, new, profile));
     }
     for id in ids_of_either(&old.helpers, &new.helpers) {
-        differences.extend(of_helper(id, old, new));
+        differences.extend(of_helper(id, old, committed));
     }
     for id in ids_of_either(&old.suggestions, &new.suggestions) {
         differences.extend(of_suggestion(id, old, new));
@@ -67,7 +89,7 @@ fn of_technology(id: &TechId, old: &Lock, new: &Lock, profile: &Profile) -> Opti
         .any(|file| old.manifests.get(file) != new.manifests.get(file));
     Some(Difference {
         remark,
-        is_from_repository,
+        cause: Cause::repository_if(is_from_repository),
     })
 }
 
@@ -93,18 +115,35 @@ fn majors(claim: &Claim) -> String {
     text::series(claim.majors.iter().map(u64::to_string), "and")
 }
 
-fn of_helper(id: &HelperId, old: &Lock, new: &Lock) -> Option<Difference> {
-    let before = old.helpers.get(id);
-    let after = new.helpers.get(id);
-    let message = match (before, after) {
-        (None, Some(after)) => format!("+ {id}: {after}"),
-        (Some(_), None) => format!("- {id}"),
-        (Some(before), Some(after)) if before != after => format!("~ {id}: {before} -> {after}"),
+fn of_helper(id: &HelperId, old: &Lock, committed: &Committed) -> Option<Difference> {
+    let new = &committed.lock;
+    let contents = old.content(id).zip(new.content(id));
+    // An older manifest went by the ignore files, and not by what git tracks.
+    let is_disputed = old.contents.is_none() && committed.disputed.contains(id);
+    let (message, cause) = match (old.helpers.get(id), new.helpers.get(id)) {
+        (None, Some(after)) => (
+            format!("+ {id}: {after}"),
+            Cause::repository_if(!is_disputed),
+        ),
+        (Some(_), None) => (format!("- {id}"), Cause::repository_if(!is_disputed)),
+        _ if contents.is_some_and(|(before, after)| before.hash != after.hash) => (
+            format!("~ {id}: its content has changed"),
+            Cause::Repository,
+        ),
+        (Some(before), Some(after)) if before != after => {
+            (format!("~ {id}: {before} -> {after}"), Cause::Unknown)
+        }
+        _ if contents.is_some_and(|(before, after)| before.findings != after.findings) => (
+            format!("~ {id}: the gate's findings have changed"),
+            Cause::Unknown,
+        ),
         _ => return None,
     };
+    let helper = committed.helpers.get(id);
+    let path = helper.map_or(FILE, |helper| &helper.main_file);
     Some(Difference {
-        remark: Remark::new(RemarkKind::Helper, message, FILE),
-        is_from_repository: before.is_none() || after.is_none(),
+        remark: Remark::new(RemarkKind::Helper, message, path),
+        cause,
     })
 }
 
@@ -125,6 +164,6 @@ fn of_suggestion(id: &HelperId, old: &Lock, new: &Lock) -> Option<Difference> {
     };
     Some(Difference {
         remark: Remark::new(RemarkKind::Suggestion, message, FILE),
-        is_from_repository: false,
+        cause: Cause::Churn,
     })
 }

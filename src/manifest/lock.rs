@@ -1,22 +1,20 @@
 //! The committed manifest: the decision made from the repository and the shipped catalog alone.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::catalog::inventory::{Item, Place};
-use crate::catalog::{self, Survey, Wikis};
+use super::contents::Content;
+use crate::catalog::Survey;
 use crate::context::{Context, Locations};
 use crate::resolve::{self, Inputs, Outcome};
-use crate::scan::{self, Detection, EvidenceKind};
+use crate::scan::{Detection, EvidenceKind};
 use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::ids::{HelperId, TechId};
-use crate::support::ignore_rules::IgnoredFiles;
 use crate::support::{disk, stored, text};
 
 /// Its path within the repository.
@@ -37,6 +35,10 @@ pub struct Lock {
     pub technologies: BTreeMap<TechId, Claim>,
     /// The helpers that the project commits, each with its verdict.
     pub helpers: BTreeMap<HelperId, String>,
+    /// What the files of those helpers hold. None in a manifest from before this was recorded, whose
+    /// helpers are those that no ignore file left out, whatever git tracked.
+    #[serde(default)]
+    pub contents: Option<BTreeMap<HelperId, Content>>,
     /// Each suggestion with the technologies that it is for.
     pub suggestions: BTreeMap<HelperId, Vec<TechId>>,
     /// A hash of what each package manifest declares, by its path. It tells a change in the
@@ -57,36 +59,13 @@ pub enum Places {
 }
 
 /// That the repository uses a technology.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Claim {
     /// The major versions that are declared.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub majors: Vec<u64>,
     /// The paths of the files that show it.
     pub evidence: Vec<String>,
-}
-
-/// What `kitroute lock` did.
-pub struct Locked {
-    pub lock: Lock,
-    pub is_changed: bool,
-}
-
-/// Writes the committed manifest, unless it is up to date.
-pub fn write(context: &Context) -> Result<Locked> {
-    let path = disk::in_repo(&context.repo, FILE)?;
-    stored::check_file(&path)?;
-
-    let clone = as_fresh_clone(context)?;
-    let lock = Lock::decide(&clone, &committed_survey(&clone, Places::All));
-    context.report(clone.findings());
-    let text = lock.render()?;
-    let is_changed = !path.read_text().is_ok_and(|old| old == text);
-    if is_changed {
-        path.write(text.as_bytes(), disk::Access::Shared)
-            .with_context(|| format!("{}: not written", path.display()))?;
-    }
-    Ok(Locked { lock, is_changed })
 }
 
 /// The repository as anyone who clones it sees it: with no home folder, variables, flags or local
@@ -102,44 +81,8 @@ pub(super) fn as_fresh_clone(context: &Context) -> Result<Context> {
     Ok(clone)
 }
 
-/// The survey with only the helpers that are committed. The coding agents and kitroute's own server
-/// are left out, since `init` and `apply` write their files.
-pub(super) fn committed_survey(clone: &Context, places: Places) -> Survey {
-    let technologies = &clone.settings.technologies;
-    let mut profile = scan::profile(clone);
-    profile.technologies.retain(|detection| {
-        !technologies
-            .get(&detection.id)
-            .is_some_and(|rule| rule.is_coding_agent())
-    });
-    // Whether dependencies are installed differs between machines.
-    profile.dependencies.clear();
-    let library = catalog::impersonal_library(&Wikis::open(clone), &profile, |items| {
-        items.retain(|item| is_in(places, item) && !item.card.is_own_server());
-        keep_committed(&clone.repo, items);
-    });
-    Survey {
-        profile,
-        library,
-        packs: None,
-    }
-}
-
-fn is_in(places: Places, item: &Item) -> bool {
-    let mut paths = item.installation.paths();
-    places == Places::All || paths.any(|(root, _)| matches!(root.place, Place::Usual))
-}
-
-/// Keeps the items with a file that is in the repository, and that no ignore file there leaves out.
-fn keep_committed(repo: &Path, items: &mut Vec<Item>) {
-    let mut ignored = IgnoredFiles::new(repo);
-    items.retain(|item| {
-        let mut paths = item.installation.paths();
-        paths.any(|(_, path)| path.canonicalize().is_ok_and(|real| ignored.keeps(&real)))
-    });
-}
-
 impl Lock {
+    /// All but the helpers' `contents`.
     pub(super) fn decide(clone: &Context, survey: &Survey) -> Self {
         let mut lock = Self {
             schema: 1,
@@ -148,6 +91,7 @@ impl Lock {
             places: Places::All,
             technologies: BTreeMap::new(),
             helpers: BTreeMap::new(),
+            contents: None,
             suggestions: BTreeMap::new(),
             manifests: survey.profile.manifests.clone(),
         };
@@ -167,6 +111,10 @@ impl Lock {
             }
         }
         lock
+    }
+
+    pub(super) fn content(&self, id: &HelperId) -> Option<&Content> {
+        self.contents.as_ref()?.get(id)
     }
 
     /// None if there is no such file.
@@ -189,7 +137,7 @@ impl Lock {
     }
 
     /// JSON with each entry of each table on a line of its own.
-    fn render(&self) -> Result<String> {
+    pub(super) fn render(&self) -> Result<String> {
         let fields: serde_json::Map<String, Value> =
             serde_json::from_value(serde_json::to_value(self)?)?;
         let mut rendered = Vec::new();

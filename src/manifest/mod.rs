@@ -2,15 +2,22 @@
 //! CI holds a repository to.
 
 pub mod check;
+mod checkout;
+mod committed;
+mod contents;
 mod drift;
 pub mod explain;
 mod lists;
 pub mod lock;
 mod remark;
+mod review;
+mod sparse;
+mod write;
 
 use anyhow::Result;
 
 pub use self::lists::{Manifest, ManifestEntry};
+pub use self::write::write_lock;
 use crate::catalog::{self, Survey};
 use crate::context::Context;
 use crate::resolve::{self, Inputs, Verdict};

@@ -1,6 +1,14 @@
-//! One thing that `check` has to say.
+//! What `check` has to say.
 
 use serde::Serialize;
+
+#[derive(Default, Serialize)]
+pub struct CheckReport {
+    pub errors: Vec<Remark>,
+    pub warnings: Vec<Remark>,
+    /// Whether `kitroute lock` would settle any of them.
+    pub is_outdated: bool,
+}
 
 #[derive(Serialize)]
 pub struct Remark {
@@ -16,9 +24,13 @@ pub struct Remark {
 pub enum RemarkKind {
     /// A technology came, went or changed its major version.
     Technology,
-    /// A committed helper came, went or has another verdict.
+    /// A committed helper came, went, was changed or has another verdict.
     Helper,
     Suggestion,
+    /// The gate has found something in a committed helper.
+    Gate,
+    /// A helper's files are not those that the lock of helpers pins.
+    Pin,
     /// The project breaks a rule of its own wiki or config.
     Policy,
     /// A file is missing or could not be read.

@@ -17,7 +17,7 @@ use crate::support::git_folder;
 pub fn host_file(context: &Context, scope: Scope, path: &Path) -> Result<CheckedPath> {
     if scope == Scope::Project
         && let Err(refusal) = disk::checked(&context.repo, path)
-        && has_history(&context.repo)
+        && git_folder::has_history(&context.repo)
     {
         for link in path.ancestors() {
             if link.starts_with(&context.repo)
@@ -32,10 +32,4 @@ pub fn host_file(context: &Context, scope: Scope, path: &Path) -> Result<Checked
         }
     }
     Ok(disk::trusted(path))
-}
-
-/// A folder that is only named `.git` has committed nothing, and git would fail there.
-fn has_history(repo: &Path) -> bool {
-    let common = git_folder::work_tree(repo).and_then(git_folder::common_folder);
-    common.is_some_and(|common| common.join("objects").is_dir())
 }

@@ -47,6 +47,10 @@ impl Listing {
         self.0.retain(|file| !paths.contains(&file.path));
     }
 
+    pub fn retain(&mut self, mut is_wanted: impl FnMut(&str) -> bool) {
+        self.0.retain(|file| is_wanted(&file.path));
+    }
+
     pub fn file(&self, path: &str) -> Option<&ListedFile> {
         let index = self.0.binary_search_by(|file| file.path.as_str().cmp(path));
         Some(&self.0[index.ok()?])

@@ -10,6 +10,7 @@ mod fetcher;
 mod folder;
 mod forge;
 mod git;
+pub mod git_index;
 mod ignored;
 mod lfs;
 mod links;

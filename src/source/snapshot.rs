@@ -201,6 +201,11 @@ impl<'a> Snapshot<'a> {
             .map(|file| file.path.as_str())
     }
 
+    /// Keeps only the files and links whose paths are wanted.
+    pub fn retain(&mut self, is_wanted: impl FnMut(&str) -> bool) {
+        self.listing.retain(is_wanted);
+    }
+
     /// Whether there is a file or a link at `path`.
     pub fn has(&self, path: &str) -> bool {
         let file = self.listing.file(path);

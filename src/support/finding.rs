@@ -46,6 +46,7 @@ pub enum Code {
     Interrupted,
     NotInstalled,
     OtherVersion,
+    NotCommitted,
 }
 
 impl Code {

@@ -23,6 +23,13 @@ pub fn common_folder(tree: &Path) -> Option<PathBuf> {
     (own.join("HEAD").is_file() && common.join("objects").is_dir()).then_some(common)
 }
 
+/// Whether `folder` is in a repository that git can be asked about. A folder that is only named
+/// `.git` has committed nothing, and git would fail there.
+pub fn has_history(folder: &Path) -> bool {
+    let common = work_tree(folder).and_then(common_folder);
+    common.is_some_and(|common| common.join("objects").is_dir())
+}
+
 /// The main checkout, if `tree` is a work tree that is linked to one.
 pub fn main_checkout(tree: &Path) -> Option<PathBuf> {
     let common = common_folder(tree)?;

@@ -44,6 +44,7 @@ mod recommend;
 mod remote;
 mod repositories;
 mod resilience;
+mod review;
 mod routing;
 mod sandbox;
 mod search;

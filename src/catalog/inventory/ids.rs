@@ -57,6 +57,16 @@ pub fn assign_ids(items: &mut [Item], findings: &mut Vec<Finding>) {
     }
 }
 
+/// Gives the ids that `items` would have had if no other helper had been found with them.
+pub fn reassign_ids(items: &mut [Item]) {
+    for item in items.iter_mut() {
+        item.installation.shadowed_by = None;
+        item.installation.is_replaced = false;
+    }
+    // What there is to find was reported when the ids were first given.
+    assign_ids(items, &mut Vec::new());
+}
+
 /// The dependency that ships it, if one does.
 fn package_of(item: &Item) -> Option<String> {
     Some(item.installation.dependency()?.package())

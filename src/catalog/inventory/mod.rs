@@ -24,6 +24,7 @@ pub use self::card::Card;
 pub use self::dependencies::dependency_roots;
 pub use self::dependency::Dependency;
 pub use self::file::{instructions, name_on_disk, split};
+pub use self::ids::reassign_ids;
 pub use self::item::{Installation, Item, OffSwitch};
 pub use self::read::{Sightings, read};
 pub use self::root::{Holds, Place, Root, Scope};
