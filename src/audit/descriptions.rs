@@ -91,7 +91,9 @@ fn slots_to_report(helpers: &[Helper]) -> Vec<usize> {
             .shadowed_by
             .as_deref()
             .is_some_and(|original| hashes.get(original) == Some(&helper.sha256.as_str()));
-        if helper.kind == Kind::Skill && !installation.is_built_in() && !is_exact_copy {
+        // The user cannot mend what the host or a dependency ships.
+        let is_shipped = installation.is_built_in() || installation.dependency().is_some();
+        if helper.kind == Kind::Skill && !is_shipped && !is_exact_copy {
             slots.push(slot);
         }
     }

@@ -4,6 +4,7 @@
 use super::helper::Helper;
 use crate::catalog::inventory::Dependency;
 use crate::support::finding::{Code, Finding};
+use crate::support::ids::TechId;
 use crate::support::text;
 use crate::technology::needs::Basis;
 
@@ -70,9 +71,12 @@ fn is_copy(other: &Helper, own: &Helper, dependency: &Dependency) -> bool {
     if other.description == own.description {
         return true;
     }
-    let mut needed = other.needs.technologies();
+    let words = format!("-{}-", text::slug(&other.description));
+    let is_about = |id: &TechId| {
+        words.contains(&format!("-{id}-")) || other.needs.technologies().any(|needed| id == needed)
+    };
     let is_about_package = text::slug(&other.name) == text::slug(dependency.short_name())
-        || needed.any(|id| dependency.technologies.iter().any(|own| own == id));
+        || dependency.technologies.iter().any(is_about);
     is_about_package && (other.is_proven || other.has_origin || other.library_version.is_some())
 }
 
