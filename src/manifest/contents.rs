@@ -10,7 +10,7 @@ use super::checkout::Checkout;
 use crate::catalog::inventory::Installation;
 use crate::catalog::library::Helper;
 use crate::helper::{Kind, MAIN_FILE};
-use crate::source::package::Package;
+use crate::source::package::{File, MAX_BYTES, Package};
 use crate::source::snapshot::Snapshot;
 use crate::source::vet::{self, Concern};
 use crate::support::ids::HelperId;
@@ -87,7 +87,10 @@ fn inspect(kind: Kind, installation: &Installation, checkout: &mut Checkout<'_>)
     } else if kind.has_instructions() {
         let whole = checkout.repo.join(&inspected.content.path);
         match committed_files(&whole, folder, checkout) {
-            Ok(package) => inspected.add_files(&package, folder),
+            Ok(mut package) => {
+                add_linked_files(&mut package, folder, checkout);
+                inspected.add_files(&package, folder);
+            }
             Err(error) => {
                 let cause = error.root_cause();
                 let message = format!("could not be read: {cause}");
@@ -105,6 +108,50 @@ fn committed_files(path: &Path, folder: &str, checkout: &mut Checkout<'_>) -> Re
     let (mut snapshot, within) = Snapshot::of_disk(path)?;
     snapshot.retain(|name| checkout.has_file(&joined(folder, name)));
     snapshot.package(&within)
+}
+
+/// The gate blocks a link that leaves a skill's folder. One that leads to other committed files is
+/// harmless, so those files count as the skill's own.
+fn add_linked_files(package: &mut Package, folder: &str, checkout: &mut Checkout<'_>) {
+    for fault in std::mem::take(&mut package.faults) {
+        let link = checkout.repo.join(joined(folder, &fault.file));
+        match linked_files(&link, &fault.file, checkout) {
+            Some(files) => {
+                for (name, file) in files {
+                    package.insert(name, file);
+                }
+            }
+            None => package.faults.push(fault),
+        }
+    }
+}
+
+/// The files that `link` leads to, as a skill has them under `name`. None unless it is a link to
+/// committed files that can all be read, and the gate's own fault then stands.
+fn linked_files(
+    link: &Path,
+    name: &str,
+    checkout: &mut Checkout<'_>,
+) -> Option<Vec<(String, File)>> {
+    let real = link.canonicalize().ok()?;
+    let target = disk::relative(checkout.repo, &real)?;
+    if !link.is_symlink() || !checkout.has_file(&target) {
+        return None;
+    }
+    if real.is_file() {
+        let file = File {
+            bytes: disk::in_repo(checkout.repo, &real)
+                .ok()?
+                .read_bytes(MAX_BYTES)
+                .ok()?,
+            is_executable: disk::is_executable(&real.metadata().ok()?),
+        };
+        return Some(vec![(name.to_owned(), file)]);
+    }
+    let linked = committed_files(&real, &target, checkout).ok()?;
+    let files = linked.files().iter();
+    let files = files.map(|(inner, file)| (joined(name, inner), file.clone()));
+    linked.faults.is_empty().then(|| files.collect())
 }
 
 fn joined(folder: &str, name: &str) -> String {

@@ -90,6 +90,23 @@ fn what_the_gate_blocks_fails_even_with_a_current_manifest() {
     assert!(!checked.out.contains("kitroute lock"));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_a_skill_counts_as_its_target_if_that_is_committed() {
+    let sandbox = project();
+    sandbox
+        .write("shared/run.sh", PIPED)
+        .write("~/notes.md", "Mine.")
+        .link(".claude/skills/tea/one.sh", "shared/run.sh")
+        .link(".claude/skills/tea/all", "shared");
+    lock_and_commit(&sandbox);
+    let checked = sandbox.run("check");
+    says(&checked, 0, "tea/one.sh:1: downloads");
+    says(&checked, 0, "tea/all/run.sh:1: downloads");
+    lock_and_commit(sandbox.link(".claude/skills/tea/notes.md", "~/notes.md"));
+    says(&sandbox.run("check"), 1, "[leaves-folder]");
+}
+
 #[test]
 fn a_servers_command_is_hashed_and_vetted() {
     let sandbox = project();
