@@ -83,10 +83,9 @@ fn of_technology(id: &TechId, old: &Lock, new: &Lock, profile: &Profile) -> Opti
         remark.path = evidence.path.clone();
         remark.line = evidence.line;
     }
-    let is_from_repository = claim
-        .evidence
-        .iter()
-        .any(|file| old.manifests.get(file) != new.manifests.get(file));
+    let is_from_repository = claim.evidence.iter().any(|file| {
+        profile.has_manifest_changed(file, old.manifests.get(file).map(String::as_str))
+    });
     Some(Difference {
         remark,
         cause: Cause::repository_if(is_from_repository),

@@ -101,6 +101,7 @@ pub fn detect(
         declarations,
         versions_at_hand,
         tier: rule.tier,
+        is_coding_agent: rule.is_coding_agent(),
     }
 }
 

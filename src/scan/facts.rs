@@ -1,5 +1,7 @@
 //! What a reader reports of one file. Readers know formats; only rules know technologies.
 
+use std::collections::HashMap;
+
 use crate::support::tree::Node;
 use crate::support::version::Range;
 
@@ -9,6 +11,10 @@ pub const KEY: &str = "key";
 pub const ENV: &str = "env";
 /// The namespace of languages, runtimes and package managers whose version a manifest sets.
 pub const RUNTIME: &str = "runtime";
+/// The namespace of the models that settings name. These are values, so evidence never shows one.
+pub const MODEL: &str = "model";
+/// How the key of an offer starts that is a constant in a build's code.
+pub const CONSTANT: &str = "constant:";
 
 /// One name that a file declares: a dependency, an import, a runtime, a key or a variable.
 #[derive(Clone, Debug)]
@@ -78,6 +84,8 @@ pub struct Reference {
     pub otherwise: Option<Fact>,
     /// If set, the reference is to this feature of the package and not to the package itself.
     pub feature: Option<String>,
+    /// The key is part of the file's digest.
+    pub is_hashed: bool,
 }
 
 impl Reference {
@@ -89,6 +97,7 @@ impl Reference {
             is_dev: usage == Usage::Dev,
             otherwise: None,
             feature: None,
+            is_hashed: true,
         }
     }
 
@@ -100,7 +109,14 @@ impl Reference {
             is_dev: fallback.is_dev,
             otherwise: Some(fallback),
             feature: None,
+            is_hashed: true,
         }
+    }
+
+    /// Keeps the key out of the file's digest, for one that need not be a dependency's.
+    pub fn unhashed(mut self) -> Self {
+        self.is_hashed = false;
+        self
     }
 
     /// The fact that this reference stands for, given one that a catalog offers under its key.
@@ -125,7 +141,7 @@ impl Reference {
 /// A pattern of folders that a manifest puts in its workspace, or takes out of it.
 #[derive(Clone, Debug)]
 pub struct Member {
-    /// A folder, in which `*` matches within one name.
+    /// A folder, in which `*` matches within one name and `**` any number of levels.
     pub pattern: String,
     /// The file that a member must hold, or [`Member::NO_MANIFEST`].
     pub manifest: &'static str,
@@ -138,6 +154,40 @@ impl Member {
     pub const NO_MANIFEST: &'static str = "";
 }
 
+/// A further list of requirements that a file names.
+pub struct Include {
+    pub at: usize,
+    pub path: String,
+    pub usage: Usage,
+}
+
+/// What a list of requirements says of where its pins come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pins {
+    /// Nothing. It may be written by hand.
+    Unknown,
+    /// A tool wrote it, and left no note of which pins are indirect.
+    Compiled,
+    /// Each pin has a `# via` note.
+    Explained,
+}
+
+/// A Maven project, which inherits the properties of its parent.
+pub struct Module {
+    pub name: String,
+    pub parent: Option<String>,
+    pub properties: HashMap<String, String>,
+    pub templates: Vec<Template>,
+}
+
+/// A fact whose name or version holds a `${property}` that its file alone does not settle.
+pub struct Template {
+    pub fact: Fact,
+    pub version: Option<String>,
+    /// It only fixes the version, for the modules that use the package.
+    pub is_offer: bool,
+}
+
 /// Everything that a reader found in one file.
 #[derive(Default)]
 pub struct Facts {
@@ -146,11 +196,25 @@ pub struct Facts {
     pub offers: Vec<(String, Fact)>,
     pub references: Vec<Reference>,
     pub members: Vec<Member>,
-    /// The paths of further lists of requirements, each after the offset at which it is named.
-    pub includes: Vec<(usize, String)>,
+    pub includes: Vec<Include>,
+    /// Set for a list of requirements.
+    pub pins: Option<Pins>,
+    pub module: Option<Module>,
+    /// The id of the language that a notebook's code is in.
+    pub language: Option<&'static str>,
+    /// The ecosystem of which a source file has turned out to hold a manifest.
+    pub manifest_of: Option<&'static str>,
+    /// See [`Facts::revise`].
+    pub revision: u8,
 }
 
 impl Facts {
+    /// Notes that the readers before `revision` reported other facts of this file, so that its
+    /// [digest](super::digest) is not compared with theirs.
+    pub fn revise(&mut self, revision: u8) {
+        self.revision = self.revision.max(revision);
+    }
+
     pub fn add(&mut self, fact: Fact) {
         self.facts.push(fact);
     }
@@ -208,8 +272,9 @@ impl Facts {
         }
     }
 
-    pub fn add_include(&mut self, path: &str, at: usize) {
-        self.includes.push((at, path.to_owned()));
+    pub fn add_include(&mut self, path: &str, at: usize, usage: Usage) {
+        let path = path.to_owned();
+        self.includes.push(Include { at, path, usage });
     }
 
     /// Every offset that can be shown as evidence, for the scan to turn into a line number.
@@ -220,7 +285,12 @@ impl Facts {
             let fallback = reference.otherwise.as_mut().map(|fact| &mut fact.at);
             std::iter::once(&mut reference.at).chain(fallback)
         });
-        let includes = self.includes.iter_mut().map(|(at, _)| at);
-        facts.chain(references).chain(includes)
+        let includes = self.includes.iter_mut().map(|include| &mut include.at);
+        let templates = self
+            .module
+            .iter_mut()
+            .flat_map(|module| &mut module.templates);
+        let templates = templates.map(|template| &mut template.fact.at);
+        facts.chain(references).chain(includes).chain(templates)
     }
 }

@@ -1,16 +1,34 @@
 //! Finds the folders that a pattern such as `packages/*` names, in the config or in a workspace.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use super::folder_table::TABLE;
 use super::paths::join;
 use crate::support::wildcard::Wildcard;
 
-/// The folders below `root` that match `pattern`, not counting links. `*` matches within one name,
-/// and so does `**`.
-pub fn expand(root: &Path, pattern: &str) -> Vec<String> {
+/// How many levels `**` spans at most.
+const MAX_LEVELS: usize = 8;
+
+/// The folders below `root` that match `pattern`, not counting links. `*` matches within one name.
+///
+/// `**` matches any number of levels. It does not look inside a folder that holds `manifest`, since
+/// what lies in a package is that package's samples and output. If `manifest` is empty, a final
+/// `**` is one level, whose role the levels below inherit.
+pub fn expand(root: &Path, pattern: &str, manifest: &str) -> Vec<String> {
     let mut folders = vec![String::new()];
-    for part in pattern.split('/') {
+    let mut parts = pattern.split('/').peekable();
+    while let Some(part) = parts.next() {
+        let is_last = parts.peek().is_none();
+        if part == "**" && !(is_last && manifest.is_empty()) {
+            let mut matching = descendants(root, &folders, manifest);
+            if !is_last {
+                matching.extend(folders);
+            }
+            folders = matching.into_iter().collect();
+            continue;
+        }
         let wildcard = Wildcard::new(part);
         let mut below = Vec::new();
         for folder in &folders {
@@ -30,6 +48,28 @@ pub fn expand(root: &Path, pattern: &str) -> Vec<String> {
         folders = below;
     }
     folders
+}
+
+/// The folders below `tops`, without hidden ones and installed packages.
+fn descendants(root: &Path, tops: &[String], manifest: &str) -> BTreeSet<String> {
+    let any = Wildcard::new("*");
+    let mut found = BTreeSet::new();
+    let mut level = tops.to_vec();
+    for _ in 0..MAX_LEVELS {
+        for folder in std::mem::take(&mut level) {
+            for name in subfolders_matching(&root.join(&folder), &any) {
+                if !name.starts_with('.')
+                    && !TABLE.is_never_member(&name)
+                    && let Some(below) = join(&folder, &name)
+                    && found.insert(below.clone())
+                    && (manifest.is_empty() || !root.join(&below).join(manifest).exists())
+                {
+                    level.push(below);
+                }
+            }
+        }
+    }
+    found
 }
 
 /// What cannot be listed matches nothing. The walk reports such a folder if the scan needs it.

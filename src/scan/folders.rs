@@ -1,12 +1,14 @@
 //! Gives each folder a role, which decides how far its files are believed.
 //!
-//! A role that the config sets outranks one that evidence proves, which outranks a guess from the
-//! folder's name. A folder with none of these has the role of the folder above it.
+//! A role that the config sets outranks one that evidence proves, which outranks one that git's
+//! files declare, which outranks a guess from the folder's name. A folder with none of these has
+//! the role of the folder above it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{PoisonError, RwLock};
 
+use globset::GlobSet;
 use rustc_hash::FxHashMap;
 
 use super::folder_patterns;
@@ -48,6 +50,12 @@ pub struct Folders<'a> {
     configured: BTreeMap<String, Role>,
     /// Roles that rest on evidence, not on a name.
     proven: BTreeMap<String, Role>,
+    /// Roles that `.gitmodules` and `.gitattributes` give.
+    declared: BTreeMap<String, Role>,
+    /// The same for patterns, which are matched as the walk goes.
+    declared_patterns: Vec<(GlobSet, Role)>,
+    /// The single files that `.gitattributes` says are not the project's own.
+    foreign_files: Vec<GlobSet>,
     /// The places worked out so far, shared by the threads of the walk.
     cache: RwLock<FxHashMap<String, Place>>,
 }
@@ -58,7 +66,7 @@ impl<'a> Folders<'a> {
         let mut configured = BTreeMap::new();
         let mut findings = Vec::new();
         for (pattern, &role) in &settings.roles {
-            let matching = folder_patterns::expand(root, pattern);
+            let matching = folder_patterns::expand(root, pattern, "");
             if matching.is_empty() {
                 let message = "`scan.roles` names this folder, which is not there; \
                                correct the path or remove it";
@@ -71,6 +79,9 @@ impl<'a> Folders<'a> {
             is_personal: !settings.shared_ignores_only,
             configured,
             proven: BTreeMap::new(),
+            declared: BTreeMap::new(),
+            declared_patterns: Vec::new(),
+            foreign_files: Vec::new(),
             cache: RwLock::default(),
         };
         (folders, findings)
@@ -104,11 +115,25 @@ impl<'a> Folders<'a> {
             ..above
         };
         let known = self.configured.get(folder).or(self.proven.get(folder));
+        let known = known.or(self.declared.get(folder));
         if let Some(role) = known.copied().or_else(|| self.guess(folder, &name, above)) {
             place.role = role;
             place.decided_at = folder.len();
         }
+        if known.is_none()
+            && place.role <= Role::Tooling
+            && let Some(role) = self.role_by_pattern(folder)
+        {
+            place.role = role;
+            place.decided_at = folder.len();
+        }
         place
+    }
+
+    fn role_by_pattern(&self, folder: &str) -> Option<Role> {
+        let mut patterns = self.declared_patterns.iter();
+        let (_, role) = patterns.find(|(paths, _)| paths.is_match(folder))?;
+        Some(*role)
     }
 
     /// The role that a folder gets from its lowercase `name`, if that changes the role from above.
@@ -158,7 +183,11 @@ impl<'a> Folders<'a> {
 
     /// Whether the walk must go in, for the folder's own sake or for one below it.
     pub fn is_entered(&self, folder: &str) -> bool {
-        let mut known = self.configured.iter().chain(&self.proven);
+        let mut known = self
+            .configured
+            .iter()
+            .chain(&self.proven)
+            .chain(&self.declared);
         self.place(folder).role.is_walked()
             || known.any(|(below, role)| role.is_walked() && is_within(below, folder))
     }
@@ -167,6 +196,33 @@ impl<'a> Folders<'a> {
     pub fn prove(&mut self, folder: &str, role: Role) {
         self.proven.insert(folder.to_owned(), role);
         self.cache = RwLock::default();
+    }
+
+    /// Gives `folder` the role that one of git's files declares.
+    pub fn declare(&mut self, folder: &str, role: Role) {
+        self.declared.insert(folder.to_owned(), role);
+        self.cache = RwLock::default();
+    }
+
+    /// Gives `role` to each folder of the product or its tooling that `paths` match.
+    pub fn declare_matching(&mut self, paths: GlobSet, role: Role) {
+        self.declared_patterns.push((paths, role));
+        self.cache = RwLock::default();
+    }
+
+    /// Whether `folder` owes its role to a path that one of git's files spells out.
+    pub fn is_declared(&self, folder: &str) -> bool {
+        let deciding = folder.get(..self.place(folder).decided_at);
+        deciding.is_some_and(|deciding| self.declared.contains_key(deciding))
+    }
+
+    pub fn declare_foreign_files(&mut self, paths: GlobSet) {
+        self.foreign_files.push(paths);
+    }
+
+    /// Whether `file` is someone else's or a tool's, although its folder is not.
+    pub fn is_foreign_file(&self, file: &str) -> bool {
+        self.foreign_files.iter().any(|paths| paths.is_match(file))
     }
 
     /// Gives a role to each folder, the root aside, that holds a file such as `pyvenv.cfg`.

@@ -57,12 +57,19 @@ struct SourceTable {
 struct Signs {
     any: Vec<String>,
     not: Vec<String>,
+    /// The other languages that use the extension.
+    otherwise: BTreeMap<TechId, Signs>,
 }
 
 impl Signs {
     fn fit(&self, head: &str) -> bool {
         let is_ruled_out = self.not.iter().any(|sign| head.contains(sign));
         !is_ruled_out && (self.any.is_empty() || self.any.iter().any(|sign| head.contains(sign)))
+    }
+
+    fn fit_enough(&self, heads: &[String]) -> bool {
+        let fitting = heads.iter().filter(|head| self.fit(head)).count();
+        fitting * FITTING_ONE_IN >= heads.len()
     }
 }
 
@@ -88,11 +95,20 @@ struct Files<'a> {
     others: Vec<&'a str>,
 }
 
-/// Counts each language's files. `paths` has each folder's files together.
-pub fn census<'a>(paths: &'a [String], folders: &Folders<'_>, matcher: &Matcher<'a>) -> Census<'a> {
+/// Counts each language's files. `paths` has each folder's files together. Notebooks count for
+/// `notebook_language`.
+pub fn census<'a>(
+    paths: &'a [String],
+    folders: &Folders<'_>,
+    matcher: &Matcher<'a>,
+    notebook_language: Option<&str>,
+) -> Census<'a> {
     let mut files = Files::classify(paths, folders, matcher);
     files.add_scripts(folders.root, matcher);
-    files.drop_lookalikes(folders.root);
+    files.settle_lookalikes(folders.root, matcher);
+    if let Some(language) = notebook_language.and_then(|id| matcher.rule(id)) {
+        files.add_others("ipynb", language);
+    }
     files.add_headers();
 
     let declarative_files = files.count_declarative(matcher);
@@ -123,7 +139,9 @@ impl<'a> Files<'a> {
                 continue;
             }
             for path in siblings {
-                files.add(path, role, matcher);
+                if !folders.is_foreign_file(path) {
+                    files.add(path, role, matcher);
+                }
             }
         }
         files
@@ -161,8 +179,8 @@ impl<'a> Files<'a> {
     }
 
     /// Drops the files of each extension that another format uses here, as Qt's translations do
-    /// TypeScript's `.ts`.
-    fn drop_lookalikes(&mut self, root: &Path) {
+    /// TypeScript's `.ts`, or gives them to the other language that they are in.
+    fn settle_lookalikes(&mut self, root: &Path, matcher: &Matcher<'a>) {
         for (shared, signs) in &TABLE.shared {
             let paths: Vec<&str> = self
                 .sources
@@ -170,36 +188,45 @@ impl<'a> Files<'a> {
                 .map(|source| source.path)
                 .filter(|path| extension(path) == Some(shared))
                 .collect();
-            let mut sampled = 0;
-            let mut fitting = 0;
-            for path in sample(&paths, SAMPLED_PER_SHARED_EXTENSION) {
-                sampled += 1;
-                if signs.fit(&read_head(root, path)) {
-                    fitting += 1;
+            // With a line end before the first line, a sign can ask for the start of any line.
+            let heads: Vec<String> = sample(&paths, SAMPLED_PER_SHARED_EXTENSION)
+                .map(|path| format!("\n{}", read_head(root, path)))
+                .collect();
+            if signs.fit_enough(&heads) {
+                continue;
+            }
+            let mut others = signs.otherwise.iter();
+            let other = others.find(|(_, signs)| signs.fit_enough(&heads));
+            let other = other.and_then(|(id, _)| matcher.rule(id));
+            self.sources.retain_mut(|source| {
+                if extension(source.path) != Some(shared) {
+                    return true;
                 }
-            }
-            if fitting * FITTING_ONE_IN < sampled {
-                self.sources
-                    .retain(|source| extension(source.path) != Some(shared));
-            }
+                source.language = other.unwrap_or(source.language);
+                other.is_some()
+            });
         }
     }
 
     /// Counts the product's headers for whichever of their languages has the most other files.
     fn add_headers(&mut self) {
         for (header, candidates) in &TABLE.headers {
-            let Some(language) = self.most_used(candidates) else {
-                continue;
-            };
-            for &path in &self.others {
-                if extension(path) == Some(header) {
-                    let role = Role::Product;
-                    self.sources.push(SourceFile {
-                        language,
-                        path,
-                        role,
-                    });
-                }
+            if let Some(language) = self.most_used(candidates) {
+                self.add_others(header, language);
+            }
+        }
+    }
+
+    /// Counts for `language` those of the product's remaining files that end in `wanted`.
+    fn add_others(&mut self, wanted: &str, language: &'a Rule) {
+        for &path in &self.others {
+            if extension(path) == Some(wanted) {
+                let role = Role::Product;
+                self.sources.push(SourceFile {
+                    language,
+                    path,
+                    role,
+                });
             }
         }
     }

@@ -46,6 +46,10 @@ impl<'a> Matcher<'a> {
             .find(|rule| rule.category == Category::Language)
     }
 
+    pub fn rule(&self, id: &str) -> Option<&'a Rule> {
+        self.technologies.get(id)
+    }
+
     pub fn is_source(&self, path: &str) -> bool {
         self.language_of_file(path).is_some()
     }

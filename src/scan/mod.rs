@@ -5,6 +5,7 @@
 //!
 //! 1. `walk` lists the files, and `folders` gives each folder a role, such as product or example.
 //! 2. `reading` runs the `readers` over the manifests, which yields `facts`.
+//!    `inheritance` and `compiled` settle those that depend on another file.
 //! 3. `sightings` matches the facts and the file names against the rules.
 //! 4. `languages` counts the source files into a `census`.
 //! 5. `claims` weighs all that into the detections and traces of a `profile`.
@@ -13,21 +14,27 @@
 
 mod census;
 mod claims;
+mod compiled;
 mod confidence;
 mod declared;
 mod dependencies;
 mod detection;
+mod digest;
 mod facts;
+mod file;
 mod file_patterns;
 mod folder_patterns;
 mod folder_table;
 mod folders;
+mod git_files;
+mod inheritance;
 mod languages;
 mod layout;
 mod markers;
 mod matcher;
 mod names;
 mod narrow;
+mod notebook_text;
 mod parts;
 pub mod paths;
 mod pipeline;
@@ -38,6 +45,7 @@ mod sampling;
 mod sightings;
 #[cfg(test)]
 mod tests;
+mod unread;
 mod walk;
 mod workspace;
 

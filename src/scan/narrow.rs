@@ -208,6 +208,7 @@ fn add_unclaimed_languages(
             versions: Vec::new(),
             declarations: Vec::new(),
             versions_at_hand: 0,
+            is_coding_agent: false,
             tier: rule.tier,
         });
     }

@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::matcher::Matcher;
 use super::profile::Profile;
 use super::reading::Reading;
-use super::{claims, dependencies, languages, sightings, walk, workspace};
+use super::{claims, dependencies, git_files, languages, sightings, unread, walk, workspace};
 use crate::config;
 use crate::context::Context;
 use crate::technology::Technologies;
@@ -43,10 +43,12 @@ pub fn scan(
     technologies: &Technologies,
 ) -> Profile {
     let (mut folders, mut warnings) = Folders::new(root, settings);
+    git_files::read_root(&mut folders, &mut warnings);
     let (mut listing, matcher) = rayon::join(
         || walk::list(&folders, settings.max_files),
         || Matcher::new(technologies),
     );
+    git_files::read_nested(&listing.files, &mut folders, &mut warnings);
     let mut reading = Reading::new(root, settings.max_bytes);
     reading.read(&listing.files, &folders);
 
@@ -55,16 +57,31 @@ pub fn scan(
         .files
         .iter()
         .any(|file| folders.is_product(file) && matcher.is_source(file));
-    workspace::admit_members(&mut folders, &reading.members(), has_source);
+    let deep_members = workspace::admit_members(&mut folders, &reading.members(), has_source);
     let new_files = listing.enter_admitted(&folders, settings.max_files);
     reading.read(new_files, &folders);
+    reading.revise_within(&deep_members, 1);
+    let digests = settings.shared_ignores_only.then(|| reading.digests());
+    reading.link();
 
     folders.note_telltale_files(&listing.files);
     let sightings = sightings::gather(&listing.files, &reading, &matcher, &folders);
     sightings::note_site_generators(&sightings, &mut folders);
-    let sightings = sightings::judge_all(sightings, &reading, technologies, &folders);
+    let census = languages::census(
+        &listing.files,
+        &folders,
+        &matcher,
+        reading.notebook_language(),
+    );
+    let mut blind_spots = reading.blind_spots(&folders);
+    blind_spots.extend(unread::blind_spots(
+        &listing.files,
+        &reading,
+        &census,
+        &folders,
+    ));
+    let sightings = sightings::judge_all(sightings, &blind_spots, technologies, &folders);
 
-    let census = languages::census(&listing.files, &folders, &matcher);
     let layout = Layout::new(reading.packages(), &census, focus);
     let claims = claims::weigh(sightings, &census, &layout, settings, technologies);
 
@@ -76,9 +93,7 @@ pub fn scan(
     profile.set_aside = folders.set_aside(&listing.skipped_folders, &listing.files);
     profile.truncated = listing.truncated || reading.truncated;
     profile.warnings = warnings;
-    if settings.shared_ignores_only {
-        profile.manifests = reading.digests();
-    }
+    profile.manifests = digests.unwrap_or_default();
     profile.packages = reading.packages().into_iter().map(str::to_owned).collect();
     profile.inner_folders = folders.inner(&profile.packages, &listing.skipped_folders);
     profile.dependencies = dependencies::declared(&reading, &folders);

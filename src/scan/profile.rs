@@ -23,7 +23,8 @@ const SCHEMA: u32 = 1;
 pub struct Profile {
     schema: u32,
     pub repo_path: String,
-    /// A hash of the technologies' ids and major versions.
+    /// A hash of the technologies' ids and major versions. The coding agents are left out, since
+    /// `init` and `apply` write their files.
     pub profile_hash: String,
     /// A limit kept the scan from listing or reading every file.
     pub truncated: bool,
@@ -78,6 +79,8 @@ pub struct Detection {
     pub versions_at_hand: usize,
     #[serde(skip)]
     pub tier: Tier,
+    #[serde(skip)]
+    pub is_coding_agent: bool,
 }
 
 /// A place and a name. It has no field for a value, so a secret has nowhere to go.
@@ -125,7 +128,11 @@ pub struct SetAside {
 impl Profile {
     /// A profile of `technologies`, with nothing else to report yet.
     pub(super) fn new(root: &Path, technologies: Vec<Detection>) -> Self {
-        let mut identities: Vec<String> = technologies.iter().map(Detection::identity).collect();
+        let mut identities: Vec<String> = technologies
+            .iter()
+            .filter(|detection| !detection.is_coding_agent)
+            .map(Detection::identity)
+            .collect();
         identities.sort();
         Self {
             schema: SCHEMA,

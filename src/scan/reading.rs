@@ -1,32 +1,24 @@
 //! Runs the readers over a listing, in parallel and within a budget of bytes, and puts together
 //! what they report.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::facts::{Fact, Facts, Member, Reference};
+use super::facts::{CONSTANT, Fact, Member, Reference, Usage};
+use super::file::File;
 use super::folders::Folders;
 use super::paths::{file_name, is_within, join, parent};
-use super::readers::{self, Purpose, Reader};
-use super::sampling;
+use super::readers::{self, Purpose};
+use super::{compiled, digest, inheritance, sampling};
 use crate::config::role::Role;
 use crate::support::finding::{Code, Finding};
-use crate::support::version::Range;
-use crate::support::{disk, text};
-
-/// How far into a source file its imports are looked for.
-const SOURCE_HEAD_BYTES: u64 = 4096;
 
 /// How many files are read at once. The budget is checked only between batches, so that the same
 /// files are read on every run.
 const BATCH_SIZE: usize = 128;
-
-/// The length of a manifest's digest, in hex digits. It only has to show that the file changed.
-const DIGEST_LENGTH: usize = 8;
 
 /// A version catalog in a folder of this name is for the project in the folder above.
 const CATALOG_FOLDER: &str = "gradle";
@@ -40,19 +32,12 @@ pub struct Reading<'a> {
     pub truncated: bool,
 }
 
-/// A file that has been read. In its facts, `at` is a line.
-struct File {
-    path: String,
-    reader: Reader,
-    facts: Facts,
-    bytes: usize,
-    fault: Option<Finding>,
-}
-
 /// A manifest that could not be read in full, and so may hide any package of its ecosystem.
 pub struct BlindSpot<'a> {
     pub ecosystem: &'static str,
     pub path: &'a str,
+    /// What is said of the path: "could not be read".
+    pub cause: &'static str,
 }
 
 /// An entry of a version catalog, which the files below `scope` can refer to.
@@ -75,6 +60,8 @@ impl<'a> Reading<'a> {
     pub fn read(&mut self, paths: &[String], folders: &Folders<'_>) {
         let mut pending = sampling::files_to_read(paths, folders);
         let mut queued: FxHashSet<String> = pending.iter().map(|(path, _)| path.clone()).collect();
+        // These wait for all else, since a list that the product includes too is the product's.
+        let mut included_for_dev = Vec::new();
         while !pending.is_empty() {
             if self.bytes_left == 0 {
                 self.truncated = true;
@@ -87,14 +74,64 @@ impl<'a> Reading<'a> {
                 .collect();
             for mut file in files {
                 self.bytes_left = self.bytes_left.saturating_sub(file.bytes);
-                for path in file.locate_includes(self.root) {
-                    if queued.insert(path.clone()) {
-                        pending.push((path, readers::INCLUDED));
+                for (path, usage) in file.locate_includes(self.root) {
+                    if usage == Usage::Dev {
+                        included_for_dev.push(path);
+                    } else if queued.insert(path.clone()) {
+                        pending.push((path, readers::for_included(usage)));
                     }
                 }
                 self.files.push(file);
             }
+            if pending.is_empty() {
+                for path in included_for_dev.drain(..) {
+                    if queued.insert(path.clone()) {
+                        pending.push((path, readers::for_included(Usage::Dev)));
+                    }
+                }
+            }
         }
+    }
+
+    /// Notes that earlier versions did not read the files in `folders`. See [`digest`].
+    pub fn revise_within(&mut self, folders: &[String], revision: u8) {
+        for file in &mut self.files {
+            if folders.iter().any(|folder| is_within(&file.path, folder)) {
+                file.facts.revise(revision);
+            }
+        }
+    }
+
+    /// Settles the facts that depend on another file. The digests must be taken before, since each
+    /// is of one file alone.
+    pub fn link(&mut self) {
+        inheritance::fill_templates(&mut self.files);
+        compiled::drop_indirect_pins(&mut self.files);
+    }
+
+    /// Whether a manifest beside or above `path` lists packages of `ecosystem`.
+    pub fn covers(&self, ecosystem: &str, path: &str) -> bool {
+        self.files.iter().any(|file| {
+            let fallbacks = file
+                .facts
+                .references
+                .iter()
+                .flat_map(|reference| &reference.otherwise);
+            let mut facts = file.facts.facts.iter().chain(fallbacks);
+            file.declares_packages()
+                && is_within(path, parent(&file.path))
+                && facts.any(|fact| fact.space == ecosystem)
+        })
+    }
+
+    /// The id of the language that most of the notebooks which were read are in.
+    pub fn notebook_language(&self) -> Option<&'static str> {
+        let mut counts: BTreeMap<&'static str, usize> = BTreeMap::new();
+        for language in self.files.iter().filter_map(|file| file.facts.language) {
+            *counts.entry(language).or_default() += 1;
+        }
+        let (language, _) = counts.into_iter().max_by_key(|&(_, count)| count)?;
+        Some(language)
     }
 
     /// The declared workspace members, with their patterns relative to the root. One that lies
@@ -154,6 +191,10 @@ impl<'a> Reading<'a> {
                 scope = parent(scope);
             }
             for (key, fact) in &file.facts.offers {
+                // Any script may apply another or use buildSrc, but not a project's own script.
+                let is_global =
+                    key.starts_with(CONSTANT) && file.reader.purpose != Purpose::Package;
+                let scope = if is_global { "" } else { scope };
                 offers.entry(key).or_default().push(Offer { scope, fact });
             }
         }
@@ -165,7 +206,7 @@ impl<'a> Reading<'a> {
         self.files
             .iter()
             .filter(|file| file.declares_packages())
-            .map(|file| (file.path.clone(), file.digest()))
+            .map(|file| (file.path.clone(), digest::of(&file.facts)))
             .collect()
     }
 
@@ -175,8 +216,9 @@ impl<'a> Reading<'a> {
             .iter()
             .filter(|file| file.fault.is_some() && folders.is_product(&file.path))
             .map(|file| BlindSpot {
-                ecosystem: file.reader.space,
+                ecosystem: file.facts.manifest_of.unwrap_or(file.reader.space),
                 path: &file.path,
+                cause: "could not be read",
             })
             .collect()
     }
@@ -197,95 +239,6 @@ impl<'a> Reading<'a> {
             findings.push(Finding::new(Code::Truncated, ".", message));
         }
         findings
-    }
-}
-
-impl File {
-    fn read(root: &Path, path: String, reader: Reader) -> Self {
-        let contents = match disk::in_repo(root, &path) {
-            Ok(file) if reader.purpose == Purpose::Source => file.read_head(SOURCE_HEAD_BYTES),
-            Ok(file) => file.read_text(),
-            Err(refusal) => Err(refusal.into()),
-        };
-        let mut facts = Facts::default();
-        let mut bytes = 0;
-        let mut fault = None;
-        match contents {
-            Ok(source) => {
-                bytes = source.len();
-                if let Err(error) = (reader.read)(&source, &mut facts) {
-                    fault = Some(error.finding(&path, "the file was skipped"));
-                }
-                turn_offsets_into_lines(&mut facts, &source);
-            }
-            Err(error) => fault = Some(Finding::unreadable(&path, &error)),
-        }
-        // The format of a sampled file was only a guess, so the file cannot be at fault.
-        if matches!(reader.purpose, Purpose::Document | Purpose::Source) {
-            fault = None;
-        }
-        Self {
-            path,
-            reader,
-            facts,
-            bytes,
-            fault,
-        }
-    }
-
-    /// The paths of the files that this one includes. An include that is not in the repository
-    /// becomes the file's fault.
-    fn locate_includes(&mut self, root: &Path) -> Vec<String> {
-        let mut paths = Vec::new();
-        for (line, written) in &self.facts.includes {
-            if let Some(path) = join(parent(&self.path), written)
-                && disk::in_repo(root, &path).is_ok_and(|file| file.exists())
-            {
-                paths.push(path);
-            } else {
-                // The include is not quoted, since it may be an address with a password in it.
-                let message = "what this line includes is not in the repository, and was left out";
-                let finding = Finding::new(Code::Unreadable, &self.path, message);
-                self.fault = Some(finding.at(*line as u32));
-            }
-        }
-        paths
-    }
-
-    fn declares_packages(&self) -> bool {
-        match self.reader.purpose {
-            Purpose::Package => true,
-            Purpose::Config => !self.reader.space.is_empty(),
-            Purpose::Document | Purpose::Source => false,
-        }
-    }
-
-    /// A hash of the names and major versions that the file declares, whatever the rules make of
-    /// them. Committed manifests hold it, so the hashed text must keep its form.
-    fn digest(&self) -> String {
-        let mut lines = BTreeSet::new();
-        for fact in &self.facts.facts {
-            let range = fact.version.as_deref().and_then(Range::parse);
-            let major = range.map(|range| range.major());
-            lines.insert(format!("{} {major:?}", fact.name));
-        }
-        for reference in &self.facts.references {
-            lines.insert(reference.key.clone());
-        }
-        let lines: Vec<String> = lines.into_iter().collect();
-        text::sha256(lines.join("\n").as_bytes())[..DIGEST_LENGTH].to_owned()
-    }
-}
-
-fn turn_offsets_into_lines(facts: &mut Facts, source: &str) {
-    // Most sampled files yield no fact, so their lines are never counted.
-    let line_starts = LazyCell::new(|| {
-        text::lines_with_offsets(source)
-            .map(|(start, _)| start)
-            .collect::<Vec<_>>()
-    });
-    for at in facts.places() {
-        *at = line_starts.partition_point(|&start| start <= *at);
     }
 }
 

@@ -1,8 +1,10 @@
 //! Chooses the files that a scan reads: every manifest, and a sample of the files that may say
 //! more.
 
+use rustc_hash::FxHashSet;
+
 use super::folders::Folders;
-use super::paths::depth;
+use super::paths::{depth, parent};
 use super::readers::{self, Purpose, Reader};
 use crate::config::role::Role;
 use crate::technology::ecosystems;
@@ -44,13 +46,17 @@ pub fn files_to_read(paths: &[String], folders: &Folders<'_>) -> Vec<(String, Re
         }
         match reader.purpose {
             Purpose::Package | Purpose::Config => chosen.push((path.clone(), reader)),
-            Purpose::Source if matches!(role, Role::Docs | Role::Runner) => {}
-            Purpose::Source | Purpose::Document => add_to_kind(&mut kinds, path, reader),
+            Purpose::Document => add_to_kind(&mut kinds, path, reader),
+            _ if matches!(role, Role::Docs | Role::Runner) || folders.is_foreign_file(path) => {}
+            _ => add_to_kind(&mut kinds, path, reader),
         }
     }
     chosen.sort_by_key(|(path, _)| depth(path));
 
-    for kind in kinds {
+    for mut kind in kinds {
+        if kind.purpose == Purpose::Script {
+            kind.keep_outside_packages(&chosen);
+        }
         let size = kind.sample_size();
         let (product, others): (Vec<&str>, Vec<&str>) = kind
             .paths
@@ -81,6 +87,22 @@ fn add_to_kind<'a>(kinds: &mut Vec<Kind<'a>>, path: &'a str, reader: Reader) {
 }
 
 impl Kind<'_> {
+    /// Drops the files that a package of their ecosystem holds, whose manifest says it all.
+    fn keep_outside_packages(&mut self, manifests: &[(String, Reader)]) {
+        let packages: FxHashSet<&str> = manifests
+            .iter()
+            .filter(|(_, reader)| reader.purpose == Purpose::Package && reader.space == self.space)
+            .map(|(path, _)| parent(path))
+            .collect();
+        if packages.contains("") {
+            self.paths.clear();
+        }
+        self.paths.retain(|path| {
+            let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+            !folders.any(|folder| packages.contains(folder))
+        });
+    }
+
     fn sample_size(&self) -> usize {
         let imports = ecosystems::conventions(&ecosystems::import_space(self.space));
         if self.purpose == Purpose::Document || imports.sampled_widely {

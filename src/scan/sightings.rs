@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::facts::{ENV, Fact, KEY};
+use super::facts::{ENV, Fact, KEY, MODEL};
 use super::file_patterns::{FilePattern, Meaning};
 use super::folders::Folders;
 use super::markers::{Marker, MarkerSearch};
@@ -11,7 +11,7 @@ use super::matcher::Matcher;
 use super::names;
 use super::paths::{depth, file_name, parent};
 use super::profile::{Evidence, EvidenceKind};
-use super::reading::Reading;
+use super::reading::{BlindSpot, Reading};
 use crate::config::role::Role;
 use crate::technology::ecosystems::{IMPORT_PREFIX, RUNTIME};
 use crate::technology::{Category, Rule, Technologies};
@@ -96,15 +96,16 @@ pub fn note_site_generators(sightings: &[Sighting<'_>], folders: &mut Folders<'_
 /// adds a doubted sighting of everything that an unreadable manifest could have declared.
 pub fn judge_all<'a>(
     mut sightings: Vec<Sighting<'a>>,
-    reading: &Reading<'_>,
+    blind_spots: &[BlindSpot<'_>],
     technologies: &'a Technologies,
     folders: &Folders<'_>,
 ) -> Vec<Sighting<'a>> {
-    for blind_spot in reading.blind_spots(folders) {
+    for blind_spot in blind_spots {
         for rule in technologies.all() {
             if rule.packages.contains_key(blind_spot.ecosystem) {
                 let sighting = Sighting::new(rule, EvidenceKind::Hint, blind_spot.path, "not read");
-                sightings.push(sighting.doubted(format!("{} could not be read", blind_spot.path)));
+                sightings
+                    .push(sighting.doubted(format!("{} {}", blind_spot.path, blind_spot.cause)));
             }
         }
     }
@@ -221,6 +222,9 @@ fn of_name<'a>(
 /// What one fact of the file at `path` shows.
 fn of_fact<'a>(path: &str, fact: &Fact, matcher: &Matcher<'a>) -> Vec<Sighting<'a>> {
     let line = fact.at as u32;
+    if fact.space == MODEL {
+        return of_model(path, fact, matcher);
+    }
     // A config key is named `file:key`, and the path already says which file it is.
     let detail = if fact.space == KEY {
         fact.name.split_once(':').map_or("", |(_, key)| key)
@@ -240,6 +244,20 @@ fn of_fact<'a>(path: &str, fact: &Fact, matcher: &Matcher<'a>) -> Vec<Sighting<'
         sightings.extend(of_name(&fact.name, path, Some(line), matcher));
     }
     sightings
+}
+
+/// The providers of a model that a setting names. The name is a value, so it is not cited.
+fn of_model<'a>(path: &str, fact: &Fact, matcher: &Matcher<'a>) -> Vec<Sighting<'a>> {
+    // Hidden files set up the developers' tools, whose models are not the product's.
+    let mut names = path.split('/');
+    if names.any(|name| name.starts_with('.') && !name.starts_with(".env")) {
+        return Vec::new();
+    }
+    let rules = matcher.names.rules_listing(MODEL, &fact.name);
+    rules
+        .into_iter()
+        .map(|rule| Sighting::new(rule, EvidenceKind::ConfigKey, path, "model").at(fact.at as u32))
+        .collect()
 }
 
 fn evidence_kind(fact: &Fact, rule: &Rule) -> EvidenceKind {

@@ -9,24 +9,33 @@ use super::facts::Member;
 use super::folder_patterns;
 use super::folder_table::TABLE;
 use super::folders::Folders;
-use super::paths::file_name;
+use super::paths::{depth, file_name};
 use crate::config::role::Role;
 use crate::support::wildcard::Wildcard;
 
 /// `has_other_source` says whether the folders that are product already hold any source.
-pub fn admit_members(folders: &mut Folders<'_>, members: &[Member], has_other_source: bool) {
+/// Returns the folders that a `**` admitted at another depth than one level.
+pub fn admit_members(
+    folders: &mut Folders<'_>,
+    members: &[Member],
+    has_other_source: bool,
+) -> Vec<String> {
     let mut admitted = BTreeSet::new();
+    let mut deep = Vec::new();
     for member in members.iter().filter(|member| !member.is_exclusion) {
-        for folder in folder_patterns::expand(folders.root, &member.pattern) {
+        for folder in folder_patterns::expand(folders.root, &member.pattern, member.manifest) {
             if outranks_guess(member, &folder, folders, has_other_source)
                 && folders.root.join(&folder).join(member.manifest).exists()
             {
+                if depth(&folder) != depth(&member.pattern) {
+                    deep.push(folder.clone());
+                }
                 admitted.insert(folder);
             }
         }
     }
     if admitted.is_empty() {
-        return;
+        return deep;
     }
     for exclusion in members.iter().filter(|member| member.is_exclusion) {
         // An exclusion is matched against the whole path, so here `*` spans any number of levels.
@@ -36,6 +45,7 @@ pub fn admit_members(folders: &mut Folders<'_>, members: &[Member], has_other_so
     for folder in &admitted {
         folders.prove(folder, Role::Product);
     }
+    deep
 }
 
 /// Whether `folder` has a role that its being matched by `member` should overrule.
@@ -51,6 +61,10 @@ fn outranks_guess(
     }
     if has_other_source && TABLE.conventional.iter().any(|path| path == folder) {
         return false;
+    }
+    // A submodule is the project's own where its workspace says so.
+    if folders.is_declared(folder) {
+        return true;
     }
     let is_judged_by_own_name = place.decided_at == folder.len();
     if is_judged_by_own_name && !TABLE.is_never_member(file_name(folder)) {

@@ -28,6 +28,7 @@ pub const ECOSYSTEMS: &[&str] = &[
     "julia",
     "kubernetes",
     "maven",
+    "model",
     "npm",
     "nuget",
     "pub",

@@ -1,6 +1,6 @@
 //! `lock` and `check`.
 
-use crate::sandbox::{Sandbox, files, run, skill_text};
+use crate::sandbox::{Sandbox, copy, files, project, run, skill_text};
 
 const LOCK: &str = ".kitroute/manifest.json";
 
@@ -173,4 +173,39 @@ fn a_damaged_manifest_is_an_error_and_a_newer_one_is_not_overwritten() {
         .write(LOCK, "{\"schema\": 2}")
         .run("lock")
         .refused(&["upgrade kitroute"]);
+}
+
+#[test]
+fn init_leaves_the_profiles_hash_as_it_was() {
+    let sandbox = Sandbox::demo();
+    let before = sandbox.json("scan");
+    sandbox.json("init --yes --host claude,codex,gemini,copilot,opencode,cursor,vscode");
+    assert_eq!(sandbox.json("scan")["profile_hash"], before["profile_hash"]);
+}
+
+/// The manifest in the fixture was written by the first release, which read less of these files.
+#[test]
+fn what_an_earlier_release_read_differently_only_warns() {
+    let sandbox = Sandbox::new();
+    copy(&project().join("fixtures/earlier-readers"), &sandbox.repo);
+    let checked = sandbox.run("check");
+    assert_eq!(checked.code, 0, "{}", checked.out);
+    for change in [
+        "+ pytorch",
+        "+ sqlite",
+        "+ vue",
+        "+ openai",
+        "- mongodb",
+        "- flask",
+        "- jinja",
+    ] {
+        assert!(
+            checked.out.contains(&format!("warning: {change}")),
+            "{}",
+            checked.out
+        );
+    }
+    sandbox.write("api/requirements.in", "django\ncelery\n");
+    let checked = sandbox.run("check");
+    assert!(checked.out.contains("error: + celery"), "{}", checked.out);
 }

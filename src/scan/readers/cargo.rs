@@ -11,12 +11,15 @@ const DEPENDENCY_TABLES: [(&str, Usage); 3] = [
     ("dev-dependencies", Usage::Dev),
 ];
 
+/// The key under which a workspace offers its `rust-version`.
+const RUST_VERSION_KEY: &str = "runtime:rust";
+
 /// The manifest of a package, of a workspace, or of both.
 pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     let manifest = tree::toml(source)?;
     let dependencies = read_dependencies(&manifest, out);
     read_features(manifest.get("features"), &dependencies, out);
-    read_rust_version(manifest.get("package"), out);
+    read_rust_version(manifest.path("package.rust-version"), out);
     read_workspace(manifest.get("workspace"), out);
     Ok(())
 }
@@ -50,13 +53,20 @@ fn read_features(features: &Node, dependencies: &HashMap<&str, Dependency<'_>>, 
     }
 }
 
-/// `rust-version = "1.80"`, which is a minimum.
-fn read_rust_version(package: &Node, out: &mut Facts) {
-    let version = package.get("rust-version");
-    if let Some(minimum) = version.text() {
-        let range = format!(">={minimum}");
-        out.add(Fact::new(RUNTIME, "rust", version.at).with_version(Some(&range)));
+/// A package's `rust-version = "1.80"` or `rust-version.workspace = true`.
+fn read_rust_version(version: &Node, out: &mut Facts) {
+    let inherited = version.get("workspace");
+    if let Some(fact) = minimum_rust(version) {
+        out.add(fact);
+    } else if inherited.flag() == Some(true) {
+        let key = RUST_VERSION_KEY.to_owned();
+        out.add_reference(Reference::new(key, inherited.at, Usage::Product).unhashed());
     }
+}
+
+fn minimum_rust(version: &Node) -> Option<Fact> {
+    let range = format!(">={}", version.text()?);
+    Some(Fact::new(RUNTIME, "rust", version.at).with_version(Some(&range)))
 }
 
 /// `members = ["crates/*"]` under `[workspace]`, and what the members may inherit from it.
@@ -71,7 +81,10 @@ fn read_workspace(workspace: &Node, out: &mut Facts) {
             out.add_offer(dependency.catalog_key(), fact);
         }
     }
-    read_rust_version(workspace.get("package"), out);
+    if let Some(fact) = minimum_rust(workspace.path("package.rust-version")) {
+        out.add_offer(RUST_VERSION_KEY.to_owned(), fact.clone());
+        out.add(fact);
+    }
     out.add_members(workspace.get("members"), "Cargo.toml");
     for (_, folder) in workspace.get("exclude").texts() {
         out.add_member(&format!("!{folder}"), Member::NO_MANIFEST);

@@ -1,5 +1,7 @@
-//! The names of environment variables, in `.env` files and in YAML. Values are never read.
+//! The names of environment variables, in `.env` files and in YAML. Values are never read,
+//! but for the names of models in an example file.
 
+use super::ai;
 use super::syntax::before;
 use crate::scan::facts::{ENV, Fact, Facts};
 use crate::support::text;
@@ -17,6 +19,12 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
         }
     }
     Ok(())
+}
+
+/// A file such as `.env.example`, which is committed and so holds settings and no secrets.
+pub fn read_example(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
+    read(source, out)?;
+    ai::read_models(source, out)
 }
 
 /// `{DATABASE_URL: …}` or `[DATABASE_URL=…]`, as Compose files and workflows write them.

@@ -74,7 +74,7 @@ fn version<'a>(element: Node<'a, '_>) -> Option<&'a str> {
 }
 
 /// NuGet ignores the case of a package's name.
-fn catalog_key(name: &str) -> String {
+pub fn catalog_key(name: &str) -> String {
     format!("nuget:{}", name.to_lowercase())
 }
 

@@ -1,14 +1,15 @@
 //! Which reader a file gets, going by its path alone.
 
 use super::containers::{compose, dockerfile, helm};
-use super::cpp::{cmake, conan, vcpkg};
+use super::cpp::{cmake, conan, meson, vcpkg};
 use super::jvm::{clojure, gradle, gradle_catalog, maven, sbt};
-use super::python::{ini, pipenv, pixi, pyproject, requirements, setup_py};
+use super::python::{conda, ini, pipenv, pixi, pyproject, requirements, script, setup_py};
 use super::{
-    apple, cargo, ci, dart, documents, dotenv, dotnet, elixir, field_lists, foundry, go, imports,
-    javascript, julia, php, ruby, terraform, unity,
+    ai, apple, bazel, cargo, ci, dart, documents, dotenv, dotnet, elixir, field_lists, foundry, go,
+    import_map, imports, javascript, julia, notebook, paket, php, r, ruby, scripts, terraform,
+    unity,
 };
-use crate::scan::facts::Facts;
+use crate::scan::facts::{Facts, MODEL, Usage};
 use crate::scan::paths::{extension, file_name, parent};
 use crate::support::tree::SyntaxError;
 
@@ -22,6 +23,15 @@ pub struct Reader {
     /// The ecosystem, or for a source file the language, that the scan is blind to if the file
     /// cannot be read. Empty if there is none.
     pub space: &'static str,
+    /// The revision of the readers that first read such a file. See [`Facts::revise`].
+    pub revision: u8,
+}
+
+impl Reader {
+    const fn since(mut self, revision: u8) -> Self {
+        self.revision = revision;
+        self
+    }
 }
 
 /// What a file is to the scan.
@@ -35,11 +45,21 @@ pub enum Purpose {
     Document,
     /// Code, read for its imports. Only a sample of these is read.
     Source,
+    /// Code that may name its own packages. Only a sample is read, of those that lie in no package
+    /// of their ecosystem.
+    Script,
+    /// A notebook. Only a sample of these is read, without their outputs.
+    Notebook,
 }
 
 /// The reader of a file that another file includes. Only Python's manifests include other files,
 /// and those are lists of requirements.
-pub const INCLUDED: Reader = config(requirements::read, "pypi");
+pub fn for_included(usage: Usage) -> Reader {
+    match usage {
+        Usage::Product => config(requirements::read, "pypi"),
+        Usage::Dev => config(requirements::read_dev, "pypi"),
+    }
+}
 
 /// The [`Reader::space`] of a file whose loss hides no one ecosystem.
 const NO_SPACE: &str = "";
@@ -53,10 +73,13 @@ pub fn for_file(path: &str) -> Option<Reader> {
     let name = file_name(path);
     let extension = extension(name).unwrap_or("");
     let is_yaml = matches!(extension, "yml" | "yaml");
-    let reader = match (name, extension) {
+    let chosen = match (name, extension) {
         ("package.json", _) => package(javascript::read_package_json, "npm"),
         ("deno.json" | "deno.jsonc", _) => package(javascript::read_deno, "npm"),
         ("import_map.json", _) => config(javascript::read_deno, "npm"),
+        ("importmap.json" | "import-map.json", _) => config(import_map::read_json, "npm").since(1),
+        ("importmap.rb", _) => config(import_map::read_rails, "npm").since(1),
+        ("importmap.php", _) => config(import_map::read_symfony, "npm").since(1),
         ("pnpm-workspace.yaml" | ".yarnrc.yml", _) => config(javascript::read_workspace, NO_SPACE),
         ("lerna.json", _) => config(javascript::read_lerna, NO_SPACE),
         (".nvmrc" | ".node-version", _) => config(javascript::read_node_version, NO_SPACE),
@@ -67,6 +90,9 @@ pub fn for_file(path: &str) -> Option<Reader> {
         ("tox.ini", _) => config(ini::read_tox, NO_SPACE),
         ("Pipfile", _) => package(pipenv::read, "pypi"),
         ("pixi.toml", _) => package(pixi::read, "pypi"),
+        _ if is_yaml && conda::is_file_name(name) => {
+            config(documents::read_environment, "pypi").since(1)
+        }
         ("requirements.txt", _) => package(requirements::read, "pypi"),
         (_, "txt" | "in" | "pip") if is_requirements(folder, name) => for_requirements(name)?,
 
@@ -81,11 +107,18 @@ pub fn for_file(path: &str) -> Option<Reader> {
         ("build.gradle" | "build.gradle.kts", _) => package(gradle::read, "maven"),
         (_, "gradle" | "kts") if name.contains(".gradle") => config(gradle::read, "maven"),
         (_, "kt") if gradle::is_build_logic(folder) => config(gradle::read, "maven"),
+        (_, "java" | "groovy") if gradle::is_build_logic(folder) => {
+            config(gradle::read, "maven").since(1)
+        }
         (_, "toml") if name.ends_with(".versions.toml") => config(gradle_catalog::read, "maven"),
 
         (_, "csproj" | "fsproj" | "vbproj") => package(dotnet::read, "nuget"),
         (_, "props" | "targets") if name.starts_with("Directory.") => config(dotnet::read, "nuget"),
         ("packages.config", _) => config(dotnet::read, "nuget"),
+        ("paket.dependencies", _) => config(paket::read_dependencies, "nuget").since(1),
+        (_, "references") if name.ends_with("paket.references") => {
+            config(paket::read_references, "nuget").since(1)
+        }
 
         ("Gemfile" | "gems.rb", _) | (_, "gemspec") => package(ruby::read, "gem"),
         ("composer.json", _) => package(php::read, "composer"),
@@ -100,6 +133,10 @@ pub fn for_file(path: &str) -> Option<Reader> {
         ("project.pbxproj", _) => config(apple::read_xcode_project, "swift"),
 
         ("CMakeLists.txt", _) | (_, "cmake") => config(cmake::read, "cpp"),
+        ("meson.build", _) => config(meson::read, "cpp").since(1),
+        ("WORKSPACE", _) | (_, "bazel" | "bzl" | "bzlmod") if bazel::is_file_name(name) => {
+            config(bazel::read, "maven").since(1)
+        }
         ("conanfile.txt", _) => config(conan::read_list, "cpp"),
         ("conanfile.py", _) => config(conan::read_recipe, "cpp"),
         ("vcpkg.json", _) => config(vcpkg::read, "cpp"),
@@ -110,6 +147,10 @@ pub fn for_file(path: &str) -> Option<Reader> {
         ("Chart.yaml", _) => config(helm::read, "helm"),
         _ if is_yaml && compose::is_file_name(name) => config(compose::read, "image"),
         _ if dockerfile::is_file_name(name) => config(dockerfile::read, "image"),
+        _ if dockerfile::is_variant_name(name) => config(dockerfile::read, "image").since(1),
+        (".env.example" | ".env.sample" | ".env.template", _) => {
+            config(dotenv::read_example, NO_SPACE)
+        }
         (".env", _) | (_, "env") => config(dotenv::read, NO_SPACE),
         _ if name.starts_with(".env.") => config(dotenv::read, NO_SPACE),
 
@@ -119,16 +160,32 @@ pub fn for_file(path: &str) -> Option<Reader> {
             config(ci::read_pre_commit, "hook")
         }
 
+        // A broken list of servers gets its warning from the reader of the host's config.
+        (".mcp.json" | "mcp.json", _) => reader(ai::read_servers, Purpose::Document, "mcp"),
         _ if is_yaml && !has_word(name, &["lock"]) => document(documents::read_yaml),
         (_, "json") if documents::is_promising_json_name(name) => document(documents::read_json),
+        (_, "json" | "toml" | "properties") if ai::is_settings_name(name) => {
+            reader(ai::read_models, Purpose::Document, MODEL)
+        }
 
-        (_, "py") => source(imports::read_python, "python"),
+        (_, "ipynb") => reader(notebook::read, Purpose::Notebook, "pypi"),
+        (_, "Rmd" | "rmd" | "qmd") => script(notebook::read_chunks, "cran"),
+        (_, "R" | "r") => script(r::read, "cran"),
+        (_, "jl") => script(julia::read_script, "julia"),
+        (_, "cs" | "csx" | "fsx") => script(scripts::read_dotnet, "nuget"),
+        (_, "java" | "kts" | "scala" | "sc" | "groovy") => script(scripts::read_jvm, "maven"),
+        (_, "ts") => script(scripts::read_typescript, "npm"),
+        ("index.html", _) => script(import_map::read_page, "npm"),
+        (_, "rb") => script(scripts::read_ruby, "gem"),
+        (_, "exs") => script(scripts::read_elixir, "hex"),
+
+        (_, "py") => source(script::read, "python"),
         (_, "swift") => source(imports::read_swift, "swift"),
         (_, "c" | "cc" | "cpp" | "cxx" | "ino" | "m" | "mm") => source(imports::read_c, "c"),
         (_, "sol") => source(imports::read_solidity, "solidity"),
         _ => return None,
     };
-    Some(reader)
+    Some(chosen)
 }
 
 /// `dev-requirements.txt` or `requirements/base.txt`.
@@ -153,36 +210,33 @@ fn has_word(name: &str, words: &[&str]) -> bool {
         .any(|part| words.contains(&part))
 }
 
-const fn package(read: ReadFn, space: &'static str) -> Reader {
+const fn reader(read: ReadFn, purpose: Purpose, space: &'static str) -> Reader {
     Reader {
         read,
-        purpose: Purpose::Package,
+        purpose,
         space,
+        revision: 0,
     }
+}
+
+const fn package(read: ReadFn, space: &'static str) -> Reader {
+    reader(read, Purpose::Package, space)
 }
 
 const fn config(read: ReadFn, space: &'static str) -> Reader {
-    Reader {
-        read,
-        purpose: Purpose::Config,
-        space,
-    }
+    reader(read, Purpose::Config, space)
 }
 
 const fn document(read: ReadFn) -> Reader {
-    Reader {
-        read,
-        purpose: Purpose::Document,
-        space: NO_SPACE,
-    }
+    reader(read, Purpose::Document, NO_SPACE)
 }
 
 const fn source(read: ReadFn, language: &'static str) -> Reader {
-    Reader {
-        read,
-        purpose: Purpose::Source,
-        space: language,
-    }
+    reader(read, Purpose::Source, language)
+}
+
+const fn script(read: ReadFn, ecosystem: &'static str) -> Reader {
+    reader(read, Purpose::Script, ecosystem)
 }
 
 #[cfg(test)]

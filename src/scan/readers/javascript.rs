@@ -1,6 +1,7 @@
 //! package.json, Deno's config, and the workspace files of pnpm, Yarn, Bun and Lerna.
 
-use super::syntax::{before, before_any};
+use super::npm_specifier::{parse_address, parse_specifier};
+use super::syntax::before;
 use crate::scan::facts::{Fact, Facts, Member, RUNTIME, Reference, Usage};
 use crate::support::tree::{self, Node, SyntaxError};
 
@@ -17,9 +18,6 @@ const ENGINES: [&str; 3] = ["node", "bun", "deno"];
 
 /// How a dependency on a local folder or archive starts.
 const LOCAL_SCHEMES: [&str; 4] = ["workspace:", "file:", "link:", "portal:"];
-
-/// What stands before a package's name in a specifier: a registry, or a CDN that serves packages.
-const SPECIFIER_PREFIXES: [&str; 4] = ["npm:", "jsr:", "https://esm.sh/", "https://deno.land/x/"];
 
 /// package.json: its dependencies, its top-level keys, its runtimes, and its workspaces, which are
 /// `"workspaces": ["apps/*"]` or `"workspaces": {"packages": ["apps/*"], "catalog": {…}}`.
@@ -84,25 +82,6 @@ fn dependency(name: &str, node: &Node) -> Option<Fact> {
     Some(parse_specifier(spec, node.at).unwrap_or(fact))
 }
 
-/// `npm:@scope/name@1/sub`, `jsr:@std/path@1` or `https://esm.sh/*preact@10?dev`.
-fn parse_specifier(specifier: &str, at: usize) -> Option<Fact> {
-    let rest = SPECIFIER_PREFIXES
-        .iter()
-        .find_map(|prefix| specifier.strip_prefix(prefix))?
-        .trim_start_matches(['/', '*']);
-    let scope_length = if rest.starts_with('@') {
-        rest.find('/')? + 1
-    } else {
-        0
-    };
-    let unscoped_name = before_any(&rest[scope_length..], ['@', '/', '?']);
-    let (name, tail) = rest.split_at(scope_length + unscoped_name.len());
-    let version = tail
-        .strip_prefix('@')
-        .map(|tail| before_any(tail, ['/', '?']));
-    Some(Fact::new("npm", name, at).with_version(version))
-}
-
 /// The named `catalogs: {next: {react: ^19.0.0}}` and the default `catalog: {react: ^18.0.0}`.
 fn read_catalogs(parent: &Node, out: &mut Facts) {
     for (catalog, entries) in parent.get("catalogs").entries() {
@@ -147,10 +126,12 @@ pub fn read_lerna(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
 pub fn read_deno(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     let config = tree::json(source)?;
     for import in config.get("imports").values() {
-        if let Some(specifier) = import.text()
-            && let Some(fact) = parse_specifier(specifier, import.at)
-        {
+        let specifier = import.text().unwrap_or("");
+        if let Some(fact) = parse_specifier(specifier, import.at) {
             out.add(fact);
+        } else if let Some(fact) = parse_address(specifier, import.at) {
+            out.add(fact);
+            out.revise(1);
         }
     }
     out.add_members(config.get("workspace"), Member::NO_MANIFEST);

@@ -3,7 +3,9 @@
 //! A reader is a function from a file's text to [`Facts`](super::facts::Facts). It runs nothing and
 //! opens no other file. To add a format, write such a function and list it in [`for_file`].
 
+mod ai;
 mod apple;
+mod bazel;
 mod cargo;
 mod ci;
 mod containers;
@@ -17,15 +19,21 @@ mod field_lists;
 mod formats;
 mod foundry;
 mod go;
+mod import_map;
 mod imports;
 mod javascript;
 mod julia;
 mod jvm;
+mod notebook;
+mod npm_specifier;
+mod paket;
 mod php;
 mod python;
+mod r;
 mod ruby;
+mod scripts;
 mod syntax;
 mod terraform;
 mod unity;
 
-pub use self::formats::{INCLUDED, Purpose, Reader, for_file};
+pub use self::formats::{Purpose, Reader, for_file, for_included};

@@ -52,6 +52,33 @@ fn a_file_past_a_limit_is_refused_by_name_and_the_rest_is_kept() {
 }
 
 #[test]
+fn a_build_file_notebook_or_script_that_does_not_parse_is_a_warning() {
+    let conflict = "<<<<<<< ours\nflask\n=======\ndjango\n>>>>>>> theirs\n";
+    for path in [
+        "MODULE.bazel",
+        "meson.build",
+        "paket.references",
+        "paket.dependencies",
+        "config/importmap.rb",
+        "importmap.php",
+        "importmap.json",
+        ".gitmodules",
+        "a/.gitattributes",
+        "a.ipynb",
+    ] {
+        check_refused(path, conflict);
+    }
+    check_refused("environment.yml", "dependencies:\n  - [flask\n");
+    check_refused("a.py", "# /// script\n# dependencies = ['flask'\n# ///\n");
+    check_refused("a.ipynb", r#"{"cells": [{"outputs": [[["#);
+    check_refused("a.ipynb", &"[".repeat(50_000));
+    check_refused(
+        "a.ipynb",
+        &format!(r#"{{"cells": ["{}"]}}"#, "x".repeat(5 << 20)),
+    );
+}
+
+#[test]
 fn an_include_that_is_not_in_the_repository_is_reported_without_being_quoted() {
     let profile = scan_in(
         "",

@@ -206,6 +206,7 @@ const SAMPLES: &[Sample<'_>] = &[
         r#"{"dependencies": {"made.up": "1.0.0"}}"#,
         "made.up",
     ),
+    package("model", "config.yml", "model: made-up-1\n", "made-up-*"),
     import("c", "a.cpp", "#include <made/up.h>\n", "made/*"),
     import("python", "a.py", "from made import up\n", "made.up"),
     import(

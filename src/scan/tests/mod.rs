@@ -1,11 +1,16 @@
 //! Small repositories, and exactly what a scan claims of each.
 
+mod ai;
 mod bad_input;
+mod builds;
 mod claims;
 mod ecosystems;
 mod folders;
 mod manifests;
+mod ownership;
+mod python;
 mod rules;
+mod scripts;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -50,4 +55,24 @@ fn check(files: &[(&str, &str)], expected: &str) {
 fn check_version(files: &[(&str, &str)], id: &str, version: Option<&str>) {
     let profile = scan_in("", files);
     assert_eq!(profile.get(id).unwrap().version.as_deref(), version);
+}
+
+/// Checks that a scan claims each id in `claimed` and none in `unclaimed`, and warns of nothing.
+#[track_caller]
+fn check_some(files: &[(&str, &str)], claimed: &str, unclaimed: &str) {
+    let profile = scan_in("", files);
+    for id in claimed.split_whitespace() {
+        assert!(profile.get(id).is_some(), "missed {id} in {files:?}");
+    }
+    for id in unclaimed.split_whitespace() {
+        assert!(profile.get(id).is_none(), "claimed {id} in {files:?}");
+    }
+    assert_eq!(profile.warnings, []);
+}
+
+/// Checks the place of a technology's best evidence, written as `path:line`.
+#[track_caller]
+fn check_cited(files: &[(&str, &str)], id: &str, place: &str) {
+    let profile = scan_in("", files);
+    assert_eq!(profile.get(id).unwrap().evidence[0].to_string(), place);
 }

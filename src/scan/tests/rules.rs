@@ -72,7 +72,8 @@ fn weak_evidence_is_a_trace_until_the_floor_is_lowered() {
 }
 
 /// How the config keys that the readers report begin.
-const KEYS_READ: [&str; 7] = [
+const KEYS_READ: [&str; 8] = [
+    "mcp.json:",
     "package.json:",
     "pubspec.yaml:",
     "pyproject.toml:tool.",

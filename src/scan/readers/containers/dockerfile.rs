@@ -19,7 +19,16 @@ pub fn is_file_name(name: &str) -> bool {
     let is_named = name.starts_with("Dockerfile")
         || last_part.eq_ignore_ascii_case("dockerfile")
         || last_part == "Containerfile";
-    is_named && !name.ends_with("ignore") && !name.ends_with(".md")
+    is_named && !is_companion(name)
+}
+
+/// `Containerfile.dev` or `Containerfile-dev`.
+pub fn is_variant_name(name: &str) -> bool {
+    name.starts_with("Containerfile") && !is_companion(name)
+}
+
+fn is_companion(name: &str) -> bool {
+    name.ends_with("ignore") || name.ends_with(".md")
 }
 
 /// `FROM node:${VERSION} AS build` and `COPY --from=golang:1.23 …`, with the defaults that

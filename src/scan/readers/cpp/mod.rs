@@ -2,4 +2,5 @@
 
 pub mod cmake;
 pub mod conan;
+pub mod meson;
 pub mod vcpkg;

@@ -10,4 +10,4 @@ mod kubernetes;
 mod yaml;
 
 pub use self::json::{is_promising_name as is_promising_json_name, read as read_json};
-pub use self::yaml::read as read_yaml;
+pub use self::yaml::{read as read_yaml, read_environment};

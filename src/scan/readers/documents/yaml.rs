@@ -5,6 +5,7 @@
 
 use super::{ansible, cloudformation, kubernetes};
 use crate::scan::facts::{Fact, Facts, KEY};
+use crate::scan::readers::ai;
 use crate::scan::readers::containers::{compose, helm};
 use crate::scan::readers::python::conda;
 use crate::support::text;
@@ -26,6 +27,7 @@ const API_KEYS: [&str; 3] = ["openapi", "swagger", "asyncapi"];
 /// Each unindented `key: value`, and then the documents if they may be of a known format.
 pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     let mut is_worth_parsing = source.contains("- hosts:");
+    let mut is_api_description = false;
     for (at, line) in text::lines_with_offsets(source) {
         let Some((key, value)) = top_level_entry(line) else {
             continue;
@@ -33,8 +35,13 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
         // A top-level list of tables may be a playbook.
         is_worth_parsing |= key.starts_with("- ") || KEYS_WORTH_PARSING.contains(&key);
         if is_reported(key, value) {
+            is_api_description |= API_KEYS.contains(&key);
             out.add(Fact::new(KEY, format!("yaml:{key}"), at));
         }
+    }
+    // The models in an API description are examples.
+    if !is_api_description {
+        ai::read_models(source, out)?;
     }
     if !is_worth_parsing {
         return Ok(());
@@ -47,6 +54,15 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     for document in &documents {
         read_document(document, out);
     }
+    Ok(())
+}
+
+/// A file that is named like a conda environment. With no `dependencies`, it is of another kind.
+pub fn read_environment(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
+    if !source.lines().any(|line| line.starts_with("dependencies:")) {
+        return read(source, out);
+    }
+    conda::read_environment(&tree::yaml(source)?, out);
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 use super::coordinates;
 use super::gradle_catalog::{bundle_key, library_key, plugin_key};
+use super::gradle_constants::{self, Constants};
 use crate::scan::facts::{Fact, Facts, Member, Reference, Usage};
 use crate::scan::readers::syntax::Token::{self, Punct, Str, Word};
 use crate::scan::readers::syntax::{Dialect, Tokens, after_last, named_argument};
@@ -18,7 +19,7 @@ const SKIPPED_CALLS: &[&str] = &[
     "substitute",
 ];
 
-/// Whether the Kotlin files in `folder` are convention plugins, which are a part of the build.
+/// Whether the source files in `folder` are convention plugins, which are a part of the build.
 pub fn is_build_logic(folder: &str) -> bool {
     folder
         .split('/')
@@ -28,9 +29,10 @@ pub fn is_build_logic(folder: &str) -> bool {
 /// Cuts a script such as `dependencies { api("a:b:1.0"); api(libs.c) }` into statements at line
 /// ends, braces and semicolons, and reads each of them.
 pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
-    let tokens = Tokens::new(source, Dialect::CLike)?.join_lines_after(&[',', '(']);
+    let tokens = Tokens::new(source, Dialect::CLike)?.join_lines_after(&[',', '(', '=']);
     // For each open block, whether it or a block around it is one of the skipped calls.
     let mut open_blocks: Vec<bool> = Vec::new();
+    let mut constants = Constants::default();
     for (at, line) in tokens.lines() {
         for piece in line.split_inclusive(ends_statement) {
             let statement = match piece {
@@ -40,13 +42,16 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
             let call = call_name(statement);
             let is_skipped = SKIPPED_CALLS.contains(&call) || open_blocks.last() == Some(&true);
             // `mavenBom` imports a whole platform, although it stands in `dependencyManagement`.
-            if !is_skipped || call == "mavenBom" {
+            if (!is_skipped || call == "mavenBom") && !constants.define(statement, at, out) {
                 read_statement(statement, call, at, out);
+                gradle_constants::refer(statement, at, usage(call), out);
             }
             if piece.ends_with(&[Punct('{')]) {
                 open_blocks.push(is_skipped);
+                constants.open_block(statement);
             } else if piece.ends_with(&[Punct('}')]) {
                 open_blocks.pop();
+                constants.close_block();
             }
         }
     }

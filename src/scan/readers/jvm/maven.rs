@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use roxmltree::Node;
 
 use super::coordinates::{self, without_scala_version};
-use crate::scan::facts::{Fact, Facts, RUNTIME, Reference, Usage};
+use crate::scan::facts::{Fact, Facts, Module, RUNTIME, Reference, Template, Usage};
 use crate::scan::readers::syntax::xml;
 use crate::support::tree::SyntaxError;
 
@@ -17,6 +17,7 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     let source = xml::sanitize(source);
     let document = xml::parse(&source)?;
     let properties = Properties::new(document.root_element());
+    out.module = Some(module(document.root_element(), &properties));
     for node in document.descendants() {
         match xml::tag(node) {
             "module" => out.add_member(node.text().unwrap_or("").trim(), "pom.xml"),
@@ -25,6 +26,14 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
                 let release = properties.resolve(node.text());
                 let release = release.map(|release| release.trim_start_matches("1."));
                 out.add(Fact::new(RUNTIME, "java", node.range().start).with_version(release));
+                if release.is_none() {
+                    add_template(
+                        Fact::new(RUNTIME, "java", node.range().start),
+                        node.text(),
+                        false,
+                        out,
+                    );
+                }
             }
             "dependency" | "parent" | "plugin" => read_artifact(node, &properties, out),
             _ => {}
@@ -54,12 +63,56 @@ fn read_artifact(node: Node<'_, '_>, properties: &Properties<'_>, out: &mut Fact
     let is_managed = node
         .ancestors()
         .any(|above| xml::tag(above).ends_with("Management"));
-    if is_managed && scope != Some("import") {
+    let is_offer = is_managed && scope != Some("import");
+    let version = xml::child_text(node, "version");
+    let written_group = xml::child_text(node, "groupId").unwrap_or(DEFAULT_GROUP);
+    let name = format!("{written_group}:{}", without_scala_version(artifact));
+    if name.contains("${") || (fact.version.is_none() && version.is_some()) {
+        add_template(
+            Fact {
+                name,
+                ..fact.clone()
+            },
+            version,
+            is_offer,
+            out,
+        );
+    }
+    if is_offer {
         out.add_offer(catalog_key(&fact), fact);
     } else if fact.version.is_none() {
         out.add_reference(Reference::with_fallback(catalog_key(&fact), fact));
     } else {
         out.add(fact);
+    }
+}
+
+/// Leaves a fact to be completed once the properties of the project's parents are known.
+fn add_template(fact: Fact, version: Option<&str>, is_offer: bool, out: &mut Facts) {
+    if let Some(module) = &mut out.module {
+        module.templates.push(Template {
+            fact,
+            version: version.map(str::to_owned),
+            is_offer,
+        });
+    }
+}
+
+/// The project's name, its parent's, and the properties that it hands down.
+fn module(project: Node<'_, '_>, properties: &Properties<'_>) -> Module {
+    let parent = project.children().find(|node| xml::tag(*node) == "parent");
+    let parent = parent.and_then(|parent| xml::child_text(parent, "artifactId"));
+    let mut values = HashMap::new();
+    for (name, value) in &properties.0 {
+        values.insert((*name).to_owned(), value.unwrap_or("").trim().to_owned());
+    }
+    Module {
+        name: xml::child_text(project, "artifactId")
+            .unwrap_or("")
+            .to_owned(),
+        parent: parent.map(str::to_owned),
+        properties: values,
+        templates: Vec::new(),
     }
 }
 

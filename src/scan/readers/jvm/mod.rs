@@ -1,8 +1,9 @@
 //! The build files of the JVM's languages. All name a package as Maven does: `group:artifact`.
 
 pub mod clojure;
-mod coordinates;
+pub mod coordinates;
 pub mod gradle;
 pub mod gradle_catalog;
+mod gradle_constants;
 pub mod maven;
 pub mod sbt;

@@ -2,7 +2,7 @@
 
 use super::dependency::{read_list, read_table};
 use super::pixi;
-use crate::scan::facts::{Facts, Usage};
+use crate::scan::facts::{Facts, Member, Usage};
 use crate::support::tree::{self, Node, SyntaxError};
 
 /// The tables whose every value is a list of optional or development requirements.
@@ -29,11 +29,14 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     read_poetry(tool.get("poetry"), out);
     pixi::read_tables(tool.get("pixi"), out);
     for (at, path) in tool.path("setuptools.dynamic.dependencies.file").texts() {
-        out.add_include(path, at);
+        out.add_include(path, at, Usage::Product);
     }
     out.add_runtime("python", manifest.path("project.requires-python"));
     out.add_keys("pyproject.toml:tool.", tool);
     out.add_members(tool.path("uv.workspace.members"), "pyproject.toml");
+    for (_, pattern) in tool.path("uv.workspace.exclude").texts() {
+        out.add_member(&format!("!{pattern}"), Member::NO_MANIFEST);
+    }
     Ok(())
 }
 
