@@ -52,6 +52,8 @@ pub fn assess<'a>(needs: &Needs, profile: &'a Profile, technologies: &Technologi
             serves.push(detection);
             other_version
                 .get_or_insert_with(|| format!("Needs {wanted}; {}", declared_versions(detection)));
+        } else if let Some(detection) = stand_in(group, profile) {
+            serves.push(detection);
         } else if let Some(doubt) = doubt_of_absence(group, needs.basis, profile, technologies) {
             unsure
                 .get_or_insert_with(|| format!("Needs {wanted}, which was not found, but {doubt}"));
@@ -106,6 +108,16 @@ fn most_prominent_in_range<'a>(group: &Group, profile: &'a Profile) -> Option<&'
         }
     }
     best
+}
+
+/// A technology that stands for one of the group's. Its version says nothing of that one's, so it
+/// cannot meet a range.
+fn stand_in<'a>(group: &Group, profile: &'a Profile) -> Option<&'a Detection> {
+    group
+        .any_of
+        .iter()
+        .filter(|needed| needed.range.is_none())
+        .find_map(|needed| profile.stand_in(&needed.technology))
 }
 
 /// An undeclared version may be any, and in a monorepo one package in range is enough.

@@ -62,12 +62,40 @@ pub fn weigh<'a>(
             .total_cmp(&a.prominence)
             .then_with(|| (a.category, &a.id).cmp(&(b.category, &b.id)))
     });
+    claims.trace_families(technologies);
     claims.trace_companions(technologies);
     claims.trace_denied(settings);
     claims
 }
 
 impl Claims {
+    /// Leaves a trace of what a claimed or traced technology stands for, and nothing else shows.
+    fn trace_families(&mut self, technologies: &Technologies) {
+        let claimed = self
+            .detections
+            .iter()
+            .map(|detection| (&detection.id, "is"));
+        let traced = self.traces.keys().map(|id| (id, "may be"));
+        let mut families = Vec::new();
+        for (id, verb) in claimed.chain(traced) {
+            let Some(rule) = technologies.get(id) else {
+                continue;
+            };
+            for family in &rule.stands_for {
+                let reason = format!("{}, which stands for it, {verb} here", rule.name);
+                families.push((family.clone(), reason));
+            }
+        }
+        for (family, reason) in families {
+            if self.detections.iter().all(|other| other.id != family) {
+                self.traces.entry(family).or_insert(Trace {
+                    reason,
+                    ..Trace::default()
+                });
+            }
+        }
+    }
+
     /// Leaves a trace of what the claimed technologies' `may_use` names and nothing else shows.
     fn trace_companions(&mut self, technologies: &Technologies) {
         for detection in &self.detections {

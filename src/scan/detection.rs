@@ -102,6 +102,7 @@ pub fn detect(
         versions_at_hand,
         tier: rule.tier,
         is_coding_agent: rule.is_coding_agent(),
+        stands_for: rule.stands_for.clone(),
     }
 }
 

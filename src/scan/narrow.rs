@@ -209,6 +209,7 @@ fn add_unclaimed_languages(
             declarations: Vec::new(),
             versions_at_hand: 0,
             is_coding_agent: false,
+            stands_for: rule.stands_for.clone(),
             tier: rule.tier,
         });
     }

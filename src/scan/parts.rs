@@ -27,7 +27,11 @@ impl<'a> Part<'a> {
     pub fn goes_with(&self, id: &str, technologies: &Technologies) -> bool {
         let mut rules = self.languages.iter().filter_map(|id| technologies.get(id));
         rules.any(|rule| {
-            let mut companions = rule.may_use.iter().chain(&rule.implies);
+            let mut companions = rule
+                .may_use
+                .iter()
+                .chain(&rule.stands_for)
+                .chain(&rule.implies);
             rule.id == id || companions.any(|companion| *companion == id)
         })
     }

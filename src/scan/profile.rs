@@ -81,6 +81,9 @@ pub struct Detection {
     pub tier: Tier,
     #[serde(skip)]
     pub is_coding_agent: bool,
+    /// The technologies whose helpers suit its users too.
+    #[serde(skip)]
+    pub stands_for: Vec<TechId>,
 }
 
 /// A place and a name. It has no field for a value, so a secret has nowhere to go.
@@ -205,6 +208,17 @@ impl Profile {
         self.technologies
             .iter()
             .find(|detection| detection.id == id)
+    }
+
+    /// The most prominent technology that stands for `id`, as PostgreSQL does for SQL. None if the
+    /// user has ruled `id` out.
+    pub fn stand_in(&self, id: &str) -> Option<&Detection> {
+        if self.traces.get(id).is_some_and(|trace| trace.denied) {
+            return None;
+        }
+        self.technologies
+            .iter()
+            .find(|detection| detection.stands_for.iter().any(|family| family == id))
     }
 
     /// Whether the technology has a package for one of the repository's languages, or needs none.

@@ -21,14 +21,19 @@ fn page() -> String {
     for (category, rules) in by_category {
         page += &format!("\n## {}\n\n", text::label(&category));
         page += "| Id | Name | Proved by, for example |\n|---|---|---|\n";
-        page.extend(rules.into_iter().map(row));
+        page.extend(rules.into_iter().map(|rule| row(rule, &technologies)));
     }
     page
 }
 
-fn row(rule: &Rule) -> String {
-    let proofs: Vec<String> = rule
-        .proofs()
+fn row(rule: &Rule, technologies: &Technologies) -> String {
+    let mut proofs = rule.proofs();
+    for member in technologies.all() {
+        if member.stands_for.contains(&rule.id) {
+            proofs.push(member.id.to_string());
+        }
+    }
+    let proofs: Vec<String> = proofs
         .iter()
         .take(PROOFS_SHOWN)
         .map(|proof| format!("`{}`", proof.replace('|', "\\|")))

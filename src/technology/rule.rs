@@ -18,6 +18,7 @@ pub struct Rule {
     pub category: Category,
     pub tier: Tier,
     pub implies: Vec<TechId>,
+    pub stands_for: Vec<TechId>,
     pub may_use: Vec<TechId>,
 
     pub files: Vec<String>,

@@ -19,6 +19,7 @@ mod doctor;
 mod downloads;
 mod eligibility;
 mod eval;
+mod families;
 mod feedback;
 mod fetching;
 mod formats;

@@ -96,7 +96,13 @@ fn every_shipped_pattern_matches_what_it_describes() {
     let technologies = Technologies::shipped();
     let matcher = Matcher::new(&technologies);
     for rule in technologies.all() {
-        assert!(!rule.proofs().is_empty(), "nothing can prove {}", rule.id);
+        let mut rules = technologies.all().iter();
+        let is_subject = rules.any(|member| member.stands_for.contains(&rule.id));
+        assert!(
+            is_subject || !rule.proofs().is_empty(),
+            "nothing can prove {}",
+            rule.id
+        );
         let marker_files = rule.markers.iter().map(|marker| &marker.file);
         for pattern in rule.files.iter().chain(&rule.hints).chain(marker_files) {
             let path = pattern.replace('*', "x");
