@@ -230,6 +230,13 @@ pub fn catalog_pages(context: &Context, name: &str) -> Result<Option<Vec<Page>>>
             meant.push(pages);
         }
     }
+    // A plugin is often named after its one skill or server, which is then what is meant.
+    if meant
+        .iter()
+        .any(|pages| pages[0].kind != Some(Kind::Plugin))
+    {
+        meant.retain(|pages| pages[0].kind != Some(Kind::Plugin));
+    }
     if meant.len() > 1 {
         bail!(ambiguous(name, meant.iter().map(|pages| &pages[0].id)));
     }

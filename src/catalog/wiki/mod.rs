@@ -13,7 +13,7 @@ mod shipped;
 mod source;
 mod values;
 
-pub use self::fields::{Fields, Publisher, Scope, Status};
+pub use self::fields::{Fields, Origin, Publisher, Scope, Status};
 pub use self::layer::Layer;
 pub use self::links::{Link, LinkKind};
 pub use self::lint::lint;

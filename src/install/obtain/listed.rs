@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::fetched::candidate_in;
-use crate::catalog::wiki::{Entity, Fields, Layer, Page, Status};
+use crate::catalog::wiki::{self, Entity, Fields, Layer, Page, Status};
 use crate::context::Context;
 use crate::helper::launch::Launch;
 use crate::helper::{Kind, learned};
@@ -18,6 +18,8 @@ use crate::source::snapshot::Snapshot;
 use crate::source::vet::Concern;
 use crate::support::error::Hinted;
 use crate::support::text;
+
+const PROPRIETARY: &str = "LicenseRef-Proprietary";
 
 /// Fails unless the user agrees that this source be contacted.
 pub type ConfirmContact<'a> = &'a dyn Fn(&Origin) -> Result<()>;
@@ -100,7 +102,10 @@ fn ensure_installable(id: &str, kind: Kind, fields: &Fields) -> Result<()> {
         kind != Kind::Plugin,
         Hinted::new(
             format!("{id} is a plugin, which only its host can install"),
-            "use the host's own command for plugins"
+            match &fields.install {
+                Some(command) => format!("run `{command}`"),
+                None => "use the host's own command for plugins".to_owned(),
+            }
         )
     );
     ensure!(
@@ -216,6 +221,14 @@ fn cautions(fields: &Fields) -> Vec<String> {
         .filter(|caution| flags.contains(&caution.flag))
         .map(|caution| caution.note.clone())
         .collect();
+    match fields.license.as_deref() {
+        Some(PROPRIETARY) => notes.push("Its licence is proprietary.".to_owned()),
+        // A person's own page may just not say.
+        None if fields.source == Some(wiki::Origin::Shipped) && fields.launch.is_none() => {
+            notes.push("Its publisher states no licence.".to_owned());
+        }
+        _ => {}
+    }
     if fields.status == Some(Status::Deprecated) {
         notes.push("Its page says that it is deprecated.".to_owned());
     }

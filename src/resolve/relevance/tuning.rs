@@ -45,7 +45,7 @@ pub const AFFINITY_LIFT: f32 = 0.75;
 pub const MAX_AFFINITY: f32 = 2.0;
 /// An index is not crowded at the first size, which is about the shipped catalog's, and wholly so
 /// at the second. The lifts and the agreement grow between the two.
-pub const INDEX_SIZES: (f32, f32) = (650.0, 10_000.0);
+pub const INDEX_SIZES: (f32, f32) = (840.0, 10_000.0);
 /// The share of a lift that holds in the smallest index, where it settles close calls.
 pub const LEAST_LIFT_SHARE: f32 = 0.15;
 /// What the clues of these names add to the score of the text.
