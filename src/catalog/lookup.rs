@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::library::{Helper, Library};
 use super::slot::{Slot, with_slots};
-use super::wiki::{self, Page};
+use super::wiki::{self, Fields, Page};
 use super::{Wikis, inventory};
 use crate::context::Context;
 use crate::helper::Kind;
@@ -37,6 +37,7 @@ enum Fit {
     PluginInstalled,
     Id,
     Name,
+    FormerName,
 }
 
 impl<'a> TypedName<'a> {
@@ -52,10 +53,16 @@ impl<'a> TypedName<'a> {
         self.ids.iter().any(|meaning| meaning == id)
     }
 
+    fn was_name_of(&self, kind: Kind, fields: &Fields) -> bool {
+        let mut names = fields.former_names.iter().flatten();
+        names.any(|name| self.may_mean(&kind.id(name)))
+    }
+
     fn fit(&self, helper: &Helper) -> Option<Fit> {
         let has_id = self.may_mean(&helper.id);
         if !has_id && !helper.name.eq_ignore_ascii_case(self.text) {
-            return None;
+            let was_called_so = self.was_name_of(helper.kind, &helper.page().fields);
+            return was_called_so.then_some(Fit::FormerName);
         }
         let (if_installed, otherwise) = if helper.id == self.text {
             (Fit::ExactIdInstalled, Fit::ExactId)
@@ -213,7 +220,8 @@ pub fn skills_named(library: &Library, name: &str) -> Result<Vec<Slot>> {
 /// The pages of the one helper in the catalog that `name` means, whatever is installed. A name
 /// without a type means only a helper that has something to install.
 pub fn catalog_pages(context: &Context, name: &str) -> Result<Option<Vec<Page>>> {
-    let ids = TypedName::new(name).ids;
+    let typed = TypedName::new(name);
+    let ids = typed.ids.clone();
     let wikis = Wikis::open(context);
     let mut findings = Vec::new();
     let mut wiki = wikis.merge(wikis.loose_pages(), &[], &ids, &mut findings);
@@ -229,6 +237,17 @@ pub fn catalog_pages(context: &Context, name: &str) -> Result<Option<Vec<Page>>>
         {
             meant.push(pages);
         }
+    }
+    if meant.is_empty() {
+        let is_renamed = |page: &Page| {
+            page.kind
+                .is_some_and(|kind| typed.was_name_of(kind, &page.fields))
+        };
+        meant.extend(
+            wiki.entries
+                .into_values()
+                .find(|pages| pages.iter().any(is_renamed)),
+        );
     }
     // A plugin is often named after its one skill or server, which is then what is meant.
     if meant

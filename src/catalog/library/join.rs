@@ -22,10 +22,13 @@ const MIN_ITEMS_PER_THREAD: usize = 500;
 pub struct InstalledIds(FxHashSet<u64>);
 
 impl InstalledIds {
-    /// Whether an installed helper has the id or the name of this one from the catalog.
+    /// Whether an installed helper has the id, the name or a former name of this one from the catalog.
     pub fn covers(&self, listed: &Helper) -> bool {
         let id_by_name = listed.kind.id(&text::slug(&listed.name));
-        self.0.contains(&hash(&listed.id)) || self.0.contains(&hash(&id_by_name))
+        let mut former_names = listed.page().fields.former_names.iter().flatten();
+        self.0.contains(&hash(&listed.id))
+            || self.0.contains(&hash(&id_by_name))
+            || former_names.any(|name| self.0.contains(&hash(&listed.kind.id(name))))
     }
 }
 

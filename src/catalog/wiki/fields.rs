@@ -97,6 +97,7 @@ fields! {
     |node, technologies|
     title: String = string(node),
     name: String = string(node),
+    former_names: Vec<String> = list(node),
     description: String = string(node),
     status: Status = choice(node),
     tags: Vec<String> = list(node),
