@@ -87,6 +87,7 @@ pub struct Load {
 pub struct Suggestions {
     pub min_score: f64,
     pub min_quality: f64,
+    pub max_per_kind: usize,
     pub max: usize,
     pub max_per_technology: usize,
 }

@@ -1,10 +1,11 @@
 //! Whether a repository has what a helper needs.
 
-use crate::scan::{Detection, Profile};
+use crate::catalog::library::Helper;
+use crate::scan::{Detection, Profile, ProjectKind};
 use crate::support::text;
 use crate::support::version::Range;
 use crate::technology::needs::{Basis, Group, Needs, Requirement};
-use crate::technology::{Category, Inference, Technologies, Tier};
+use crate::technology::{Category, Inference, Technologies, Tier, kinds};
 
 /// A reason names at most this many of the versions that the repository declares.
 const VERSIONS_NAMED: usize = 3;
@@ -77,6 +78,22 @@ pub fn assess<'a>(needs: &Needs, profile: &'a Profile, technologies: &Technologi
     } else {
         Fit::Fits(serves)
     }
+}
+
+/// The first of the repository's kinds that the helper's page asks for.
+pub fn project_kind<'a>(helper: &Helper, profile: &'a Profile) -> Option<&'a ProjectKind> {
+    let wanted = helper.page().fields.kinds.as_ref()?;
+    profile
+        .kinds
+        .iter()
+        .find(|kind| wanted.iter().any(|id| id == kind.id))
+}
+
+/// As in "web interface or mobile app". None if its page asks for no kind.
+pub fn describe_kinds(helper: &Helper) -> Option<String> {
+    let wanted = helper.page().fields.kinds.as_deref().unwrap_or_default();
+    let names = wanted.iter().filter_map(|id| Some(&kinds::find(id)?.name));
+    (!wanted.is_empty()).then(|| text::series(names, "or"))
 }
 
 /// A group in words, as in "React >=19 or Preact".

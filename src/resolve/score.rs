@@ -33,6 +33,8 @@ const CAUTIONS: [(&str, f64); 6] = [
 const DEPENDENCY_PROMINENCE: f64 = 0.5;
 /// Tags that name this many other technologies of the stack give the full `tags` signal.
 const FULL_TAGS: f64 = 2.0;
+/// A kind of project says less than a technology, even one that is only a tool there.
+const KIND_STRENGTH: f64 = 0.55;
 /// The strength of a link to a companion that is only suggested. An installed one has 1.
 const UNINSTALLED_COMPANION: f64 = 0.6;
 
@@ -98,6 +100,10 @@ pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
 /// The more prominent its technology, the more general the helper and the surer its needs, the
 /// more.
 fn add_stack(verdict: &mut Verdict<'_>, weights: &Weights) {
+    if let (None, Some(kind)) = (verdict.lead(), verdict.project_kind) {
+        let value = weights.stack * KIND_STRENGTH;
+        return verdict.add(SignalKind::Stack, value, || kind.name.to_owned());
+    }
     let dependency = verdict.helper.dependency();
     let mut prominence = verdict.lead().map_or(0.0, |lead| lead.prominence);
     if dependency.is_some() {

@@ -34,6 +34,11 @@ pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<
         .filter(|verdict| verdict.is_contender)
         .map(|verdict| verdict.helper.id.as_str())
         .collect();
+    let for_a_kind: Vec<Slot> = verdicts
+        .iter()
+        .filter(|verdict| verdict.project_kind.is_some() && verdict.serves.is_empty())
+        .map(|verdict| verdict.slot)
+        .collect();
     for list in [Outcome::Load, Outcome::Suggested] {
         let mut waiting: Vec<Slot> = verdicts
             .iter()
@@ -44,6 +49,7 @@ pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<
             let round = Round {
                 verdicts,
                 contenders: &contenders,
+                for_a_kind: &for_a_kind,
                 chosen: &chosen,
                 served: &served,
                 list,
@@ -80,6 +86,8 @@ struct Round<'r, 'a> {
     verdicts: &'r [Verdict<'a>],
     /// The ids of all that were in the running for either list.
     contenders: &'r FxHashSet<&'a str>,
+    /// The helpers that are for one of the repository's kinds, and for no technology.
+    for_a_kind: &'r [Slot],
     /// The helpers that are loaded, and then those that are suggested.
     chosen: &'r [Slot],
     /// The technologies that the chosen helpers are for.
@@ -241,6 +249,9 @@ impl<'a> Round<'_, 'a> {
                 installed.helper.id, lead.name
             ));
         }
+        if let Some(reason) = self.exceeded_kind_limit(verdict) {
+            return Some(reason);
+        }
         let limits = ListLimits {
             table: "suggestions",
             min_score: suggestions.min_score,
@@ -248,6 +259,31 @@ impl<'a> Round<'_, 'a> {
             max_per_technology: suggestions.max_per_technology,
         };
         self.exceeded_limit(verdict, &limits)
+    }
+
+    /// Helpers for a kind of project, and for no technology, overlap much. So those that are
+    /// installed count toward the limit too.
+    fn exceeded_kind_limit(&self, verdict: &Verdict<'_>) -> Option<String> {
+        let kind = verdict.project_kind.filter(|_| verdict.serves.is_empty())?;
+        let mut holders = 0;
+        for other in self.for_a_kind.iter().map(|&slot| &self.verdicts[slot]) {
+            let has_place = other.helper.is_installed() || self.chosen.contains(&other.slot);
+            if has_place
+                && other
+                    .project_kind
+                    .is_some_and(|theirs| theirs.id == kind.id)
+            {
+                holders += 1;
+            }
+        }
+        if holders < self.config.suggestions.max_per_kind {
+            return None;
+        }
+        let holders = text::count(holders, "helper");
+        Some(format!(
+            "Its {} has {holders} (suggestions.max_per_kind)",
+            kind.name
+        ))
     }
 
     /// The limit that a place for this contender would break, in words.

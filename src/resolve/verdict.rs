@@ -11,7 +11,7 @@ use super::signal::Signal;
 use crate::catalog::library::Helper;
 use crate::catalog::slot::Slot;
 use crate::helper::Kind;
-use crate::scan::{Declared, Detection};
+use crate::scan::{Declared, Detection, ProjectKind};
 use crate::support::finding::Finding;
 use crate::technology::needs::Breadth;
 
@@ -71,6 +71,8 @@ pub struct Verdict<'a> {
     pub signals: Vec<Signal>,
     /// The repository's technologies that it is for. The first is the one that it is most about.
     pub serves: Vec<&'a Detection>,
+    /// The repository's kind of project that its page asks for.
+    pub project_kind: Option<&'a ProjectKind>,
     /// It is in the running for a place. Until the places are given out, `outcome` is what it gets
     /// if it wins one.
     pub is_contender: bool,
@@ -88,6 +90,7 @@ impl<'a> Verdict<'a> {
     ) -> Self {
         let fit = fit::assess(&helper.needs, inputs.profile, inputs.technologies);
         let serves = fit.serves().to_vec();
+        let project_kind = fit::project_kind(helper, inputs.profile);
         let (outcome, reason) = match channel.obstacle(helper) {
             Some(Obstacle::Deprecated) if deprecated::may_be_in_use(helper, &fit) => {
                 (Outcome::Standby, deprecated::reason(helper))
@@ -100,7 +103,8 @@ impl<'a> Verdict<'a> {
                 let page = eligibility::overruling_page(helper);
                 (Outcome::chosen(helper), format!("`always_load` in {page}"))
             }
-            None => outcome_in_package(helper).unwrap_or_else(|| outcome_of_fit(helper, fit)),
+            None => outcome_in_package(helper)
+                .unwrap_or_else(|| outcome_of_fit(helper, fit, project_kind)),
         };
         Self {
             slot,
@@ -110,6 +114,7 @@ impl<'a> Verdict<'a> {
             score: 0.0,
             signals: Vec::new(),
             serves,
+            project_kind,
             // A plugin's parts compete for the places, and it takes none itself.
             is_contender: outcome.is_chosen() && helper.kind != Kind::Plugin,
             matches_task: false,
@@ -163,8 +168,29 @@ fn outcome_in_package(helper: &Helper) -> Option<(Outcome, String)> {
 }
 
 /// The outcome and its reason for a helper that no page or dismissal decides.
-fn outcome_of_fit(helper: &Helper, fit: Fit<'_>) -> (Outcome, String) {
+fn outcome_of_fit(
+    helper: &Helper,
+    fit: Fit<'_>,
+    project_kind: Option<&ProjectKind>,
+) -> (Outcome, String) {
     let passed_over = Outcome::passed_over(helper);
+    if project_kind.is_none()
+        && matches!(fit, Fit::Neutral | Fit::Fits(_))
+        && let Some(wanted) = fit::describe_kinds(helper)
+    {
+        return (
+            passed_over,
+            format!("It is for another kind of project: {wanted}"),
+        );
+    }
+    let is_suggestible = helper.needs.breadth != Breadth::Task;
+    if let (Fit::Neutral, Some(kind)) = (&fit, project_kind)
+        && is_suggestible
+        && !helper.is_installed()
+    {
+        let reason = format!("For its {}: {}", kind.name, kind.evidence);
+        return (Outcome::Suggested, reason);
+    }
     match fit {
         Fit::Neutral => match helper.dependency() {
             // No rule knows the package, but the project has it.
@@ -191,7 +217,7 @@ fn outcome_of_fit(helper: &Helper, fit: Fit<'_>) -> (Outcome, String) {
         Fit::Fits(serves) => {
             if let Some(doubt) = &helper.needs.doubt {
                 (passed_over, format!("It may fit, but {doubt}"))
-            } else if helper.needs.breadth == Breadth::Task {
+            } else if !is_suggestible {
                 (
                     passed_over,
                     "It fits the stack, but is for one kind of task".to_owned(),

@@ -8,7 +8,9 @@ use super::layout::Layout;
 use super::matcher::Matcher;
 use super::profile::Profile;
 use super::reading::Reading;
-use super::{claims, dependencies, git_files, languages, sightings, unread, walk, workspace};
+use super::{
+    claims, dependencies, git_files, kinds, languages, sightings, unread, walk, workspace,
+};
 use crate::config;
 use crate::context::Context;
 use crate::technology::Technologies;
@@ -89,6 +91,9 @@ pub fn scan(
     warnings.extend(reading.findings(&folders));
     warnings.sort();
     let mut profile = Profile::new(root, claims.detections);
+    profile.kinds = kinds::detect(&profile.technologies, &listing.files, |file| {
+        folders.is_product(file)
+    });
     profile.traces = claims.traces;
     profile.set_aside = folders.set_aside(&listing.skipped_folders, &listing.files);
     profile.truncated = listing.truncated || reading.truncated;

@@ -30,6 +30,7 @@ pub struct Profile {
     pub truncated: bool,
     /// The technologies that are claimed, most prominent first.
     pub technologies: Vec<Detection>,
+    pub kinds: Vec<ProjectKind>,
     pub set_aside: Vec<SetAside>,
     pub warnings: Vec<Finding>,
     #[serde(skip)]
@@ -49,6 +50,15 @@ pub struct Profile {
     /// The files that the scan listed.
     #[serde(skip)]
     pub files: Arc<Vec<String>>,
+}
+
+/// A kind of project that the repository is, or holds.
+#[derive(Clone, Debug, Serialize)]
+pub struct ProjectKind {
+    pub id: &'static str,
+    pub name: &'static str,
+    /// As in "React in web/package.json:5".
+    pub evidence: String,
 }
 
 /// A technology that the scan claims the repository uses.
@@ -143,6 +153,7 @@ impl Profile {
             profile_hash: text::sha256(identities.join("\n").as_bytes()),
             truncated: false,
             technologies,
+            kinds: Vec::new(),
             set_aside: Vec::new(),
             warnings: Vec::new(),
             traces: BTreeMap::new(),
@@ -162,6 +173,7 @@ impl Profile {
     ) -> Self {
         Self {
             truncated: self.truncated,
+            kinds: self.kinds.clone(),
             traces,
             packages: self.packages.clone(),
             files: Arc::clone(&self.files),

@@ -2,6 +2,7 @@
 
 pub mod ecosystems;
 mod faults;
+pub mod kinds;
 mod lexicon;
 pub mod needs;
 #[cfg(test)]

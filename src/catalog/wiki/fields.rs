@@ -4,7 +4,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::values::{Parsed, category, choice, flag, fraction, launch, list, requirements, string};
+use super::values::{
+    Parsed, category, choice, flag, fraction, launch, list, project_kinds, requirements, string,
+};
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
 use crate::source::address::Address;
@@ -104,6 +106,7 @@ fields! {
     category: String = category(node),
     requires: Vec<Requirement> = requirements(node, technologies),
     also_requires: Vec<Requirement> = requirements(node, technologies),
+    kinds: Vec<String> = project_kinds(node),
     scope: Scope = choice(node),
     stack_only: bool = flag(node),
     conflicts: Vec<String> = list(node),

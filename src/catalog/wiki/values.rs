@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use crate::helper::launch::Launch;
 use crate::support::text;
 use crate::support::tree::{Node, Value};
+use crate::technology::kinds;
 use crate::technology::needs::Requirement;
 use crate::technology::{Category, Technologies};
 
@@ -37,6 +38,18 @@ pub fn list(node: &Node) -> Parsed<Vec<String>> {
     } else {
         Err("a list, such as [a, b]".to_owned())
     }
+}
+
+pub fn project_kinds(node: &Node) -> Parsed<Vec<String>> {
+    let mut ids = Vec::new();
+    for written in list(node)? {
+        let Some(kind) = kinds::find(&written) else {
+            let known = kinds::all().iter().map(|kind| &kind.id);
+            return Err(format!("a list of {}", text::series(known, "or")));
+        };
+        ids.push(kind.id.clone());
+    }
+    Ok(ids)
 }
 
 /// One variant of an enum, in any case.

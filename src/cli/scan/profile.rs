@@ -25,6 +25,14 @@ pub fn draw(screen: &mut Screen<'_>, profile: &Profile, lists: Lists) {
     {
         screen.line(&[(DIM, "  * primary")]);
     }
+    if !profile.kinds.is_empty() {
+        screen.heading(BOLD, "Kind of project", "");
+        let kinds = profile.kinds.iter();
+        screen.table(
+            [BOLD, PLAIN],
+            kinds.map(|kind| [kind.name.to_owned(), kind.evidence.clone()]),
+        );
+    }
     if !profile.set_aside.is_empty() {
         draw_set_aside(screen, profile, lists);
     }
