@@ -87,6 +87,7 @@ pub struct Load {
 pub struct Suggestions {
     pub min_score: f64,
     pub min_quality: f64,
+    pub min_adoption: f64,
     pub max_per_kind: usize,
     pub max: usize,
     pub max_per_technology: usize,
@@ -138,6 +139,7 @@ pub struct Weights {
     pub source: f64,
     #[serde(rename = "type")]
     pub kind: f64,
+    pub adoption: f64,
     pub usage: f64,
     pub feedback: f64,
     pub quality: f64,

@@ -3,6 +3,7 @@
 //! Nothing here reads a file or the clock, and every tie is broken, so the same inputs always give
 //! the same verdicts.
 
+mod adoption;
 mod deprecated;
 pub mod eligibility;
 mod fit;

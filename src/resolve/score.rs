@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Inputs;
+use super::adoption::Adoption;
 use super::eligibility::is_pinned;
 use super::relevance::Hit;
 use super::signal::{Signal, SignalKind};
@@ -92,6 +93,7 @@ pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
     add_tags(verdict, inputs);
     add_category(verdict, inputs);
     add_type(verdict, weights);
+    add_adoption(verdict, weights);
     add_track_record(verdict, weights);
     add_quality(verdict, weights);
     add_security(verdict, weights);
@@ -186,6 +188,13 @@ fn add_type(verdict: &mut Verdict<'_>, weights: &Weights) {
     verdict.add(SignalKind::Type, weights.kind * strength, || {
         text::label(&kind)
     });
+}
+
+fn add_adoption(verdict: &mut Verdict<'_>, weights: &Weights) {
+    if let Some(adoption) = Adoption::of(verdict.helper) {
+        let value = weights.adoption * adoption.strength();
+        verdict.add(SignalKind::Adoption, value, || adoption.describe());
+    }
 }
 
 /// How much the helper has been used, and what came of it.

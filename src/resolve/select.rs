@@ -4,10 +4,12 @@
 use rustc_hash::FxHashSet;
 
 use super::Inputs;
+use super::adoption::Adoption;
 use super::eligibility::is_pinned;
 use super::verdict::{Outcome, Verdict};
 use crate::catalog::graph::{Edge, Graph, Node};
 use crate::catalog::slot::Slot;
+use crate::catalog::wiki::Publisher;
 use crate::config::Config;
 use crate::helper::Kind;
 use crate::support::text;
@@ -20,8 +22,9 @@ const COPY_LIKENESS: f64 = 0.85;
 
 // These are added to a score. They are further apart than any two scores, so each class of helpers
 // comes before the next.
-const PINNED_PRIORITY: f64 = 6.0;
-const TASK_PRIORITY: f64 = 4.0;
+const PINNED_PRIORITY: f64 = 8.0;
+const TASK_PRIORITY: f64 = 6.0;
+const MAKERS_FIRST_PRIORITY: f64 = 4.0;
 const FIRST_FOR_PRIMARY_PRIORITY: f64 = 2.0;
 
 /// Fills `load` and then `suggestions`, one place at a time. A contender that gets none is
@@ -130,16 +133,18 @@ impl<'a> Round<'_, 'a> {
     }
 
     /// Pinned helpers come first, then matches for the task. Then every primary technology gets
-    /// one helper before any gets two.
+    /// one helper before any gets two, and its maker's own is suggested first.
     fn priority(&self, verdict: &Verdict<'a>) -> f64 {
         let class = if is_pinned(verdict.helper) {
             PINNED_PRIORITY
         } else if verdict.matches_task {
             TASK_PRIORITY
-        } else if self.is_first_for_primary(verdict) {
-            FIRST_FOR_PRIMARY_PRIORITY
-        } else {
+        } else if !self.is_first_for_primary(verdict) {
             0.0
+        } else if self.list == Outcome::Suggested && is_makers_own_for_primary(verdict) {
+            MAKERS_FIRST_PRIORITY
+        } else {
+            FIRST_FOR_PRIMARY_PRIORITY
         };
         let crowd = self
             .all_chosen()
@@ -249,6 +254,16 @@ impl<'a> Round<'_, 'a> {
                 installed.helper.id, lead.name
             ));
         }
+        if let Some(adoption) = Adoption::of(verdict.helper)
+            && adoption.share < suggestions.min_adoption
+            && !verdict.matches_task
+            && !is_makers_own_for_primary(verdict)
+        {
+            return Some(format!(
+                "Few want it: {} (suggestions.min_adoption)",
+                adoption.describe()
+            ));
+        }
         if let Some(reason) = self.exceeded_kind_limit(verdict) {
             return Some(reason);
         }
@@ -303,7 +318,10 @@ impl<'a> Round<'_, 'a> {
         if let Some(lead) = verdict.lead() {
             let holders: Vec<&str> = self
                 .listed()
-                .filter(|other| share_lead(verdict, other))
+                .filter(|other| {
+                    share_lead(verdict, other)
+                        && is_makers_server(verdict) == is_makers_server(other)
+                })
                 .map(|other| other.helper.id.as_str())
                 .collect();
             if holders.len() >= max_per_technology {
@@ -328,6 +346,15 @@ impl<'a> Round<'_, 'a> {
     }
 }
 
+/// Whether it is a general skill for a primary technology, from those who make that.
+fn is_makers_own_for_primary(verdict: &Verdict<'_>) -> bool {
+    let helper = verdict.helper;
+    helper.kind == Kind::Skill
+        && helper.page().fields.publisher == Some(Publisher::Maker)
+        && helper.needs.breadth == Breadth::Stack
+        && verdict.lead().is_some_and(|lead| lead.primary)
+}
+
 fn does_same_job(edge: Edge) -> bool {
     match edge {
         Edge::Alternative => true,
@@ -343,7 +370,16 @@ fn covers(chosen: &Verdict<'_>, suggestion: &Verdict<'_>) -> bool {
     chosen.outcome == Outcome::Load
         && (chosen.helper.needs.breadth == Breadth::Stack || chosen.helper.dependency().is_some())
         && share_lead(chosen, suggestion)
-        && (chosen.helper.kind == Kind::Mcp) == (suggestion.helper.kind == Kind::Mcp)
+        && is_server(chosen) == is_server(suggestion)
+}
+
+/// It has a place beside the helpers that give guidance on its technology.
+fn is_makers_server(verdict: &Verdict<'_>) -> bool {
+    is_server(verdict) && verdict.helper.page().fields.publisher == Some(Publisher::Maker)
+}
+
+fn is_server(verdict: &Verdict<'_>) -> bool {
+    verdict.helper.kind == Kind::Mcp
 }
 
 /// Whether two helpers are most about the same technology.

@@ -30,6 +30,7 @@ pub enum SignalKind {
     Links,
     Source,
     Type,
+    Adoption,
     Usage,
     Feedback,
     Quality,

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Inputs;
+use super::adoption::Adoption;
 use super::deprecated;
 use super::eligibility::{self, Channel, Obstacle};
 use super::fit::{self, Fit};
@@ -183,7 +184,9 @@ fn outcome_of_fit(
             format!("It is for another kind of project: {wanted}"),
         );
     }
-    let is_suggestible = helper.needs.breadth != Breadth::Task;
+    // A helper for one kind of task is worth suggesting if many maintainers have that task.
+    let is_suggestible = helper.needs.breadth != Breadth::Task
+        || Adoption::of(helper).is_some_and(|adoption| adoption.is_popular());
     if let (Fit::Neutral, Some(kind)) = (&fit, project_kind)
         && is_suggestible
         && !helper.is_installed()

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::values::{
-    Parsed, category, choice, flag, fraction, launch, list, project_kinds, requirements, string,
+    Parsed, category, choice, count, flag, fraction, launch, list, project_kinds, requirements,
+    string,
 };
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
@@ -114,6 +115,8 @@ fields! {
     never_load: bool = flag(node),
     quality_score: f64 = fraction(node),
     usage_score: f64 = fraction(node),
+    adopters: f64 = count(node),
+    adoption_sample: f64 = count(node),
     last_used: String = string(node),
     source: Origin = choice(node),
     source_url: String = string(node),

@@ -29,6 +29,14 @@ pub fn fraction(node: &Node) -> Parsed<f64> {
     }
 }
 
+/// Not always whole, since what is counted may be weighed.
+pub fn count(node: &Node) -> Parsed<f64> {
+    match node.text().unwrap_or("").trim().parse::<f64>() {
+        Ok(number) if number.is_finite() && number >= 0.0 => Ok(number),
+        _ => Err("a number from 0 up, such as 12".to_owned()),
+    }
+}
+
 /// A flat list, or text that stands for one. Text that opens with `[` is a list that did not parse.
 pub fn list(node: &Node) -> Parsed<Vec<String>> {
     let is_list = matches!(node.value, Value::List(_))

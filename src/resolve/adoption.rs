@@ -1,0 +1,69 @@
+//! How many maintainers have installed a helper, of those whose repositories it fits.
+//!
+//! It measures popularity, not benefit, and only pages that `benches/adoption.py` has counted have
+//! it. So it bears on what is suggested, and never on what is installed already.
+
+use crate::catalog::library::Helper;
+use crate::catalog::wiki::Publisher;
+
+/// What a publisher's helpers are expected to reach counts as this many repositories. It keeps one
+/// install in a sample of two from looking like a triumph.
+const PRIOR_REPOSITORIES: f64 = 8.0;
+/// The share at which the signal is at its full strength.
+const FULL_SHARE: f64 = 0.3;
+/// A helper that is for one kind of task, or for no technology, is suggested only if this many
+/// maintainers have installed it, and this share of them.
+const POPULAR_ADOPTERS: f64 = 3.0;
+const POPULAR_SHARE: f64 = 0.12;
+
+pub struct Adoption {
+    /// Not always whole: a skill counts for less where it came with dozens from one source.
+    adopters: f64,
+    sample: f64,
+    /// The share that is expected in repositories that were not sampled.
+    pub share: f64,
+}
+
+impl Adoption {
+    /// None if it is installed, or has not been counted.
+    pub fn of(helper: &Helper) -> Option<Self> {
+        if helper.is_installed() {
+            return None;
+        }
+        let fields = &helper.page().fields;
+        let sample = fields.adoption_sample?;
+        let adopters = fields.adopters.unwrap_or(0.0).min(sample);
+        let expected = expected_share(fields.publisher) * PRIOR_REPOSITORIES;
+        Some(Self {
+            adopters,
+            sample,
+            share: (adopters + expected) / (sample + PRIOR_REPOSITORIES),
+        })
+    }
+
+    /// From 0 to 1.
+    pub fn strength(&self) -> f64 {
+        (self.share / FULL_SHARE).min(1.0)
+    }
+
+    pub fn is_popular(&self) -> bool {
+        self.adopters >= POPULAR_ADOPTERS && self.share >= POPULAR_SHARE
+    }
+
+    /// As in "installed in 12 of 63 sampled repositories that it fits".
+    pub fn describe(&self) -> String {
+        format!(
+            "installed in {:.0} of {:.0} sampled repositories that it fits",
+            self.adopters, self.sample
+        )
+    }
+}
+
+fn expected_share(publisher: Option<Publisher>) -> f64 {
+    match publisher {
+        Some(Publisher::Maker) => 0.15,
+        Some(Publisher::Vendor) => 0.1,
+        Some(Publisher::Community) | None => 0.07,
+        Some(Publisher::Bulk) => 0.03,
+    }
+}
