@@ -68,6 +68,8 @@ impl<'a> TypedName<'a> {
             (Fit::ExactIdInstalled, Fit::ExactId)
         } else if helper.kind == Kind::Plugin {
             (Fit::PluginInstalled, Fit::Name)
+        } else if has_id && helper.page().fields.yields_name == Some(true) {
+            (Fit::IdInstalled, Fit::Name)
         } else if has_id {
             (Fit::IdInstalled, Fit::Id)
         } else {
@@ -250,11 +252,10 @@ pub fn catalog_pages(context: &Context, name: &str) -> Result<Option<Vec<Page>>>
         );
     }
     // A plugin is often named after its one skill or server, which is then what is meant.
-    if meant
-        .iter()
-        .any(|pages| pages[0].kind != Some(Kind::Plugin))
-    {
-        meant.retain(|pages| pages[0].kind != Some(Kind::Plugin));
+    let yields =
+        |page: &Page| page.kind == Some(Kind::Plugin) || page.fields.yields_name == Some(true);
+    if meant.iter().any(|pages| !yields(&pages[0])) {
+        meant.retain(|pages| !yields(&pages[0]));
     }
     if meant.len() > 1 {
         bail!(ambiguous(name, meant.iter().map(|pages| &pages[0].id)));

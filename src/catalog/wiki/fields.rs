@@ -101,6 +101,7 @@ fields! {
     title: String = string(node),
     name: String = string(node),
     former_names: Vec<String> = list(node),
+    yields_name: bool = flag(node),
     description: String = string(node),
     status: Status = choice(node),
     tags: Vec<String> = list(node),
