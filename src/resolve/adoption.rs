@@ -21,7 +21,7 @@ pub struct Adoption {
     adopters: f64,
     sample: f64,
     /// The share that is expected in repositories that were not sampled.
-    pub share: f64,
+    share: f64,
 }
 
 impl Adoption {
@@ -44,6 +44,11 @@ impl Adoption {
     /// From 0 to 1.
     pub fn strength(&self) -> f64 {
         (self.share / FULL_SHARE).min(1.0)
+    }
+
+    /// A small sample shows nothing against a helper.
+    pub fn is_under(&self, share: f64) -> bool {
+        self.sample >= PRIOR_REPOSITORIES && self.share < share
     }
 
     pub fn is_popular(&self) -> bool {

@@ -20,11 +20,13 @@ const CROWDING: f64 = 0.75;
 /// From this likeness of their descriptions, two helpers are copies of one.
 const COPY_LIKENESS: f64 = 0.85;
 
+/// How many times `suggestions.max_per_technology` holds for popular helpers.
+const POPULAR_PLACES: usize = 3;
+
 // These are added to a score. They are further apart than any two scores, so each class of helpers
 // comes before the next.
-const PINNED_PRIORITY: f64 = 8.0;
-const TASK_PRIORITY: f64 = 6.0;
-const MAKERS_FIRST_PRIORITY: f64 = 4.0;
+const PINNED_PRIORITY: f64 = 6.0;
+const TASK_PRIORITY: f64 = 4.0;
 const FIRST_FOR_PRIMARY_PRIORITY: f64 = 2.0;
 
 /// Fills `load` and then `suggestions`, one place at a time. A contender that gets none is
@@ -42,6 +44,11 @@ pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<
         .filter(|verdict| verdict.project_kind.is_some() && verdict.serves.is_empty())
         .map(|verdict| verdict.slot)
         .collect();
+    let with_skills: FxHashSet<&str> = verdicts
+        .iter()
+        .filter(|verdict| verdict.is_contender && verdict.helper.kind == Kind::Skill)
+        .filter_map(|verdict| Some(verdict.lead()?.id.as_str()))
+        .collect();
     for list in [Outcome::Load, Outcome::Suggested] {
         let mut waiting: Vec<Slot> = verdicts
             .iter()
@@ -53,6 +60,7 @@ pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<
                 verdicts,
                 contenders: &contenders,
                 for_a_kind: &for_a_kind,
+                with_skills: &with_skills,
                 chosen: &chosen,
                 served: &served,
                 list,
@@ -91,6 +99,8 @@ struct Round<'r, 'a> {
     contenders: &'r FxHashSet<&'a str>,
     /// The helpers that are for one of the repository's kinds, and for no technology.
     for_a_kind: &'r [Slot],
+    /// The technologies for which some skill is in the running.
+    with_skills: &'r FxHashSet<&'a str>,
     /// The helpers that are loaded, and then those that are suggested.
     chosen: &'r [Slot],
     /// The technologies that the chosen helpers are for.
@@ -133,7 +143,7 @@ impl<'a> Round<'_, 'a> {
     }
 
     /// Pinned helpers come first, then matches for the task. Then every primary technology gets
-    /// one helper before any gets two, and its maker's own is suggested first.
+    /// one loaded helper before any gets two, and its maker's own skill is suggested first.
     fn priority(&self, verdict: &Verdict<'a>) -> f64 {
         let class = if is_pinned(verdict.helper) {
             PINNED_PRIORITY
@@ -141,10 +151,10 @@ impl<'a> Round<'_, 'a> {
             TASK_PRIORITY
         } else if !self.is_first_for_primary(verdict) {
             0.0
-        } else if self.list == Outcome::Suggested && is_makers_own_for_primary(verdict) {
-            MAKERS_FIRST_PRIORITY
-        } else {
+        } else if self.list == Outcome::Load || is_makers_own_for_primary(verdict) {
             FIRST_FOR_PRIMARY_PRIORITY
+        } else {
+            0.0
         };
         let crowd = self
             .all_chosen()
@@ -255,13 +265,24 @@ impl<'a> Round<'_, 'a> {
             ));
         }
         if let Some(adoption) = Adoption::of(verdict.helper)
-            && adoption.share < suggestions.min_adoption
+            && adoption.is_under(suggestions.min_adoption)
             && !verdict.matches_task
             && !is_makers_own_for_primary(verdict)
         {
             return Some(format!(
                 "Few want it: {} (suggestions.min_adoption)",
                 adoption.describe()
+            ));
+        }
+        // Lock files say nothing of subagents, so one would fill each place that the counts empty.
+        if verdict.helper.kind == Kind::Agent
+            && !verdict.matches_task
+            && let Some(lead) = verdict.lead()
+            && self.with_skills.contains(lead.id.as_str())
+        {
+            return Some(format!(
+                "The catalog has skills for {}, which come first",
+                lead.name
             ));
         }
         if let Some(reason) = self.exceeded_kind_limit(verdict) {
@@ -271,7 +292,9 @@ impl<'a> Round<'_, 'a> {
             table: "suggestions",
             min_score: suggestions.min_score,
             max: suggestions.max,
-            max_per_technology: suggestions.max_per_technology,
+            max_per_technology: suggestions
+                .max_per_technology
+                .saturating_mul(places_for(verdict)),
         };
         self.exceeded_limit(verdict, &limits)
     }
@@ -353,6 +376,14 @@ fn is_makers_own_for_primary(verdict: &Verdict<'_>) -> bool {
         && helper.page().fields.publisher == Some(Publisher::Maker)
         && helper.needs.breadth == Breadth::Stack
         && verdict.lead().is_some_and(|lead| lead.primary)
+}
+
+/// What many maintainers install may share its technology with other suggestions.
+fn places_for(verdict: &Verdict<'_>) -> usize {
+    match Adoption::of(verdict.helper) {
+        Some(adoption) if adoption.is_popular() => POPULAR_PLACES,
+        _ => 1,
+    }
 }
 
 fn does_same_job(edge: Edge) -> bool {
