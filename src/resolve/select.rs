@@ -274,8 +274,9 @@ impl<'a> Round<'_, 'a> {
                 adoption.describe()
             ));
         }
-        // Lock files say nothing of subagents, so one would fill each place that the counts empty.
-        if verdict.helper.kind == Kind::Agent
+        // Lock files count only skills, so other types would fill each place that the counts empty.
+        if verdict.helper.kind != Kind::Skill
+            && !is_makers_server(verdict)
             && !verdict.matches_task
             && let Some(lead) = verdict.lead()
             && self.with_skills.contains(lead.id.as_str())

@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "tests set up their own files")]
 
 mod add_many;
+mod advice;
 mod apply;
 mod audit;
 mod cases;
