@@ -47,6 +47,9 @@ pub struct ManifestEntry {
     pub signals: Vec<Signal>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub install_command: Option<String>,
+    /// It is a server that does not start until the user has set a variable or filled in a value.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub needs_input: bool,
     /// Only the repository's own wiki knows this helper.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub from_repository: bool,
@@ -122,6 +125,7 @@ impl ManifestEntry {
     fn new(verdict: &Verdict<'_>) -> Self {
         let helper = verdict.helper;
         let is_suggested = verdict.outcome == Outcome::Suggested;
+        let launch = helper.page().fields.launch.as_ref();
         let is_chosen = verdict.outcome.is_chosen();
         Self {
             id: helper.id.clone(),
@@ -145,6 +149,10 @@ impl ManifestEntry {
             } else {
                 None
             },
+            needs_input: is_suggested
+                && launch.is_some_and(|launch| {
+                    !launch.env.is_empty() || !launch.placeholders.is_empty()
+                }),
             from_repository: !helper.is_installed() && helper.page().is_repository_only(),
         }
     }

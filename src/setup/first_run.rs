@@ -39,7 +39,9 @@ pub fn suggestions<'a>(context: &Context, manifest: &'a Manifest) -> Result<Vec<
         if !lock.has(&entry.id) {
             suggestions.push(Suggestion {
                 entry,
-                is_ticked: !passed_over.contains(&entry.id) && !entry.from_repository,
+                is_ticked: !passed_over.contains(&entry.id)
+                    && !entry.from_repository
+                    && !entry.needs_input,
             });
         }
     }

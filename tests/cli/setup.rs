@@ -124,6 +124,21 @@ fn it_can_install_nothing_and_register_for_every_project() {
 }
 
 #[test]
+fn a_server_that_needs_a_key_is_not_taken_unasked() {
+    let sandbox = project_with_suggestions();
+    for (name, technology, env) in [("open", "brewlang", ""), ("keyed", "steeplang", "KEY")] {
+        let keys = format!(
+            "requires: [{technology}]\npublisher: maker\nquality_score: 1\nlaunch: {{command: {name}, env: [{env}]}}"
+        );
+        sandbox.own_page(&format!("mcp-servers/{name}"), &keys);
+    }
+    assert!(each(&sandbox.manifest()["suggestions"], "id").contains(&"mcp-server/keyed"));
+    let report = sandbox.json("setup --dry-run");
+    assert!(installed(&report).contains(&"mcp-server/open"));
+    assert!(!installed(&report).contains(&"mcp-server/keyed"));
+}
+
+#[test]
 fn it_leaves_what_the_lock_names_to_sync() {
     let sandbox = project_with_suggestions();
     sandbox.json("add brew --yes");
