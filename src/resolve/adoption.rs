@@ -9,8 +9,8 @@ use crate::catalog::wiki::Publisher;
 /// What a publisher's helpers are expected to reach counts as this many repositories. It keeps one
 /// install in a sample of two from looking like a triumph.
 const PRIOR_REPOSITORIES: f64 = 8.0;
-/// The share at which the signal is at its full strength.
-const FULL_SHARE: f64 = 0.3;
+/// A share that is this far above the expected one gives the signal its full strength.
+const FULL_EXCESS: f64 = 0.12;
 /// A helper that is for one kind of task, or for no technology, is suggested only if this many
 /// maintainers have installed it, and this share of them.
 const POPULAR_ADOPTERS: f64 = 3.0;
@@ -22,6 +22,8 @@ pub struct Adoption {
     sample: f64,
     /// The share that is expected in repositories that were not sampled.
     share: f64,
+    /// The same for any helper of such a publisher.
+    usual_share: f64,
 }
 
 impl Adoption {
@@ -33,17 +35,19 @@ impl Adoption {
         let fields = &helper.page().fields;
         let sample = fields.adoption_sample?;
         let adopters = fields.adopters.unwrap_or(0.0).min(sample);
-        let expected = expected_share(fields.publisher) * PRIOR_REPOSITORIES;
+        let usual_share = expected_share(fields.publisher);
+        let expected = usual_share * PRIOR_REPOSITORIES;
         Some(Self {
             adopters,
             sample,
             share: (adopters + expected) / (sample + PRIOR_REPOSITORIES),
+            usual_share,
         })
     }
 
-    /// From 0 to 1.
+    /// From 0 to 1. Only evidence counts, so that a page which was never counted is not behind.
     pub fn strength(&self) -> f64 {
-        (self.share / FULL_SHARE).min(1.0)
+        ((self.share - self.usual_share) / FULL_EXCESS).clamp(0.0, 1.0)
     }
 
     /// A small sample shows nothing against a helper.

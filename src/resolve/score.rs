@@ -34,8 +34,8 @@ const CAUTIONS: [(&str, f64); 6] = [
 const DEPENDENCY_PROMINENCE: f64 = 0.5;
 /// Tags that name this many other technologies of the stack give the full `tags` signal.
 const FULL_TAGS: f64 = 2.0;
-/// A kind of project says less than a technology, even one that is only a tool there.
-const KIND_STRENGTH: f64 = 0.55;
+/// A kind of project counts a little less than a primary technology does.
+const KIND_STRENGTH: f64 = 0.9;
 /// The strength of a link to a companion that is only suggested. An installed one has 1.
 const UNINSTALLED_COMPANION: f64 = 0.6;
 

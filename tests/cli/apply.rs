@@ -343,6 +343,10 @@ fn lazy_needs_the_server_and_unlists_every_skill_outside_load() {
 #[test]
 fn what_is_skipped_or_dismissed_is_not_proposed_again_until_that_is_taken_back() {
     let sandbox = user("~/.claude");
+    sandbox.own_page(
+        "skills/listed",
+        "requires: [python]\nsource_url: https://github.com/acme/listed",
+    );
     sandbox.json("apply --yes --skip django-patterns");
     assert_eq!(sandbox.json("apply --yes")["changes"], json!([]));
     let suggested = sandbox.manifest()["suggestions"][0]["id"]

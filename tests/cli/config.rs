@@ -76,10 +76,10 @@ fn each_gate_and_cap_withholds_and_names_its_key() {
         ("load.max_servers = 0", "mcp-server/postgres"),
         ("load.max_per_technology = 0", "skill/fastapi-endpoints"),
         ("load.max_tokens = 10", "skill/fastapi-endpoints"),
-        ("suggestions.min_score = 1.0", "skill/sqlalchemy"),
-        ("suggestions.min_quality = 1.0", "skill/sqlalchemy"),
-        ("suggestions.max = 0", "skill/sqlalchemy"),
-        ("suggestions.max_per_technology = 0", "skill/sqlalchemy"),
+        ("suggestions.min_score = 1.0", "skill/fastapi"),
+        ("suggestions.min_quality = 1.0", "skill/fastapi"),
+        ("suggestions.max = 0", "skill/fastapi"),
+        ("suggestions.max_per_technology = 0", "skill/fastapi"),
     ];
     let sandbox = Sandbox::demo();
     sandbox.write(
