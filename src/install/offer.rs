@@ -12,8 +12,8 @@ use super::gate::Gate;
 use super::known::known_installs;
 use super::places::{HostEdit, Layout, lay_out};
 use super::target::{Placement, Target};
-use crate::catalog;
 use crate::catalog::library::Library;
+use crate::catalog::{self, inventory};
 use crate::context::Context;
 use crate::helper::{Kind, learned};
 use crate::hosts::Host;
@@ -222,8 +222,11 @@ fn check_links(
     ensure!(
         !place.is_symlink() || place.exists(),
         Hinted::new(
-            format!("{}: it is a link that leads nowhere", place.display()),
-            format!("remove it, or run `kitroute remove {}`", target.id)
+            inventory::dangling(place).to_string(),
+            format!(
+                "if kitroute made the link, `kitroute remove {}` takes it away",
+                target.id
+            )
         )
     );
     // An identical copy is left as it is, wherever it lies.

@@ -1,6 +1,7 @@
 //! What `setup` offers to install, and whether it has been run.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -8,6 +9,7 @@ use crate::context::Context;
 use crate::manifest::{Manifest, ManifestEntry};
 use crate::records::changes::{Purpose, Record, RecordFile};
 use crate::records::helpers_lock::HelpersLock;
+use crate::support::finding::Code;
 use crate::support::ids::HelperId;
 
 pub struct Suggestion<'a> {
@@ -30,13 +32,17 @@ pub fn is_set_up(context: &Context) -> bool {
         || RecordFile::for_user(&folder).load().map_or(true, has_init)
 }
 
-/// The manifest's suggestions, less those that the lock has, which are for `sync` to restore.
+/// The manifest's suggestions, less those that the lock has, which are for `sync` to restore, and
+/// those whose place is held by a link, as to a dependency that is not installed yet.
 pub fn suggestions<'a>(context: &Context, manifest: &'a Manifest) -> Result<Vec<Suggestion<'a>>> {
     let lock = HelpersLock::read(&context.repo)?;
     let passed_over = context.record()?.passed_over;
     let mut suggestions = Vec::new();
     for entry in &manifest.suggestions {
-        if !lock.has(&entry.id) {
+        let is_held = manifest.warnings.iter().any(|warning| {
+            warning.code == Code::DanglingLink && Path::new(&warning.path).ends_with(&entry.name)
+        });
+        if !lock.has(&entry.id) && !is_held {
             suggestions.push(Suggestion {
                 entry,
                 is_ticked: !passed_over.contains(&entry.id)

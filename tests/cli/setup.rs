@@ -138,6 +138,21 @@ fn a_server_that_needs_a_key_is_not_taken_unasked() {
     assert!(!installed(&report).contains(&"mcp-server/keyed"));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_skill_that_a_dependency_will_bring_is_not_offered() {
+    let sandbox = project_with_suggestions();
+    sandbox.link(".claude/skills/brew", "node_modules/brew/skills/brew");
+    let report = sandbox.json("setup --yes");
+    assert_eq!(
+        each(&report["install"]["failures"], "name"),
+        ["skill/steep"]
+    );
+    sandbox
+        .run("add brew --yes")
+        .refused(&["dependencies are installed"]);
+}
+
 #[test]
 fn it_leaves_what_the_lock_names_to_sync() {
     let sandbox = project_with_suggestions();

@@ -145,7 +145,8 @@ fn classify(path: PathBuf, holds: &Holds, root: &OpenFolder<'_>) -> Entry {
     Entry::Other
 }
 
-fn dangling(link: &Path) -> Finding {
+/// Says why a link leads nowhere, and what to do about it.
+pub fn dangling(link: &Path) -> Finding {
     // Only the link's own text counts, since the whole repository may lie in such a folder.
     let target = link.read_link().unwrap_or_default();
     let store = target.iter().find_map(|part| {

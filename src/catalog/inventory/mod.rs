@@ -23,6 +23,7 @@ pub use self::bundle::Bundle;
 pub use self::card::Card;
 pub use self::dependencies::dependency_roots;
 pub use self::dependency::Dependency;
+pub use self::discover::dangling;
 pub use self::file::{instructions, name_on_disk, split};
 pub use self::ids::reassign_ids;
 pub use self::item::{Installation, Item, OffSwitch};
