@@ -113,7 +113,7 @@ impl Reference {
         }
     }
 
-    /// Keeps the key out of the file's digest, for one that need not be a dependency's.
+    /// Keeps the key out of the file's digest, for one that names no package.
     pub fn unhashed(mut self) -> Self {
         self.is_hashed = false;
         self
@@ -195,6 +195,8 @@ pub struct Facts {
     /// The entries of a version catalog, by key. One counts only where a reference uses it.
     pub offers: Vec<(String, Fact)>,
     pub references: Vec<Reference>,
+    /// The names in a build script that may be constants, in the namespace [`CONSTANT`].
+    pub mentions: Vec<Fact>,
     pub members: Vec<Member>,
     pub includes: Vec<Include>,
     /// Set for a list of requirements.
@@ -280,7 +282,11 @@ impl Facts {
     /// Every offset that can be shown as evidence, for the scan to turn into a line number.
     /// Offers are left out, since a resolved reference keeps the offset of the reference.
     pub fn places(&mut self) -> impl Iterator<Item = &mut usize> {
-        let facts = self.facts.iter_mut().map(|fact| &mut fact.at);
+        let facts = self
+            .facts
+            .iter_mut()
+            .chain(&mut self.mentions)
+            .map(|fact| &mut fact.at);
         let references = self.references.iter_mut().flat_map(|reference| {
             let fallback = reference.otherwise.as_mut().map(|fact| &mut fact.at);
             std::iter::once(&mut reference.at).chain(fallback)

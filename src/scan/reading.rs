@@ -107,6 +107,12 @@ impl<'a> Reading<'a> {
     pub fn link(&mut self) {
         inheritance::fill_templates(&mut self.files);
         compiled::drop_indirect_pins(&mut self.files);
+        let mut offers = self.files.iter().flat_map(|file| &file.facts.offers);
+        if offers.any(|(key, _)| key.starts_with(CONSTANT)) {
+            for file in &mut self.files {
+                readers::refer_to_constants(&mut file.facts);
+            }
+        }
     }
 
     /// Whether a manifest beside or above `path` lists packages of `ecosystem`.

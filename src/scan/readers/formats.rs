@@ -2,7 +2,7 @@
 
 use super::containers::{compose, dockerfile, helm};
 use super::cpp::{cmake, conan, meson, vcpkg};
-use super::jvm::{clojure, gradle, gradle_catalog, maven, sbt};
+use super::jvm::{clojure, gradle, gradle_catalog, gradle_constants, maven, sbt};
 use super::python::{conda, ini, pipenv, pixi, pyproject, requirements, script, setup_py};
 use super::{
     ai, apple, bazel, cargo, ci, dart, documents, dotenv, dotnet, elixir, field_lists, foundry, go,
@@ -107,7 +107,9 @@ pub fn for_file(path: &str) -> Option<Reader> {
         ("build.gradle" | "build.gradle.kts", _) => package(gradle::read, "maven"),
         (_, "gradle" | "kts") if name.contains(".gradle") => config(gradle::read, "maven"),
         (_, "kt") if gradle::is_build_logic(folder) => config(gradle::read, "maven"),
-        (_, "java" | "groovy") if gradle::is_build_logic(folder) => {
+        (_, "java" | "groovy")
+            if gradle_constants::is_class_of_constants(name) && gradle::is_build_logic(folder) =>
+        {
             config(gradle::read, "maven").since(1)
         }
         (_, "toml") if name.ends_with(".versions.toml") => config(gradle_catalog::read, "maven"),

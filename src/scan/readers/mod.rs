@@ -37,3 +37,4 @@ mod terraform;
 mod unity;
 
 pub use self::formats::{Purpose, Reader, for_file, for_included};
+pub use self::jvm::gradle_constants::refer_to_constants;

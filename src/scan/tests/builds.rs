@@ -141,6 +141,16 @@ fn constants_are_read_in_java_and_in_maps_that_are_filled_later() {
 }
 
 #[test]
+fn other_java_in_the_build_logic_is_not_read() {
+    let code = "class Links { void add() { link(\"org.postgresql:postgresql\"); } }";
+    check_some(
+        &[("build.gradle", ""), ("buildSrc/Links.java", code)],
+        "",
+        "postgresql",
+    );
+}
+
+#[test]
 fn a_crate_inherits_the_workspaces_rust_version() {
     let files = [
         (

@@ -44,7 +44,7 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
             // `mavenBom` imports a whole platform, although it stands in `dependencyManagement`.
             if (!is_skipped || call == "mavenBom") && !constants.define(statement, at, out) {
                 read_statement(statement, call, at, out);
-                gradle_constants::refer(statement, at, usage(call), out);
+                gradle_constants::note_mentions(statement, at, usage(call), out);
             }
             if piece.ends_with(&[Punct('{')]) {
                 open_blocks.push(is_skipped);

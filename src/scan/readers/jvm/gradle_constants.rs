@@ -7,10 +7,12 @@ use std::collections::{HashMap, HashSet};
 use super::coordinates;
 use crate::scan::facts::{CONSTANT, Fact, Facts, Reference, Usage};
 use crate::scan::readers::syntax::Token::{self, Punct, Str, Word};
-use crate::scan::readers::syntax::{after_last, split_while};
+use crate::scan::readers::syntax::{after_last, before, split_while};
 
 /// The methods by which a script uses all of a map: `deps.each { … }`.
 const WHOLE_MAP_METHODS: [&str; 3] = [".each", ".forEach", ".values"];
+
+const CLASS_NAMES: [&str; 5] = ["Deps", "Dependencies", "Libs", "Libraries", "Config"];
 
 /// How many of the objects around a constant can be part of its name.
 const MAX_QUALIFIERS: usize = 4;
@@ -18,6 +20,13 @@ const MAX_QUALIFIERS: usize = 4;
 /// The longest value that is put into another string. Strings that each double the one before
 /// would otherwise grow without end.
 const MAX_VALUE_BYTES: usize = 200;
+
+/// Whether a Java or Groovy class is named like a list of constants. The others are not read, since
+/// their strings are seldom dependencies.
+pub fn is_class_of_constants(file_name: &str) -> bool {
+    let mut stems = CLASS_NAMES.iter();
+    stems.any(|stem| before(file_name, '.').ends_with(stem))
+}
 
 /// What is known of a script's constants, up to the statement that is being read.
 #[derive(Default)]
@@ -146,26 +155,26 @@ impl<'a> Constants<'a> {
     }
 }
 
-/// Refers to each name in `statement` that may be a constant: `Libs.okhttp`, `deps["okhttp"]` or
+/// Notes each name in `statement` that may be a constant: `Libs.okhttp`, `deps["okhttp"]` or
 /// `"${Libs.okhttp}:4.12.0"`.
-pub fn refer(statement: &[Token<'_>], at: usize, usage: Usage, out: &mut Facts) {
+pub fn note_mentions(statement: &[Token<'_>], at: usize, usage: Usage, out: &mut Facts) {
     if let [Word("import" | "package" | "object"), ..] = statement {
         return;
     }
     for index in 0..statement.len() {
         match statement[index..] {
-            [Word(_), Punct('['), Str(name), ..] => refer_to(name, at, usage, out),
+            [Word(_), Punct('['), Str(name), ..] => mention(name, at, usage, out),
             [Word(name), ..] => {
                 let mut methods = WHOLE_MAP_METHODS.iter();
                 if let Some(map) = methods.find_map(|method| name.strip_suffix(method)) {
-                    refer_to(map, at, usage, out);
+                    mention(map, at, usage, out);
                 } else if index > 0 && statement.get(index + 1) != Some(&Punct('=')) {
-                    refer_to(name, at, usage, out);
+                    mention(name, at, usage, out);
                 }
             }
             [Str(text), ..] => {
                 if let Some(variable) = text.strip_prefix('$') {
-                    refer_to(split_variable(variable).0, at, usage, out);
+                    mention(split_variable(variable).0, at, usage, out);
                 }
             }
             _ => {}
@@ -173,18 +182,28 @@ pub fn refer(statement: &[Token<'_>], at: usize, usage: Usage, out: &mut Facts) 
     }
 }
 
-fn refer_to(name: &str, at: usize, usage: Usage, out: &mut Facts) {
-    // A Kotlin package may come first, as in `com.acme.Libs.okhttp`.
-    let object = name.match_indices('.').map(|(dot, _)| &name[dot + 1..]);
-    let path = [name]
-        .into_iter()
-        .chain(object)
-        .find(|path| path.starts_with(char::is_uppercase));
-    for key in [
-        constant_key(path.unwrap_or(name)),
-        property_key(after_last(name, '.')),
-    ] {
-        out.add_reference(Reference::new(key, at, usage).unhashed());
+fn mention(name: &str, at: usize, usage: Usage, out: &mut Facts) {
+    out.mentions
+        .push(Fact::new(CONSTANT, name, at).with_usage(usage));
+}
+
+/// Turns a script's mentions into references. Few builds have constants, so this is not done as the
+/// script is read.
+pub fn refer_to_constants(script: &mut Facts) {
+    for Fact {
+        name, at, is_dev, ..
+    } in std::mem::take(&mut script.mentions)
+    {
+        // A Kotlin package may come first, as in `com.acme.Libs.okhttp`.
+        let object = name.match_indices('.').map(|(dot, _)| &name[dot + 1..]);
+        let mut paths = [name.as_str()].into_iter().chain(object);
+        let path = paths.find(|path| path.starts_with(char::is_uppercase));
+        for key in [
+            constant_key(path.unwrap_or(&name)),
+            property_key(after_last(&name, '.')),
+        ] {
+            script.add_reference(Reference::new(key, at, Usage::dev_if(is_dev)));
+        }
     }
 }
 

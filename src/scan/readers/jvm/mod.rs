@@ -4,6 +4,6 @@ pub mod clojure;
 pub mod coordinates;
 pub mod gradle;
 pub mod gradle_catalog;
-mod gradle_constants;
+pub mod gradle_constants;
 pub mod maven;
 pub mod sbt;
