@@ -10,6 +10,18 @@ use super::syntax::{Dialect, Tokens, after_last, enclosed, named_argument};
 use crate::scan::facts::{Fact, Facts, Usage};
 use crate::support::tree::SyntaxError;
 
+/// The calls that declare a dependency.
+const CALLS: [&str; 8] = [
+    "bazel_dep",
+    "http_archive",
+    "git_repository",
+    "maven.artifact",
+    "go_deps.module",
+    "oci.pull",
+    "oci_pull",
+    "crate.spec",
+];
+
 /// The arguments that name artifacts without depending on them.
 const SKIPPED_ARGUMENTS: [&str; 4] = [
     "excluded_artifacts",
@@ -57,7 +69,9 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
             ] => {
                 read_crate(name, enclosed(rest), at, out);
             }
-            [Word(call), Punct('('), rest @ ..] => read_call(call, rest, at, out),
+            [Word(call), Punct('('), rest @ ..] if CALLS.contains(call) => {
+                read_call(call, enclosed(rest), at, out)
+            }
             [Str(text), ..] if is_coordinates(text) => {
                 if let Some(fact) = coordinates::parse(text, at) {
                     out.add(fact);
@@ -77,9 +91,8 @@ fn is_coordinates(text: &str) -> bool {
     group.contains('.') || rest.contains(':')
 }
 
-/// `rest` is all that follows the call's opening bracket.
-fn read_call(call: &str, rest: &[Token<'_>], at: usize, out: &mut Facts) {
-    let arguments = enclosed(rest);
+/// One of the [`CALLS`].
+fn read_call(call: &str, arguments: &[Token<'_>], at: usize, out: &mut Facts) {
     let name = named_argument(arguments, "name");
     let version = named_argument(arguments, "version");
     let fact = match call {
@@ -131,6 +144,7 @@ fn read_crate(name: &str, arguments: &[Token<'_>], at: usize, out: &mut Facts) {
                 let feature = feature.replace('_', "-");
                 out.add(Fact::new("cargo", format!("{name}/{feature}"), at));
             }
+            break;
         }
     }
     out.add(Fact::new("cargo", name, at).with_version(named_argument(arguments, "version")));
