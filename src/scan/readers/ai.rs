@@ -49,11 +49,14 @@ pub fn is_settings_name(name: &str) -> bool {
 /// `model: gpt-4o`, `"ModelId": "gpt-4o"` or `CHAT_MODEL=gpt-4o`, in any format that has a setting
 /// on each line.
 pub fn read_models(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
-    if !source.contains("odel") && !source.contains("MODEL") {
+    if !mentions_model(source) {
         return Ok(());
     }
     for (at, line) in text::lines_with_offsets(source) {
-        if line.len() > MAX_LINE_BYTES || line.trim_start().starts_with(['#', '/', ';']) {
+        if line.len() > MAX_LINE_BYTES
+            || !mentions_model(line)
+            || line.trim_start().starts_with(['#', '/', ';'])
+        {
             continue;
         }
         for setting in line.split([',', '{']) {
@@ -65,13 +68,18 @@ pub fn read_models(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     Ok(())
 }
 
+/// `model`, `Model` or `MODEL`, without the cost of a copy in lower case.
+fn mentions_model(text: &str) -> bool {
+    text.contains("odel") || text.contains("MODEL")
+}
+
 /// The value, if the key is a model's. A provider before it ends in `/`, however it was written.
 fn model_name(setting: &str) -> Option<String> {
     let (key, value) = setting.split_once([':', '='])?;
     let key = key
         .trim_start_matches("export ")
         .trim_matches([' ', '\t', '-', '"', '\'']);
-    if key.contains(' ') || !key.to_ascii_lowercase().contains("model") {
+    if key.contains(' ') || !mentions_model(key) {
         return None;
     }
     let value = value.trim_start_matches([' ', '\t', '"', '\'', '[']);
