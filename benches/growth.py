@@ -266,7 +266,7 @@ def files(bench: Bench) -> None:
     compare("outline big.py", machine.repo / "big.py", function, function * 200_000)
 
     project = {"history": [{"display": "fix the test", "pastedContents": {}}] * 100, "mcpServers": {}}
-    state = json.dumps({"projects": {f"/work/{number}": project for number in range(11_700)}})
+    state = json.dumps({"projects": {f"/projects/{number}": project for number in range(11_700)}})
     for line in ["list", "audit", "apply --yes --host claude", "init --user --yes --host claude"]:
         compare(line, machine.home / ".claude.json", "{}", state)
 

@@ -153,7 +153,7 @@ impl Dependency<'_> {
     }
 }
 
-/// crates.io takes `_` and `-` in a name for the same thing.
+/// Cargo takes `_` and `-` in a name for the same thing.
 fn normalize(name: &str) -> String {
     name.replace('_', "-")
 }
