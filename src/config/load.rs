@@ -77,6 +77,11 @@ fn read_layers(
     }
     layers.extend(peers::layers(repo, defaults, findings));
     match disk::in_repo(repo, REPOSITORY_FILE) {
+        // A pipe or a device holds no settings that going on without it could lose.
+        Ok(file) if file.exists() && !file.is_file() && !file.is_dir() => {
+            let cause = std::io::Error::other("it is not a regular file");
+            findings.push(Finding::unreadable(&file, &cause));
+        }
         Ok(file) => layers.extend(Layer::read(&file, repo, Scope::Repository)?),
         Err(refusal) => findings.push(refusal.finding()),
     }

@@ -337,8 +337,6 @@ fn a_named_pipe_in_place_of_any_file_holds_nothing_up() {
     let sandbox = project_with_a_skill();
     let places = hosts_places();
     let mut pipes: Vec<&str> = places.iter().map(String::as_str).chain(PLACES).collect();
-    // A config that cannot be read would stop every command at once.
-    pipes.retain(|place| *place != ".kitroute/config.toml");
     pipes.extend([
         ".git/HEAD",
         ".git/info/exclude",
