@@ -137,6 +137,12 @@ impl Run<'_> {
     /// Lists `folder`, and `levels` less one levels below it.
     fn list_folder(&self, folder: &str, mut rules: IgnoreRules<'_>, levels: usize) -> Listing {
         let mut listing = Listing::default();
+        if levels == 0 && folder.matches('/').count() + 1 == MAX_LEVELS {
+            let message = format!("folders more than {MAX_LEVELS} levels deep were left out");
+            listing
+                .findings
+                .push(Finding::new(Code::Truncated, ".", message));
+        }
         if levels == 0 || self.file_count.load(Ordering::Relaxed) > self.walk.limit {
             return listing;
         }

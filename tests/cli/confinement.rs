@@ -355,6 +355,16 @@ fn a_named_pipe_in_place_of_any_file_holds_nothing_up() {
 }
 
 #[test]
+fn a_folder_that_is_too_deep_to_list_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write(&format!("{}main.py", "a/".repeat(201)), "");
+    assert_eq!(
+        each(&sandbox.json("scan")["warnings"], "code"),
+        ["truncated"]
+    );
+}
+
+#[test]
 fn an_ignore_file_counts_only_from_within_the_repository() {
     let sandbox = Sandbox::new();
     sandbox
