@@ -11,6 +11,7 @@ use super::relevance::Hit;
 use super::signal::Signal;
 use crate::catalog::library::Helper;
 use crate::catalog::slot::Slot;
+use crate::catalog::wiki::Publisher;
 use crate::helper::Kind;
 use crate::scan::{Declared, Detection, ProjectKind};
 use crate::support::finding::Finding;
@@ -144,6 +145,22 @@ impl<'a> Verdict<'a> {
     /// The technology of the repository that the helper is most about.
     pub fn lead(&self) -> Option<&'a Detection> {
         self.serves.first().copied()
+    }
+
+    /// Whether it is a general skill for a primary technology, from those who make that.
+    pub(super) fn is_makers_own_for_primary(&self) -> bool {
+        self.is_makers(Kind::Skill)
+            && self.helper.needs.breadth == Breadth::Stack
+            && self.lead().is_some_and(|lead| lead.primary)
+    }
+
+    /// Such a server has a place beside the helpers that give guidance on its technology.
+    pub(super) fn is_makers_server(&self) -> bool {
+        self.is_makers(Kind::Mcp)
+    }
+
+    fn is_makers(&self, kind: Kind) -> bool {
+        self.helper.kind == kind && self.helper.page().fields.publisher == Some(Publisher::Maker)
     }
 
     pub fn serves_technology(&self, id: &str) -> bool {

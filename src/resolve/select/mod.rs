@@ -1,27 +1,23 @@
 //! Gives out the places in `load` and `suggestions`, and tells every other contender why it got
 //! none.
 
+mod suggesting;
+
 use rustc_hash::FxHashSet;
 
 use super::Inputs;
-use super::adoption::Adoption;
 use super::eligibility::is_pinned;
 use super::verdict::{Outcome, Verdict};
 use crate::catalog::graph::{Edge, Graph, Node};
 use crate::catalog::slot::Slot;
-use crate::catalog::wiki::Publisher;
 use crate::config::Config;
 use crate::helper::Kind;
 use crate::support::text;
-use crate::technology::needs::Breadth;
 
 /// What is left of a score for each helper that is already chosen for the same technology.
 const CROWDING: f64 = 0.75;
 /// From this likeness of their descriptions, two helpers are copies of one.
 const COPY_LIKENESS: f64 = 0.85;
-
-/// How many times `suggestions.max_per_technology` holds for popular helpers.
-const POPULAR_PLACES: usize = 3;
 
 // These are added to a score. They are further apart than any two scores, so each class of helpers
 // comes before the next.
@@ -151,7 +147,7 @@ impl<'a> Round<'_, 'a> {
             TASK_PRIORITY
         } else if !self.is_first_for_primary(verdict) {
             0.0
-        } else if self.list == Outcome::Load || is_makers_own_for_primary(verdict) {
+        } else if self.list == Outcome::Load || verdict.is_makers_own_for_primary() {
             FIRST_FOR_PRIMARY_PRIORITY
         } else {
             0.0
@@ -247,84 +243,6 @@ impl<'a> Round<'_, 'a> {
         None
     }
 
-    fn objection_to_suggesting(&self, verdict: &Verdict<'_>) -> Option<String> {
-        let suggestions = &self.config.suggestions;
-        let quality = verdict.helper.quality();
-        if quality < suggestions.min_quality {
-            return Some(format!(
-                "Its quality of {quality} is under {} (suggestions.min_quality)",
-                suggestions.min_quality
-            ));
-        }
-        if let Some(lead) = verdict.lead()
-            && let Some(installed) = self.all_chosen().find(|other| covers(other, verdict))
-        {
-            return Some(format!(
-                "{} already covers {}",
-                installed.helper.id, lead.name
-            ));
-        }
-        if let Some(adoption) = Adoption::of(verdict.helper)
-            && adoption.is_under(suggestions.min_adoption)
-            && !verdict.matches_task
-            && !is_makers_own_for_primary(verdict)
-        {
-            return Some(format!(
-                "Few want it: {} (suggestions.min_adoption)",
-                adoption.describe()
-            ));
-        }
-        // Lock files count only skills, so other types would fill each place that the counts empty.
-        if verdict.helper.kind != Kind::Skill
-            && !is_makers_server(verdict)
-            && !verdict.matches_task
-            && let Some(lead) = verdict.lead()
-            && self.with_skills.contains(lead.id.as_str())
-        {
-            return Some(format!(
-                "The catalog has skills for {}, which come first",
-                lead.name
-            ));
-        }
-        if let Some(reason) = self.exceeded_kind_limit(verdict) {
-            return Some(reason);
-        }
-        let limits = ListLimits {
-            table: "suggestions",
-            min_score: suggestions.min_score,
-            max: suggestions.max,
-            max_per_technology: suggestions
-                .max_per_technology
-                .saturating_mul(places_for(verdict)),
-        };
-        self.exceeded_limit(verdict, &limits)
-    }
-
-    /// Helpers for a kind of project, and for no technology, overlap much. So those that are
-    /// installed count toward the limit too.
-    fn exceeded_kind_limit(&self, verdict: &Verdict<'_>) -> Option<String> {
-        let kind = verdict.project_kind.filter(|_| verdict.serves.is_empty())?;
-        let mut holders = 0;
-        for other in self.for_a_kind.iter().map(|&slot| &self.verdicts[slot]) {
-            let has_place = other.helper.is_installed() || self.chosen.contains(&other.slot);
-            if has_place
-                && other
-                    .project_kind
-                    .is_some_and(|theirs| theirs.id == kind.id)
-            {
-                holders += 1;
-            }
-        }
-        if holders < self.config.suggestions.max_per_kind {
-            return None;
-        }
-        let holders = text::count(holders, "helper");
-        Some(format!(
-            "Its {} has {holders} (suggestions.max_per_kind)",
-            kind.name
-        ))
-    }
-
     /// The limit that a place for this contender would break, in words.
     fn exceeded_limit(&self, verdict: &Verdict<'_>, limits: &ListLimits) -> Option<String> {
         let ListLimits {
@@ -344,7 +262,7 @@ impl<'a> Round<'_, 'a> {
                 .listed()
                 .filter(|other| {
                     share_lead(verdict, other)
-                        && is_makers_server(verdict) == is_makers_server(other)
+                        && verdict.is_makers_server() == other.is_makers_server()
                 })
                 .map(|other| other.helper.id.as_str())
                 .collect();
@@ -370,48 +288,12 @@ impl<'a> Round<'_, 'a> {
     }
 }
 
-/// Whether it is a general skill for a primary technology, from those who make that.
-fn is_makers_own_for_primary(verdict: &Verdict<'_>) -> bool {
-    let helper = verdict.helper;
-    helper.kind == Kind::Skill
-        && helper.page().fields.publisher == Some(Publisher::Maker)
-        && helper.needs.breadth == Breadth::Stack
-        && verdict.lead().is_some_and(|lead| lead.primary)
-}
-
-/// What many maintainers install may share its technology with other suggestions.
-fn places_for(verdict: &Verdict<'_>) -> usize {
-    match Adoption::of(verdict.helper) {
-        Some(adoption) if adoption.is_popular() => POPULAR_PLACES,
-        _ => 1,
-    }
-}
-
 fn does_same_job(edge: Edge) -> bool {
     match edge {
         Edge::Alternative => true,
         Edge::Similar(likeness) => likeness >= COPY_LIKENESS,
         _ => false,
     }
-}
-
-/// Whether a loaded helper makes a suggestion for the same technology needless. It must be general,
-/// or the package's own. Skills and subagents both give guidance and so cover each other, while a
-/// server gives tools.
-fn covers(chosen: &Verdict<'_>, suggestion: &Verdict<'_>) -> bool {
-    chosen.outcome == Outcome::Load
-        && (chosen.helper.needs.breadth == Breadth::Stack || chosen.helper.dependency().is_some())
-        && share_lead(chosen, suggestion)
-        && is_server(chosen) == is_server(suggestion)
-}
-
-/// It has a place beside the helpers that give guidance on its technology.
-fn is_makers_server(verdict: &Verdict<'_>) -> bool {
-    is_server(verdict) && verdict.helper.page().fields.publisher == Some(Publisher::Maker)
-}
-
-fn is_server(verdict: &Verdict<'_>) -> bool {
-    verdict.helper.kind == Kind::Mcp
 }
 
 /// Whether two helpers are most about the same technology.

@@ -1,0 +1,109 @@
+//! Why a contender from the catalog is not suggested.
+
+use super::{ListLimits, Round, share_lead};
+use crate::helper::Kind;
+use crate::resolve::adoption::Adoption;
+use crate::resolve::verdict::{Outcome, Verdict};
+use crate::support::text;
+use crate::technology::needs::Breadth;
+
+/// How many times `suggestions.max_per_technology` holds for popular helpers.
+const POPULAR_PLACES: usize = 3;
+
+impl Round<'_, '_> {
+    pub(super) fn objection_to_suggesting(&self, verdict: &Verdict<'_>) -> Option<String> {
+        let suggestions = &self.config.suggestions;
+        let quality = verdict.helper.quality();
+        if quality < suggestions.min_quality {
+            return Some(format!(
+                "Its quality of {quality} is under {} (suggestions.min_quality)",
+                suggestions.min_quality
+            ));
+        }
+        if let Some(lead) = verdict.lead()
+            && let Some(installed) = self.all_chosen().find(|other| covers(other, verdict))
+        {
+            return Some(format!(
+                "{} already covers {}",
+                installed.helper.id, lead.name
+            ));
+        }
+        if let Some(adoption) = Adoption::of(verdict.helper)
+            && adoption.is_under(suggestions.min_adoption)
+            && !verdict.matches_task
+            && !verdict.is_makers_own_for_primary()
+        {
+            return Some(format!(
+                "Few want it: {} (suggestions.min_adoption)",
+                adoption.describe()
+            ));
+        }
+        // Lock files count only skills, so other types would fill each place that the counts empty.
+        if verdict.helper.kind != Kind::Skill
+            && !verdict.is_makers_server()
+            && !verdict.matches_task
+            && let Some(lead) = verdict.lead()
+            && self.with_skills.contains(lead.id.as_str())
+        {
+            return Some(format!(
+                "The catalog has skills for {}, which come first",
+                lead.name
+            ));
+        }
+        if let Some(reason) = self.exceeded_kind_limit(verdict) {
+            return Some(reason);
+        }
+        let limits = ListLimits {
+            table: "suggestions",
+            min_score: suggestions.min_score,
+            max: suggestions.max,
+            max_per_technology: suggestions
+                .max_per_technology
+                .saturating_mul(places_for(verdict)),
+        };
+        self.exceeded_limit(verdict, &limits)
+    }
+
+    /// Helpers for a kind of project, and for no technology, overlap much. So those that are
+    /// installed count toward the limit too.
+    fn exceeded_kind_limit(&self, verdict: &Verdict<'_>) -> Option<String> {
+        let kind = verdict.project_kind.filter(|_| verdict.serves.is_empty())?;
+        let mut holders = 0;
+        for other in self.for_a_kind.iter().map(|&slot| &self.verdicts[slot]) {
+            let has_place = other.helper.is_installed() || self.chosen.contains(&other.slot);
+            if has_place
+                && other
+                    .project_kind
+                    .is_some_and(|theirs| theirs.id == kind.id)
+            {
+                holders += 1;
+            }
+        }
+        if holders < self.config.suggestions.max_per_kind {
+            return None;
+        }
+        let holders = text::count(holders, "helper");
+        Some(format!(
+            "Its {} has {holders} (suggestions.max_per_kind)",
+            kind.name
+        ))
+    }
+}
+
+/// What many maintainers install may share its technology with other suggestions.
+fn places_for(verdict: &Verdict<'_>) -> usize {
+    match Adoption::of(verdict.helper) {
+        Some(adoption) if adoption.is_popular() => POPULAR_PLACES,
+        _ => 1,
+    }
+}
+
+/// Whether a loaded helper makes a suggestion for the same technology needless. It must be general,
+/// or the package's own. Skills and subagents both give guidance and so cover each other, while a
+/// server gives tools.
+fn covers(chosen: &Verdict<'_>, suggestion: &Verdict<'_>) -> bool {
+    chosen.outcome == Outcome::Load
+        && (chosen.helper.needs.breadth == Breadth::Stack || chosen.helper.dependency().is_some())
+        && share_lead(chosen, suggestion)
+        && (chosen.helper.kind == Kind::Mcp) == (suggestion.helper.kind == Kind::Mcp)
+}
