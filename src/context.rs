@@ -28,6 +28,9 @@ use crate::technology::Technologies;
 /// An error quotes at most this many characters of a path that an agent gave.
 const SHOWN_PATH_CHARACTERS: usize = 200;
 
+/// `doctor` sets this for the server that it tries, whose events are then not written.
+pub const PROBE_VARIABLE: &str = "KITROUTE_PROBE";
+
 /// Where to look, as the user gave it.
 #[derive(Clone, Debug, Default)]
 pub struct Locations {
@@ -223,7 +226,7 @@ impl Context {
     /// The event log.
     pub fn event_log(&self) -> EventLog<'_> {
         EventLog {
-            folder: if self.persists() {
+            folder: if self.persists() && self.env.var(PROBE_VARIABLE).is_none() {
                 self.env.data_dir()
             } else {
                 None

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::catalog::Survey;
 use crate::catalog::inventory::ConfiguredServer;
-use crate::context::Context;
+use crate::context::{Context, PROBE_VARIABLE};
 use crate::hosts::Host;
 use crate::hosts::setup::{Obstacle, SERVER_NAME};
 use crate::hosts::startup::{Endpoint, Startup};
@@ -19,7 +19,7 @@ use crate::mcp_client::{self, Session, secrets};
 use crate::support::env::Env;
 use crate::support::error;
 
-/// The server starts with no cache, so it has time to read a large library afresh.
+/// Time enough to read a large library, should there be no cache.
 const TIMEOUT: Duration = Duration::from_secs(30);
 
 const TOOL: &str = "load_skills";
@@ -75,8 +75,8 @@ fn try_call(context: &Context, server: &ConfiguredServer, host: Host) -> Result<
         env.cwd().display()
     );
 
-    // The server then writes no file, so the call counts as no use of a skill.
-    let env = env.with_var("KITROUTE_PERSISTENCE", "false");
+    // The call must count as no use of a skill.
+    let env = env.with_var(PROBE_VARIABLE, "1");
     let startup = Startup {
         endpoint: Endpoint::Program { command, args, env },
         secrets,
