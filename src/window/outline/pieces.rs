@@ -12,7 +12,7 @@ use tree_sitter::{Point, Range, Tree};
 use super::grammar::Grammar;
 
 /// A file up to this size is one piece.
-const USUAL_BYTES: usize = 256 << 10;
+const USUAL_BYTES: usize = 64 << 10;
 /// A stretch of this size in which no definition starts, as in a minified bundle, is not parsed.
 /// It stays in the outline as it is.
 const MAX_BYTES: usize = 2 << 20;
