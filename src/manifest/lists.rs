@@ -111,13 +111,15 @@ fn entries(verdicts: &[Verdict<'_>], outcome: Outcome, limit: usize) -> Vec<Mani
 }
 
 /// A key that sorts first what a person would look for first: installed helpers, those that were
-/// withheld for their version and so never contended, pinned ones, and matches for the task.
-fn class(verdict: &Verdict<'_>) -> [bool; 4] {
+/// withheld for their version and so never contended, pinned ones, matches for the task, and among
+/// suggestions the makers' own.
+fn class(verdict: &Verdict<'_>) -> [bool; 5] {
     [
         !verdict.helper.is_installed(),
         verdict.is_contender,
         !is_pinned(verdict.helper),
         !verdict.matches_task,
+        verdict.outcome == Outcome::Suggested && !verdict.is_makers_own_for_primary(),
     ]
 }
 

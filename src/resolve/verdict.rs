@@ -148,7 +148,7 @@ impl<'a> Verdict<'a> {
     }
 
     /// Whether it is a general skill for a primary technology, from those who make that.
-    pub(super) fn is_makers_own_for_primary(&self) -> bool {
+    pub fn is_makers_own_for_primary(&self) -> bool {
         self.is_makers(Kind::Skill)
             && self.helper.needs.breadth == Breadth::Stack
             && self.lead().is_some_and(|lead| lead.primary)
