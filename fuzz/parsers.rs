@@ -3,6 +3,10 @@
 //! They are private to the crate, so their files are compiled in here.
 #![no_main]
 #![allow(dead_code, unused_imports)]
+#![allow(
+    clippy::disallowed_methods,
+    reason = "the fuzzer's macro writes a file"
+)]
 
 #[path = "../src/helper/learned.rs"]
 mod learned;
@@ -11,6 +15,7 @@ mod skill_uri;
 
 #[path = "../src/support"]
 mod support {
+    pub mod error;
     pub mod finding;
     pub mod frontmatter;
     pub mod text;
@@ -23,6 +28,13 @@ mod scan {
     pub mod facts;
     mod paths;
     pub mod readers;
+}
+
+/// The one item of `hosts` that a reader uses. The real module would bring in half the crate.
+mod hosts {
+    pub mod setup {
+        pub const SERVER_NAME: &str = "kitroute";
+    }
 }
 
 use support::{frontmatter, text, tree, version};
@@ -64,6 +76,16 @@ const MANIFESTS: &[&str] = &[
     "package.json",
     "pom.xml",
     "main.tf",
+    "MODULE.bazel",
+    "meson.build",
+    "paket.dependencies",
+    "importmap.rb",
+    "index.html",
+    "a.R",
+    "a.Rmd",
+    "a.cs",
+    "a.java",
+    "config.toml",
 ];
 
 // Errors are dropped throughout: a parser may refuse an input, but must not panic or hang on it.
