@@ -139,6 +139,10 @@ fn draw_technology(screen: &mut Screen<'_>, report: &TechnologyReport) {
                 "confidence",
                 format!("{:.2}{primary}", detection.confidence),
             ),
+            (
+                "incidental",
+                detection.incidental.clone().unwrap_or_default(),
+            ),
             ("version", versions.join("; ")),
             ("packages", fold(&detection.packages, LIST_WIDTH)),
             ("helpers", fold(&report.helpers, LIST_WIDTH)),

@@ -172,7 +172,9 @@ fn doubt_of_absence(
         let Some(rule) = technologies.get(id) else {
             return Some(format!("no rule can detect `{id}`"));
         };
-        if let Some(trace) = profile.traces.get(id) {
+        if let Some(trace) = profile.traces.get(id)
+            && (trace.denied || !trace.is_stray)
+        {
             if trace.denied {
                 continue;
             }

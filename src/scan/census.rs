@@ -13,10 +13,18 @@ use crate::technology::Rule;
 /// source. The more files it has, the smaller a share is enough.
 const CLAIM_THRESHOLDS: [(usize, f64); 4] = [(1, 0.51), (2, 0.15), (4, 0.06), (25, 0.02)];
 
+/// From this many source files, what a project lacks or has only a little of says something.
+const SIZEABLE_PROJECT_FILES: usize = 20;
+
+/// In a sizeable project, up to this many files of a language are stray scripts.
+const STRAY_FILES: usize = 2;
+
 pub struct Census<'a> {
     languages: BTreeMap<&'a str, Language<'a>>,
     /// The number of source files, with those that are no language's.
     pub total: usize,
+    /// How many files each language has among the tests and the tooling, which do not count.
+    uncounted: BTreeMap<&'a str, usize>,
 }
 
 struct Language<'a> {
@@ -30,6 +38,7 @@ impl<'a> Census<'a> {
         Self {
             languages: BTreeMap::new(),
             total: declarative_files,
+            uncounted: BTreeMap::new(),
         }
     }
 
@@ -40,6 +49,22 @@ impl<'a> Census<'a> {
         });
         language.files.push(file);
         self.total += 1;
+    }
+
+    pub fn add_uncounted(&mut self, rule: &'a Rule) {
+        *self.uncounted.entry(&rule.id).or_default() += 1;
+    }
+
+    pub fn is_sizeable(&self) -> bool {
+        self.total >= SIZEABLE_PROJECT_FILES
+    }
+
+    /// Whether a sizeable project has at most a stray script or two in this language.
+    pub fn is_stray(&self, language: &str) -> bool {
+        let counted = self.languages.get(language);
+        let counted = counted.map_or(0, |language| language.files.len());
+        let uncounted = self.uncounted.get(language).copied().unwrap_or(0);
+        self.is_sizeable() && counted + uncounted <= STRAY_FILES
     }
 
     /// Each language's id, with its files.

@@ -12,9 +12,6 @@ use crate::config::{self, REPOSITORY_FILE};
 use crate::support::ids::TechId;
 use crate::technology::Technologies;
 
-/// In a project of this many source files, a language that has none of them is not the project's.
-const SIZEABLE_PROJECT_FILES: usize = 20;
-
 #[derive(Default)]
 pub struct Claims {
     /// The technologies that are claimed, most prominent first.
@@ -49,7 +46,11 @@ pub fn weigh<'a>(
         }
         sightings.sort_by_cached_key(|sighting| layout.citation_order(sighting));
         if !is_claimed(id, &sightings, settings) {
-            let trace = trace(&sightings, settings.confidence_floor);
+            let mut trace = trace(&sightings, settings.confidence_floor);
+            trace.is_stray = census.is_stray(id)
+                && technologies
+                    .get(id)
+                    .is_some_and(|rule| rule.is_stack_language());
             claims.traces.insert(id.clone(), trace);
         } else if let Some(rule) = technologies.get(id) {
             claims
@@ -75,7 +76,8 @@ impl Claims {
             .detections
             .iter()
             .map(|detection| (&detection.id, "is"));
-        let traced = self.traces.keys().map(|id| (id, "may be"));
+        let traced = self.traces.iter().filter(|(_, trace)| !trace.is_stray);
+        let traced = traced.map(|(id, _)| (id, "may be"));
         let mut families = Vec::new();
         for (id, verb) in claimed.chain(traced) {
             let Some(rule) = technologies.get(id) else {
@@ -87,32 +89,36 @@ impl Claims {
             }
         }
         for (family, reason) in families {
-            if self.detections.iter().all(|other| other.id != family) {
-                self.traces.entry(family).or_insert(Trace {
-                    reason,
-                    ..Trace::default()
-                });
-            }
+            self.add_trace(family, reason);
         }
     }
 
     /// Leaves a trace of what the claimed technologies' `may_use` names and nothing else shows.
     fn trace_companions(&mut self, technologies: &Technologies) {
+        let mut companions = Vec::new();
         for detection in &self.detections {
             let Some(rule) = technologies.get(&detection.id) else {
                 continue;
             };
             for companion in &rule.may_use {
-                if self.detections.iter().any(|other| other.id == *companion) {
-                    continue;
-                }
                 let name = &rule.name;
-                self.traces.entry(companion.clone()).or_insert(Trace {
-                    reason: format!("{name} projects often use it, but nothing here shows it"),
-                    evidence: Vec::new(),
-                    denied: false,
-                });
+                let reason = format!("{name} projects often use it, but nothing here shows it");
+                companions.push((companion.clone(), reason));
             }
+        }
+        for (companion, reason) in companions {
+            self.add_trace(companion, reason);
+        }
+    }
+
+    /// Leaves a trace of a technology that is not claimed. One that is there keeps its reason.
+    fn add_trace(&mut self, id: TechId, reason: String) {
+        if self.detections.iter().all(|claimed| claimed.id != id) {
+            let trace = self.traces.entry(id).or_insert(Trace {
+                reason,
+                ..Trace::default()
+            });
+            trace.is_stray = false;
         }
     }
 
@@ -189,6 +195,7 @@ fn implied_sightings<'a>(
             let sighting = Sighting::new(rule, EvidenceKind::Implied, path, &cause.rule.id);
             implied.push(Sighting {
                 is_dev: cause.is_dev,
+                incidental: cause.incidental.clone(),
                 ..sighting.at(cause.evidence.line)
             });
         }
@@ -203,7 +210,7 @@ fn doubt_if_sourceless(sighting: &mut Sighting<'_>, census: &Census<'_>) {
         return;
     }
     if sighting.rule.is_source_language()
-        && census.total >= SIZEABLE_PROJECT_FILES
+        && census.is_sizeable()
         && census.share(&sighting.rule.id).is_none()
     {
         sighting.doubt = Some("none of the product's source is written in it".to_owned());
@@ -222,6 +229,6 @@ fn trace(sightings: &[Sighting<'_>], floor: f64) -> Trace {
     Trace {
         reason,
         evidence: best_evidence(sightings.iter()),
-        denied: false,
+        ..Trace::default()
     }
 }

@@ -12,6 +12,7 @@ use super::layout::Layout;
 use super::paths::{extension, is_within};
 use super::profile::{Detection, Evidence, EvidenceKind};
 use super::sightings::Sighting;
+use super::usage::Usage;
 use crate::support::number::rounded;
 use crate::technology::{Category, Inference, Rule, Tier};
 
@@ -33,6 +34,7 @@ const RANK_PRIMARY_OTHER: f64 = 0.93;
 const RANK_PRIMARY_INFRASTRUCTURE: f64 = 0.88;
 const RANK_LIBRARY: f64 = 0.75;
 const RANK_TOOL: f64 = 0.6;
+const RANK_INCIDENTAL: f64 = 0.4;
 
 // The factor for a technology's share is the base, plus the weight times the root of the share.
 const SHARE_BASE: f64 = 0.85;
@@ -66,15 +68,34 @@ pub fn detect(
 ) -> Detection {
     let mut packages = layout.packages_written_in(&rule.id);
     packages.extend(strong(sightings).map(|sighting| layout.package_of(&sighting.evidence.path)));
-    let share = share_of_source(rule, layout.reach(&packages), census);
     let nearness = nearness(rule, &packages, layout.focus);
+    let in_product: Vec<&Sighting<'_>> = strong(sightings)
+        .filter(|sighting| !sighting.is_dev)
+        .collect();
+    let usage = if is_weighed_by_imports(rule, &in_product) {
+        Usage::of(&in_product, &packages, census, layout)
+    } else {
+        None
+    };
+    let share = match usage.as_ref().and_then(|usage| usage.share(census)) {
+        Some(share) => share,
+        None => share_of_source(rule, layout.reach(&packages), census),
+    };
+    let incidental = match usage {
+        Some(usage) => usage.slight_use(rule, layout.root, layout),
+        None => use_on_the_side(rule, sightings),
+    };
     let primary = rule.tier == Tier::Core
+        && incidental.is_none()
         && is_shipped(rule, sightings)
         && (has_primary_share(rule, share, census)
             || is_forced(sightings)
-            || nearness == Nearness::InFocus);
+            || nearness == Nearness::InFocus
+            || is_declared_by_service(rule, &in_product, layout));
     let rank = if primary {
         primary_rank(rule.category)
+    } else if incidental.is_some() {
+        RANK_INCIDENTAL
     } else {
         secondary_rank(rule.tier)
     };
@@ -93,6 +114,7 @@ pub fn detect(
         category: rule.category,
         confidence: confidence(sightings),
         primary,
+        incidental,
         prominence: prominence(rank, share, nearness),
         version: versions.first().map(|(range, _)| range.clone()),
         packages: packages.into_iter().map(shown_package).collect(),
@@ -113,6 +135,59 @@ fn strong<'s, 'a>(sightings: &'s [Sighting<'a>]) -> impl Iterator<Item = &'s Sig
 
 fn is_forced(sightings: &[Sighting<'_>]) -> bool {
     believed(sightings).any(|sighting| sighting.evidence.kind == EvidenceKind::Forced)
+}
+
+/// A database is reached through one module, however much depends on it, so few imports say nothing
+/// against it. They do against a framework, and against what the product does not even declare.
+fn is_weighed_by_imports(rule: &Rule, in_product: &[&Sighting<'_>]) -> bool {
+    let is_undeclared = in_product
+        .iter()
+        .all(|sighting| sighting.evidence.kind == EvidenceKind::Import);
+    let is_framework = rule.tier == Tier::Core && rule.category == Category::Framework;
+    rule.category != Category::Language && (is_framework || is_undeclared)
+}
+
+/// Why every sighting shows only a use on the side of the project, if every one does.
+fn use_on_the_side(rule: &Rule, sightings: &[Sighting<'_>]) -> Option<String> {
+    let is_for_product = rule.tier != Tier::Tool
+        && matches!(
+            rule.category,
+            Category::Framework | Category::Data | Category::Ai
+        );
+    let mut reason = None;
+    for sighting in strong(sightings) {
+        // A bundler ships npm's development dependencies too.
+        let is_optional = is_for_product
+            && sighting.is_dev
+            && sighting.evidence.kind == EvidenceKind::Dependency
+            && sighting.space != "npm";
+        if let Some(incidental) = &sighting.incidental {
+            reason.get_or_insert_with(|| incidental.clone());
+        } else if is_optional {
+            reason.get_or_insert_with(|| {
+                "it is only an optional or development dependency".to_owned()
+            });
+        } else {
+            return None;
+        }
+    }
+    reason
+}
+
+/// A service with its own manifest counts, however few its files.
+fn is_declared_by_service(rule: &Rule, in_product: &[&Sighting<'_>], layout: &Layout<'_>) -> bool {
+    let written_in = layout.packages_written_in(&rule.id);
+    in_product.iter().any(|sighting| {
+        let package = layout.package_of(&sighting.evidence.path);
+        // The census sights a language in any stray script.
+        let is_counted = matches!(
+            sighting.evidence.kind,
+            EvidenceKind::Extension | EvidenceKind::Shebang
+        );
+        layout.is_service(package)
+            && !is_counted
+            && (!rule.is_source_language() || written_in.contains(package))
+    })
 }
 
 /// The share of the source that a technology accounts for. `reach` is the share that lies in the

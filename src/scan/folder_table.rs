@@ -25,12 +25,21 @@ pub struct FolderTable {
     pub conventional: Vec<String>,
     never_members: Vec<String>,
     unreported: Vec<String>,
+    pub hosting: Hosting,
     pub names: NamesByRole,
     pub at_top: NamesByRole,
     pub in_tests: NamesByRole,
     pub in_hidden: NamesByRole,
     pub beside: BTreeMap<String, NamesByRole>,
     pub holding: BTreeMap<String, Role>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hosting {
+    pub files: Vec<String>,
+    pub keys: Vec<String>,
+    pub words: Vec<String>,
 }
 
 impl FolderTable {

@@ -122,6 +122,8 @@ pub fn census<'a>(
             || (source.role == Role::Tooling && source.is_scripting());
         if is_counted {
             census.add(source.language, source.path);
+        } else {
+            census.add_uncounted(source.language);
         }
     }
     census

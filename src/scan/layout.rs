@@ -3,16 +3,24 @@
 //! A package is named by its folder, so the root's name is empty.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::census::Census;
 use super::paths::{depth, is_within, parent};
 use super::profile::{Evidence, EvidenceKind};
 use super::sightings::Sighting;
 use crate::support::ids::TechId;
-use crate::technology::Category;
+use crate::technology::{Category, kinds};
+
+/// A repository with more packages than this is a collection of modules. One that uses a framework
+/// there is an integration with it, and no service.
+const MAX_PACKAGES_WITH_SERVICES: usize = 40;
 
 pub struct Layout<'a> {
+    pub root: &'a Path,
     packages: BTreeSet<&'a str>,
+    /// The packages below the root that are deployed by themselves.
+    services: BTreeSet<&'a str>,
     /// The number of source files in each package.
     source_files: BTreeMap<&'a str, usize>,
     /// The packages that hold each language's files.
@@ -44,7 +52,12 @@ pub struct CitationOrder {
 
 impl<'a> Layout<'a> {
     /// `working_folder` is where the user is, relative to the root.
-    pub fn new(packages: BTreeSet<&'a str>, census: &Census<'a>, working_folder: &str) -> Self {
+    pub fn new(
+        root: &'a Path,
+        packages: BTreeSet<&'a str>,
+        census: &Census<'a>,
+        working_folder: &str,
+    ) -> Self {
         let mut source_files = BTreeMap::new();
         let mut packages_by_language: BTreeMap<_, BTreeSet<&str>> = BTreeMap::new();
         for (language, files) in census.languages() {
@@ -65,11 +78,36 @@ impl<'a> Layout<'a> {
             package => Some(package),
         };
         Self {
+            root,
             packages,
+            services: BTreeSet::new(),
             source_files,
             packages_by_language,
             focus,
         }
+    }
+
+    /// Notes as services the packages in which the product uses a sign of one.
+    pub fn note_services(&mut self, sightings: &[Sighting<'_>]) {
+        if self.packages.len() > MAX_PACKAGES_WITH_SERVICES {
+            return;
+        }
+        for sighting in sightings {
+            let folder = parent(&sighting.evidence.path);
+            if sighting.doubt.is_none()
+                && !sighting.is_dev
+                && sighting.evidence.kind <= EvidenceKind::File
+                && !folder.is_empty()
+                && let Some(package) = self.packages.get(folder)
+                && kinds::shows_service(&sighting.rule.id)
+            {
+                self.services.insert(package);
+            }
+        }
+    }
+
+    pub fn is_service(&self, package: &str) -> bool {
+        self.services.contains(package)
     }
 
     pub fn package_of(&self, file: &str) -> &'a str {

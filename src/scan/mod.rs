@@ -8,7 +8,8 @@
 //!    `inheritance` and `compiled` settle those that depend on another file.
 //! 3. `sightings` matches the facts and the file names against the rules.
 //! 4. `languages` counts the source files into a `census`.
-//! 5. `claims` weighs all that into the detections and traces of a `profile`.
+//! 5. `claims` weighs all that into the detections and traces of a `profile`. `usage` tells
+//!    it how much of the source imports a technology.
 //!
 //! Afterwards `narrow` can cut a profile down to the `parts` that some work is on.
 
@@ -44,9 +45,11 @@ mod readers;
 mod reading;
 mod sampling;
 mod sightings;
+mod site_hosts;
 #[cfg(test)]
 mod tests;
 mod unread;
+mod usage;
 mod walk;
 mod workspace;
 

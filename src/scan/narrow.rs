@@ -96,7 +96,7 @@ fn standing(
     }
     let is_framework = rule.category == Category::Framework;
     if detection.is_used_in(part.package) {
-        return if is_framework && rule.tier == Tier::Core {
+        return if is_framework && rule.tier == Tier::Core && detection.incidental.is_none() {
             Standing::Leading
         } else {
             Standing::Own
@@ -147,6 +147,7 @@ fn reweighed(detection: &Detection, standing: Standing) -> Detection {
     match standing {
         Standing::Leading => {
             detection.primary = true;
+            detection.incidental = None;
             detection.prominence = LEADING_PROMINENCE;
         }
         Standing::Own => {}
@@ -196,6 +197,7 @@ fn add_unclaimed_languages(
             category: rule.category,
             confidence: 1.0,
             primary: true,
+            incidental: None,
             prominence: LEADING_PROMINENCE,
             version: None,
             packages: Vec::new(),
@@ -218,7 +220,7 @@ fn add_unclaimed_languages(
 fn ruled_out() -> Trace {
     Trace {
         reason: "it belongs to another part of the repository".to_owned(),
-        evidence: Vec::new(),
         denied: true,
+        ..Trace::default()
     }
 }

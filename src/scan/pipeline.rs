@@ -9,7 +9,8 @@ use super::matcher::Matcher;
 use super::profile::Profile;
 use super::reading::Reading;
 use super::{
-    claims, dependencies, git_files, kinds, languages, sightings, unread, walk, workspace,
+    claims, dependencies, git_files, kinds, languages, sightings, site_hosts, unread, walk,
+    workspace,
 };
 use crate::config;
 use crate::context::Context;
@@ -82,16 +83,20 @@ pub fn scan(
         &census,
         &folders,
     ));
-    let sightings = sightings::judge_all(sightings, &blind_spots, technologies, &folders);
+    let mut sightings = sightings::judge_all(sightings, &blind_spots, technologies, &folders);
+    if census.is_sizeable() {
+        site_hosts::mark_documentation_hosts(&mut sightings, root);
+    }
 
-    let layout = Layout::new(reading.packages(), &census, focus);
+    let mut layout = Layout::new(root, reading.packages(), &census, focus);
+    layout.note_services(&sightings);
     let claims = claims::weigh(sightings, &census, &layout, settings, technologies);
 
     warnings.extend(listing.findings);
     warnings.extend(reading.findings(&folders));
     warnings.sort();
     let mut profile = Profile::new(root, claims.detections);
-    profile.kinds = kinds::detect(&profile.technologies, &listing.files, |file| {
+    profile.kinds = kinds::detect(&profile.technologies, &listing.files, &census, |file| {
         folders.is_product(file)
     });
     profile.traces = claims.traces;

@@ -70,6 +70,9 @@ pub struct Detection {
     pub confidence: f64,
     /// It is a core technology that the product ships with, and reaches a fair share of the source.
     pub primary: bool,
+    /// Why it is only on the side of the project, if it is. Nothing is then suggested for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub incidental: Option<String>,
     /// How much of the project it shapes, from 0 to 1.
     pub prominence: f64,
     /// The range that is declared nearest the root, or in the package being worked in.
@@ -129,6 +132,8 @@ pub struct Trace {
     pub evidence: Vec<Evidence>,
     /// The user has said that it is not used.
     pub denied: bool,
+    /// It is a language with only a stray script or two, which keep none of its helpers on.
+    pub is_stray: bool,
 }
 
 /// A folder whose files are not taken for the product's.

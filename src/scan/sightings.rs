@@ -35,6 +35,10 @@ pub struct Sighting<'a> {
     pub is_dev: bool,
     /// Why the sighting is not believed, if it is not. It can then leave a trace, but no claim.
     pub doubt: Option<String>,
+    /// Why it shows a use on the side of the project, if it does.
+    pub incidental: Option<String>,
+    /// The namespace of the fact that it rests on. Empty if it rests on none.
+    pub space: &'static str,
 }
 
 impl<'a> Sighting<'a> {
@@ -50,6 +54,8 @@ impl<'a> Sighting<'a> {
             version: None,
             is_dev: false,
             doubt: None,
+            incidental: None,
+            space: "",
         }
     }
 
@@ -144,6 +150,10 @@ fn judge<'a>(mut sighting: Sighting<'a>, folders: &Folders<'_>) -> Option<Sighti
             "it shows only in {folder}/, which is {description}"
         ));
     }
+    // A hidden folder holds the tools that the developers work with. `contrib/` holds offerings.
+    if place.role == Role::Tooling && !file_name(folder).starts_with('.') {
+        sighting.incidental = Some(format!("it shows only in {folder}/"));
+    }
     sighting.is_dev = true;
     Some(sighting)
 }
@@ -235,6 +245,7 @@ fn of_fact<'a>(path: &str, fact: &Fact, matcher: &Matcher<'a>) -> Vec<Sighting<'
     for rule in matcher.names.rules_listing(fact.space, &fact.name) {
         let mut sighting = Sighting::new(rule, evidence_kind(fact, rule), path, detail).at(line);
         sighting.is_dev = fact.is_dev;
+        sighting.space = fact.space;
         if fact.version.is_some() && names::is_versioned(rule, fact.space, &fact.name) {
             sighting.version = fact.version.clone();
         }

@@ -13,6 +13,7 @@ static TABLE: LazyLock<Table> =
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Table {
+    packaging: Vec<TechId>,
     kinds: Vec<KindRule>,
 }
 
@@ -27,6 +28,9 @@ pub struct KindRule {
     pub shared: Vec<TechId>,
     pub native: Vec<TechId>,
     pub unless: Vec<String>,
+    pub unless_files: Vec<String>,
+    pub is_mostly_prose: bool,
+    is_service: bool,
 }
 
 pub fn all() -> &'static [KindRule] {
@@ -35,6 +39,13 @@ pub fn all() -> &'static [KindRule] {
 
 pub fn find(id: &str) -> Option<&'static KindRule> {
     all().iter().find(|kind| kind.id.eq_ignore_ascii_case(id))
+}
+
+/// Whether a package that uses this technology is deployed by itself.
+pub fn shows_service(technology: &TechId) -> bool {
+    let mut services = all().iter().filter(|kind| kind.is_service);
+    TABLE.packaging.contains(technology)
+        || services.any(|kind| kind.technologies.contains(technology))
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ mod ownership;
 mod python;
 mod rules;
 mod scripts;
+mod usage;
 
 use std::collections::BTreeSet;
 use std::fs;
