@@ -1,5 +1,7 @@
 //! Whether a repository has what a helper needs.
 
+use std::collections::BTreeSet;
+
 use crate::catalog::library::Helper;
 use crate::scan::{Detection, Profile, ProjectKind};
 use crate::support::text;
@@ -62,6 +64,8 @@ pub fn assess<'a>(needs: &Needs, profile: &'a Profile, technologies: &Technologi
             return Fit::Foreign(format!("Needs {wanted}; this repository has none"));
         }
     }
+    let mut seen = BTreeSet::new();
+    serves.retain(|detection| seen.insert(&detection.id));
     // A helper is most about its most specific technology: "python-pytest" is about pytest.
     serves.sort_by(|a, b| {
         is_language(a)

@@ -120,7 +120,8 @@ fn add_stack(verdict: &mut Verdict<'_>, weights: &Weights) {
     let certainty = match needs.basis {
         Basis::Page | Basis::Name => 1.0,
         Basis::Heading => 0.9,
-        Basis::Description => 0.7,
+        Basis::Description | Basis::Tags => 0.7,
+        Basis::Globs | Basis::Code => 0.6,
     };
     let ids: Vec<&str> = verdict
         .serves

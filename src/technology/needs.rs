@@ -99,6 +99,9 @@ pub enum Basis {
     Name,
     Heading,
     Description,
+    Tags,
+    Globs,
+    Code,
 }
 
 /// How much of the work with its technology a helper is useful for.

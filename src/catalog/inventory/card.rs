@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::activation::Activation;
 use super::file::{name_on_disk, split};
-use super::infer::infer;
+use super::infer::{Account, infer};
 use super::root::Holds;
 use crate::helper::{Kind, learned};
 use crate::hosts::convert;
@@ -78,11 +78,16 @@ impl Card {
 
     /// The card of a helper of which only the name and the description are known.
     pub fn described(name: &str, description: &str, technologies: &Technologies) -> Self {
+        let account = Account {
+            name,
+            description,
+            ..Account::default()
+        };
         Self {
             name: name.to_owned(),
             slug: slug_of(name),
             description: description.to_owned(),
-            needs: infer(name, description, "", technologies),
+            needs: infer(&account, technologies),
             ..Self::default()
         }
     }
@@ -169,13 +174,28 @@ fn parse(
     let name = declared(&keys, "name").unwrap_or_else(|| name_on_disk(path));
     let name = text::shorten(&name, MAX_NAME_CHARACTERS).into_owned();
     let description = full_description(declared_description, &keys, &body);
+    let tags = tags(&keys);
+    let activation = Activation::read(&keys, &body);
+    // Some authors list their globs among the triggers, where no host reads them.
+    let globs = [
+        activation.paths.clone(),
+        keys.path("metadata.triggers.files").words(),
+    ]
+    .concat();
+    let account = Account {
+        name: &name,
+        description: &description,
+        body: &body,
+        tags: &tags,
+        globs: &globs,
+    };
     let card = Card {
-        needs: infer(&name, &description, &body, technologies),
+        needs: infer(&account, technologies),
         slug: slug_of(&name),
         name,
         description,
-        tags: tags(&keys),
-        activation: Activation::read(&keys, &body),
+        tags,
+        activation,
         tokens: text::tokens(&body),
         sha256: text::sha256(source.as_bytes()),
         origin: keys.path("metadata.github-repo").text().map(str::to_owned),
@@ -244,7 +264,7 @@ fn library_version(keys: &Node) -> Option<String> {
 fn tags(keys: &Node) -> Vec<String> {
     let mut tags = Vec::new();
     for map in [keys, keys.get("metadata")] {
-        for key in ["tags", "triggers", "keywords"] {
+        for key in ["tags", "labels", "keywords", "triggers"] {
             tags.extend(map.get(key).words());
         }
     }

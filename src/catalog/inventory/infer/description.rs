@@ -24,26 +24,30 @@ pub fn needs_in_description(evidence: &Evidence<'_>) -> Option<Needs> {
         .collect();
 
     let opening_end = end_before(&description.words, ends_opening);
-    let has_subject = meant
+    let subject = meant
         .iter()
-        .any(|mention| mention.words.start < opening_end && is_subject(mention, evidence));
-    if !has_subject {
-        return None;
-    }
+        .find(|mention| mention.words.start < opening_end && is_subject(mention, evidence))?;
 
     let ids: BTreeSet<&str> = meant
         .iter()
         .map(|mention| mention.rule.id.as_str())
         .collect();
-    let doubt = (ids.len() > 1).then(|| "its description names several technologies".to_owned());
+    let mut groups = vec![Group {
+        any_of: ids.iter().copied().map(Requirement::any_version).collect(),
+        is_binding: true,
+    }];
+    // Any of them keeps the helper from being unloaded, but only its subject gets it loaded.
+    if ids.len() > 1 {
+        groups.push(Group {
+            any_of: vec![Requirement::any_version(&subject.rule.id)],
+            is_binding: false,
+        });
+    }
     Some(Needs {
-        groups: vec![Group {
-            any_of: ids.into_iter().map(Requirement::any_version).collect(),
-            is_binding: true,
-        }],
+        groups,
         basis: Basis::Description,
         breadth: Breadth::Narrow,
-        doubt,
+        doubt: None,
     })
 }
 
@@ -84,7 +88,7 @@ fn is_subject(mention: &Mention<'_>, evidence: &Evidence<'_>) -> bool {
         && !is_in_series(mention, description)
         && !is_means(mention, description)
         && !description.is_ingredient(mention)
-        && in_body.count() >= MIN_MENTIONS_IN_BODY
+        && (in_body.count() >= MIN_MENTIONS_IN_BODY || evidence.is_tagged_with(rule))
 }
 
 /// Whether a comma, a slash, "and" or "or" stands on either side of `mention`.

@@ -1,4 +1,4 @@
-//! Tells whether a helper's description and body confirm that an ambiguous word is a technology.
+//! Tells whether a helper's texts, tags and globs confirm that an ambiguous word is a technology.
 //!
 //! "go" is the language beside `go.mod` or a block of Go code, and "Phoenix" is the framework
 //! beside Elixir.
@@ -11,6 +11,9 @@ use crate::technology::{Category, Mention, Rule, Word};
 /// A body names much in passing, so it must show a related technology or a command this often.
 const MIN_SIGNS_IN_BODY: usize = 2;
 
+/// From this many blocks of code, a helper for a hosted service is about coding against it.
+const MIN_BLOCKS_OF_CODING: usize = 3;
+
 /// A shorter file pattern, such as `.go`, turns up in too many other words.
 const MIN_FILE_NAME_BYTES: usize = 5;
 
@@ -18,17 +21,54 @@ const MIN_FILE_NAME_BYTES: usize = 5;
 pub struct Evidence<'a> {
     pub description: Passage<'a>,
     pub body: Passage<'a>,
+    pub tags: Passage<'a>,
+    /// The language of each block of code.
+    pub block_languages: Vec<&'a Rule>,
+    /// The languages of the files that it says it is for.
+    pub glob_languages: Vec<&'a Rule>,
 }
 
 impl Evidence<'_> {
     /// Whether the texts show that an ambiguous name of `rule` means the technology.
     pub fn confirms(&self, rule: &Rule) -> bool {
         related_mentions(&self.description, rule) > 0
-            || related_mentions(&self.body, rule) >= MIN_SIGNS_IN_BODY
-            || self.has_code_block_for(rule)
+            || self.is_tagged_with(rule)
+            || self.has_glob_for(rule)
             || self.names_as_language(rule)
+            || self.confirms_in_body(rule)
+    }
+
+    pub fn confirms_in_body(&self, rule: &Rule) -> bool {
+        related_mentions(&self.body, rule) >= MIN_SIGNS_IN_BODY
+            || self.has_code_block_for(rule)
             || self.names_file_or_package(rule)
             || self.runs_as_command(rule)
+    }
+
+    /// Whether a tag names `rule` beyond doubt, or what it is built on.
+    pub fn is_tagged_with(&self, rule: &Rule) -> bool {
+        related_mentions(&self.tags, rule) > 0
+    }
+
+    fn has_glob_for(&self, rule: &Rule) -> bool {
+        self.glob_languages.iter().any(|language| {
+            language.id == rule.id || telling_foundations(rule).any(|id| *id == language.id)
+        })
+    }
+
+    /// Whether the body is mostly code, and that code uses one of the rule's packages.
+    pub fn codes_against(&self, rule: &Rule) -> bool {
+        self.block_languages.len() >= MIN_BLOCKS_OF_CODING && self.names_package(rule)
+    }
+
+    /// Whether the code imports a package whose name or scope has `name` as its first word.
+    pub fn imports_npm_package(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.body.words.windows(2).any(|pair| {
+            matches!(pair[0].text, "from" | "require")
+                && pair[1].gap.ends_with(['\'', '"', '@'])
+                && pair[1].text == name
+        })
     }
 
     /// Whether the body installs or imports a package of this name.
@@ -55,16 +95,19 @@ impl Evidence<'_> {
     }
 
     fn names_file_or_package(&self, rule: &Rule) -> bool {
-        let files = rule
+        let mut files = rule
             .files
             .iter()
             .map(|pattern| pattern.trim_matches('*'))
             .filter(|file| file.len() >= MIN_FILE_NAME_BYTES && !file.contains('*'));
+        files.any(|name| self.shows_name(name)) || self.names_package(rule)
+    }
+
+    fn names_package(&self, rule: &Rule) -> bool {
         let package_lists = rule.packages.values().chain(rule.imports.values());
-        let packages = package_lists
+        package_lists
             .flatten()
-            .map(|name| name.trim_end_matches('*'));
-        files.chain(packages).any(|name| self.shows_name(name))
+            .any(|name| self.shows_name(name.trim_end_matches('*')))
     }
 
     /// A name with punctuation in it counts anywhere in the body. A plain word counts only where it

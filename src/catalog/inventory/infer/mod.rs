@@ -2,12 +2,15 @@
 //!
 //! A wrong answer hides a skill that someone relies on, so every step errs towards standby. The
 //! name is believed most, then the first heading. Descriptions often name a technology as a mere
-//! example, so they count only when the opening sentence and the body agree.
+//! example, so they count only when the opening sentence and the body agree. Tags, globs and
+//! code settle an ambiguous word, and are the last resort.
 
+mod code;
 mod description;
 mod evidence;
 mod passage;
 mod product;
+mod signs;
 mod title;
 
 use self::evidence::Evidence;
@@ -19,13 +22,27 @@ use crate::technology::needs::{Breadth, Needs};
 /// How much of a body is read. What a helper is about shows early.
 const BODY_BYTES: usize = 12_000;
 
-pub fn infer(name: &str, description: &str, body: &str, technologies: &Technologies) -> Needs {
-    let body = text::prefix(body, BODY_BYTES);
+/// What a helper says of itself.
+#[derive(Default)]
+pub struct Account<'a> {
+    pub name: &'a str,
+    pub description: &'a str,
+    pub body: &'a str,
+    pub tags: &'a [String],
+    pub globs: &'a [String],
+}
+
+pub fn infer(account: &Account<'_>, technologies: &Technologies) -> Needs {
+    let body = text::prefix(account.body, BODY_BYTES);
+    let tags = account.tags.join(", ");
     let evidence = Evidence {
-        description: Passage::new(description, technologies),
+        description: Passage::new(account.description, technologies),
         body: Passage::new(body, technologies),
+        tags: Passage::new(&tags, technologies),
+        block_languages: code::languages_of_blocks(body, technologies),
+        glob_languages: code::languages_of_globs(account.globs, technologies),
     };
-    let name = Passage::new(name, technologies);
+    let name = Passage::new(account.name, technologies);
     if let Some(needs) = title::needs_in_name(&name, &evidence) {
         return needs;
     }
@@ -33,7 +50,9 @@ pub fn infer(name: &str, description: &str, body: &str, technologies: &Technolog
     let from_heading = first_heading(body).and_then(|heading| {
         title::needs_in_heading(&Passage::new(heading, technologies), &evidence)
     });
-    let Some(mut needs) = from_heading.or_else(|| description::needs_in_description(&evidence))
+    let Some(mut needs) = from_heading
+        .or_else(|| description::needs_in_description(&evidence))
+        .or_else(|| signs::needs_in_signs(&name, &evidence))
     else {
         return Needs::default();
     };
@@ -60,7 +79,19 @@ mod tests {
     /// `?` for a doubt.
     #[track_caller]
     fn check(name: &str, description: &str, body: &str, expected: &str) {
-        let needs = infer(name, description, body, &Technologies::shipped());
+        let account = Account {
+            name,
+            description,
+            body,
+            ..Account::default()
+        };
+        check_account(&account, expected);
+    }
+
+    #[track_caller]
+    fn check_account(account: &Account<'_>, expected: &str) {
+        let name = account.name;
+        let needs = infer(account, &Technologies::shipped());
         let mut groups = Vec::new();
         for group in &needs.groups {
             let any_of: Vec<String> = group.any_of.iter().map(Requirement::to_string).collect();
@@ -143,6 +174,7 @@ mod tests {
     fn a_major_version_in_the_name_is_required_unless_it_is_the_goal() {
         check("react-19", "Patterns for React 19.", "", "react=19");
         check("react-19-upgrade", "Moves an app to React 19.", "", "react");
+        check("react-18-to-react-19", "Moves an app.", "", "react?");
         check("react-2", "Patterns for React.", "", "react");
         check("react19-patterns", "Patterns.", "", "react=19");
         check("django-12-factor", "Django 12-factor apps.", "", "django");
@@ -179,6 +211,51 @@ mod tests {
         let body = "Docker, Docker, Docker.";
         check("sandbox", "Runs untrusted scripts in Docker.", body, "");
         check("slimming", "Shrinks Docker images.", body, "docker");
+    }
+
+    #[test]
+    fn tags_and_globs_settle_an_ordinary_word_and_stand_in_for_a_plain_name() {
+        for (name, tags, globs, expected) in [
+            ("swift-naming", "", "", ""),
+            ("swift-naming", "", "**/*.swift", "swift"),
+            ("phoenix-contexts", "elixir", "", "phoenix"),
+            ("hydration", "angular ssr", "**/*.server.ts", "angular"),
+            ("hydration", "ssr angular", "", ""),
+            ("naming", "", "**/*.{ts,tsx} *.go", "typescript|go?"),
+            ("naming", "", "*.go docs/**", ""),
+        ] {
+            let list = |text: &str| Vec::from_iter(text.split_whitespace().map(str::to_owned));
+            let account = Account {
+                name,
+                description: "House rules.",
+                tags: &list(tags),
+                globs: &list(globs),
+                ..Account::default()
+            };
+            check_account(&account, expected);
+        }
+    }
+
+    #[test]
+    fn code_tells_the_language_unless_it_is_one_that_examples_are_usually_in() {
+        let blocks = |label: &str, code: &str| format!("```{label}\n{code}\n```\n").repeat(4);
+        check(
+            "async-streams",
+            "Streams data.",
+            &blocks("csharp", ""),
+            "csharp",
+        );
+        check("async-streams", "Streams data.", &blocks("python", ""), "");
+        let import = blocks("ts", "import { mix } from 'frobnix'");
+        check(
+            "frobnix",
+            "A library for colours.",
+            &import,
+            "javascript|typescript?",
+        );
+        check("frobnix", "Converts pictures.", &import, "");
+        let sdk = blocks("python", "import stripe");
+        check("stripe-billing", "Bills by the seat.", &sdk, "stripe");
     }
 
     #[test]

@@ -77,7 +77,7 @@ impl<'a> Title<'a> {
         let mut groups = self.groups();
         let breadth = self.breadth();
         let doubt = if self.is_conversion() {
-            groups = vec![either_side(groups)];
+            groups = vec![either_side(groups, self.subjects.len())];
             Some("it is for moving from one thing to another".to_owned())
         } else {
             self.doubt(&groups, breadth)
@@ -151,7 +151,9 @@ impl<'a> Title<'a> {
             Inference::Never => false,
             Inference::Service => {
                 !self.has_word_from(WordList::Operating)
-                    && (self.has_word_from(WordList::Coding) || self.subjects.len() > 1)
+                    && (self.has_word_from(WordList::Coding)
+                        || self.subjects.len() > 1
+                        || self.evidence.codes_against(rule))
             }
         }
     }
@@ -194,10 +196,10 @@ impl<'a> Title<'a> {
         }
         // A technology that never binds is still the topic if it comes first: "sql-tuning" is about
         // SQL, while "notion-mcp" is only reached through MCP.
-        let opens_with_topic = self
-            .subjects
-            .iter()
-            .any(|mention| mention.words.start == 0 && mention.rule.inference == Inference::Never);
+        let opens_with_topic = !self.has_word_from(WordList::Attacking)
+            && self.subjects.iter().any(|mention| {
+                mention.words.start == 0 && mention.rule.inference == Inference::Never
+            });
         let binds_nothing = groups.iter().all(|group| !group.is_binding);
         if breadth == Breadth::Narrow && binds_nothing && !opens_with_topic {
             return Some("it may be of use in any repository".to_owned());
@@ -208,9 +210,9 @@ impl<'a> Title<'a> {
 
 /// The one group of a helper for a conversion. Either side may be the one that a repository has,
 /// and it binds only if both sides are known, since an unknown side cannot be ruled out.
-fn either_side(groups: Vec<Group>) -> Group {
+fn either_side(groups: Vec<Group>, known_sides: usize) -> Group {
     Group {
-        is_binding: groups.len() > 1 && groups.iter().all(|group| group.is_binding),
+        is_binding: known_sides > 1 && groups.iter().all(|group| group.is_binding),
         any_of: groups.into_iter().flat_map(|group| group.any_of).collect(),
     }
 }
