@@ -34,7 +34,7 @@ pub fn detect(
         };
         if let Some(evidence) = evidence
             && find_file(files, &rule.unless_files, &is_product).is_none()
-            && (!rule.is_mostly_prose || count_pages(files) >= census.total)
+            && (!rule.is_mostly_prose || is_mostly_prose(files, census, &is_product))
         {
             found.push(ProjectKind {
                 id: &rule.id,
@@ -60,11 +60,17 @@ fn find_file<'a>(
         .find(|file| names.iter().any(|name| name == file_name(file)) && is_product(file))
 }
 
-fn count_pages(files: &[String]) -> usize {
-    let endings = files.iter().filter_map(|file| extension(file));
-    endings
-        .filter(|ending| PROSE_EXTENSIONS.contains(ending))
-        .count()
+/// A sizeable project's manual may be long too, so there only the product's own pages count.
+fn is_mostly_prose(
+    files: &[String],
+    census: &Census<'_>,
+    is_product: &impl Fn(&str) -> bool,
+) -> bool {
+    let pages = files.iter().filter(|file| {
+        extension(file).is_some_and(|ending| PROSE_EXTENSIONS.contains(&ending))
+            && (!census.is_sizeable() || is_product(file))
+    });
+    pages.count() >= census.total
 }
 
 fn showing_technology<'a>(rule: &KindRule, stack: &'a [Detection]) -> Option<&'a Detection> {

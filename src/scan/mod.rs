@@ -44,8 +44,8 @@ mod profile;
 mod readers;
 mod reading;
 mod sampling;
+mod sidelines;
 mod sightings;
-mod site_hosts;
 #[cfg(test)]
 mod tests;
 mod unread;

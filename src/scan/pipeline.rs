@@ -9,7 +9,7 @@ use super::matcher::Matcher;
 use super::profile::Profile;
 use super::reading::Reading;
 use super::{
-    claims, dependencies, git_files, kinds, languages, sightings, site_hosts, unread, walk,
+    claims, dependencies, git_files, kinds, languages, sidelines, sightings, unread, walk,
     workspace,
 };
 use crate::config;
@@ -84,11 +84,12 @@ pub fn scan(
         &folders,
     ));
     let mut sightings = sightings::judge_all(sightings, &blind_spots, technologies, &folders);
-    if census.is_sizeable() {
-        site_hosts::mark_documentation_hosts(&mut sightings, root);
-    }
 
     let mut layout = Layout::new(root, reading.packages(), &census, focus);
+    if census.is_sizeable() {
+        sidelines::mark_documentation_hosts(&mut sightings, root);
+        sidelines::mark_showcases(&mut sightings, &layout);
+    }
     layout.note_services(&sightings);
     let claims = claims::weigh(sightings, &census, &layout, settings, technologies);
 

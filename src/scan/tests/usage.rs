@@ -126,6 +126,22 @@ fn what_only_contrib_or_an_extra_shows_is_incidental() {
 }
 
 #[test]
+fn what_only_a_workspaces_playground_uses_is_incidental() {
+    let files = [
+        ("package.json", r#"{"workspaces": ["packages/*"]}"#),
+        ("packages/core/package.json", "{}"),
+        (
+            "packages/playground/package.json",
+            r#"{"dependencies": {"next": "15"}}"#,
+        ),
+    ];
+    let profile = scan_among(&files, 20, "packages/core/#.ts", "");
+    check_incidental(&profile, "nextjs", "only in packages/playground/");
+    let profile = scan_among(&files, 20, "packages/playground/#.ts", "");
+    assert!(profile.get("nextjs").unwrap().primary);
+}
+
+#[test]
 fn a_service_with_its_own_manifest_counts_however_small() {
     let files = [
         ("go.mod", "module a"),

@@ -1,17 +1,43 @@
-//! Tells a host's config that only publishes the documentation from one that deploys the product.
+//! Finds the sightings in the product's folders that are only for its documentation and samples.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 use super::folder_table::TABLE;
+use super::layout::Layout;
 use super::paths::file_name;
 use super::profile::EvidenceKind;
 use super::sightings::Sighting;
+use crate::config::role::Role;
 use crate::support::disk;
+use crate::technology::Category;
 
-/// What is built and published is set near the top of such a file.
+/// What a host builds and publishes is set near the top of its config.
 const HEAD_BYTES: u64 = 4096;
 
-/// Marks what such configs show as incidental.
+/// A package with this share of the source is the product, whatever it is called.
+const MAIN_PACKAGE_SHARE: f64 = 0.5;
+
+/// Marks as incidental what shows in a workspace's member that is named like a sample or a manual.
+pub fn mark_showcases(sightings: &mut [Sighting<'_>], layout: &Layout<'_>) {
+    let mut is_showcase: FxHashMap<&str, bool> = FxHashMap::default();
+    for sighting in sightings {
+        let package = layout.package_of(&sighting.evidence.path);
+        let is_aside = *is_showcase.entry(package).or_insert_with(|| {
+            let role = TABLE.names.role_of(&file_name(package).to_lowercase());
+            matches!(role, Some(Role::Example | Role::Docs))
+                && layout.reach(&BTreeSet::from([package])) < MAIN_PACKAGE_SHARE
+        });
+        if is_aside && sighting.rule.category != Category::Docs {
+            sighting.incidental = Some(format!("it shows only in {package}/"));
+            sighting.is_dev = true;
+        }
+    }
+}
+
+/// Marks as incidental a host whose config only publishes the documentation.
 pub fn mark_documentation_hosts(sightings: &mut [Sighting<'_>], root: &Path) {
     for sighting in sightings {
         let path = &sighting.evidence.path;
