@@ -13,6 +13,7 @@ const MIN_SIGNS_IN_BODY: usize = 2;
 
 /// From this many blocks of code, a helper for a hosted service is about coding against it.
 const MIN_BLOCKS_OF_CODING: usize = 3;
+const SCRIPTING_LANGUAGE: &str = "python";
 
 /// A shorter file pattern, such as `.go`, turns up in too many other words.
 const MIN_FILE_NAME_BYTES: usize = 5;
@@ -35,6 +36,7 @@ impl Evidence<'_> {
             || self.is_tagged_with(rule)
             || self.has_glob_for(rule)
             || self.names_as_language(rule)
+            || self.names_beside_its_language(rule)
             || self.confirms_in_body(rule)
     }
 
@@ -47,7 +49,11 @@ impl Evidence<'_> {
 
     /// Whether a tag names `rule` beyond doubt, or what it is built on.
     pub fn is_tagged_with(&self, rule: &Rule) -> bool {
-        related_mentions(&self.tags, rule) > 0
+        // A tag is chosen with more care than a word of prose, so an ambiguous foundation will do.
+        let mut tagged = self.tags.mentions.iter();
+        tagged.any(|tag| {
+            is_related(tag, rule) || telling_foundations(rule).any(|id| *id == tag.rule.id)
+        })
     }
 
     fn has_glob_for(&self, rule: &Rule) -> bool {
@@ -56,18 +62,22 @@ impl Evidence<'_> {
         })
     }
 
-    /// Whether the body is mostly code, and that code uses one of the rule's packages.
+    /// Whether the body has much code that uses one of the rule's packages. Python does not count,
+    /// since agents operate services by scripts in it. Nor do test tools, which drive any browser.
     pub fn codes_against(&self, rule: &Rule) -> bool {
-        self.block_languages.len() >= MIN_BLOCKS_OF_CODING && self.names_package(rule)
+        let blocks = self.block_languages.iter();
+        let blocks = blocks.filter(|language| language.id != SCRIPTING_LANGUAGE);
+        rule.category != Category::Testing
+            && blocks.count() >= MIN_BLOCKS_OF_CODING
+            && self.names_package(rule)
     }
 
-    /// Whether the code imports a package whose name or scope has `name` as its first word.
-    pub fn imports_npm_package(&self, name: &str) -> bool {
-        let name = name.to_lowercase();
-        self.body.words.windows(2).any(|pair| {
-            matches!(pair[0].text, "from" | "require")
-                && pair[1].gap.ends_with(['\'', '"', '@'])
-                && pair[1].text == name
+    /// The modules that the code imports by a quoted name, as JavaScript does.
+    pub fn quoted_imports(&self) -> impl Iterator<Item = &str> {
+        self.body.text.lines().filter_map(|line| {
+            let (_, rest) = line.split_once(" from ").or(line.split_once("require("))?;
+            let (module, _) = rest.strip_prefix(['\'', '"'])?.split_once(['\'', '"'])?;
+            Some(module)
         })
     }
 
@@ -85,13 +95,25 @@ impl Evidence<'_> {
             .any(|label| self.body.text.contains(&format!("```{label}\n")))
     }
 
-    /// Whether the description has a language's exact name in the middle of a sentence.
     fn names_as_language(&self, rule: &Rule) -> bool {
-        rule.category == Category::Language
-            && self.description.mentions_of(rule).any(|mention| {
-                let word = self.description.first_word(mention);
-                word.text == rule.name && !word.opens_sentence() && word.gap != "-"
-            })
+        rule.category == Category::Language && self.has_exact_name(rule)
+    }
+
+    /// Whether the description has its exact name, and the code is in a language that can use it.
+    fn names_beside_its_language(&self, rule: &Rule) -> bool {
+        let mut blocks = self.block_languages.iter();
+        self.has_exact_name(rule) && blocks.any(|block| rule.languages().any(|id| *id == block.id))
+    }
+
+    /// Whether the description has the rule's exact name in the middle of a sentence.
+    fn has_exact_name(&self, rule: &Rule) -> bool {
+        self.description.mentions_of(rule).any(|mention| {
+            let word = self.description.first_word(mention);
+            word.text == rule.name
+                && word.has_capital()
+                && !word.opens_sentence()
+                && word.gap != "-"
+        })
     }
 
     fn names_file_or_package(&self, rule: &Rule) -> bool {

@@ -52,7 +52,7 @@ pub fn infer(account: &Account<'_>, technologies: &Technologies) -> Needs {
     });
     let Some(mut needs) = from_heading
         .or_else(|| description::needs_in_description(&evidence))
-        .or_else(|| signs::needs_in_signs(&name, &evidence))
+        .or_else(|| signs::needs_in_signs(&name, &evidence, technologies))
     else {
         return Needs::default();
     };
@@ -253,8 +253,19 @@ mod tests {
             &import,
             "javascript|typescript?",
         );
-        check("frobnix", "Converts pictures.", &import, "");
-        let sdk = blocks("python", "import stripe");
+        check(
+            "frobnix",
+            "Converts pictures.",
+            &blocks("js", "import f from 'frobnix'"),
+            "",
+        );
+        check(
+            "fp-options",
+            "Handles nulls.",
+            &blocks("ts", "import O from 'fp-ts/Option'"),
+            "fp-ts",
+        );
+        let sdk = blocks("ts", "import Stripe from 'stripe'");
         check("stripe-billing", "Bills by the seat.", &sdk, "stripe");
     }
 

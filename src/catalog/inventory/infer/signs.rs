@@ -5,16 +5,24 @@ use super::evidence::Evidence;
 use super::passage::{Passage, is_in};
 use crate::support::word_lists::WordList;
 use crate::technology::needs::{Basis, Breadth, Group, Needs, Requirement};
-use crate::technology::{Category, Inference, Rule, Tier};
+use crate::technology::{Category, Inference, Rule, Technologies, Tier};
 
 /// Fewer blocks of code in one language may be examples of something general.
 const MIN_BLOCKS: usize = 4;
 /// Where the code imports the package that the helper is named after, fewer will do.
 const MIN_BLOCKS_OF_PACKAGE: usize = 2;
 
-const NPM_LANGUAGES: [&str; 2] = ["javascript", "typescript"];
+/// A variable that ends so shows the client of a hosted service, which people use from anywhere.
+const KEY_ENDINGS: [&str; 2] = ["_API_KEY", "_TOKEN"];
 
-pub fn needs_in_signs(name: &Passage<'_>, evidence: &Evidence<'_>) -> Option<Needs> {
+const TYPED_LANGUAGE: &str = "typescript";
+const NPM_LANGUAGES: [&str; 2] = ["javascript", TYPED_LANGUAGE];
+
+pub fn needs_in_signs(
+    name: &Passage<'_>,
+    evidence: &Evidence<'_>,
+    technologies: &Technologies,
+) -> Option<Needs> {
     if let Some(rule) = leading_tag(evidence) {
         return Some(needs([rule.id.as_str()], Basis::Tags, None));
     }
@@ -27,6 +35,13 @@ pub fn needs_in_signs(name: &Passage<'_>, evidence: &Evidence<'_>) -> Option<Nee
         return Some(needs([language.id.as_str()], Basis::Code, None));
     }
     let package = own_npm_package(name, evidence)?;
+    let known = technologies.all().iter().find(|rule| {
+        let mut listed = rule.packages.get("npm").into_iter().flatten();
+        rule.inference == Inference::Needed && listed.any(|listed| listed == package)
+    });
+    if let Some(rule) = known {
+        return Some(needs([rule.id.as_str()], Basis::Code, None));
+    }
     let doubt = format!("it is for `{package}`, which kitroute cannot detect");
     Some(needs(NPM_LANGUAGES, Basis::Code, Some(doubt)))
 }
@@ -68,21 +83,49 @@ fn only_language<'a>(evidence: &'a Evidence<'_>) -> Option<&'a Rule> {
     (is_only && !WordList::Ubiquitous.contains(&first.id)).then_some(first)
 }
 
-/// The word of the name that is a library on npm, by the helper's own account. A repository with no
-/// JavaScript cannot take that up. A package that is run and not imported serves any repository.
-fn own_npm_package<'a>(name: &Passage<'a>, evidence: &Evidence<'_>) -> Option<&'a str> {
+/// The library on npm that the helper is named after and imports. A repository with no JavaScript
+/// cannot take that up. Plain scripts that use a package serve any repository, so the code has to be
+/// typed, or the description has to speak of a library.
+fn own_npm_package<'a>(name: &Passage<'_>, evidence: &'a Evidence<'_>) -> Option<&'a str> {
     let blocks = &evidence.block_languages;
     let is_javascript = blocks.len() >= MIN_BLOCKS_OF_PACKAGE
         && blocks
             .iter()
             .all(|rule| NPM_LANGUAGES.contains(&rule.id.as_str()));
+    let typed = blocks.iter().filter(|rule| rule.id == TYPED_LANGUAGE);
     let mut described = evidence.description.words.iter();
-    if !is_javascript || !described.any(|word| is_in(WordList::Library, word)) {
+    let is_library =
+        typed.count() >= MIN_BLOCKS || described.any(|word| is_in(WordList::Library, word));
+    let word = name.words.first()?;
+    let is_hosted = KEY_ENDINGS
+        .iter()
+        .any(|ending| evidence.body.text.contains(ending));
+    if is_hosted
+        || !is_javascript
+        || !is_library
+        || is_in(WordList::General, word)
+        || is_in(WordList::Common, word)
+    {
         return None;
     }
-    let word = name.words.first()?;
-    let is_own = !is_in(WordList::General, word)
-        && !is_in(WordList::Common, word)
-        && evidence.imports_npm_package(word.text);
-    is_own.then_some(word.text)
+    let own = word.text.to_lowercase();
+    let own = own.strip_suffix("js").unwrap_or(&own);
+    let mut packages = evidence.quoted_imports().map(package_of_module);
+    packages.find(|package| {
+        package
+            .split(['@', '/', '-', '.'])
+            .any(|part| !part.is_empty() && part == own)
+    })
+}
+
+/// `fp-ts` for `fp-ts/Option`, and `@acme/ui` for `@acme/ui/button`. Empty for a local module.
+fn package_of_module(module: &str) -> &str {
+    if module.starts_with(['.', '~', '/']) || module.starts_with("@/") {
+        return "";
+    }
+    let slashes_within = usize::from(module.starts_with('@'));
+    match module.match_indices('/').nth(slashes_within) {
+        Some((end, _)) => &module[..end],
+        None => module,
+    }
 }
