@@ -124,7 +124,7 @@ mod tests {
             pieces += 1
         })
         .unwrap();
-        assert_eq!(pieces, 4);
+        assert_eq!(pieces, source.len().div_ceil(USUAL_BYTES));
         let expected: String = (0..800)
             .map(|number| format!("def f{number}(): ...  # L{}\n", 2 * number + 2))
             .collect();
