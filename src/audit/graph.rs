@@ -6,7 +6,7 @@ use super::picture::Picture;
 use crate::catalog::graph::{self, Edge, Graph, Node};
 use crate::catalog::library::Library;
 use crate::catalog::slot::{Slot, with_slots};
-use crate::catalog::wiki::{self, Layer, Page};
+use crate::catalog::wiki::{self, Page};
 use crate::catalog::{self, Survey, Wikis};
 use crate::context::Context;
 use crate::resolve::{self, Inputs, Verdict};
@@ -31,8 +31,8 @@ pub fn graph(context: &Context, name: Option<&str>) -> Result<Picture> {
     }
 }
 
-/// The primary technologies and the chosen helpers, with the edges between them that the decision
-/// had.
+/// The primary technologies and the chosen helpers, with the edges by which the decision
+/// reached them.
 pub fn of_manifest(verdicts: &[Verdict<'_>], inputs: Inputs<'_>) -> Picture {
     let decided = resolve::contender_graph(verdicts);
     let mut drawn = Graph::default();
@@ -50,6 +50,9 @@ pub fn of_manifest(verdicts: &[Verdict<'_>], inputs: Inputs<'_>) -> Picture {
                 drawn.connect(technology, helper, edge);
             }
         }
+        for step in &verdict.steps {
+            drawn.connect(step.from, step.to, step.edge);
+        }
     }
     Picture::new(&drawn, verdicts, &[], inputs)
 }
@@ -60,8 +63,7 @@ fn around(context: &Context, mut survey: Survey, name: &str) -> Result<Picture> 
     let slots = survey.library.matching(name);
     admit_linked(&mut survey, &slots);
     let library = &survey.library;
-    let mut notes = Wikis::open(context).loose_pages();
-    notes.retain(|page| page.kind.is_none() && page.layer != Layer::Imported);
+    let notes = Wikis::open(context).notes();
     let pages = linkable_pages(library, &notes);
 
     let technologies = &context.settings.technologies;
@@ -192,7 +194,7 @@ fn linkable_pages<'a>(library: &'a Library, notes: &'a [Page]) -> Vec<Linkable<'
     let mut pages = Vec::new();
     for (slot, helper) in with_slots(&library.helpers) {
         let page = helper.page();
-        let edges = graph::declared_edges(&page.links, page.fields.conflicts.as_deref());
+        let edges = graph::declared_edges(&page.links, &page.fields);
         pages.push(Linkable {
             node: Node::Helper(slot),
             ids: [&helper.id, &page.id],
@@ -200,7 +202,7 @@ fn linkable_pages<'a>(library: &'a Library, notes: &'a [Page]) -> Vec<Linkable<'
         });
     }
     for note in notes {
-        let edges = graph::declared_edges(&note.links, None);
+        let edges = graph::declared_edges(&note.links, &note.fields);
         pages.push(Linkable {
             node: Node::Note(&note.id),
             ids: [&note.id, &note.id],

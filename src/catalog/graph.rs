@@ -9,7 +9,7 @@ use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
 
 use super::slot::Slot;
-use super::wiki::{Link, LinkKind};
+use super::wiki::{Fields, Link, LinkKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node<'a> {
@@ -26,14 +26,28 @@ pub enum Edge {
     Requires,
     /// From a technology of this repository to a helper that is for it.
     Serves,
-    /// A page links to the other.
+    /// From a technology of this repository to one that it stands for, as PostgreSQL does for SQL.
+    Family,
+    /// From a helper to one that this share of its users have too.
+    InstalledWith(f64),
+    /// A page of the user's or the repository's links to the other.
     Companion,
+    /// A shipped or imported page does. That carries no score, since it was measured to gain nothing.
+    Related,
     /// A page links to the other under an "Alternatives" heading.
     Alternative,
     /// A page names the other in `conflicts`.
     Conflict,
     /// The two descriptions are alike, with this cosine.
     Similar(f64),
+}
+
+/// One edge of a path, with its ends.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    pub from: Node<'a>,
+    pub to: Node<'a>,
+    pub edge: Edge,
 }
 
 #[derive(Default)]
@@ -90,6 +104,28 @@ impl<'a> Graph<'a> {
         neighbours
     }
 
+    /// The helpers from which a score can flow to this one. Every edge passes it both ways but
+    /// `InstalledWith`: most who have a rare helper have the common one, and not the reverse.
+    pub fn helpers_leading_to(&self, slot: Slot) -> Vec<(Slot, Edge)> {
+        let Some(&index) = self.indices.get(&Node::Helper(slot)) else {
+            return Vec::new();
+        };
+        let mut helpers = Vec::new();
+        for edge in self.graph.edges_directed(index, Direction::Incoming) {
+            if let Node::Helper(other) = self.graph[edge.source()] {
+                helpers.push((other, *edge.weight()));
+            }
+        }
+        for edge in self.graph.edges_directed(index, Direction::Outgoing) {
+            if let Node::Helper(other) = self.graph[edge.target()]
+                && !matches!(edge.weight(), Edge::InstalledWith(_))
+            {
+                helpers.push((other, *edge.weight()));
+            }
+        }
+        helpers
+    }
+
     /// Those of a helper's neighbours that are helpers.
     pub fn helpers_beside(&self, slot: Slot) -> Vec<(Slot, Edge)> {
         let mut helpers = Vec::new();
@@ -103,20 +139,24 @@ impl<'a> Graph<'a> {
 }
 
 /// The edges that a page declares, each with its target as the page wrote it.
-pub fn declared_edges<'p>(
-    links: &'p [Link],
-    conflicts: Option<&'p [String]>,
-) -> Vec<(&'p str, Edge)> {
+pub fn declared_edges<'p>(links: &'p [Link], fields: &'p Fields) -> Vec<(&'p str, Edge)> {
     let mut edges = Vec::new();
     for link in links {
         let edge = match link.kind {
             LinkKind::Companion => Edge::Companion,
+            LinkKind::Related => Edge::Related,
             LinkKind::Alternative => Edge::Alternative,
         };
         edges.push((link.target.as_str(), edge));
     }
-    for target in conflicts.unwrap_or_default() {
+    for target in fields.conflicts.iter().flatten() {
         edges.push((target.as_str(), Edge::Conflict));
+    }
+    for (target, &share) in fields.installed_with.iter().flatten() {
+        edges.push((target.as_str(), Edge::InstalledWith(share)));
+    }
+    for (target, &cosine) in fields.similar_to.iter().flatten() {
+        edges.push((target.as_str(), Edge::Similar(cosine)));
     }
     edges
 }

@@ -205,6 +205,13 @@ impl<'a> Wikis<'a> {
         pages
     }
 
+    /// The loose pages that describe no helper.
+    pub fn notes(&self) -> Vec<Page> {
+        let mut pages = self.loose_pages();
+        pages.retain(|page| page.kind.is_none() && page.layer != Layer::Imported);
+        pages
+    }
+
     /// As `loose_pages`, for a caller that shows the findings in its own way.
     pub fn read_loose_pages(&self, findings: &mut Vec<Finding>) -> Vec<Page> {
         let Context {

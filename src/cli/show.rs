@@ -22,7 +22,7 @@ const KEYS_SHOWN_ABOVE: [&str; 5] = [
 /// Show one helper in full
 #[derive(clap::Args)]
 pub struct Args {
-    /// A helper's id or name
+    /// A helper's id or name, or a page such as comparisons/react
     name: String,
 }
 
@@ -39,6 +39,11 @@ impl Facts {
 }
 
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    if let Some(note) = show::note(context, &args.name) {
+        return ui.show(&note, &note.warnings, |screen| {
+            screen.verbatim(&note.content)
+        });
+    }
     let details = show::show(context, &args.name)?;
     ui.show(&details, &details.warnings, |screen| draw(screen, &details))
 }

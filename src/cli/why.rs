@@ -65,6 +65,9 @@ fn draw_helper(screen: &mut Screen<'_>, report: &HelperReport) {
     facts.push(("file", report.path.clone().unwrap_or_default()));
     facts.push(("not judged", fold(&report.unknown_parts, LIST_WIDTH)));
     facts.extend(report.pages.iter().map(|page| ("page", page.clone())));
+    for note in &report.see_also {
+        facts.push(("see also", format!("kitroute show {note}")));
+    }
     screen.facts(facts);
 
     if !report.parts.is_empty() {
@@ -81,6 +84,7 @@ fn draw_helper(screen: &mut Screen<'_>, report: &HelperReport) {
     if !report.signals.is_empty() {
         screen.heading(BOLD, &format!("Score {:.2}", report.score), "");
         draw_signals(screen, &report.signals);
+        draw_paths(screen, &report.signals);
     }
     for detection in &report.technologies {
         let version = detection.version.as_deref().unwrap_or("");
@@ -122,6 +126,18 @@ fn draw_signals(screen: &mut Screen<'_>, signals: &[Signal]) {
         ]
     });
     screen.table([PLAIN, BOLD, DIM, PLAIN], rows);
+}
+
+/// How each signal that came over the graph got here.
+fn draw_paths(screen: &mut Screen<'_>, signals: &[Signal]) {
+    let mut rows = Vec::new();
+    for signal in signals.iter().filter(|signal| !signal.path.is_empty()) {
+        rows.push([signal.kind.to_string(), signal.path.join(" -> ")]);
+    }
+    if !rows.is_empty() {
+        screen.heading(BOLD, "Paths in the graph", "");
+        screen.table([DIM, PLAIN], rows);
+    }
 }
 
 fn draw_technology(screen: &mut Screen<'_>, report: &TechnologyReport) {

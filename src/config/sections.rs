@@ -130,12 +130,14 @@ pub struct Harness {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Weights {
     pub stack: f64,
+    pub family: f64,
     pub task: f64,
     pub tags: f64,
     pub category: f64,
     pub subcategory: f64,
     pub similarity: f64,
     pub links: f64,
+    pub installed_with: f64,
     pub source: f64,
     #[serde(rename = "type")]
     pub kind: f64,

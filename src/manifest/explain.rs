@@ -3,7 +3,9 @@
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use crate::catalog::{self, wiki};
+use crate::catalog::library::Helper;
+use crate::catalog::wiki::{self, Page};
+use crate::catalog::{self, Wikis};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::resolve::{self, Inputs, Outcome, PartVerdict, Signal, Verdict};
@@ -13,6 +15,8 @@ use crate::support::finding::Finding;
 use crate::support::ids::{HelperId, TechId};
 use crate::technology::Rule;
 use crate::technology::needs::Basis;
+
+const EXPLAINING_FOLDERS: [&str; 2] = ["comparisons/", "concepts/"];
 
 /// A name such as `fastapi` may be a technology's and several helpers' at once.
 #[derive(Serialize)]
@@ -39,6 +43,8 @@ pub struct HelperReport {
     /// What the repository has of its needs.
     pub technologies: Vec<Detection>,
     pub pages: Vec<String>,
+    /// The ids of the comparisons and concepts that link to it.
+    pub see_also: Vec<String>,
     /// Where a page would correct the verdict for this repository.
     pub override_page: String,
     /// For a plugin, the verdict on each helper and language server in it.
@@ -86,10 +92,11 @@ pub fn why(context: &Context, name: &str, task: Option<&str>) -> Result<Explanat
 
     let inputs = Inputs::new(&context.settings, &survey);
     let verdicts = resolve::decide(inputs, &hits);
+    let notes = Wikis::open(context).notes();
     Ok(Explanation {
         helpers: slots
             .into_iter()
-            .map(|slot| explain_helper(&verdicts[slot], &verdicts, inputs))
+            .map(|slot| explain_helper(&verdicts[slot], &verdicts, &notes, inputs))
             .collect(),
         technology: rule.map(|rule| explain_technology(rule, &verdicts, inputs.profile)),
         warnings: context.findings(),
@@ -99,6 +106,7 @@ pub fn why(context: &Context, name: &str, task: Option<&str>) -> Result<Explanat
 fn explain_helper(
     verdict: &Verdict<'_>,
     verdicts: &[Verdict<'_>],
+    notes: &[Page],
     inputs: Inputs<'_>,
 ) -> HelperReport {
     let helper = verdict.helper;
@@ -127,6 +135,7 @@ fn explain_helper(
             .iter()
             .map(|(_, path)| path.clone())
             .collect(),
+        see_also: notes_about(helper, notes),
         override_page: format!(".kitroute/wiki/{}", wiki::place(&helper.id)),
         parts: Vec::new(),
         unknown_parts: Vec::new(),
@@ -137,6 +146,26 @@ fn explain_helper(
         report.unknown_parts = helper.unknown_parts(&copies);
     }
     report
+}
+
+/// Saved queries and imports link to helpers too, but explain nothing.
+fn notes_about(helper: &Helper, notes: &[Page]) -> Vec<String> {
+    let mut ids = Vec::new();
+    for note in notes {
+        let mut linked = note
+            .links
+            .iter()
+            .flat_map(|link| wiki::targets(&link.target));
+        if EXPLAINING_FOLDERS
+            .iter()
+            .any(|folder| note.id.starts_with(folder))
+            && linked.any(|id| id == helper.id.as_str() || id == helper.page().id)
+            && !ids.contains(&note.id)
+        {
+            ids.push(note.id.clone());
+        }
+    }
+    ids
 }
 
 fn explain_technology(

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::catalog::library::Helper;
 use crate::scan::{Detection, Profile, ProjectKind};
+use crate::support::ids::TechId;
 use crate::support::text;
 use crate::support::version::Range;
 use crate::technology::needs::{Basis, Group, Needs, Requirement};
-use crate::technology::{Category, Inference, Technologies, Tier, kinds};
+use crate::technology::{Category, Inference, Rule, Technologies, Tier, kinds};
 
 /// A reason names at most this many of the versions that the repository declares.
 const VERSIONS_NAMED: usize = 3;
@@ -82,6 +83,47 @@ pub fn assess<'a>(needs: &Needs, profile: &'a Profile, technologies: &Technologi
     } else {
         Fit::Fits(serves)
     }
+}
+
+/// Whether the repository has none of a group's technologies.
+pub fn is_absent(group: &Group, profile: &Profile) -> bool {
+    let mut ids = group.any_of.iter().map(|needed| &needed.technology);
+    ids.all(|id| profile.get(id).is_none())
+}
+
+/// Whether every need that the repository lacks could be met by a technology that `is_easy` to add.
+pub fn could_take_up(
+    needs: &Needs,
+    profile: &Profile,
+    technologies: &Technologies,
+    is_easy: fn(&Rule, &Profile) -> bool,
+) -> bool {
+    for group in needs
+        .groups
+        .iter()
+        .filter(|group| is_absent(group, profile))
+    {
+        let mut rules = group
+            .any_of
+            .iter()
+            .filter_map(|needed| technologies.get(&needed.technology));
+        if !rules.any(|rule| is_easy(rule, profile)) {
+            return false;
+        }
+    }
+    true
+}
+
+/// Whether it is a tool for a primary technology, as Ruff is for Python.
+pub fn is_tool_for_stack(rule: &Rule, profile: &Profile) -> bool {
+    let is_primary = |id: &TechId| profile.get(id).is_some_and(|detection| detection.primary);
+    rule.tier == Tier::Tool
+        && (rule.languages().any(is_primary) || rule.implies.iter().any(is_primary))
+}
+
+/// Nobody takes up a new language or framework in passing.
+pub fn is_addition_to_stack(rule: &Rule, profile: &Profile) -> bool {
+    rule.tier != Tier::Core && profile.can_install(rule)
 }
 
 /// The first of the repository's kinds that the helper's page asks for.

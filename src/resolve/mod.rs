@@ -4,15 +4,18 @@
 //! the same verdicts.
 
 mod adoption;
+mod companions;
 mod deprecated;
 pub mod eligibility;
 mod fit;
 mod neighbourhood;
 mod plugins;
+mod relational;
 mod relevance;
 mod score;
 mod select;
 mod signal;
+mod spread;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -64,13 +67,14 @@ pub fn decide_for_host(host: Host, inputs: Inputs<'_>) -> Vec<Verdict<'_>> {
 }
 
 fn decide_in<'a>(channel: Channel, inputs: Inputs<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
-    // The stack and the task say which helpers are in the running.
+    // The stack, the task and what is installed say which helpers are in the running.
     let mut verdicts: Vec<Verdict<'_>> = with_slots(&inputs.library.helpers)
         .map(|(slot, helper)| Verdict::for_stack(slot, helper, inputs, channel))
         .collect();
     for hit in hits.iter().filter(|hit| hit.is_strong) {
         verdicts[hit.slot].enter_for_task(hit);
     }
+    companions::enter(&mut verdicts);
 
     // Signals give each a score.
     for verdict in &mut verdicts {
@@ -80,7 +84,7 @@ fn decide_in<'a>(channel: Channel, inputs: Inputs<'a>, hits: &[Hit]) -> Vec<Verd
         score::add_task(&mut verdicts[hit.slot], hit, inputs);
     }
     let graph = contender_graph(&verdicts);
-    score::add_relational(&mut verdicts, &graph, inputs);
+    relational::add_signals(&mut verdicts, &graph, inputs);
 
     // The best get the places, and the others are withheld with a reason.
     select::fill(&mut verdicts, &graph, inputs);

@@ -1,10 +1,11 @@
 //! Builds the part of the catalog's graph that a decision uses: the contenders, their technologies,
-//! and the links and likenesses between them.
+//! the installed helpers that have pages, and the edges between them.
 
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::spread::is_seed;
 use super::verdict::Verdict;
 use crate::catalog::graph::{self, Edge, Graph, Node};
 use crate::catalog::slot::Slot;
@@ -24,38 +25,41 @@ const MIN_WORD_BYTES: usize = 5;
 const STEM_BYTES: usize = 6;
 
 pub fn contender_graph<'a>(verdicts: &[Verdict<'a>]) -> Graph<'a> {
-    let contenders: Vec<&Verdict<'a>> = verdicts
-        .iter()
-        .filter(|verdict| verdict.is_contender)
-        .collect();
     let mut graph = Graph::default();
-    for verdict in &contenders {
-        for served in &verdict.serves {
-            graph.connect(
-                Node::Technology(&served.id),
-                Node::Helper(verdict.slot),
-                Edge::Serves,
-            );
+    let mut members = Vec::new();
+    for verdict in verdicts {
+        if verdict.is_contender {
+            for step in verdict
+                .serves
+                .iter()
+                .flat_map(|served| verdict.path_from(served))
+            {
+                graph.connect(step.from, step.to, step.edge);
+            }
+            members.push(verdict);
+        } else if is_seed(verdict) && !verdict.helper.page().pages.is_empty() {
+            members.push(verdict);
         }
     }
-    add_links(&mut graph, &contenders);
-    add_likenesses(&mut graph, contenders);
+    add_links(&mut graph, &members);
+    members.retain(|verdict| verdict.is_contender);
+    add_likenesses(&mut graph, members);
     graph
 }
 
-/// Adds the edges that the contenders' pages declare to one another.
-fn add_links(graph: &mut Graph<'_>, contenders: &[&Verdict<'_>]) {
+/// Adds the edges that the members' pages declare to one another.
+fn add_links(graph: &mut Graph<'_>, members: &[&Verdict<'_>]) {
     // A helper answers to its page's id too, unless another helper has that id as its own.
     let mut slots: FxHashMap<&str, Slot> = FxHashMap::default();
-    for verdict in contenders {
+    for verdict in members {
         slots
             .entry(&verdict.helper.page().id)
             .or_insert(verdict.slot);
         slots.insert(&verdict.helper.id, verdict.slot);
     }
-    for verdict in contenders {
+    for verdict in members {
         let page = verdict.helper.page();
-        for (target, edge) in graph::declared_edges(&page.links, page.fields.conflicts.as_deref()) {
+        for (target, edge) in graph::declared_edges(&page.links, &page.fields) {
             for id in wiki::targets(target) {
                 if let Some(&other) = slots.get(id.as_str())
                     && other != verdict.slot
@@ -67,7 +71,8 @@ fn add_links(graph: &mut Graph<'_>, contenders: &[&Verdict<'_>]) {
     }
 }
 
-/// Joins the best contenders whose descriptions have many words in common.
+/// Joins the best contenders whose descriptions have many words in common. That finds copies among
+/// helpers that no page has compared.
 fn add_likenesses(graph: &mut Graph<'_>, mut contenders: Vec<&Verdict<'_>>) {
     contenders.sort_by(|a, b| b.score.total_cmp(&a.score));
     let (installed, listed): (Vec<_>, Vec<_>) = contenders

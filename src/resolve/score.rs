@@ -2,20 +2,16 @@
 //!
 //! Nothing is measured against the other candidates, so the best of a poor field still scores low.
 
-use rustc_hash::FxHashMap;
-
 use super::Inputs;
 use super::adoption::Adoption;
 use super::eligibility::is_pinned;
 use super::relevance::Hit;
 use super::signal::{Signal, SignalKind};
-use super::verdict::{Outcome, Verdict};
-use crate::catalog::graph::{Edge, Graph};
+use super::verdict::Verdict;
+use crate::catalog::graph::{Node, Step};
 use crate::catalog::library::Helper;
-use crate::catalog::slot::Slot;
 use crate::config::Weights;
 use crate::helper::Kind;
-use crate::source::address::Address;
 use crate::support::number::rounded;
 use crate::support::text;
 use crate::technology::needs::{Basis, Breadth};
@@ -36,10 +32,8 @@ const DEPENDENCY_PROMINENCE: f64 = 0.5;
 const FULL_TAGS: f64 = 2.0;
 /// A kind of project counts a little less than a primary technology does.
 const KIND_STRENGTH: f64 = 0.9;
-/// The strength of a link to a companion that is only suggested. An installed one has 1.
-const UNINSTALLED_COMPANION: f64 = 0.6;
 
-impl Verdict<'_> {
+impl<'a> Verdict<'a> {
     /// The score that is held against a floor. It leaves feedback out, so that feedback reorders
     /// helpers and neither buries nor admits one.
     pub(super) fn score_without_feedback(&self) -> f64 {
@@ -51,16 +45,51 @@ impl Verdict<'_> {
     }
 
     /// Adds a signal to the score, unless it rounds to nothing.
-    fn add(&mut self, kind: SignalKind, value: f64, detail: impl FnOnce() -> String) {
+    pub(super) fn add(&mut self, kind: SignalKind, value: f64, detail: impl FnOnce() -> String) {
         let value = rounded(value);
         if value != 0.0 {
             self.signals.push(Signal {
                 kind,
                 value,
                 detail: detail(),
+                path: Vec::new(),
             });
             self.score = total(self.signals.iter());
         }
+    }
+
+    /// The same for a signal that came over the graph. `phrase` goes before the name of the last
+    /// node that it came through.
+    pub(super) fn add_from_graph(
+        &mut self,
+        kind: SignalKind,
+        value: f64,
+        phrase: &str,
+        path: Vec<Step<'a>>,
+        inputs: Inputs<'_>,
+    ) {
+        let value = rounded(value);
+        let Some(last) = path.last().filter(|_| value != 0.0) else {
+            return;
+        };
+        let mut names: Vec<String> = path.iter().map(|step| name_of(step.from, inputs)).collect();
+        names.push(name_of(last.to, inputs));
+        self.signals.push(Signal {
+            kind,
+            value,
+            detail: format!("{phrase} {}", name_of(last.from, inputs)),
+            path: names,
+        });
+        self.score = total(self.signals.iter());
+        self.steps.extend(path);
+    }
+}
+
+fn name_of(node: Node<'_>, inputs: Inputs<'_>) -> String {
+    match node {
+        Node::Helper(slot) => inputs.library.helpers[slot].id.to_string(),
+        Node::Technology(id) => inputs.technologies.name(id).to_owned(),
+        Node::Note(id) => id.to_owned(),
     }
 }
 
@@ -89,7 +118,7 @@ pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
             "pinned by its page".to_owned()
         });
     }
-    add_stack(verdict, weights);
+    add_stack(verdict, inputs);
     add_tags(verdict, inputs);
     add_category(verdict, inputs);
     add_type(verdict, weights);
@@ -101,7 +130,8 @@ pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
 
 /// The more prominent its technology, the more general the helper and the surer its needs, the
 /// more.
-fn add_stack(verdict: &mut Verdict<'_>, weights: &Weights) {
+fn add_stack(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
+    let weights = &inputs.config.weights;
     if let (None, Some(kind)) = (verdict.lead(), verdict.project_kind) {
         let value = weights.stack * KIND_STRENGTH;
         return verdict.add(SignalKind::Stack, value, || kind.name.to_owned());
@@ -123,12 +153,26 @@ fn add_stack(verdict: &mut Verdict<'_>, weights: &Weights) {
         Basis::Description | Basis::Tags => 0.7,
         Basis::Globs | Basis::Code => 0.6,
     };
+    let strength = prominence * breadth * certainty;
+    if let Some(lead) = verdict.lead()
+        && verdict.family_of(lead).is_some()
+    {
+        let phrase = format!("{} stands for", lead.name);
+        let path = verdict.path_from(lead);
+        return verdict.add_from_graph(
+            SignalKind::Family,
+            weights.family * strength,
+            &phrase,
+            path,
+            inputs,
+        );
+    }
     let ids: Vec<&str> = verdict
         .serves
         .iter()
         .map(|served| served.id.as_str())
         .collect();
-    let value = weights.stack * prominence * breadth * certainty;
+    let value = weights.stack * strength;
     verdict.add(SignalKind::Stack, value, || match dependency {
         Some(dependency) if ids.is_empty() => dependency.package(),
         _ => ids.join(", "),
@@ -268,90 +312,4 @@ pub fn add_task(verdict: &mut Verdict<'_>, hit: &Hit, inputs: Inputs<'_>) {
         let value = inputs.config.weights.task * hit.score;
         verdict.add(SignalKind::Task, value, || hit.matched.join(", "));
     }
-}
-
-/// Adds the signals that each contender gets from the others. They reorder contenders, and never
-/// make one.
-pub fn add_relational(verdicts: &mut [Verdict<'_>], graph: &Graph<'_>, inputs: Inputs<'_>) {
-    let weights = &inputs.config.weights;
-    let helpers = &inputs.library.helpers;
-    let contenders: Vec<Slot> = verdicts
-        .iter()
-        .filter(|verdict| verdict.is_contender)
-        .map(|verdict| verdict.slot)
-        .collect();
-
-    // Counting who shares a subcategory or a source spares the graph an edge between every pair.
-    let mut sharers: FxHashMap<&str, usize> = FxHashMap::default();
-    for &slot in &contenders {
-        for value in [subcategory(&helpers[slot]), source(&helpers[slot])]
-            .into_iter()
-            .flatten()
-        {
-            *sharers.entry(value).or_default() += 1;
-        }
-    }
-
-    for slot in contenders {
-        let mut companions = Vec::new();
-        let mut lookalikes = Vec::new();
-        for (other, edge) in graph.helpers_beside(slot) {
-            match edge {
-                Edge::Companion if verdicts[other].outcome == Outcome::Load => {
-                    companions.push((other, 1.0))
-                }
-                Edge::Companion => companions.push((other, UNINSTALLED_COMPANION)),
-                Edge::Similar(likeness) => lookalikes.push((other, likeness)),
-                _ => {}
-            }
-        }
-        let verdict = &mut verdicts[slot];
-        if let Some((other, strength)) = strongest(companions) {
-            verdict.add(SignalKind::Links, weights.links * strength, || {
-                format!("goes with {}", helpers[other].id)
-            });
-        }
-        if let Some((other, likeness)) = strongest(lookalikes) {
-            verdict.add(
-                SignalKind::Similarity,
-                weights.similarity * likeness,
-                || format!("like {}", helpers[other].id),
-            );
-        }
-        if let Some(subcategory) = subcategory(&helpers[slot])
-            && sharers[subcategory] > 1
-        {
-            verdict.add(SignalKind::Subcategory, weights.subcategory, || {
-                subcategory.to_owned()
-            });
-        }
-        if let Some(source) = source(&helpers[slot])
-            && sharers[source] > 1
-        {
-            verdict.add(SignalKind::Source, weights.source, || {
-                Address::new(source).to_string()
-            });
-        }
-    }
-}
-
-/// The neighbour with the greatest strength; of equals, the first in the library.
-fn strongest(neighbours: Vec<(Slot, f64)>) -> Option<(Slot, f64)> {
-    neighbours
-        .into_iter()
-        .max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)))
-}
-
-/// The page's `category`, if it has a subcategory, as in `data/orm`.
-fn subcategory(helper: &Helper) -> Option<&str> {
-    helper
-        .page()
-        .fields
-        .category
-        .as_deref()
-        .filter(|category| category.contains('/'))
-}
-
-fn source(helper: &Helper) -> Option<&str> {
-    helper.page().fields.source_url.as_deref()
 }

@@ -13,6 +13,9 @@ pub struct Signal {
     /// What it adds to the score.
     pub value: f64,
     pub detail: String,
+    /// For a signal that came over the graph, the technologies and helpers on its way.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<String>,
 }
 
 /// Each but `AlwaysLoad` has the weight of the same name in the config, which says what it
@@ -22,12 +25,14 @@ pub struct Signal {
 pub enum SignalKind {
     AlwaysLoad,
     Stack,
+    Family,
     Task,
     Tags,
     Category,
     Subcategory,
     Similarity,
     Links,
+    InstalledWith,
     Source,
     Type,
     Adoption,

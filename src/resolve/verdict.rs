@@ -9,6 +9,7 @@ use super::eligibility::{self, Channel, Obstacle};
 use super::fit::{self, Fit};
 use super::relevance::Hit;
 use super::signal::Signal;
+use crate::catalog::graph::{Edge, Node, Step};
 use crate::catalog::library::Helper;
 use crate::catalog::slot::Slot;
 use crate::catalog::wiki::Publisher;
@@ -71,6 +72,8 @@ pub struct Verdict<'a> {
     pub reason: String,
     pub score: f64,
     pub signals: Vec<Signal>,
+    /// The edges of all its signals' paths.
+    pub steps: Vec<Step<'a>>,
     /// The repository's technologies that it is for. The first is the one that it is most about.
     pub serves: Vec<&'a Detection>,
     /// The repository's kind of project that its page asks for.
@@ -80,6 +83,10 @@ pub struct Verdict<'a> {
     pub is_contender: bool,
     /// It is a strong match for the task.
     pub matches_task: bool,
+    /// It may be offered, and the repository has all that it needs.
+    pub is_usable: bool,
+    /// It is often installed with a helper that is installed here.
+    pub is_companion: bool,
 }
 
 impl<'a> Verdict<'a> {
@@ -93,7 +100,12 @@ impl<'a> Verdict<'a> {
         let fit = fit::assess(&helper.needs, inputs.profile, inputs.technologies);
         let serves = fit.serves().to_vec();
         let project_kind = fit::project_kind(helper, inputs.profile);
-        let (outcome, reason) = match channel.obstacle(helper) {
+        let obstacle = channel.obstacle(helper);
+        let is_usable = obstacle.is_none()
+            && helper.kind != Kind::Plugin
+            && matches!(fit, Fit::Neutral | Fit::Fits(_))
+            && (project_kind.is_some() || fit::describe_kinds(helper).is_none());
+        let (outcome, reason) = match obstacle {
             Some(Obstacle::Deprecated) if deprecated::may_be_in_use(helper, &fit) => {
                 (Outcome::Standby, deprecated::reason(helper))
             }
@@ -106,7 +118,7 @@ impl<'a> Verdict<'a> {
                 (Outcome::chosen(helper), format!("`always_load` in {page}"))
             }
             None => outcome_in_package(helper)
-                .unwrap_or_else(|| outcome_of_fit(helper, fit, project_kind)),
+                .unwrap_or_else(|| outcome_of_fit(helper, fit, project_kind, inputs)),
         };
         Self {
             slot,
@@ -115,11 +127,14 @@ impl<'a> Verdict<'a> {
             reason,
             score: 0.0,
             signals: Vec::new(),
+            steps: Vec::new(),
             serves,
             project_kind,
             // A plugin's parts compete for the places, and it takes none itself.
             is_contender: outcome.is_chosen() && helper.kind != Kind::Plugin,
             matches_task: false,
+            is_usable,
+            is_companion: false,
         }
     }
 
@@ -145,6 +160,38 @@ impl<'a> Verdict<'a> {
     /// The technology of the repository that the helper is most about.
     pub fn lead(&self) -> Option<&'a Detection> {
         self.serves.first().copied()
+    }
+
+    /// The technology that the helper needs and `served` only stands for, if that is how it fits.
+    pub(super) fn family_of(&self, served: &'a Detection) -> Option<&'a str> {
+        let needs = &self.helper.needs;
+        if needs.technologies().any(|id| id == served.id) {
+            return None;
+        }
+        needs
+            .technologies()
+            .find(|id| served.stands_for.iter().any(|family| family == id))
+    }
+
+    /// The edges from one of the technologies that it serves to the helper.
+    pub(super) fn path_from(&self, served: &'a Detection) -> Vec<Step<'a>> {
+        let mut path = Vec::new();
+        let mut from = Node::Technology(&served.id);
+        if let Some(family) = self.family_of(served) {
+            let to = Node::Technology(family);
+            path.push(Step {
+                from,
+                to,
+                edge: Edge::Family,
+            });
+            from = to;
+        }
+        path.push(Step {
+            from,
+            to: Node::Helper(self.slot),
+            edge: Edge::Serves,
+        });
+        path
     }
 
     /// Whether it is a general skill for a primary technology, from those who make that.
@@ -190,6 +237,7 @@ fn outcome_of_fit(
     helper: &Helper,
     fit: Fit<'_>,
     project_kind: Option<&ProjectKind>,
+    inputs: Inputs<'_>,
 ) -> (Outcome, String) {
     let passed_over = Outcome::passed_over(helper);
     if project_kind.is_none()
@@ -230,6 +278,15 @@ fn outcome_of_fit(
                     passed_over,
                     format!("{reason}, but a server can be of use all the same"),
                 )
+            } else if helper.is_installed()
+                && fit::could_take_up(
+                    &helper.needs,
+                    inputs.profile,
+                    inputs.technologies,
+                    fit::is_tool_for_stack,
+                )
+            {
+                (passed_over, format!("{reason}, but could take it up"))
             } else {
                 (Outcome::rejected(helper), reason)
             }

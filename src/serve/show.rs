@@ -1,13 +1,13 @@
-//! Shows one helper in full.
+//! Shows one helper, or one note of the wiki, in full.
 
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::catalog;
 use crate::catalog::instructions::{instructions, with_folders};
 use crate::catalog::library::{Helper, parts_of};
 use crate::catalog::listing::Listed;
 use crate::catalog::wiki::{self, Status};
+use crate::catalog::{self, Wikis};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::install::Provenance;
@@ -39,6 +39,34 @@ pub struct Details {
     /// Its instructions, if it is installed.
     pub content: Option<String>,
     pub warnings: Vec<Finding>,
+}
+
+/// A page that describes no helper, such as a comparison.
+#[derive(Serialize)]
+pub struct Note {
+    pub id: String,
+    pub path: String,
+    pub content: String,
+    pub warnings: Vec<Finding>,
+}
+
+/// The note that a name such as `comparisons/react` means, from the latest wiki that has it.
+pub fn note(context: &Context, name: &str) -> Option<Note> {
+    // Without its folder, a name means a helper.
+    let (folder, _) = name.split_once('/')?;
+    let id = wiki::targets(name).pop()?;
+    if Kind::ALL.iter().any(|kind| id.starts_with(kind.prefix())) || !id.starts_with(folder) {
+        return None;
+    }
+    let notes = Wikis::open(context).notes();
+    let page = notes.into_iter().rfind(|page| page.id == id)?;
+    let text = wiki::text_of(page.layer, &page.path)?;
+    Some(Note {
+        id,
+        path: page.path,
+        content: frontmatter::parse(&text).body.trim().to_owned(),
+        warnings: context.findings(),
+    })
 }
 
 /// All that is known of the helper with this name. What its pages say of its status and its use

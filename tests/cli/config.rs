@@ -122,18 +122,20 @@ fn each_weight_scales_its_signal() {
         "---\n{shared}\ntags: [vite]\nusage_score: 1\nflags: [declares-hooks]\n---\n[[react-forms]]\n"
     );
     sandbox.write(".kitroute/wiki/entities/skills/react-components.md", page);
-    let signals = |config: &str| {
-        each(
-            &sandbox.config(config).json("why react-components")["helpers"][0]["signals"],
-            "signal",
-        )
-        .join(" ")
-    };
     let all = "stack tags category type usage quality security links similarity subcategory source";
-    assert_eq!(signals(""), all);
+    let signals_without = |left_out: &str| {
+        let weights = all.split(' ').map(|weight| {
+            let value = if weight == left_out { 0.0 } else { 0.05 };
+            format!("weights.{weight} = {value:?}\n")
+        });
+        sandbox.config(&weights.collect::<String>());
+        let report = sandbox.json("why react-components");
+        each(&report["helpers"][0]["signals"], "signal").join(" ")
+    };
+    assert_eq!(signals_without(""), all);
     for weight in all.split(' ') {
         let rest: Vec<&str> = all.split(' ').filter(|other| *other != weight).collect();
-        assert_eq!(signals(&format!("weights.{weight} = 0.0")), rest.join(" "));
+        assert_eq!(signals_without(weight), rest.join(" "));
     }
 }
 

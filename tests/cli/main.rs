@@ -24,6 +24,7 @@ mod families;
 mod feedback;
 mod fetching;
 mod formats;
+mod graph;
 mod growth;
 mod hooks;
 mod init;

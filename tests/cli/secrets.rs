@@ -176,6 +176,7 @@ fn a_key_that_a_person_wrote_on_a_page_is_not_explained_or_exported() {
     let source = format!("source_url: https://host.invalid/SKILL.md?token={KEY}");
     let launch = format!("launch:\n  url: https://host.invalid/mcp?key={KEY}");
     sandbox
+        .config("weights.source = 0.02")
         .write("requirements.txt", "fastapi")
         .own_page("skills/one", &format!("requires: [fastapi]\n{source}"))
         .own_page("skills/two", &format!("requires: [fastapi]\n{source}"))

@@ -46,7 +46,7 @@ fn a_sure_match_is_served_a_doubtful_one_named_and_small_talk_gets_neither() {
         &["changelog-entries"],
         &NONE,
     );
-    let doubtful = "summarise the transcript for finance";
+    let doubtful = "send the transcript to finance and legal";
     check(&sandbox, doubtful, &NONE, &["meeting-minutes"]);
     check(&sandbox, "thanks, that change looks good", &NONE, &NONE);
 }

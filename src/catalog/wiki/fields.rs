@@ -1,12 +1,14 @@
 //! A page's frontmatter; `wiki/SCHEMA.md` explains each key. A value is understood or refused,
 //! never ignored.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::values::{
-    Parsed, category, choice, count, flag, fraction, launch, list, project_kinds, requirements,
-    string,
+    Parsed, category, choice, count, flag, fraction, fractions_by_name, launch, list,
+    project_kinds, requirements, string,
 };
 use crate::helper::Kind;
 use crate::helper::launch::Launch;
@@ -118,6 +120,8 @@ fields! {
     usage_score: f64 = fraction(node),
     adopters: f64 = count(node),
     adoption_sample: f64 = count(node),
+    installed_with: BTreeMap<String, f64> = fractions_by_name(node),
+    similar_to: BTreeMap<String, f64> = fractions_by_name(node),
     last_used: String = string(node),
     source: Origin = choice(node),
     source_url: String = string(node),

@@ -17,6 +17,9 @@ pub struct Link {
 pub enum LinkKind {
     Companion,
     Alternative,
+    /// A companion on a shipped or imported page. Pages are read with `Companion`, and the merge
+    /// tells the two apart.
+    Related,
 }
 
 impl LinkKind {

@@ -66,9 +66,24 @@ impl Linter<'_> {
                 self.findings.push(finding.at(link.line));
             }
         }
-        for target in page.fields.conflicts.as_deref().unwrap_or_default() {
+        let fields = &page.fields;
+        let mut named: Vec<(&str, &String)> = Vec::new();
+        named.extend(
+            fields
+                .conflicts
+                .iter()
+                .flatten()
+                .map(|target| ("conflicts", target)),
+        );
+        for (key, targets) in [
+            ("installed_with", &fields.installed_with),
+            ("similar_to", &fields.similar_to),
+        ] {
+            named.extend(targets.iter().flatten().map(|(target, _)| (key, target)));
+        }
+        for (key, target) in named {
             if let Err(finding) = self.follow(target, &page.path) {
-                self.findings.push(finding.at(line_of(page, "conflicts")));
+                self.findings.push(finding.at(line_of(page, key)));
             }
         }
     }

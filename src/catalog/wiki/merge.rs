@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::fields::Fields;
 use super::layer::Layer;
-use super::links::Link;
+use super::links::{Link, LinkKind};
 use super::page::Page;
 use super::reread::line_of;
 use crate::support::finding::{Code, Finding};
@@ -79,7 +79,16 @@ impl Entity {
         entity
     }
 
-    fn overlay(&mut self, page: Page) {
+    fn overlay(&mut self, mut page: Page) {
+        if matches!(page.layer, Layer::Shipped | Layer::Imported) {
+            for link in page
+                .links
+                .iter_mut()
+                .filter(|link| link.kind == LinkKind::Companion)
+            {
+                link.kind = LinkKind::Related;
+            }
+        }
         let was_blocked = self.fields.is_blocked();
         if !was_blocked && (page.fields.is_blocked() || page.fields.is_pinned()) {
             self.overruled_in = Some(page.path.clone());

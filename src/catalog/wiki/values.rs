@@ -1,5 +1,7 @@
 //! Reads the value of one frontmatter key. Each reader gives the value, or what was expected.
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
 
 use crate::helper::launch::Launch;
@@ -27,6 +29,18 @@ pub fn fraction(node: &Node) -> Parsed<f64> {
         Ok(number) if (0.0..=1.0).contains(&number) => Ok(number),
         _ => Err("a number from 0 to 1, such as 0.8".to_owned()),
     }
+}
+
+pub fn fractions_by_name(node: &Node) -> Parsed<BTreeMap<String, f64>> {
+    let expected = || "names with numbers from 0 to 1, such as {skills/pdf: 0.8}".to_owned();
+    if !matches!(node.value, Value::Map(_)) {
+        return Err(expected());
+    }
+    let mut fractions = BTreeMap::new();
+    for (name, value) in node.entries() {
+        fractions.insert(name.to_owned(), fraction(value).map_err(|_| expected())?);
+    }
+    Ok(fractions)
 }
 
 /// Not always whole, since what is counted may be weighed.

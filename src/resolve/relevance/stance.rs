@@ -12,8 +12,8 @@ use crate::resolve::eligibility::{Channel, is_pinned};
 use crate::resolve::fit::{self, Fit};
 use crate::scan::Profile;
 use crate::support::text;
+use crate::technology::Technologies;
 use crate::technology::needs::{Group, Needs};
-use crate::technology::{Technologies, Tier};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Stance {
@@ -91,7 +91,7 @@ impl Stance {
         };
         let mut is_named = false;
         for group in &needs.groups {
-            let is_absent = is_absent(group, profile);
+            let is_absent = fit::is_absent(group, profile);
             if is_absent && has_any(group, &task.named) {
                 is_named = true;
             } else if !(is_absent && has_any(group, &task.hinted)) {
@@ -100,7 +100,11 @@ impl Stance {
         }
         match fit::assess(&rest, profile, technologies) {
             Fit::OtherVersion(..) => Self::Unusable,
-            Fit::Foreign(_) if could_adopt(&rest, profile, technologies) => Self::Adoptable,
+            Fit::Foreign(_)
+                if fit::could_take_up(&rest, profile, technologies, fit::is_addition_to_stack) =>
+            {
+                Self::Adoptable
+            }
             Fit::Foreign(_) => Self::Foreign,
             Fit::Unsure(_) => Self::Unproven,
             Fit::Fits(_) | Fit::Neutral if is_named => Self::Named,
@@ -134,36 +138,9 @@ fn is_for_files(globs: &[String], files: &[String]) -> Option<bool> {
     if has_folder { None } else { Some(false) }
 }
 
-/// Whether the repository has none of a group's technologies.
-fn is_absent(group: &Group, profile: &Profile) -> bool {
-    group
-        .any_of
-        .iter()
-        .all(|needed| profile.get(&needed.technology).is_none())
-}
-
 fn has_any(group: &Group, ids: &BTreeSet<&str>) -> bool {
     group
         .any_of
         .iter()
         .any(|needed| ids.contains(needed.technology.as_str()))
-}
-
-/// Whether every need that the repository lacks could be met by adding a library or a tool for one
-/// of its languages. Nobody takes up a new language or framework in passing.
-fn could_adopt(needs: &Needs, profile: &Profile, technologies: &Technologies) -> bool {
-    for group in needs
-        .groups
-        .iter()
-        .filter(|group| is_absent(group, profile))
-    {
-        let mut rules = group
-            .any_of
-            .iter()
-            .filter_map(|needed| technologies.get(&needed.technology));
-        if !rules.any(|rule| rule.tier != Tier::Core && profile.can_install(rule)) {
-            return false;
-        }
-    }
-    true
 }

@@ -8,11 +8,12 @@ use rustc_hash::FxHashSet;
 use super::Inputs;
 use super::eligibility::is_pinned;
 use super::verdict::{Outcome, Verdict};
-use crate::catalog::graph::{Edge, Graph, Node};
+use crate::catalog::graph::{Edge, Graph};
 use crate::catalog::slot::Slot;
 use crate::config::Config;
 use crate::helper::Kind;
 use crate::support::text;
+use crate::technology::Category;
 
 /// What is left of a score for each helper that is already chosen for the same technology.
 const CROWDING: f64 = 0.75;
@@ -21,9 +22,11 @@ const COPY_LIKENESS: f64 = 0.85;
 
 // These are added to a score. They are further apart than any two scores, so each class of helpers
 // comes before the next.
-const PINNED_PRIORITY: f64 = 6.0;
-const TASK_PRIORITY: f64 = 4.0;
-const FIRST_FOR_PRIMARY_PRIORITY: f64 = 2.0;
+const PINNED_PRIORITY: f64 = 8.0;
+const TASK_PRIORITY: f64 = 6.0;
+const FIRST_FOR_PRIMARY_PRIORITY: f64 = 4.0;
+const MAKERS_SERVER_PRIORITY: f64 = 2.0;
+const SUBAGENT_PRIORITY: f64 = -2.0;
 
 /// Fills `load` and then `suggestions`, one place at a time. A contender that gets none is
 /// withheld.
@@ -74,10 +77,14 @@ pub fn fill<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: Inputs<
             if let Some(winner) = round.winner(&waiting) {
                 waiting.retain(|&slot| slot != winner);
                 chosen.push(winner);
-                for (node, edge) in graph.neighbours(Node::Helper(winner)) {
-                    if edge == Edge::Serves {
-                        served.push(node);
-                    }
+                let verdict = &verdicts[winner];
+                if verdict.helper.kind == Kind::Skill {
+                    served.extend(
+                        verdict
+                            .serves
+                            .iter()
+                            .map(|technology| technology.id.as_str()),
+                    );
                 }
             }
             for (slot, reason) in refused {
@@ -99,8 +106,8 @@ struct Round<'r, 'a> {
     with_skills: &'r FxHashSet<&'a str>,
     /// The helpers that are loaded, and then those that are suggested.
     chosen: &'r [Slot],
-    /// The technologies that the chosen helpers are for.
-    served: &'r [Node<'a>],
+    /// The technologies that the chosen skills are for.
+    served: &'r [&'a str],
     /// The list that is being filled: `Load` or `Suggested`.
     list: Outcome,
     graph: &'r Graph<'a>,
@@ -139,16 +146,23 @@ impl<'a> Round<'_, 'a> {
     }
 
     /// Pinned helpers come first, then matches for the task. Then every primary technology gets
-    /// one loaded helper before any gets two, and its maker's own skill is suggested first.
+    /// one loaded skill before any gets two, and its maker's own skill is suggested first. A
+    /// subagent takes only a place that no skill wants.
     fn priority(&self, verdict: &Verdict<'a>) -> f64 {
+        let is_loading = self.list == Outcome::Load;
+        let is_for_primary = verdict.lead().is_some_and(|lead| lead.primary);
         let class = if is_pinned(verdict.helper) {
             PINNED_PRIORITY
         } else if verdict.matches_task {
             TASK_PRIORITY
-        } else if !self.is_first_for_primary(verdict) {
-            0.0
-        } else if self.list == Outcome::Load || verdict.is_makers_own_for_primary() {
+        } else if verdict.helper.kind == Kind::Agent {
+            SUBAGENT_PRIORITY
+        } else if self.is_first_for_primary(verdict)
+            && (is_loading || verdict.is_makers_own_for_primary())
+        {
             FIRST_FOR_PRIMARY_PRIORITY
+        } else if is_loading && is_for_primary && verdict.is_makers_server() {
+            MAKERS_SERVER_PRIORITY
         } else {
             0.0
         };
@@ -159,16 +173,22 @@ impl<'a> Round<'_, 'a> {
         class + verdict.score * CROWDING.powi(crowd as i32)
     }
 
-    /// Whether the helper is most about a primary technology for which nothing is chosen yet.
+    /// Whether it is a skill for a primary technology that has none yet. One for FastAPI with Redis
+    /// is FastAPI's too, but no library's skill stands in for its language's.
     fn is_first_for_primary(&self, verdict: &Verdict<'a>) -> bool {
-        verdict
-            .lead()
-            .is_some_and(|lead| lead.primary && !self.served.contains(&Node::Technology(&lead.id)))
+        let mut subjects = verdict
+            .serves
+            .iter()
+            .enumerate()
+            .filter(|(place, served)| *place == 0 || served.category != Category::Language);
+        verdict.helper.kind == Kind::Skill
+            && subjects
+                .any(|(_, served)| served.primary && !self.served.contains(&served.id.as_str()))
     }
 
     /// Why a contender cannot have this place or any later one, if it cannot.
     fn objection(&self, verdict: &Verdict<'a>) -> Option<String> {
-        if let Some(rival) = self.chosen_neighbour(verdict, |edge| edge == Edge::Conflict) {
+        if let Some(rival) = self.chosen_neighbour(verdict, |edge, _, _| edge == Edge::Conflict) {
             return Some(format!("Conflicts with {rival}"));
         }
         if let Some(installation) = &verdict.helper.installation
@@ -191,11 +211,17 @@ impl<'a> Round<'_, 'a> {
     }
 
     /// The id of a chosen helper that such an edge joins to this one; of several, the least.
-    fn chosen_neighbour(&self, verdict: &Verdict<'a>, is_wanted: fn(Edge) -> bool) -> Option<&str> {
+    fn chosen_neighbour(
+        &self,
+        verdict: &Verdict<'a>,
+        is_wanted: fn(Edge, &Verdict<'_>, &Verdict<'_>) -> bool,
+    ) -> Option<&str> {
         self.graph
             .helpers_beside(verdict.slot)
             .into_iter()
-            .filter(|&(other, edge)| is_wanted(edge) && self.chosen.contains(&other))
+            .filter(|&(other, edge)| {
+                self.chosen.contains(&other) && is_wanted(edge, verdict, &self.verdicts[other])
+            })
             .map(|(other, _)| self.verdicts[other].helper.id.as_str())
             .min()
     }
@@ -288,10 +314,17 @@ impl<'a> Round<'_, 'a> {
     }
 }
 
-fn does_same_job(edge: Edge) -> bool {
+fn does_same_job(edge: Edge, a: &Verdict<'_>, b: &Verdict<'_>) -> bool {
     match edge {
         Edge::Alternative => true,
-        Edge::Similar(likeness) => likeness >= COPY_LIKENESS,
+        // A product's skills for iOS and for Android read alike too.
+        Edge::Similar(likeness) => {
+            let is_for_same = a
+                .serves
+                .iter()
+                .all(|served| b.serves_technology(&served.id));
+            likeness >= COPY_LIKENESS && is_for_same
+        }
         _ => false,
     }
 }

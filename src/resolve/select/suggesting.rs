@@ -1,10 +1,12 @@
 //! Why a contender from the catalog is not suggested.
 
 use super::{ListLimits, Round, share_lead};
+use crate::catalog::wiki::Publisher;
 use crate::helper::Kind;
 use crate::resolve::adoption::Adoption;
 use crate::resolve::verdict::{Outcome, Verdict};
 use crate::support::text;
+use crate::technology::Tier;
 use crate::technology::needs::Breadth;
 
 /// How many times `suggestions.max_per_technology` holds for popular helpers.
@@ -21,6 +23,7 @@ impl Round<'_, '_> {
             ));
         }
         if let Some(lead) = verdict.lead()
+            && !verdict.is_companion
             && let Some(installed) = self.all_chosen().find(|other| covers(other, verdict))
         {
             return Some(format!(
@@ -28,9 +31,13 @@ impl Round<'_, '_> {
                 installed.helper.id, lead.name
             ));
         }
+        if let Some(reason) = objection_as_filler(verdict) {
+            return Some(reason);
+        }
         if let Some(adoption) = Adoption::of(verdict.helper)
             && adoption.is_under(suggestions.min_adoption)
             && !verdict.matches_task
+            && !verdict.is_companion
             && !verdict.is_makers_own_for_primary()
         {
             return Some(format!(
@@ -90,10 +97,43 @@ impl Round<'_, '_> {
     }
 }
 
+/// Why a helper that fits is not worth a maintainer's while, unless a task calls for it.
+fn objection_as_filler(verdict: &Verdict<'_>) -> Option<String> {
+    if verdict.matches_task {
+        return None;
+    }
+    let lead = verdict.lead()?;
+    let name = &lead.name;
+    if let Some(reason) = &lead.incidental {
+        return Some(format!("{name} is incidental here: {reason}"));
+    }
+    // A page that names no publisher is the user's own, or the team's.
+    let publisher = verdict.helper.page().fields.publisher?;
+    let is_third_party = matches!(publisher, Publisher::Community | Publisher::Bulk);
+    if is_third_party && verdict.helper.kind == Kind::Agent {
+        return Some(format!(
+            "A general subagent for {name} adds little to the model"
+        ));
+    }
+    let is_popular = Adoption::of(verdict.helper).is_some_and(|adoption| adoption.is_popular());
+    if lead.primary || is_popular || verdict.is_companion {
+        None
+    } else if lead.tier == Tier::Core {
+        Some(format!("{name} is not primary here"))
+    } else if publisher == Publisher::Bulk {
+        Some(format!(
+            "{name} is not primary here, and the helper is from a bulk collection"
+        ))
+    } else {
+        None
+    }
+}
+
 /// What many maintainers install may share its technology with other suggestions.
 fn places_for(verdict: &Verdict<'_>) -> usize {
     match Adoption::of(verdict.helper) {
         Some(adoption) if adoption.is_popular() => POPULAR_PLACES,
+        _ if verdict.is_companion => POPULAR_PLACES,
         _ => 1,
     }
 }
