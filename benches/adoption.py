@@ -1,9 +1,9 @@
 """Counts how often maintainers install each skill of the wiki, and stores that on its page. See docs/accuracy.md.
 
-Usage: python3 benches/adoption.py BINARY REPOSITORIES [--write | --folds N]
+Usage: python3 benches/adoption.py BINARY REPOSITORIES
 
 REPOSITORIES holds one folder for each repository, with a `skills-lock.json` and without the skills themselves.
-`--write` updates the pages in wiki/. `--folds` reports how well the suggestions match repositories that were not counted.
+The pages in wiki/ are updated: how many install each skill, and which others they install with it.
 """
 
 import argparse
@@ -20,14 +20,18 @@ PAGES = Path(__file__).resolve().parent.parent / "wiki/entities/skills"
 # Whoever takes this many skills from one source has not chosen them one by one, so together they count as a few.
 BULK_INSTALL = 20
 BULK_WEIGHT = 5
-# They say nothing of a repository, so a suggestion is not expected to match them.
-ABOUT_SKILLS = {"find-skills", "skill-creator", "using-superpowers", "writing-skills"}
+# Two skills are installed together if this many maintainers have both. A page keeps only the commonest few.
+MIN_PAIRS = 3
+MAX_PARTNERS = 5
+# Imagined users who have the one skill and not the other. They keep three of three from looking certain.
+DOUBTERS = 2
 
 
 @dataclass
 class Page:
     path: Path
-    names: set[str]
+    name: str
+    former_names: set[str]
     source: str
     # A repository must have one of each group. Kinds of project are written `kind:web`.
     groups: list[set[str]]
@@ -43,11 +47,12 @@ class Page:
 
         groups = [items("requires"), items("also_requires"), {f"kind:{kind}" for kind in items("kinds")}]
         source = keys.get("source_url", "").removeprefix("https://github.com/").lower()
-        return Page(path, {keys.get("name", path.stem), *items("former_names")}, source, [g for g in groups if g])
+        return Page(path, keys.get("name", path.stem), items("former_names"), source, [g for g in groups if g])
 
     def is_installed_as(self, name: str, source: str) -> bool:
         """A repository keeps its name when it moves to another owner."""
-        return name in self.names and source.rpartition("/")[2] == self.source.rpartition("/")[2]
+        is_named = name == self.name or name in self.former_names
+        return is_named and source.rpartition("/")[2] == self.source.rpartition("/")[2]
 
 
 @dataclass
@@ -73,64 +78,58 @@ def read_repository(binary: str, home: Path, folder: Path) -> Repository:
     return Repository(folder, stack, {(name, source): weights[source] for name, source in sources.items()})
 
 
-def count(page: Page, repositories: list[Repository]) -> str:
-    """The page's two lines of frontmatter."""
-    fitting = [repository for repository in repositories if all(group & repository.stack for group in page.groups)]
-    adopters = sum(
-        max([weight for install, weight in repository.installs.items() if page.is_installed_as(*install)], default=0)
-        for repository in fitting
-    )
-    return f"adopters: {round(adopters, 1):g}\nadoption_sample: {len(fitting)}\n"
+def weight_of(page: Page, repository: Repository) -> float:
+    return max([weight for install, weight in repository.installs.items() if page.is_installed_as(*install)], default=0)
 
 
-def write(pages: list[Page], repositories: list[Repository]) -> None:
+def fits(page: Page, repository: Repository) -> bool:
+    return all(group & repository.stack for group in page.groups)
+
+
+def count(pages: list[Page], repositories: list[Repository]) -> dict[Path, str]:
+    """Each page's lines of frontmatter."""
+    weights = {page.path: [weight_of(page, repository) for repository in repositories] for page in pages}
+    adopted = [page for page in pages if sum(weights[page.path]) >= MIN_PAIRS]
+    lines = {}
     for page in pages:
-        _, frontmatter, body = page.path.read_text().split("---\n", 2)
-        frontmatter = re.sub(r"^(adopters|adoption_sample): .*\n", "", frontmatter, flags=re.MULTILINE)
-        page.path.write_text(f"---\n{frontmatter}{count(page, repositories)}---\n{body}")
+        fitting = [fits(page, repository) for repository in repositories]
+        adopters = sum(weight for weight, does_fit in zip(weights[page.path], fitting) if does_fit)
+        lines[page.path] = f"adopters: {round(adopters, 1):g}\nadoption_sample: {sum(fitting)}\n"
+    for page in adopted:
+        shares = []
+        for other in adopted:
+            rows = zip(weights[page.path], weights[other.path], repositories)
+            pairs = [(own, theirs) for own, theirs, repository in rows if fits(other, repository)]
+            both = sum(map(min, pairs))
+            if other is not page and both >= MIN_PAIRS:
+                shares.append((both / (sum(own for own, _ in pairs) + DOUBTERS), other.path.stem))
+        partners = [f"skills/{slug}: {share:.2f}" for share, slug in sorted(shares, reverse=True)[:MAX_PARTNERS]]
+        if partners:
+            lines[page.path] += f"installed_with: {{{', '.join(partners)}}}\n"
+    return lines
 
 
-def cross_validate(binary: str, home: Path, pages: list[Page], repositories: list[Repository], folds: int) -> None:
-    """Each repository is given suggestions by counts from the other folds, which overrule the shipped ones."""
-    hits: list[tuple[bool, int, int]] = []
-    for fold in range(folds):
-        wiki = home / f"fold-{fold}"
-        (wiki / "entities/skills").mkdir(parents=True)
-        counted = [repository for place, repository in enumerate(repositories) if place % folds != fold]
-        for page in pages:
-            (wiki / "entities/skills" / page.path.name).write_text(f"---\n{count(page, counted)}---\n")
-        for repository in repositories[fold::folds]:
-            manifest = scan(binary, home, repository.folder, "--recommend", "--wiki", str(wiki))
-            suggested = [entry["name"] for entry in manifest["suggestions"] if entry["type"] == "skill"]
-            installed = {name for name, _ in repository.installs} - ABOUT_SKILLS
-            hits.append(("react" in repository.stack, len(installed.intersection(suggested)), len(suggested)))
-    without_react = [found for has_react, found, _ in hits if not has_react]
-    figures = {
-        "repositories with a hit": sum(found > 0 for _, found, _ in hits) / len(hits),
-        "the same, without React": sum(found > 0 for found in without_react) / len(without_react),
-        "hits for each suggestion": sum(found for _, found, _ in hits) / sum(total for _, _, total in hits),
-    }
-    for name, figure in figures.items():
-        print(f"{figure:.3f}  {name}")
+def replace_keys(path: Path, keys: str, lines: str) -> None:
+    """Puts `lines` in the place of the frontmatter's keys that match the pattern `keys`, or else at its end."""
+    _, frontmatter, body = path.read_text().split("---\n", 2)
+    before, *after = re.split(rf"^(?:{keys}): .*\n", frontmatter, flags=re.MULTILINE)
+    path.write_text(f"---\n{before}{lines}{''.join(after)}---\n{body}")
+
+
+def read_all(binary: str, folder: Path) -> tuple[list[Page], list[Repository]]:
+    pages = [Page.read(path) for path in sorted(PAGES.glob("*.md"))]
+    folders = sorted(lock.parent for lock in folder.glob("*/skills-lock.json"))
+    with tempfile.TemporaryDirectory() as home:
+        return pages, [read_repository(binary, Path(home), folder) for folder in folders]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary")
     parser.add_argument("repositories", type=Path)
-    job = parser.add_mutually_exclusive_group(required=True)
-    job.add_argument("--write", action="store_true")
-    job.add_argument("--folds", type=int)
     args = parser.parse_args()
-
-    pages = [Page.read(path) for path in sorted(PAGES.glob("*.md"))]
-    folders = sorted(lock.parent for lock in args.repositories.glob("*/skills-lock.json"))
-    with tempfile.TemporaryDirectory() as home:
-        repositories = [read_repository(args.binary, Path(home), folder) for folder in folders]
-        if args.write:
-            write(pages, repositories)
-        else:
-            cross_validate(args.binary, Path(home), pages, repositories, args.folds)
+    for path, lines in count(*read_all(args.binary, args.repositories)).items():
+        replace_keys(path, "adopters|adoption_sample|installed_with", lines)
 
 
 if __name__ == "__main__":
