@@ -32,6 +32,8 @@ pub struct Rule {
     #[serde(default)]
     unless: Patterns,
     #[serde(default)]
+    unless_with_next: Patterns,
+    #[serde(default)]
     near: Patterns,
     #[serde(default)]
     within: usize,
@@ -76,11 +78,20 @@ impl Rule {
             .filter(|&index| {
                 let line = lines[index].as_bytes();
                 patterns.iter().any(|pattern| pattern.is_match(line))
-                    && !self.unless.matches(lines[index])
+                    && !self.is_excused(&lines, index)
                     && self.is_near_enough(&lines, index)
             })
             .take(MAX_LINES_PER_RULE)
             .collect()
+    }
+
+    /// Whether an `unless` or an `unless_with_next` pattern clears the line at `index`.
+    fn is_excused(&self, lines: &[&str], index: usize) -> bool {
+        if self.unless.matches(lines[index]) {
+            return true;
+        }
+        let pair = lines.get(index..index + 2);
+        pair.is_some_and(|pair| self.unless_with_next.matches(&pair.join("\n")))
     }
 
     /// Whether a `near` pattern matches close to the line at `index`, or the rule needs none.
@@ -147,6 +158,7 @@ mod tests {
                 &rule.only_in,
                 &rule.patterns,
                 &rule.unless,
+                &rule.unless_with_next,
                 &rule.near,
             ] {
                 for pattern in &patterns.written {
@@ -158,7 +170,7 @@ mod tests {
 
     #[test]
     fn no_rule_has_a_misspelt_key() {
-        let known = "level message part files only_in patterns unless near within \
+        let known = "level message part files only_in patterns unless unless_with_next near within \
                      examples counterexamples example_files counterexample_files";
         let tables: BTreeMap<String, toml::Table> = toml::from_str(TABLE).unwrap();
         for (id, table) in &tables {
