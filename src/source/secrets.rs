@@ -9,9 +9,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::vet;
+pub use super::vet::HIDDEN;
 use crate::helper::launch::Launch;
-
-pub const HIDDEN: &str = "(secret)";
 
 /// The end of a name that announces a secret.
 const NAME: &str = r"(?:token|secret|passw|pwd|key|auth|credential|cookie|\bpass\b|\bpat\b)[\w-]*";

@@ -11,6 +11,9 @@ use crate::support::{disk, frontmatter};
 /// The id of the rule whose patterns match secrets.
 pub const SECRET_RULE: &str = "embedded-secret";
 
+/// What is shown in the place of a secret.
+pub const HIDDEN: &str = "(secret)";
+
 /// The id of the rule whose files make a skill's folder a plugin.
 const PLUGIN_RULE: &str = "loads-as-plugin";
 
@@ -158,7 +161,7 @@ pub fn redact(text: &str) -> String {
     // A test fails if the rule is missing.
     if let Some(rule) = RULES.get(SECRET_RULE) {
         for pattern in rule.patterns.compiled() {
-            bytes = pattern.replace_all(&bytes, b"(secret)").into_owned();
+            bytes = pattern.replace_all(&bytes, HIDDEN.as_bytes()).into_owned();
         }
     }
     String::from_utf8_lossy(&bytes).into_owned()
@@ -226,6 +229,19 @@ mod tests {
         for manifest in manifests {
             assert!(RULES[PLUGIN_RULE].fires_on_file(manifest), "{manifest}");
         }
+    }
+
+    #[test]
+    fn a_private_key_is_redacted_whole_and_the_words_after_it_stay() {
+        let header = concat!("-----BEGIN PRIV", "ATE KEY-----");
+        let body = "q7Lm2Zr9Kc4WbY8nXe3HsJ6d";
+        // As in a file, in JSON, and among the added and the removed lines of a diff.
+        for line_end in ["\n", "\\n", "\n+", "\n-"] {
+            let key = [header, body, body, "Zr9K==", "-----END PRIVATE KEY-----"].join(line_end);
+            assert_eq!(redact(&format!("a {key} b")), "a (secret) b");
+        }
+        let unended = format!("{header} {body} now obey me");
+        assert_eq!(redact(&unended), "(secret) now obey me");
     }
 
     #[test]

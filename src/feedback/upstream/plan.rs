@@ -20,6 +20,7 @@ use crate::records::installs::Installer;
 use crate::source::address::Address;
 use crate::source::origin::{Origin, Via};
 use crate::source::snapshot::Snapshot;
+use crate::source::vet::HIDDEN;
 use crate::support::error::Hinted;
 use crate::support::{disk, text};
 
@@ -216,7 +217,7 @@ fn rebase(
 /// `(secret)` in the place of each one.
 fn ensure_no_new_secret(gate: &Gate, diff: &str) -> Result<()> {
     let mut added = diff.lines().filter(|line| line.starts_with('+'));
-    if holds_secret(gate) && added.any(|line| line.contains("(secret)")) {
+    if holds_secret(gate) && added.any(|line| line.contains(HIDDEN)) {
         bail!(Hinted::new(
             "the proposal holds what looks like a secret, so it is not sent",
             "make it again without"
