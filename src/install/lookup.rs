@@ -5,12 +5,14 @@ use anyhow::{Result, bail};
 use super::known::known_installs;
 use crate::catalog;
 use crate::catalog::library::Helper;
-use crate::catalog::lookup::{TypedName, ambiguous};
+use crate::catalog::lookup::{TypedName, ambiguous, catalog_pages};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::records::foreign::{Foreign, Locks};
 use crate::records::installs::Install;
+use crate::source::origin::Origin;
 use crate::support::error::Hinted;
+use crate::support::ids::HelperId;
 use crate::support::text;
 
 /// Enough of a skill's file to hold the frontmatter in which an installer notes its source.
@@ -31,21 +33,22 @@ pub fn find_install(context: &Context, name: &str, copies: Copies) -> Result<Ins
         Copies::Any => known_installs(context)?,
         Copies::User => context.installs()?,
     };
-    let mut matches = installs.visible(&context.repo);
+    let mut choices = installs.visible(&context.repo);
     // A helper that was deleted by hand still has its links and its record.
     for install in &installs.installs {
         if install.applies_to(&context.repo) && !install.path.exists() {
-            matches.push(install);
+            choices.push(install);
         }
     }
-    let typed = TypedName::new(name);
-    matches.retain(|install| answers_to(install, &typed));
     if copies == Copies::User {
-        matches.retain(|install| install.project.is_none());
+        choices.retain(|install| install.project.is_none());
     }
+    let mut matches = meant_by(context, name, &choices, |install| {
+        (&install.id, &install.origin)
+    })?;
     matches.sort_by_key(|install| (!install.path.exists(), install.project.is_none()));
 
-    let Some(&best) = matches.first() else {
+    let Some(&&best) = matches.first() else {
         return refuse_unrecorded(context, name);
     };
     if matches.iter().any(|install| install.id != best.id) {
@@ -54,11 +57,43 @@ pub fn find_install(context: &Context, name: &str, copies: Copies) -> Result<Ins
     Ok(best.clone())
 }
 
-/// Whether a name means the helper's own id, or that of the catalog's page from which it was
-/// installed.
-fn answers_to(install: &Install, name: &TypedName<'_>) -> bool {
-    let page = install.origin.catalog.as_deref();
-    name.may_mean(&install.id) || page.is_some_and(|id| name.may_mean(id))
+/// Those of `helpers` that `name` means. `identify` gives a helper's id and its origin.
+///
+/// A helper is installed under its publisher's name, which may not be that of its page. So if no
+/// helper has `name` as its own, this takes those from the page that `add` would take it for.
+pub(super) fn meant_by<'a, T>(
+    context: &Context,
+    name: &str,
+    helpers: &'a [T],
+    identify: fn(&T) -> (&HelperId, &Origin),
+) -> Result<Vec<&'a T>> {
+    let typed = TypedName::new(name);
+    let mut by_own_id = Vec::new();
+    let mut by_page = Vec::new();
+    for helper in helpers {
+        let (id, origin) = identify(helper);
+        if typed.may_mean(id) {
+            by_own_id.push(helper);
+        } else if origin.catalog.as_ref().is_some_and(|id| typed.may_mean(id)) {
+            by_page.push(helper);
+        }
+    }
+    if !by_own_id.is_empty() {
+        return Ok(by_own_id);
+    }
+    // Only the catalog knows a page's former names.
+    if by_page.is_empty()
+        && let Some(pages) = catalog_pages(context, name)?
+        && let Some(page) = pages.first()
+    {
+        for helper in helpers {
+            let (_, origin) = identify(helper);
+            if origin.catalog.as_deref() == Some(page.id.as_str()) {
+                by_page.push(helper);
+            }
+        }
+    }
+    Ok(by_page)
 }
 
 /// Always fails, and says why kitroute has no record of `name`.

@@ -7,10 +7,10 @@ use anyhow::{Context as _, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::candidate::Candidate;
+use super::lookup::meant_by;
 use super::offer::{Offer, offer};
 use super::target::Placement;
 use crate::catalog::curate::log;
-use crate::catalog::lookup::TypedName;
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::source::origin::Origin;
@@ -26,7 +26,7 @@ const FOLDER: &str = "reviews";
 const PATH_HASH_DIGITS: usize = 8;
 
 /// A waiting update, as it is stored.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Pending {
     id: HelperId,
     /// None for the user's own folders.
@@ -146,11 +146,12 @@ fn read_pending(context: &Context) -> Result<Vec<(CheckedPath, Pending)>> {
 }
 
 fn find_pending(context: &Context, name: &str) -> Result<(CheckedPath, Pending)> {
-    let typed = TypedName::new(name);
-    for (file, pending) in read_pending(context)? {
-        if typed.may_mean(&pending.id) {
-            return Ok((file, pending));
-        }
+    let waiting = read_pending(context)?;
+    let meant = meant_by(context, name, &waiting, |(_, pending)| {
+        (&pending.id, &pending.candidate.origin)
+    })?;
+    if let Some(&first) = meant.first() {
+        return Ok(first.clone());
     }
     bail!(Hinted::new(
         format!("no update of `{name}` is waiting"),

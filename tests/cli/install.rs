@@ -96,6 +96,33 @@ fn a_catalog_entry_is_installed_at_its_pin_and_moves_from_suggestions_to_load() 
 }
 
 #[test]
+fn a_helper_answers_to_each_name_that_add_takes_and_first_to_its_own() {
+    let sandbox = Sandbox::new();
+    let publisher = Publisher::new(&sandbox, "skills");
+    publisher.commit(&[("tea/SKILL.md", &tea("Boil."))]);
+    sandbox.own_page(
+        "skills/acme-tea",
+        "name: tea\nformer_names: [brew]\nsource_url: https://github.com/acme/skills\npath: tea",
+    );
+    for name in ["skill/acme-tea", "acme-tea", "brew"] {
+        sandbox.json(&format!("add {name} --yes"));
+        publisher.commit(&[("tea/SKILL.md", &tea(&format!("Review {name}.")))]);
+        sandbox.json(&format!("add {name} --yes"));
+        sandbox.json(&format!("wiki review reject {name}"));
+        sandbox.json(&format!("update {name} --yes"));
+        assert!(sandbox.read(INSTALLED).contains(&format!("Review {name}.")));
+        let removed = sandbox.json(&format!("remove {name} --yes"));
+        assert_eq!(removed["id"], "skill/tea");
+    }
+
+    sandbox.write("~/own/SKILL.md", skill_text("acme-tea", "Is another."));
+    sandbox.json("add skill/acme-tea --yes");
+    sandbox.json("add ~/own --yes");
+    let removed = sandbox.json("remove skill/acme-tea --yes");
+    assert_eq!(removed["id"], "skill/acme-tea");
+}
+
+#[test]
 fn each_form_of_source_is_installed_and_a_bad_one_changes_nothing() {
     let sandbox = Sandbox::new();
     let publisher = Publisher::new(&sandbox, "skills");
