@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context as _, Result, anyhow};
 use serde_json::Value;
 
 use super::migration::{MAX_ID_BYTES, Migration, event_id, parse_time};
@@ -72,7 +72,8 @@ fn list_skills(repo: &Path, root: &Path) -> Result<Vec<StoredSkill>> {
     let scopes_file = disk::checked(repo, root.join(".scope.json"))?;
     let scopes = parse_config(&scopes_file).map_err(|finding| anyhow!("{finding}"))?;
     let mut skills = Vec::new();
-    for entry in entries.flatten() {
+    for entry in entries {
+        let entry = entry.with_context(|| format!("{}: not read", root.display()))?;
         let folder = entry.path();
         if !folder.join(MAIN_FILE).exists() {
             continue;

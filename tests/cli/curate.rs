@@ -439,3 +439,12 @@ fn a_graph_names_each_edges_kind_in_every_format() {
         .run("wiki graph nothing-at-all")
         .refused(&["nothing is named"]);
 }
+
+#[test]
+fn an_import_whose_page_cannot_be_read_is_not_called_unknown() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("~/.config/kitroute/wiki/external-catalogs/acme.md/file", "")
+        .run("wiki import --refresh acme")
+        .refused(&["acme.md: not read"]);
+}

@@ -630,3 +630,15 @@ fn teleports_skills_come_whole_and_private_ones_stay_personal() {
     sandbox.json("proposal accept p1 --yes");
     assert_eq!(files(&sandbox.path(".context-teleport")), source);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_team_log_that_leads_out_of_the_repository_is_left_out_with_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("~/outside.ndjson", rating_line(0, 2))
+        .link(".kitroute/events/team.ndjson", "~/outside.ndjson");
+    let report = sandbox.json("scores");
+    assert_eq!(report["scores"], json!([]));
+    assert!(report["warnings"].to_string().contains("team.ndjson"));
+}

@@ -49,9 +49,12 @@ impl ImportFiles {
 /// Where an earlier import came from.
 pub fn origin_of(context: &Context, name: &str) -> Result<Origin> {
     let page = ImportFiles::named(context, name)?.page;
-    let Ok(contents) = page.read_text() else {
+    if !page.exists() {
         bail!(unknown_import(name, page.parent().unwrap_or(&page)));
-    };
+    }
+    let contents = page
+        .read_text()
+        .with_context(|| format!("{}: not read", page.display()))?;
     let keys = frontmatter::parse(&contents).keys;
     let source = non_empty(keys.get("source_url"))
         .with_context(|| format!("{}: it has no `source_url`", page.display()))?;

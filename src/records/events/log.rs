@@ -157,10 +157,13 @@ impl EventLog<'_> {
             None => Experience::default(),
         };
         if let Some(repo) = self.repo {
-            let files: Vec<CheckedPath> = disk::files_in(&repo.join(SHARED_FOLDER), "ndjson")
-                .into_iter()
-                .filter_map(|file| disk::in_repo(repo, file).ok())
-                .collect();
+            let mut files = Vec::new();
+            for file in disk::files_in(&repo.join(SHARED_FOLDER), "ndjson") {
+                match disk::in_repo(repo, file) {
+                    Ok(file) => files.push(file),
+                    Err(refusal) => experience.unread.push(refusal.finding()),
+                }
+            }
             experience.merge(fold::shared(&files, cache));
         }
         for event in self.unwritten.lock().iter() {
