@@ -1,5 +1,6 @@
 //! The limits on fetching: how long, how much, and from where.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -32,6 +33,18 @@ impl<'a> Fetcher<'a> {
             env: self.env,
             timeout: self.timeout(),
         }
+    }
+
+    /// Asks git about the repository at `folder`, which may be anyone's. Its config could name any
+    /// program as a file system monitor, or as the way to fetch what a partial clone lacks, so both
+    /// are turned off.
+    pub(super) fn ask_git(&self, folder: &Path, args: &[&str]) -> Result<String> {
+        let env = self.env.clone().with_var("GIT_ALLOW_PROTOCOL", "none");
+        let git = Program {
+            env: &env,
+            ..self.program("git")
+        };
+        git.run(folder, &[&["-c", "core.fsmonitor="], args].concat())
     }
 
     pub(super) fn timeout(&self) -> Duration {

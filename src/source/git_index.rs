@@ -26,15 +26,7 @@ impl GitIndex {
         if !git_folder::has_history(folder) {
             return Ok(None);
         }
-        // A repository's config could name any program as its file system monitor, or as the way to
-        // fetch what a partial clone lacks.
-        let env = fetcher.env.clone().with_var("GIT_ALLOW_PROTOCOL", "none");
-        let fetcher = Fetcher {
-            env: &env,
-            ..fetcher
-        };
-        let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z", "-t"];
-        let listed = fetcher.program("git").run(folder, &arguments)?;
+        let listed = fetcher.ask_git(folder, &["ls-files", "-z", "-t"])?;
 
         let mut index = Self::default();
         for (tag, path) in listed.split('\0').filter_map(|entry| entry.split_once(' ')) {

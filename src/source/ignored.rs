@@ -32,7 +32,7 @@ pub fn find(fetcher: &Fetcher<'_>, root: &Path, listing: &Listing) -> Result<BTr
     // A file that was committed in spite of a pattern is part of the skill. Without git, or outside
     // a repository, none is known to be.
     if !ignored.is_empty()
-        && let Ok(tracked) = git(fetcher, &root, &["ls-files", "-z"])
+        && let Ok(tracked) = fetcher.ask_git(&root, &["ls-files", "-z"])
     {
         for path in tracked.split('\0') {
             ignored.remove(path);
@@ -47,17 +47,6 @@ fn skill_of<'a>(listing: &Listing, path: &'a str) -> Option<&'a str> {
     ends.chain([0])
         .map(|end| &path[..end])
         .find(|folder| listing.file(&format!("{folder}{MAIN_FILE}")).is_some())
-}
-
-/// Runs git so that the folder's config can start no monitor and fetch nothing.
-fn git(fetcher: &Fetcher<'_>, folder: &Path, args: &[&str]) -> Result<String> {
-    let env = fetcher.env.clone().with_var("GIT_ALLOW_PROTOCOL", "none");
-    let fetcher = Fetcher {
-        env: &env,
-        ..*fetcher
-    };
-    let args = [&["-c", "core.fsmonitor="], args].concat();
-    fetcher.program("git").run(folder, &args)
 }
 
 /// The ignore files that bear on one source.
@@ -124,7 +113,7 @@ impl Rules {
 /// The file that `core.excludesFile` names, or else git's default for it.
 fn users_file(fetcher: &Fetcher<'_>, folder: &Path) -> Option<PathBuf> {
     // git fails if the key is not set.
-    if let Ok(path) = git(fetcher, folder, &["config", "--path", "core.excludesFile"]) {
+    if let Ok(path) = fetcher.ask_git(folder, &["config", "--path", "core.excludesFile"]) {
         return Some(folder.join(path));
     }
     Some(fetcher.env.config_dir()?.with_file_name("git/ignore"))

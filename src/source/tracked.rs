@@ -12,9 +12,7 @@ pub fn may_be_tracked(fetcher: Fetcher<'_>, place: &Path) -> bool {
         return false;
     };
     let path = disk::relative(root, place).unwrap_or_default();
-    // A repository's config could name any program as its file system monitor.
-    let arguments = ["-c", "core.fsmonitor=false", "ls-files", "--", &path];
-    match fetcher.program("git").run(root, &arguments) {
+    match fetcher.ask_git(root, &["ls-files", "--", &path]) {
         Ok(listed) => !listed.is_empty(),
         Err(_) => true,
     }
