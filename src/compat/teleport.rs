@@ -16,8 +16,7 @@ use crate::install::obtain::obtain_from;
 use crate::install::offer::offer;
 use crate::install::{Answers, Offer, Placement, Standing, diff};
 use crate::records::events::{Event, EventKind, RATINGS};
-use crate::source::address::Address;
-use crate::source::origin::{Origin, Via};
+use crate::source::origin::Origin;
 use crate::support::config_file::parse_config;
 use crate::support::disk::ReadablePath;
 use crate::support::error::{self, Hinted};
@@ -128,11 +127,7 @@ fn plan_skill(context: &Context, skill: &StoredSkill, migration: &mut Migration)
 fn offer_of(context: &Context, skill: &StoredSkill) -> Result<Offer> {
     let folder = &skill.folder;
     disk::checked(&context.repo, folder)?;
-    let origin = Origin {
-        via: Via::Folder,
-        source: Address::new(folder.to_string_lossy()),
-        ..Origin::default()
-    };
+    let origin = Origin::of_folder(folder);
     let candidate = obtain_from(context, origin, context.fetcher())?.adopted(is_record);
     let placement = Placement {
         user: skill.is_personal,

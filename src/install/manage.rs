@@ -19,7 +19,7 @@ use super::{reviews, upkeep};
 use crate::context::Context;
 use crate::helper::{Kind, MAIN_FILE};
 use crate::source::address::Address;
-use crate::source::origin::{Origin, Via};
+use crate::source::origin::Origin;
 use crate::support::error::Hinted;
 use crate::support::ids::HelperId;
 use crate::support::text;
@@ -140,11 +140,7 @@ fn obtain_path(context: &Context, path: &str) -> Result<Obtained> {
         path.is_file() || path.join(MAIN_FILE).exists(),
         Hinted::new("there is no SKILL.md in it", "name the skill's own folder")
     );
-    let origin = Origin {
-        via: Via::Folder,
-        source: Address::new(path.to_string_lossy()),
-        ..Origin::default()
-    };
+    let origin = Origin::of_folder(&path);
     Ok(Obtained {
         command: add_command(&origin.source),
         candidate: obtain_from(context, origin, context.restricted_fetcher())?,

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::installs::Install;
 use crate::helper::Kind;
 use crate::hosts::Host;
+use crate::source::is_whole_commit_id;
 use crate::source::origin::Origin;
 use crate::support::disk::{self, Access};
 use crate::support::error::Hinted;
@@ -24,8 +25,6 @@ pub const FILE: &str = ".kitroute/helpers.lock";
 
 const OPENING: &str = "# kitroute writes this file. Commit it; `kitroute sync` restores these helpers.\n\
                        schema = 1\n";
-/// The lengths of a commit's id, with SHA-1 and with SHA-256.
-const COMMIT_DIGITS: [usize; 2] = [40, 64];
 
 #[derive(Default, Deserialize)]
 pub struct HelpersLock {
@@ -233,9 +232,8 @@ impl Locked {
         let origin = Origin::remote(&self.source).context("`source` is not a remote address")?;
         let mut origin = origin.narrowed(Some(&self.path), self.reference.as_deref())?;
         if let Some(commit) = &self.commit {
-            let is_hex = commit.bytes().all(|byte| byte.is_ascii_hexdigit());
             ensure!(
-                is_hex && COMMIT_DIGITS.contains(&commit.len()),
+                is_whole_commit_id(commit),
                 "`commit` is not a commit's whole id"
             );
         }

@@ -33,3 +33,4 @@ mod vet_rules;
 mod well_known;
 
 pub use self::fetcher::Fetcher;
+pub use self::remote::is_whole_commit_id;

@@ -83,6 +83,15 @@ impl Origin {
         }
     }
 
+    /// The folder or the file at `path`, taken as it is.
+    pub fn of_folder(path: &Path) -> Self {
+        Self {
+            via: Via::Folder,
+            source: Address::new(path.to_string_lossy()),
+            ..Self::default()
+        }
+    }
+
     fn of_local(path: &Path) -> Result<Self> {
         let is_bare_repository = path.join("HEAD").is_file() && path.join("objects").is_dir();
         let via = if is_bare_repository {
