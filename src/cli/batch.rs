@@ -45,7 +45,7 @@ impl<'a> BatchReport<'a> {
 pub fn approve(batch: &mut Batch, flags: &InstallConsent, may_ask: bool, ui: &Ui) {
     let answers = flags.answers();
     let approver = offer::approver(&answers, may_ask);
-    batch.sift(|Item { offer, action, .. }| {
+    batch.try_retain(|Item { offer, action, .. }| {
         match action {
             Action::Nothing => return Ok(true),
             Action::FileForReview => return offer.gate.refuse_if_blocked().map(|()| true),

@@ -12,7 +12,7 @@ use crate::compat::{self, Migrated, Migration};
 use crate::config::peers::STEWARD_FILE;
 use crate::context::Context;
 use crate::feedback;
-use crate::feedback::import::{self, Batch};
+use crate::feedback::import::{self, ScoreBatch};
 use crate::support::text;
 
 /// Bring in scores, or another tool's data
@@ -74,7 +74,7 @@ pub fn run(command: &Command, context: &Context, ui: &Ui) -> Result<Status> {
 
 fn import_scores(file: &Path, source: Option<&str>, context: &Context, ui: &Ui) -> Result<Status> {
     let written = input::read(&context.env, file)?;
-    let mut batch = Batch::parse(&written).with_context(|| file.display().to_string())?;
+    let mut batch = ScoreBatch::parse(&written).with_context(|| file.display().to_string())?;
     if let Some(source) = source {
         batch.source = Some(source.to_owned());
     }

@@ -106,7 +106,7 @@ fn announce(context: &Context, listener: Option<&Listener>, ui: &Ui) {
 
 /// The slugs of the skills that have had poor results.
 fn troubled_skills(context: &Context) -> Result<Vec<String>> {
-    let scores = feedback::scores::troubled(context)?.scores;
+    let scores = feedback::scores::needing_attention(context)?.scores;
     Ok(scores.into_iter().map(|score| score.slug).collect())
 }
 

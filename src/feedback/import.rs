@@ -25,7 +25,7 @@ const DEFAULT_SOURCE: &str = "external";
 /// Scores that are recorded together or not at all.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Batch {
+pub struct ScoreBatch {
     pub scores: Vec<OutsideScore>,
     /// What measured them.
     pub source: Option<String>,
@@ -48,7 +48,7 @@ fn number_or_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Imported {
+pub struct ImportedScores {
     pub recorded: usize,
     /// How many of the scores added a learned note.
     pub improved: usize,
@@ -57,7 +57,7 @@ pub struct Imported {
 }
 
 /// Records each score as an outcome, and learns from its notes.
-pub fn import_scores(context: &Context, batch: &Batch) -> Result<Imported> {
+pub fn import_scores(context: &Context, batch: &ScoreBatch) -> Result<ImportedScores> {
     ensure!(
         (1..=MAX_BATCH).contains(&batch.scores.len()),
         "a batch holds 1 to {MAX_BATCH} scores"
@@ -77,7 +77,7 @@ pub fn import_scores(context: &Context, batch: &Batch) -> Result<Imported> {
         events.push(event);
     }
     context.event_log().append(&events)?;
-    Ok(Imported {
+    Ok(ImportedScores {
         recorded: events.len(),
         improved: add_notes(context, &skills, &events),
         source,
@@ -132,7 +132,7 @@ fn add_notes(context: &Context, skills: &[&Helper], events: &[Event]) -> usize {
     added
 }
 
-impl Batch {
+impl ScoreBatch {
     /// Reads a JSON list of scores, the arguments of the `import_scores` tool, or one score a line.
     pub fn parse(written: &str) -> Result<Self> {
         let json = as_batch(parse_values(written)?);
@@ -158,7 +158,7 @@ fn parse_values(written: &str) -> Result<Vec<Value>, Hinted> {
     values.map_err(|error| format_error(format!("line {}: it is not valid JSON", error.line())))
 }
 
-/// Brings each of the accepted forms into that of a `Batch`.
+/// Brings each of the accepted forms into that of a `ScoreBatch`.
 fn as_batch(values: Vec<Value>) -> Value {
     let scores = match &values[..] {
         [Value::Array(scores)] => scores.clone(),
@@ -182,7 +182,7 @@ mod tests {
 
     #[track_caller]
     fn check(written: &str, expected: Result<&[&str], &str>) {
-        let parsed = match Batch::parse(written) {
+        let parsed = match ScoreBatch::parse(written) {
             Ok(batch) => Ok(Vec::from_iter(batch.scores.into_iter().map(|s| s.slug))),
             Err(error) => Err(error.downcast::<Hinted>().unwrap().message),
         };
@@ -204,7 +204,7 @@ mod tests {
 
     #[test]
     fn a_score_may_be_written_as_text() {
-        let batch = Batch::parse(r#"[{"slug": "a", "score": " 0.25"}]"#).unwrap();
+        let batch = ScoreBatch::parse(r#"[{"slug": "a", "score": " 0.25"}]"#).unwrap();
         assert_eq!(batch.scores[0].score, 0.25);
         check(
             r#"[{"slug": "a", "score": "NaN"}]"#,

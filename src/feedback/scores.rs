@@ -70,7 +70,7 @@ pub struct Backlog {
 }
 
 /// All that has been recorded of one skill.
-pub struct History {
+pub struct SkillHistory {
     pub score: Score,
     /// Its learned entries, newest first.
     pub learned: Vec<String>,
@@ -100,7 +100,7 @@ impl Score {
 
     fn new(id: &HelperId, stats: &Stats) -> Self {
         let tools = stats.ranked_tools();
-        let reason = stats.trouble();
+        let reason = stats.attention_reason();
         let agents = stats.uses_by_agent.iter().take(MAX_AGENTS);
         let comments = stats.comments.iter().rev();
         Self {
@@ -163,7 +163,7 @@ fn score_by_name(context: &Context, experience: &Experience, name: &str) -> Resu
 }
 
 /// The scores of the installed skills that need attention.
-pub fn troubled(context: &Context) -> Result<Scores> {
+pub fn needing_attention(context: &Context) -> Result<Scores> {
     let mut report = scores(context, None)?;
     report.scores.retain(|score| score.needs_attention);
     // Usually none does, and then the library need not be loaded.
@@ -180,7 +180,7 @@ pub fn troubled(context: &Context) -> Result<Scores> {
 }
 
 pub fn backlog(context: &Context) -> Result<Backlog> {
-    let Scores { scores, warnings } = troubled(context)?;
+    let Scores { scores, warnings } = needing_attention(context)?;
     let filter = Filter {
         status: Some(ProposalStatus::Pending),
         ..Filter::default()
@@ -195,14 +195,14 @@ pub fn backlog(context: &Context) -> Result<Backlog> {
 }
 
 /// The history of the installed skill with this name.
-pub fn history(context: &Context, name: &str) -> Result<History> {
+pub fn history(context: &Context, name: &str) -> Result<SkillHistory> {
     let library = catalog::library(context);
     let skill = find_skill(&library, name)?;
     let experience = context.event_log().experience(&context.cache);
 
     let text = served_text(skill, Notes::All)?;
     let entries = learned::entries(&text);
-    Ok(History {
+    Ok(SkillHistory {
         score: Score::of(&skill.id, &experience),
         learned: entries.into_iter().map(str::to_owned).collect(),
     })

@@ -97,7 +97,7 @@ impl Batch {
     }
 
     /// Keeps the items for which `step` gives true. Its errors become failures.
-    pub fn sift(&mut self, mut step: impl FnMut(&mut Item) -> Result<bool>) {
+    pub fn try_retain(&mut self, mut step: impl FnMut(&mut Item) -> Result<bool>) {
         for mut item in std::mem::take(&mut self.items) {
             match step(&mut item) {
                 Ok(true) => self.items.push(item),
@@ -110,7 +110,7 @@ impl Batch {
     /// The caller has had every item approved. Each is a transaction of its own.
     pub fn carry_out(&mut self, context: &Context) {
         let count_one = context.cache.counter("installing", self.items.len());
-        self.sift(|item| {
+        self.try_retain(|item| {
             count_one();
             match item.action {
                 Action::Install => item.done = Some(install(context, &item.offer)?),

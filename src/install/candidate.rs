@@ -33,7 +33,7 @@ pub struct Candidate {
     pub(super) restoring: Option<Restoring>,
     /// A question for the gate that its files do not raise.
     #[serde(skip)]
-    pub(super) doubt: Option<Concern>,
+    pub(super) extra_concern: Option<Concern>,
 }
 
 /// A helper that was asked for, under the name by which it was.
@@ -62,7 +62,7 @@ impl Candidate {
             from_repository: false,
             notes: Vec::new(),
             restoring: None,
-            doubt: None,
+            extra_concern: None,
         }
     }
 

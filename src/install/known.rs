@@ -11,7 +11,7 @@ use super::places::{edits_for_any_host, project_folders};
 use crate::context::Context;
 use crate::helper::{Kind, MAIN_FILE};
 use crate::hosts::{Host, convert};
-use crate::records::helpers_lock::{Entry, HelpersLock, Locked, is_shareable};
+use crate::records::helpers_lock::{CheckedEntry, HelpersLock, Locked, is_shareable};
 use crate::records::installs::{Install, Installs, whole_helper};
 use crate::source::package::Package;
 use crate::support::disk;
@@ -46,7 +46,7 @@ pub fn known_installs(context: &Context) -> Result<Installs> {
 }
 
 /// The install that an entry describes. It has no digests unless its files are there, unedited.
-fn as_locked(context: &Context, id: &HelperId, locked: &Locked, entry: Entry) -> Install {
+fn as_locked(context: &Context, id: &HelperId, locked: &Locked, entry: CheckedEntry) -> Install {
     let mut install = Install {
         id: id.clone(),
         kind: entry.kind,

@@ -40,10 +40,11 @@ pub enum SkillSource<'a> {
 /// What came of an agent's request to add or update a skill.
 pub struct SkillChange {
     pub offer: Offer,
-    pub outcome: Outcome,
+    pub outcome: ChangeKind,
 }
 
-pub enum Outcome {
+/// What was done about the request.
+pub enum ChangeKind {
     Installed,
     /// The same content is installed already.
     Unchanged,
@@ -82,15 +83,15 @@ pub fn add_skill(
     let offer = offer(context, candidate, placement)?;
     ensure_agent_may_submit(&offer, &command)?;
     let outcome = match offer.standing {
-        Standing::Present => Outcome::Unchanged,
+        Standing::Present => ChangeKind::Unchanged,
         Standing::Update => {
             reviews::file(context, &offer)?;
-            Outcome::FiledForReview
+            ChangeKind::FiledForReview
         }
         Standing::New => {
             ensure_agent_may_install(&offer, &command)?;
             install(context, &offer)?;
-            Outcome::Installed
+            ChangeKind::Installed
         }
     };
     Ok(SkillChange { offer, outcome })
@@ -103,11 +104,11 @@ pub fn update_skill(context: &Context, name: &str) -> Result<SkillChange> {
         .context("it is not installed")?;
     let offer = update.offer?;
     let outcome = if offer.standing == Standing::Present {
-        Outcome::Unchanged
+        ChangeKind::Unchanged
     } else {
         ensure_agent_may_install(&offer, &format!("kitroute update {}", update.id))?;
         let Done { backup } = install(context, &offer)?;
-        Outcome::Updated { backup }
+        ChangeKind::Updated { backup }
     };
     Ok(SkillChange { offer, outcome })
 }

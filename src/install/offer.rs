@@ -185,7 +185,7 @@ fn offer_as(
     }
 
     let mut concerns = Vec::from_iter(shadowing(&candidate, &target, standing));
-    concerns.extend(candidate.doubt.clone());
+    concerns.extend(candidate.extra_concern.clone());
     Ok(Offer {
         id: target.id,
         kind: candidate.kind,

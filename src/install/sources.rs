@@ -21,14 +21,14 @@ type Fetch<'a> = Arc<Mutex<Option<Result<Snapshot<'a>>>>>;
 pub struct Sources<'a> {
     fetcher: Fetcher<'a>,
     /// By address and ref. A failure is kept too, so that a dead host is waited for only once.
-    repositories: Mutex<BTreeMap<(Address, Option<String>), Fetch<'a>>>,
+    fetches: Mutex<BTreeMap<(Address, Option<String>), Fetch<'a>>>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(fetcher: Fetcher<'a>) -> Self {
         Self {
             fetcher,
-            repositories: Mutex::default(),
+            fetches: Mutex::default(),
         }
     }
 
@@ -43,7 +43,7 @@ impl<'a> Sources<'a> {
             return read(&snapshot, &within);
         }
         let key = (origin.source.clone(), origin.reference.clone());
-        let fetch = Arc::clone(locked(&self.repositories).entry(key).or_default());
+        let fetch = Arc::clone(locked(&self.fetches).entry(key).or_default());
         let mut fetch = locked(&fetch);
         let fetched =
             fetch.get_or_insert_with(|| self.fetcher.open(origin).map(|(snapshot, _)| snapshot));
@@ -58,26 +58,26 @@ fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Calls `fetch` with each of `orders`, several at a time, and gives the results in order.
+/// Calls `fetch` with each of `requests`, several at a time, and gives the results in order.
 ///
 /// The threads are its own, since one of rayon's that waits for a source may be the very one that
 /// is reading it.
-pub fn in_parallel<O: Send, T: Send>(
+pub fn in_parallel<R: Send, T: Send>(
     context: &Context,
-    orders: Vec<O>,
-    fetch: impl Fn(O) -> T + Sync,
+    requests: Vec<R>,
+    fetch: impl Fn(R) -> T + Sync,
 ) -> Vec<T> {
-    let threads = orders.len().min(AT_A_TIME);
-    let count_one = context.cache.counter("fetching", orders.len());
-    let waiting = Mutex::new(orders.into_iter().enumerate());
+    let threads = requests.len().min(AT_A_TIME);
+    let count_one = context.cache.counter("fetching", requests.len());
+    let waiting = Mutex::new(requests.into_iter().enumerate());
     let next = || locked(&waiting).next();
     let results = Mutex::new(BTreeMap::new());
     std::thread::scope(|scope| {
         for _ in 0..threads {
             scope.spawn(|| {
-                while let Some((place, order)) = next() {
-                    let result = fetch(order);
-                    locked(&results).insert(place, result);
+                while let Some((index, request)) = next() {
+                    let result = fetch(request);
+                    locked(&results).insert(index, result);
                     count_one();
                 }
             });

@@ -59,7 +59,7 @@ pub struct Locked {
 }
 
 /// What an entry says, once it has been checked.
-pub struct Entry {
+pub struct CheckedEntry {
     pub kind: Kind,
     pub slug: String,
     pub origin: Origin,
@@ -199,14 +199,14 @@ impl Locked {
     }
 
     /// Fails unless `id` is safe to join to a path, and the source is on another machine.
-    pub fn checked(&self, id: &HelperId) -> Result<Entry> {
+    pub fn checked(&self, id: &HelperId) -> Result<CheckedEntry> {
         self.check(id).map_err(|error| {
             let message = format!("{FILE} has a bad entry for it: {error:#}");
             Hinted::new(message, "correct the entry, or delete it").into()
         })
     }
 
-    fn check(&self, id: &HelperId) -> Result<Entry> {
+    fn check(&self, id: &HelperId) -> Result<CheckedEntry> {
         let (_, slug) = id.split_once('/').unwrap_or_default();
         let kinds = [Kind::Skill, Kind::Agent, Kind::Mcp];
         let kind = kinds.into_iter().find(|kind| kind.id(slug) == *id);
@@ -221,7 +221,7 @@ impl Locked {
         };
         origin.catalog.clone_from(&self.catalog);
         ensure!(is_shareable(kind, &origin), "it names no page");
-        Ok(Entry {
+        Ok(CheckedEntry {
             kind,
             slug: slug.to_owned(),
             origin,

@@ -10,7 +10,7 @@ use crate::support::ids::HelperId;
 
 #[derive(Serialize)]
 pub struct Collection {
-    pub layout: Layout,
+    pub layout: SourceKind,
     pub commit: Option<String>,
     #[serde(skip)]
     pub drafts: Vec<Draft>,
@@ -24,10 +24,10 @@ pub struct Collection {
     pub overrides: BTreeMap<HelperId, Override>,
 }
 
-/// What sort of source it was.
+/// What sort of source a collection was read from.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Layout {
+pub enum SourceKind {
     /// A repository or a folder of helpers.
     Collection,
     Marketplace,
@@ -52,7 +52,7 @@ impl Override {
 }
 
 impl Collection {
-    pub(super) fn new(layout: Layout, commit: Option<String>) -> Self {
+    pub(super) fn new(layout: SourceKind, commit: Option<String>) -> Self {
         Self {
             layout,
             commit,

@@ -9,9 +9,9 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::Importer;
-use super::contents::{Collection, Layout, Override};
+use super::contents::{Collection, Override, SourceKind};
 use super::draft::{Drafted, Keys, draft};
-use super::layout::{Fetched, join};
+use super::layout::{FetchedTree, join};
 use crate::catalog::inventory::Card;
 use crate::helper::Kind;
 use crate::source::origin::{Origin, Via};
@@ -57,15 +57,15 @@ struct ReadPage {
     choice: Option<(HelperId, Override)>,
 }
 
-pub fn is_wiki(fetched: &Fetched<'_>) -> bool {
+pub fn is_wiki(fetched: &FetchedTree<'_>) -> bool {
     let entities = join(&fetched.folder, ENTITIES);
     fetched.snapshot.paths(&entities).next().is_some()
 }
 
 impl Importer<'_> {
-    pub(super) fn read_wiki(&self, fetched: &Fetched<'_>) -> Result<Collection> {
+    pub(super) fn read_wiki(&self, fetched: &FetchedTree<'_>) -> Result<Collection> {
         let snapshot = &fetched.snapshot;
-        let mut collection = Collection::new(Layout::Wiki, snapshot.commit.clone());
+        let mut collection = Collection::new(SourceKind::Wiki, snapshot.commit.clone());
         let owner = match fetched.origin.via {
             Via::Folder => Owner::User,
             _ => Owner::Stranger,

@@ -25,14 +25,14 @@ const AGENT_FOLDERS: [&str; 3] = ["agents", "subagents", "categories"];
 const TRANSLATION_FOLDERS: [&str; 4] = ["docs", "i18n", "locales", "translations"];
 
 /// A repository or a folder that has been fetched.
-pub struct Fetched<'a> {
+pub struct FetchedTree<'a> {
     pub origin: &'a Origin,
     pub snapshot: Snapshot<'a>,
     /// The folder of the snapshot that the origin names.
     pub folder: String,
 }
 
-impl<'a> Fetched<'a> {
+impl<'a> FetchedTree<'a> {
     pub fn open(fetcher: Fetcher<'a>, origin: &'a Origin) -> Result<Self> {
         let (snapshot, folder) = fetcher.open(origin)?;
         Ok(Self {

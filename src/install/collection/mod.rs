@@ -46,7 +46,7 @@ impl<'a> Importer<'a> {
         if is_registry(origin) {
             return self.read_registry(origin);
         }
-        let fetched = layout::Fetched::open(self.fetcher, origin)?;
+        let fetched = layout::FetchedTree::open(self.fetcher, origin)?;
         if ctx::is_wiki(&fetched) {
             self.read_wiki(&fetched)
         } else {

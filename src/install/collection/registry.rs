@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Importer;
-use super::contents::{Collection, Layout};
+use super::contents::{Collection, SourceKind};
 use super::draft::{Drafted, draft_server};
 use super::registry_launch::launch_of;
 use crate::source::address::Address;
@@ -35,7 +35,7 @@ pub fn is_registry(origin: &Origin) -> bool {
 }
 
 /// One reply of the registry.
-struct Page {
+struct RegistryPage {
     servers: Vec<Value>,
     /// None on the last page.
     next_cursor: Option<String>,
@@ -43,7 +43,7 @@ struct Page {
 
 impl Importer<'_> {
     pub(super) fn read_registry(&self, origin: &Origin) -> Result<Collection> {
-        let mut collection = Collection::new(Layout::McpRegistry, None);
+        let mut collection = Collection::new(SourceKind::McpRegistry, None);
         let mut paging = Paging::default();
         let mut cursor = None;
         loop {
@@ -60,7 +60,7 @@ impl Importer<'_> {
         }
     }
 
-    fn fetch_page(&self, origin: &Origin, cursor: Option<&str>) -> Result<Page> {
+    fn fetch_page(&self, origin: &Origin, cursor: Option<&str>) -> Result<RegistryPage> {
         let source = &origin.source;
         if origin.via != Via::Folder {
             let address = page_address(source, cursor)?;
@@ -70,7 +70,7 @@ impl Importer<'_> {
             .read_bytes(self.fetcher.limits.max_bytes)
             .with_context(|| format!("{source}: not read"))?;
         // A saved reply is all there is, whatever cursor it holds.
-        Ok(Page {
+        Ok(RegistryPage {
             next_cursor: None,
             ..parse_page(bytes, source)?
         })
@@ -120,7 +120,7 @@ struct Paging {
 }
 
 impl Paging {
-    fn check(&mut self, page: &Page, source: &Address) -> Result<()> {
+    fn check(&mut self, page: &RegistryPage, source: &Address) -> Result<()> {
         const HINT: &str = "the registry is at fault; try again later";
         self.pages += 1;
         let number = self.pages;
@@ -160,7 +160,7 @@ fn page_address(source: &Address, cursor: Option<&str>) -> Result<Address> {
     Ok(Address::new(url))
 }
 
-fn parse_page(bytes: Vec<u8>, source: &Address) -> Result<Page> {
+fn parse_page(bytes: Vec<u8>, source: &Address) -> Result<RegistryPage> {
     let mut reply = tree::json(&text::decode(bytes))
         .map_err(|error| {
             anyhow!(
@@ -176,7 +176,7 @@ fn parse_page(bytes: Vec<u8>, source: &Address) -> Result<Page> {
         .as_str()
         .filter(|cursor| !cursor.is_empty())
         .map(str::to_owned);
-    Ok(Page {
+    Ok(RegistryPage {
         servers,
         next_cursor,
     })

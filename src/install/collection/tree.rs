@@ -6,9 +6,9 @@ use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashSet;
 
 use super::Importer;
-use super::contents::{Collection, Layout};
+use super::contents::{Collection, SourceKind};
 use super::draft::{Drafted, Keys, draft, draft_server};
-use super::layout::{Fetched, helpers, is_likely_copy, is_sample, join};
+use super::layout::{FetchedTree, helpers, is_likely_copy, is_sample, join};
 use crate::catalog::inventory::Card;
 use crate::helper::{Kind, MAIN_FILE};
 use crate::hosts::servers;
@@ -25,15 +25,16 @@ const SERVERS_KEY: &str = "mcpServers";
 const PLUGIN_ROOT_VARIABLE: &str = "PLUGIN_ROOT";
 
 impl Importer<'_> {
-    pub(super) fn read_tree(&self, fetched: &Fetched<'_>) -> Result<Collection> {
-        let mut collection = Collection::new(Layout::Collection, fetched.snapshot.commit.clone());
+    pub(super) fn read_tree(&self, fetched: &FetchedTree<'_>) -> Result<Collection> {
+        let mut collection =
+            Collection::new(SourceKind::Collection, fetched.snapshot.commit.clone());
         self.read_helpers(fetched, &mut collection)?;
         let listing = join(&fetched.folder, &PRODUCTS.marketplace_file);
         if !fetched.snapshot.has(&listing) {
             return Ok(collection);
         }
 
-        collection.layout = Layout::Marketplace;
+        collection.layout = SourceKind::Marketplace;
         let marketplace = tree::json(&fetched.snapshot.text(&listing)?)
             .map_err(|error| anyhow!("{}", error.finding(&listing, "nothing was imported")))?;
         for plugin in marketplace.get("plugins").items() {
@@ -52,7 +53,7 @@ impl Importer<'_> {
     /// Reads a plugin that a marketplace only lists.
     fn read_remote_plugin(&self, source: &Node, collection: &mut Collection) -> Result<()> {
         let origin = plugin_origin(source)?;
-        match Fetched::open(self.fetcher, &origin) {
+        match FetchedTree::open(self.fetcher, &origin) {
             Ok(fetched) => self.read_helpers(&fetched, collection),
             Err(error) => {
                 collection.unreachable.push(origin.source.to_string());
@@ -61,14 +62,14 @@ impl Importer<'_> {
         }
     }
 
-    fn read_helpers(&self, fetched: &Fetched<'_>, collection: &mut Collection) -> Result<()> {
+    fn read_helpers(&self, fetched: &FetchedTree<'_>, collection: &mut Collection) -> Result<()> {
         self.read_skills_and_agents(fetched, collection)?;
         self.read_servers(fetched, collection)
     }
 
     fn read_skills_and_agents(
         &self,
-        fetched: &Fetched<'_>,
+        fetched: &FetchedTree<'_>,
         collection: &mut Collection,
     ) -> Result<()> {
         let snapshot = &fetched.snapshot;
@@ -102,7 +103,7 @@ impl Importer<'_> {
     /// Drafts the skill or the subagent at `path`.
     fn draft_package(
         &self,
-        fetched: &Fetched<'_>,
+        fetched: &FetchedTree<'_>,
         kind: Kind,
         path: &str,
         package: &Package,
@@ -128,7 +129,7 @@ impl Importer<'_> {
         draft(kind, card, package, source_keys(fetched, path), "")
     }
 
-    fn read_servers(&self, fetched: &Fetched<'_>, collection: &mut Collection) -> Result<()> {
+    fn read_servers(&self, fetched: &FetchedTree<'_>, collection: &mut Collection) -> Result<()> {
         for path in server_files(fetched) {
             let Ok(config) = tree::json(&fetched.snapshot.text(path)?) else {
                 collection.skip(path, "it is not valid JSON");
@@ -153,7 +154,7 @@ impl Importer<'_> {
     }
 }
 
-fn server_files<'f>(fetched: &'f Fetched<'_>) -> impl Iterator<Item = &'f str> {
+fn server_files<'f>(fetched: &'f FetchedTree<'_>) -> impl Iterator<Item = &'f str> {
     let paths = fetched.snapshot.paths(&fetched.folder);
     paths.filter(|path| path.rsplit('/').next() == Some(SERVERS_FILE) && !is_sample(path))
 }
@@ -171,7 +172,7 @@ fn plugin_origin(source: &Node) -> Result<Origin> {
 }
 
 /// The keys that say where the helper at `path` in the snapshot can be fetched.
-fn source_keys(fetched: &Fetched<'_>, path: &str) -> Keys {
+fn source_keys(fetched: &FetchedTree<'_>, path: &str) -> Keys {
     let origin = fetched.origin;
     match origin.via {
         Via::Git => vec![

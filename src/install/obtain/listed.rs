@@ -29,10 +29,10 @@ pub struct Listed {
     id: String,
     fields: Fields,
     from_repository: bool,
-    way: Way,
+    source: ListedSource,
 }
 
-enum Way {
+enum ListedSource {
     Server(Box<Launch>),
     Files(Origin),
 }
@@ -53,33 +53,33 @@ pub fn resolve_listed(
     let Entity { id, fields, .. } = Entity::merge(pages);
     ensure_installable(&id, kind, &fields)?;
 
-    let way = match &fields.launch {
-        Some(launch) if kind == Kind::Mcp => Way::Server(launch.clone()),
+    let source = match &fields.launch {
+        Some(launch) if kind == Kind::Mcp => ListedSource::Server(launch.clone()),
         _ => {
             let origin = pinned_origin(context, &fields)?;
             if from_repository && !context.restricted_fetcher().allows_origin(&origin) {
                 confirm_contact(&origin)?;
             }
-            Way::Files(origin)
+            ListedSource::Files(origin)
         }
     };
     Ok(Listed {
         id,
         fields,
         from_repository,
-        way,
+        source,
     })
 }
 
 impl Listed {
     pub fn is_server(&self) -> bool {
-        matches!(self.way, Way::Server(_))
+        matches!(self.source, ListedSource::Server(_))
     }
 
     pub fn fetch(self, context: &Context, sources: &Sources<'_>) -> Result<Candidate> {
-        let mut candidate = match &self.way {
-            Way::Server(launch) => server_candidate(&self.id, &self.fields, launch),
-            Way::Files(origin) => sources.read(origin, |snapshot, within| {
+        let mut candidate = match &self.source {
+            ListedSource::Server(launch) => server_candidate(&self.id, &self.fields, launch),
+            ListedSource::Files(origin) => sources.read(origin, |snapshot, within| {
                 read_pinned(context, snapshot, within, origin.clone(), &self.fields)
             })?,
         };

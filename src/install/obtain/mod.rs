@@ -12,5 +12,5 @@ pub use self::fetched::obtain_from;
 pub use self::listed::ConfirmContact;
 pub(super) use self::request::obtain_server;
 pub use self::request::{Request, obtain};
-pub(super) use self::several::Members;
+pub(super) use self::several::SourceHelpers;
 pub use self::several::{obtain_among, obtain_each};

@@ -23,16 +23,16 @@ pub fn obtain_each(
     confirm_contact: ConfirmContact<'_>,
 ) -> Vec<Fetched> {
     // Questions are asked first, and one at a time.
-    let mut orders = Vec::new();
+    let mut requests = Vec::new();
     for source in names {
         let request = Request {
             source,
             ..Request::default()
         };
-        orders.push((source, resolve(context, request, confirm_contact)));
+        requests.push((source, resolve(context, request, confirm_contact)));
     }
     let sources = Sources::new(context.fetcher());
-    in_parallel(context, orders, |(name, resolved)| Fetched {
+    in_parallel(context, requests, |(name, resolved)| Fetched {
         name: Address::new(name.as_str()).to_string(),
         candidate: resolved.and_then(|resolved| resolved.fetch(context, &sources)),
     })
@@ -51,20 +51,20 @@ pub fn obtain_among(
         ));
     };
     let (snapshot, within) = context.fetcher().open(&origin)?;
-    let members = Members::of(context, &snapshot, &within, &origin)?;
-    members.prefetch(names)?;
+    let helpers = SourceHelpers::of(context, &snapshot, &within, &origin)?;
+    helpers.prefetch(names)?;
     if names.is_empty() {
-        return Ok(members.all());
+        return Ok(helpers.all());
     }
     let fetch = |name: &String| Fetched {
         name: name.clone(),
-        candidate: members.named(name, None),
+        candidate: helpers.named(name, None),
     };
     Ok(names.iter().map(fetch).collect())
 }
 
 /// The helpers at or below one place of a source.
-pub struct Members<'a> {
+pub struct SourceHelpers<'a> {
     context: &'a Context,
     snapshot: &'a Snapshot<'a>,
     within: &'a str,
@@ -73,7 +73,7 @@ pub struct Members<'a> {
     places: Vec<(Kind, &'a str)>,
 }
 
-impl<'a> Members<'a> {
+impl<'a> SourceHelpers<'a> {
     pub fn of(
         context: &'a Context,
         snapshot: &'a Snapshot<'a>,

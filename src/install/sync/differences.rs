@@ -11,7 +11,7 @@ use crate::install::known::{copies_in_project, known_installs, main_files};
 use crate::install::places::project_folders;
 use crate::records::apm;
 use crate::records::foreign::{self, Foreign};
-use crate::records::helpers_lock::{self, Entry, HelpersLock, Locked};
+use crate::records::helpers_lock::{self, CheckedEntry, HelpersLock, Locked};
 use crate::records::installs::{Install, Installs, whole_helper};
 use crate::source::origin::Origin;
 use crate::support::ids::HelperId;
@@ -50,7 +50,7 @@ pub enum State {
 
 /// What `sync` does about a difference.
 pub(super) enum Remedy {
-    Fetch(Box<Order>),
+    Fetch(Box<Download>),
     Link(Box<Install>, Vec<Host>),
     Remove(Box<Install>),
     /// It is left as it is, with these words.
@@ -60,16 +60,16 @@ pub(super) enum Remedy {
 }
 
 /// A helper to fetch.
-pub(super) struct Order {
+pub(super) struct Download {
     pub kind: Kind,
     pub slug: String,
     pub origin: Origin,
-    pub proof: Proof,
+    pub verification: Verification,
     pub hosts: Vec<Host>,
 }
 
 /// How a fetched helper is known to be the locked one.
-pub(super) enum Proof {
+pub(super) enum Verification {
     /// By the hash in `helpers.lock`.
     Hash(String),
     /// By the hash in `skills-lock.json`, which pins no commit.
@@ -82,36 +82,36 @@ pub(super) enum Proof {
 pub fn differences(context: &Context, hosts: &[Host]) -> Result<Differences> {
     let lock = HelpersLock::read(&context.repo)?;
     let installs = known_installs(context)?;
-    let mut comparison = Comparison {
+    let mut comparer = Comparer {
         context,
         hosts: hosts.to_vec(),
         found: Differences::default(),
     };
     if hosts.is_empty() {
-        comparison.hosts.extend(hosts::found(&context.env));
+        comparer.hosts.extend(hosts::found(&context.env));
     }
     for (id, locked) in &lock.helpers {
-        if let Err(error) = comparison.compare_locked(id, locked, &installs) {
-            comparison.fail(id, error);
+        if let Err(error) = comparer.compare_locked(id, locked, &installs) {
+            comparer.fail(id, error);
         }
     }
     for install in installs.visible(&context.repo) {
         if install.is_shared && !lock.helpers.contains_key(&install.id) {
-            comparison.note_dropped(install, &lock)?;
+            comparer.note_dropped(install, &lock)?;
         }
     }
-    comparison.compare_skills_lock(&lock);
-    comparison.compare_apm_lock(&lock);
-    Ok(comparison.found)
+    comparer.compare_skills_lock(&lock);
+    comparer.compare_apm_lock(&lock);
+    Ok(comparer.found)
 }
 
-struct Comparison<'a> {
+struct Comparer<'a> {
     context: &'a Context,
     hosts: Vec<Host>,
     found: Differences,
 }
 
-impl Comparison<'_> {
+impl Comparer<'_> {
     fn compare_locked(&mut self, id: &HelperId, locked: &Locked, known: &Installs) -> Result<()> {
         let entry = locked.checked(id)?;
         let install = known.in_project(&self.context.repo, id);
@@ -130,7 +130,7 @@ impl Comparison<'_> {
 
     fn files_difference(
         &self,
-        entry: Entry,
+        entry: CheckedEntry,
         locked: &Locked,
         install: Option<&Install>,
     ) -> Result<Option<(State, Remedy)>> {
@@ -153,8 +153,8 @@ impl Comparison<'_> {
             let remedy = Remedy::Leave("it has local edits, which stay".to_owned());
             return Ok(Some((State::Edited, remedy)));
         }
-        let mut blind = self.hosts.clone();
-        blind.retain(|&host| {
+        let mut unlinked = self.hosts.clone();
+        unlinked.retain(|&host| {
             let places = main_files(self.context, host, entry.kind, &entry.slug);
             let folders = project_folders(self.context, host, entry.kind);
             let has_copy = folders
@@ -162,14 +162,14 @@ impl Comparison<'_> {
                 .any(|folder| install.path.starts_with(folder));
             !places.is_empty() && !has_copy && !places.iter().any(|place| place.exists())
         });
-        if blind.is_empty() {
+        if unlinked.is_empty() {
             return Ok(None);
         }
-        let remedy = Remedy::Link(Box::new(install.clone()), blind);
+        let remedy = Remedy::Link(Box::new(install.clone()), unlinked);
         Ok(Some((State::Unlinked, remedy)))
     }
 
-    fn fetch_locked(&self, entry: Entry, locked: &Locked) -> Remedy {
+    fn fetch_locked(&self, entry: CheckedEntry, locked: &Locked) -> Remedy {
         let mut hosts = self.hosts.clone();
         // A committed link leads to the folder of one of the lock's hosts, so that must be filled.
         let has_link = Host::all()
@@ -178,11 +178,11 @@ impl Comparison<'_> {
         if hosts.is_empty() || has_link {
             hosts.extend(locked.hosts());
         }
-        Remedy::Fetch(Box::new(Order {
+        Remedy::Fetch(Box::new(Download {
             kind: entry.kind,
             slug: entry.slug,
             origin: entry.origin,
-            proof: Proof::Hash(locked.hash.clone()),
+            verification: Verification::Hash(locked.hash.clone()),
             hosts,
         }))
     }
@@ -206,8 +206,8 @@ impl Comparison<'_> {
             Ok(entries) => {
                 for (slug, entry) in entries {
                     let origin = entry.restorable_origin(&self.context.repo);
-                    let proof = Proof::SkillsHash(Box::new(entry));
-                    self.compare_foreign(own_lock, Kind::Skill, slug, origin, proof);
+                    let verification = Verification::SkillsHash(Box::new(entry));
+                    self.compare_foreign(own_lock, Kind::Skill, slug, origin, verification);
                 }
             }
             Err(error) => self.fail(foreign::PROJECT_LOCK, error),
@@ -218,7 +218,7 @@ impl Comparison<'_> {
         match apm::read(&self.context.repo) {
             Ok(helpers) => {
                 for apm::Deployed { kind, slug, origin } in helpers.into_values() {
-                    self.compare_foreign(own_lock, kind, slug, origin, Proof::Commit);
+                    self.compare_foreign(own_lock, kind, slug, origin, Verification::Commit);
                 }
             }
             Err(error) => self.fail(apm::FILE, error),
@@ -233,7 +233,7 @@ impl Comparison<'_> {
         kind: Kind,
         slug: String,
         origin: Option<Origin>,
-        proof: Proof,
+        verification: Verification,
     ) {
         let id = kind.id(&slug);
         let is_known = self.found.results.iter().any(|other| other.id == id);
@@ -247,16 +247,16 @@ impl Comparison<'_> {
             self.found.matching += 1;
             return;
         }
-        let lock = match proof {
-            Proof::Commit => apm::FILE,
+        let lock = match verification {
+            Verification::Commit => apm::FILE,
             _ => foreign::PROJECT_LOCK,
         };
         let remedy = match origin {
-            Some(origin) => Remedy::Fetch(Box::new(Order {
+            Some(origin) => Remedy::Fetch(Box::new(Download {
                 kind,
                 slug,
                 origin,
-                proof,
+                verification,
                 hosts: self.hosts.clone(),
             })),
             None => Remedy::Leave(format!("only the installer that wrote {lock} can fetch it")),
@@ -281,7 +281,7 @@ impl Comparison<'_> {
 
 /// A server is a command that a host will run, so a lock never adds or changes one.
 fn server_difference(
-    entry: &Entry,
+    entry: &CheckedEntry,
     locked: &Locked,
     install: Option<&Install>,
 ) -> Option<(State, Remedy)> {

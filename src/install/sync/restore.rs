@@ -3,13 +3,13 @@
 use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 
-use super::differences::{Differences, Order, Proof, Remedy};
+use super::differences::{Differences, Download, Remedy, Verification};
 use crate::context::Context;
 use crate::install::batch::{Action, Batch};
 use crate::install::candidate::{Candidate, Fetched, Restoring};
 use crate::install::carry_out::remove;
 use crate::install::known::as_candidate;
-use crate::install::obtain::{ConfirmContact, Members, candidate_in};
+use crate::install::obtain::{ConfirmContact, SourceHelpers, candidate_in};
 use crate::install::offer::Planner;
 use crate::install::sources::{Sources, in_parallel};
 use crate::install::target::Placement;
@@ -49,13 +49,13 @@ pub fn plan(
         matching: differences.matching,
     };
     plan.batch.failures = differences.failures;
-    let mut orders = Vec::new();
+    let mut downloads = Vec::new();
     let mut wanted = Vec::new();
     for difference in differences.results {
         let id = difference.id;
         match difference.remedy {
-            Remedy::Fetch(order) => match allow(context, &order.origin, confirm_contact) {
-                Ok(()) => orders.push(order),
+            Remedy::Fetch(download) => match allow(context, &download.origin, confirm_contact) {
+                Ok(()) => downloads.push(download),
                 Err(error) => plan.batch.fail(id, error),
             },
             Remedy::Link(install, hosts) => {
@@ -73,12 +73,12 @@ pub fn plan(
     }
 
     let sources = Sources::new(context.fetcher());
-    wanted.extend(in_parallel(context, orders, |order| {
+    wanted.extend(in_parallel(context, downloads, |download| {
         let fetched = Fetched {
-            name: order.kind.id(&order.slug).to_string(),
-            candidate: fetch(context, &sources, &order),
+            name: download.kind.id(&download.slug).to_string(),
+            candidate: fetch(context, &sources, &download),
         };
-        (fetched, order.hosts)
+        (fetched, download.hosts)
     }));
     if !wanted.is_empty() {
         let planner = Planner::new(context, &Placement::default())?;
@@ -89,7 +89,7 @@ pub fn plan(
         }
     }
     // A copy that has appeared under the same name, in a place where none was looked for.
-    plan.batch.sift(|item| {
+    plan.batch.try_retain(|item| {
         ensure!(
             !item.offer.replaces_local_edits(),
             "it has local edits, and stays"
@@ -106,16 +106,16 @@ fn allow(context: &Context, origin: &Origin, confirm_contact: ConfirmContact<'_>
     confirm_contact(origin)
 }
 
-fn fetch(context: &Context, sources: &Sources<'_>, order: &Order) -> Result<Candidate> {
-    let mut pinned = order.origin.clone();
+fn fetch(context: &Context, sources: &Sources<'_>, download: &Download) -> Result<Candidate> {
+    let mut pinned = download.origin.clone();
     if pinned.commit.is_some() {
         pinned.reference.clone_from(&pinned.commit);
     }
     let candidate = sources.read(&pinned, |snapshot, within| {
-        read_and_check(context, snapshot, within, order)
+        read_and_check(context, snapshot, within, download)
     })?;
     ensure!(
-        candidate.id() == order.kind.id(&order.slug),
+        candidate.id() == download.kind.id(&download.slug),
         "its source calls it {}",
         candidate.id()
     );
@@ -126,32 +126,32 @@ fn read_and_check(
     context: &Context,
     snapshot: &Snapshot<'_>,
     within: &str,
-    order: &Order,
+    download: &Download,
 ) -> Result<Candidate> {
-    if let Proof::Hash(hash) = &order.proof {
-        let mut candidate = candidate_in(context, snapshot, within, order.origin.clone())?;
+    if let Verification::Hash(hash) = &download.verification {
+        let mut candidate = candidate_in(context, snapshot, within, download.origin.clone())?;
         ensure!(
             candidate.package.hash() == *hash,
             Hinted::new(
-                format!("{} does not match the hash in the lock", order.origin),
+                format!("{} does not match the hash in the lock", download.origin),
                 format!(
                     "restore the lock from git, or review what is there now with `kitroute update {}`",
-                    order.kind.id(&order.slug)
+                    download.kind.id(&download.slug)
                 )
             )
         );
         candidate.restoring = Some(Restoring::Own);
         return Ok(candidate);
     }
-    let members = Members::of(context, snapshot, within, &order.origin)?;
-    let mut candidate = members.named(&order.slug, Some(order.kind))?;
+    let helpers = SourceHelpers::of(context, snapshot, within, &download.origin)?;
+    let mut candidate = helpers.named(&download.slug, Some(download.kind))?;
     candidate.restoring = Some(Restoring::Foreign);
     // That lock pins no commit, so a source that has moved on is usual, and a person may accept it.
-    if let Proof::SkillsHash(entry) = &order.proof
+    if let Verification::SkillsHash(entry) = &download.verification
         && !entry.hash.is_empty()
         && !entry.is_current(snapshot, &candidate.origin.path, &candidate.package)
     {
-        candidate.doubt = Some(Concern::ask(
+        candidate.extra_concern = Some(Concern::ask(
             "changed-since-locked",
             &candidate.package.main,
             "does not match the hash in skills-lock.json",

@@ -14,7 +14,7 @@ use crate::support::text;
 const MAX_ORIGINAL_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct History {
+pub struct FileHistory {
     pub original: Contents,
     /// Someone else has changed the file since, so going back to `original` would lose their work.
     pub is_edited: bool,
@@ -26,7 +26,7 @@ pub struct History {
     pub made_folders: Vec<PathBuf>,
 }
 
-impl History {
+impl FileHistory {
     /// The history of a file that kitroute has not changed yet.
     pub fn begin(path: &Path, current: &Contents) -> Self {
         let made_folders = path

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::entry::{Change, RecordedEdit};
 use super::files::{FileEntries, Files};
-use super::history::History;
+use super::history::FileHistory;
 use super::ignore_line::is_needed_elsewhere;
 use super::record::{Record, RecordFile};
 use crate::support::disk::{self, CheckedPath};
@@ -20,7 +20,7 @@ use crate::support::transaction::Transaction;
 pub struct Plan {
     pub steps: Vec<(Change, RecordedEdit)>,
     /// The wanted entries that are in place already.
-    pub standing: Vec<RecordedEdit>,
+    pub in_place: Vec<RecordedEdit>,
     writes: Vec<Write>,
     /// The folders that exist only to hold kitroute's files.
     made_folders: BTreeSet<PathBuf>,
@@ -74,7 +74,7 @@ impl Plan {
         }
         let mut plan = Self {
             steps: Vec::new(),
-            standing: Vec::new(),
+            in_place: Vec::new(),
             writes: Vec::new(),
             made_folders: BTreeSet::new(),
             after: record.clone(),
@@ -146,7 +146,7 @@ impl Plan {
         let current = Contents::read(path, &sample.edit.action)?;
         let mut history = match record.files.get(path) {
             Some(history) => history.clone(),
-            None => History::begin(path, &current),
+            None => FileHistory::begin(path, &current),
         };
         history.detect_edit(&current);
         let mut document = Document::parse(path, &current, &sample.edit.action)?;
@@ -194,7 +194,7 @@ impl Plan {
         &mut self,
         entries: &FileEntries<'_>,
         document: &mut Document,
-        history: &History,
+        history: &FileHistory,
     ) {
         let others = entries.wanted.iter().chain(&entries.others);
         let staying: FxHashSet<&Action> = others.map(|other| &other.edit.action).collect();
@@ -212,7 +212,7 @@ impl Plan {
         &mut self,
         entries: &FileEntries<'_>,
         document: &mut Document,
-        history: &mut History,
+        history: &mut FileHistory,
     ) {
         let recorded = entries.recorded.iter().chain(&entries.others);
         let mut own: FxHashSet<&Action> = recorded.map(|entry| &entry.edit.action).collect();
@@ -230,7 +230,7 @@ impl Plan {
                     if own.contains(&entry.edit.action) {
                         self.after.entries.push(entry.clone());
                     }
-                    self.standing.push(entry.clone());
+                    self.in_place.push(entry.clone());
                 }
                 Presence::Taken => self.steps.push((Change::Yield, entry.clone())),
             }
@@ -238,7 +238,7 @@ impl Plan {
     }
 
     /// A file's history is forgotten together with its last entry.
-    fn record_history(&mut self, path: &Path, history: History, keeps_entry: bool) {
+    fn record_history(&mut self, path: &Path, history: FileHistory, keeps_entry: bool) {
         self.made_folders
             .extend(history.made_folders.iter().cloned());
         if keeps_entry {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::RecordedEdit;
 use super::folder_id::FolderId;
-use super::history::History;
+use super::history::FileHistory;
 use crate::hosts::Host;
 use crate::support::edit::contents::Contents;
 use crate::support::edit::document::{Document, Presence};
@@ -30,7 +30,7 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     folder: Option<FolderId>,
     pub entries: Vec<RecordedEdit>,
-    pub(super) files: BTreeMap<PathBuf, History>,
+    pub(super) files: BTreeMap<PathBuf, FileHistory>,
     /// The ids of helpers that are not to be proposed again.
     pub dismissed: BTreeSet<HelperId>,
     /// The helpers that `apply` leaves as they are. They are still served, unlike dismissed ones.
@@ -65,7 +65,7 @@ impl Record {
         }
         // What the file held before is not known, so the entry can only be taken out of it.
         let history = self.files.entry(edit.path.clone());
-        let history = history.or_insert_with(|| History::begin(&edit.path, &Contents::Other));
+        let history = history.or_insert_with(|| FileHistory::begin(&edit.path, &Contents::Other));
         history.is_edited = true;
         self.entries.push(entry);
     }

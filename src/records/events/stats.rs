@@ -289,7 +289,7 @@ impl Stats {
     }
 
     /// Why the skill needs attention, if it does.
-    pub fn trouble(&self) -> Option<String> {
+    pub fn attention_reason(&self) -> Option<String> {
         describe_if_poor(self.ratings, POOR_RATING, "ratings")
             .or_else(|| describe_if_poor(self.outcomes, POOR_SCORE, "outcomes"))
     }

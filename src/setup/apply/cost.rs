@@ -7,12 +7,12 @@ use crate::records::changes::{Change, Plan, RecordedEdit};
 use crate::setup::plan::Cost;
 
 pub fn cost(host: Host, listing: &HostListing<'_>, file_plan: &Plan) -> Cost {
-    let standing = file_plan.standing.iter();
+    let in_place = file_plan.in_place.iter();
     let before = listing_cost(
         listing,
-        standing.clone().chain(file_plan.entries_to(Change::Remove)),
+        in_place.clone().chain(file_plan.entries_to(Change::Remove)),
     );
-    let after = listing_cost(listing, standing.chain(file_plan.entries_to(Change::Add)));
+    let after = listing_cost(listing, in_place.chain(file_plan.entries_to(Change::Add)));
     Cost {
         host,
         before: before.whole_tokens,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
-use crate::feedback::import::{self, Batch, Imported};
+use crate::feedback::import::{self, ImportedScores, ScoreBatch};
 use crate::feedback::outcomes::{self, Outcome, RecordedOutcome, Reported};
 use crate::feedback::{self, Rated};
 use crate::records::events::Signal;
@@ -186,14 +186,14 @@ struct OutsideScore {
     intent: Option<String>,
 }
 
-pub fn import_scores(context: &Context, request: &ImportScores) -> Result<Imported> {
+pub fn import_scores(context: &Context, request: &ImportScores) -> Result<ImportedScores> {
     let scores = request.scores.iter().map(|given| import::OutsideScore {
         slug: given.slug.clone(),
         score: given.score,
         notes: given.notes.clone(),
         intent: given.intent.clone(),
     });
-    let batch = Batch {
+    let batch = ScoreBatch {
         scores: scores.collect(),
         source: request.source.clone(),
     };

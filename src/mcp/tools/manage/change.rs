@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::install::Placement;
 use crate::install::diff::UpdateReview;
-use crate::install::manage::{self, Outcome, SkillChange, SkillSource};
+use crate::install::manage::{self, ChangeKind, SkillChange, SkillSource};
 use crate::support::error::Hinted;
 use crate::support::text;
 
@@ -135,9 +135,9 @@ pub fn remove_skill(context: &Context, name: &str) -> Result<RemoveReply> {
 impl From<SkillChange> for ChangeReply {
     fn from(SkillChange { offer, outcome }: SkillChange) -> Self {
         let (status, message) = match outcome {
-            Outcome::Installed => (Status::Ok, None),
-            Outcome::Unchanged => (Status::Unchanged, None),
-            Outcome::FiledForReview => {
+            ChangeKind::Installed => (Status::Ok, None),
+            ChangeKind::Unchanged => (Status::Unchanged, None),
+            ChangeKind::FiledForReview => {
                 let message = format!(
                     "It exists, and was not replaced. The user can run \
                      `kitroute wiki review accept {}`.",
@@ -145,7 +145,7 @@ impl From<SkillChange> for ChangeReply {
                 );
                 (Status::Review, Some(message))
             }
-            Outcome::Updated { backup } => {
+            ChangeKind::Updated { backup } => {
                 let message =
                     backup.map(|path| format!("The earlier version is in {}.", path.display()));
                 (Status::Updated, message)
