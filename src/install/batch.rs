@@ -65,7 +65,10 @@ impl Batch {
     ) {
         let offer = match candidate.and_then(|candidate| planner.offer(candidate, placement)) {
             Ok(offer) => offer,
-            Err(error) => return self.fail(name, error),
+            Err(error) => {
+                self.fail(name, error);
+                return;
+            }
         };
         if let Some(other) = self.items.iter().find(|other| other.offer.id == offer.id) {
             // The same helper may well be named twice, as by --suggested and by hand.

@@ -49,7 +49,10 @@ pub fn stage(
 /// that is on record.
 pub fn recall(env: &Env, written: &str) -> Result<Address> {
     let on_page = Address::new(written);
-    let Some(folder) = env.data_dir().filter(|_| on_page.is_stand_in()) else {
+    if !on_page.is_stand_in() {
+        return Ok(on_page);
+    }
+    let Some(folder) = env.data_dir() else {
         return Ok(on_page);
     };
     let record: Addresses = stored::read(&disk::trusted(folder.join(FILE)))?.unwrap_or_default();

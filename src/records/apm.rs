@@ -75,11 +75,15 @@ fn origin_of(dependency: &Node) -> Option<Origin> {
     }
     let repository = dependency.get("repo_url").text()?;
     let has_host = repository.split('/').next()?.contains('.');
-    let address = match dependency.get("host").text() {
-        _ if repository.contains(':') => repository.to_owned(),
-        _ if has_host => format!("https://{repository}"),
-        Some(host) => format!("https://{host}/{repository}"),
-        None => repository.to_owned(),
+    let address = if repository.contains(':') {
+        repository.to_owned()
+    } else if has_host {
+        format!("https://{repository}")
+    } else if let Some(host) = dependency.get("host").text() {
+        format!("https://{host}/{repository}")
+    } else {
+        // It is `owner/repo`, on GitHub.
+        repository.to_owned()
     };
     let commit = dependency.get("resolved_commit").text()?;
     let path = dependency.get("virtual_path").text();

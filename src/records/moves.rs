@@ -27,7 +27,8 @@ struct Index {
 struct Project {
     path: PathBuf,
     folder: Option<FolderId>,
-    /// Once it is gone, the projects that were compared with it, which is slow, and are not it.
+    /// The folders that were compared with it after it had gone, and are not it. Comparing is slow,
+    /// so it is done once.
     #[serde(default)]
     unlike: BTreeSet<PathBuf>,
 }
@@ -131,7 +132,8 @@ impl Project {
 }
 
 /// A move to another disk makes a new folder, which is known only by what kitroute wrote into it.
-/// Of the projects that are `gone`, this gives the one of whose files `repo` has all, and the most.
+/// This looks among the projects that are `gone` for those whose files are all in `repo`, and gives
+/// the one with the most. A tie gives none.
 fn best_match<'a>(
     data_folder: &Path,
     gone: Vec<&'a Path>,
@@ -141,7 +143,7 @@ fn best_match<'a>(
         return Ok(None);
     }
     let installs = Installs::load(data_folder)?;
-    let mut matches = BTreeSet::new();
+    let mut matches = Vec::new();
     for path in gone {
         // A damaged record of a project that is gone is of no concern to this one.
         let Ok(record) = RecordFile::new(data_folder, path).load() else {
@@ -151,19 +153,25 @@ fn best_match<'a>(
             && let Some(helpers) = installs.found_at(path, repo)
             && entries + helpers > 0
         {
-            matches.insert((
-                entries + helpers,
-                path.file_name() == repo.file_name(),
-                path,
-            ));
+            let likeness = Likeness {
+                files: entries + helpers,
+                has_same_name: path.file_name() == repo.file_name(),
+            };
+            matches.push((likeness, path));
         }
     }
-    let mut best_first = matches.into_iter().rev();
-    let Some((count, has_name, path)) = best_first.next() else {
-        return Ok(None);
-    };
-    let is_tied = best_first
-        .next()
-        .is_some_and(|other| (other.0, other.1) == (count, has_name));
-    Ok((!is_tied).then_some(path))
+    matches.sort();
+    match matches.as_slice() {
+        [.., (second, _), (best, _)] if second == best => Ok(None),
+        [.., (_, path)] => Ok(Some(*path)),
+        [] => Ok(None),
+    }
+}
+
+/// How like a project that is gone a folder is. The first field counts first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    /// How many of the project's entries and installs the folder has.
+    files: usize,
+    has_same_name: bool,
 }

@@ -73,7 +73,8 @@ pub fn fill_in(fetcher: &Fetcher<'_>, store: &Store, package: &mut Package) {
     let pointers = pointers(package);
     let sizes = pointers.iter().map(|(_, pointer)| pointer.size);
     if sizes.fold(package.size(), u64::saturating_add) > MAX_BYTES {
-        return package.block_as_too_large();
+        package.block_as_too_large();
+        return;
     }
     for batch in pointers.chunks(BATCH_SIZE) {
         let wanted: Vec<&Pointer> = batch.iter().map(|(_, pointer)| pointer).collect();

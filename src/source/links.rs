@@ -85,11 +85,15 @@ impl<'s> Tree<'s> {
             return;
         }
         if file.kind != FileKind::Link {
-            return members.files.push((name, file));
+            members.files.push((name, file));
+            return;
         }
         let target = match self.target_of(file, boundary, passed) {
             Ok(target) => target,
-            Err(broken) => return members.faults.push(broken.concern(&name)),
+            Err(broken) => {
+                members.faults.push(broken.concern(&name));
+                return;
+            }
         };
         passed.push(&file.path);
         for original in self.listing.at(&target) {

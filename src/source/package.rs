@@ -88,7 +88,8 @@ impl Package {
         if self.files.len() + inner.files.len() > MAX_FILES
             || self.size() + inner.size() > MAX_BYTES
         {
-            return self.block_as_too_large();
+            self.block_as_too_large();
+            return;
         }
         for (path, file) in inner.files {
             self.insert(format!("{name}/{path}"), file);

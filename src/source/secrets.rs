@@ -68,6 +68,7 @@ pub fn hide_in(launch: &Launch) -> Launch {
     let mut previous = "";
     for (arg, written) in shown.args.iter_mut().zip(&launch.args) {
         *arg = hide_after(&format!("{previous} "), written);
+        // Only a flag can announce a secret in the next argument.
         previous = if written.starts_with('-') {
             written
         } else {

@@ -57,6 +57,7 @@ pub fn plan(context: &Context, id: &str, repository: Option<&str>) -> Result<Con
     ensure_sendable(&proposal)?;
     let skill = find_skill(&library, &proposal.skill_name)?;
     let mut record = provenance(context, skill)?;
+    // A skill that `new` wrote is on record, but came from nowhere.
     record.take_if(|record| record.origin.source.is_empty());
     let address = match repository {
         Some(address) => address,
@@ -191,14 +192,12 @@ fn rebase(
     published: &str,
 ) -> Result<String> {
     let (_, installed) = read_skill(skill)?;
+    let base = learned::without_entries(&installed);
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
-    disk::trusted(folder.join("ours")).write(proposed.as_bytes(), disk::Access::Cache)?;
-    disk::trusted(folder.join("base")).write(
-        learned::without_entries(&installed).as_bytes(),
-        disk::Access::Cache,
-    )?;
-    disk::trusted(folder.join("theirs")).write(published.as_bytes(), disk::Access::Cache)?;
+    for (name, text) in [("ours", proposed), ("base", &*base), ("theirs", published)] {
+        disk::trusted(folder.join(name)).write(text.as_bytes(), disk::Access::Cache)?;
+    }
     let git = context.fetcher().program("git");
     // git fails on a conflict.
     match git.run(

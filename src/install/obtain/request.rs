@@ -1,8 +1,9 @@
 //! From what the user typed to the helper that it means.
 
+use anyhow::{Result, bail, ensure};
+
 use super::fetched::candidate_in;
-use super::listed::ConfirmContact;
-use super::listed::{Listed, resolve_listed};
+use super::listed::{ConfirmContact, Listed, resolve_listed};
 use crate::catalog;
 use crate::catalog::lookup::catalog_pages;
 use crate::context::Context;
@@ -11,7 +12,6 @@ use crate::install::candidate::Candidate;
 use crate::install::sources::Sources;
 use crate::source::origin::Origin;
 use crate::support::error::Hinted;
-use anyhow::{Result, bail, ensure};
 
 /// A helper, as the user has named it.
 #[derive(Clone, Copy, Default)]

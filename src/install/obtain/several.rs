@@ -1,5 +1,7 @@
 //! Several candidates at once: by their names, or out of one collection.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail, ensure};
 
 use super::fetched::candidate_at;
@@ -111,10 +113,10 @@ impl<'a> SourceHelpers<'a> {
         candidate_at(self.context, self.snapshot, self.within, helper, origin)
     }
 
-    /// A collection often has a copy of each helper for every host, and those are left out.
+    /// Each helper once. A collection often has a copy of a helper for every host.
     fn all(&self) -> Vec<Fetched> {
         let count_one = self.context.cache.counter("reading", self.places.len());
-        let mut ids = std::collections::BTreeSet::new();
+        let mut ids = BTreeSet::new();
         let mut fetched = Vec::new();
         for &(kind, place) in &self.places {
             count_one();

@@ -88,7 +88,7 @@ pub fn plan(
                 .push(&planner, fetched, &placement, Action::Install);
         }
     }
-    // A copy that has appeared under the same name, in a place where none was looked for.
+    // An offer may find someone's own copy in a place that the comparison did not look in.
     plan.batch.try_retain(|item| {
         ensure!(
             !item.offer.replaces_local_edits(),

@@ -38,12 +38,13 @@ impl FileEntries<'_> {
     /// history, else its real one if an entry has that, else the first.
     pub fn path<'p>(&'p self, real_path: &'p Path, record: &Record) -> &'p Path {
         let entries = self.recorded.iter().chain(&self.others).chain(&self.wanted);
-        let mut paths = entries.map(|entry| entry.edit.path.as_path());
-        let with_history = paths.clone().find(|path| record.files.contains_key(*path));
-        with_history
-            .or_else(|| record.files.contains_key(real_path).then_some(real_path))
-            .or_else(|| paths.clone().find(|path| *path == real_path))
-            .or_else(|| paths.next())
-            .unwrap_or(real_path)
+        let paths: Vec<&Path> = entries.map(|entry| entry.edit.path.as_path()).collect();
+        if let Some(path) = paths.iter().find(|path| record.files.contains_key(**path)) {
+            return path;
+        }
+        if record.files.contains_key(real_path) || paths.contains(&real_path) {
+            return real_path;
+        }
+        paths.first().copied().unwrap_or(real_path)
     }
 }

@@ -96,15 +96,15 @@ impl Record {
                 continue;
             }
             let entries = self.entries.iter().filter(|entry| entry.edit.path == *path);
-            let actions: Vec<&Action> = entries.map(|entry| &entry.edit.action).collect();
+            let mut actions: Vec<&Action> = entries.map(|entry| &entry.edit.action).collect();
             let sample = actions.first()?;
             let contents = Contents::read(path, sample).ok()?;
             let document = Document::parse(path, &contents, sample).ok()?;
-            let is_present = |action: &&&Action| document.presence(action) == Presence::Present;
-            match actions.iter().filter(is_present).count() {
-                0 => return None,
-                present => count += present,
+            actions.retain(|action| document.presence(action) == Presence::Present);
+            if actions.is_empty() {
+                return None;
             }
+            count += actions.len();
         }
         Some(count)
     }

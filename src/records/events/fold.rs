@@ -228,6 +228,7 @@ impl<'a> SeenIds<'a> {
     }
 
     fn is_first(&mut self, id: u64, offset: u64) -> bool {
+        // Any one byte of the hash spreads the ids over the shards.
         let number = (id >> 24) as u8;
         let shard = self.loaded.entry(number).or_insert_with(|| {
             match self.cache.load::<(String, Shard)>(&shard_name(number)) {
