@@ -5,8 +5,9 @@ use serde::{Serialize, Serializer};
 
 use super::candidate::Fetched;
 use super::carry_out::{Done, install};
-use super::offer::{Offer, Planner, Standing};
+use super::offer::{Offer, Planner};
 use super::reviews;
+use super::standing::Standing;
 use super::target::Placement;
 use crate::context::Context;
 use crate::source::address;

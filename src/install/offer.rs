@@ -6,16 +6,17 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::candidate::Candidate;
-use super::diff::{self, UpdateReview};
+use super::diff::UpdateReview;
 use super::entries;
 use super::gate::Gate;
 use super::known::known_installs;
 use super::places::{HostEdit, Layout, lay_out};
+use super::standing::{Standing, installed_version, keep_local_work, review, standing};
 use super::target::{Placement, Target};
 use crate::catalog::library::Library;
 use crate::catalog::{self, inventory};
 use crate::context::Context;
-use crate::helper::{Kind, learned};
+use crate::helper::Kind;
 use crate::hosts::Host;
 use crate::records::changes::step::Step;
 use crate::records::changes::{Change, RecordedEdit};
@@ -30,17 +31,6 @@ use crate::support::{disk, text};
 
 /// A note names at most this many of the files that git ignores.
 const NAMED_IGNORED: usize = 5;
-
-/// How a candidate compares with what is installed.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Standing {
-    New,
-    /// The same content is installed already.
-    Present,
-    /// Another version is installed.
-    Update,
-}
 
 #[derive(Serialize)]
 pub struct Offer {
@@ -253,103 +243,6 @@ fn can_adopt(context: &Context, candidate: &Candidate, target: &Target<'_>, path
     let is_own_copy = disk::in_repo(&context.repo, path).is_ok()
         && !whole_helper(candidate.kind, path).is_symlink();
     has_source && is_own_copy && candidate.has_files() && !target.is_for_user()
-}
-
-/// The version that is installed now: the files at `path`, or a server's recorded command. Fails if
-/// something else is in the helper's place.
-fn installed_version(
-    candidate: &Candidate,
-    target: &Target<'_>,
-    path: &Path,
-) -> Result<Option<Package>> {
-    let place = whole_helper(candidate.kind, path);
-    let is_occupied = candidate.has_files() && place.symlink_metadata().is_ok();
-    ensure!(
-        !is_occupied || path.exists(),
-        Hinted::new(
-            format!(
-                "{}: something that is no helper is in the way",
-                place.display()
-            ),
-            "move it"
-        )
-    );
-    // A server that is on record but in no host's config any more counts as not installed.
-    if let Some(launch) = target.earlier.and_then(|earlier| earlier.launch.as_ref())
-        && target.namesake.is_some()
-    {
-        return Ok(Some(Package::of_launch(launch)));
-    }
-    if is_occupied {
-        return Package::read(path).map(Some);
-    }
-    Ok(None)
-}
-
-fn standing(
-    target: &Target<'_>,
-    old: Option<&Package>,
-    new: &Package,
-    source: &Package,
-) -> Standing {
-    if target.identical_copy.is_some() {
-        return Standing::Present;
-    }
-    let Some(old) = old else {
-        return Standing::New;
-    };
-    let digests = new.digests();
-    // Local edits do not make an update out of a source that has not changed.
-    let is_as_installed = target
-        .earlier
-        .is_some_and(|earlier| earlier.files == digests || earlier.hash == source.hash());
-    if is_as_installed || old.digests() == digests {
-        Standing::Present
-    } else {
-        Standing::Update
-    }
-}
-
-fn review(
-    candidate: &Candidate,
-    target: &Target<'_>,
-    old: &Package,
-    new: &Package,
-) -> UpdateReview {
-    let local_edits = match target.earlier.map(|earlier| earlier.edits()) {
-        Some(Ok(edits)) => edits,
-        // Files that cannot be compared may hold edits, so the error is listed as one.
-        Some(Err(error)) => vec![error.to_string()],
-        // kitroute did not install it, so all of it is someone's own work.
-        None => old.files().keys().cloned().collect(),
-    };
-    let mut review = UpdateReview::new(old, new, local_edits);
-    let earlier = target.earlier.and_then(|earlier| earlier.launch.as_ref());
-    if let (Some(old), Some(new)) = (earlier, &candidate.launch) {
-        review.diff = diff::launches(old, new);
-    }
-    review
-}
-
-/// What the real copy is to hold, once the parts of `old` that must survive are put back.
-fn keep_local_work(
-    mut new: Package,
-    old: Option<&Package>,
-    candidate: &Candidate,
-    standing: Standing,
-) -> Package {
-    let Some(old) = old else {
-        return new;
-    };
-    // Adding a host must not take back an edit.
-    if standing == Standing::Present && candidate.has_files() {
-        return old.clone();
-    }
-    let old_text = old.text();
-    if !learned::entries(&old_text).is_empty() {
-        new.set_text(learned::carried_over(&old_text, &new.text()));
-    }
-    new
 }
 
 /// Whether any step does more than yield to a setting of the user's own.
