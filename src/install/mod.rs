@@ -23,6 +23,7 @@ mod products;
 pub mod reviews;
 mod sources;
 mod standing;
+mod subagent;
 pub mod sync;
 mod target;
 pub mod upkeep;

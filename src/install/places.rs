@@ -3,11 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 use super::candidate::Candidate;
+use super::subagent::Subagent;
 use super::target::Target;
-use crate::catalog::inventory;
 use crate::context::Context;
 use crate::helper::launch::Launch;
 use crate::helper::{Kind, MAIN_FILE};
@@ -257,7 +257,7 @@ fn lay_out_skill(
 
 /// One real file, and a copy in each other place. Each is in the format of its host.
 fn lay_out_agent(candidate: &Candidate, places: Places, existing: Option<&Path>) -> Result<Layout> {
-    let agent = Agent::parse(candidate)?;
+    let agent = Subagent::parse(candidate)?;
     let real_place = existing
         .and_then(|path| places.iter().find(|place| path.starts_with(&place.path)))
         .unwrap_or(&places.first);
@@ -285,59 +285,4 @@ fn lay_out_agent(candidate: &Candidate, places: Places, existing: Option<&Path>)
         edits,
         unserved: places.unserved,
     })
-}
-
-/// A subagent, taken apart so that it can be written for any host.
-struct Agent<'a> {
-    slug: &'a str,
-    description: String,
-    instructions: String,
-    /// Its whole text, if that is Markdown as publishers usually write it.
-    published: Option<String>,
-}
-
-impl<'a> Agent<'a> {
-    fn parse(candidate: &'a Candidate) -> Result<Self> {
-        let main = &candidate.package.main;
-        let source = candidate.package.text();
-        let (keys, instructions) = inventory::split(Path::new(main), &source)
-            .map_err(|error| anyhow!("{}", error.cause))?;
-        let is_published = main.ends_with(".md")
-            && !main.ends_with(".agent.md")
-            && keys.get("name").text().is_some();
-        Ok(Self {
-            slug: &candidate.slug,
-            description: text::one_line(keys.get("description").text().unwrap_or(&candidate.slug)),
-            instructions,
-            published: is_published.then_some(source),
-        })
-    }
-
-    /// The name and the text of the real file. The text stays as it is if `host` can load it.
-    fn real_file(&self, host: Host) -> (String, String) {
-        let is_copy = false;
-        let (file_name, converted) = convert::agent(
-            host,
-            self.slug,
-            &self.description,
-            &self.instructions,
-            is_copy,
-        );
-        match &self.published {
-            Some(source) if host.loads_published_agents() => (file_name, source.clone()),
-            _ => (file_name, converted),
-        }
-    }
-
-    /// The name and the text of a converted copy for `host`.
-    fn copy(&self, host: Host) -> (String, String) {
-        let is_copy = true;
-        convert::agent(
-            host,
-            self.slug,
-            &self.description,
-            &self.instructions,
-            is_copy,
-        )
-    }
 }
