@@ -47,6 +47,41 @@ pub fn has_blank(text: &str) -> bool {
     text.contains('<') || after_braces.any(|rest| rest.starts_with(char::is_alphanumeric))
 }
 
+/// What an argument adds to the command line. Without a value it adds nothing, unless it is needed:
+/// then it has a blank for the user to fill in.
+pub fn words_of(argument: &Value, is_needed: bool) -> Vec<String> {
+    let mut words = Vec::new();
+    if argument["type"] == "named" {
+        words.extend(argument["name"].as_str().map(str::to_owned));
+    }
+    let is_switch = !words.is_empty() && is_boolean(argument) && argument["value"].is_null();
+    match value(argument) {
+        Some(default) if is_switch && default == "true" => {}
+        Some(_) if is_switch => words.clear(),
+        Some(given) => words.push(given),
+        None if !is_needed && argument["value"].is_null() => words.clear(),
+        None if is_flag(argument) => {}
+        None => {
+            let hint = argument["valueHint"].as_str().unwrap_or("value");
+            words.push(format!("<{hint}>"));
+        }
+    }
+    words
+}
+
+fn is_boolean(argument: &Value) -> bool {
+    argument["format"] == "boolean"
+}
+
+/// Whether it is a named argument that takes no value.
+pub fn is_flag(argument: &Value) -> bool {
+    let says_nothing_of_a_value = ["value", "default", "valueHint", "format", "choices"]
+        .iter()
+        .all(|key| argument[key].is_null());
+    let is_bare = says_nothing_of_a_value && !is_secret(argument) && !is_required(argument);
+    argument["type"] == "named" && (is_bare || is_boolean(argument) && is_required(argument))
+}
+
 /// The format asks for strings, but publishers also write numbers and booleans.
 fn scalar(value: &Value) -> Option<String> {
     match value {

@@ -3,7 +3,9 @@
 use serde_json::Value;
 use url::Url;
 
-use super::registry_input::{self as input, has_blank, is_required, is_secret, items};
+use super::registry_input::{
+    self as input, has_blank, is_flag, is_required, is_secret, items, words_of,
+};
 use crate::helper::launch::Launch;
 use crate::install::products::{PRODUCTS, Runner};
 use crate::source::secrets;
@@ -236,41 +238,6 @@ fn add_options_and_package(
         .find(|spelling| spelling.identity() == identity)
         .ok_or("its `runtimeArguments` name something else to start than its package")?;
     Ok(())
-}
-
-/// What an argument adds to the command line. Without a value it adds nothing, unless it is needed:
-/// then it has a blank for the user to fill in.
-fn words_of(argument: &Value, is_needed: bool) -> Vec<String> {
-    let mut words = Vec::new();
-    if argument["type"] == "named" {
-        words.extend(argument["name"].as_str().map(str::to_owned));
-    }
-    let is_switch = !words.is_empty() && is_boolean(argument) && argument["value"].is_null();
-    match input::value(argument) {
-        Some(default) if is_switch && default == "true" => {}
-        Some(_) if is_switch => words.clear(),
-        Some(value) => words.push(value),
-        None if !is_needed && argument["value"].is_null() => words.clear(),
-        None if is_flag(argument) => {}
-        None => {
-            let hint = argument["valueHint"].as_str().unwrap_or("value");
-            words.push(format!("<{hint}>"));
-        }
-    }
-    words
-}
-
-fn is_boolean(argument: &Value) -> bool {
-    argument["format"] == "boolean"
-}
-
-/// Whether it is a named argument that takes no value.
-fn is_flag(argument: &Value) -> bool {
-    let says_nothing_of_a_value = ["value", "default", "valueHint", "format", "choices"]
-        .iter()
-        .all(|key| argument[key].is_null());
-    let is_bare = says_nothing_of_a_value && !is_secret(argument) && !is_required(argument);
-    argument["type"] == "named" && (is_bare || is_boolean(argument) && is_required(argument))
 }
 
 fn remote_launch(name: &str, remote: &Value) -> Launched {
