@@ -5,6 +5,7 @@ pub mod apm;
 pub mod changes;
 pub mod events;
 pub mod foreign;
+mod foreign_hashes;
 pub mod helpers_lock;
 pub mod installs;
 pub mod measurements;
