@@ -12,6 +12,7 @@ mod observed;
 mod sketch;
 mod stats;
 mod tasks;
+mod trend;
 
 pub use self::event::{
     Event, EventKind, MAX_COMMENT_CHARACTERS, RATINGS, SCORES, Signal, fresh_id,
@@ -20,4 +21,5 @@ pub use self::experience::Experience;
 pub use self::log::{EventLog, Unwritten};
 pub use self::observed::Observed;
 pub use self::sketch::TaskSketch;
-pub use self::stats::{Stats, TrackRecord, Trend};
+pub use self::stats::{Stats, TrackRecord};
+pub use self::trend::Trend;

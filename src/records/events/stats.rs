@@ -9,6 +9,7 @@ use super::event::{Event, EventKind, MAX_COMMENT_CHARACTERS, Signal};
 use super::means::{FadingMean, Mean};
 use super::sketch::TaskSketch;
 use super::tasks::TaskHistory;
+use super::trend::{self, Trend};
 use crate::support::number::rounded;
 use crate::support::text;
 
@@ -20,13 +21,6 @@ const PRIOR_WEIGHT: f64 = 3.0;
 const OTHER_STACK_WEIGHT: f64 = 0.5;
 /// This many fresh uses bring `TrackRecord::usage` to 63%.
 const USAGE_SCALE: f64 = 5.0;
-
-/// A trend sets up to this many latest scores against as many before them.
-const TREND_WINDOW: usize = 5;
-/// One score against one other is no trend.
-const MIN_TREND_WINDOW: usize = 2;
-/// A mean score that moves by no more than this is stable.
-const TREND_MARGIN: f64 = 0.1;
 
 /// A lower mean needs attention. The two bars are the same: a rating of 3 is a score of 0.5.
 const POOR_RATING: f64 = 3.0;
@@ -91,15 +85,6 @@ impl TrackRecord {
     pub fn was_wrong_for(&self, task: &TaskSketch) -> bool {
         self.tasks.was_wrong_for(task)
     }
-}
-
-/// How the latest outcomes compare with those before them.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Trend {
-    Improving,
-    Stable,
-    Declining,
 }
 
 impl Stats {
@@ -197,7 +182,7 @@ impl Stats {
         keep_latest(
             &mut self.latest_scores,
             other.latest_scores,
-            2 * TREND_WINDOW,
+            trend::SCORES_NEEDED,
             |&(time, _)| time,
         );
         keep_latest(
@@ -257,24 +242,8 @@ impl Stats {
     }
 
     pub fn trend(&self) -> Trend {
-        let window = (self.latest_scores.len() / 2).min(TREND_WINDOW);
-        if window < MIN_TREND_WINDOW {
-            return Trend::Stable;
-        }
-        let change = self.mean_of_latest(0, window) - self.mean_of_latest(window, window);
-        if change > TREND_MARGIN {
-            Trend::Improving
-        } else if change < -TREND_MARGIN {
-            Trend::Declining
-        } else {
-            Trend::Stable
-        }
-    }
-
-    /// The mean of the `count` scores that come before the latest `skipped`.
-    fn mean_of_latest(&self, skipped: usize, count: usize) -> f64 {
-        let scores = self.latest_scores.iter().rev().skip(skipped).take(count);
-        scores.map(|(_, score)| score).sum::<f64>() / count as f64
+        let scores: Vec<f64> = self.latest_scores.iter().map(|&(_, score)| score).collect();
+        Trend::of(&scores)
     }
 
     /// The tools that outcomes have named, the one with the best mean score first.
