@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::apply::{LOCAL, settings, user};
-use crate::sandbox::{Sandbox, each};
+use crate::sandbox::{Sandbox, each, skill_text};
 
 /// A Flask project whose user has so many skills, all listed before `flask-patterns`, that Claude
 /// Code has no room left for its description.
@@ -245,4 +245,18 @@ fn a_long_plan_fits_a_screen_unless_all_is_asked_for() {
 
     let whole = sandbox.run("apply --dry-run --all").out;
     assert!(whole.contains("skill/rails-basics") && whole.contains("skill/vue-testing"));
+}
+
+#[test]
+fn a_spell_of_lazy_mode_in_codex_picks_none_of_the_projects_skills() {
+    let sandbox = Sandbox::new();
+    sandbox.write("requirements.txt", "flask\n").write(
+        ".agents/skills/django-patterns/SKILL.md",
+        skill_text("django-patterns", "Writes Django views."),
+    );
+    sandbox.json("init --yes --host codex");
+    sandbox.json("apply --lazy --yes --host codex");
+    let plan = sandbox.json("apply --no-lazy --yes --host codex");
+    assert_eq!(plan["optional"][0][0], "skill/django-patterns");
+    assert!(!plan["changes"].to_string().contains("off in a profile"));
 }

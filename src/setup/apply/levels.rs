@@ -82,13 +82,16 @@ fn keep_native_skills_listed(view: &mut HostView<'_>) {
     }
 }
 
-/// An earlier pick shows in the record as an entry for the helper that is not a link, and that
-/// was not made for room.
+/// An earlier pick shows in the record as a switch that was made for that helper's own sake.
 fn earlier_picks(record: &Record, host: Host) -> BTreeSet<&HelperId> {
     let mut picks = BTreeSet::new();
     for entry in &record.entries {
-        if entry.host == Some(host) && entry.effect != Effect::Linked && entry.reason != MAKES_ROOM
-        {
+        // Other entries name helpers too: all of a plugin's, or all in a listing that is dropped.
+        let is_switch = matches!(
+            entry.effect,
+            Effect::Off | Effect::NameOnly | Effect::UserInvocableOnly | Effect::OffInProfile
+        );
+        if entry.host == Some(host) && is_switch && entry.reason != MAKES_ROOM {
             picks.extend(&entry.helpers);
         }
     }
