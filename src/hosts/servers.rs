@@ -4,11 +4,11 @@
 use std::path::Path;
 
 use super::adapter::servers::is_stand_in;
+use super::adapter::state_key;
 use super::server_entry::ServerEntry;
 use crate::helper::launch::Launch;
 use crate::support::config_file::read_config;
 use crate::support::finding::{Code, Finding};
-use crate::support::git_folder;
 use crate::support::tree::Node;
 
 /// The keys under which hosts and publishers give a remote server's address.
@@ -32,13 +32,7 @@ pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>)
             return Vec::new();
         }
     };
-    // All worktrees share what is kept for their main checkout.
-    let main_checkout = git_folder::main_checkout(project);
-    let project = main_checkout.as_deref().unwrap_or(project);
-    let private = config
-        .get("projects")
-        .get(&project.to_string_lossy())
-        .get(key);
+    let private = config.get("projects").get(&state_key(project)).get(key);
     let mut servers = in_table(private, true, path, findings);
     servers.extend(in_table(table(&config, key), false, path, findings));
     servers

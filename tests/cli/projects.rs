@@ -166,3 +166,17 @@ fn of_two_keys_with_one_name_the_one_that_the_host_reads_is_edited() {
     sandbox.json("undo --yes");
     assert!(!sandbox.read(LOCAL).contains("django-patterns"));
 }
+
+#[test]
+fn a_server_that_is_off_in_the_main_checkout_is_off_in_a_work_tree() {
+    let mut sandbox = Sandbox::new();
+    sandbox.write(".mcp.json", r#"{"mcpServers": {"x": {"command": "x"}}}"#);
+    committed(&sandbox);
+    let main = sandbox.repo.clone();
+    git(&sandbox, &main, &["worktree", "add", "-q", "../fix"]);
+    let state = json!({"projects": {main.to_str().unwrap(): {"disabledMcpServers": ["x"]}}});
+    sandbox.write("~/.claude.json", state.to_string());
+
+    sandbox.repo = main.with_file_name("fix");
+    assert!(sandbox.run("list").out.contains("off in claude"));
+}

@@ -17,7 +17,7 @@ use self::agents::{Agent, AgentFile};
 use self::calls::Calls;
 use self::hooks::Hooks;
 use self::plugins::Plugins;
-pub use self::project::{Project, Scope};
+pub use self::project::{Project, Scope, state_key};
 use self::servers::ServerSetup;
 use self::switches::Switches;
 use self::transcripts::Transcripts;

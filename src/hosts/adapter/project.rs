@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::hosts::paths;
 use crate::hosts::table::Table;
 use crate::support::env::Env;
+use crate::support::git_folder;
 
 /// Which projects kitroute is set up for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,4 +47,12 @@ impl Project<'_> {
             .filter_map(|place| self.locate(place.as_ref()))
             .collect()
     }
+}
+
+/// The path under which a host keeps what it remembers of `repo`. All worktrees share that of
+/// their main checkout.
+pub fn state_key(repo: &Path) -> String {
+    let main_checkout = git_folder::main_checkout(repo);
+    let path = main_checkout.as_deref().unwrap_or(repo);
+    path.to_string_lossy().into_owned()
 }

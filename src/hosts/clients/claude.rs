@@ -21,7 +21,7 @@ use crate::hosts::adapter::switches::{
     Target,
 };
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
-use crate::hosts::adapter::{Adapter, Project, Scope};
+use crate::hosts::adapter::{Adapter, Project, Scope, state_key};
 use crate::hosts::effect::Effect;
 use crate::support::disk;
 use crate::support::edit::Edit;
@@ -71,8 +71,7 @@ impl Adapter for Claude {
             && !setup.is_users_own
             && let Some(state) = project.locate(STATE)
         {
-            let key = calls::state_key(project);
-            let key = key.to_string_lossy();
+            let key = state_key(project.repo);
             let keys = ["projects", &key, "mcpServers", SERVER_NAME];
             edits.push(Edit::set(&state, &keys, entry));
         }
@@ -185,10 +184,7 @@ fn server_rules(settings: &Settings<'_>) -> Vec<SkillRule> {
         }
     }
     // `/mcp` writes its switches among the project's state, in the user's own file.
-    let state = settings
-        .keys
-        .get("projects")
-        .get(&settings.repo.to_string_lossy());
+    let state = settings.keys.get("projects").get(&state_key(settings.repo));
     for (_, name) in state.get("disabledMcpServers").texts() {
         rules.push(server_rule(name, None));
     }

@@ -1,13 +1,11 @@
 //! When Claude Code lets its model call kitroute. Approving a server approves none of its tools.
 
-use std::path::PathBuf;
-
 use super::{Claude, LOCAL_SETTINGS, STATE, USER_SETTINGS};
 use crate::hosts::adapter::calls::{
     self, Calls, Config, Obstacle, OwnEntry, Permission, SWITCHES_OFF,
 };
 use crate::hosts::adapter::servers::{SERVER_NAME, ServerSetup};
-use crate::hosts::adapter::{Project, Scope};
+use crate::hosts::adapter::{Project, Scope, state_key};
 use crate::support::edit::Edit;
 use crate::support::git_folder;
 use crate::support::tree::Node;
@@ -60,19 +58,13 @@ pub fn is_plugin_tool(name: &str, tools: &[String]) -> bool {
         .any(|tool| full_name(PLUGIN_SERVER, tool) == name)
 }
 
-/// The path under which Claude Code keeps its state for a project. All worktrees share it.
-pub fn state_key(project: &Project<'_>) -> PathBuf {
-    git_folder::main_checkout(project.repo).unwrap_or_else(|| project.repo.to_owned())
-}
-
 /// What the file of state holds for this project.
 fn project_state(project: &Project<'_>) -> Result<Option<Config>, Obstacle> {
     let Some(file) = project.locate(STATE) else {
         return Ok(None);
     };
     let Config { file, keys } = Config::read(file)?;
-    let key = state_key(project);
-    let keys = keys.get("projects").get(&key.to_string_lossy()).clone();
+    let keys = keys.get("projects").get(&state_key(project.repo)).clone();
     Ok(Some(Config { file, keys }))
 }
 

@@ -10,9 +10,8 @@ use crate::hosts::adapter::calls::{
     self, Calls, Config, Obstacle, OwnEntry, Permission, REPORT_OUTCOME,
 };
 use crate::hosts::adapter::servers::{SERVER_NAME, ServerSetup};
-use crate::hosts::adapter::{Project, Scope};
+use crate::hosts::adapter::{Project, Scope, state_key};
 use crate::support::edit::Edit;
-use crate::support::git_folder;
 
 impl Calls for Copilot {
     fn allow(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Permission {
@@ -21,8 +20,7 @@ impl Calls for Copilot {
             let note = format!("Copilot CLI asks in each project before {REPORT_OUTCOME}.");
             permission.note = Some(note);
         } else if let Some(file) = project.locate("{copilot}/permissions-config.json") {
-            let main = git_folder::main_checkout(project.repo);
-            let location = main.as_deref().unwrap_or(project.repo).to_string_lossy();
+            let location = state_key(project.repo);
             let approval =
                 json!({"kind": "mcp", "serverName": SERVER_NAME, "toolName": REPORT_OUTCOME});
             let keys = ["locations", &location, "tool_approvals"];
