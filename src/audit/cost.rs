@@ -104,11 +104,10 @@ fn host_cost(
         .zip(&survey.library.helpers)
         .filter(|(row, helper)| row.uses > 0 && is_listed_by(host, helper))
         .count();
-    let format = host.table().listing;
     Ok(HostCost {
         host,
-        measured: format.is_measured(),
-        budget: format.budget(),
+        measured: host.table().listing.is_measured(),
+        budget: costs.budget,
         tokens_per_used_helper: costs.now.tokens.checked_div(used),
         now: costs.now,
         after_apply: costs.after_apply,

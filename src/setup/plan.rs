@@ -70,6 +70,9 @@ pub struct Cost {
     pub listed_after: ListingCost,
     /// The host is known to give the model the descriptions of skills.
     pub describes_skills: bool,
+    /// The characters that the host leaves for the user's skills, by the user's own settings.
+    #[serde(skip)]
+    pub(super) budget: Option<usize>,
 }
 
 impl SetupPlan {

@@ -260,3 +260,15 @@ fn a_spell_of_lazy_mode_in_codex_picks_none_of_the_projects_skills() {
     assert_eq!(plan["optional"][0][0], "skill/django-patterns");
     assert!(!plan["changes"].to_string().contains("off in a profile"));
 }
+
+#[test]
+fn the_audit_reports_the_budget_that_the_users_settings_give() {
+    let sandbox = user("~/.claude");
+    let budget = || sandbox.json("audit")["cost"]["hosts"][0]["budget"].clone();
+    assert_eq!(budget(), 23_550);
+    sandbox.write(
+        "~/.claude/settings.json",
+        r#"{"skillListingBudgetFraction": 0.02}"#,
+    );
+    assert_eq!(budget(), 53_550);
+}

@@ -20,6 +20,7 @@ pub fn cost(host: Host, listing: &HostListing<'_>, file_plan: &Plan) -> Cost {
         listed_before: before,
         listed_after: after,
         describes_skills: listing.format.describes_skills(),
+        budget: listing.format.budget(),
     }
 }
 

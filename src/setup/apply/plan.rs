@@ -51,6 +51,8 @@ enum Occasion {
 
 /// What one host's listing costs.
 pub struct ListingCosts {
+    /// The characters that the host leaves for the user's skills.
+    pub budget: Option<usize>,
     pub now: ListingCost,
     pub after_apply: ListingCost,
     pub after_lazy_apply: ListingCost,
@@ -98,6 +100,7 @@ pub fn listing_costs(context: &Context, survey: &Survey, host: Host) -> Result<L
     let plain = hypothetical_cost(context, survey, host, None)?;
     let lazy = hypothetical_cost(context, survey, host, Some(true))?;
     Ok(ListingCosts {
+        budget: plain.budget,
         now: plain.listed_before,
         after_apply: plain.listed_after,
         after_lazy_apply: lazy.listed_after,
