@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox, files, run};
+use crate::sandbox::{Run, Sandbox, files, project, run};
 
 const FIVE_HOSTS: &str = "claude,codex,gemini,copilot,opencode";
 
@@ -179,4 +179,24 @@ fn hooks_in_a_file_that_does_not_parse_are_not_registered() {
         sandbox.write(file, sandbox.read(file) + "{");
         assert_fails(&sandbox, host, &["the hooks are registered", file]);
     }
+}
+
+#[test]
+fn the_plugin_stands_in_for_the_hooks_only_while_it_is_on() {
+    let sandbox = Sandbox::demo();
+    let install = json!({"scope": "user", "installPath": project().join("plugin")});
+    let installed = json!({"plugins": {"kitroute@kitroute": [install]}});
+    sandbox.write(
+        "~/.claude/plugins/installed_plugins.json",
+        installed.to_string(),
+    );
+    let lacks_hooks = |is_on: bool| {
+        let settings = json!({"enabledPlugins": {"kitroute@kitroute": is_on}});
+        sandbox.write(".claude/settings.json", settings.to_string());
+        failures(&sandbox, "claude")
+            .concat()
+            .contains("the hooks are registered")
+    };
+    assert!(!lacks_hooks(true));
+    assert!(lacks_hooks(false));
 }

@@ -36,13 +36,14 @@ pub fn registered(survey: &Survey, host: Host) -> Option<&ConfiguredServer> {
         .min_by_key(|server| !server.entry.is_private)
 }
 
-/// Whether `host` has kitroute's plugin.
+/// Whether `host` has kitroute's plugin, and it is on in this project.
 pub fn has_plugin(survey: &Survey, host: Host) -> bool {
     let helpers = survey.library.helpers.iter();
     helpers
         .filter(|helper| helper.is_own_server())
         .flat_map(|helper| helper.configured_servers())
-        .any(|server| server.root.plugin.is_some() && server.root.hosts.contains(&host))
+        .filter_map(|server| server.root.plugin.as_deref())
+        .any(|plugin| plugin.host == host && plugin.off_in.is_none())
 }
 
 /// Why a call to `server`, started as `host` would, fails. None if it is answered. An entry with
