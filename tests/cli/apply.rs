@@ -482,6 +482,7 @@ fn harnesses_are_ranked_for_the_model_and_the_goal() {
         (&local[0]["id"], &local[0]["reasons"][0]),
         (&json!("harness/codex"), &json!("runs local models"))
     );
+    assert_eq!(ranked("--model qwen3:8b --goal sandbox,sandbox"), local);
     sandbox.config("harness.max = 99");
     assert!(!each(&ranked("--model ollama/llama3"), "id").contains(&"harness/gemini-cli"));
     assert!(each(&ranked("--model gemini-3-pro"), "id").contains(&"harness/gemini-cli"));

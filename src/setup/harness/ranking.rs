@@ -134,7 +134,7 @@ fn model_score(harness: &Helper, model: Option<&Model>) -> Option<Score> {
     Some(score)
 }
 
-/// The words of `goal` whose terms the harness's page has too.
+/// The words of `goal` whose terms the harness's page has too. A term counts once.
 fn matching_words(harness: &Helper, goal: &str) -> Vec<String> {
     let page_text = format!(
         "{} {} {} {}",
@@ -151,7 +151,7 @@ fn matching_words(harness: &Helper, goal: &str) -> Vec<String> {
     });
     let mut words = Vec::new();
     terms::words(goal, |word| {
-        if terms::term(word).is_some_and(|term| page_terms.contains(&term)) {
+        if terms::term(word).is_some_and(|term| page_terms.remove(&term)) {
             words.push(word.to_owned());
         }
     });
