@@ -7,7 +7,7 @@ use super::adapter::servers::is_stand_in;
 use super::adapter::state_key;
 use super::server_entry::ServerEntry;
 use crate::helper::launch::Launch;
-use crate::support::config_file::read_config;
+use crate::support::config_file::read_config_or_report;
 use crate::support::finding::{Code, Finding};
 use crate::support::tree::Node;
 
@@ -25,13 +25,7 @@ pub struct Server {
 /// The servers under `key` in the config at `path`. Those that it keeps privately for `project`, as
 /// Claude Code's does, come first.
 pub fn read(path: &Path, key: &str, project: &Path, findings: &mut Vec<Finding>) -> Vec<Server> {
-    let config = match read_config(path) {
-        Ok(config) => config,
-        Err(finding) => {
-            findings.push(finding);
-            return Vec::new();
-        }
-    };
+    let config = read_config_or_report(path, findings);
     let private = config.get("projects").get(&state_key(project)).get(key);
     let mut servers = in_table(private, true, path, findings);
     servers.extend(in_table(table(&config, key), false, path, findings));

@@ -7,7 +7,7 @@ use super::adapter::switches::Switches;
 pub use super::adapter::switches::{GroupSwitch, Level, ListingSettings, Subject, Switch};
 use super::host::Host;
 use super::paths::is_user_place;
-use crate::support::config_file::read_config;
+use crate::support::config_file::read_config_or_report;
 use crate::support::edit::{Action, Edit};
 use crate::support::env::Env;
 use crate::support::finding::Finding;
@@ -34,10 +34,7 @@ impl<'a> ProjectSwitches<'a> {
         let project = host.project(env, repo);
         let mut other_settings = Vec::new();
         for path in project.locate_all(&project.table.other_settings) {
-            match read_config(&path) {
-                Ok(settings) => other_settings.push(settings),
-                Err(finding) => findings.push(finding),
-            }
+            other_settings.push(read_config_or_report(&path, findings));
         }
         Some(Self {
             project,

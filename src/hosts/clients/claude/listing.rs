@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{LOCAL_SETTINGS, override_skill};
+use super::{LOCAL_SETTINGS, STATE, USER_SETTINGS, override_skill};
 use crate::hosts::adapter::Project;
 use crate::hosts::adapter::switches::{Level, ListingSettings, Use};
-use crate::support::config_file::read_config;
+use crate::support::config_file::read_config_or_report;
 use crate::support::finding::Finding;
 use crate::support::git_folder;
 use crate::support::tree::Node;
@@ -35,7 +35,7 @@ pub fn settings(project: &Project<'_>, findings: &mut Vec<Finding>) -> ListingSe
     };
     let mut layers = Vec::new();
     for file in settings_files(project) {
-        let keys = read_or_report(&file, findings);
+        let keys = read_config_or_report(&file, findings);
         for (name, value) in keys.get("skillOverrides").entries() {
             let switch = level(value).map(|level| override_skill(&file, name, level));
             listing.switches.insert(name.to_owned(), switch);
@@ -43,8 +43,8 @@ pub fn settings(project: &Project<'_>, findings: &mut Vec<Finding>) -> ListingSe
         layers.push(keys);
     }
     listing.budget = Some(budget(project, &layers));
-    if let Some(file) = project.locate("{claude-state}/.claude.json") {
-        let state = read_or_report(&file, findings);
+    if let Some(file) = project.locate(STATE) {
+        let state = read_config_or_report(&file, findings);
         for (name, usage) in state.get("skillUsage").entries() {
             listing.uses.insert(name.to_owned(), use_of(usage));
         }
@@ -54,17 +54,10 @@ pub fn settings(project: &Project<'_>, findings: &mut Vec<Finding>) -> ListingSe
 
 /// The weakest first. A linked work tree obeys the main checkout's personal settings too.
 fn settings_files(project: &Project<'_>) -> Vec<PathBuf> {
-    let mut files = project.locate_all(&["{claude}/settings.json", ".claude/settings.json"]);
+    let mut files = project.locate_all(&[USER_SETTINGS, ".claude/settings.json"]);
     files.extend(git_folder::main_checkout(project.repo).map(|main| main.join(LOCAL_SETTINGS)));
     files.push(project.repo.join(LOCAL_SETTINGS));
     files
-}
-
-fn read_or_report(file: &Path, findings: &mut Vec<Finding>) -> Node {
-    read_config(file).unwrap_or_else(|finding| {
-        findings.push(finding);
-        Node::default()
-    })
 }
 
 fn level(value: &Node) -> Option<Level> {
