@@ -120,6 +120,24 @@ pub fn ensure_unlisted(configs: &[Config], key: &str, server: &str) -> Result<()
     }
 }
 
+/// Fails if the server's entry has `enabled` set to false. The first of `configs` that has the flag
+/// decides.
+pub fn ensure_enabled<'a>(
+    project: &Project<'_>,
+    configs: impl IntoIterator<Item = &'a Config>,
+    server: &str,
+) -> Result<(), Obstacle> {
+    for config in configs {
+        let entry = config.keys.get(&project.table.servers_key).get(server);
+        match entry.get("enabled").flag() {
+            Some(true) => break,
+            Some(false) => return Err(Obstacle::setting(&config.file, "enabled", SWITCHES_OFF)),
+            None => {}
+        }
+    }
+    Ok(())
+}
+
 /// The effect of a setting with which the server does not start.
 pub const SWITCHES_OFF: &str = "switches kitroute's server off";
 
@@ -245,4 +263,11 @@ pub fn is_within(repo: &Path, folder: &Path) -> bool {
     folder
         .canonicalize()
         .is_ok_and(|folder| repo.starts_with(folder))
+}
+
+/// Whether `written`, a path in a host's settings, leads to the canonical `folder`.
+pub fn is_same_folder(written: &str, folder: &Path) -> bool {
+    Path::new(written)
+        .canonicalize()
+        .is_ok_and(|path| path == folder)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Claude;
 use crate::hosts::adapter::Project;
+use crate::hosts::adapter::calls::is_same_folder;
 use crate::hosts::adapter::plugins::{self, PluginFolder, Plugins};
 use crate::support::config_file::read_config_or_report;
 use crate::support::edit::Edit;
@@ -69,9 +70,7 @@ fn install_path(installs: &Node, repo: &Path) -> Option<PathBuf> {
 
 fn applies_to(install: &Node, repo: &Path) -> bool {
     match install.get("projectPath").text() {
-        Some(path) => Path::new(path)
-            .canonicalize()
-            .is_ok_and(|path| path == repo),
+        Some(path) => is_same_folder(path, repo),
         None => true,
     }
 }

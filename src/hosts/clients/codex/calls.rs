@@ -6,12 +6,11 @@ use std::path::Path;
 use super::{Codex, USER_CONFIG};
 use crate::config;
 use crate::hosts::adapter::Project;
-use crate::hosts::adapter::calls::{
-    self, Calls, Config, Obstacle, OwnEntry, Permission, SWITCHES_OFF,
-};
+use crate::hosts::adapter::calls::{self, Calls, Config, Obstacle, OwnEntry, Permission};
 use crate::hosts::adapter::servers::{SERVER_NAME, ServerSetup};
 use crate::hosts::table;
 use crate::support::config_file::read_config;
+use crate::support::tree::Node;
 use crate::support::{git_folder, text};
 
 /// The variables that move the user's folders, and the server that embedding models come from.
@@ -64,7 +63,7 @@ impl Calls for Codex {
             return Err(Obstacle::unregistered(project));
         };
         entry.ensure_serves_skills()?;
-        ensure_enabled(&configs, &entry.name)?;
+        calls::ensure_enabled(project, &configs, &entry.name)?;
         for tool in calls::needed_tools(project) {
             // Codex merges the project's entry into the user's, key by key.
             if let Some(entry) = with_key(&entries, "enabled_tools") {
@@ -88,22 +87,20 @@ fn distrusts(user_config: &Config, repo: &Path) -> bool {
     if projects.entries().next().is_none() {
         return false;
     }
-    let main = git_folder::main_checkout(repo);
-    let level = [Some(repo), main.as_deref()]
-        .into_iter()
-        .flatten()
-        .find_map(|folder| {
-            let mut decided = projects.entries();
-            let (_, decision) = decided.find(|(path, _)| is_same_folder(path, folder))?;
-            decision.get("trust_level").text()
-        });
+    let mut level = trust_level(projects, repo);
+    if level.is_none()
+        && let Some(main) = git_folder::main_checkout(repo)
+    {
+        level = trust_level(projects, &main);
+    }
     level != Some("trusted")
 }
 
-fn is_same_folder(path: &str, folder: &Path) -> bool {
-    Path::new(path)
-        .canonicalize()
-        .is_ok_and(|path| path == folder)
+fn trust_level<'a>(projects: &'a Node, folder: &Path) -> Option<&'a str> {
+    let (_, decision) = projects
+        .entries()
+        .find(|(path, _)| calls::is_same_folder(path, folder))?;
+    decision.get("trust_level").text()
 }
 
 fn has_own_plugin(config: &Config) -> bool {
@@ -111,19 +108,6 @@ fn has_own_plugin(config: &Config) -> bool {
     plugins.any(|(key, plugin)| {
         calls::is_own_plugin(key) && plugin.get("enabled").flag() != Some(false)
     })
-}
-
-/// The first of `configs` that says whether the server is enabled decides.
-fn ensure_enabled(configs: &[Config], server: &str) -> Result<(), Obstacle> {
-    for config in configs {
-        let entry = config.keys.get("mcp_servers").get(server);
-        match entry.get("enabled").flag() {
-            Some(true) => break,
-            Some(false) => return Err(Obstacle::setting(&config.file, "enabled", SWITCHES_OFF)),
-            None => {}
-        }
-    }
-    Ok(())
 }
 
 fn ensure_variables(project: &Project<'_>, entry: &OwnEntry) -> Result<(), Obstacle> {

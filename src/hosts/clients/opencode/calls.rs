@@ -2,9 +2,7 @@
 
 use super::{CONFIG, Opencode, user_config};
 use crate::hosts::adapter::Project;
-use crate::hosts::adapter::calls::{
-    self, Calls, Config, Obstacle, OwnEntry, Permission, SWITCHES_OFF,
-};
+use crate::hosts::adapter::calls::{self, Calls, Config, Obstacle, OwnEntry, Permission};
 use crate::hosts::adapter::servers::{SERVER_NAME, ServerSetup};
 use crate::support::edit::Edit;
 use crate::support::tree::Node;
@@ -50,21 +48,7 @@ impl Calls for Opencode {
         let entry = OwnEntry::first(project)?;
         entry.ensure_serves_skills()?;
         let configs = Config::read_all(project, &project.table.skill_settings)?;
-        for config in configs.iter().rev() {
-            match config
-                .keys
-                .get("mcp")
-                .get(&entry.name)
-                .get("enabled")
-                .flag()
-            {
-                Some(true) => break,
-                Some(false) => {
-                    return Err(Obstacle::setting(&config.file, "enabled", SWITCHES_OFF));
-                }
-                None => {}
-            }
-        }
+        calls::ensure_enabled(project, configs.iter().rev(), &entry.name)?;
         for tool in calls::needed_tools(project) {
             let name = format!("{}_{tool}", entry.name);
             let Some(rule) = rules_for(&configs, &name).pop() else {
