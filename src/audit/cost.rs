@@ -12,7 +12,7 @@ use crate::hosts::Host;
 use crate::hosts::listing::ListingCost;
 use crate::setup::apply::listing_costs;
 use crate::support::finding::{Code, Finding};
-use crate::support::text;
+use crate::support::{error, text};
 
 const ESTIMATES: &str = "Tokens are estimates: characters / 4, in each host's own format. \
                          A server counts only once `audit --measure-servers` has started it.";
@@ -73,7 +73,7 @@ pub fn costs(
         match host_cost(context, survey, host, server_tokens, rows) {
             Ok(cost) => host_costs.push(cost),
             Err(error) => {
-                let cause = text::one_line(&format!("{error:#}"));
+                let cause = text::one_line(&error::inline(&error));
                 let message = format!("no cost for {}: {cause}", host.name());
                 warnings.push(Finding::new(Code::Syntax, &context.repo, message));
             }

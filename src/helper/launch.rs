@@ -126,7 +126,8 @@ fn quoted(word: &str) -> String {
     }
 }
 
-fn is_unset(value: &Value) -> bool {
+/// Whether a key with this value says nothing, and can be left out of an entry.
+pub fn is_unset(value: &Value) -> bool {
     match value {
         Value::Null => true,
         Value::Array(items) => items.is_empty(),

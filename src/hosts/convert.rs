@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::adapter::agents::Agent;
 use super::host::Host;
-use crate::helper::launch::Launch;
+use crate::helper::launch::{Launch, is_unset};
 
 /// Marks a copy, which is not a helper of its own.
 pub const MARK: &str = "Converted by kitroute; edit the original instead.";
@@ -37,14 +37,6 @@ pub fn server(host: Host, launch: &Launch) -> Option<Value> {
     let mut entry = host.adapter().server_entry(launch)?;
     entry
         .as_object_mut()?
-        .retain(|key, value| key == "args" || !is_empty_collection(value));
+        .retain(|key, value| key == "args" || !is_unset(value));
     Some(entry)
-}
-
-fn is_empty_collection(value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.is_empty(),
-        Value::Object(entries) => entries.is_empty(),
-        _ => false,
-    }
 }

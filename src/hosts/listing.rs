@@ -5,9 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::helper::Kind;
+use crate::support::text::BYTES_PER_TOKEN;
 
-/// An estimate, since a real tokenizer takes longer to start than a whole scan.
-const CHARACTERS_PER_TOKEN: usize = 4;
 /// A space and two brackets.
 const AROUND_ALIAS: usize = 3;
 
@@ -103,8 +102,8 @@ impl Format {
         let whole_characters: usize = skills.iter().map(|size| size.whole).sum();
         ListingCost {
             skills: skills.len(),
-            tokens: (cost.skill_characters + agent_characters).div_ceil(CHARACTERS_PER_TOKEN),
-            whole_tokens: (whole_characters + agent_characters).div_ceil(CHARACTERS_PER_TOKEN),
+            tokens: (cost.skill_characters + agent_characters).div_ceil(BYTES_PER_TOKEN),
+            whole_tokens: (whole_characters + agent_characters).div_ceil(BYTES_PER_TOKEN),
             ..cost
         }
     }
@@ -121,15 +120,22 @@ impl Format {
             } else {
                 size.whole
             };
-            cost.loaded += usize::from(size.is_loaded);
-            if needed <= room {
-                cost.loaded_described += usize::from(size.is_loaded && size.whole > size.name_only);
+            let fits = needed <= room;
+            if fits {
                 room -= needed;
                 cost.skill_characters += size.whole;
             } else {
                 cost.skill_characters += size.name_only;
-                if size.whole > size.name_only {
-                    cost.descriptions_dropped += 1;
+            }
+
+            let has_description = size.whole > size.name_only;
+            if has_description && !fits {
+                cost.descriptions_dropped += 1;
+            }
+            if size.is_loaded {
+                cost.loaded += 1;
+                if has_description && fits {
+                    cost.loaded_described += 1;
                 }
             }
         }

@@ -8,10 +8,9 @@ use crate::support::disk;
 use crate::support::error::Hinted;
 
 /// Fails if what `apply` writes for this project would be read in every project.
-pub fn ensure_is_project(context: &Context, hosts: &[Host]) -> Result<()> {
-    let home = context.env.home().map(|home| disk::real_path(&home));
+pub fn ensure_switches_stay_in_project(context: &Context, hosts: &[Host]) -> Result<()> {
     ensure!(
-        home.as_ref() != Some(&context.repo),
+        !context.is_home(),
         Hinted::new(
             "the project is your home folder, so its switches would hold for every project",
             "run this in a project; below a repository of dotfiles, name the project with --repo"

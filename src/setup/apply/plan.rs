@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result};
 
 use super::bring_in::bring_in;
 use super::cost::cost;
-use super::home::ensure_is_project;
+use super::home::ensure_switches_stay_in_project;
 use super::lazy;
 use super::levels::choose_levels;
 use super::listing::HostListing;
@@ -144,7 +144,7 @@ fn plan_for(
     let record = context.record()?;
     let hosts = context.hosts(&request.host)?;
     if occasion != Occasion::Hypothetical {
-        ensure_is_project(context, &hosts)?;
+        ensure_switches_stay_in_project(context, &hosts)?;
     }
     let picked = find_ids(survey, &request.pick)?;
     let mut plan = SetupPlan {
