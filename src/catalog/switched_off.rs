@@ -9,11 +9,11 @@ use super::inventory::{Item, OffSwitch, Root, Scope};
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::Host;
-use crate::hosts::skill_settings::SkillSettings;
+use crate::hosts::user_switches::UserSwitches;
 use crate::records::changes::Record;
 
 /// The user's own switches in every host.
-pub type Switches = Vec<(Host, SkillSettings)>;
+pub type Switches = Vec<(Host, UserSwitches)>;
 
 /// What `record` shows that kitroute itself hid is left out: it was hidden in order to be served.
 pub fn read(context: &Context, record: &Record) -> Switches {
@@ -22,7 +22,7 @@ pub fn read(context: &Context, record: &Record) -> Switches {
     let mut switches = Vec::new();
     for host in Host::all() {
         let settings =
-            SkillSettings::read(host, &context.env, &context.repo, &own_edits, &mut findings);
+            UserSwitches::read(host, &context.env, &context.repo, &own_edits, &mut findings);
         switches.push((host, settings));
     }
     context.report(findings);
@@ -45,7 +45,7 @@ pub fn mark(switches: &Switches, caller: Option<Host>, items: &mut [Item]) {
 
 fn off_switch(
     host: Host,
-    settings: &SkillSettings,
+    settings: &UserSwitches,
     item: &Item,
     caller: Option<Host>,
 ) -> Option<OffSwitch> {
@@ -89,7 +89,7 @@ fn plugin_switch(host: Host, item: &Item) -> Option<&Arc<Path>> {
 /// The file that switches off the item as `root` reaches it, and whether it stays listed.
 fn own_switch<'a>(
     host: Host,
-    settings: &'a SkillSettings,
+    settings: &'a UserSwitches,
     item: &Item,
     root: &Root,
     path: &Path,

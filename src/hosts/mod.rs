@@ -20,12 +20,12 @@ pub mod server_entry;
 mod server_rules;
 pub mod servers;
 pub mod setup;
-pub mod skill_settings;
 pub mod startup;
 pub mod switches;
 mod table;
 pub mod tool_names;
 pub mod transcripts;
+pub mod user_switches;
 
 pub use self::host::{Host, found};
 pub use self::paths::{is_user_place, link_target, locate};

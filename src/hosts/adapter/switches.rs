@@ -24,7 +24,7 @@ pub trait Switches {
     fn listing(&self, project: &Project<'_>, findings: &mut Vec<Finding>) -> ListingSettings;
 
     /// What one of the host's settings files switches. A later rule overrules an earlier one.
-    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule>;
+    fn switch_rules(&self, settings: &Settings<'_>) -> Vec<SwitchRule>;
 }
 
 /// The default is for a host whose settings have no say in its listing.
@@ -57,11 +57,11 @@ pub struct Settings<'a> {
 
 impl Settings<'_> {
     /// A rule for each name in the list of disabled helpers that is at `keys`.
-    pub fn disabled_list(&self, target: fn(String) -> Target, keys: &[&str]) -> Vec<SkillRule> {
+    pub fn disabled_list(&self, target: fn(String) -> Target, keys: &[&str]) -> Vec<SwitchRule> {
         let list = keys.iter().fold(self.keys, |node, key| node.get(key));
         let mut rules = Vec::new();
         for (_, name) in list.texts() {
-            rules.push(SkillRule {
+            rules.push(SwitchRule {
                 target: target(name.to_owned()),
                 state: State::Off,
                 edit: Some(Edit::add(self.file, keys, name)),
@@ -71,9 +71,9 @@ impl Settings<'_> {
     }
 
     /// The rule of an `entry` that has a flag `enabled`, which is at `keys` in the file.
-    pub fn enabled_flag(&self, target: Target, entry: &Node, keys: &[&str]) -> Option<SkillRule> {
+    pub fn enabled_flag(&self, target: Target, entry: &Node, keys: &[&str]) -> Option<SwitchRule> {
         let is_on = entry.get("enabled").flag()?;
-        Some(SkillRule {
+        Some(SwitchRule {
             target,
             state: State::on_if(is_on),
             edit: Some(Edit::set(self.file, keys, is_on)),
@@ -81,11 +81,11 @@ impl Settings<'_> {
     }
 
     /// A rule for each plugin that has a flag in `enabledPlugins`.
-    pub fn enabled_plugins(&self) -> Vec<SkillRule> {
+    pub fn enabled_plugins(&self) -> Vec<SwitchRule> {
         let mut rules = Vec::new();
         for (key, value) in self.keys.get("enabledPlugins").entries() {
             let Some(is_on) = value.flag() else { continue };
-            rules.push(SkillRule {
+            rules.push(SwitchRule {
                 target: Target::Plugin(key.to_owned()),
                 state: State::on_if(is_on),
                 edit: Some(Edit::set(self.file, &["enabledPlugins", key], is_on)),
@@ -96,7 +96,7 @@ impl Settings<'_> {
 }
 
 /// One entry of a host's settings that switches helpers on or off.
-pub struct SkillRule {
+pub struct SwitchRule {
     pub target: Target,
     pub state: State,
     /// The edit that writes this entry. None if kitroute never writes such a one.
@@ -106,11 +106,11 @@ pub struct SkillRule {
 /// The helpers that a rule is about.
 pub enum Target {
     /// The host's name for a skill, which for a plugin's is `plugin:name`.
-    Name(String),
+    Skill(String),
     /// The same, where `*` stands for any characters.
-    Pattern(String),
+    SkillPattern(String),
     /// A skill's main file or its folder.
-    Path(PathBuf),
+    SkillPath(PathBuf),
     /// A subagent, named as a skill is.
     Agent(String),
     /// A server, named as a skill is.
@@ -124,7 +124,7 @@ pub enum Target {
 impl Target {
     pub fn kind(&self) -> Kind {
         match self {
-            Self::Name(_) | Self::Pattern(_) | Self::Path(_) => Kind::Skill,
+            Self::Skill(_) | Self::SkillPattern(_) | Self::SkillPath(_) => Kind::Skill,
             Self::Agent(_) => Kind::Agent,
             Self::Server(_) | Self::ProjectServer(_) => Kind::Mcp,
             Self::Plugin(_) => Kind::Plugin,
@@ -134,7 +134,7 @@ impl Target {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {
-    /// A model may start the skill, even if it sees only the name.
+    /// A model may start the helper, even if it sees only the name.
     On,
     Off,
     /// Refused whatever a later rule says, though the model still sees it listed.

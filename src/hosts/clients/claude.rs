@@ -17,7 +17,7 @@ use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, SERVER_NAME, ServerSetup};
 use crate::hosts::adapter::switches::{
-    Level, ListingSettings, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches,
+    Level, ListingSettings, Settings, SkillGroups, State, Subject, Switch, SwitchRule, Switches,
     Target,
 };
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
@@ -139,13 +139,13 @@ impl Switches for Claude {
         None
     }
 
-    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
+    fn switch_rules(&self, settings: &Settings<'_>) -> Vec<SwitchRule> {
         let Settings { file, keys, .. } = settings;
         let mut rules = Vec::new();
         for (name, value) in keys.get("skillOverrides").entries() {
             let Some(value) = value.text() else { continue };
-            rules.push(SkillRule {
-                target: Target::Name(name.to_owned()),
+            rules.push(SwitchRule {
+                target: Target::Skill(name.to_owned()),
                 state: State::on_if(!matches!(value, "off" | "user-invocable-only")),
                 edit: Some(Edit::set(file, &["skillOverrides", name], value)),
             });
@@ -160,13 +160,13 @@ impl Switches for Claude {
 }
 
 /// Earlier versions called the tool that starts a subagent `Task`.
-fn agent_rules(settings: &Settings<'_>) -> Vec<SkillRule> {
+fn agent_rules(settings: &Settings<'_>) -> Vec<SwitchRule> {
     let mut rules = Vec::new();
     for (_, denial) in settings.keys.path("permissions.deny").texts() {
         if let Some(("Agent" | "Task", rest)) = denial.split_once('(')
             && let Some(name) = rest.strip_suffix(')')
         {
-            rules.push(SkillRule {
+            rules.push(SwitchRule {
                 target: Target::Agent(name.to_owned()),
                 state: State::Off,
                 edit: Some(Edit::add(settings.file, &["permissions", "deny"], denial)),
@@ -176,7 +176,7 @@ fn agent_rules(settings: &Settings<'_>) -> Vec<SkillRule> {
     rules
 }
 
-fn server_rules(settings: &Settings<'_>) -> Vec<SkillRule> {
+fn server_rules(settings: &Settings<'_>) -> Vec<SwitchRule> {
     let mut rules = Vec::new();
     for denial in settings.keys.get("deniedMcpServers").items() {
         if let Some(name) = denial.get("serverName").text() {
@@ -190,7 +190,7 @@ fn server_rules(settings: &Settings<'_>) -> Vec<SkillRule> {
     }
     for keys in [settings.keys, state] {
         for (_, name) in keys.get("disabledMcpjsonServers").texts() {
-            rules.push(SkillRule {
+            rules.push(SwitchRule {
                 target: Target::ProjectServer(name.to_owned()),
                 state: State::Off,
                 edit: None,
@@ -201,8 +201,8 @@ fn server_rules(settings: &Settings<'_>) -> Vec<SkillRule> {
 }
 
 /// A plugin's server is written `plugin:<plugin>:<server>`.
-fn server_rule(name: &str, edit: Option<Edit>) -> SkillRule {
-    SkillRule {
+fn server_rule(name: &str, edit: Option<Edit>) -> SwitchRule {
+    SwitchRule {
         target: Target::Server(name.strip_prefix("plugin:").unwrap_or(name).to_owned()),
         state: State::Off,
         edit,
@@ -210,10 +210,10 @@ fn server_rule(name: &str, edit: Option<Edit>) -> SkillRule {
 }
 
 /// The rule of `Skill(name)` or `Skill(name *)`, with which a skill stays listed but is refused.
-fn denied_skill(denial: &str) -> Option<SkillRule> {
+fn denied_skill(denial: &str) -> Option<SwitchRule> {
     let pattern = denial.strip_prefix("Skill(")?.strip_suffix(')')?;
-    Some(SkillRule {
-        target: Target::Pattern(pattern.trim_end_matches(" *").to_owned()),
+    Some(SwitchRule {
+        target: Target::SkillPattern(pattern.trim_end_matches(" *").to_owned()),
         state: State::Denied,
         edit: None,
     })

@@ -15,7 +15,7 @@ use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment};
 use crate::hosts::adapter::plugins::{PluginFolder, Plugins, file_name, subfolders};
 use crate::hosts::adapter::servers::{self, SERVER_NAME, STAND_IN, ServerSetup};
 use crate::hosts::adapter::switches::{
-    GroupSwitch, Level, ListingSettings, Settings, SkillGroups, SkillRule, State, Subject, Switch,
+    GroupSwitch, Level, ListingSettings, Settings, SkillGroups, State, Subject, Switch, SwitchRule,
     Switches, Target,
 };
 use crate::hosts::adapter::transcripts::{Counted, LineReader, Transcripts};
@@ -154,7 +154,7 @@ impl Switches for Codex {
         Some(self)
     }
 
-    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
+    fn switch_rules(&self, settings: &Settings<'_>) -> Vec<SwitchRule> {
         let mut rules = Vec::new();
         // Codex ignores a project's switches for single skills.
         if settings.is_users {
@@ -177,12 +177,12 @@ impl Switches for Codex {
 }
 
 /// The rule of one `[[skills.config]]`, which has a `path` or a `name`.
-fn skill_rule(entry: &Node) -> Option<SkillRule> {
+fn skill_rule(entry: &Node) -> Option<SwitchRule> {
     let target = match entry.get("path").text() {
-        Some(path) => Target::Path(path.into()),
-        None => Target::Name(entry.get("name").text()?.to_owned()),
+        Some(path) => Target::SkillPath(path.into()),
+        None => Target::Skill(entry.get("name").text()?.to_owned()),
     };
-    Some(SkillRule {
+    Some(SwitchRule {
         target,
         state: State::on_if(entry.get("enabled").flag()?),
         edit: None,

@@ -15,7 +15,7 @@ use crate::hosts::adapter::hooks::{self, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, ServerSetup};
 use crate::hosts::adapter::switches::{
-    Level, ListingSettings, Settings, SkillGroups, SkillRule, Subject, Switch, Switches, Target,
+    Level, ListingSettings, Settings, SkillGroups, Subject, Switch, SwitchRule, Switches, Target,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project, Scope};
@@ -118,9 +118,9 @@ impl Switches for Copilot {
     }
 
     /// Earlier versions wrote the second key.
-    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
-        let mut rules = settings.disabled_list(Target::Name, &["disabledSkills"]);
-        rules.extend(settings.disabled_list(Target::Name, &["disabled_skills"]));
+    fn switch_rules(&self, settings: &Settings<'_>) -> Vec<SwitchRule> {
+        let mut rules = settings.disabled_list(Target::Skill, &["disabledSkills"]);
+        rules.extend(settings.disabled_list(Target::Skill, &["disabled_skills"]));
         rules.extend(settings.disabled_list(Target::Server, &["disabledMcpServers"]));
         rules.extend(settings.enabled_plugins());
         rules

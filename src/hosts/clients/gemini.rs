@@ -15,7 +15,7 @@ use crate::hosts::adapter::hooks::{EventFormat, Hooks, Moment, TIMEOUT_SECONDS};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, ServerSetup};
 use crate::hosts::adapter::switches::{
-    Level, ListingSettings, Settings, SkillGroups, SkillRule, Subject, Switch, Switches, Target,
+    Level, ListingSettings, Settings, SkillGroups, Subject, Switch, SwitchRule, Switches, Target,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project, Scope};
@@ -110,8 +110,8 @@ impl Switches for Gemini {
         None
     }
 
-    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
-        let mut rules = settings.disabled_list(Target::Name, &["skills", "disabled"]);
+    fn switch_rules(&self, settings: &Settings<'_>) -> Vec<SwitchRule> {
+        let mut rules = settings.disabled_list(Target::Skill, &["skills", "disabled"]);
         rules.extend(settings.disabled_list(Target::Server, &["mcp", "excluded"]));
         for (name, agent) in settings.keys.path("agents.overrides").entries() {
             let keys = ["agents", "overrides", name, "enabled"];

@@ -14,7 +14,7 @@ use crate::hosts::adapter::hooks::{Hooks, Moment};
 use crate::hosts::adapter::plugins::Plugins;
 use crate::hosts::adapter::servers::{self, EntryParts, PROGRAM, ServerSetup};
 use crate::hosts::adapter::switches::{
-    Level, ListingSettings, Settings, SkillGroups, SkillRule, State, Subject, Switch, Switches,
+    Level, ListingSettings, Settings, SkillGroups, State, Subject, Switch, SwitchRule, Switches,
     Target,
 };
 use crate::hosts::adapter::transcripts::Transcripts;
@@ -139,12 +139,12 @@ impl Switches for Opencode {
         None
     }
 
-    fn skill_rules(&self, settings: &Settings<'_>) -> Vec<SkillRule> {
+    fn switch_rules(&self, settings: &Settings<'_>) -> Vec<SwitchRule> {
         let mut rules = Vec::new();
         for (pattern, value) in settings.keys.path("permission.skill").entries() {
             let Some(value) = value.text() else { continue };
-            rules.push(SkillRule {
-                target: Target::Pattern(pattern.to_owned()),
+            rules.push(SwitchRule {
+                target: Target::SkillPattern(pattern.to_owned()),
                 state: State::on_if(value != "deny"),
                 edit: Some(Edit::set(
                     settings.file,
@@ -155,7 +155,7 @@ impl Switches for Opencode {
         }
         for (name, agent) in settings.keys.get("agent").entries() {
             if let Some(is_off) = agent.get("disable").flag() {
-                rules.push(SkillRule {
+                rules.push(SwitchRule {
                     target: Target::Agent(name.to_owned()),
                     state: State::on_if(!is_off),
                     edit: Some(Edit::set(

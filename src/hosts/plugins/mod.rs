@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use self::contents::{Contents, LanguageServer, Part, SERVERS_KEY};
 use super::adapter::plugins::PluginFolder;
 use super::host::Host;
-use super::skill_settings::SkillSettings;
+use super::user_switches::UserSwitches;
 use crate::support::edit::Edit;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
@@ -64,7 +64,7 @@ pub fn installed(
     host: Host,
     env: &Env,
     repo: &Path,
-    settings: &SkillSettings,
+    settings: &UserSwitches,
     findings: &mut Vec<Finding>,
 ) -> Vec<Plugin> {
     let Some(plugins) = host.adapter().plugins() else {
@@ -80,7 +80,7 @@ pub fn installed(
 fn read(
     host: Host,
     folder: PluginFolder,
-    settings: &SkillSettings,
+    settings: &UserSwitches,
     findings: &mut Vec<Finding>,
 ) -> Plugin {
     let mut plugin = Plugin {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::adapter::switches::{Settings, SkillRule, State, Target};
+use super::adapter::switches::{Settings, State, SwitchRule, Target};
 use super::host::Host;
 use super::paths::is_user_place;
 use crate::helper::{Kind, MAIN_FILE};
@@ -33,7 +33,7 @@ pub struct Off<'a> {
 
 /// The rules of all of a host's settings files, arranged for many look-ups.
 #[derive(Default)]
-pub struct SkillSettings {
+pub struct UserSwitches {
     /// In order of precedence, the weakest first. The other fields hold positions in this list.
     rules: Vec<Setting>,
     by_name: FxHashMap<Kind, FxHashMap<String, Vec<usize>>>,
@@ -45,7 +45,7 @@ pub struct SkillSettings {
     kinds_off: FxHashSet<Kind>,
 }
 
-impl SkillSettings {
+impl UserSwitches {
     /// An entry that one of `own_edits` wrote is kitroute's and not the user's, so it is left out.
     pub fn read(
         host: Host,
@@ -71,20 +71,19 @@ impl SkillSettings {
                 repo,
                 is_users: is_user_place(place),
             };
-            for rule in switches.skill_rules(&settings) {
-                if !rule
-                    .edit
-                    .as_ref()
-                    .is_some_and(|edit| own_edits.contains(edit))
+            for rule in switches.switch_rules(&settings) {
+                if let Some(edit) = &rule.edit
+                    && own_edits.contains(edit)
                 {
-                    all.add(rule, &file, settings.is_users);
+                    continue;
                 }
+                all.add(rule, &file, settings.is_users);
             }
         }
         all
     }
 
-    fn add(&mut self, rule: SkillRule, file: &Arc<Path>, is_users: bool) {
+    fn add(&mut self, rule: SwitchRule, file: &Arc<Path>, is_users: bool) {
         let position = self.rules.len();
         self.rules.push(Setting {
             state: rule.state,
@@ -96,11 +95,11 @@ impl SkillSettings {
             self.kinds_off.insert(kind);
         }
         match rule.target {
-            Target::Pattern(pattern) if pattern.contains('*') => {
+            Target::SkillPattern(pattern) if pattern.contains('*') => {
                 self.skill_patterns.push((Wildcard::new(pattern), position));
             }
-            Target::Name(name)
-            | Target::Pattern(name)
+            Target::Skill(name)
+            | Target::SkillPattern(name)
             | Target::Agent(name)
             | Target::Server(name)
             | Target::Plugin(name) => {
@@ -110,7 +109,7 @@ impl SkillSettings {
             Target::ProjectServer(name) => {
                 self.project_servers.insert(name, position);
             }
-            Target::Path(path) => self.add_folder(folder_of(&path), position),
+            Target::SkillPath(path) => self.add_folder(folder_of(&path), position),
         }
     }
 
@@ -169,12 +168,10 @@ impl SkillSettings {
             }
         }
         let folder = folder_of(main_file);
-        for (ruled, position) in self
-            .skill_folders
-            .get(last_part(folder))
-            .into_iter()
-            .flatten()
-        {
+        let Some(namesakes) = self.skill_folders.get(last_part(folder)) else {
+            return positions;
+        };
+        for (ruled, position) in namesakes {
             if folder.canonicalize().is_ok_and(|real| real == *ruled) {
                 positions.push(*position);
             }
