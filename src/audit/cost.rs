@@ -64,13 +64,13 @@ pub fn costs(
     context: &Context,
     survey: &Survey,
     hosts: &[Host],
-    server_tokens: usize,
+    own_server_tokens: usize,
     rows: &[Row],
     warnings: &mut Vec<Finding>,
 ) -> Costs {
     let mut host_costs = Vec::new();
     for &host in hosts {
-        match host_cost(context, survey, host, server_tokens, rows) {
+        match host_cost(context, survey, host, own_server_tokens, rows) {
             Ok(cost) => host_costs.push(cost),
             Err(error) => {
                 let cause = text::one_line(&error::inline(&error));
@@ -91,13 +91,13 @@ fn host_cost(
     context: &Context,
     survey: &Survey,
     host: Host,
-    server_tokens: usize,
+    own_server_tokens: usize,
     rows: &[Row],
 ) -> Result<HostCost> {
     let costs = listing_costs(context, survey, host)?;
     let mut through_server = costs.after_lazy_apply;
-    through_server.tokens += server_tokens;
-    through_server.whole_tokens += server_tokens;
+    through_server.tokens += own_server_tokens;
+    through_server.whole_tokens += own_server_tokens;
 
     let used = rows
         .iter()

@@ -47,8 +47,8 @@ pub struct Audit {
 }
 
 /// Audits the library for `only_hosts`, or for the hosts on this machine if that is empty.
-/// `server_tokens` is what kitroute's own server adds to a prompt.
-pub fn audit(context: &Context, only_hosts: &[Host], server_tokens: usize) -> Result<Audit> {
+/// `own_server_tokens` is what kitroute's own server adds to a prompt.
+pub fn audit(context: &Context, only_hosts: &[Host], own_server_tokens: usize) -> Result<Audit> {
     let survey = catalog::survey(context);
     let helpers = &survey.library.helpers;
     let mut warnings = context.findings();
@@ -79,7 +79,7 @@ pub fn audit(context: &Context, only_hosts: &[Host], server_tokens: usize) -> Re
         context,
         &survey,
         &hosts,
-        server_tokens,
+        own_server_tokens,
         &rows,
         &mut warnings,
     );

@@ -49,10 +49,10 @@ pub enum Endpoint {
         /// Its variables and its working folder.
         env: Env,
     },
-    Address(Address),
+    Remote(Remote),
 }
 
-pub struct Address {
+pub struct Remote {
     pub url: String,
     pub headers: Vec<(String, String)>,
     pub is_sse: bool,
@@ -84,7 +84,7 @@ impl Host {
         };
 
         let endpoint = match (&entry.url, &entry.command) {
-            (Some(url), _) => Endpoint::Address(address(url, entry, &mut filler)?),
+            (Some(url), _) => Endpoint::Remote(remote(url, entry, &mut filler)?),
             (None, Some(command)) => {
                 let mut passed = rules.passed(env, entry);
                 for (name, folder) in own_variables {
@@ -181,7 +181,7 @@ fn program(
     Ok(Endpoint::Program { command, args, env })
 }
 
-fn address(url: &str, entry: &ServerEntry, filler: &mut Filler<'_>) -> Result<Address> {
+fn remote(url: &str, entry: &ServerEntry, filler: &mut Filler<'_>) -> Result<Remote> {
     let mut headers = Vec::new();
     for (name, written) in &entry.headers {
         headers.push((name.clone(), filler.fill(written)?));
@@ -199,7 +199,7 @@ fn address(url: &str, entry: &ServerEntry, filler: &mut Filler<'_>) -> Result<Ad
         filler.values.push(token.to_owned());
         headers.push(("Authorization".to_owned(), format!("Bearer {token}")));
     }
-    Ok(Address {
+    Ok(Remote {
         url: filler.fill(url)?,
         headers,
         is_sse: entry.is_sse,

@@ -222,7 +222,7 @@ fn each_host_switches_a_helper_off_in_its_own_way() {
 fn claude_hides_a_skill_by_degrees() {
     for (level, value) in [
         (Level::NameOnly, "name-only"),
-        (Level::Unlisted, "user-invocable-only"),
+        (Level::Hidden, "user-invocable-only"),
     ] {
         let expected = format!(r#"{{"set":[["skillOverrides","x"],"{value}"]}}"#);
         check_switch("claude", &subject(Kind::Skill), level, &expected);

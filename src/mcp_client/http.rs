@@ -7,7 +7,7 @@ use ureq::{Body, BodyReader};
 use url::Url;
 
 use super::transport::{Deadline, Output, Refused, Transport};
-use crate::hosts::startup::Address;
+use crate::hosts::startup::Remote;
 use crate::source::net;
 use crate::support::env::Env;
 
@@ -39,12 +39,12 @@ struct Answers {
 }
 
 impl Http {
-    pub fn connect(address: &Address, deadline: Deadline) -> Result<Self> {
+    pub fn connect(remote: &Remote, deadline: Deadline) -> Result<Self> {
         let mut http = Self {
-            url: Url::parse(&address.url).context("its `url` is not an address")?,
-            headers: address.headers.clone(),
-            is_sse: address.is_sse,
-            env: address.env.clone(),
+            url: Url::parse(&remote.url).context("its `url` is not an address")?,
+            headers: remote.headers.clone(),
+            is_sse: remote.is_sse,
+            env: remote.env.clone(),
             deadline,
             session: None,
             version: None,

@@ -46,6 +46,6 @@ fn connect(endpoint: &Endpoint, deadline: Deadline) -> Result<Box<dyn Transport>
         Endpoint::Program { command, args, env } => {
             Box::new(Stdio::start(command, args, env, deadline)?)
         }
-        Endpoint::Address(address) => Box::new(Http::connect(address, deadline)?),
+        Endpoint::Remote(remote) => Box::new(Http::connect(remote, deadline)?),
     })
 }

@@ -45,7 +45,7 @@ pub fn shown_settings(entry: &ServerEntry) -> Vec<String> {
 pub(super) fn scrub(message: &str, startup: &Startup) -> String {
     let line = match &startup.endpoint {
         Endpoint::Program { command, args, .. } => command_line(Some(command), args),
-        Endpoint::Address(address) => address.url.clone(),
+        Endpoint::Remote(remote) => remote.url.clone(),
     };
     let mut secrets: Vec<&str> = startup.secrets.iter().map(String::as_str).collect();
     secrets.extend(secret_spans(&line).into_iter().map(|span| &line[span]));

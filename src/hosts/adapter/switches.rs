@@ -162,7 +162,7 @@ pub enum Level {
     /// The model still sees its name.
     NameOnly,
     /// The model does not see it, but the user can still type it.
-    Unlisted,
+    Hidden,
     Off,
 }
 

@@ -79,11 +79,11 @@ impl Keyword {
 }
 
 /// The server in a tool's name of the form `mcp__server__tool`.
-pub fn server_of_tool(tool: &str) -> Option<&str> {
-    tool.strip_prefix("mcp__")?.split("__").next()
+pub fn server_part(full_name: &str) -> Option<&str> {
+    full_name.strip_prefix("mcp__")?.split("__").next()
 }
 
 /// The tool in such a name.
-pub fn tool_of_server(tool: &str) -> Option<&str> {
-    Some(tool.strip_prefix("mcp__")?.split_once("__")?.1)
+pub fn tool_part(full_name: &str) -> Option<&str> {
+    Some(full_name.strip_prefix("mcp__")?.split_once("__")?.1)
 }

@@ -222,7 +222,7 @@ fn denied_skill(denial: &str) -> Option<SwitchRule> {
 fn override_skill(file: &Path, name: &str, level: Level) -> Switch {
     let (value, effect) = match level {
         Level::NameOnly => ("name-only", Effect::NameOnly),
-        Level::Unlisted => ("user-invocable-only", Effect::UserInvocableOnly),
+        Level::Hidden => ("user-invocable-only", Effect::UserInvocableOnly),
         Level::Off => ("off", Effect::Off),
     };
     Switch {

@@ -60,7 +60,7 @@ fn level(context: &Context, verdict: &Verdict<'_>, is_lazy: bool) -> Option<Leve
     match verdict.outcome {
         Outcome::Load => None,
         Outcome::Unload if context.settings.config.apply.claude_off => Some(Level::Off),
-        _ if is_lazy && verdict.helper.kind == Kind::Skill => Some(Level::Unlisted),
+        _ if is_lazy && verdict.helper.kind == Kind::Skill => Some(Level::Hidden),
         Outcome::Unload => Some(Level::NameOnly),
         _ => None,
     }
@@ -76,7 +76,7 @@ fn keep_native_skills_listed(view: &mut HostView<'_>) {
         }
         let is_preloaded =
             preloaded.contains(seen.name.as_str()) || preloaded.contains(helper.name.as_str());
-        if is_preloaded || (helper.activation.needs_host && seen.level == Some(Level::Unlisted)) {
+        if is_preloaded || (helper.activation.needs_host && seen.level == Some(Level::Hidden)) {
             seen.level = Some(Level::NameOnly);
         }
     }

@@ -63,7 +63,7 @@ fn settings_files(project: &Project<'_>) -> Vec<PathBuf> {
 fn level(value: &Node) -> Option<Level> {
     match value.text()? {
         "name-only" => Some(Level::NameOnly),
-        "user-invocable-only" => Some(Level::Unlisted),
+        "user-invocable-only" => Some(Level::Hidden),
         "off" => Some(Level::Off),
         _ => None,
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::helper::Kind;
 use crate::hosts::adapter::transcripts::{
-    Counted, Keyword, Line, LineReader, Observer, Sighting, server_of_tool, tool_of_server,
+    Counted, Keyword, Line, LineReader, Observer, Sighting, server_part, tool_part,
 };
 
 /// A user's message that starts with one of these was written by the client, not by the user.
@@ -205,8 +205,8 @@ fn read_calls(blocks: &[Block<'_>], observe: &mut impl FnMut(Sighting<'_>)) {
         if let Some((kind, name)) = called_helper(call) {
             observe(Sighting::Chosen(kind, name.trim_start_matches('/')));
         }
-        if let Some(server) = server_of_tool(&call.name)
-            && let Some(tool) = tool_of_server(&call.name)
+        if let Some(server) = server_part(&call.name)
+            && let Some(tool) = tool_part(&call.name)
         {
             observe(Sighting::Tool { server, tool });
         }
@@ -221,6 +221,6 @@ fn called_helper<'a>(call: &'a Block<'_>) -> Option<(Kind, &'a str)> {
             input.skill.as_str().or(input.command.as_str())?,
         )),
         "Agent" | "Task" => Some((Kind::Agent, input.subagent_type.as_str()?)),
-        tool => Some((Kind::Mcp, server_of_tool(tool)?)),
+        tool => Some((Kind::Mcp, server_part(tool)?)),
     }
 }

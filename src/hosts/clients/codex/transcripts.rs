@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::helper::Kind;
 use crate::hosts::adapter::transcripts::{
-    Keyword, Line, LineReader, Observer, Sighting, server_of_tool, tool_of_server,
+    Keyword, Line, LineReader, Observer, Sighting, server_part, tool_part,
 };
 
 /// The programs that print a file.
@@ -119,8 +119,8 @@ impl Payload {
         self.server
             .as_deref()
             .or(self.invocation["server"].as_str())
-            .or(self.namespace.as_deref().and_then(server_of_tool))
-            .or(self.name.as_deref().and_then(server_of_tool))
+            .or(self.namespace.as_deref().and_then(server_part))
+            .or(self.name.as_deref().and_then(server_part))
     }
 
     fn called_tool(&self) -> Option<&str> {
@@ -128,7 +128,7 @@ impl Payload {
         self.tool
             .as_deref()
             .or(self.invocation["tool"].as_str())
-            .or(name.and_then(tool_of_server))
+            .or(name.and_then(tool_part))
             .or(name)
     }
 
