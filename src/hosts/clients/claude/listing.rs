@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{LOCAL_SETTINGS, STATE, USER_SETTINGS, override_skill};
+use super::{LOCAL_SETTINGS, STATE, USER_SETTINGS};
 use crate::hosts::adapter::Project;
-use crate::hosts::adapter::switches::{Level, ListingSettings, Use};
+use crate::hosts::adapter::switches::{Level, ListingSettings, Switch, Use};
+use crate::hosts::effect::Effect;
 use crate::support::config_file::read_config_or_report;
+use crate::support::edit::Edit;
 use crate::support::finding::Finding;
 use crate::support::git_folder;
 use crate::support::tree::Node;
@@ -58,6 +60,19 @@ fn settings_files(project: &Project<'_>) -> Vec<PathBuf> {
     files.extend(git_folder::main_checkout(project.repo).map(|main| main.join(LOCAL_SETTINGS)));
     files.push(project.repo.join(LOCAL_SETTINGS));
     files
+}
+
+/// The entry of `skillOverrides` that puts a skill at `level`.
+pub fn override_skill(file: &Path, name: &str, level: Level) -> Switch {
+    let (value, effect) = match level {
+        Level::NameOnly => ("name-only", Effect::NameOnly),
+        Level::Hidden => ("user-invocable-only", Effect::UserInvocableOnly),
+        Level::Off => ("off", Effect::Off),
+    };
+    Switch {
+        edit: Edit::set(file, &["skillOverrides", name], value),
+        effect,
+    }
 }
 
 fn level(value: &Node) -> Option<Level> {
