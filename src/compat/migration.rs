@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::config::peers;
+use crate::config;
 use crate::context::Context;
 use crate::feedback;
 use crate::feedback::proposals::{self, Proposal};
@@ -53,7 +53,7 @@ fn bring_in(context: &Context, migration: &Migration) -> Result<Migrated> {
     if !migration.settings.is_empty()
         && let Some(folder) = context.env.config_dir()
     {
-        peers::add_to(
+        config::add_to_lists(
             &disk::trusted(folder.join("config.toml")),
             &migration.settings,
         )?;

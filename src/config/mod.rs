@@ -3,6 +3,7 @@
 
 mod check;
 mod defaults;
+mod edit;
 mod layer;
 mod load;
 mod merge;
@@ -14,5 +15,6 @@ mod sections;
 mod tests;
 
 pub use self::defaults::{DEFAULTS, variable_names};
+pub use self::edit::add_to_lists;
 pub use self::load::{REPOSITORY_FILE, Settings};
 pub use self::sections::*;
