@@ -93,14 +93,11 @@ pub fn invoked(
     names: &Names<'_>,
     usage: &Usage,
 ) -> Vec<Invoked> {
-    let instructions: BTreeMap<Host, InstructionLines> = Host::with_transcripts()
-        .map(|host| {
-            (
-                host,
-                InstructionLines::read(host, &context.env, &context.repo),
-            )
-        })
-        .collect();
+    let mut instructions = BTreeMap::new();
+    for host in Host::with_transcripts() {
+        let lines = InstructionLines::read(host, &context.env, &context.repo);
+        instructions.insert(host, lines);
+    }
     let mut by_id: BTreeMap<HelperId, Invoked> = helpers
         .iter()
         .filter(|helper| helper.kind == Kind::Mcp && helper.installation.is_some())

@@ -66,7 +66,8 @@ pub fn audit(context: &Context, only_hosts: &[Host], own_server_tokens: usize) -
         warnings.push(Finding::new(Code::Unreadable, &context.repo, message));
     }
 
-    let verdicts = resolve::decide(Inputs::new(&context.settings, &survey), &[]);
+    let inputs = Inputs::new(&context.settings, &survey);
+    let verdicts = resolve::decide(inputs, &[]);
     let rows = rows(context, &verdicts, &invoked);
     let descriptions = Descriptions::new(helpers, &rows, &vocabulary, &usage.overlap);
     let near_misses = descriptions.near_misses();
@@ -93,7 +94,7 @@ pub fn audit(context: &Context, only_hosts: &[Host], own_server_tokens: usize) -
         description_problems: descriptions.problems(),
         dormant: dormant(&rows, helpers, &near_misses, &usage),
         transcripts: usage.summary(),
-        graph: graph::of_manifest(&verdicts, Inputs::new(&context.settings, &survey)),
+        graph: graph::of_manifest(&verdicts, inputs),
         stack: survey.profile.technologies.clone(),
         helpers: rows,
         invoked,

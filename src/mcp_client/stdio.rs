@@ -112,10 +112,13 @@ fn write_lines(mut stdin: ChildStdin, lines: &Receiver<String>) {
 /// Many servers print a banner or a log among their messages, and hosts pass over it.
 fn read_messages(stdout: ChildStdout, messages: &SyncSender<Result<Value>>) {
     let mut output = Output::new(stdout);
-    while let Some(line) = output.line().transpose() {
-        let message = match line.map(|line| serde_json::from_str(&line)) {
-            Ok(Ok(message)) => Ok(message),
-            Ok(Err(_)) => continue,
+    loop {
+        let message = match output.line() {
+            Ok(None) => return,
+            Ok(Some(line)) => match serde_json::from_str(&line) {
+                Ok(message) => Ok(message),
+                Err(_) => continue,
+            },
             Err(error) => Err(error),
         };
         if messages.send(message).is_err() {

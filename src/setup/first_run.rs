@@ -10,7 +10,6 @@ use crate::manifest::{Manifest, ManifestEntry};
 use crate::records::changes::{Purpose, Record, RecordFile};
 use crate::records::helpers_lock::HelpersLock;
 use crate::support::finding::Code;
-use crate::support::ids::HelperId;
 
 pub struct Suggestion<'a> {
     pub entry: &'a ManifestEntry,
@@ -21,15 +20,20 @@ pub struct Suggestion<'a> {
 /// Whether `init` has been run, for this project or for all. A record that cannot be read has been
 /// written at some time, and the commands that need it say what is wrong.
 pub fn is_set_up(context: &Context) -> bool {
-    let has_init = |record: Record| {
-        let mut entries = record.entries.iter();
-        entries.any(|entry| entry.purpose == Purpose::Init)
-    };
     let Some(folder) = context.env.data_dir() else {
         return false;
     };
-    context.record().map_or(true, has_init)
-        || RecordFile::for_user(&folder).load().map_or(true, has_init)
+    may_have_init(context.record()) || may_have_init(RecordFile::for_user(&folder).load())
+}
+
+fn may_have_init(record: Result<Record>) -> bool {
+    let Ok(record) = record else {
+        return true;
+    };
+    record
+        .entries
+        .iter()
+        .any(|entry| entry.purpose == Purpose::Init)
 }
 
 /// The manifest's suggestions, less those that the lock has, which are for `sync` to restore, and
@@ -63,17 +67,14 @@ pub fn pass_over_the_rest(
     manifest: &Manifest,
     failed: &BTreeSet<&str>,
 ) -> Result<()> {
-    let mut rest: Vec<HelperId> = manifest
-        .suggestions
-        .iter()
-        .map(|entry| entry.id.clone())
-        .collect();
-    rest.retain(|id| !failed.contains(id.as_str()));
-
     let file = context.record_file()?;
     let mut transaction = context.transaction()?;
     let mut record = file.load()?;
-    record.passed_over.extend(rest);
+    for entry in &manifest.suggestions {
+        if !failed.contains(entry.id.as_str()) {
+            record.passed_over.insert(entry.id.clone());
+        }
+    }
     file.stage(&record, &mut transaction)?;
     transaction.commit()
 }

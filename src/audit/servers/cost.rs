@@ -119,8 +119,13 @@ fn server_cost(
 
     let tools = tool_costs(helper, server, usage);
     let is_observed = entries.iter().any(|(host, _)| usage.hosts.contains(host));
-    let unused: Option<Vec<&ToolCost>> = (is_observed && server.measurement.is_some())
-        .then(|| tools.iter().filter(|tool| tool.calls == 0).collect());
+    let mut unused_tools = None;
+    let mut unused_tokens = None;
+    if is_observed && server.measurement.is_some() {
+        let unused: Vec<&ToolCost> = tools.iter().filter(|tool| tool.calls == 0).collect();
+        unused_tools = Some(unused.iter().map(|tool| tool.name.clone()).collect());
+        unused_tokens = Some(unused.iter().map(|tool| u64::from(tool.tokens)).sum());
+    }
     let mut in_hosts = Vec::new();
     for (host, server) in entries {
         if !helper.is_server_off(server, host) && !is_off_by_apply(helper, host, record) {
@@ -134,10 +139,8 @@ fn server_cost(
         from_repository: server.is_from_repository(&context.repo),
         measured_at: server.measurement.as_ref().map(|measured| measured.time),
         tokens: server.tokens(),
-        unused_tokens: unused
-            .as_ref()
-            .map(|unused| unused.iter().map(|tool| u64::from(tool.tokens)).sum()),
-        unused_tools: unused.map(|unused| unused.iter().map(|tool| tool.name.clone()).collect()),
+        unused_tools,
+        unused_tokens,
         tools,
         hosts: in_hosts,
     })

@@ -44,8 +44,10 @@ pub fn command(project: &Project<'_>, scope: Scope, moment: Moment) -> String {
 
 /// A JSON file of hooks that is wholly kitroute's. There is no edit if `place` cannot be located.
 pub fn whole_file(project: &Project<'_>, place: &str, contents: &Value) -> Vec<Edit> {
-    let file = project.locate(place);
-    Vec::from_iter(file.map(|file| Edit::file(file, format!("{contents:#}\n"))))
+    match project.locate(place) {
+        Some(file) => vec![Edit::file(file, format!("{contents:#}\n"))],
+        None => Vec::new(),
+    }
 }
 
 /// The hook format that several hosts share, each with its own names for the events.

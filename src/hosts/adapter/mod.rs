@@ -33,8 +33,8 @@ pub trait Adapter {
     /// caller drops empty lists and tables.
     fn server_entry(&self, launch: &Launch) -> Option<Value>;
 
-    /// The edits that register kitroute's own server, the one that writes its entry first. None if
-    /// the host cannot have it in that scope.
+    /// The edits that register kitroute's own server, the one that writes its entry first. Empty
+    /// if the host cannot have it in that scope.
     fn register_server(&self, project: &Project<'_>, setup: &ServerSetup<'_>) -> Vec<Edit>;
 
     /// When the host lets its model call that server.

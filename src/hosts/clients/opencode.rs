@@ -101,7 +101,10 @@ impl Hooks for Opencode {
                 HOOK_PLUGIN.replace(r#""--host""#, r#""--user", "--host""#),
             ),
         };
-        Vec::from_iter(project.locate(place).map(|file| Edit::file(file, text)))
+        match project.locate(place) {
+            Some(file) => vec![Edit::file(file, text)],
+            None => Vec::new(),
+        }
     }
 
     fn reply(&self, moment: Moment, text: &str) -> Option<Value> {

@@ -1,12 +1,11 @@
 //! What one host's listing costs before and after a plan.
 
 use super::listing::HostListing;
-use crate::hosts::Host;
 use crate::hosts::listing::{ListingCost, ListingItem};
 use crate::records::changes::{Change, Plan, RecordedEdit};
 use crate::setup::plan::Cost;
 
-pub fn cost(host: Host, listing: &HostListing<'_>, file_plan: &Plan) -> Cost {
+pub fn cost(listing: &HostListing<'_>, file_plan: &Plan) -> Cost {
     let in_place = file_plan.in_place.iter();
     let before = listing_cost(
         listing,
@@ -14,7 +13,7 @@ pub fn cost(host: Host, listing: &HostListing<'_>, file_plan: &Plan) -> Cost {
     );
     let after = listing_cost(listing, in_place.chain(file_plan.entries_to(Change::Add)));
     Cost {
-        host,
+        host: listing.host(),
         before: before.whole_tokens,
         after: after.whole_tokens,
         listed_before: before,
@@ -29,7 +28,7 @@ fn listing_cost<'a>(
     listing: &HostListing<'_>,
     entries: impl Iterator<Item = &'a RecordedEdit>,
 ) -> ListingCost {
-    let listed = listing.with(entries);
+    let listed = listing.listed_with(entries);
     let items: Vec<ListingItem<'_>> = listed.into_iter().map(|one| one.item).collect();
     listing.format.cost(&items)
 }

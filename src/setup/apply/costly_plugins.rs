@@ -21,7 +21,7 @@ struct Share {
     is_wanted: bool,
 }
 
-/// Adds a note for each such plugin, and holds out to be picked those that nobody would miss.
+/// Adds a note for each such plugin, and lets the user pick those with no skill that is wanted.
 pub fn offer_plugins(
     view: &HostView<'_>,
     listing: &HostListing<'_>,
@@ -67,7 +67,9 @@ fn largest_first<'a>(
     }
     let mut shares = Vec::new();
     for (plugin, share) in by_folder.into_values() {
-        shares.extend(id_of(plugin, view).map(|id| (id, share)));
+        if let Some(id) = id_of(plugin, view) {
+            shares.push((id, share));
+        }
     }
     shares.sort_by_key(|(_, share)| Reverse(share.characters));
     shares

@@ -68,10 +68,11 @@ pub fn preloaded<'a>(view: &HostView<'a>) -> BTreeSet<&'a str> {
 /// What to tell the user if lazy mode is hardly worth it.
 pub fn small_saving(host: Host, full: &ListingCost, lazy: &ListingCost) -> Option<String> {
     let saving = full.tokens.saturating_sub(lazy.tokens);
-    (saving < SMALLEST_SAVING).then(|| {
-        format!(
-            "In {host}, --lazy saves only about {saving} tokens a request, which is less than \
-             fetching one skill costs. --no-lazy lists the skills again."
-        )
-    })
+    if saving >= SMALLEST_SAVING {
+        return None;
+    }
+    Some(format!(
+        "In {host}, --lazy saves only about {saving} tokens a request, which is less than \
+         fetching one skill costs. --no-lazy lists the skills again."
+    ))
 }

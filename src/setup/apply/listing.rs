@@ -10,6 +10,7 @@ use crate::catalog::inventory::Scope;
 use crate::catalog::library::Helper;
 use crate::context::Context;
 use crate::helper::Kind;
+use crate::hosts::Host;
 use crate::hosts::effect::Effect;
 use crate::hosts::listing::{Format, ListingItem};
 use crate::hosts::plugins::Plugin;
@@ -53,9 +54,9 @@ impl<'a> HostListing<'a> {
             .listing_settings(&context.env, &context.repo, &mut findings);
         context.report(findings);
         let own_edits = record.edits();
-        settings.switches.retain(|_, switch| {
-            let edit = switch.as_ref().map(|switch| &switch.edit);
-            !edit.is_some_and(|edit| own_edits.contains(edit))
+        settings.switches.retain(|_, switch| match switch {
+            Some(switch) => !own_edits.contains(&switch.edit),
+            None => true,
         });
         Self {
             view,
@@ -65,9 +66,16 @@ impl<'a> HostListing<'a> {
         }
     }
 
+    pub fn host(&self) -> Host {
+        self.view.host
+    }
+
     /// What is listed while `entries` are in force, in the order in which the host gives out its
     /// budget: the most used first, and then the user's, the project's and the plugins'.
-    pub fn with<'e>(&self, entries: impl Iterator<Item = &'e RecordedEdit>) -> Vec<Listed<'a>> {
+    pub fn listed_with<'e>(
+        &self,
+        entries: impl Iterator<Item = &'e RecordedEdit>,
+    ) -> Vec<Listed<'a>> {
         let mut effects: BTreeMap<&HelperId, Effect> = BTreeMap::new();
         for entry in entries.filter(|entry| entry.host == Some(self.view.host)) {
             for id in &entry.helpers {
@@ -83,7 +91,9 @@ impl<'a> HostListing<'a> {
             let id = &verdict.helper.id;
             listed.extend(self.listed(verdict, seen.get(id).copied(), effects.get(id).copied()));
         }
-        listed.sort_by_cached_key(|one| (Reverse(one.uses), one.place(), one.item.name.clone()));
+        listed.sort_by_cached_key(|one| {
+            (Reverse(one.uses), one.source_order(), one.item.name.clone())
+        });
         listed
     }
 
@@ -93,7 +103,7 @@ impl<'a> HostListing<'a> {
     }
 
     /// The characters that they take with no description.
-    pub fn names(&self, skills: &[Listed<'_>]) -> usize {
+    pub fn name_characters(&self, skills: &[Listed<'_>]) -> usize {
         let sizes = skills
             .iter()
             .map(|skill| self.format.skill_size(&skill.item));
@@ -105,7 +115,7 @@ impl<'a> HostListing<'a> {
     }
 
     /// The characters that a skill's description takes.
-    pub fn description(&self, skill: &Listed<'_>) -> usize {
+    pub fn description_size(&self, skill: &Listed<'_>) -> usize {
         let size = self.format.skill_size(&skill.item);
         size.whole.saturating_sub(size.name_only)
     }
@@ -125,8 +135,10 @@ impl<'a> HostListing<'a> {
             Some(seen) => (listed_name(seen), seen.path),
             None => (helper.name.clone(), &*helper.installation.as_ref()?.path),
         };
-        let is_skill = helper.kind == Kind::Skill;
-        let preset = self.settings.switches.get(&name).filter(|_| is_skill);
+        let preset = match helper.kind {
+            Kind::Skill => self.settings.switches.get(&name),
+            _ => None,
+        };
         let preset_effect = preset.and_then(|switch| Some(switch.as_ref()?.effect));
         let description = match effect.or(preset_effect) {
             Some(Effect::NameOnly) => None,
@@ -179,7 +191,8 @@ impl Listed<'_> {
         self.seen?.root.plugin.as_deref()
     }
 
-    fn place(&self) -> (bool, bool) {
+    /// Sorts the user's skills first, then the project's, and then the plugins'.
+    fn source_order(&self) -> (bool, bool) {
         (self.plugin().is_some(), self.is_in_project())
     }
 }

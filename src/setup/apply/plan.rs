@@ -69,11 +69,10 @@ pub fn plan_apply(context: &Context, request: &ApplyRequest) -> Result<SetupPlan
     let survey = catalog::survey(context);
     let mut plan = plan_for(context, &survey, request, Occasion::Asked)?;
     if request.lazy == Some(true) {
-        for cost in plan
-            .costs
-            .iter()
-            .filter(|cost| plan.lazy.contains(&cost.host))
-        {
+        for cost in &plan.costs {
+            if !plan.lazy.contains(&cost.host) {
+                continue;
+            }
             let full = hypothetical_cost(context, &survey, cost.host, Some(false))?.listed_after;
             plan.notes
                 .extend(lazy::small_saving(cost.host, &full, &cost.listed_after));
@@ -157,6 +156,7 @@ fn plan_for(
     };
     plan.kept.extend(find_ids(survey, &request.keep)?);
     plan.kept.retain(|id| !picked.contains(id));
+
     let inputs = Inputs::new(&context.settings, survey);
     let verdicts: Vec<_> = hosts
         .iter()
@@ -190,15 +190,26 @@ fn plan_for(
         drop_forbidden(&context.repo, &mut plan, &record)?;
     }
     keep_out_of_git(context, &mut plan, &record)?;
-    let file_plan = plan.preview(context, &record)?;
-    plan.has_work |= changes_choices(&plan, &record);
-    for (view, listing) in views.iter().zip(&listings) {
-        let cost = cost(view.host, listing, &file_plan);
-        plan.notes.extend(overflow_note(&cost, listing, &plan));
-        plan.costs.push(cost);
-        add_caveat(context, view.host, &mut plan);
-    }
+    preview_with_costs(context, &listings, &record, &mut plan)?;
     Ok(plan)
+}
+
+/// Fills in the changes, and for each host their cost and what the user must know of them.
+fn preview_with_costs(
+    context: &Context,
+    listings: &[HostListing<'_>],
+    record: &Record,
+    plan: &mut SetupPlan,
+) -> Result<()> {
+    let file_plan = plan.preview(context, record)?;
+    plan.has_work |= changes_choices(plan, record);
+    for listing in listings {
+        let cost = cost(listing, &file_plan);
+        plan.notes.extend(overflow_note(&cost, listing, plan));
+        plan.costs.push(cost);
+        add_caveat(context, listing.host(), plan);
+    }
+    Ok(())
 }
 
 /// Fills in `plan.lazy`. A host that could not reach a hidden skill lists them all, with a note,

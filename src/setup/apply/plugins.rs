@@ -96,11 +96,10 @@ fn enabled_copy(helper: &Helper, host: Host) -> Option<(&Root, &Plugin)> {
 
 fn helpers_in(plugin: &Plugin, view: &HostView<'_>) -> Vec<HelperId> {
     let mut ids = Vec::new();
-    for helper in view.seen.iter().map(|seen| seen.helper()) {
-        if helper
-            .installation
-            .as_ref()
-            .is_some_and(|copy| copy.belongs_to(plugin))
+    for seen in &view.seen {
+        let helper = seen.helper();
+        if let Some(installation) = &helper.installation
+            && installation.belongs_to(plugin)
         {
             ids.push(helper.id.clone());
         }

@@ -33,13 +33,13 @@ pub fn make_room(
     let Some(budget) = listing.format.budget() else {
         return;
     };
-    let mut skills = listing.with(plan.wanted.iter());
+    let mut skills = listing.listed_with(plan.wanted.iter());
     skills.retain(|skill| skill.item.kind == Kind::Skill);
     if listing.characters(&skills) <= budget {
         return;
     }
     offer_plugins(view, listing, &skills, budget, plan);
-    if !skills.iter().any(Listed::is_wanted) || listing.names(&skills) >= budget {
+    if !skills.iter().any(Listed::is_wanted) || listing.name_characters(&skills) >= budget {
         return;
     }
     // What cannot be read was reported when the other switches were made.
@@ -49,7 +49,8 @@ pub fn make_room(
         return;
     };
 
-    let mut excess = needed(listing, &skills).saturating_sub(budget - budget / 100 * SPARE_PERCENT);
+    let spare = budget / 100 * SPARE_PERCENT;
+    let mut excess = needed(listing, &skills).saturating_sub(budget - spare);
     for skill in first_to_give_way(&skills, plan) {
         if excess == 0 {
             break;
@@ -61,7 +62,7 @@ pub fn make_room(
             let ids = vec![seen.helper().id.clone()];
             plan.wanted
                 .push(view.entry(switch.edit, switch.effect, ids, MAKES_ROOM));
-            excess = excess.saturating_sub(listing.description(skill));
+            excess = excess.saturating_sub(listing.description_size(skill));
         }
     }
 }
@@ -73,7 +74,7 @@ fn needed(listing: &HostListing<'_>, skills: &[Listed<'_>]) -> usize {
         .iter()
         .rposition(|skill| skill.is_wanted() || skill.plugin().is_none());
     let (first_part, rest) = skills.split_at(last.map_or(0, |last| last + 1));
-    listing.characters(first_part) + listing.names(rest)
+    listing.characters(first_part) + listing.name_characters(rest)
 }
 
 /// The skills that may lose their descriptions, in that order. Those in use are the last resort.
