@@ -9,6 +9,7 @@ use super::problems::{Problem, problems};
 use super::rows::Row;
 use super::vocabulary::{NearMiss, Overlap, Vocabulary};
 use crate::catalog::library::Helper;
+use crate::catalog::slot::{Slot, with_slots};
 use crate::helper::Kind;
 
 const MAX_NEAR_MISSES: usize = 25;
@@ -20,7 +21,7 @@ pub struct Descriptions<'a> {
     vocabulary: &'a Vocabulary,
     overlap: &'a Overlap,
     /// The slots in `helpers` of the skills to report on.
-    slots: Vec<usize>,
+    slots: Vec<Slot>,
 }
 
 impl<'a> Descriptions<'a> {
@@ -68,7 +69,7 @@ impl<'a> Descriptions<'a> {
 
     /// Whether a skill was never used, and no prompt has any of its words. With no prompts to go
     /// by, that is not held against it.
-    fn misses_all_prompts(&self, slot: usize) -> bool {
+    fn misses_all_prompts(&self, slot: Slot) -> bool {
         self.overlap.prompts > 0
             && self.rows[slot].uses == 0
             && !self.vocabulary.overlaps(slot, self.overlap)
@@ -77,13 +78,13 @@ impl<'a> Descriptions<'a> {
 
 /// The installed skills, less a host's built-in ones. An exact copy of the skill that shadows it is
 /// left out too, since what is said of the one need not be said again of the other.
-fn slots_to_report(helpers: &[Helper]) -> Vec<usize> {
+fn slots_to_report(helpers: &[Helper]) -> Vec<Slot> {
     let hashes: BTreeMap<&str, &str> = helpers
         .iter()
         .map(|helper| (helper.id.as_str(), helper.sha256.as_str()))
         .collect();
     let mut slots = Vec::new();
-    for (slot, helper) in helpers.iter().enumerate() {
+    for (slot, helper) in with_slots(helpers) {
         let Some(installation) = &helper.installation else {
             continue;
         };

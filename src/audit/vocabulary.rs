@@ -1,7 +1,7 @@
 //! Sets prompts against the skills' descriptions.
 //!
 //! A prompt is reduced at once to numbers that stand for the descriptions' own words. That is all
-//! that is kept of it. A slot is a helper's index in the library.
+//! that is kept of it.
 
 use std::hash::BuildHasher;
 
@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::share::round_share;
 use crate::catalog::index::terms;
 use crate::catalog::library::Helper;
+use crate::catalog::slot::{Slot, with_slots};
 use crate::helper::Kind;
 use crate::support::ids::HelperId;
 use crate::support::text;
@@ -33,7 +34,7 @@ type TermNumber = usize;
 pub struct Vocabulary {
     numbers: FxHashMap<String, TermNumber>,
     /// For each term, the slots of the skills that have it.
-    holders: Vec<Vec<usize>>,
+    holders: Vec<Vec<Slot>>,
     /// For each slot, its terms, each with the word that stands for it in the description.
     terms_by_slot: Vec<Vec<(TermNumber, String)>>,
     skill_count: usize,
@@ -46,7 +47,7 @@ pub struct Overlap {
     /// How many prompts had each term.
     by_term: FxHashMap<TermNumber, u64>,
     /// How many prompts had enough terms of the skill in each slot.
-    by_slot: FxHashMap<usize, u64>,
+    by_slot: FxHashMap<Slot, u64>,
     /// The term of each word that has been seen, by the word's hash. Stemming is most of the work.
     stems: FxHashMap<u64, Option<TermNumber>>,
 }
@@ -83,7 +84,7 @@ impl Vocabulary {
             terms_by_slot: vec![Vec::new(); helpers.len()],
             skill_count: 0,
         };
-        for (slot, helper) in helpers.iter().enumerate() {
+        for (slot, helper) in with_slots(helpers) {
             if helper.kind == Kind::Skill && helper.installation.is_some() {
                 vocabulary.skill_count += 1;
                 terms::words(&helper.description, |word| vocabulary.add(slot, word));
@@ -93,7 +94,7 @@ impl Vocabulary {
     }
 
     /// Adds a word of the description in `slot`. All of one skill's words come together.
-    fn add(&mut self, slot: usize, word: &str) {
+    fn add(&mut self, slot: Slot, word: &str) {
         let Some(term) = meaningful_term(word) else {
             return;
         };
@@ -121,7 +122,7 @@ impl Vocabulary {
     /// Adds one prompt to `overlap`.
     pub fn count(&self, prompt: &str, overlap: &mut Overlap) {
         overlap.prompts += 1;
-        let mut terms_in_common: FxHashMap<usize, u16> = FxHashMap::default();
+        let mut terms_in_common: FxHashMap<Slot, u16> = FxHashMap::default();
         for term in self.terms_in(prompt, &mut overlap.stems) {
             *overlap.by_term.entry(term).or_default() += 1;
             if self.is_common(term) {
@@ -163,14 +164,14 @@ impl Vocabulary {
     }
 
     /// Whether any prompt had any term of the skill in `slot`.
-    pub fn overlaps(&self, slot: usize, overlap: &Overlap) -> bool {
+    pub fn overlaps(&self, slot: Slot, overlap: &Overlap) -> bool {
         let mut terms = self.terms_by_slot[slot].iter();
         terms.any(|(term, _)| overlap.by_term.contains_key(term))
     }
 
     /// How near the prompts came to `skill`, which is in `slot`. None if no prompt had enough of
     /// its terms.
-    pub fn near_miss(&self, slot: usize, skill: &Helper, overlap: &Overlap) -> Option<NearMiss> {
+    pub fn near_miss(&self, slot: Slot, skill: &Helper, overlap: &Overlap) -> Option<NearMiss> {
         let prompts = *overlap.by_slot.get(&slot)?;
         let mut matches = self.matches(slot, overlap);
         let total_weight: f64 = matches.iter().map(|matched| matched.weight).sum();
@@ -191,7 +192,7 @@ impl Vocabulary {
     }
 
     /// The words of the description in `slot` that prompts have too, less the common ones.
-    fn matches(&self, slot: usize, overlap: &Overlap) -> Vec<Match<'_>> {
+    fn matches(&self, slot: Slot, overlap: &Overlap) -> Vec<Match<'_>> {
         let mut matches = Vec::new();
         for (term, word) in &self.terms_by_slot[slot] {
             if !self.is_common(*term)
