@@ -490,6 +490,15 @@ fn harnesses_are_ranked_for_the_model_and_the_goal() {
     assert_eq!(ranked("--model gpt-5"), json!([]));
 }
 
+#[test]
+fn attaching_a_harness_leaves_the_skills_folder_as_it_is() {
+    let sandbox = Sandbox::new();
+    let plan = || sandbox.json("harness install codex --dry-run").to_string();
+    assert!(plan().contains("config.toml") && !plan().contains("README.md"));
+    sandbox.json("init --yes --host claude");
+    assert!(!plan().contains("README.md"));
+}
+
 #[cfg(unix)]
 #[test]
 fn a_harness_is_installed_only_after_a_yes_and_then_attached() {

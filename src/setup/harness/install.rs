@@ -76,7 +76,8 @@ fn plan_attachment(context: &Context, host: Host) -> Result<SetupPlan> {
         hosts: vec![host],
         scope: Scope::Project,
         tools: None,
-        with_skills_folder: false,
+        // This makes no folder, and does not take back the one that `init` made.
+        with_skills_folder: context.repo.join(".skills").exists(),
     };
     plan_init(context, &request)
 }
