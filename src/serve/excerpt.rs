@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Parser, Tag};
-
-use crate::support::{json, text};
+use crate::support::{json, markdown, text};
 
 /// The headings of what was cut take room too, so only so many are named, and only so far.
 const MAX_SECTIONS_NAMED: usize = 12;
@@ -38,7 +36,7 @@ pub fn cut(whole: &str, offset: usize, room: usize) -> Excerpt<'_> {
             remaining_sections: Vec::new(),
         };
     }
-    let headings = headings(whole);
+    let headings = markdown::headings(whole);
     let end = start + length_to_keep(fitting, start, &headings);
     let later_headings = headings
         .into_iter()
@@ -62,15 +60,6 @@ fn longest_fitting(text: &str, room: usize) -> &str {
         }
     }
     text
-}
-
-/// The bytes of each heading.
-fn headings(markdown: &str) -> Vec<Range<usize>> {
-    Parser::new(markdown)
-        .into_offset_iter()
-        .filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })))
-        .map(|(_, range)| range)
-        .collect()
 }
 
 /// How much of `fitting` to keep. It begins at `start` of the text that has these `headings`.

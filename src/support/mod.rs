@@ -12,6 +12,7 @@ pub mod git_folder;
 pub mod ids;
 pub mod ignore_rules;
 pub mod json;
+pub mod markdown;
 pub mod number;
 pub mod process;
 pub mod process_group;

@@ -1,13 +1,9 @@
 //! Outlines Markdown: its headings, each with the line range of the text below it.
 
-use std::ops::Range;
-
-use pulldown_cmark::{Event, Options, Parser, Tag};
-
-use crate::support::text;
+use crate::support::{markdown, text};
 
 pub fn outline(source: &str) -> String {
-    let headings = headings(source);
+    let headings = markdown::headings(source);
     let line_starts: Vec<usize> = text::lines_with_offsets(source)
         .map(|(offset, _)| offset)
         .collect();
@@ -27,13 +23,4 @@ pub fn outline(source: &str) -> String {
         }
     }
     outline
-}
-
-/// The bytes of each heading. Frontmatter is recognised, or its last line would make it one.
-fn headings(source: &str) -> Vec<Range<usize>> {
-    Parser::new_ext(source, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
-        .into_offset_iter()
-        .filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })))
-        .map(|(_, range)| range)
-        .collect()
 }
