@@ -56,6 +56,8 @@ pub struct TrackedFile {
     pub edits: u32,
     edited_in: Option<u32>,
     stamp: Stamp,
+    /// When the stamp was taken. An edit within the same tick of the clock leaves it as it was.
+    stamped_at: SystemTime,
     /// A hash of its text, since a new stamp alone does not mean an edit.
     hash: u64,
     /// What it imports, in the form of `imports::of`.
@@ -108,6 +110,9 @@ impl Tracker {
         source: &str,
         access: Access,
     ) -> Result<Option<String>> {
+        // These come before the slow work, during which the file may be edited again.
+        let stamped_at = SystemTime::now();
+        let stamp = Stamp::of(&path.metadata()?);
         let tokens = count_tokens(source);
         let (outline, outline_tokens) = useful_outline(path, source, tokens).unzip();
         let previous = self.files.get(path);
@@ -119,7 +124,8 @@ impl Tracker {
             touched_in: self.turn,
             edits: previous.map_or(0, |previous| previous.edits),
             edited_in: previous.and_then(|previous| previous.edited_in),
-            stamp: Stamp::of(&path.metadata()?),
+            stamp,
+            stamped_at,
             hash: hash(source),
             imports: imports::of(path, text::prefix(source, LARGE_FILE_BYTES)),
         };
@@ -147,7 +153,7 @@ impl Tracker {
     fn changed_source(&self, path: &Path) -> Option<String> {
         let file = self.files.get(path)?;
         let stamp = Stamp::of(&path.metadata().ok()?);
-        if stamp == file.stamp && file.stamp.is_settled(SystemTime::now()) {
+        if stamp == file.stamp && file.stamp.is_settled(file.stamped_at) {
             return None;
         }
         // The file may have become a link to one that the agent may not read.
@@ -244,4 +250,24 @@ fn saves_much(source_tokens: usize, outline_tokens: usize) -> bool {
 
 fn hash(source: &str) -> u64 {
     FxBuildHasher.hash_one(source)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_that_keeps_a_new_files_stamp_is_noticed() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().canonicalize().unwrap().join("notes.txt");
+        std::fs::write(&path, "new").unwrap();
+        // The file was read as "old", and edited within the tick in which it had been written.
+        let mut tracker = Tracker::default();
+        tracker.record_file(&path, "old", Access::Read).unwrap();
+        let written_at = path.metadata().unwrap().modified().unwrap();
+        tracker.files.get_mut(&path).unwrap().stamped_at = written_at;
+
+        tracker.refresh();
+        assert_eq!(tracker.files[&path].edits, 1);
+    }
 }
