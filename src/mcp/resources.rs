@@ -6,10 +6,11 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::skill_uri::{self, Address};
-use super::tools::manage::provenance_of;
+use super::tools::manage::provenance_of_skill;
 use crate::catalog;
 use crate::catalog::inventory::Bundle;
 use crate::catalog::library::{Helper, Library};
+use crate::catalog::lookup::find_skill;
 use crate::compat::tool_names;
 use crate::context::Context;
 use crate::feedback::scores::skill_stats;
@@ -95,20 +96,22 @@ pub fn read(context: &Context, uri: &str) -> Result<Option<Contents>> {
         let json = json::compact(&skill_stats(context)?)?;
         return Ok(Some(Contents::Json(json)));
     }
-    if let Some(name) = provenance_name(uri, "kitroute://skills/") {
-        return read_provenance(context, &name);
-    }
     let library = catalog::library(context);
+    if let Some(name) = provenance_name(uri, "kitroute://skills/") {
+        return read_provenance(context, &library, &name);
+    }
+    // A skill's own file called `provenance` comes before the report.
     if let Some(contents) = read_skill_file(&library, uri)? {
         return Ok(Some(contents));
     }
-    // A skill's own file of this name has come first.
     let Some(name) = provenance_name(uri, skill_uri::SCHEME) else {
         return Ok(None);
     };
     match locate(&library, uri) {
-        Some((skill, file)) if file == PROVENANCE => read_provenance(context, skill.handle()),
-        _ => read_provenance(context, &name),
+        Some((skill, file)) if file == PROVENANCE => {
+            read_provenance(context, &library, skill.handle())
+        }
+        _ => read_provenance(context, &library, &name),
     }
 }
 
@@ -118,11 +121,12 @@ fn provenance_name(uri: &str, start: &str) -> Option<String> {
     (last == PROVENANCE).then(|| percent_decode_str(name).decode_utf8_lossy().into_owned())
 }
 
-fn read_provenance(context: &Context, name: &str) -> Result<Option<Contents>> {
+fn read_provenance(context: &Context, library: &Library, name: &str) -> Result<Option<Contents>> {
     // A name that means no skill is an address at which there is nothing.
-    let Ok(provenance) = provenance_of(context, name) else {
+    let Ok(skill) = find_skill(library, name) else {
         return Ok(None);
     };
+    let provenance = provenance_of_skill(context, skill)?;
     Ok(Some(Contents::Json(json::compact(&provenance)?)))
 }
 

@@ -313,6 +313,19 @@ fn a_skills_provenance_has_a_skill_address_unless_a_file_takes_it() {
 }
 
 #[test]
+fn a_provenance_that_cannot_be_read_says_why() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .skill("plain", "Plain.")
+        .write("~/.local/share/kitroute/installs.json", "{");
+    let uri = json!({"uri": "kitroute://skills/plain/provenance"});
+    let error = Client::stdio(&sandbox)
+        .request("resources/read", uri)
+        .unwrap_err();
+    assert!(error.contains("installs.json: it is damaged"), "{error}");
+}
+
+#[test]
 fn over_http_no_reply_resource_or_error_has_a_local_path() {
     let sandbox = Sandbox::new();
     let publisher = Publisher::new(&sandbox, "mail");

@@ -6,7 +6,7 @@ mod upkeep;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use self::upkeep::provenance_of;
+pub use self::upkeep::provenance_of_skill;
 use crate::mcp::tool::{NoArguments, Reach, Tool, ToolSet};
 
 #[derive(Deserialize, JsonSchema)]
@@ -37,7 +37,7 @@ pub fn tools() -> Vec<Tool> {
             ToolSet::Manage,
             Reach::Library,
             "skill_provenance",
-            |context, request: &Named| provenance_of(context, &request.name),
+            |context, request: &Named| upkeep::provenance_of(context, &request.name),
             "Show where a skill came from, and whether it has been edited.",
         ),
         Tool::new(

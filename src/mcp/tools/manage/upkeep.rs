@@ -95,7 +95,11 @@ impl Guarded {
 /// Where the skill called `name` came from, and whether it has been edited.
 pub fn provenance_of(context: &Context, name: &str) -> Result<ProvenanceReply> {
     let library = catalog::library(context);
-    let skill = find_skill(&library, name)?;
+    provenance_of_skill(context, find_skill(&library, name)?)
+}
+
+/// As [`provenance_of`], for a skill that has been found.
+pub fn provenance_of_skill(context: &Context, skill: &Helper) -> Result<ProvenanceReply> {
     Ok(match upkeep::provenance(context, skill)? {
         Some(provenance) => ProvenanceReply::Recorded(Box::new(recorded(context, provenance))),
         None => ProvenanceReply::Unrecorded(unrecorded(context, skill)),
