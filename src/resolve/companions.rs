@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::spread::is_seed;
-use super::verdict::{Outcome, Verdict};
+use super::outcome::Outcome;
+use super::verdict::Verdict;
 use crate::catalog::library::Helper;
 use crate::catalog::wiki;
 
@@ -14,7 +14,10 @@ const COMPANION_SHARE: f64 = 0.4;
 /// must still reach the floor.
 pub fn enter(verdicts: &mut [Verdict<'_>]) {
     let mut wanted: FxHashMap<String, (f64, &Helper)> = FxHashMap::default();
-    for verdict in verdicts.iter().filter(|verdict| is_seed(verdict)) {
+    for verdict in verdicts
+        .iter()
+        .filter(|verdict| verdict.is_installed_and_usable())
+    {
         let shares = verdict.helper.page().fields.installed_with.iter().flatten();
         for (written, &share) in shares.filter(|&(_, &share)| share >= COMPANION_SHARE) {
             for id in wiki::targets(written) {

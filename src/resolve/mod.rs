@@ -3,12 +3,15 @@
 //! Nothing here reads a file or the clock, and every tie is broken, so the same inputs always give
 //! the same verdicts.
 
+mod admission;
 mod adoption;
 mod companions;
 mod deprecated;
 pub mod eligibility;
 mod fit;
 mod neighbourhood;
+mod outcome;
+mod paths;
 mod plugins;
 mod relational;
 mod relevance;
@@ -23,10 +26,11 @@ mod verdict;
 use self::eligibility::Channel;
 pub use self::fit::describe;
 pub use self::neighbourhood::contender_graph;
+pub use self::outcome::Outcome;
 pub use self::plugins::{PartVerdict, part_verdicts};
 pub use self::relevance::{Clues, Contestants, Hit, Matches, Stance, Task, rank, tuning};
 pub use self::signal::Signal;
-pub use self::verdict::{Outcome, Verdict};
+pub use self::verdict::Verdict;
 use crate::catalog::Survey;
 use crate::catalog::library::Library;
 use crate::catalog::slot::with_slots;

@@ -5,7 +5,6 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::spread::is_seed;
 use super::verdict::Verdict;
 use crate::catalog::graph::{self, Edge, Graph, Node};
 use crate::catalog::slot::Slot;
@@ -37,7 +36,7 @@ pub fn contender_graph<'a>(verdicts: &[Verdict<'a>]) -> Graph<'a> {
                 graph.connect(step.from, step.to, step.edge);
             }
             members.push(verdict);
-        } else if is_seed(verdict) && !verdict.helper.page().pages.is_empty() {
+        } else if verdict.is_installed_and_usable() && !verdict.helper.page().pages.is_empty() {
             members.push(verdict);
         }
     }

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::Inputs;
 use super::eligibility::{self, Channel};
-use super::verdict::{Outcome, Verdict};
+use super::outcome::Outcome;
+use super::verdict::Verdict;
 use crate::catalog::library::{Helper, parts_of};
 use crate::helper::Kind;
 use crate::hosts::plugins::{LanguageServer, Plugin};

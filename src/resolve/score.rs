@@ -6,13 +6,11 @@ use super::Inputs;
 use super::adoption::Adoption;
 use super::eligibility::is_pinned;
 use super::relevance::Hit;
-use super::signal::{Signal, SignalKind};
+use super::signal::SignalKind;
 use super::verdict::Verdict;
-use crate::catalog::graph::{Node, Step};
 use crate::catalog::library::Helper;
 use crate::config::Weights;
 use crate::helper::Kind;
-use crate::support::number::rounded;
 use crate::support::text;
 use crate::technology::needs::{Basis, Breadth};
 
@@ -32,75 +30,6 @@ const DEPENDENCY_PROMINENCE: f64 = 0.5;
 const FULL_TAGS: f64 = 2.0;
 /// A kind of project counts a little less than a primary technology does.
 const KIND_STRENGTH: f64 = 0.9;
-
-impl<'a> Verdict<'a> {
-    /// The score that is held against a floor. It leaves feedback out, so that feedback reorders
-    /// helpers and neither buries nor admits one.
-    pub(super) fn score_without_feedback(&self) -> f64 {
-        total(
-            self.signals
-                .iter()
-                .filter(|signal| signal.kind != SignalKind::Feedback),
-        )
-    }
-
-    /// Adds a signal to the score, unless it rounds to nothing.
-    pub(super) fn add(&mut self, kind: SignalKind, value: f64, detail: impl FnOnce() -> String) {
-        let value = rounded(value);
-        if value != 0.0 {
-            self.signals.push(Signal {
-                kind,
-                value,
-                detail: detail(),
-                path: Vec::new(),
-            });
-            self.score = total(self.signals.iter());
-        }
-    }
-
-    /// The same for a signal that came over the graph. `phrase` goes before the name of the last
-    /// node that it came through.
-    pub(super) fn add_from_graph(
-        &mut self,
-        kind: SignalKind,
-        value: f64,
-        phrase: &str,
-        path: Vec<Step<'a>>,
-        inputs: Inputs<'_>,
-    ) {
-        let value = rounded(value);
-        let Some(last) = path.last().filter(|_| value != 0.0) else {
-            return;
-        };
-        let mut names: Vec<String> = path.iter().map(|step| name_of(step.from, inputs)).collect();
-        names.push(name_of(last.to, inputs));
-        self.signals.push(Signal {
-            kind,
-            value,
-            detail: format!("{phrase} {}", name_of(last.from, inputs)),
-            path: names,
-        });
-        self.score = total(self.signals.iter());
-        self.steps.extend(path);
-    }
-}
-
-fn name_of(node: Node<'_>, inputs: Inputs<'_>) -> String {
-    match node {
-        Node::Helper(slot) => inputs.library.helpers[slot].id.to_string(),
-        Node::Technology(id) => inputs.technologies.name(id).to_owned(),
-        Node::Note(id) => id.to_owned(),
-    }
-}
-
-fn total<'s>(signals: impl Iterator<Item = &'s Signal>) -> f64 {
-    rounded(
-        signals
-            .map(|signal| signal.value)
-            .sum::<f64>()
-            .clamp(0.0, 1.0),
-    )
-}
 
 /// Adds the signals that rest on the helper and the profile alone.
 pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {

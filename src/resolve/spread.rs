@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::verdict::{Outcome, Verdict};
+use super::verdict::Verdict;
 use crate::catalog::graph::{Edge, Graph, Node, Step};
 use crate::catalog::slot::Slot;
 
@@ -95,7 +95,7 @@ impl<'a> Spread<'a> {
 
 /// How a helper is reached before any other helper passes something on to it.
 fn start<'a>(verdict: &Verdict<'a>) -> Option<Reach<'a>> {
-    if is_seed(verdict) {
+    if verdict.is_installed_and_usable() {
         return Some(Reach {
             strength: 1.0,
             path: Vec::new(),
@@ -106,11 +106,6 @@ fn start<'a>(verdict: &Verdict<'a>) -> Option<Reach<'a>> {
         strength: lead.prominence * UNINSTALLED_STRENGTH,
         path: verdict.path_from(lead),
     })
-}
-
-/// Whether it is installed, and nothing speaks against it here.
-pub fn is_seed(verdict: &Verdict<'_>) -> bool {
-    matches!(verdict.outcome, Outcome::Load | Outcome::Standby) && verdict.is_usable
 }
 
 /// None for an edge that carries no score between helpers.

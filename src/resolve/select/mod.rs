@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::Inputs;
 use super::eligibility::is_pinned;
-use super::verdict::{Outcome, Verdict};
+use super::outcome::Outcome;
+use super::verdict::Verdict;
 use crate::catalog::graph::{Edge, Graph};
 use crate::catalog::slot::Slot;
 use crate::config::Config;
