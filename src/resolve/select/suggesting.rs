@@ -1,6 +1,7 @@
 //! Why a contender from the catalog is not suggested.
 
-use super::{ListLimits, Round, share_lead};
+use super::limits::ListLimits;
+use super::round::{Round, share_lead};
 use crate::catalog::wiki::Publisher;
 use crate::helper::Kind;
 use crate::resolve::adoption::Adoption;
@@ -23,44 +24,6 @@ impl Round<'_, '_> {
                 suggestions.min_quality
             ));
         }
-        if let Some(lead) = verdict.lead()
-            && !verdict.is_companion
-            && let Some(installed) = self.all_chosen().find(|other| covers(other, verdict))
-        {
-            return Some(format!(
-                "{} already covers {}",
-                installed.helper.id, lead.name
-            ));
-        }
-        if let Some(reason) = objection_as_filler(verdict) {
-            return Some(reason);
-        }
-        if let Some(adoption) = Adoption::of(verdict.helper)
-            && adoption.is_under(suggestions.min_adoption)
-            && !verdict.matches_task
-            && !verdict.is_companion
-            && !verdict.is_makers_own_for_primary()
-        {
-            return Some(format!(
-                "Few want it: {} (suggestions.min_adoption)",
-                adoption.describe()
-            ));
-        }
-        // Lock files count only skills, so other types would fill each place that the counts empty.
-        if verdict.helper.kind != Kind::Skill
-            && !verdict.is_makers_server()
-            && !verdict.matches_task
-            && let Some(lead) = verdict.lead()
-            && self.with_skills.contains(lead.id.as_str())
-        {
-            return Some(format!(
-                "The catalog has skills for {}, which come first",
-                lead.name
-            ));
-        }
-        if let Some(reason) = self.exceeded_kind_limit(verdict) {
-            return Some(reason);
-        }
         let limits = ListLimits {
             table: "suggestions",
             min_score: suggestions.min_score,
@@ -69,21 +32,72 @@ impl Round<'_, '_> {
                 .max_per_technology
                 .saturating_mul(places_for(verdict)),
         };
-        self.exceeded_limit(verdict, &limits)
+        self.objection_as_covered(verdict)
+            .or_else(|| objection_as_filler(verdict))
+            .or_else(|| self.objection_as_unpopular(verdict))
+            .or_else(|| self.objection_as_no_skill(verdict))
+            .or_else(|| self.exceeded_kind_limit(verdict))
+            .or_else(|| self.exceeded_limit(verdict, &limits))
+    }
+
+    fn objection_as_covered(&self, verdict: &Verdict<'_>) -> Option<String> {
+        if verdict.is_companion {
+            return None;
+        }
+        let lead = verdict.lead()?;
+        let installed = self.all_chosen().find(|other| covers(other, verdict))?;
+        Some(format!(
+            "{} already covers {}",
+            installed.helper.id, lead.name
+        ))
+    }
+
+    fn objection_as_unpopular(&self, verdict: &Verdict<'_>) -> Option<String> {
+        if verdict.matches_task || verdict.is_companion || verdict.is_makers_own_for_primary() {
+            return None;
+        }
+        let adoption = Adoption::of(verdict.helper)?;
+        if !adoption.is_under(self.config.suggestions.min_adoption) {
+            return None;
+        }
+        Some(format!(
+            "Few want it: {} (suggestions.min_adoption)",
+            adoption.describe()
+        ))
+    }
+
+    /// Adoption is counted only for skills. Without this, a subagent or a server would take the
+    /// place of each skill that too few install.
+    fn objection_as_no_skill(&self, verdict: &Verdict<'_>) -> Option<String> {
+        if verdict.helper.kind == Kind::Skill || verdict.is_makers_server() || verdict.matches_task
+        {
+            return None;
+        }
+        let lead = verdict.lead()?;
+        if !self.lineup.with_skills.contains(lead.id.as_str()) {
+            return None;
+        }
+        Some(format!(
+            "The catalog has skills for {}, which come first",
+            lead.name
+        ))
     }
 
     /// Helpers for a kind of project, and for no technology, overlap much. So those that are
     /// installed count toward the limit too.
     fn exceeded_kind_limit(&self, verdict: &Verdict<'_>) -> Option<String> {
-        let kind = verdict.project_kind.filter(|_| verdict.serves.is_empty())?;
+        if !verdict.serves.is_empty() {
+            return None;
+        }
+        let kind = verdict.project_kind?;
         let mut holders = 0;
-        for other in self.for_a_kind.iter().map(|&slot| &self.verdicts[slot]) {
-            let has_place = other.helper.is_installed() || self.chosen.contains(&other.slot);
-            if has_place
-                && other
-                    .project_kind
-                    .is_some_and(|theirs| theirs.id == kind.id)
-            {
+        for &slot in &self.lineup.for_a_kind {
+            let other = &self.verdicts[slot];
+            let has_place = other.helper.is_installed() || self.chosen.contains(&slot);
+            let is_for_same_kind = other
+                .project_kind
+                .is_some_and(|theirs| theirs.id == kind.id);
+            if has_place && is_for_same_kind {
                 holders += 1;
             }
         }
