@@ -13,21 +13,7 @@ const COMPANION_SHARE: f64 = 0.4;
 /// Puts each companion in the running. It must fit the repository like any other, and its score
 /// must still reach the floor.
 pub fn enter(verdicts: &mut [Verdict<'_>]) {
-    let mut wanted: FxHashMap<String, (f64, &Helper)> = FxHashMap::default();
-    for verdict in verdicts
-        .iter()
-        .filter(|verdict| verdict.is_installed_and_usable())
-    {
-        let shares = verdict.helper.page().fields.installed_with.iter().flatten();
-        for (written, &share) in shares.filter(|&(_, &share)| share >= COMPANION_SHARE) {
-            for id in wiki::targets(written) {
-                let best = wanted.entry(id).or_insert((share, verdict.helper));
-                if share > best.0 {
-                    *best = (share, verdict.helper);
-                }
-            }
-        }
-    }
+    let wanted = installed_by_companion(verdicts);
     if wanted.is_empty() {
         return;
     }
@@ -44,4 +30,23 @@ pub fn enter(verdicts: &mut [Verdict<'_>]) {
             }
         }
     }
+}
+
+/// For each companion's id, the installed helper that it most often comes with, after that share.
+fn installed_by_companion<'a>(verdicts: &[Verdict<'a>]) -> FxHashMap<String, (f64, &'a Helper)> {
+    let mut best: FxHashMap<String, (f64, &Helper)> = FxHashMap::default();
+    for verdict in verdicts {
+        if !verdict.is_installed_and_usable() {
+            continue;
+        }
+        for (target, &share) in verdict.helper.page().fields.installed_with.iter().flatten() {
+            for id in wiki::targets(target) {
+                let is_best = best.get(&id).is_none_or(|&(known, _)| share > known);
+                if share >= COMPANION_SHARE && is_best {
+                    best.insert(id, (share, verdict.helper));
+                }
+            }
+        }
+    }
+    best
 }

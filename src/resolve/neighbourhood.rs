@@ -28,12 +28,10 @@ pub fn contender_graph<'a>(verdicts: &[Verdict<'a>]) -> Graph<'a> {
     let mut members = Vec::new();
     for verdict in verdicts {
         if verdict.is_contender {
-            for step in verdict
-                .serves
-                .iter()
-                .flat_map(|served| verdict.path_from(served))
-            {
-                graph.connect(step.from, step.to, step.edge);
+            for served in &verdict.serves {
+                for step in verdict.path_from(served) {
+                    graph.connect(step.from, step.to, step.edge);
+                }
             }
             members.push(verdict);
         } else if verdict.is_installed_and_usable() && !verdict.helper.page().pages.is_empty() {

@@ -53,11 +53,11 @@ fn add_from_edges<'a>(verdicts: &mut [Verdict<'a>], graph: &Graph<'a>, inputs: I
             if signal.kind == SignalKind::InstalledWith && verdict.helper.is_installed() {
                 continue;
             }
-            if let Some(reach) = spread.arrival(graph, verdict.slot, signal.is_edge) {
-                // It closes a share of the gap to 1, so that scores which are high already keep their order.
+            if let Some(arrival) = spread.strongest_arrival(graph, verdict.slot, signal.is_edge) {
+                // It closes a share of the gap to 1, so that high scores keep their order.
                 let value =
-                    signal.weight * reach.strength * (1.0 - verdict.score_without_feedback());
-                verdict.add_from_graph(signal.kind, value, signal.phrase, reach.path, inputs);
+                    signal.weight * arrival.strength * (1.0 - verdict.score_without_feedback());
+                verdict.add_from_graph(signal.kind, value, signal.phrase, arrival.path, inputs);
             }
         }
     }

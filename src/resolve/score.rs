@@ -57,32 +57,16 @@ pub fn add_own(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
     add_security(verdict, weights);
 }
 
-/// The more prominent its technology, the more general the helper and the surer its needs, the
-/// more.
+/// Adds `stack`, or `family` if the repository's technology only stands for the one that is needed.
 fn add_stack(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
     let weights = &inputs.config.weights;
-    if let (None, Some(kind)) = (verdict.lead(), verdict.project_kind) {
+    if verdict.serves.is_empty()
+        && let Some(kind) = verdict.project_kind
+    {
         let value = weights.stack * KIND_STRENGTH;
         return verdict.add(SignalKind::Stack, value, || kind.name.to_owned());
     }
-    let dependency = verdict.helper.dependency();
-    let mut prominence = verdict.lead().map_or(0.0, |lead| lead.prominence);
-    if dependency.is_some() {
-        prominence = prominence.max(DEPENDENCY_PROMINENCE);
-    }
-    let needs = &verdict.helper.needs;
-    let breadth = match needs.breadth {
-        Breadth::Stack => 1.0,
-        Breadth::Narrow => 0.8,
-        Breadth::Task => 0.6,
-    };
-    let certainty = match needs.basis {
-        Basis::Page | Basis::Name => 1.0,
-        Basis::Heading => 0.9,
-        Basis::Description | Basis::Tags => 0.7,
-        Basis::Globs | Basis::Code => 0.6,
-    };
-    let strength = prominence * breadth * certainty;
+    let strength = stack_strength(verdict);
     if let Some(lead) = verdict.lead()
         && verdict.family_of(lead).is_some()
     {
@@ -102,10 +86,33 @@ fn add_stack(verdict: &mut Verdict<'_>, inputs: Inputs<'_>) {
         .map(|served| served.id.as_str())
         .collect();
     let value = weights.stack * strength;
+    let dependency = verdict.helper.dependency();
     verdict.add(SignalKind::Stack, value, || match dependency {
         Some(dependency) if ids.is_empty() => dependency.package(),
         _ => ids.join(", "),
     });
+}
+
+/// From 0 to 1. It grows with the technology's prominence, the helper's breadth, and how surely its
+/// needs are known.
+fn stack_strength(verdict: &Verdict<'_>) -> f64 {
+    let mut prominence = verdict.lead().map_or(0.0, |lead| lead.prominence);
+    if verdict.helper.dependency().is_some() {
+        prominence = prominence.max(DEPENDENCY_PROMINENCE);
+    }
+    let needs = &verdict.helper.needs;
+    let breadth = match needs.breadth {
+        Breadth::Stack => 1.0,
+        Breadth::Narrow => 0.8,
+        Breadth::Task => 0.6,
+    };
+    let certainty = match needs.basis {
+        Basis::Page | Basis::Name => 1.0,
+        Basis::Heading => 0.9,
+        Basis::Description | Basis::Tags => 0.7,
+        Basis::Globs | Basis::Code => 0.6,
+    };
+    prominence * breadth * certainty
 }
 
 /// Tags that name technologies of the stack beyond those that the helper needs.

@@ -15,13 +15,13 @@ const FULL_SHARE: f64 = 0.5;
 
 /// How strongly a helper is reached, and by which edges. The path starts at a technology of the
 /// repository or at an installed helper, whose own path is empty.
-pub struct Reach<'a> {
+pub struct Arrival<'a> {
     pub strength: f64,
     pub path: Vec<Step<'a>>,
 }
 
 pub struct Spread<'a> {
-    reached: FxHashMap<Slot, Reach<'a>>,
+    reached: FxHashMap<Slot, Arrival<'a>>,
 }
 
 impl<'a> Spread<'a> {
@@ -33,76 +33,112 @@ impl<'a> Spread<'a> {
         for node in graph.nodes() {
             if let Node::Helper(slot) = node {
                 slots.push(slot);
-                spread
-                    .reached
-                    .extend(start(&verdicts[slot]).map(|reach| (slot, reach)));
+                if let Some(arrival) = start(&verdicts[slot]) {
+                    spread.reached.insert(slot, arrival);
+                }
             }
         }
-        // One step among helpers here, and one more in `arrival`. A third would pass on almost nothing.
+
+        // One step among helpers here, and one more in `strongest_arrival`. A third would pass on
+        // almost nothing.
         let mut improved = Vec::new();
         for slot in slots {
-            let known = spread
-                .reached
-                .get(&slot)
-                .map_or(0.0, |reach| reach.strength);
             // Likeness does not carry: what is like a like thing may be anything.
             let carries = |edge| !matches!(edge, Edge::Similar(_));
-            if let Some(mut reach) = spread.arrival(graph, slot, carries) {
-                reach.strength *= UNINSTALLED_STRENGTH;
-                if reach.strength > known {
-                    improved.push((slot, reach));
-                }
+            let Some(mut arrival) = spread.strongest_arrival(graph, slot, carries) else {
+                continue;
+            };
+            arrival.strength *= UNINSTALLED_STRENGTH;
+            let known = spread.reached.get(&slot);
+            if arrival.strength > known.map_or(0.0, |known| known.strength) {
+                improved.push((slot, arrival));
             }
         }
         spread.reached.extend(improved);
         spread
     }
 
-    /// The strongest path to `slot` whose last edge is such a one; of equals, that through the
-    /// first helper in the library.
-    pub fn arrival(
+    /// The strongest path to `slot` whose last edge `is_wanted`. Of equals, it is the one through
+    /// the first helper in the library.
+    pub fn strongest_arrival(
         &self,
         graph: &Graph<'a>,
         slot: Slot,
         is_wanted: fn(Edge) -> bool,
-    ) -> Option<Reach<'a>> {
-        let node = Node::Helper(slot);
-        let mut best: Option<(f64, Slot, Edge)> = None;
-        for (other, edge) in graph.helpers_leading_to(slot) {
+    ) -> Option<Arrival<'a>> {
+        let mut best: Option<LastStep> = None;
+        for (from, edge) in graph.helpers_leading_to(slot) {
             if is_wanted(edge)
-                && let Some(passed) = share_passed(edge)
-                && let Some(reach) = self.reached.get(&other)
-                // What goes with a helper that only fits was measured to be no better a suggestion.
-                && (reach.path.is_empty() || !matches!(edge, Edge::InstalledWith(_)))
-                && reach.path.iter().all(|step| step.from != node)
+                && let Some(strength) = self.strength_passed(from, edge, slot)
             {
-                let strength = reach.strength * passed;
-                if best.is_none_or(|(most, first, _)| (strength, first) > (most, other)) {
-                    best = Some((strength, other, edge));
+                let step = LastStep {
+                    from,
+                    edge,
+                    strength,
+                };
+                if best.is_none_or(|best| step.beats(best)) {
+                    best = Some(step);
                 }
             }
         }
-        let (strength, other, edge) = best?;
-        let mut path = self.reached.get(&other)?.path.clone();
+        let LastStep {
+            from,
+            edge,
+            strength,
+        } = best?;
+        let mut path = self.reached.get(&from)?.path.clone();
         path.push(Step {
-            from: Node::Helper(other),
-            to: node,
+            from: Node::Helper(from),
+            to: Node::Helper(slot),
             edge,
         });
-        Some(Reach { strength, path })
+        Some(Arrival { strength, path })
+    }
+
+    /// What the helper `from` passes on to `to` over `edge`, if anything.
+    fn strength_passed(&self, from: Slot, edge: Edge, to: Slot) -> Option<f64> {
+        let arrival = self.reached.get(&from)?;
+        let is_installed = arrival.path.is_empty();
+        // What is installed with a helper that merely fits is no better a suggestion than any other.
+        if matches!(edge, Edge::InstalledWith(_)) && !is_installed {
+            return None;
+        }
+        let is_circle = arrival
+            .path
+            .iter()
+            .any(|step| step.from == Node::Helper(to));
+        if is_circle {
+            return None;
+        }
+        Some(arrival.strength * share_passed(edge)?)
+    }
+}
+
+/// The edge by which a path ends, and the strength of the whole path.
+#[derive(Clone, Copy)]
+struct LastStep {
+    from: Slot,
+    edge: Edge,
+    strength: f64,
+}
+
+impl LastStep {
+    fn beats(self, other: Self) -> bool {
+        self.strength > other.strength
+            || (self.strength == other.strength && self.from < other.from)
     }
 }
 
 /// How a helper is reached before any other helper passes something on to it.
-fn start<'a>(verdict: &Verdict<'a>) -> Option<Reach<'a>> {
+fn start<'a>(verdict: &Verdict<'a>) -> Option<Arrival<'a>> {
     if verdict.is_installed_and_usable() {
-        return Some(Reach {
+        return Some(Arrival {
             strength: 1.0,
             path: Vec::new(),
         });
     }
     let lead = verdict.lead()?;
-    Some(Reach {
+    Some(Arrival {
         strength: lead.prominence * UNINSTALLED_STRENGTH,
         path: verdict.path_from(lead),
     })
