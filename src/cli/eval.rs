@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Status;
 use super::ui::{self, BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui, WIDTH, fold};
 use crate::context::{Context, Locations};
-use crate::search::evaluate::{Evaluation, Outcome, Suite, evaluate};
+use crate::search::evaluate::{Evaluation, Suite, Trial, evaluate};
 use crate::support::text;
 
 const TASK_CHARACTERS: usize = 80;
@@ -118,7 +118,7 @@ fn failures(args: &Args, report: &Evaluation) -> Vec<String> {
 }
 
 fn draw_misses(screen: &mut Screen<'_>, report: &Evaluation, shows_all: bool) {
-    let mut misses: Vec<&Outcome> = report.misses.iter().chain(&report.near_misses).collect();
+    let mut misses: Vec<&Trial> = report.misses.iter().chain(&report.near_misses).collect();
     // A wrong skill's text does the most harm, and then a right skill that the model never sees.
     misses.sort_by_key(|miss| (miss.wrong.is_empty(), miss.reached));
     let shown = if shows_all {
@@ -145,7 +145,7 @@ fn draw_misses(screen: &mut Screen<'_>, report: &Evaluation, shows_all: bool) {
     ]);
 }
 
-fn draw_miss(screen: &mut Screen<'_>, miss: &Outcome) {
+fn draw_miss(screen: &mut Screen<'_>, miss: &Trial) {
     let label = if miss.is_hit_at(1) {
         (NOTICE, "near miss ")
     } else {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::index;
 use crate::catalog::slot::{Slot, with_slots};
 use crate::resolve::eligibility::Channel;
-use crate::resolve::{Contestants, Inputs, Stance, Task};
+use crate::resolve::{HelperLookup, Inputs, Stance, Task};
 use crate::support::ids::TechId;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -141,7 +141,7 @@ impl Standing {
     }
 }
 
-impl Contestants for Briefing {
+impl HelperLookup for Briefing {
     /// Its handle, which is all that is kept of its name. Empty for a helper of the catalog.
     fn name(&self, slot: Slot) -> &str {
         let Some(helper) = self.helpers.get(slot.position()) else {

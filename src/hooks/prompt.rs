@@ -11,7 +11,7 @@ use crate::catalog::sketch;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::{Host, tool_names};
-use crate::resolve::{self, Contestants, Matches, Task, tuning};
+use crate::resolve::{self, HelperLookup, Matches, Task, tuning};
 use crate::search;
 use crate::support::{disk, text};
 

@@ -28,7 +28,7 @@ pub use self::fit::describe;
 pub use self::neighbourhood::contender_graph;
 pub use self::outcome::Outcome;
 pub use self::plugins::{PartVerdict, part_verdicts};
-pub use self::relevance::{Clues, Contestants, Hit, Matches, Stance, Task, rank, tuning};
+pub use self::relevance::{Clues, HelperLookup, Hit, Matches, Stance, Task, rank, tuning};
 pub use self::signal::Signal;
 pub use self::verdict::Verdict;
 use crate::catalog::Survey;

@@ -3,7 +3,7 @@
 use crate::catalog::library::Helper;
 use crate::catalog::wiki;
 use crate::resolve::Hit;
-use crate::resolve::tuning::{COMPANION_SCORE, OFFERED, SERVED};
+use crate::resolve::tuning::{OFFERED, SECOND_SKILL_SCORE, SERVED};
 
 /// What `load_skills` puts before a model, each list with the best first.
 #[derive(Default)]
@@ -46,7 +46,9 @@ impl Route<'_> {
         let goes_with = |served: &&Hit| {
             hit.complements(served) && !clash(&helpers[hit.slot], &helpers[served.slot])
         };
-        self.sure.len() < SERVED && hit.score >= COMPANION_SCORE && self.sure.iter().all(goes_with)
+        self.sure.len() < SERVED
+            && hit.score >= SECOND_SKILL_SCORE
+            && self.sure.iter().all(goes_with)
     }
 }
 

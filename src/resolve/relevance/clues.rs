@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::matches::{Matches, Tally};
 use super::rivals::Rivals;
-use super::tuning::{BY_MEANING, BY_WORDS, FAINTEST_WORDS, LIBRARY_SIZES};
+use super::tuning::{BY_MEANING, BY_WORDS, FAINTEST_WORDS, LARGEST_LIBRARY, SMALLEST_LIBRARY};
 use crate::catalog::index::terms;
 use crate::support::word_lists::WordList;
 
@@ -35,7 +35,7 @@ pub struct Clues {
 impl Clues {
     pub(super) fn of(name: &str, tally: &Tally, matches: &Matches<'_>, rivals: Rivals) -> Self {
         let unit = matches.unit();
-        let library = rivals.count.clamp(LIBRARY_SIZES.0, LIBRARY_SIZES.1);
+        let library = rivals.count.clamp(SMALLEST_LIBRARY, LARGEST_LIBRARY);
         Self {
             words: (tally.word_score.max(0.0) / unit + FAINTEST_WORDS).ln(),
             background: rivals.background / unit,
@@ -44,7 +44,7 @@ impl Clues {
             name: share_of_name(name, matches),
             disclaimed: f32::from(tally.disclaimed).ln_1p(),
             question: f32::from(matches.task.is_question),
-            library: (library as f32 / LIBRARY_SIZES.0 as f32).ln(),
+            library: (library as f32 / SMALLEST_LIBRARY as f32).ln(),
             meaning: tally.cosine,
         }
     }

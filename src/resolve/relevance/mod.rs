@@ -5,8 +5,8 @@
 //! [`Clues`], and gives [`Hit`]s. The numbers are all in [`tuning`].
 
 mod clues;
-mod contestants;
 mod hit;
+mod lookup;
 mod matches;
 mod rank;
 mod rivals;
@@ -15,8 +15,8 @@ mod task;
 pub mod tuning;
 
 pub use self::clues::Clues;
-pub use self::contestants::Contestants;
 pub use self::hit::Hit;
+pub use self::lookup::HelperLookup;
 pub use self::matches::Matches;
 pub use self::rank::rank;
 pub use self::stance::Stance;

@@ -1,8 +1,8 @@
 //! Orders the helpers that match a task, and says whether each matches well enough to act on.
 
 use super::clues::Clues;
-use super::contestants::Contestants;
 use super::hit::Hit;
+use super::lookup::HelperLookup;
 use super::matches::{Matches, Tally};
 use super::rivals::Rivals;
 use super::stance::Stance;
@@ -12,7 +12,7 @@ use crate::catalog::slot::{Slot, with_slots};
 use crate::support::number::rounded;
 
 /// A helper that matches, while its place is being worked out.
-struct Contender {
+struct Ranked {
     slot: Slot,
     /// What it is ordered by, in the index's own units.
     standing: f32,
@@ -26,34 +26,34 @@ struct Contender {
 /// Gives at most `limit` hits, the best first. From `min_score` a hit is strong.
 pub fn rank(
     matches: &Matches<'_>,
-    contestants: &impl Contestants,
+    helpers: &impl HelperLookup,
     min_score: f64,
     limit: usize,
 ) -> Vec<Hit> {
-    let mut contenders = contenders(matches, contestants);
-    let rivals = Rivals::new(matches, contestants);
-    for contender in contenders.iter_mut().take(tuning::EXAMINED) {
-        contender.examine(matches, contestants, rivals);
+    let mut ranking = worth_ranking(matches, helpers);
+    let rivals = Rivals::new(matches, helpers);
+    for ranked in ranking.iter_mut().take(tuning::EXAMINED) {
+        ranked.examine(matches, helpers, rivals);
     }
-    sort(&mut contenders);
-    add_agreement(&mut contenders, contestants, crowding(matches));
-    for contender in contenders.iter_mut().take(tuning::EXAMINED) {
-        contender.weigh(matches, contestants, min_score, rivals);
+    sort(&mut ranking);
+    add_agreement(&mut ranking, helpers, crowding(matches));
+    for ranked in ranking.iter_mut().take(tuning::EXAMINED) {
+        ranked.weigh(matches, helpers, min_score, rivals);
     }
-    sort(&mut contenders);
+    sort(&mut ranking);
 
     let index = matches.index;
     let mut hits: Vec<Hit> = Vec::new();
-    for contender in contenders {
+    for ranked in ranking {
         if hits.len() == limit {
             break;
         }
-        let fingerprint = index.fingerprint(contender.slot);
+        let fingerprint = index.fingerprint(ranked.slot);
         let is_copy = |hit: &Hit| index.fingerprint(hit.slot).is_copy_of(fingerprint);
         if hits.len() < tuning::EXAMINED && hits.iter().any(is_copy) {
             continue;
         }
-        let mut hit = contender.into_hit(matches, rivals);
+        let mut hit = ranked.into_hit(matches, rivals);
         // The stack has a say in the order and none in the score, so a score could otherwise rise
         // down the list.
         hit.score = hit.score.min(hits.last().map_or(1.0, |last| last.score));
@@ -62,21 +62,22 @@ pub fn rank(
     hits
 }
 
-impl Contender {
+impl Ranked {
     /// Works out its clues, and lets the phrases and the name count in the order.
-    fn examine(&mut self, matches: &Matches<'_>, contestants: &impl Contestants, rivals: Rivals) {
+    fn examine(&mut self, matches: &Matches<'_>, helpers: &impl HelperLookup, rivals: Rivals) {
         let tally = &matches.tallies[self.slot];
-        self.clues = Clues::of(contestants.name(self.slot), tally, matches, rivals);
-        let (uncrowded, crowded) = tuning::NAME_BONUS;
-        let name_bonus = uncrowded + (crowded - uncrowded) * crowding(matches);
+        self.clues = Clues::of(helpers.name(self.slot), tally, matches, rivals);
+        let change = tuning::CROWDED_NAME_BONUS - tuning::NAME_BONUS;
+        let name_bonus = tuning::NAME_BONUS + change * crowding(matches);
         let bonus = tuning::PHRASE_BONUS * self.clues.phrases + name_bonus * self.clues.name;
         self.standing += bonus * matches.unit() * self.stack_factor;
     }
 
+    /// Works out its score, and whether that makes it strong.
     fn weigh(
         &mut self,
         matches: &Matches<'_>,
-        contestants: &impl Contestants,
+        helpers: &impl HelperLookup,
         min_score: f64,
         rivals: Rivals,
     ) {
@@ -93,7 +94,7 @@ impl Contender {
         self.is_strong = self.score >= min_score && is_about_task && self.stance != Stance::Foreign;
         // Feedback reorders the strong matches. It neither makes one nor unmakes one.
         if self.is_strong {
-            self.standing *= 1.0 + contestants.feedback_bias(self.slot) as f32;
+            self.standing *= 1.0 + helpers.feedback_bias(self.slot) as f32;
         }
     }
 
@@ -125,21 +126,21 @@ fn is_near(tally: &Tally, matches: &Matches<'_>) -> bool {
 }
 
 /// The helpers that match well enough to be looked at and are not ruled out, the best first.
-fn contenders(matches: &Matches<'_>, contestants: &impl Contestants) -> Vec<Contender> {
+fn worth_ranking(matches: &Matches<'_>, helpers: &impl HelperLookup) -> Vec<Ranked> {
     let best = matches
         .tallies
         .iter()
         .map(|tally| tally.score)
         .fold(0.0, f32::max);
     let crowding = crowding(matches);
-    let mut contenders = Vec::new();
+    let mut ranking = Vec::new();
     for (slot, tally) in with_slots(&matches.tallies) {
         if tally.score <= best * tuning::CONSIDERED_SHARE {
             continue;
         }
-        let stance = contestants.stance(slot, matches.task);
+        let stance = helpers.stance(slot, matches.task);
         if let Some(stack_factor) = stack_factor(tally, &stance, matches, crowding) {
-            contenders.push(Contender {
+            ranking.push(Ranked {
                 slot,
                 standing: tally.score * stack_factor,
                 stance,
@@ -150,16 +151,16 @@ fn contenders(matches: &Matches<'_>, contestants: &impl Contestants) -> Vec<Cont
             });
         }
     }
-    sort(&mut contenders);
-    contenders
+    sort(&mut ranking);
+    ranking
 }
 
 /// From 0 to 1, as the index grows. Among thousands, dozens of helpers share a subject, and the
 /// best words among them are chance. In a library that someone chose, the words are seldom wrong.
 fn crowding(matches: &Matches<'_>) -> f32 {
-    let (few, many) = tuning::INDEX_SIZES;
-    let growth = (matches.index.size() as f32 / few).ln() / (many / few).ln();
-    growth.clamp(0.0, 1.0)
+    let growth = matches.index.size() as f32 / tuning::SMALL_INDEX;
+    let full_growth = tuning::CROWDED_INDEX / tuning::SMALL_INDEX;
+    (growth.ln() / full_growth.ln()).clamp(0.0, 1.0)
 }
 
 /// How far the stack raises or lowers a helper. None if it is ruled out.
@@ -190,8 +191,8 @@ fn stack_factor(
 }
 
 /// The strong matches come first.
-fn sort(contenders: &mut [Contender]) {
-    contenders.sort_by(|a, b| {
+fn sort(ranking: &mut [Ranked]) {
+    ranking.sort_by(|a, b| {
         b.is_strong
             .cmp(&a.is_strong)
             .then(b.standing.total_cmp(&a.standing))
@@ -199,14 +200,14 @@ fn sort(contenders: &mut [Contender]) {
     });
 }
 
-/// Lets the best contenders with like names raise each other. Where several agree, the task is
+/// Lets the best helpers with like names raise each other. Where several agree, the task is
 /// about that, and a stray match on a rare word is not.
-fn add_agreement(contenders: &mut [Contender], contestants: &impl Contestants, crowding: f32) {
-    let size = contenders.len().min(tuning::PANEL_SIZE);
-    let panel = &mut contenders[..size];
+fn add_agreement(ranking: &mut [Ranked], helpers: &impl HelperLookup, crowding: f32) {
+    let size = ranking.len().min(tuning::PANEL_SIZE);
+    let panel = &mut ranking[..size];
     let names: Vec<Vec<String>> = panel
         .iter()
-        .map(|member| terms::of_text(contestants.name(member.slot)))
+        .map(|member| terms::of_text(helpers.name(member.slot)))
         .collect();
     let scores: Vec<f32> = panel.iter().map(|member| member.standing).collect();
     for (place, member) in panel.iter_mut().enumerate() {

@@ -1,6 +1,6 @@
 //! What the installed skills make of a task as a whole, which is what one match is judged against.
 
-use super::contestants::Contestants;
+use super::lookup::HelperLookup;
 use super::matches::Matches;
 use super::stance::Stance;
 use super::tuning;
@@ -20,16 +20,16 @@ pub(super) struct Rivals {
 }
 
 impl Rivals {
-    pub(super) fn new(matches: &Matches<'_>, contestants: &impl Contestants) -> Self {
+    pub(super) fn new(matches: &Matches<'_>, helpers: &impl HelperLookup) -> Self {
         let mut rivals = Self::default();
         let mut word_scores = Vec::new();
         for (slot, tally) in with_slots(&matches.tallies) {
-            if !contestants.is_installed_skill(slot) {
+            if !helpers.is_installed_skill(slot) {
                 continue;
             }
             word_scores.push(tally.word_score.max(0.0));
             if tally.score > rivals.sure_bar {
-                rivals.raise_bars(tally.score, &contestants.stance(slot, matches.task));
+                rivals.raise_bars(tally.score, &helpers.stance(slot, matches.task));
             }
         }
         rivals.count = word_scores.len();

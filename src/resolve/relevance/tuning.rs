@@ -43,15 +43,17 @@ pub const UNPROVEN_LIFT: f32 = -0.15;
 /// What each unit of speaking of the repository's primary technologies adds to a factor.
 pub const AFFINITY_LIFT: f32 = 0.75;
 pub const MAX_AFFINITY: f32 = 2.0;
-/// An index is not crowded at the first size, which is about the shipped catalog's, and wholly so
-/// at the second. The lifts and the agreement grow between the two.
-pub const INDEX_SIZES: (f32, f32) = (840.0, 10_000.0);
+/// An index of this size, about the shipped catalog's, is not crowded.
+pub const SMALL_INDEX: f32 = 840.0;
+/// An index of this size is wholly crowded. The lifts and the agreement grow between the two.
+pub const CROWDED_INDEX: f32 = 10_000.0;
 /// The share of a lift that holds in the smallest index, where it settles close calls.
 pub const LEAST_LIFT_SHARE: f32 = 0.15;
 /// What the clues of these names add to the score of the text.
 pub const PHRASE_BONUS: f32 = 0.08;
-/// In the smallest index and in a crowded one, where the agreement of names does most of this.
-pub const NAME_BONUS: (f32, f32) = (0.12, 0.03);
+pub const NAME_BONUS: f32 = 0.12;
+/// In a crowded index, the agreement of names does most of that.
+pub const CROWDED_NAME_BONUS: f32 = 0.03;
 /// Feedback takes at most this share off a score.
 pub const MAX_FEEDBACK_PENALTY: f64 = 0.9;
 /// This many of the best results back each other up by their names.
@@ -106,8 +108,9 @@ pub const FEWEST_RELATED: usize = 4;
 pub const SKILLS_PER_RELATED: usize = 20;
 /// A task with fewer telling terms is scored as if it had this many: a lone word matches by chance.
 pub const SHORTEST_TASK: usize = 3;
-/// The weights were fitted on libraries of these many skills.
-pub const LIBRARY_SIZES: (usize, usize) = (20, 300);
+/// The weights were fitted on libraries with between these numbers of skills.
+pub const SMALLEST_LIBRARY: usize = 20;
+pub const LARGEST_LIBRARY: usize = 300;
 /// The least score of a helper whose trigger is in the task.
 pub const TRIGGERED_SCORE: f64 = 0.75;
 /// In a task with more telling terms, a trigger is mostly said in passing. It then counts as a word
@@ -125,7 +128,7 @@ pub const SHARE_OF_EXCLUDED: f32 = 0.98;
 /// The most skills that are served for one task.
 pub const SERVED: usize = 3;
 /// A skill is served beside another from this score, and only for another part of the task.
-pub const COMPANION_SCORE: f64 = 0.9;
+pub const SECOND_SKILL_SCORE: f64 = 0.9;
 /// The most skills that are served and named together.
 pub const OFFERED: usize = 5;
 /// For a task with no more telling terms than this, nothing is named unless a skill's text scores

@@ -3,15 +3,15 @@
 mod authors;
 mod case;
 mod lines;
-mod outcome;
 mod suite;
+mod trial;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use self::outcome::Labels;
-pub use self::outcome::Outcome;
 pub use self::suite::Suite;
+use self::trial::Labels;
+pub use self::trial::Trial;
 use super::ranking::{self, By};
 use crate::catalog::{self, embeddings};
 use crate::context::Context;
@@ -34,9 +34,9 @@ pub struct Evaluation {
     pub wrong: Option<f64>,
     pub counts: Counts,
     /// The cases whose first result is wrong.
-    pub misses: Vec<Outcome>,
+    pub misses: Vec<Trial>,
     /// The cases whose first result is right, but is not served or is served beside a wrong one.
-    pub near_misses: Vec<Outcome>,
+    pub near_misses: Vec<Trial>,
     pub warnings: Vec<Finding>,
 }
 
@@ -55,16 +55,16 @@ pub struct Counts {
 }
 
 impl Counts {
-    fn add(&mut self, outcome: &Outcome) {
-        self.right_skills += outcome.right.len();
-        self.wrong_skills += outcome.wrong.len();
-        if outcome.expected.is_empty() {
+    fn add(&mut self, trial: &Trial) {
+        self.right_skills += trial.right.len();
+        self.wrong_skills += trial.wrong.len();
+        if trial.expected.is_empty() {
             self.negatives += 1;
-            self.negatives_served += usize::from(!outcome.wrong.is_empty());
+            self.negatives_served += usize::from(!trial.wrong.is_empty());
         } else {
             self.positives += 1;
-            self.positives_served += usize::from(!outcome.right.is_empty());
-            self.positives_reached += usize::from(outcome.reached);
+            self.positives_served += usize::from(!trial.right.is_empty());
+            self.positives_reached += usize::from(trial.reached);
         }
     }
 
@@ -77,8 +77,8 @@ impl Counts {
 /// Routes the task of each case, and compares the result with what the case expects. The library
 /// of `context` must hold the suite's `skills_dirs`.
 pub fn evaluate(context: &Context, suite: &Suite) -> Result<Evaluation> {
-    let outcomes = try_cases(context, suite)?;
-    let cases = outcomes.len();
+    let trials = try_cases(context, suite)?;
+    let cases = trials.len();
     ensure!(
         cases > 0,
         Hinted::new(
@@ -90,13 +90,13 @@ pub fn evaluate(context: &Context, suite: &Suite) -> Result<Evaluation> {
     let mut within_five = 0;
     let mut misses = Vec::new();
     let mut near_misses = Vec::new();
-    for outcome in outcomes {
-        counts.add(&outcome);
-        within_five += usize::from(outcome.is_hit_at(5));
-        if !outcome.is_hit_at(1) {
-            misses.push(outcome);
-        } else if !outcome.is_well_served() {
-            near_misses.push(outcome);
+    for trial in trials {
+        counts.add(&trial);
+        within_five += usize::from(trial.is_hit_at(5));
+        if !trial.is_hit_at(1) {
+            misses.push(trial);
+        } else if !trial.is_well_served() {
+            near_misses.push(trial);
         }
     }
     Ok(Evaluation {
@@ -114,11 +114,11 @@ pub fn evaluate(context: &Context, suite: &Suite) -> Result<Evaluation> {
     })
 }
 
-fn try_cases(context: &Context, suite: &Suite) -> Result<Vec<Outcome>> {
+fn try_cases(context: &Context, suite: &Suite) -> Result<Vec<Trial>> {
     let mut survey = catalog::survey(context);
     let index = ranking::index(context, &survey)?;
     embeddings::catch_up(context, &survey.library)?;
-    let mut outcomes = Vec::new();
+    let mut trials = Vec::new();
     for file in &suite.files {
         for case in &file.cases {
             let labels = match Labels::new(&survey.library, case, file.is_authors) {
@@ -135,10 +135,10 @@ fn try_cases(context: &Context, suite: &Suite) -> Result<Vec<Outcome>> {
             };
             let hits = ranking::rank(context, &index, &mut survey, &case.task, By::Meaning)?;
             let helpers = &survey.library.helpers;
-            outcomes.push(Outcome::new(&file.path, case, &labels, &hits, helpers));
+            trials.push(Trial::new(&file.path, case, &labels, &hits, helpers));
         }
     }
-    Ok(outcomes)
+    Ok(trials)
 }
 
 fn share(part: usize, whole: usize) -> Option<f64> {

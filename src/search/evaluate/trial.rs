@@ -12,12 +12,12 @@ use crate::catalog::slot::Slot;
 use crate::resolve::Hit;
 use crate::search::route;
 
-/// An outcome names this many of the skills that came first.
+/// A trial names this many of the skills that came first.
 const RESULTS_NAMED: usize = 3;
 
 /// What became of one case.
 #[derive(Serialize)]
-pub struct Outcome {
+pub struct Trial {
     pub file: String,
     pub line: u32,
     pub task: String,
@@ -77,7 +77,7 @@ impl Labels {
     }
 }
 
-impl Outcome {
+impl Trial {
     pub fn new(
         file: &Path,
         case: &Case,

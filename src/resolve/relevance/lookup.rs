@@ -8,7 +8,7 @@ use crate::resolve::Inputs;
 
 /// What the ranker asks about the helpers that match. The library answers, or for the prompt hook
 /// a summary of it that is quicker to load.
-pub trait Contestants {
+pub trait HelperLookup {
     fn name(&self, slot: Slot) -> &str;
 
     fn is_installed_skill(&self, slot: Slot) -> bool;
@@ -19,7 +19,7 @@ pub trait Contestants {
     fn stance(&self, slot: Slot, task: &Task<'_>) -> Stance;
 }
 
-impl Contestants for Inputs<'_> {
+impl HelperLookup for Inputs<'_> {
     fn name(&self, slot: Slot) -> &str {
         &self.library.helpers[slot].name
     }
