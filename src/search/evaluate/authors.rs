@@ -90,7 +90,7 @@ fn parse_entry(entry: &Node, tested: Option<&str>) -> Result<Case> {
     }
     let mut skills = names(entry, &["expected_skill"])?;
     // An `expected_skill` that is there but empty is how many authors write a negative.
-    let expects_none = skills.is_empty() && entry.entries().any(|(key, _)| key == "expected_skill");
+    let expects_none = skills.is_empty() && has_expected_skill_key(entry);
     if skills.is_empty() {
         let Some(tested) = tested else {
             bail!(Hinted::new(
@@ -120,13 +120,18 @@ fn should_trigger(entry: &Node) -> Result<bool> {
     if let Some(flag) = value.flag() {
         return Ok(flag);
     }
-    let names_skill = entry.entries().any(|(key, _)| key == "expected_skill");
+
     ensure!(
-        value.is_null() && (names_skill || !entry.has("query")),
+        value.is_null() && (has_expected_skill_key(entry) || !entry.has("query")),
         Hinted::new(
             "this case's `should_trigger` is neither true nor false",
             "write \"should_trigger\": true, or false where the skill must not fire"
         )
     );
     Ok(true)
+}
+
+/// The key counts even with a null value, which `Node::has` takes for no key.
+fn has_expected_skill_key(entry: &Node) -> bool {
+    entry.entries().any(|(key, _)| key == "expected_skill")
 }

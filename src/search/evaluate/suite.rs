@@ -1,6 +1,7 @@
 //! Gathers the cases below the paths that the user named, and the skills that they test.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -88,9 +89,8 @@ impl Suite {
         let is_authors = authors::is_document(&source, path);
         let cases = if is_authors {
             let holder = holder(&file);
-            let name = holder.and_then(Path::file_name).unwrap_or_default();
-            let name = name.to_string_lossy();
-            let cases = authors::parse(&source, path, holder.and(Some(&name)))?;
+            let name = holder.and_then(Path::file_name).map(OsStr::to_string_lossy);
+            let cases = authors::parse(&source, path, name.as_deref())?;
             if let Some(holder) = holder {
                 self.join_tested(holder, &cases);
             }
