@@ -8,6 +8,7 @@ use super::checkout::Checkout;
 use super::committed::Committed;
 use super::drift::{self, Cause};
 use super::lock::{self, FILE, Lock, Places};
+use super::remark::with_relative_paths;
 pub use super::remark::{CheckReport, Remark, RemarkKind};
 use super::sparse;
 use crate::catalog::{Survey, curate};
@@ -50,24 +51,26 @@ pub fn check(context: &Context, upgrades: Upgrades) -> Result<CheckReport> {
     report.add_edits(&committed.helpers, &checkout);
     report.add_policy(&clone, &committed.survey);
 
-    let wiki_errors = curate::lint(&clone).errors;
-    for finding in &wiki_errors {
-        report
-            .errors
-            .push(remark_of(finding, RemarkKind::Policy, &clone.repo));
-    }
-    for finding in findings
-        .iter()
-        .filter(|finding| !wiki_errors.contains(finding))
-    {
-        report
-            .warnings
-            .push(remark_of(finding, RemarkKind::File, &clone.repo));
-    }
+    report.add_faults(&clone, &findings);
     Ok(report)
 }
 
 impl CheckReport {
+    /// An error in the wiki fails the check. Any other of the run's `findings` is a warning.
+    fn add_faults(&mut self, clone: &Context, findings: &[Finding]) {
+        let wiki_errors = curate::lint(clone).errors;
+        for finding in &wiki_errors {
+            let remark = remark_of(finding, RemarkKind::Policy, &clone.repo);
+            self.errors.push(remark);
+        }
+        for finding in findings {
+            if !wiki_errors.contains(finding) {
+                let remark = remark_of(finding, RemarkKind::File, &clone.repo);
+                self.warnings.push(remark);
+            }
+        }
+    }
+
     fn add_drift(&mut self, old: &Lock, committed: &Committed, upgrades: Upgrades) {
         let new = &committed.lock;
         let is_upgraded = old.kitroute != new.kitroute || old.catalog != new.catalog;
@@ -98,8 +101,7 @@ impl CheckReport {
                 self.warnings
                     .push(remark_of(&warning, RemarkKind::Policy, &clone.repo));
             } else if let Some(ban) = eligibility::ban(helper) {
-                // The reason may name a page, and a CI log should not show the runner's folders.
-                let ban = ban.replace(&format!("{}/", clone.repo.display()), "");
+                let ban = with_relative_paths(&ban, &clone.repo);
                 let message = format!("{} is committed but ruled out. {ban}", helper.id);
                 self.errors.push(Remark::new(
                     RemarkKind::Policy,

@@ -10,7 +10,7 @@ use super::sparse;
 use crate::catalog::inventory::{Item, Place};
 use crate::catalog::{self, Survey, Wikis};
 use crate::context::Context;
-use crate::scan;
+use crate::scan::{self, Profile};
 use crate::support::ids::HelperId;
 
 pub struct Committed {
@@ -26,24 +26,15 @@ pub struct Committed {
 }
 
 impl Committed {
-    /// The coding agents and kitroute's own server are left out, since `init` and `apply` write
-    /// their files. What a sparse checkout lacks is taken from `old`.
+    /// kitroute's own server is left out, since `init` writes its entry. What a sparse checkout lacks
+    /// is taken from `old`.
     pub fn read(
         clone: &Context,
         checkout: &mut Checkout<'_>,
         places: Places,
         old: Option<&Lock>,
     ) -> Self {
-        let technologies = &clone.settings.technologies;
-        let mut profile = scan::profile(clone);
-        profile.technologies.retain(|detection| {
-            !technologies
-                .get(&detection.id)
-                .is_some_and(|rule| rule.is_coding_agent())
-        });
-        // Whether dependencies are installed differs between machines.
-        profile.dependencies.clear();
-
+        let profile = shared_profile(clone);
         let mut untracked = Vec::new();
         let mut disputed = BTreeSet::new();
         let library = catalog::impersonal_library(&Wikis::open(clone), &profile, |items| {
@@ -76,9 +67,11 @@ impl Committed {
         if let Some((old, _)) = partial {
             committed.restore_ids(old);
         }
-        let contents = committed.helpers.iter();
-        let contents = contents.map(|(id, helper)| (id.clone(), helper.content.clone()));
-        committed.lock.contents = Some(contents.collect());
+        let mut contents = BTreeMap::new();
+        for (id, helper) in &committed.helpers {
+            contents.insert(id.clone(), helper.content.clone());
+        }
+        committed.lock.contents = Some(contents);
         if let Some((old, index)) = partial {
             sparse::keep_what_is_absent(&mut committed.lock, old, index, &clone.repo);
         }
@@ -96,6 +89,18 @@ impl Committed {
             self.helpers.insert(whole_id.clone(), helper);
         }
     }
+}
+
+/// The profile without what differs between machines: the coding agents, whose files `init` and
+/// `apply` write, and the dependencies that happen to be installed.
+fn shared_profile(clone: &Context) -> Profile {
+    let mut profile = scan::profile(clone);
+    profile.technologies.retain(|detection| {
+        let rule = clone.settings.technologies.get(&detection.id);
+        !rule.is_some_and(|rule| rule.is_coding_agent())
+    });
+    profile.dependencies.clear();
+    profile
 }
 
 fn is_in(places: Places, item: &Item) -> bool {

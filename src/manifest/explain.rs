@@ -152,20 +152,21 @@ fn explain_helper(
 fn notes_about(helper: &Helper, notes: &[Page]) -> Vec<String> {
     let mut ids = Vec::new();
     for note in notes {
-        let mut linked = note
-            .links
+        let is_explaining = EXPLAINING_FOLDERS
             .iter()
-            .flat_map(|link| wiki::targets(&link.target));
-        if EXPLAINING_FOLDERS
-            .iter()
-            .any(|folder| note.id.starts_with(folder))
-            && linked.any(|id| id == helper.id.as_str() || id == helper.page().id)
-            && !ids.contains(&note.id)
-        {
+            .any(|folder| note.id.starts_with(folder));
+        if is_explaining && links_to(note, helper) && !ids.contains(&note.id) {
             ids.push(note.id.clone());
         }
     }
     ids
+}
+
+fn links_to(note: &Page, helper: &Helper) -> bool {
+    note.links
+        .iter()
+        .flat_map(|link| wiki::targets(&link.target))
+        .any(|id| id == helper.id.as_str() || id == helper.page().id)
 }
 
 fn explain_technology(

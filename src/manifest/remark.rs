@@ -1,5 +1,7 @@
 //! What `check` has to say.
 
+use std::path::{MAIN_SEPARATOR, Path};
+
 use serde::Serialize;
 
 #[derive(Default, Serialize)]
@@ -54,4 +56,10 @@ impl Remark {
             RemarkKind::Technology | RemarkKind::Helper | RemarkKind::Suggestion
         )
     }
+}
+
+/// `text` with each path in it made relative to `repo`, since a CI log should not show the runner's
+/// folders.
+pub(super) fn with_relative_paths(text: &str, repo: &Path) -> String {
+    text.replace(&format!("{}{MAIN_SEPARATOR}", repo.display()), "")
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::checkout::Checkout;
 use super::contents::{Inspected, finding_name};
 use super::lock::Lock;
-use super::remark::{CheckReport, Remark, RemarkKind};
+use super::remark::{CheckReport, Remark, RemarkKind, with_relative_paths};
 use crate::records::helpers_lock::{self, HelpersLock};
 use crate::source::vet::Level;
 use crate::support::error;
@@ -51,9 +51,7 @@ impl CheckReport {
         let pins = match HelpersLock::read(checkout.repo) {
             Ok(pins) => pins,
             Err(error) => {
-                // A CI log should not show the runner's folders.
-                let message =
-                    error::inline(&error).replace(&format!("{}/", checkout.repo.display()), "");
+                let message = with_relative_paths(&error::inline(&error), checkout.repo);
                 let remark = Remark::new(RemarkKind::File, message, helpers_lock::FILE);
                 return self.errors.push(remark);
             }
