@@ -68,7 +68,7 @@ pub fn read_models(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     Ok(())
 }
 
-/// `model`, `Model` or `MODEL`, without the cost of a copy in lower case.
+/// Whether the text has `model`, `Model` or `MODEL`. A copy in lowercase would cost too much.
 fn mentions_model(text: &str) -> bool {
     text.contains("odel") || text.contains("MODEL")
 }

@@ -55,9 +55,11 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
     for (index, (at, tail)) in tokens.tails().enumerate() {
         match tail {
             _ if index < skipped_until => {}
-            [Word(name), Punct('='), _, rest @ ..] if SKIPPED_ARGUMENTS.contains(name) => {
-                let is_list = matches!(tail[2], Punct('[' | '{'));
-                skipped_until = index + 3 + if is_list { enclosed(rest).len() } else { 0 };
+            [Word(name), Punct('='), first, rest @ ..] if SKIPPED_ARGUMENTS.contains(name) => {
+                skipped_until = index + tail.len() - rest.len();
+                if matches!(first, Punct('[' | '{')) {
+                    skipped_until += enclosed(rest).len();
+                }
             }
             // The older form has the crate's name as a key: `"serde": crate.spec(version = "1")`.
             [

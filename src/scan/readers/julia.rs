@@ -1,4 +1,4 @@
-//! Julia's Project.toml.
+//! Julia's Project.toml, and the scripts that have none.
 
 use super::syntax::{before, before_any, uncommented_lines};
 use crate::scan::facts::{Fact, Facts};

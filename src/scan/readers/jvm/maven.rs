@@ -22,24 +22,29 @@ pub fn read(source: &str, out: &mut Facts) -> Result<(), SyntaxError> {
         match xml::tag(node) {
             "module" => out.add_member(node.text().unwrap_or("").trim(), "pom.xml"),
             "java.version" | "maven.compiler.release" | "maven.compiler.source" => {
-                // Java 8 is also written `1.8`.
-                let release = properties.resolve(node.text());
-                let release = release.map(|release| release.trim_start_matches("1."));
-                out.add(Fact::new(RUNTIME, "java", node.range().start).with_version(release));
-                if release.is_none() {
-                    add_template(
-                        Fact::new(RUNTIME, "java", node.range().start),
-                        node.text(),
-                        false,
-                        out,
-                    );
-                }
+                read_java_release(node, &properties, out);
             }
             "dependency" | "parent" | "plugin" => read_artifact(node, &properties, out),
             _ => {}
         }
     }
     Ok(())
+}
+
+fn read_java_release(node: Node<'_, '_>, properties: &Properties<'_>, out: &mut Facts) {
+    let fact = Fact::new(RUNTIME, "java", node.range().start);
+    // Java 8 is also written `1.8`.
+    let release = properties.resolve(node.text());
+    let release = release.map(|release| release.trim_start_matches("1."));
+    out.add(fact.clone().with_version(release));
+    if release.is_none() {
+        let template = Template {
+            fact,
+            version: node.text().map(str::to_owned),
+            is_offer: false,
+        };
+        add_template(template, out);
+    }
 }
 
 /// An element that holds `<groupId>junit</groupId><artifactId>junit</artifactId><version>…`.
@@ -68,15 +73,15 @@ fn read_artifact(node: Node<'_, '_>, properties: &Properties<'_>, out: &mut Fact
     let written_group = xml::child_text(node, "groupId").unwrap_or(DEFAULT_GROUP);
     let name = format!("{written_group}:{}", without_scala_version(artifact));
     if name.contains("${") || (fact.version.is_none() && version.is_some()) {
-        add_template(
-            Fact {
+        let template = Template {
+            fact: Fact {
                 name,
                 ..fact.clone()
             },
-            version,
+            version: version.map(str::to_owned),
             is_offer,
-            out,
-        );
+        };
+        add_template(template, out);
     }
     if is_offer {
         out.add_offer(catalog_key(&fact), fact);
@@ -88,13 +93,9 @@ fn read_artifact(node: Node<'_, '_>, properties: &Properties<'_>, out: &mut Fact
 }
 
 /// Leaves a fact to be completed once the properties of the project's parents are known.
-fn add_template(fact: Fact, version: Option<&str>, is_offer: bool, out: &mut Facts) {
+fn add_template(template: Template, out: &mut Facts) {
     if let Some(module) = &mut out.module {
-        module.templates.push(Template {
-            fact,
-            version: version.map(str::to_owned),
-            is_offer,
-        });
+        module.templates.push(template);
     }
 }
 

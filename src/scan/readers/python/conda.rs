@@ -48,7 +48,7 @@ pub fn read_environment(environment: &Node, out: &mut Facts) {
     }
 }
 
-/// Adds `ggplot2` for `r-ggplot2`, and likewise for each of the facts from the index `start` on.
+/// Adds CRAN's `ggplot2` for `r-ggplot2`, and likewise for each of the facts from the index `start` on.
 pub fn add_r_packages(start: usize, out: &mut Facts) {
     for index in start..out.facts.len() {
         let fact = &out.facts[index];
