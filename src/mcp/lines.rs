@@ -7,11 +7,10 @@ use rmcp::model::{ClientJsonRpcMessage, JsonRpcError};
 use serde_json::Value;
 
 use super::malformed::{self, IdFinder};
+use crate::support::text::BYTE_ORDER_MARK;
 
 /// A line is held in memory whole. This is room for the longest conversation that is to be packed.
 const MAX_LINE_BYTES: usize = 16 << 20;
-
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub enum Line {
     Message(Box<ClientJsonRpcMessage>),
@@ -53,7 +52,9 @@ fn ends_line(part: &[u8]) -> bool {
 }
 
 fn parse(line: &[u8]) -> Line {
-    let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+    let line = line
+        .strip_prefix(BYTE_ORDER_MARK.as_bytes())
+        .unwrap_or(line);
     let line = line.trim_ascii();
     match serde_json::from_slice(line) {
         Ok(message) => Line::Message(message),

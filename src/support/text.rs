@@ -6,6 +6,9 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+/// Some editors on Windows start a UTF-8 file with this.
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+
 /// The usual average for English prose and for code.
 pub const BYTES_PER_TOKEN: usize = 4;
 

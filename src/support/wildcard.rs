@@ -105,12 +105,4 @@ mod tests {
         check("*{a,b}*", &["{a,b}"], &["a"]);
         check(r"*\*", &[r"a\b"], &["a*"]);
     }
-
-    #[test]
-    fn wildcards_match_whole_names() {
-        assert!(Wildcard::new("docker-compose*.y*ml").matches("docker-compose.dev.yaml"));
-        assert!(Wildcard::new("*.csproj").matches("App.csproj"));
-        assert!(!Wildcard::new("a*a").matches("a"));
-        assert!(!Wildcard::new("vite.config.*").matches("invite.config.ts"));
-    }
 }

@@ -13,8 +13,7 @@ use super::toml::TomlFile;
 use super::{Action, Edit, Shape, line_end};
 use crate::support::config_file;
 use crate::support::error::Hinted;
-
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+use crate::support::text::BYTE_ORDER_MARK;
 
 /// Whether a document already has what an action would put in it.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,9 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::block::Block;
-use crate::support::text;
-
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+use crate::support::text::{self, BYTE_ORDER_MARK};
 
 /// `source` with `lines`, such as `name: a`, in the place of the lines of `key`, or else at the end
 /// of the frontmatter. A file without frontmatter gets one. Every other byte stays.
