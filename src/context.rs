@@ -107,15 +107,12 @@ impl Context {
         progress: Progress,
         rules: fn() -> Technologies,
     ) -> Result<Self> {
-        let cwd = env
-            .cwd()
-            .canonicalize()
-            .unwrap_or_else(|_| env.cwd().to_owned());
+        let cwd = disk::canonical(env.cwd()).unwrap_or_else(|_| env.cwd().to_owned());
         let repo = match &locations.repo {
             Some(given) => given,
             None => git_folder::work_tree(&cwd).unwrap_or(&cwd),
         };
-        let repo = existing_folder(env, repo, "--repo")?.canonicalize()?;
+        let repo = disk::canonical(existing_folder(env, repo, "--repo")?)?;
 
         let mut settings = Settings::load(env, &repo, rules)?;
         for (place, given) in locations.skills_dirs.iter().enumerate() {
@@ -165,7 +162,7 @@ impl Context {
 
     /// Whether the repository is the user's home folder.
     pub fn is_home(&self) -> bool {
-        let home = self.env.home().and_then(|home| home.canonicalize().ok());
+        let home = self.env.home().and_then(|home| disk::canonical(home).ok());
         home.as_ref() == Some(&self.repo)
     }
 
@@ -277,15 +274,13 @@ impl Context {
         // The nearest folder that exists decides, so that an agent cannot tell what exists outside.
         let nearest = joined
             .ancestors()
-            .find_map(|path| path.canonicalize().ok())
+            .find_map(|path| disk::canonical(path).ok())
             .unwrap_or_default();
         let read_dirs = &self.settings.config.read_dirs;
         let is_allowed = nearest.starts_with(&self.repo)
-            || read_dirs.iter().any(|folder| {
-                folder
-                    .canonicalize()
-                    .is_ok_and(|real| nearest.starts_with(real))
-            });
+            || read_dirs
+                .iter()
+                .any(|folder| disk::canonical(folder).is_ok_and(|real| nearest.starts_with(real)));
         ensure!(
             is_allowed,
             Hinted::new(
@@ -293,8 +288,7 @@ impl Context {
                 "the user can name its folder in `read_dirs`, in their own config"
             )
         );
-        joined
-            .canonicalize()
+        disk::canonical(joined)
             .map(disk::followed)
             .with_context(|| format!("{shown}: not found"))
     }
@@ -327,7 +321,7 @@ fn existing_folder(env: &Env, given: &Path, flag: &str) -> Result<PathBuf> {
     let cause = match path.metadata() {
         Ok(metadata) if metadata.is_dir() => {
             let climbs = path.components().any(|part| part == Component::ParentDir);
-            return Ok(if climbs { path.canonicalize()? } else { path });
+            return Ok(if climbs { disk::canonical(path)? } else { path });
         }
         Ok(_) => "this is a file".to_owned(),
         Err(error) if disk::is_absent(&error) => "no such folder".to_owned(),

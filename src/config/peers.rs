@@ -203,7 +203,7 @@ pub fn missing_user_settings(
 /// The absolute path of a folder, with links resolved if it exists. None if it is in `listed`.
 fn unlisted_folder(written: &str, listed: &[PathBuf], env: &Env, repo: &Path) -> Option<String> {
     let path = env.resolve(repo, Path::new(written));
-    let path = path.canonicalize().unwrap_or(path);
+    let path = disk::canonical(&path).unwrap_or(path);
     let folder = path.to_string_lossy().into_owned();
     (!listed.contains(&PathBuf::from(&folder))).then_some(folder)
 }

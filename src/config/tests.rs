@@ -4,6 +4,7 @@ use std::fmt::Debug;
 use std::fs;
 
 use super::{Config, Settings};
+use crate::support::disk;
 use crate::support::env::Env;
 use crate::technology::Technologies;
 
@@ -19,7 +20,7 @@ type Inputs<'a> = &'a [(&'a str, &'a str)];
 /// Paths are relative to the temporary folder that holds `home` and `repo`.
 fn load(inputs: Inputs<'_>, show: impl Fn(&Settings) -> Vec<String>) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().canonicalize().unwrap();
+    let root = disk::canonical(folder.path()).unwrap();
     let repo = root.join("repo");
     fs::create_dir(&repo).unwrap();
     let mut vars = vec![("HOME".into(), root.join("home").into_os_string())];

@@ -11,6 +11,7 @@ use super::host::Host;
 use super::paths::is_user_place;
 use crate::helper::{Kind, MAIN_FILE};
 use crate::support::config_file::read_config_or_report;
+use crate::support::disk;
 use crate::support::edit::Edit;
 use crate::support::env::Env;
 use crate::support::finding::Finding;
@@ -115,7 +116,7 @@ impl UserSwitches {
 
     fn add_folder(&mut self, folder: &Path, position: usize) {
         // A rule may outlast its skill, and is then about nothing.
-        let Ok(real) = folder.canonicalize() else {
+        let Ok(real) = disk::canonical(folder) else {
             return;
         };
         for name in [last_part(folder), last_part(&real)] {
@@ -172,7 +173,7 @@ impl UserSwitches {
             return positions;
         };
         for (ruled, position) in namesakes {
-            if folder.canonicalize().is_ok_and(|real| real == *ruled) {
+            if disk::canonical(folder).is_ok_and(|real| real == *ruled) {
                 positions.push(*position);
             }
         }

@@ -14,6 +14,7 @@ use crate::helper::{Kind, MAIN_FILE};
 use crate::hosts::effect::Effect;
 use crate::hosts::{self, Host, convert};
 use crate::source::package::Package;
+use crate::support::disk;
 use crate::support::edit::{Action, Edit};
 use crate::support::error::Hinted;
 use crate::support::text;
@@ -184,7 +185,7 @@ fn is_preferred(host: Host, path: &Path) -> bool {
 
 /// Whether the paths are equal, or lead to one place through links.
 fn is_same_path(a: &Path, b: &Path) -> bool {
-    a == b || matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+    a == b || matches!((disk::canonical(a), disk::canonical(b)), (Ok(a), Ok(b)) if a == b)
 }
 
 fn no_place(target: &Target<'_>) -> Hinted {

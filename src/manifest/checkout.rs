@@ -82,9 +82,6 @@ impl<'a> Checkout<'a> {
     /// Whether the helper has a file in the repository that no ignore file leaves out.
     pub fn is_unignored(&mut self, item: &Item) -> bool {
         let mut paths = item.installation.paths();
-        paths.any(|(_, path)| {
-            path.canonicalize()
-                .is_ok_and(|real| self.ignored.keeps(&real))
-        })
+        paths.any(|(_, path)| disk::canonical(path).is_ok_and(|real| self.ignored.keeps(&real)))
     }
 }

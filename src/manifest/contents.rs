@@ -133,7 +133,7 @@ fn linked_files(
     name: &str,
     checkout: &mut Checkout<'_>,
 ) -> Option<Vec<(String, File)>> {
-    let real = link.canonicalize().ok()?;
+    let real = disk::canonical(link).ok()?;
     let target = disk::relative(checkout.repo, &real)?;
     if !link.is_symlink() || !checkout.has_file(&target) {
         return None;

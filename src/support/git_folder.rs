@@ -61,5 +61,5 @@ pub fn work_trees(common: &Path) -> Vec<PathBuf> {
 fn named_in(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = disk::followed(file).read_text().ok()?;
     let named = text.strip_prefix(prefix)?.trim();
-    file.parent()?.join(named).canonicalize().ok()
+    disk::canonical(file.parent()?.join(named)).ok()
 }

@@ -10,6 +10,7 @@ use super::status::Usage;
 pub use super::tracker::Access;
 use super::tracker::Tracker;
 use crate::context::Context;
+use crate::support::disk;
 use crate::support::error::Hinted;
 use crate::support::text;
 
@@ -83,9 +84,9 @@ pub fn drop_file(context: &Context, tracker: &mut Tracker, path_or_id: &str) -> 
 
 /// The canonical path that a file has, or had before it was deleted. None if its folder is gone.
 fn canonical_even_if_deleted(path: &Path) -> Option<PathBuf> {
-    if let Ok(canonical) = path.canonicalize() {
+    if let Ok(canonical) = disk::canonical(path) {
         return Some(canonical);
     }
-    let folder = path.parent()?.canonicalize().ok()?;
+    let folder = disk::canonical(path.parent()?).ok()?;
     Some(folder.join(path.file_name()?))
 }

@@ -157,7 +157,7 @@ impl Tracker {
             return None;
         }
         // The file may have become a link to one that the agent may not read.
-        if path.canonicalize().ok()? != path {
+        if disk::canonical(path).ok()? != path {
             return None;
         }
         let source = read_source(&disk::followed(path), "").ok()?;
@@ -259,7 +259,7 @@ mod tests {
     #[test]
     fn an_edit_that_keeps_a_new_files_stamp_is_noticed() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().canonicalize().unwrap().join("notes.txt");
+        let path = disk::canonical(folder.path()).unwrap().join("notes.txt");
         std::fs::write(&path, "new").unwrap();
         // The file was read as "old", and edited within the tick in which it had been written.
         let mut tracker = Tracker::default();

@@ -25,7 +25,9 @@ pub fn project() -> &'static Path {
 impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
+        // kitroute resolves links, as that of macOS's temporary folder, and drops Windows's prefix.
         let base = folder.path().canonicalize().unwrap();
+        let base = Path::new(base.to_str().unwrap().trim_start_matches(r"\\?\"));
         let sandbox = Self {
             _folder: folder,
             home: base.join("home"),

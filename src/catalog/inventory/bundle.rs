@@ -32,7 +32,7 @@ impl Bundle {
         // A folder that has gone is noticed when the main file is read.
         if installation.root.holds == Holds::Skills
             && let Some(folder) = installation.path.parent()
-            && let Ok(folder) = folder.canonicalize()
+            && let Ok(folder) = disk::canonical(folder)
         {
             bundle.add_files_in(&folder);
         }
@@ -68,7 +68,7 @@ impl Bundle {
 
 /// Whether `path`, with every link resolved, lies in `folder` and has no hidden part there.
 fn is_visible_within(folder: &Path, path: &Path) -> bool {
-    let Ok(real) = path.canonicalize() else {
+    let Ok(real) = disk::canonical(path) else {
         return false;
     };
     disk::relative(folder, &real)

@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::plugins::{Part, Plugin, SERVERS_KEY};
 use crate::hosts::{self, Host, listed_folders};
+use crate::support::disk;
 use crate::support::finding::Finding;
 use crate::support::text;
 
@@ -208,7 +209,10 @@ fn plugin_scope(plugin: &Plugin, context: &Context) -> Scope {
 
 /// Whether the "repository" is the user's home folder, or one above it.
 pub fn holds_home(context: &Context) -> bool {
-    let home = context.env.home().and_then(|home| home.canonicalize().ok());
+    let home = context
+        .env
+        .home()
+        .and_then(|home| disk::canonical(home).ok());
     home.is_some_and(|home| home.starts_with(&context.repo))
 }
 

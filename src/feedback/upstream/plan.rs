@@ -133,9 +133,8 @@ fn git_origin(context: &Context, address: &str) -> Result<Origin> {
         via: Via::Git,
         ..Origin::parse(address, &context.env, context.env.cwd())?
     };
-    let is_this_repository = Path::new(origin.source.expose())
-        .canonicalize()
-        .is_ok_and(|path| path.starts_with(&context.repo));
+    let is_this_repository =
+        disk::canonical(origin.source.expose()).is_ok_and(|path| path.starts_with(&context.repo));
     ensure!(
         !is_this_repository,
         Hinted::new(

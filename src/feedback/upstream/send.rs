@@ -65,7 +65,7 @@ fn clone_on_branch(git: &Program<'_>, parent: &Path, plan: &Contribution) -> Res
 }
 
 fn commit(git: &Program<'_>, clone: &Path, plan: &Contribution) -> Result<()> {
-    let file = disk::in_repo(&clone.canonicalize()?, &plan.file)
+    let file = disk::in_repo(&disk::canonical(clone)?, &plan.file)
         .map_err(|refusal| refusal.with_hint("propose the change to the file that it links to"))?;
     file.write(plan.content.as_bytes(), disk::Access::Shared)?;
 

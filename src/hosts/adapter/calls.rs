@@ -7,6 +7,7 @@ use super::project::Project;
 use super::servers::{PROGRAM, SERVER_NAME, ServerSetup};
 use crate::hosts::paths::is_user_place;
 use crate::support::config_file::read_config;
+use crate::support::disk;
 use crate::support::edit::Edit;
 use crate::support::tree::Node;
 
@@ -260,14 +261,10 @@ impl Calls for AskedByHost {
 
 /// Whether `repo` is `folder` or lies within it. A folder that is gone holds nothing.
 pub fn is_within(repo: &Path, folder: &Path) -> bool {
-    folder
-        .canonicalize()
-        .is_ok_and(|folder| repo.starts_with(folder))
+    disk::canonical(folder).is_ok_and(|folder| repo.starts_with(folder))
 }
 
 /// Whether `written`, a path in a host's settings, leads to the canonical `folder`.
 pub fn is_same_folder(written: &str, folder: &Path) -> bool {
-    Path::new(written)
-        .canonicalize()
-        .is_ok_and(|path| path == folder)
+    disk::canonical(written).is_ok_and(|path| path == folder)
 }

@@ -20,6 +20,7 @@ use super::Profile;
 use super::paths::parent;
 use super::pipeline::scan;
 use crate::config::{REPOSITORY_FILE as CONFIG, Settings};
+use crate::support::disk;
 use crate::support::env::Env;
 use crate::technology::Technologies;
 
@@ -28,7 +29,7 @@ const DJANGO: &str = "[project]\ndependencies = ['django']\n";
 /// Scans a repository of `files`, each a path and its text, from its folder `focus`.
 fn scan_in(focus: &str, files: &[(&str, &str)]) -> Profile {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().canonicalize().unwrap();
+    let root = disk::canonical(folder.path()).unwrap();
     for (path, text) in files {
         fs::create_dir_all(root.join(parent(path))).unwrap();
         fs::write(root.join(path), text).unwrap();

@@ -137,9 +137,7 @@ impl Suite {
 fn absolute(context: &Context, given: &Path) -> Result<PathBuf> {
     let path = context.env.resolve(context.env.cwd(), given);
     if path.components().any(|part| part == Component::ParentDir) {
-        return Ok(path
-            .canonicalize()
-            .map_err(|error| not_read(given, &error))?);
+        return Ok(disk::canonical(path).map_err(|error| not_read(given, &error))?);
     }
     Ok(path)
 }

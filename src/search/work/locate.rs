@@ -53,7 +53,7 @@ fn existing(context: &Context, base: &Path, path: &str) -> Option<String> {
     }
     let joined = without_climbs(&context.env.resolve(base, Path::new(path)));
     // Whatever keeps the path from resolving, it names nothing that can be worked on.
-    disk::relative(&context.repo, &joined.canonicalize().ok()?)
+    disk::relative(&context.repo, &disk::canonical(joined).ok()?)
 }
 
 /// Resolves `..` in the text alone. On the disk, a path that leaves the repository and comes back

@@ -16,6 +16,7 @@ use crate::hosts::Host;
 use crate::hosts::setup::{Obstacle, SERVER_NAME};
 use crate::hosts::startup::{Endpoint, Startup};
 use crate::mcp_client::{self, Session, secrets};
+use crate::support::disk;
 use crate::support::env::Env;
 use crate::support::error;
 
@@ -141,7 +142,7 @@ fn is_kitroute(command: &str, users: &Env, servers: &Env) -> bool {
 
 /// None for a path that leads nowhere.
 fn real_path(path: PathBuf) -> Option<PathBuf> {
-    path.canonicalize().ok()
+    disk::canonical(path).ok()
 }
 
 /// Whether the user's own entry, such as `./bin/kitroute`, leaves it to `repo` what runs.

@@ -8,6 +8,7 @@ use super::{Origin, Via};
 use crate::source::address::Address;
 use crate::source::address_parts::{self, Parts, without_query};
 use crate::source::{archive, forge, well_known};
+use crate::support::disk;
 use crate::support::env::Env;
 use crate::support::error::Hinted;
 use crate::support::text;
@@ -55,7 +56,7 @@ impl Origin {
         };
         Ok(Self {
             via,
-            source: Address::new(path.canonicalize()?.to_string_lossy()),
+            source: Address::new(disk::canonical(path)?.to_string_lossy()),
             ..Self::default()
         })
     }

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
 
-use super::paths::{real_path, real_place};
+use super::paths::{canonical, real_path, real_place};
 use crate::support::error::Hinted;
 use crate::support::finding::{Code, Finding};
 
@@ -86,7 +86,7 @@ fn fault_of(repo: &Path, path: &Path) -> Option<Fault> {
         }
         real.push(part);
         if real.is_symlink() {
-            let Ok(target) = real.canonicalize() else {
+            let Ok(target) = canonical(&real) else {
                 return Some(Fault::Dangles);
             };
             if !target.starts_with(repo) {
@@ -201,7 +201,7 @@ mod tests {
     #[test]
     fn no_link_leads_out_of_a_repository_or_among_gits_files() {
         let scratch = tempfile::tempdir().unwrap();
-        let repo = scratch.path().canonicalize().unwrap().join("repo");
+        let repo = canonical(scratch.path()).unwrap().join("repo");
         fs::create_dir_all(repo.join(".git")).unwrap();
         fs::create_dir_all(repo.join("docs/deep")).unwrap();
         for (link, target) in [

@@ -29,7 +29,7 @@ impl Identity {
 
     #[cfg(not(unix))]
     pub fn of(path: &Path, _metadata: &Metadata) -> Self {
-        Self::Path(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+        Self::Path(super::canonical(path).unwrap_or_else(|_| path.to_owned()))
     }
 }
 
