@@ -132,14 +132,13 @@ impl StartRules {
     /// Those of the user's variables that reach the server.
     fn passed(&self, env: &Env, entry: &ServerEntry) -> Env {
         env.clone().with_only(|name| {
-            self.passes(name) || entry.passed_variables.iter().any(|passed| passed == name)
+            let is_needed = env.is_windows() && WINDOWS_VARIABLES.contains(&name);
+            let is_named = entry.passed_variables.iter().any(|passed| passed == name);
+            is_needed || is_named || self.passes(name)
         })
     }
 
     fn passes(&self, name: &str) -> bool {
-        if cfg!(windows) && WINDOWS_VARIABLES.contains(&name.to_uppercase().as_str()) {
-            return true;
-        }
         match &self.passes_only {
             Some(names) => names.iter().any(|passed| passed == name),
             None => !(self.withholds_secrets && is_secret_name(name)),

@@ -10,30 +10,57 @@ use jiff::Timestamp;
 
 use super::error::Hinted;
 
-/// What may follow a program's name in the name of its file.
-const PROGRAM_SUFFIXES: &[&str] = if cfg!(windows) {
-    &[".exe", ".cmd"]
-} else {
-    &[""]
-};
+/// How the name of a program's file ends on Windows, in the order of preference.
+const WINDOWS_SUFFIXES: [&str; 3] = [".exe", ".cmd", ".bat"];
 
 /// The working folder and the variables that a run sees.
 #[derive(Clone)]
 pub struct Env {
     cwd: PathBuf,
+    /// On Windows the names are in upper case.
     vars: BTreeMap<String, OsString>,
+    /// A field, so that Windows's rules can be tested on any system.
+    is_windows: bool,
 }
 
 impl Env {
     /// `vars` names the user's folders (`HOME`, `XDG_*`) and holds any `KITROUTE_*` settings. A
     /// variable that is empty, or whose name is not Unicode, counts as not set.
     pub fn new(cwd: PathBuf, vars: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
-        let vars = vars
-            .into_iter()
-            .filter(|(_, value)| !value.is_empty())
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value)))
-            .collect();
-        Self { cwd, vars }
+        Self::on_system(cfg!(windows), cwd, vars)
+    }
+
+    pub(crate) fn on_system(
+        is_windows: bool,
+        cwd: PathBuf,
+        vars: impl IntoIterator<Item = (OsString, OsString)>,
+    ) -> Self {
+        let mut env = Self {
+            cwd,
+            vars: BTreeMap::new(),
+            is_windows,
+        };
+        for (name, value) in vars {
+            if let Some(name) = name.to_str()
+                && !value.is_empty()
+            {
+                env.vars.insert(env.key(name), value);
+            }
+        }
+        env
+    }
+
+    pub(crate) fn is_windows(&self) -> bool {
+        self.is_windows
+    }
+
+    /// Windows ignores the case of a variable's name, and itself spells `PATH` as `Path`.
+    fn key(&self, name: &str) -> String {
+        if self.is_windows {
+            name.to_ascii_uppercase()
+        } else {
+            name.to_owned()
+        }
     }
 
     pub(crate) fn cwd(&self) -> &Path {
@@ -49,17 +76,22 @@ impl Env {
     }
 
     pub(crate) fn var(&self, name: &str) -> Option<&str> {
-        self.vars.get(name)?.to_str()
+        self.vars.get(&self.key(name))?.to_str()
     }
 
     /// The folder that a variable names. A relative path is ignored, as the XDG specification asks.
     pub(crate) fn folder(&self, name: &str) -> Option<PathBuf> {
-        let path = Path::new(self.vars.get(name)?);
+        let path = Path::new(self.vars.get(&self.key(name))?);
         path.is_absolute().then(|| path.to_owned())
     }
 
+    /// On Windows the hosts go by `USERPROFILE`, even where a shell or an employer sets `HOME`.
     pub(crate) fn home(&self) -> Option<PathBuf> {
-        self.folder("HOME").or_else(|| self.folder("USERPROFILE"))
+        let mut names = ["HOME", "USERPROFILE"];
+        if self.is_windows {
+            names.reverse();
+        }
+        names.iter().find_map(|name| self.folder(name))
     }
 
     pub(crate) fn config_dir(&self) -> Option<PathBuf> {
@@ -101,12 +133,12 @@ impl Env {
 
     /// This environment with one more variable, for a program that is about to be run.
     pub(crate) fn with_var(mut self, name: &str, value: impl Into<OsString>) -> Self {
-        self.vars.insert(name.into(), value.into());
+        self.vars.insert(self.key(name), value.into());
         self
     }
 
     pub(crate) fn without_var(mut self, name: &str) -> Self {
-        self.vars.remove(name);
+        self.vars.remove(&self.key(name));
         self
     }
 
@@ -122,19 +154,37 @@ impl Env {
         vars.filter_map(|(name, value)| Some((name.as_str(), value.to_str()?)))
     }
 
-    /// Looks only in the absolute folders of `PATH`, so that a repository cannot supply the
+    /// The folders of `PATH`, but for the relative ones, through which a repository could supply a
     /// program.
+    pub(crate) fn program_folders(&self) -> Vec<PathBuf> {
+        let Some(path) = self.vars.get("PATH") else {
+            return Vec::new();
+        };
+        let folders = std::env::split_paths(path);
+        folders.filter(|folder| folder.is_absolute()).collect()
+    }
+
     pub(crate) fn find_program(&self, name: &str) -> Option<PathBuf> {
-        let folders = std::env::split_paths(self.vars.get("PATH")?);
-        for folder in folders.filter(|folder| folder.is_absolute()) {
-            for suffix in PROGRAM_SUFFIXES {
-                let path = folder.join(format!("{name}{suffix}"));
+        let files = self.file_names(name);
+        for folder in self.program_folders() {
+            for file in &files {
+                let path = folder.join(file);
                 if path.is_file() {
                     return Some(path);
                 }
             }
         }
         None
+    }
+
+    /// What a program's file may be called. On Windows one with no suffix, as npm puts beside
+    /// `npx.cmd`, is a script for Unix shells.
+    fn file_names(&self, program: &str) -> Vec<String> {
+        let lower = program.to_ascii_lowercase();
+        if !self.is_windows || WINDOWS_SUFFIXES.iter().any(|end| lower.ends_with(end)) {
+            return vec![program.to_owned()];
+        }
+        Vec::from(WINDOWS_SUFFIXES.map(|suffix| format!("{program}{suffix}")))
     }
 
     /// A command that sees this environment and no other. `program` is a path or a name on `PATH`.
@@ -172,5 +222,56 @@ impl Env {
     fn time_in(&self, variable: &str) -> Option<Timestamp> {
         let seconds = self.var(variable)?.parse().ok()?;
         Some(Timestamp::from_second(seconds).unwrap_or(Timestamp::UNIX_EPOCH))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::support::disk::{self, Access};
+
+    fn env(is_windows: bool, folders: &[(&str, &Path)]) -> Env {
+        let vars = folders
+            .iter()
+            .map(|(name, path)| (name.into(), path.into()));
+        Env::on_system(is_windows, PathBuf::new(), vars)
+    }
+
+    #[test]
+    fn windows_finds_a_program_through_path_in_any_case_and_by_its_suffix() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path();
+        for file in ["git.exe", "npx", "npx.cmd", "old.bat"] {
+            let file = disk::trusted(folder.join(file));
+            file.write(b"", Access::Cache).unwrap();
+        }
+        let windows = env(true, &[("Path", folder)]);
+        for (name, file) in [
+            ("git", "git.exe"),
+            ("git.exe", "git.exe"),
+            ("npx", "npx.cmd"),
+            ("old", "old.bat"),
+        ] {
+            assert_eq!(windows.find_program(name), Some(folder.join(file)));
+        }
+        assert_eq!(env(false, &[("Path", folder)]).find_program("npx"), None);
+    }
+
+    #[test]
+    fn windows_has_one_variable_for_every_spelling_of_a_name() {
+        let windows = env(true, &[("Path", Path::new("old"))]).with_var("path", "new");
+        assert_eq!(Vec::from_iter(windows.vars()), [("PATH", "new")]);
+        assert_eq!(windows.var("Path"), Some("new"));
+        assert_eq!(windows.without_var("pAth").var("PATH"), None);
+    }
+
+    #[test]
+    fn each_system_prefers_its_own_name_for_the_home_folder() {
+        let home = std::env::temp_dir().join("home");
+        let profile = std::env::temp_dir().join("profile");
+        let both = [("HOME", home.as_path()), ("USERPROFILE", profile.as_path())];
+        assert_eq!(env(false, &both).home().as_ref(), Some(&home));
+        assert_eq!(env(true, &both).home().as_ref(), Some(&profile));
+        assert_eq!(env(true, &both[..1]).home().as_ref(), Some(&home));
     }
 }

@@ -159,6 +159,9 @@ pub fn edit(env: &Env, file: &Path) -> Result<()> {
     // The variable may hold a path with spaces and no quotes, or a command line.
     let words = if Path::new(editor).is_file() {
         Some(vec![editor.to_owned()])
+    } else if env.is_windows() {
+        // There a backslash separates folders, and escapes nothing.
+        shlex::split(&editor.replace('\\', r"\\"))
     } else {
         shlex::split(editor)
     };
