@@ -8,7 +8,7 @@ use super::read::{is_absent, regular_file_size};
 
 impl CheckedPath {
     /// Waits until no other process holds the file, and holds it until the result is dropped. The
-    /// file is made if it is not there, and is open for appending.
+    /// file is made if it is not there, and is open for [`append`].
     pub fn lock(&self) -> io::Result<File> {
         let file = self.open_to_lock()?;
         file.lock()?;
@@ -31,10 +31,13 @@ impl CheckedPath {
             Err(error) if is_absent(&error) => self.create_parent()?,
             Err(error) => return Err(error),
         }
+        // Windows cannot shorten a file that is open only for appending.
         File::options()
             .create(true)
+            .truncate(false)
             .read(true)
-            .append(true)
+            .write(true)
+            .append(!cfg!(windows))
             .open(self)
     }
 }
@@ -43,7 +46,7 @@ impl CheckedPath {
 pub fn append(file: &mut File, lines: &str) -> io::Result<()> {
     // A writer that was killed may have left part of a line, which must not swallow the next one.
     let separator = if ends_mid_line(file)? { "\n" } else { "" };
-    let length = file.metadata()?.len();
+    let length = file.seek(io::SeekFrom::End(0))?;
     if let Err(error) = file.write_all(format!("{separator}{lines}").as_bytes()) {
         // On a full disk it is better to add none of the lines than some of them.
         file.set_len(length)?;

@@ -130,6 +130,7 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 fn link(target: &Path, path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(target, path);
+    // Windows makes a link whose target has a `/`, but cannot follow it.
     #[cfg(windows)]
-    return std::os::windows::fs::symlink_dir(target, path);
+    return std::os::windows::fs::symlink_dir(std::path::PathBuf::from_iter(target), path);
 }
