@@ -323,7 +323,7 @@ fn a_repository_with_worktrees_gets_a_claude_code_server_that_they_share() {
     sandbox.json(init);
     let projects = &config(&sandbox, "~/.claude.json")["projects"];
     assert_eq!(
-        projects[sandbox.repo.to_str().unwrap()]["mcpServers"],
+        projects[sandbox.claude_key()]["mcpServers"],
         config(&sandbox, ".mcp.json")["mcpServers"]
     );
 }

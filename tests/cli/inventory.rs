@@ -75,8 +75,7 @@ fn servers_are_found_in_every_hosts_config() {
     ] {
         sandbox.write(file, standard(name).to_string());
     }
-    let projects =
-        json!({sandbox.repo.to_str().unwrap(): standard("e"), "/another": standard("elsewhere")});
+    let projects = json!({sandbox.claude_key(): standard("e"), "/another": standard("elsewhere")});
     sandbox.write(
         "~/.claude.json",
         json!({"projects": projects, "mcpServers": standard("a")["mcpServers"]}).to_string(),

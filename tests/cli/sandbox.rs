@@ -51,6 +51,11 @@ impl Sandbox {
             .map_or_else(|| self.repo.join(path), |rest| self.home.join(rest))
     }
 
+    /// The key under which Claude Code keeps its state for the repository.
+    pub fn claude_key(&self) -> String {
+        self.repo.to_str().unwrap().replace('\\', "/")
+    }
+
     pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> &Self {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), contents).unwrap();

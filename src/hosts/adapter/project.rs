@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::hosts::paths;
 use crate::hosts::table::Table;
 use crate::support::env::Env;
-use crate::support::git_folder;
+use crate::support::{disk, git_folder};
 
 /// Which projects kitroute is set up for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,9 +50,9 @@ impl Project<'_> {
 }
 
 /// The path under which a host keeps what it remembers of `repo`. All worktrees share that of
-/// their main checkout.
+/// their main checkout. It has `/` on Windows too.
 pub fn state_key(repo: &Path) -> String {
     let main_checkout = git_folder::main_checkout(repo);
     let path = main_checkout.as_deref().unwrap_or(repo);
-    path.to_string_lossy().into_owned()
+    disk::with_slashes(path)
 }
