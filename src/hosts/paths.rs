@@ -21,16 +21,41 @@ pub fn locate(env: &Env, project: &Path, place: &str) -> Option<PathBuf> {
     else {
         return Some(project.join(place));
     };
-    Some(user_folder(env, name)?.join(rest.trim_start_matches('/')))
+    let below = rest.trim_start_matches('/');
+    if name == "apps"
+        && env.is_windows()
+        && let Some(folder) = packaged_settings(env, below)
+    {
+        return Some(folder.join(below));
+    }
+    Some(user_folder(env, name)?.join(below))
+}
+
+/// What stands in for `APPDATA` if the application that `path` starts with is installed as an MSIX
+/// package, as Claude Desktop is. Windows gives such an application a private copy of that folder.
+fn packaged_settings(env: &Env, path: &str) -> Option<PathBuf> {
+    let application = path.split('/').next()?;
+    // A package's folder has its name and then its publisher's id.
+    let start = format!("{application}_");
+    let packages = variable_or_home(env, "LOCALAPPDATA", "AppData/Local")?.join("Packages");
+    for package in packages.read_dir().ok()?.flatten() {
+        let folder = package.path().join("LocalCache").join("Roaming");
+        if package.file_name().to_string_lossy().starts_with(&start)
+            && folder.join(application).is_dir()
+        {
+            return Some(folder);
+        }
+    }
+    None
 }
 
 fn user_folder(env: &Env, name: &str) -> Option<PathBuf> {
     match name {
         "home" => env.home(),
+        "apps" if env.is_windows() => variable_or_home(env, "APPDATA", "AppData/Roaming"),
         "apps" if cfg!(target_os = "macos") => {
             Some(env.home()?.join("Library/Application Support"))
         }
-        "apps" if cfg!(windows) => variable_or_home(env, "APPDATA", "AppData/Roaming"),
         "apps" | "config" => variable_or_home(env, "XDG_CONFIG_HOME", ".config"),
         _ => {
             let folder = table::folder(name)?;

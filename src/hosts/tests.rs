@@ -141,6 +141,25 @@ fn a_place_follows_its_variable_and_else_the_home_folder() {
 }
 
 #[test]
+fn on_windows_a_packaged_application_has_its_settings_in_its_package() {
+    let home = tempfile::tempdir().unwrap();
+    let env = Env::on_system(
+        true,
+        absolute("repo"),
+        [("UserProfile".into(), home.path().into())],
+    );
+    let place = |place| locate(&env, env.cwd(), place).unwrap();
+    let roaming = home.path().join("AppData/Roaming");
+    assert_eq!(place("{apps}/Claude/x"), roaming.join("Claude/x"));
+
+    let packaged = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude";
+    let packaged = crate::support::disk::trusted(home.path().join(packaged));
+    packaged.create_folder().unwrap();
+    assert_eq!(place("{apps}/Claude/x"), packaged.join("x"));
+    assert_eq!(place("{apps}/Code/User"), roaming.join("Code/User"));
+}
+
+#[test]
 fn a_link_is_relative_only_within_the_repository() {
     let repo = absolute("repo");
     for (skill, expected) in [
