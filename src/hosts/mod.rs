@@ -14,6 +14,7 @@ pub mod listed_folders;
 pub mod listing;
 mod paths;
 pub mod plugins;
+pub mod program;
 mod prompts;
 mod references;
 pub mod server_entry;

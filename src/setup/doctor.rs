@@ -7,11 +7,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::host::check_host;
-use super::init::path_fix;
 use crate::catalog::curate::lint;
 use crate::catalog::{self, embeddings};
 use crate::context::Context;
-use crate::hosts::Host;
+use crate::hosts::{Host, program};
 use crate::manifest;
 use crate::manifest::check::Upgrades;
 use crate::support::finding::Finding;
@@ -62,7 +61,7 @@ impl Check {
 pub fn doctor(context: &Context, hosts: &[Host]) -> Diagnosis {
     let survey = catalog::survey(context);
     let mut checks = vec![
-        Check::new("kitroute is on PATH", path_fix(context)),
+        Check::new("kitroute is on PATH", program::path_fix(&context.env)),
         Check::new("the cache can be written", cache_fix(context)),
         Check::new("the record of changes can be read", record_fix(context)),
         Check::new("the wiki has no errors", wiki_fix(context)),

@@ -10,9 +10,9 @@ use super::upgrade::outdated_entries;
 use crate::catalog::embeddings;
 use crate::config::{DEFAULTS, REPOSITORY_FILE};
 use crate::context::Context;
-use crate::hosts::Host;
 use crate::hosts::effect::Effect;
 use crate::hosts::setup::Scope;
+use crate::hosts::{Host, program};
 use crate::records::changes::{Change, Purpose, Record, RecordedEdit};
 use crate::support::edit::Edit;
 use crate::support::error::Hinted;
@@ -63,9 +63,7 @@ pub fn plan_init(context: &Context, request: &InitRequest) -> Result<SetupPlan> 
     } else if request.scope == Scope::Project {
         note_obstacles(context, &mut plan);
     }
-    if let Some(fix) = path_fix(context) {
-        plan.notes.push(fix);
-    }
+    plan.notes.extend(program::path_fix(&context.env));
     plan.notes.extend(embeddings::advice(context));
     Ok(plan)
 }
@@ -155,14 +153,6 @@ pub(super) fn lacks_hook(context: &Context, host: Host) -> bool {
                 .reconcile(&Record::default())
                 .is_ok_and(|files| files.entries_to(Change::Add).next().is_some())
     })
-}
-
-/// What the user must do if hosts would not find the program.
-pub(super) fn path_fix(context: &Context) -> Option<String> {
-    if context.env.find_program("kitroute").is_some() {
-        return None;
-    }
-    Some("Hosts start `kitroute` by name, and it is not on PATH: add its folder.".to_owned())
 }
 
 fn want_config(context: &Context, record: &Record, plan: &mut SetupPlan) {

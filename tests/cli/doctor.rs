@@ -22,6 +22,43 @@ fn set_up(hosts: &str) -> Sandbox {
     sandbox
 }
 
+#[test]
+fn a_run_through_npx_says_how_to_install_and_leaves_no_path_of_its_cache() {
+    let sandbox = Sandbox::demo();
+    let cache = "~/.npm/_npx/1f/node_modules/.bin";
+    sandbox.link(&format!("{cache}/kitroute"), env!("CARGO_BIN_EXE_kitroute"));
+    let through_npx = |line: &str| {
+        let line = format!("{line} --host claude,claude-desktop");
+        run(sandbox
+            .command(&line.split(' ').collect::<Vec<_>>())
+            .env("PATH", sandbox.path(cache))
+            .env("npm_config_user_agent", "npm/11"))
+    };
+    for (line, code) in [
+        ("setup --no-install --dry-run", 0),
+        ("init --yes", 0),
+        ("doctor", 1),
+    ] {
+        let done = through_npx(line);
+        let words: Vec<&str> = done.out.split_whitespace().collect();
+        assert!(
+            words.join(" ").contains("`npm install -g`"),
+            "{line}: {}",
+            done.out
+        );
+        assert_eq!(done.code, code, "{line}");
+    }
+    for folder in ["~/.config", "~/Library", "."] {
+        for (path, bytes) in files(&sandbox.path(folder)) {
+            assert!(
+                !String::from_utf8_lossy(&bytes).contains("_npx"),
+                "{path:?}"
+            );
+        }
+    }
+    assert_eq!(failures(&sandbox, "claude"), [""; 0]);
+}
+
 /// The subject and the cause of each check that fails.
 #[track_caller]
 fn failures(sandbox: &Sandbox, host: &str) -> Vec<String> {

@@ -102,12 +102,14 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
         && args.consent.agrees(ui, |screen| {
             plan.draw(screen);
             batch::draw_failures(screen, &plan.batch.failures);
+            draw_path_fix(screen, context);
         })?;
     if has_work && !is_agreed {
         return plan.show(None, false, ui, |screen| {
             if !args.consent.asks() {
                 plan.draw(screen);
                 batch::draw_failures(screen, &plan.batch.failures);
+                draw_path_fix(screen, context);
             }
             screen.say("Nothing was changed.");
         });
@@ -272,6 +274,13 @@ impl Plan {
             done,
         };
         ui.show(&report, &self.apply.warnings, draw)
+    }
+}
+
+/// Hooks fail until hosts find the program, so this is said before the user agrees to them.
+fn draw_path_fix(screen: &mut Screen<'_>, context: &Context) {
+    if let Some(fix) = hosts::program::path_fix(&context.env) {
+        screen.wrapped(PLAIN, "", &fix);
     }
 }
 

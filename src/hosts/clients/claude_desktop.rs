@@ -11,6 +11,7 @@ use crate::hosts::adapter::servers::{self, PROGRAM, ServerSetup};
 use crate::hosts::adapter::switches::Switches;
 use crate::hosts::adapter::transcripts::Transcripts;
 use crate::hosts::adapter::{Adapter, Project, Scope};
+use crate::hosts::program;
 use crate::support::edit::Edit;
 
 pub struct ClaudeDesktop;
@@ -36,7 +37,7 @@ impl Adapter for ClaudeDesktop {
         if setup.scope == Scope::User {
             return Vec::new();
         }
-        let program = match project.env.find_program(PROGRAM) {
+        let program = match program::whole_path(project.env) {
             Some(path) => path.to_string_lossy().into_owned(),
             None => PROGRAM.to_owned(),
         };

@@ -12,9 +12,9 @@ use serde_json::Value;
 use crate::catalog::Survey;
 use crate::catalog::inventory::ConfiguredServer;
 use crate::context::{Context, PROBE_VARIABLE};
-use crate::hosts::Host;
 use crate::hosts::setup::{Obstacle, SERVER_NAME};
 use crate::hosts::startup::{Endpoint, Startup};
+use crate::hosts::{Host, program};
 use crate::mcp_client::{self, Session, secrets};
 use crate::support::disk;
 use crate::support::env::Env;
@@ -50,14 +50,13 @@ pub fn has_plugin(survey: &Survey, host: Host) -> bool {
 /// Why a call to `server`, started as `host` would, fails. None if it is answered. An entry with
 /// an address is not contacted.
 pub fn obstacle(context: &Context, server: &ConfiguredServer, host: Host) -> Option<Obstacle> {
-    let error = try_call(context, server, host).err()?;
+    let users = program::lasting_env(&context.env);
+    let error = try_call(context, server, host, &users).err()?;
     let file = server.root.path.display();
-    let program = server.entry.command.as_deref().unwrap_or(SERVER_NAME);
-    let is_missing = program == SERVER_NAME && context.env.find_program(program).is_none();
-    let fix = if is_missing {
-        "add kitroute's folder to PATH".to_owned()
-    } else {
-        format!("correct the entry in {file}")
+    let command = server.entry.command.as_deref().unwrap_or(SERVER_NAME);
+    let fix = match program::path_fix(&context.env) {
+        Some(fix) if command == SERVER_NAME => fix,
+        _ => format!("correct the entry in {file}"),
     };
     Some(Obstacle {
         cause: error::inline(&error),
@@ -65,12 +64,13 @@ pub fn obstacle(context: &Context, server: &ConfiguredServer, host: Host) -> Opt
     })
 }
 
-fn try_call(context: &Context, server: &ConfiguredServer, host: Host) -> Result<()> {
-    let Startup { endpoint, secrets } = server.startup(host, &context.env, &context.repo)?;
+/// `users` is the environment in which the user starts the host.
+fn try_call(context: &Context, server: &ConfiguredServer, host: Host, users: &Env) -> Result<()> {
+    let Startup { endpoint, secrets } = server.startup(host, users, &context.repo)?;
     let Endpoint::Program { command, args, env } = endpoint else {
         return Ok(());
     };
-    ensure_safe(context, server, &command, &args, &env)?;
+    ensure_safe(&context.repo, server, &command, &args, users, &env)?;
     ensure!(
         env.cwd().starts_with(&context.repo) || args.iter().any(|arg| arg.starts_with("--repo")),
         "it may start in {}, and has no --repo to find this project by",
@@ -88,18 +88,19 @@ fn try_call(context: &Context, server: &ConfiguredServer, host: Host) -> Result<
 
 /// Fails if starting the server would run what the repository has chosen. `env` is the server's.
 fn ensure_safe(
-    context: &Context,
+    repo: &Path,
     server: &ConfiguredServer,
     command: &str,
     args: &[String],
+    users: &Env,
     env: &Env,
 ) -> Result<()> {
-    let is_itself = is_kitroute(command, &context.env, env);
-    let is_safe = if server.is_from_repository(&context.repo) {
-        ensure_harmless_variables(server, &context.env, env)?;
+    let is_itself = is_kitroute(command, users, env);
+    let is_safe = if server.is_from_repository(repo) {
+        ensure_harmless_variables(server, users, env)?;
         is_itself && only_serves(args)
     } else {
-        is_itself || !is_found_in_repository(server, command, &context.repo, env)
+        is_itself || !is_found_in_repository(server, command, repo, env)
     };
     ensure!(
         is_safe,
