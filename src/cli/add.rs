@@ -1,15 +1,12 @@
-//! `kitroute add` and `new`.
-
-use std::path::PathBuf;
+//! `kitroute add`.
 
 use anyhow::{Result, ensure};
 
-use super::Status;
 use super::batch::{self, BatchReport};
-use super::confirm::Consent;
-use super::input::compose;
+use super::consent::{Consent, NOTHING_CHANGED};
 use super::offer::{self, InstallConsent, OfferReport, try_install};
 use super::ui::Ui;
+use super::{Status, contact};
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::install::batch::Batch;
@@ -20,7 +17,7 @@ use crate::support::error::Hinted;
 
 /// Install skills, subagents or MCP servers
 #[derive(clap::Args)]
-pub struct AddArgs {
+pub struct Args {
     /// A catalog id, a path, a git address, owner/repo[/path][@ref], or the https address of a
     /// SKILL.md or an archive
     #[arg(value_name = "SOURCE", required_unless_present = "suggested")]
@@ -46,25 +43,8 @@ pub struct AddArgs {
     flags: InstallConsent,
 }
 
-/// Write a skill of your own, from a file, standard input or your editor
 #[derive(clap::Args)]
-pub struct NewArgs {
-    /// Lowercase letters, digits and hyphens
-    name: String,
-    /// Its text, with or without frontmatter; - is standard input
-    #[arg(long)]
-    file: Option<PathBuf>,
-    /// What it does and when to use it [default: from its text]
-    #[arg(long, value_name = "TEXT")]
-    description: Option<String>,
-    #[command(flatten)]
-    placement: PlacementArgs,
-    #[command(flatten)]
-    flags: InstallConsent,
-}
-
-#[derive(clap::Args)]
-struct PlacementArgs {
+pub struct PlacementArgs {
     /// Install it in your own folders, for every project
     #[arg(long, visible_alias = "global")]
     user: bool,
@@ -82,8 +62,8 @@ impl From<&PlacementArgs> for Placement {
     }
 }
 
-pub fn add(args: &AddArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    let confirm = |origin: &Origin| confirm_contact(ui, origin);
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+    let confirm = |origin: &Origin| contact::confirm_from_wiki(origin, ui);
     let is_collection = args.all || !args.skill.is_empty();
     let fetched = match args.sources.as_slice() {
         [source] if !args.suggested => {
@@ -121,7 +101,7 @@ pub fn add(args: &AddArgs, context: &Context, ui: &Ui) -> Result<Status> {
     add_batch(batch, args, context, ui)
 }
 
-fn add_batch(mut batch: Batch, args: &AddArgs, context: &Context, ui: &Ui) -> Result<Status> {
+fn add_batch(mut batch: Batch, args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     batch::approve(&mut batch, &args.flags, ui.can_ask(), ui);
     let consent = args.flags.consent;
     let is_agreed = batch.has_work()
@@ -139,56 +119,23 @@ fn add_batch(mut batch: Batch, args: &AddArgs, context: &Context, ui: &Ui) -> Re
             if !is_shown {
                 batch::draw_plan(screen, &batch);
             }
-            screen.say(if is_agreed {
-                "Done."
-            } else {
-                "Nothing was changed."
-            });
+            screen.say(if is_agreed { "Done." } else { NOTHING_CHANGED });
         })?;
     }
     batch::ensure_none(&batch.failures, "not installed")?;
     Ok(Status::Done)
 }
 
-fn share_earlier_installs(args: &AddArgs, context: &Context, ui: &Ui) -> Result<()> {
+fn share_earlier_installs(args: &Args, context: &Context, ui: &Ui) -> Result<()> {
     if args.flags.consent.dry_run || args.placement.user {
         return Ok(());
     }
     batch::share_earlier_installs(context, ui)
 }
 
-/// Asks before an unusual host is contacted that only the repository's wiki names.
-pub fn confirm_contact(ui: &Ui, origin: &Origin) -> Result<()> {
-    let fact = format!("only this repository's wiki says that it comes from {origin}");
-    ensure!(
-        ui.can_ask() && ui.confirm(&format!("{fact}. Contact that host?"), false)?,
-        Hinted::new(
-            format!("{fact}, which was not contacted"),
-            "run this in a terminal, and agree"
-        )
-    );
-    Ok(())
-}
-
-pub fn new(mut args: NewArgs, context: &Context, ui: &Ui) -> Result<Status> {
-    let env = &context.env;
-    // It is the user's own text, so there is no plan to agree to.
-    args.flags.consent.yes = true;
-    // A bad name is refused before the user has written anything in their editor.
-    obtain::check_name(&args.name)?;
-    let description = args.description.as_deref();
-    // A JSON string is a quoted string in YAML too.
-    let quoted = serde_json::to_string(description.unwrap_or(""))?;
-    let template = format!("---\nname: {}\ndescription: {quoted}\n---\n\n", args.name);
-    compose(env, ui, args.file.as_deref(), &template, |source| {
-        let candidate = obtain::author(&args.name, description, source)?;
-        add_candidate(candidate, &args.placement, &args.flags, context, ui)
-    })
-}
-
 /// Installs a new helper. One that exists is never replaced: its update is filed for review. Says
 /// whether the candidate is stored now, in either way.
-fn add_candidate(
+pub fn add_candidate(
     candidate: Candidate,
     placement: &PlacementArgs,
     flags: &InstallConsent,

@@ -16,8 +16,7 @@ use crate::install::{self, GateVerdict, Offer, Standing};
 use crate::records::helpers_lock;
 use crate::records::installs::whole_helper;
 use crate::source::address;
-use crate::source::origin::Origin;
-use crate::support::error::{self, Hinted, NEW_ITEM};
+use crate::support::error::{self, NEW_ITEM};
 use crate::support::text;
 
 /// A list of helpers is folded to this many columns.
@@ -62,20 +61,6 @@ pub fn approve(batch: &mut Batch, flags: &InstallConsent, may_ask: bool, ui: &Ui
             Approval::Refused(refusal) => Err(refusal.into()),
         }
     });
-}
-
-/// Asks before an unusual host is contacted that only the repository's lock names. `--yes` agrees.
-pub fn confirm_locked_contact(origin: &Origin, flags: &InstallConsent, ui: &Ui) -> Result<()> {
-    let fact = format!("only this repository names {}", origin.source);
-    ensure!(
-        flags.consent.yes
-            || (ui.can_ask() && ui.confirm(&format!("{fact}. Contact it?"), false)?),
-        Hinted::new(
-            format!("{fact}, which was not contacted"),
-            "agree in a terminal, or pass --yes"
-        )
-    );
-    Ok(())
 }
 
 /// Draws a row for each helper, and what there is to know about it.

@@ -1,4 +1,4 @@
-//! `kitroute lock` and `kitroute check`.
+//! `kitroute check`.
 
 use std::path::Path;
 
@@ -10,7 +10,6 @@ use super::ui::{BAD, GOOD, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
 use crate::manifest::check::{self, CheckReport, Remark, Upgrades};
 use crate::manifest::lock::FILE;
-use crate::manifest::write_lock;
 use crate::support::{disk, git_folder, text};
 
 const ADVICE: &str = "Run `kitroute lock`, and commit the result.";
@@ -58,18 +57,7 @@ impl Severity {
     }
 }
 
-pub fn lock(context: &Context, ui: &Ui) -> Result<Status> {
-    let locked = write_lock(context)?;
-    ui.show(&locked.lock, &[], |screen| {
-        if locked.is_changed {
-            screen.say(&format!("Wrote {FILE}. Commit it."));
-        } else {
-            screen.say(&format!("{FILE} is up to date."));
-        }
-    })
-}
-
-pub fn check(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
+pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     let upgrades = if args.strict {
         Upgrades::Fail
     } else {

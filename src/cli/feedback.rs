@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Status;
-use super::confirm::Consent;
+use super::consent::Consent;
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
 use crate::context::Context;
 use crate::feedback;

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::Status;
 use super::change::{PlanReport, draw_plan};
-use super::confirm::Consent;
+use super::consent::Consent;
 use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
 use crate::context::Context;
 use crate::setup::harness::{self, HarnessPlan};

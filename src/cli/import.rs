@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-use super::confirm::Consent;
+use super::consent::Consent;
 use super::ui::{DIM, PLAIN, Screen, Ui};
 use super::{Status, input};
 use crate::compat::{self, Migrated, Migration};

@@ -2,23 +2,27 @@
 
 mod add;
 mod audit;
-mod audit_servers;
 mod batch;
 mod change;
 mod check;
-mod confirm;
+mod consent;
+mod contact;
 mod doctor;
+mod embed;
 mod eval;
 mod feedback;
 mod harness;
 mod hook;
-mod host;
 mod import;
 mod input;
 mod list;
+mod lock;
 mod man;
+mod new;
 mod offer;
+mod outdated;
 mod proposal;
+mod remove;
 mod scan;
 mod search;
 mod serve;
@@ -27,13 +31,11 @@ mod show;
 mod source_file;
 mod sync;
 mod ui;
-mod upkeep;
+mod update;
 mod values;
 mod vet;
 mod why;
 mod wiki;
-mod wiki_import;
-mod wiki_review;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -105,11 +107,11 @@ enum Command {
     Hook(hook::Args),
     #[command(subcommand)]
     Harness(harness::Command),
-    Add(add::AddArgs),
-    New(add::NewArgs),
-    Remove(upkeep::RemoveArgs),
-    Outdated(upkeep::OutdatedArgs),
-    Update(upkeep::UpdateArgs),
+    Add(add::Args),
+    New(new::Args),
+    Remove(remove::Args),
+    Outdated(outdated::Args),
+    Update(update::Args),
     Sync(sync::Args),
     Vet(vet::Args),
     Audit(audit::Args),
@@ -118,7 +120,7 @@ enum Command {
     /// List the skills that need attention
     Review,
     /// Delete your private log of outcomes, ratings and usage
-    ResetScores(confirm::Consent),
+    ResetScores(consent::Consent),
     #[command(subcommand)]
     Proposal(proposal::Command),
     #[command(subcommand)]
@@ -243,8 +245,8 @@ fn run_in_context(
         Command::Apply(args) => change::apply(args, context, ui),
         Command::Undo(args) => change::undo(&args, context, ui),
         Command::Dismiss(args) => change::dismiss(&args, context, ui),
-        Command::Lock => check::lock(context, ui),
-        Command::Check(args) => check::check(&args, context, ui),
+        Command::Lock => lock::run(context, ui),
+        Command::Check(args) => check::run(&args, context, ui),
         Command::Init(args) => change::init(&args, context, ui),
         Command::Doctor(args) => doctor::run(&args, context, ui),
         // These were dealt with before the context was opened.
@@ -256,11 +258,11 @@ fn run_in_context(
         Command::Harness(command) => harness::run(&command, context, ui),
         Command::Search(args) => search::run(&args, context, ui),
         Command::Serve(args) => serve::run(&args, locations, context, ui),
-        Command::Add(args) => add::add(&args, context, ui),
-        Command::New(args) => add::new(args, context, ui),
-        Command::Remove(args) => upkeep::remove(&args, context, ui),
-        Command::Outdated(args) => upkeep::outdated(&args, context, ui),
-        Command::Update(args) => upkeep::update(&args, context, ui),
+        Command::Add(args) => add::run(&args, context, ui),
+        Command::New(args) => new::run(args, context, ui),
+        Command::Remove(args) => remove::run(&args, context, ui),
+        Command::Outdated(args) => outdated::run(&args, context, ui),
+        Command::Update(args) => update::run(&args, context, ui),
         Command::Vet(args) => vet::run(&args, context, ui),
         Command::Rate(args) => feedback::rate(&args, context, ui),
         Command::Scores(args) => feedback::scores(&args, context, ui),
@@ -269,7 +271,7 @@ fn run_in_context(
         Command::Proposal(command) => proposal::run(&command, context, ui),
         Command::Import(command) => import::run(&command, context, ui),
         Command::Audit(args) => audit::run(&args, context, ui),
-        Command::Embed => search::embed(context, ui),
+        Command::Embed => embed::run(context, ui),
         Command::Eval(args) => eval::run(&args, locations, context, ui),
         Command::List(args) => list::run(&args, context, ui),
         Command::Show(args) => show::run(&args, context, ui),

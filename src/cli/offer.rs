@@ -5,7 +5,7 @@ use anstyle::Style;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::confirm::{Attempt, Consent};
+use super::consent::{Attempt, Consent};
 use super::ui::{self, BAD, BOLD, DIM, GOOD, PLAIN, Screen, Ui};
 use super::{Status, change, vet};
 use crate::context::Context;

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::builder::PossibleValue;
 use serde::Serialize;
 
-use super::confirm::Consent;
+use super::consent::{Consent, NOTHING_CHANGED};
 use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
 use super::{Status, input, vet};
 use crate::context::Context;
@@ -79,21 +78,6 @@ pub struct AcceptArgs {
     approve: Option<String>,
     #[command(flatten)]
     consent: Consent,
-}
-
-impl clap::ValueEnum for ProposalStatus {
-    fn value_variants<'a>() -> &'a [Self] {
-        &Self::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(match self {
-            Self::Pending => "pending",
-            Self::Accepted => "accepted",
-            Self::Rejected => "rejected",
-            Self::Upstream => "upstream",
-        }))
-    }
 }
 
 #[derive(Serialize)]
@@ -222,7 +206,7 @@ fn send_upstream(
     let report = UpstreamReport {
         plan: &plan,
         done: attempt.is_done(),
-        message: attempt.result.as_deref().unwrap_or("Nothing was changed."),
+        message: attempt.result.as_deref().unwrap_or(NOTHING_CHANGED),
     };
     ui.show(&report, &[], |screen| attempt.draw(screen, report.message))
 }

@@ -1,11 +1,9 @@
-//! `kitroute search` and `kitroute embed`.
+//! `kitroute search`.
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::Status;
 use super::ui::{BOLD, DIM, GOOD, PLAIN, Screen, Ui};
-use crate::catalog::embeddings;
 use crate::context::Context;
 use crate::helper::Kind;
 use crate::search::save::save_search;
@@ -107,21 +105,4 @@ fn row(result: &SearchResult) -> [String; 5] {
         .to_owned(),
         text::shorten(&result.reason, REASON_CHARACTERS).into_owned(),
     ]
-}
-
-#[derive(Serialize)]
-struct Embedded {
-    embedded: usize,
-}
-
-pub fn embed(context: &Context, ui: &Ui) -> Result<Status> {
-    let embedded = embeddings::embed(context, |model| {
-        ui.tell(|screen| screen.say(&format!("Downloading {model}")));
-    })?;
-    ui.show(&Embedded { embedded }, &[], |screen| {
-        screen.say(&format!(
-            "{} can be found by meaning.",
-            text::count(embedded, "helper")
-        ));
-    })
 }

@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
 
 use super::Status;
 use super::ui::{self, Ui};
@@ -32,29 +30,6 @@ pub struct Args {
     /// A name that clients reach the HTTP server by, besides its address; may be repeated
     #[arg(long, value_name = "HOST", requires = "http")]
     allow_host: Vec<String>,
-}
-
-impl ValueEnum for ToolSet {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[
-            Self::Core,
-            Self::Feedback,
-            Self::Manage,
-            Self::Window,
-            Self::All,
-        ]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        let (name, help) = match self {
-            Self::Core => ("core", "Recommend, find and serve skills"),
-            Self::Feedback => ("feedback", "Ratings, scores and proposals"),
-            Self::Manage => ("manage", "Add, update and remove skills"),
-            Self::Window => ("window", "Keep the context window small"),
-            Self::All => ("all", "Every set"),
-        };
-        Some(PossibleValue::new(name).help(help))
-    }
 }
 
 pub fn run(args: &Args, locations: Locations, context: &Context, ui: &Ui) -> Result<Status> {

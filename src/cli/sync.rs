@@ -3,10 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Status;
 use super::batch::{self, BatchReport};
+use super::consent::{Consent, NOTHING_CHANGED};
 use super::offer::InstallConsent;
 use super::ui::{BAD, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
+use super::{Status, contact};
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::install::sync::{self, Differences, Left, State, SyncPlan};
@@ -28,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "HASH")]
     approve: Vec<String>,
     #[command(flatten)]
-    consent: super::confirm::Consent,
+    consent: Consent,
 }
 
 #[derive(Serialize)]
@@ -52,7 +53,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     }
 
     let flags = InstallConsent::keeping_edits(args.approve.clone(), args.consent);
-    let confirm = |origin: &Origin| batch::confirm_locked_contact(origin, &flags, ui);
+    let confirm = |origin: &Origin| contact::confirm_from_lock(origin, args.consent, ui);
     let mut plan = sync::plan(context, differences, &confirm)?;
     batch::approve(&mut plan.batch, &flags, ui.can_ask(), ui);
     let has_work = plan.has_work();
@@ -82,7 +83,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
         if is_agreed {
             screen.say("Done.");
         } else if has_work || !plan.left.is_empty() {
-            screen.say("Nothing was changed.");
+            screen.say(NOTHING_CHANGED);
         } else if plan.batch.failures.is_empty() {
             draw_matching(screen, plan.matching);
         }

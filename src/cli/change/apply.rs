@@ -6,7 +6,7 @@ use super::draw::{draw_plan, draw_whole_plan};
 use super::report::{NOTHING_TO_CHANGE, run_plan_drawn_by, show_report};
 use super::select::select;
 use crate::cli::Status;
-use crate::cli::confirm::Consent;
+use crate::cli::consent::{Consent, NOTHING_CHANGED};
 use crate::cli::ui::{Screen, Ui};
 use crate::context::Context;
 use crate::hosts::Host;
@@ -80,7 +80,7 @@ fn ask_and_apply(
         setup::carry_out(context, &plan)?;
         "Done."
     } else if plan.has_work {
-        "Nothing was changed."
+        NOTHING_CHANGED
     } else {
         NOTHING_TO_CHANGE
     };

@@ -4,12 +4,11 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::report::run_plan;
-use crate::cli::Status;
-use crate::cli::confirm::Consent;
+use crate::cli::consent::Consent;
 use crate::cli::ui::Ui;
+use crate::cli::{Status, values};
 use crate::context::Context;
 use crate::hosts::Host;
-use crate::hosts::setup::Scope;
 use crate::mcp::ToolSet;
 use crate::setup::init::{InitRequest, plan_init};
 
@@ -35,11 +34,7 @@ pub struct InitArgs {
 pub fn init(args: &InitArgs, context: &Context, ui: &Ui) -> Result<Status> {
     let request = InitRequest {
         hosts: args.host.clone(),
-        scope: if args.user {
-            Scope::User
-        } else {
-            Scope::Project
-        },
+        scope: values::scope(args.user),
         tools: tools_argument(&args.tools),
         with_skills_folder: !args.no_skills_folder,
     };

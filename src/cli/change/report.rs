@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::draw::draw_plan;
 use crate::cli::Status;
-use crate::cli::confirm::Consent;
+use crate::cli::consent::Consent;
 use crate::cli::ui::{Screen, Ui};
 use crate::context::Context;
 use crate::setup::{self, SetupPlan};

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::report::run_plan;
 use crate::cli::Status;
-use crate::cli::confirm::Consent;
+use crate::cli::consent::Consent;
 use crate::cli::ui::Ui;
 use crate::context::Context;
 use crate::hosts::Host;

@@ -1,13 +1,17 @@
 //! `kitroute wiki`.
 
+mod import;
+mod review;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use self::import::{ImportArgs, import};
+use self::review::{Review, review};
 use super::Status;
+use super::consent::NOTHING_CHANGED;
 use super::ui::{BAD, NOTICE, PLAIN, Screen, Ui};
-use super::wiki_import::{ImportArgs, import};
-use super::wiki_review::{Review, review};
 use crate::audit;
 use crate::catalog::curate::{self, Edited, WikiLayer};
 use crate::context::Context;
@@ -122,7 +126,7 @@ fn edit(name: &str, layer: Option<WikiLayer>, context: &Context, ui: &Ui) -> Res
         if edited.is_changed {
             screen.say(&format!("Saved {}", edited.path.display()));
         } else {
-            screen.say("Nothing was changed.");
+            screen.say(NOTHING_CHANGED);
         }
     })?;
     Ok(Status::found_if(!edited.errors.is_empty()))

@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Status;
-use super::confirm::Consent;
-use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
+use crate::cli::Status;
+use crate::cli::consent::Consent;
+use crate::cli::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen, Ui};
 use crate::context::Context;
 use crate::install::import::{self, Imported};
 use crate::support::text;

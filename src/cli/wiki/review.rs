@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Status;
-use super::offer::{self, InstallConsent, try_install};
-use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
+use crate::cli::Status;
+use crate::cli::offer::{self, InstallConsent, try_install};
+use crate::cli::ui::{BOLD, DIM, PLAIN, Screen, Ui};
 use crate::context::Context;
 use crate::install::reviews::{self, Waiting};
 use crate::support::ids::HelperId;

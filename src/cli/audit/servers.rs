@@ -1,8 +1,8 @@
 //! The servers' part of `kitroute audit`: the commands that it would start, and their cost.
 
-use super::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen};
 use crate::audit::Costs;
 use crate::audit::servers::{Failure, MeasurePlan, PlannedServer, ServerCost, ServerState};
+use crate::cli::ui::{self, BOLD, DIM, NOTICE, PLAIN, Screen};
 use crate::support::text;
 
 /// The JSON and the page have the rest.

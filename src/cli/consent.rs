@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 use super::ui::{Screen, Ui};
 use crate::support::error::Hinted;
 
+pub const NOTHING_CHANGED: &str = "Nothing was changed.";
+
 #[derive(Clone, Copy, clap::Args)]
 pub struct Consent {
     /// Do it without asking
@@ -85,7 +87,7 @@ impl<T> Attempt<'_, T> {
         screen.say(if self.is_done() {
             done
         } else {
-            "Nothing was changed."
+            NOTHING_CHANGED
         });
     }
 }
