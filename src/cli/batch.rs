@@ -193,11 +193,12 @@ fn describe(failures: &[Failure]) -> Vec<String> {
         .collect()
 }
 
-/// Fails with a list of `failures`, if there are any. `undone` is as in "not installed".
-pub fn ensure_none(failures: &[Failure], undone: &str) -> Result<()> {
+/// Fails with a list of `failures`, if there are any. `outcome` completes "2 helpers …", as "not
+/// installed" does.
+pub fn ensure_none(failures: &[Failure], outcome: &str) -> Result<()> {
     ensure!(
         failures.is_empty(),
-        "{} {undone}:{NEW_ITEM}{}",
+        "{} {outcome}:{NEW_ITEM}{}",
         text::count(failures.len(), "helper"),
         describe(failures).join(NEW_ITEM)
     );

@@ -76,13 +76,9 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
 
 /// The errors, and then the warnings.
 fn remarks(report: &CheckReport) -> impl Iterator<Item = (Severity, &Remark)> {
-    let errors = report.errors.iter().map(|remark| (Severity::Error, remark));
-    errors.chain(
-        report
-            .warnings
-            .iter()
-            .map(|remark| (Severity::Warning, remark)),
-    )
+    let errors = report.errors.iter().map(|one| (Severity::Error, one));
+    let warnings = report.warnings.iter().map(|one| (Severity::Warning, one));
+    errors.chain(warnings)
 }
 
 fn draw_text(screen: &mut Screen<'_>, report: &CheckReport) {

@@ -219,10 +219,7 @@ fn figure_row(
     whole: usize,
     what: &str,
 ) -> [String; 3] {
-    let share = match share {
-        Some(share) => format!("{share:.2}"),
-        None => "-".to_owned(),
-    };
+    let share = ui::or_dash(share.map(|share| format!("{share:.2}")));
     [name.to_owned(), share, format!("{part} of {whole} {what}")]
 }
 

@@ -1,12 +1,11 @@
 //! `kitroute rate`, `scores`, `review` and `reset-scores`.
 
 use anyhow::Result;
-use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Status;
 use super::consent::Consent;
-use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui};
+use super::ui::{BAD, BOLD, DIM, PLAIN, Screen, Ui, date, or_dash};
 use crate::context::Context;
 use crate::feedback;
 use crate::feedback::scores::{self, Backlog, Score};
@@ -129,16 +128,11 @@ fn draw_details(screen: &mut Screen<'_>, score: &Score) {
         ("used", uses_by_agent(score)),
         ("last use", score.last_used.map(date)),
     ];
-    let mut rows = Vec::new();
-    for (label, value) in facts {
-        if let Some(value) = value {
-            rows.push([label.to_owned(), value]);
-        }
-    }
+    let mut rows = Vec::from(facts.map(|(label, value)| (label, value.unwrap_or_default())));
     for comment in &score.comments {
-        rows.push(["comment".to_owned(), comment.clone()]);
+        rows.push(("comment", comment.clone()));
     }
-    screen.table([DIM, PLAIN], rows);
+    screen.facts(rows);
 }
 
 fn draw_backlog(screen: &mut Screen<'_>, backlog: &Backlog) {
@@ -180,12 +174,4 @@ fn uses_by_agent(score: &Score) -> Option<String> {
     let agents = score.uses_by_agent.iter();
     let parts = agents.map(|(agent, uses)| format!("{uses} in {agent}"));
     Some(text::series(parts, "and"))
-}
-
-fn date(time: Timestamp) -> String {
-    time.strftime("%Y-%m-%d").to_string()
-}
-
-fn or_dash(cell: Option<String>) -> String {
-    cell.unwrap_or_else(|| "-".to_owned())
 }

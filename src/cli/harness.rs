@@ -109,14 +109,11 @@ fn draw_harness_plan(screen: &mut Screen<'_>, plan: &HarnessPlan) {
         ""
     };
     screen.heading(BOLD, &plan.id, remark);
-    let mut facts = Vec::new();
-    if let Some(source) = &plan.source {
-        facts.push(["source".to_owned(), source.to_string()]);
-    }
-    if let Some(command) = &plan.command {
-        facts.push(["runs".to_owned(), command.clone()]);
-    }
-    screen.table([DIM, PLAIN], facts);
+    let source = plan.source.as_ref().map(ToString::to_string);
+    screen.facts([
+        ("source", source.unwrap_or_default()),
+        ("runs", plan.command.clone().unwrap_or_default()),
+    ]);
     if let Some(attachment) = &plan.attachment {
         draw_plan(screen, attachment);
     }

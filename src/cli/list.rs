@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Status;
-use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
+use super::ui::{BOLD, DIM, PLAIN, Screen, Ui, or_dash};
 use crate::catalog::listing::{self, ListRequest, Listed};
 use crate::context::Context;
 use crate::helper::Kind;
@@ -70,10 +70,6 @@ fn draw(screen: &mut Screen<'_>, helpers: &[Listed]) {
 }
 
 fn row(helper: &Listed) -> [String; 4] {
-    let tokens = match helper.tokens {
-        Some(tokens) => tokens.to_string(),
-        None => "-".to_owned(),
-    };
     let place = match helper.package.as_ref().or(helper.root.as_ref()) {
         Some(root) => root,
         None if helper.installed => "installed",
@@ -81,7 +77,7 @@ fn row(helper: &Listed) -> [String; 4] {
     };
     [
         helper.id.to_string(),
-        tokens,
+        or_dash(helper.tokens),
         place.to_owned(),
         about(helper),
     ]

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::consent::{Attempt, Consent};
-use super::ui::{self, BAD, BOLD, DIM, GOOD, PLAIN, Screen, Ui};
+use super::ui::{self, BAD, BOLD, GOOD, PLAIN, Screen, Ui};
 use super::{Status, change, vet};
 use crate::context::Context;
 use crate::install::approval::{self, Approval, Approver};
@@ -170,7 +170,7 @@ pub fn draw(screen: &mut Screen<'_>, offer: &Offer) {
         ""
     };
     screen.heading(BOLD, &offer.id, remark);
-    screen.table([DIM, PLAIN], facts(offer));
+    screen.facts(facts(offer));
     change::draw_steps(screen, &offer.changes);
     if let Some(review) = &offer.review {
         screen.gap();
@@ -190,17 +190,14 @@ pub fn draw(screen: &mut Screen<'_>, offer: &Offer) {
     }
 }
 
-/// Rows of a label and a value.
-fn facts(offer: &Offer) -> Vec<[String; 2]> {
-    let mut rows = vec![["from".to_owned(), offer.origin.to_string()]];
+fn facts(offer: &Offer) -> Vec<(&'static str, String)> {
+    let mut facts = vec![("from", offer.origin.to_string())];
     if !offer.files.is_empty() {
-        rows.push(["to".to_owned(), offer.path.display().to_string()]);
-        rows.push(["files".to_owned(), ui::fold(&offer.files, FILES_WIDTH)]);
+        facts.push(("to", offer.path.display().to_string()));
+        facts.push(("files", ui::fold(&offer.files, FILES_WIDTH)));
     }
-    if let Some(launch) = &offer.launch {
-        rows.push(["the host starts".to_owned(), launch.clone()]);
-    }
-    rows
+    facts.push(("the host starts", offer.launch.clone().unwrap_or_default()));
+    facts
 }
 
 fn draw_list(screen: &mut Screen<'_>, style: Style, title: &str, items: &[String]) {

@@ -246,19 +246,13 @@ fn draw_facts(screen: &mut Screen<'_>, proposal: &Proposal) {
     screen.heading(BOLD, &title, &text::label(&proposal.status));
 
     let made = format!("{} in {}", proposal.created_at, proposal.agent);
-    let mut rows = vec![
-        ["made".to_owned(), made],
-        ["why".to_owned(), proposal.rationale.clone()],
-    ];
+    let mut facts = vec![("made", made), ("why", proposal.rationale.clone())];
     if let Some(time) = proposal.resolved_at {
         let person = proposal.resolved_by.as_deref().unwrap_or("someone");
-        rows.push(["resolved".to_owned(), format!("{time} by {person}")]);
+        facts.push(("resolved", format!("{time} by {person}")));
     }
-    if let Some(upstream) = &proposal.upstream {
-        rows.push(["upstream".to_owned(), upstream.clone()]);
-    }
-    rows.retain(|[_, value]| !value.is_empty());
-    screen.table([DIM, PLAIN], rows);
+    facts.push(("upstream", proposal.upstream.clone().unwrap_or_default()));
+    screen.facts(facts);
     screen.gap();
 }
 
@@ -280,13 +274,12 @@ fn draw_contribution(screen: &mut Screen<'_>, plan: &Contribution) {
     } else {
         "left to you, since `gh` is not installed"
     };
-    let steps = [
-        ["clone", &plan.repository.to_string()],
-        ["commit", &plan.title],
-        ["push the branch", &plan.branch],
-        ["pull request", pull_request],
-    ];
-    screen.table([DIM, PLAIN], steps.map(|row| row.map(str::to_owned)));
+    screen.facts([
+        ("clone", plan.repository.to_string()),
+        ("commit", plan.title.clone()),
+        ("push the branch", plan.branch.clone()),
+        ("pull request", pull_request.to_owned()),
+    ]);
     screen.gap();
     screen.diff(&plan.diff);
 }

@@ -93,16 +93,16 @@ fn mark(result: &SearchResult) -> &'static str {
 }
 
 fn row(result: &SearchResult) -> [String; 5] {
+    let absence = if result.listed.installed {
+        ""
+    } else {
+        "not installed"
+    };
     [
         mark(result).to_owned(),
         format!("{:.2}", result.score),
         result.listed.id.to_string(),
-        if result.listed.installed {
-            ""
-        } else {
-            "not installed"
-        }
-        .to_owned(),
+        absence.to_owned(),
         text::shorten(&result.reason, REASON_CHARACTERS).into_owned(),
     ]
 }

@@ -4,9 +4,10 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::Status;
-use super::ui::{BOLD, DIM, PLAIN, Screen, Ui};
+use super::ui::{BOLD, Screen, Ui};
 use crate::catalog::listing::Listed;
 use crate::context::Context;
+use crate::hosts::Host;
 use crate::serve::show::{self, Details};
 use crate::support::text;
 
@@ -26,18 +27,6 @@ pub struct Args {
     name: String,
 }
 
-/// A table of labels and values, which leaves out a row whose value is empty.
-#[derive(Default)]
-struct Facts(Vec<[String; 2]>);
-
-impl Facts {
-    fn add(&mut self, label: &str, value: &str) {
-        if !value.is_empty() {
-            self.0.push([label.to_owned(), value.to_owned()]);
-        }
-    }
-}
-
 pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
     if let Some(note) = show::note(context, &args.name) {
         return ui.show(&note, &note.warnings, |screen| {
@@ -50,7 +39,7 @@ pub fn run(args: &Args, context: &Context, ui: &Ui) -> Result<Status> {
 
 fn draw(screen: &mut Screen<'_>, details: &Details) {
     screen.heading(BOLD, &details.listed.id, &text::label(&details.status));
-    screen.table([DIM, PLAIN], facts(details).0);
+    screen.facts(facts(details));
     let instructions = details.content.as_deref().unwrap_or("");
     for body in [details.notes.as_str(), instructions] {
         if !body.is_empty() {
@@ -60,53 +49,54 @@ fn draw(screen: &mut Screen<'_>, details: &Details) {
     }
 }
 
-fn facts(details: &Details) -> Facts {
+fn facts(details: &Details) -> Vec<(&str, String)> {
     let listed = &details.listed;
-    let mut facts = Facts::default();
-    facts.add("description", &listed.description);
+    let mut facts = vec![("description", listed.description.clone())];
     if let Some(reason) = &details.not_offered {
-        facts.add("not offered", reason);
+        facts.push(("not offered", reason.to_string()));
     }
-    facts.add("needs", &needs(listed));
-    if let Some(path) = &listed.path {
-        facts.add("file", path);
-    }
+    facts.push(("needs", needs(listed)));
+    facts.push(("file", listed.path.clone().unwrap_or_default()));
     if let Some(package) = &listed.package {
         let version = listed.package_version.as_deref().unwrap_or("");
-        facts.add("ships in", format!("{package} {version}").trim_end());
+        facts.push(("ships in", format!("{package} {version}")));
     }
-    let hosts: Vec<String> = listed.hosts.iter().map(text::label).collect();
-    facts.add("hosts", &hosts.join(", "));
-    let off_in: Vec<String> = listed.off_in.iter().map(text::label).collect();
-    facts.add("off in", &off_in.join(", "));
-    facts.add("only in", listed.only_in.as_deref().unwrap_or(""));
-    facts.add("holds", &details.parts.join(", "));
+    facts.push(("hosts", host_names(&listed.hosts)));
+    facts.push(("off in", host_names(&listed.off_in)));
+    facts.push(("only in", listed.only_in.clone().unwrap_or_default()));
+    facts.push(("holds", details.parts.join(", ")));
     if let Some(id) = &listed.shadowed_by {
-        facts.add("shadowed by", id);
+        facts.push(("shadowed by", id.to_string()));
     }
     if let Some(tokens) = listed.tokens {
-        facts.add("tokens", &format!("about {tokens}"));
+        facts.push(("tokens", format!("about {tokens}")));
     }
     // A page's own `last_used` is shown below, with its other keys.
     if let Some(time) = &details.last_used
         && !details.page.contains_key("last_used")
     {
-        facts.add("last used", time);
+        facts.push(("last used", time.clone()));
     }
-    if let Some(command) = &listed.install_command {
-        facts.add("install", command);
-    }
+    facts.push((
+        "install",
+        listed.install_command.clone().unwrap_or_default(),
+    ));
     if let Some(provenance) = &details.provenance {
         let origin = format!("{}, by {}", provenance.origin.source, provenance.installer);
-        facts.add("installed from", &origin);
+        facts.push(("installed from", origin));
     }
-    facts.add("pages", &details.pages.join(", "));
+    facts.push(("pages", details.pages.join(", ")));
     for (key, value) in &details.page {
         if !KEYS_SHOWN_ABOVE.contains(&key.as_str()) {
-            facts.add(key, &plain_text(value));
+            facts.push((key, plain_text(value)));
         }
     }
     facts
+}
+
+fn host_names<'a>(hosts: impl IntoIterator<Item = &'a Host>) -> String {
+    let names: Vec<&str> = hosts.into_iter().map(|host| host.name()).collect();
+    names.join(", ")
 }
 
 /// As in "react and jest or vitest, from its name". Empty for a helper that needs nothing.

@@ -46,17 +46,13 @@ fn draw_cost(screen: &mut Screen<'_>, costs: &Costs) {
     ];
     let mut rows = vec![header.map(str::to_owned)];
     for cost in &costs.hosts {
-        let per_used_helper = match cost.tokens_per_used_helper {
-            Some(tokens) => tokens.to_string(),
-            None => "-".to_owned(),
-        };
         rows.push([
             text::label(&cost.host),
             cost.now.whole_tokens.to_string(),
             tokens_and_cuts(&cost.now),
             tokens_and_cuts(&cost.after_apply),
             tokens_and_cuts(&cost.through_server),
-            per_used_helper,
+            ui::or_dash(cost.tokens_per_used_helper),
         ]);
     }
     screen.table([BOLD, DIM, PLAIN, PLAIN, PLAIN, PLAIN], rows);
@@ -64,7 +60,7 @@ fn draw_cost(screen: &mut Screen<'_>, costs: &Costs) {
     let mut hosts = costs.hosts.iter();
     if hosts.any(|cost| cost.now.descriptions_dropped > 0) {
         let legend = "cut: skills whose description the host drops, to stay within its budget";
-        screen.table([DIM], [[legend.to_owned()]]);
+        screen.indented(DIM, legend);
     }
 }
 
@@ -84,17 +80,13 @@ fn draw_invoked(screen: &mut Screen<'_>, invoked: &[Invoked]) {
     let mut rows = vec![header.map(str::to_owned)];
     let installed = invoked.iter().filter(|helper| helper.installed);
     for helper in installed.take(MAX_USED_ROWS) {
-        let last_use = match helper.last_used {
-            Some(time) => time.strftime("%Y-%m-%d").to_string(),
-            None => "-".to_owned(),
-        };
         rows.push([
             helper.id.to_string(),
             helper.chosen.to_string(),
             helper.typed.to_string(),
             helper.mandated.to_string(),
             format!("{:.1}%", helper.share * 100.0),
-            last_use,
+            ui::or_dash(helper.last_used.map(ui::date)),
         ]);
     }
     screen.table([BOLD, PLAIN, PLAIN, PLAIN, PLAIN, DIM], rows);
@@ -113,7 +105,7 @@ fn draw_skipped(screen: &mut Screen<'_>, skipped: &Skipped) {
     }
     if !parts.is_empty() {
         let notice = format!("Skipped {}.", text::series(parts, "and"));
-        screen.table([NOTICE], [[notice]]);
+        screen.indented(NOTICE, &notice);
     }
 }
 

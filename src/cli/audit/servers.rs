@@ -70,7 +70,7 @@ pub fn draw_costs(
         );
         if measured.len() > MAX_ROWS {
             let rest = format!("and {} more", measured.len() - MAX_ROWS);
-            screen.table([DIM], [[rest]]);
+            screen.indented(DIM, &rest);
         }
         draw_totals(screen, &measured, costs);
     }

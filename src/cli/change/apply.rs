@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::draw::{draw_plan, draw_whole_plan};
+use super::draw::{DrawPlan, draw_plan, draw_whole_plan};
 use super::report::{NOTHING_TO_CHANGE, run_plan_drawn_by, show_report};
 use super::select::select;
 use crate::cli::Status;
 use crate::cli::consent::{Consent, NOTHING_CHANGED};
-use crate::cli::ui::{Screen, Ui};
+use crate::cli::ui::Ui;
 use crate::context::Context;
 use crate::hosts::Host;
 use crate::setup::apply::{ApplyRequest, is_automatic, plan_apply};
@@ -59,7 +59,7 @@ pub fn apply(args: ApplyArgs, context: &Context, ui: &Ui) -> Result<Status> {
 /// Unlike the usual question, this one also lets the user choose among the changes. Leaving one
 /// skill as it is can take room from another, so the plan is then shown again.
 fn ask_and_apply(
-    draw: fn(&mut Screen<'_>, &SetupPlan),
+    draw: DrawPlan,
     mut plan: SetupPlan,
     mut request: ApplyRequest,
     context: &Context,

@@ -18,6 +18,9 @@ const FOLDED_ROW_WIDTH: usize = 71;
 /// The characters that the ids of the optional helpers may take.
 const OPTIONAL_IDS_WIDTH: usize = 70;
 
+/// `draw_plan` or `draw_whole_plan`.
+pub type DrawPlan = fn(&mut Screen<'_>, &SetupPlan);
+
 /// Draws the plan, folded to fit a screen.
 pub fn draw_plan(screen: &mut Screen<'_>, plan: &SetupPlan) {
     draw_steps(screen, &plan.changes);
@@ -94,7 +97,7 @@ pub fn draw_costs(screen: &mut Screen<'_>, plan: &SetupPlan) {
     screen.gap();
 }
 
-/// Draws that, and what the user should know.
+/// Draws what the model will get, what was left on, and the plan's notes.
 fn draw_outcome(screen: &mut Screen<'_>, plan: &SetupPlan) {
     draw_costs(screen, plan);
     if !plan.optional.is_empty() {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::draw::draw_plan;
+use super::draw::{DrawPlan, draw_plan};
 use crate::cli::Status;
 use crate::cli::consent::Consent;
 use crate::cli::ui::{Screen, Ui};
@@ -26,7 +26,7 @@ pub fn run_plan(plan: &SetupPlan, consent: Consent, context: &Context, ui: &Ui) 
 }
 
 pub fn run_plan_drawn_by(
-    draw: fn(&mut Screen<'_>, &SetupPlan),
+    draw: DrawPlan,
     plan: &SetupPlan,
     consent: Consent,
     context: &Context,

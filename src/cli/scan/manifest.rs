@@ -83,10 +83,7 @@ fn draw_suggestions(screen: &mut Screen<'_>, suggestions: &[ManifestEntry], list
     draw_scored(screen, shown);
     if !rest.is_empty() {
         let ids: Vec<&str> = rest.iter().map(|entry| entry.id.as_str()).collect();
-        screen.table(
-            [DIM],
-            [[format!("and {}", fold(&ids, MORE_SUGGESTIONS_WIDTH))]],
-        );
+        screen.indented(DIM, &format!("and {}", fold(&ids, MORE_SUGGESTIONS_WIDTH)));
     }
 }
 
@@ -117,7 +114,7 @@ fn draw_unload(screen: &mut Screen<'_>, unload: &[ManifestEntry], lists: Lists) 
     screen.table([PLAIN, BOLD], rows);
     if !rest.is_empty() {
         let more: usize = rest.iter().map(|(_, names)| names.len()).sum();
-        screen.table([DIM], [[format!("and {more} more")]]);
+        screen.indented(DIM, &format!("and {more} more"));
     }
 }
 

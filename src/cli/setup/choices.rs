@@ -7,7 +7,7 @@ use crate::hosts::Host;
 use crate::setup::first_run::Suggestion;
 use crate::support::text;
 
-/// What the model is worth, from `docs/accuracy.md`.
+/// Why to download the model. `docs/accuracy.md` has the figures.
 const MODEL_GAIN: &str = "Finds the right skill for more tasks that do not share its words.";
 
 pub struct Choices {

@@ -14,7 +14,9 @@ use serde::Serialize;
 
 pub use self::checklist::ChecklistItem;
 pub use self::progress::progress;
-pub use self::screen::{BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, WIDTH, fold, quoted};
+pub use self::screen::{
+    BAD, BOLD, DIM, GOOD, NOTICE, OFFER, PLAIN, Screen, WIDTH, date, fold, or_dash, quoted,
+};
 use super::Status;
 use crate::source::address;
 use crate::support::env::Env;

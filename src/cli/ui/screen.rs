@@ -2,6 +2,7 @@
 //! as a command.
 
 use anstyle::{AnsiColor, Style};
+use jiff::Timestamp;
 use unicode_width::UnicodeWidthStr;
 
 use super::Ui;
@@ -144,6 +145,11 @@ impl Screen<'_> {
         }
     }
 
+    /// One line, indented like the rows of a table.
+    pub fn indented(&mut self, style: Style, line: &str) {
+        self.table([style], [[line.to_owned()]]);
+    }
+
     /// A table of labels and values. A fact whose value is empty is left out.
     pub fn facts<'l>(&mut self, facts: impl IntoIterator<Item = (&'l str, String)>) {
         let stated = facts.into_iter().filter(|(_, value)| !value.is_empty());
@@ -181,6 +187,19 @@ pub fn fold<T: AsRef<str>>(items: &[T], width: usize) -> String {
         shown.push(item);
     }
     shown.join(SEPARATOR)
+}
+
+/// The day of a moment, as in `2026-12-25`.
+pub fn date(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d").to_string()
+}
+
+/// A table's cell, with a dash where there is no value.
+pub fn or_dash(value: Option<impl ToString>) -> String {
+    match value {
+        Some(value) => value.to_string(),
+        None => "-".to_owned(),
+    }
 }
 
 /// The text as one word of a shell command.
