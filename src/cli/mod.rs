@@ -224,7 +224,7 @@ fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
     }
     let locations = Locations::from(cli.locations);
     let context = Context::open(env, &locations, ui::progress())?;
-    ui.set_repository(&context.repo, locations.repo.as_deref());
+    ui.set_locations(&context, &locations);
     let status = run_in_context(cli.command, locations, &context, ui);
     // A command whose report has no list of warnings must not hide them.
     ui.warn(&context.findings());

@@ -91,7 +91,7 @@ fn warn_once(context: &Context, shown: Vec<Finding>) -> FindingsCallback {
     // Calls run on other threads, so they share a `Ui` of their own, which skips repeats.
     let is_json = false;
     let mut ui = Ui::new(&context.env, is_json);
-    ui.set_repository(&context.repo, None);
+    ui.set_locations(context, &Locations::default());
     let ui = Mutex::new(ui);
     Box::new(move |findings| {
         let unseen = findings.iter().filter(|finding| !shown.contains(finding));

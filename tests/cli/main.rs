@@ -26,6 +26,7 @@ mod fetching;
 mod formats;
 mod graph;
 mod growth;
+mod hints;
 mod hooks;
 mod init;
 mod install;

@@ -159,14 +159,30 @@ impl Screen<'_> {
         );
     }
 
-    /// What to run next: each command without `kitroute`, and what it is for.
+    /// What to run next: each command without `kitroute`, and what it is for. A command is never
+    /// cut, so where a row would be too wide, the purposes go below the commands.
     pub fn next(&mut self, commands: &[(&str, &str)]) {
         self.heading(BOLD, "Next", "");
-        let flag = &self.ui.repo_flag;
-        let rows = commands
-            .iter()
-            .map(|(command, purpose)| [format!("kitroute {command}{flag}"), (*purpose).to_owned()]);
-        self.table([PLAIN, DIM], rows);
+        let mut rows = Vec::new();
+        let mut command_width = 0;
+        let mut purpose_width = 0;
+        for &(command, purpose) in commands {
+            let command = self
+                .ui
+                .clean(&format!("  kitroute {command}{}", self.ui.location_flags));
+            command_width = command_width.max(command.width());
+            purpose_width = purpose_width.max(purpose.width());
+            rows.push((command, purpose));
+        }
+        for (command, purpose) in rows {
+            if command_width + 2 + purpose_width <= WIDTH {
+                let padding = " ".repeat(command_width - command.width() + 2);
+                self.line(&[(PLAIN, &command), (PLAIN, &padding), (DIM, purpose)]);
+            } else {
+                self.say(&command);
+                self.line(&[(PLAIN, "      "), (DIM, purpose)]);
+            }
+        }
     }
 }
 
@@ -200,12 +216,6 @@ pub fn or_dash(value: Option<impl ToString>) -> String {
         Some(value) => value.to_string(),
         None => "-".to_owned(),
     }
-}
-
-/// The text as one word of a shell command.
-pub fn quoted(word: &str) -> String {
-    // Only a NUL cannot be quoted, and it would not be printed either.
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }
 
 #[cfg(test)]
