@@ -36,11 +36,13 @@ pub enum Command {
         /// The proposal's id, or the start of it
         id: String,
     },
-    /// Push it to the skill's source and open a pull request. Here --repo names that source
+    /// Push it to the skill's source and open a pull request
     Upstream {
         /// The proposal's id, or the start of it
         id: String,
-        #[arg(skip)]
+        /// That source, or your fork of it [default: the recorded one]. Without this flag, --repo
+        /// means the same
+        #[arg(long = "to", value_name = "REPOSITORY")]
         target: Option<String>,
         #[command(flatten)]
         consent: Consent,

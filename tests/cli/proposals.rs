@@ -142,6 +142,8 @@ fn a_proposal_goes_upstream_on_a_branch_with_or_without_gh() {
         .unwrap()
         .to_owned();
     assert_eq!(git(&sandbox, &bare, &["branch", "--list", &branch]), "");
+    let line = format!("proposal upstream {id} --to {} --dry-run", bare.display());
+    assert_eq!(sandbox.json(&line)["branch"], branch);
     assert!(
         send(&id, "--yes").json()["message"]
             .as_str()
