@@ -14,7 +14,9 @@ use crate::support::{disk, git_folder, text};
 
 const ADVICE: &str = "Run `kitroute lock`, and commit the result.";
 
-/// Fail if the committed manifest is out of date, or the project breaks its policy
+/// Fail if the committed manifest is out of date
+///
+/// It also fails if the project breaks its policy, as with a committed skill that the gate blocks.
 #[derive(clap::Args)]
 pub struct Args {
     /// Fail also on a difference that comes only from another version of kitroute

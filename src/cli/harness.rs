@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::setup::harness::{self, HarnessPlan};
 use crate::support::error::Hinted;
 
-/// Pick and attach a host for a local or an API model
+/// Pick and install a coding agent for a local or an API model
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Rank the catalog's harnesses

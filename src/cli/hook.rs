@@ -27,6 +27,7 @@ const PROMPT_DEADLINE: Duration = Duration::from_secs(2);
 /// Entry points for a host's hooks; always exits 0
 #[derive(clap::Args)]
 pub struct Args {
+    /// When the host runs it
     moment: MomentArg,
     /// The host whose format to speak
     #[arg(long, value_name = "HOST", default_value = Host::FALLBACK.name())]

@@ -36,7 +36,7 @@ pub enum Command {
     },
     /// context-teleport's skills, usage, ratings and proposals
     Teleport {
-        /// [default: .context-teleport in the repository]
+        /// Its folder [default: .context-teleport in the repository]
         #[arg(value_name = "DIR")]
         folder: Option<PathBuf>,
         #[command(flatten)]

@@ -11,7 +11,9 @@ use super::{Status, input};
 use crate::context::Context;
 use crate::install::obtain;
 
-/// Write a skill of your own, from a file, standard input or your editor
+/// Write a skill of your own
+///
+/// Its text comes from --file, else from standard input, else from your editor.
 #[derive(clap::Args)]
 pub struct Args {
     /// Lowercase letters, digits and hyphens

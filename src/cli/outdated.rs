@@ -12,7 +12,7 @@ use crate::support::text;
 /// The list of a helper's edited files is folded to this many columns.
 const EDITS_WIDTH: usize = 30;
 
-/// Report local edits and upstream changes; exit 1 if there are any
+/// Report local edits and upstream changes; exit 1 on any
 #[derive(clap::Args)]
 pub struct Args {
     /// Look for local edits only

@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::install::{self, Copies};
 use crate::support::ids::HelperId;
 
-/// Remove a helper that kitroute installed and that nobody has edited
+/// Remove a helper that kitroute installed, unless it is edited
 #[derive(clap::Args)]
 pub struct Args {
     /// Its id or name

@@ -13,7 +13,9 @@ use crate::source::origin::Origin;
 use crate::support::ids::HelperId;
 use crate::support::text;
 
-/// Review and install newer versions of what kitroute installed
+/// Review and install newer versions of helpers
+///
+/// Only those that kitroute installed are updated.
 #[derive(clap::Args)]
 pub struct Args {
     /// Only this helper

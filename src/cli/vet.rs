@@ -11,7 +11,9 @@ use crate::install::vet::{VetReport, vet};
 use crate::install::{Gate, GateVerdict};
 use crate::support::text;
 
-/// Look through a helper's files, as `add` does; exit 1 if the gate would block or ask
+/// Look through a helper's files for risks, as `add` does
+///
+/// Exit 1 if the gate would block or ask.
 #[derive(clap::Args)]
 pub struct Args {
     /// A skill's folder, a subagent's file, or a folder of them

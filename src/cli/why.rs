@@ -25,7 +25,7 @@ const CORRECTIONS: [[&str; 2]; 3] = [
     ["never_load: true", "never load it"],
 ];
 
-/// Explain a helper's verdict, or why a technology was or was not detected
+/// Explain the verdict on a helper or a technology
 #[derive(clap::Args)]
 pub struct Args {
     /// A helper's id or name, or a technology

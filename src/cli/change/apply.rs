@@ -13,7 +13,7 @@ use crate::hosts::Host;
 use crate::setup::apply::{ApplyRequest, is_automatic, plan_apply};
 use crate::setup::{self, SetupPlan};
 
-/// Make the hosts follow the manifest, for this project only
+/// Switch off the helpers that do not fit, in this project only
 #[derive(clap::Args)]
 pub struct ApplyArgs {
     /// The hosts to change [default: those on this machine]

@@ -7,10 +7,10 @@ use crate::cli::ui::{BOLD, PLAIN, Ui};
 use crate::context::Context;
 use crate::setup;
 
-/// Stop recommending a helper in this repository; with no name, list what is dismissed
+/// Stop recommending a helper in this repository
 #[derive(clap::Args)]
 pub struct DismissArgs {
-    /// A helper's id or name
+    /// A helper's id or name; with none, list what is dismissed
     name: Option<String>,
     /// Recommend it again
     #[arg(long, requires = "name")]

@@ -12,7 +12,7 @@ use crate::hosts::Host;
 use crate::mcp::ToolSet;
 use crate::setup::init::{InitRequest, plan_init};
 
-/// Write a config, and register the server and the hooks with the hosts
+/// Register kitroute's server and hooks, and write a config
 #[derive(clap::Args)]
 pub struct InitArgs {
     /// The hosts to set up [default: those on this machine]

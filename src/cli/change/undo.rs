@@ -10,7 +10,9 @@ use crate::context::Context;
 use crate::hosts::Host;
 use crate::setup::{self, UndoScope};
 
-/// Take back what `apply` wrote; with nothing applied, what `init` wrote
+/// Take back what `apply` or `init` wrote
+///
+/// It takes back `apply` first. With nothing applied, it takes back `init`.
 #[derive(clap::Args)]
 pub struct UndoArgs {
     /// Only for these hosts

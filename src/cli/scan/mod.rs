@@ -13,7 +13,7 @@ use crate::manifest::{Recommendation, recommend};
 use crate::setup::first_run;
 use crate::{hooks, scan};
 
-/// Show the repository's stack, and with --recommend the helpers that fit it
+/// Show the stack, and with --recommend the helpers that fit it
 #[derive(clap::Args)]
 pub struct Args {
     /// Say which helpers to load, unload and install

@@ -20,7 +20,9 @@ use crate::install::sync;
 use crate::manifest::{Recommendation, recommend};
 use crate::setup::{self, first_run};
 
-/// Set this repository up: install helpers that fit, register kitroute with the hosts, and apply
+/// Install helpers that fit, and set your coding agent up
+///
+/// It does the work of `add`, `init`, `apply` and `doctor`, after one plan and one yes.
 #[derive(clap::Args)]
 pub struct Args {
     /// The hosts to set up [default: those on this machine]

@@ -18,7 +18,7 @@ use crate::context::Context;
 use crate::support::finding::Finding;
 use crate::support::{json, text};
 
-/// Look after the catalog
+/// Correct, grow and check the catalog
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Overrule a helper's page in your editor; exit 1 if the page has errors
