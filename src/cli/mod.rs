@@ -12,6 +12,7 @@ mod embed;
 mod eval;
 mod feedback;
 mod harness;
+mod help;
 mod hook;
 mod import;
 mod input;
@@ -22,6 +23,8 @@ mod new;
 mod offer;
 mod outdated;
 mod proposal;
+#[cfg(test)]
+mod reference;
 mod remove;
 mod scan;
 mod search;
@@ -42,7 +45,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::ui::Ui;
 use crate::context::{Context, Locations};
@@ -50,11 +53,7 @@ use crate::support::env::Env;
 
 /// Picks the skills, subagents and MCP servers that fit a repository.
 #[derive(Parser)]
-#[command(
-    name = "kitroute",
-    version,
-    after_help = "In a repository, `kitroute scan --recommend` shows what fits, and `kitroute setup` sets it up."
-)]
+#[command(name = "kitroute", version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -88,8 +87,18 @@ impl From<LocationArgs> for Locations {
     }
 }
 
+// The commands, by what they need. `help` has the order in which they are listed.
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    InRepository(RepositoryCommand),
+    #[command(flatten)]
+    Standalone(StandaloneCommand),
+    Hook(hook::Args),
+}
+
+#[derive(Subcommand)]
+enum RepositoryCommand {
     Setup(setup::Args),
     Scan(scan::Args),
     Why(why::Args),
@@ -99,12 +108,11 @@ enum Command {
     Apply(change::ApplyArgs),
     Undo(change::UndoArgs),
     Dismiss(change::DismissArgs),
-    /// Write .kitroute/manifest.json, for `check` to hold the repository to
+    /// Write .kitroute/manifest.json, for `check` to compare with
     Lock,
     Check(check::Args),
     Init(change::InitArgs),
     Doctor(doctor::Args),
-    Hook(hook::Args),
     #[command(subcommand)]
     Harness(harness::Command),
     Add(add::Args),
@@ -125,21 +133,28 @@ enum Command {
     Proposal(proposal::Command),
     #[command(subcommand)]
     Import(import::Command),
-    /// Count a file's tokens with a real tokenizer
-    Estimate(source_file::Args),
-    /// Print a file's imports, types and signatures
-    Outline(source_file::Args),
     Serve(serve::Args),
     Eval(eval::Args),
     #[command(subcommand)]
     Wiki(wiki::Command),
+    /// Download a small model, so that search matches by meaning too
+    ///
+    /// The model is downloaded once. Each run then works out the vectors of the helpers.
+    Embed,
+}
+
+// These need no repository, so a fault in its config must not stop them.
+#[derive(Subcommand)]
+enum StandaloneCommand {
+    /// Count a file's tokens with a real tokenizer
+    Estimate(source_file::Args),
+    /// Print a file's imports, types and signatures
+    Outline(source_file::Args),
     /// Print the completion script for a shell
     Completions {
         /// The shell
         shell: clap_complete::Shell,
     },
-    /// Match by meaning too: download a small model once, and work out each helper's vector
-    Embed,
     /// Print the man page
     Man,
 }
@@ -164,15 +179,7 @@ impl Status {
 /// The exit code is 0 when done, 1 when a check found something, and 2 on an error.
 pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
-    let cli = match Cli::try_parse_from(&args) {
-        Ok(Cli {
-            command: Command::Hook(hook),
-            locations,
-            ..
-        }) => {
-            hook::run(hook, env, locations.into());
-            return ExitCode::SUCCESS;
-        }
+    let cli = match parse(&args) {
         Ok(cli) => cli,
         // Exit code 2 from a hook blocks the user's prompt.
         Err(usage) if usage.use_stderr() && is_hook(&args) => return ExitCode::SUCCESS,
@@ -182,8 +189,17 @@ pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString>>) -> Exi
             return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
         }
     };
+    let locations = Locations::from(cli.locations);
     let mut ui = Ui::new(&env, cli.json);
-    match dispatch(&env, cli, &mut ui) {
+    let status = match cli.command {
+        Command::InRepository(command) => run_in_repository(command, locations, &env, &mut ui),
+        Command::Standalone(command) => run_standalone(&command, &env, &ui),
+        Command::Hook(args) => {
+            hook::run(args, env, locations);
+            Ok(Status::Done)
+        }
+    };
+    match status {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::Found) => ExitCode::from(1),
         Err(error) => {
@@ -193,88 +209,92 @@ pub fn run(env: Env, args: impl IntoIterator<Item = impl Into<OsString>>) -> Exi
     }
 }
 
+/// Every command and flag, with the help that `help` adds.
+fn definition() -> clap::Command {
+    help::add_to(Cli::command())
+}
+
+fn parse(args: &[OsString]) -> Result<Cli, clap::Error> {
+    Cli::from_arg_matches(&definition().try_get_matches_from(args)?)
+}
+
 /// Whether the first argument that names a command names `hook`.
 fn is_hook(args: &[OsString]) -> bool {
     let mut words = args.iter().skip(1).filter_map(|arg| arg.to_str());
     words.find(|word| Command::has_subcommand(word)) == Some("hook")
 }
 
-/// Runs any command but `hook`.
-fn dispatch(env: &Env, mut cli: Cli, ui: &mut Ui) -> Result<Status> {
-    // For this one command, `--repo` names the repository that the proposal is sent to.
-    if let Command::Proposal(proposal::Command::Upstream { target, .. }) = &mut cli.command {
-        *target = cli
-            .locations
-            .repo
-            .take()
-            .map(|source| source.to_string_lossy().into_owned());
+fn run_standalone(command: &StandaloneCommand, env: &Env, ui: &Ui) -> Result<Status> {
+    match command {
+        StandaloneCommand::Estimate(args) => source_file::estimate(args, env, ui),
+        StandaloneCommand::Outline(args) => source_file::outline(args, env, ui),
+        StandaloneCommand::Completions { shell } => ui.emit(|out| {
+            clap_complete::generate(*shell, &mut definition(), "kitroute", out);
+            Ok(())
+        }),
+        StandaloneCommand::Man => ui.emit(|out| man::write(&definition(), out)),
     }
-    // These need no repository, so a fault in its config must not stop them.
-    match &cli.command {
-        Command::Completions { shell } => {
-            return ui.emit(|out| {
-                clap_complete::generate(*shell, &mut Cli::command(), "kitroute", out);
-                Ok(())
-            });
-        }
-        Command::Man => return ui.emit(|out| man::write(&Cli::command(), out)),
-        Command::Estimate(args) => return source_file::estimate(args, env, ui),
-        Command::Outline(args) => return source_file::outline(args, env, ui),
-        _ => {}
+}
+
+fn run_in_repository(
+    mut command: RepositoryCommand,
+    mut locations: Locations,
+    env: &Env,
+    ui: &mut Ui,
+) -> Result<Status> {
+    // For this one command, `--repo` is the older spelling of `--to`.
+    if let RepositoryCommand::Proposal(proposal::Command::Upstream { target, .. }) = &mut command
+        && target.is_none()
+        && let Some(source) = locations.repo.take()
+    {
+        *target = Some(source.to_string_lossy().into_owned());
     }
-    let locations = Locations::from(cli.locations);
     let context = Context::open(env, &locations, ui::progress())?;
     ui.set_locations(&context, &locations);
-    let status = run_in_context(cli.command, locations, &context, ui);
+    let status = dispatch(command, locations, &context, ui);
     // A command whose report has no list of warnings must not hide them.
     ui.warn(&context.findings());
     status
 }
 
-fn run_in_context(
-    command: Command,
+fn dispatch(
+    command: RepositoryCommand,
     locations: Locations,
     context: &Context,
     ui: &Ui,
 ) -> Result<Status> {
     match command {
-        Command::Setup(args) => setup::run(&args, context, ui),
-        Command::Sync(args) => sync::run(&args, context, ui),
-        Command::Scan(args) => scan::run(&args, context, ui),
-        Command::Why(args) => why::run(&args, context, ui),
-        Command::Apply(args) => change::apply(args, context, ui),
-        Command::Undo(args) => change::undo(&args, context, ui),
-        Command::Dismiss(args) => change::dismiss(&args, context, ui),
-        Command::Lock => lock::run(context, ui),
-        Command::Check(args) => check::run(&args, context, ui),
-        Command::Init(args) => change::init(&args, context, ui),
-        Command::Doctor(args) => doctor::run(&args, context, ui),
-        // These were dealt with before the context was opened.
-        Command::Hook(_)
-        | Command::Completions { .. }
-        | Command::Man
-        | Command::Estimate(_)
-        | Command::Outline(_) => Ok(Status::Done),
-        Command::Harness(command) => harness::run(&command, context, ui),
-        Command::Search(args) => search::run(&args, context, ui),
-        Command::Serve(args) => serve::run(&args, locations, context, ui),
-        Command::Add(args) => add::run(&args, context, ui),
-        Command::New(args) => new::run(args, context, ui),
-        Command::Remove(args) => remove::run(&args, context, ui),
-        Command::Outdated(args) => outdated::run(&args, context, ui),
-        Command::Update(args) => update::run(&args, context, ui),
-        Command::Vet(args) => vet::run(&args, context, ui),
-        Command::Rate(args) => feedback::rate(&args, context, ui),
-        Command::Scores(args) => feedback::scores(&args, context, ui),
-        Command::Review => feedback::review(context, ui),
-        Command::ResetScores(consent) => feedback::reset(consent, context, ui),
-        Command::Proposal(command) => proposal::run(&command, context, ui),
-        Command::Import(command) => import::run(&command, context, ui),
-        Command::Audit(args) => audit::run(&args, context, ui),
-        Command::Embed => embed::run(context, ui),
-        Command::Eval(args) => eval::run(&args, locations, context, ui),
-        Command::List(args) => list::run(&args, context, ui),
-        Command::Show(args) => show::run(&args, context, ui),
-        Command::Wiki(command) => wiki::run(&command, context, ui),
+        RepositoryCommand::Setup(args) => setup::run(&args, context, ui),
+        RepositoryCommand::Sync(args) => sync::run(&args, context, ui),
+        RepositoryCommand::Scan(args) => scan::run(&args, context, ui),
+        RepositoryCommand::Why(args) => why::run(&args, context, ui),
+        RepositoryCommand::Apply(args) => change::apply(args, context, ui),
+        RepositoryCommand::Undo(args) => change::undo(&args, context, ui),
+        RepositoryCommand::Dismiss(args) => change::dismiss(&args, context, ui),
+        RepositoryCommand::Lock => lock::run(context, ui),
+        RepositoryCommand::Check(args) => check::run(&args, context, ui),
+        RepositoryCommand::Init(args) => change::init(&args, context, ui),
+        RepositoryCommand::Doctor(args) => doctor::run(&args, context, ui),
+        RepositoryCommand::Harness(command) => harness::run(&command, context, ui),
+        RepositoryCommand::Search(args) => search::run(&args, context, ui),
+        RepositoryCommand::Serve(args) => serve::run(&args, locations, context, ui),
+        RepositoryCommand::Add(args) => add::run(&args, context, ui),
+        RepositoryCommand::New(args) => new::run(args, context, ui),
+        RepositoryCommand::Remove(args) => remove::run(&args, context, ui),
+        RepositoryCommand::Outdated(args) => outdated::run(&args, context, ui),
+        RepositoryCommand::Update(args) => update::run(&args, context, ui),
+        RepositoryCommand::Vet(args) => vet::run(&args, context, ui),
+        RepositoryCommand::Rate(args) => feedback::rate(&args, context, ui),
+        RepositoryCommand::Scores(args) => feedback::scores(&args, context, ui),
+        RepositoryCommand::Review => feedback::review(context, ui),
+        RepositoryCommand::ResetScores(consent) => feedback::reset(consent, context, ui),
+        RepositoryCommand::Proposal(command) => proposal::run(&command, context, ui),
+        RepositoryCommand::Import(command) => import::run(&command, context, ui),
+        RepositoryCommand::Audit(args) => audit::run(&args, context, ui),
+        RepositoryCommand::Embed => embed::run(context, ui),
+        RepositoryCommand::Eval(args) => eval::run(&args, locations, context, ui),
+        RepositoryCommand::List(args) => list::run(&args, context, ui),
+        RepositoryCommand::Show(args) => show::run(&args, context, ui),
+        RepositoryCommand::Wiki(command) => wiki::run(&command, context, ui),
     }
 }

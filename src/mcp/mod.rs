@@ -10,6 +10,8 @@ mod http;
 mod lines;
 mod local_paths;
 mod malformed;
+#[cfg(test)]
+mod reference;
 mod resources;
 mod schema;
 mod server;

@@ -17,6 +17,8 @@ pub mod number;
 pub mod process;
 pub mod process_group;
 mod process_tree;
+#[cfg(test)]
+pub mod reference;
 pub mod reply;
 pub mod stored;
 pub mod text;

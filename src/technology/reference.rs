@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Rule, Technologies};
-use crate::support::text;
+use crate::support::{reference, text};
 
 const PROOFS_SHOWN: usize = 2;
 
@@ -48,13 +48,5 @@ fn row(rule: &Rule, technologies: &Technologies) -> String {
 
 #[test]
 fn the_list_in_the_docs_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/technologies.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(path, page()).unwrap();
-    }
-    let written = text::decode(std::fs::read(path).unwrap());
-    assert!(
-        written == page(),
-        "the rules have changed; run `UPDATE_DOCS=1 cargo test`"
-    );
+    reference::assert_current("technologies.md", &page());
 }

@@ -319,14 +319,14 @@ fn a_link_in_place_of_any_inner_folder_leads_nothing_out() {
 #[test]
 fn the_links_are_tried_with_every_command() {
     let help = Sandbox::new().run("--help").out;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let (groups, _) = help.split_once("\nOptions:").unwrap();
     let mut count = 0;
-    for line in listed.take_while(|line| !line.is_empty()) {
-        let name = line.strip_prefix("  ").unwrap().split(' ').next().unwrap();
+    for line in groups.lines().filter_map(|line| line.strip_prefix("  ")) {
+        let name = line.split(' ').next().unwrap();
         let is_tried = COMMANDS
             .iter()
             .any(|line| line.split(' ').next() == Some(name));
-        assert!(is_tried || ["", "help"].contains(&name), "{name}");
+        assert!(is_tried, "{name}");
         count += 1;
     }
     assert!(count > 30);
