@@ -33,7 +33,10 @@ mod install;
 mod inventory;
 mod kept;
 mod layering;
+mod links;
 mod listing;
+#[cfg(unix)]
+mod manual;
 #[cfg(feature = "embeddings")]
 mod meaning;
 #[cfg(unix)]
