@@ -129,10 +129,7 @@ pub fn is_addition_to_stack(rule: &Rule, profile: &Profile) -> bool {
 /// The first of the repository's kinds that the helper's page asks for.
 pub fn project_kind<'a>(helper: &Helper, profile: &'a Profile) -> Option<&'a ProjectKind> {
     let wanted = helper.page().fields.kinds.as_ref()?;
-    profile
-        .kinds
-        .iter()
-        .find(|kind| wanted.iter().any(|id| id == kind.id))
+    profile.kinds.iter().find(|kind| wanted.contains(&kind.id))
 }
 
 /// As in "web interface or mobile app". None if its page asks for no kind.

@@ -1,11 +1,13 @@
 //! A direct dependency that may ship skills.
 
+use serde::{Deserialize, Serialize};
+
 use super::names::Names;
 use crate::support::ids::TechId;
 use crate::technology::Technologies;
 
 /// An ecosystem whose packages ship skills.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ecosystem {
     Npm,
     Python,
@@ -26,7 +28,7 @@ impl Ecosystem {
 }
 
 /// A direct dependency, as one manifest declares it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Declared {
     pub ecosystem: Ecosystem,
     /// As the repository wrote it, so it is not yet safe to join to a path.

@@ -2,14 +2,14 @@
 
 use std::cell::LazyCell;
 use std::io;
-use std::path::Path;
 
 use super::facts::{Facts, Usage};
 use super::notebook_text::{self, Gap, line_in_file};
 use super::paths::{join, parent};
 use super::readers::{Purpose, Reader};
+use super::root::Root;
 use crate::support::finding::{Code, Finding};
-use crate::support::{disk, text};
+use crate::support::text;
 
 /// How far into a source file its imports are looked for.
 const SOURCE_HEAD_BYTES: u64 = 4096;
@@ -27,7 +27,7 @@ pub struct File {
 }
 
 impl File {
-    pub fn read(root: &Path, path: String, reader: Reader) -> Self {
+    pub fn read(root: &Root<'_>, path: String, reader: Reader) -> Self {
         let mut facts = Facts::default();
         facts.revise(reader.revision);
         let mut bytes = 0;
@@ -64,11 +64,11 @@ impl File {
 
     /// The paths of the files that this one includes. An include that is not in the repository
     /// becomes the file's fault.
-    pub fn locate_includes(&mut self, root: &Path) -> Vec<(String, Usage)> {
+    pub fn locate_includes(&mut self, root: &Root<'_>) -> Vec<(String, Usage)> {
         let mut paths = Vec::new();
         for include in &self.facts.includes {
             if let Some(path) = join(parent(&self.path), &include.path)
-                && disk::in_repo(root, &path).is_ok_and(|file| file.exists())
+                && root.read(&path, |file| Ok(file.exists())).unwrap_or(false)
             {
                 paths.push((path, include.usage));
             } else {
@@ -91,15 +91,16 @@ impl File {
 }
 
 /// As much of a file's text as its purpose calls for, and the lines that were left out of it.
-fn read_text(root: &Path, path: &str, purpose: Purpose) -> io::Result<(String, Vec<Gap>)> {
-    let file = disk::in_repo(root, path)?;
-    let source = match purpose {
-        Purpose::Notebook => return notebook_text::read(&file),
-        Purpose::Source => file.read_head(SOURCE_HEAD_BYTES)?,
-        Purpose::Script => file.read_head(SCRIPT_HEAD_BYTES)?,
-        Purpose::Package | Purpose::Config | Purpose::Document => file.read_text()?,
-    };
-    Ok((source, Vec::new()))
+fn read_text(root: &Root<'_>, path: &str, purpose: Purpose) -> io::Result<(String, Vec<Gap>)> {
+    root.read(path, |file| {
+        let source = match purpose {
+            Purpose::Notebook => return notebook_text::read(file),
+            Purpose::Source => file.read_head(SOURCE_HEAD_BYTES)?,
+            Purpose::Script => file.read_head(SCRIPT_HEAD_BYTES)?,
+            Purpose::Package | Purpose::Config | Purpose::Document => file.read_text()?,
+        };
+        Ok((source, Vec::new()))
+    })
 }
 
 fn turn_offsets_into_lines(facts: &mut Facts, source: &str, gaps: &[Gap]) {

@@ -1,11 +1,10 @@
 //! Finds the folders that a pattern such as `packages/*` names, in the config or in a workspace.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::Path;
 
 use super::folder_table::TABLE;
 use super::paths::join;
+use super::root::Root;
 use crate::support::wildcard::Wildcard;
 
 /// How many levels `**` spans at most.
@@ -16,7 +15,7 @@ const MAX_LEVELS: usize = 8;
 /// `**` matches any number of levels. It does not look inside a folder that holds `manifest`, since
 /// what lies in a package is that package's samples and output. If `manifest` is empty, a final
 /// `**` is one level, whose role the levels below inherit.
-pub fn expand(root: &Path, pattern: &str, manifest: &str) -> Vec<String> {
+pub fn expand(root: &Root<'_>, pattern: &str, manifest: &str) -> Vec<String> {
     let mut folders = vec![String::new()];
     let mut parts = pattern.split('/').peekable();
     while let Some(part) = parts.next() {
@@ -32,15 +31,12 @@ pub fn expand(root: &Path, pattern: &str, manifest: &str) -> Vec<String> {
         let wildcard = Wildcard::new(part);
         let mut below = Vec::new();
         for folder in &folders {
-            let path = root.join(folder);
-            let names = if part.contains('*') {
-                subfolders_matching(&path, &wildcard)
-            } else if is_real_folder(&path.join(part)) {
-                vec![part.to_owned()]
+            if part.contains('*') {
+                let names = subfolders_matching(root, folder, &wildcard);
+                below.extend(names.iter().filter_map(|name| join(folder, name)));
             } else {
-                continue;
-            };
-            below.extend(names.iter().filter_map(|name| join(folder, name)));
+                below.extend(join(folder, part).filter(|path| root.has_real_folder(path)));
+            }
         }
         if below.is_empty() {
             return below;
@@ -51,18 +47,18 @@ pub fn expand(root: &Path, pattern: &str, manifest: &str) -> Vec<String> {
 }
 
 /// The folders below `tops`, without hidden ones and installed packages.
-fn descendants(root: &Path, tops: &[String], manifest: &str) -> BTreeSet<String> {
+fn descendants(root: &Root<'_>, tops: &[String], manifest: &str) -> BTreeSet<String> {
     let any = Wildcard::new("*");
     let mut found = BTreeSet::new();
     let mut level = tops.to_vec();
     for _ in 0..MAX_LEVELS {
         for folder in std::mem::take(&mut level) {
-            for name in subfolders_matching(&root.join(&folder), &any) {
+            for name in subfolders_matching(root, &folder, &any) {
                 if !name.starts_with('.')
                     && !TABLE.is_never_member(&name)
                     && let Some(below) = join(&folder, &name)
                     && found.insert(below.clone())
-                    && (manifest.is_empty() || !root.join(&below).join(manifest).exists())
+                    && (manifest.is_empty() || !root.exists(&format!("{below}/{manifest}")))
                 {
                     level.push(below);
                 }
@@ -73,19 +69,15 @@ fn descendants(root: &Path, tops: &[String], manifest: &str) -> BTreeSet<String>
 }
 
 /// What cannot be listed matches nothing. The walk reports such a folder if the scan needs it.
-fn subfolders_matching(folder: &Path, wildcard: &Wildcard) -> Vec<String> {
-    let Ok(entries) = fs::read_dir(folder) else {
-        return Vec::new();
-    };
-    entries
-        .flatten()
-        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .filter(|name| wildcard.matches(name))
-        .collect()
-}
-
-fn is_real_folder(path: &Path) -> bool {
-    path.symlink_metadata()
-        .is_ok_and(|metadata| metadata.is_dir())
+fn subfolders_matching(root: &Root<'_>, folder: &str, wildcard: &Wildcard) -> Vec<String> {
+    let mut names = Vec::new();
+    for (name, kind) in root.entries(folder).unwrap_or_default() {
+        if kind.is_dir()
+            && let Ok(name) = name.into_string()
+            && wildcard.matches(&name)
+        {
+            names.push(name);
+        }
+    }
+    names
 }

@@ -5,7 +5,6 @@
 //! the role of the folder above it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::{PoisonError, RwLock};
 
 use globset::GlobSet;
@@ -13,8 +12,9 @@ use rustc_hash::FxHashMap;
 
 use super::folder_patterns;
 use super::folder_table::TABLE;
-use super::paths::{file_name, is_within, parent};
+use super::paths::{file_name, is_within, join, parent};
 use super::profile::SetAside;
+use super::root::Root;
 use crate::config;
 use crate::config::role::Role;
 use crate::support::finding::{Code, Finding};
@@ -44,7 +44,7 @@ impl Place {
 
 /// The roles of a repository's folders.
 pub struct Folders<'a> {
-    pub root: &'a Path,
+    pub root: &'a Root<'a>,
     /// Whether the user's own ignore files count.
     pub is_personal: bool,
     configured: BTreeMap<String, Role>,
@@ -62,7 +62,7 @@ pub struct Folders<'a> {
 
 impl<'a> Folders<'a> {
     /// Also returns a finding for each pattern in `scan.roles` that matches no folder.
-    pub fn new(root: &'a Path, settings: &config::Scan) -> (Self, Vec<Finding>) {
+    pub fn new(root: &'a Root<'a>, settings: &config::Scan) -> (Self, Vec<Finding>) {
         let mut configured = BTreeMap::new();
         let mut findings = Vec::new();
         for (pattern, &role) in &settings.roles {
@@ -150,7 +150,7 @@ impl<'a> Folders<'a> {
     fn suggested_role(&self, name: &str, outer: &str, outer_role: Role) -> Option<Role> {
         for (file, names) in &TABLE.beside {
             if let Some(role) = names.role_of(name)
-                && self.root.join(outer).join(file).exists()
+                && join(outer, file).is_some_and(|path| self.root.exists(&path))
             {
                 return Some(role);
             }

@@ -49,7 +49,7 @@ pub fn read_nested(files: &[String], folders: &mut Folders<'_>, findings: &mut V
 
 /// The text of a file, which is empty if there is no such file or it is at fault.
 fn read(folders: &Folders<'_>, path: &str, findings: &mut Vec<Finding>) -> String {
-    match disk::read_in_repo(folders.root, path) {
+    match folders.root.read_text(path) {
         Ok(source) => match SyntaxError::conflict(&source) {
             Some(conflict) => findings.push(conflict.finding(path, "the file was skipped")),
             None => return source,
@@ -121,7 +121,7 @@ fn whole_folder<'a>(pattern: &str, full: &'a str, folders: &Folders<'_>) -> Opti
         folder = parent(folder);
     }
     let is_folder =
-        folder.len() < full.len() || folders.root.join(full).is_dir() || pattern.ends_with('/');
+        folder.len() < full.len() || folders.root.has_folder(full) || pattern.ends_with('/');
     (is_folder && !folder.is_empty()).then_some(folder)
 }
 

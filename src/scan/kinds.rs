@@ -21,10 +21,7 @@ pub fn detect(
         .any(|used| used.primary && used.category == Category::Framework);
     let mut found: Vec<ProjectKind> = Vec::new();
     for rule in kinds::all() {
-        if found
-            .iter()
-            .any(|kind| rule.unless.iter().any(|id| id == kind.id))
-        {
+        if found.iter().any(|kind| rule.unless.contains(&kind.id)) {
             continue;
         }
         let evidence = match showing_technology(rule, stack) {
@@ -37,8 +34,8 @@ pub fn detect(
             && (!rule.is_mostly_prose || is_mostly_prose(files, census, &is_product))
         {
             found.push(ProjectKind {
-                id: &rule.id,
-                name: &rule.name,
+                id: rule.id.clone(),
+                name: rule.name.clone(),
                 evidence,
             });
         }

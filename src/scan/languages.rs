@@ -1,7 +1,6 @@
 //! Decides which files count as source, and for which language, as `catalog/sources.toml` says.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -10,9 +9,9 @@ use super::census::Census;
 use super::folders::Folders;
 use super::matcher::Matcher;
 use super::paths::{extension, file_name, parent};
+use super::root::Root;
 use super::sampling::sample;
 use crate::config::role::Role;
-use crate::support::disk;
 use crate::support::ids::TechId;
 use crate::support::wildcard::Wildcard;
 use crate::technology::{Category, Rule};
@@ -166,9 +165,9 @@ impl<'a> Files<'a> {
     }
 
     /// Makes source of those of a sample of the possible scripts whose shebang names a language.
-    fn add_scripts(&mut self, root: &Path, matcher: &Matcher<'a>) {
+    fn add_scripts(&mut self, root: &Root<'_>, matcher: &Matcher<'a>) {
         for &(path, role) in sample(&self.possible_scripts, SAMPLED_SCRIPTS) {
-            if let Some(interpreter) = interpreter(&read_head(root, path))
+            if let Some(interpreter) = interpreter(&root.sample(path, HEAD_BYTES))
                 && let Some(language) = matcher.language_of_interpreter(interpreter)
             {
                 self.sources.push(SourceFile {
@@ -182,7 +181,7 @@ impl<'a> Files<'a> {
 
     /// Drops the files of each extension that another format uses here, as Qt's translations do
     /// TypeScript's `.ts`, or gives them to the other language that they are in.
-    fn settle_lookalikes(&mut self, root: &Path, matcher: &Matcher<'a>) {
+    fn settle_lookalikes(&mut self, root: &Root<'_>, matcher: &Matcher<'a>) {
         for (shared, signs) in &TABLE.shared {
             let paths: Vec<&str> = self
                 .sources
@@ -192,7 +191,7 @@ impl<'a> Files<'a> {
                 .collect();
             // With a line end before the first line, a sign can ask for the start of any line.
             let heads: Vec<String> = sample(&paths, SAMPLED_PER_SHARED_EXTENSION)
-                .map(|path| format!("\n{}", read_head(root, path)))
+                .map(|path| format!("\n{}", root.sample(path, HEAD_BYTES)))
                 .collect();
             if signs.fit_enough(&heads) {
                 continue;
@@ -296,14 +295,6 @@ fn is_uncounted_file(path: &str) -> bool {
 /// LICENSE, Makefile and their like have no extension either, but start with a capital.
 fn may_be_script(path: &str) -> bool {
     extension(path).is_none() && !file_name(path).starts_with(char::is_uppercase)
-}
-
-/// The start of a file. One that cannot be read counts as empty, since it is only one of a sample.
-fn read_head(root: &Path, path: &str) -> String {
-    match disk::in_repo(root, path) {
-        Ok(file) => file.read_head(HEAD_BYTES).unwrap_or_default(),
-        Err(_) => String::new(),
-    }
 }
 
 /// The program that a shebang names: `python` for `#!/usr/bin/env -S python3.12 -u`.

@@ -3,11 +3,11 @@
 //! A package is named by its folder, so the root's name is empty.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 use super::census::Census;
 use super::paths::{depth, is_within, parent};
 use super::profile::{Evidence, EvidenceKind};
+use super::root::Root;
 use super::sightings::Sighting;
 use crate::support::ids::TechId;
 use crate::technology::{Category, kinds};
@@ -17,7 +17,7 @@ use crate::technology::{Category, kinds};
 const MAX_PACKAGES_WITH_SERVICES: usize = 40;
 
 pub struct Layout<'a> {
-    pub root: &'a Path,
+    pub root: &'a Root<'a>,
     packages: BTreeSet<&'a str>,
     /// The packages below the root that are deployed by themselves.
     services: BTreeSet<&'a str>,
@@ -53,7 +53,7 @@ pub struct CitationOrder {
 impl<'a> Layout<'a> {
     /// `working_folder` is where the user is, relative to the root.
     pub fn new(
-        root: &'a Path,
+        root: &'a Root<'a>,
         packages: BTreeSet<&'a str>,
         census: &Census<'a>,
         working_folder: &str,

@@ -2,12 +2,11 @@
 //! them.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::paths::depth;
-use crate::support::disk;
+use super::root::Root;
 use crate::support::ids::TechId;
 use crate::technology::Rule;
 
@@ -58,7 +57,7 @@ impl<'a, 'f> MarkerSearch<'a, 'f> {
     }
 
     /// Reads the files in parallel, each only once however many markers it could hold.
-    pub fn run(self, root: &Path) -> Vec<Hit<'a, 'f>> {
+    pub fn run(self, root: &Root<'_>) -> Vec<Hit<'a, 'f>> {
         let mut by_file: BTreeMap<&str, Vec<Marker<'a>>> = BTreeMap::new();
         for (marker, mut files) in self.candidates.into_values() {
             files.sort_by_key(|file| depth(file));
@@ -73,10 +72,10 @@ impl<'a, 'f> MarkerSearch<'a, 'f> {
     }
 }
 
-fn search_file<'a, 'f>(root: &Path, file: &'f str, markers: &[Marker<'a>]) -> Vec<Hit<'a, 'f>> {
+fn search_file<'a, 'f>(root: &Root<'_>, file: &'f str, markers: &[Marker<'a>]) -> Vec<Hit<'a, 'f>> {
     // A marker's pattern may match any file, however large or odd, so one that cannot be read is
     // no fault. If it is a manifest too, its reader reports it.
-    let Ok(source) = disk::read_in_repo(root, file) else {
+    let Ok(source) = root.read_text(file) else {
         return Vec::new();
     };
     let mut hits = Vec::new();

@@ -1,5 +1,5 @@
-//! Repository → profile. A scan runs nothing, writes nothing and follows no link out of the
-//! repository.
+//! Repository → profile. A scan runs nothing, writes nothing in the repository and follows no link
+//! out of it.
 //!
 //! `pipeline` runs the stages in this order:
 //!
@@ -11,8 +11,10 @@
 //! 5. `claims` weighs all that into the detections and traces of a `profile`. `usage` tells
 //!    it how much of the source imports a technology.
 //!
-//! Afterwards `narrow` can cut a profile down to the `parts` that some work is on.
+//! All of them reach the disk through a `root`, whose notes tell whether a `cached` profile still
+//! holds. Afterwards `narrow` can cut a profile down to the `parts` that some work is on.
 
+mod cached;
 mod census;
 mod claims;
 mod compiled;
@@ -43,6 +45,7 @@ mod pipeline;
 mod profile;
 mod readers;
 mod reading;
+mod root;
 mod sampling;
 mod sidelines;
 mod sightings;
@@ -55,5 +58,27 @@ mod workspace;
 
 pub use self::declared::{Declared, Ecosystem};
 pub use self::narrow::{Rest, narrow};
-pub use self::pipeline::{profile, quiet_profile};
 pub use self::profile::{Detection, Evidence, EvidenceKind, Profile, ProjectKind};
+use crate::context::Context;
+
+/// The profile of the repository that a call works in. Its warnings go to the context too.
+pub fn profile(context: &Context) -> Profile {
+    if context.is_shared {
+        return Profile::empty();
+    }
+    let profile = quiet_profile(context);
+    context.report(profile.warnings.iter().cloned());
+    profile
+}
+
+/// The profile, for a call that only looks for skills, and shows none of the scan's warnings.
+pub fn quiet_profile(context: &Context) -> Profile {
+    let settings = &context.settings;
+    cached::profile(
+        &context.cache,
+        &context.repo,
+        &context.focus,
+        &settings.config.scan,
+        &settings.technologies,
+    )
+}

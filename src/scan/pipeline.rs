@@ -1,6 +1,5 @@
 //! Runs the stages of a scan, each on what the ones before it returned.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::folders::Folders;
@@ -8,39 +7,18 @@ use super::layout::Layout;
 use super::matcher::Matcher;
 use super::profile::Profile;
 use super::reading::Reading;
+use super::root::Root;
 use super::{
     claims, dependencies, git_files, kinds, languages, sidelines, sightings, unread, walk,
     workspace,
 };
 use crate::config;
-use crate::context::Context;
 use crate::technology::Technologies;
 
-/// The profile of the repository that a call works in. Its warnings go to the context too.
-pub fn profile(context: &Context) -> Profile {
-    if context.is_shared {
-        return Profile::empty();
-    }
-    let profile = quiet_profile(context);
-    context.report(profile.warnings.iter().cloned());
-    profile
-}
-
-/// The profile, for a call that only looks for skills, and shows none of the scan's warnings.
-pub fn quiet_profile(context: &Context) -> Profile {
-    let settings = &context.settings;
-    scan(
-        &context.repo,
-        &context.focus,
-        &settings.config.scan,
-        &settings.technologies,
-    )
-}
-
-/// Scans the repository at the canonical path `root`. `focus` is the folder below it that the user
+/// Scans the repository. `focus` is the folder in it that the user
 /// is working in.
 pub fn scan(
-    root: &Path,
+    root: &Root<'_>,
     focus: &str,
     settings: &config::Scan,
     technologies: &Technologies,
@@ -96,7 +74,7 @@ pub fn scan(
     warnings.extend(listing.findings);
     warnings.extend(reading.findings(&folders));
     warnings.sort();
-    let mut profile = Profile::new(root, claims.detections);
+    let mut profile = Profile::new(root.path, claims.detections);
     profile.kinds = kinds::detect(&profile.technologies, &listing.files, &census, |file| {
         folders.is_product(file)
     });

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::declared::Declared;
 use super::paths::parent;
@@ -21,7 +21,7 @@ const SCHEMA: u32 = 1;
 
 #[derive(Debug, Serialize)]
 pub struct Profile {
-    schema: u32,
+    pub(super) schema: u32,
     pub repo_path: String,
     /// A hash of the technologies' ids and major versions. The coding agents are left out, since
     /// `init` and `apply` write their files.
@@ -53,10 +53,10 @@ pub struct Profile {
 }
 
 /// A kind of project that the repository is, or holds.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ProjectKind {
-    pub id: &'static str,
-    pub name: &'static str,
+    pub id: String,
+    pub name: String,
     /// As in "React in web/package.json:5".
     pub evidence: String,
 }
@@ -100,7 +100,7 @@ pub struct Detection {
 }
 
 /// A place and a name. It has no field for a value, so a secret has nowhere to go.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
     pub kind: EvidenceKind,
     pub path: String,
@@ -109,7 +109,7 @@ pub struct Evidence {
 }
 
 /// The kinds of evidence, strongest first. Code compares them, so the order matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum EvidenceKind {
     Forced,
@@ -125,7 +125,7 @@ pub enum EvidenceKind {
 }
 
 /// A technology that is not claimed, though something points to it.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trace {
     /// Why it is not claimed.
     pub reason: String,
@@ -137,7 +137,7 @@ pub struct Trace {
 }
 
 /// A folder whose files are not taken for the product's.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SetAside {
     pub path: String,
     pub role: Role,

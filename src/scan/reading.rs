@@ -2,7 +2,6 @@
 //! what they report.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,6 +11,7 @@ use super::file::File;
 use super::folders::Folders;
 use super::paths::{file_name, is_within, join, parent};
 use super::readers::{self, Purpose};
+use super::root::Root;
 use super::{compiled, digest, inheritance, sampling};
 use crate::config::role::Role;
 use crate::support::finding::{Code, Finding};
@@ -25,7 +25,7 @@ const CATALOG_FOLDER: &str = "gradle";
 
 /// The files that have been read so far.
 pub struct Reading<'a> {
-    root: &'a Path,
+    root: &'a Root<'a>,
     bytes_left: usize,
     files: Vec<File>,
     /// The budget ran out before every file was read.
@@ -47,7 +47,7 @@ struct Offer<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(root: &'a Path, max_bytes: usize) -> Self {
+    pub fn new(root: &'a Root<'a>, max_bytes: usize) -> Self {
         Self {
             root,
             bytes_left: max_bytes,

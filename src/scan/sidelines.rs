@@ -1,7 +1,6 @@
 //! Finds the sightings in the product's folders that are only for its documentation and samples.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
@@ -9,9 +8,9 @@ use super::folder_table::TABLE;
 use super::layout::Layout;
 use super::paths::file_name;
 use super::profile::EvidenceKind;
+use super::root::Root;
 use super::sightings::Sighting;
 use crate::config::role::Role;
-use crate::support::disk;
 use crate::technology::Category;
 
 /// What a host builds and publishes is set near the top of its config.
@@ -38,15 +37,19 @@ pub fn mark_showcases(sightings: &mut [Sighting<'_>], layout: &Layout<'_>) {
 }
 
 /// Marks as incidental a host whose config only publishes the documentation.
-pub fn mark_documentation_hosts(sightings: &mut [Sighting<'_>], root: &Path) {
+pub fn mark_documentation_hosts(sightings: &mut [Sighting<'_>], root: &Root<'_>) {
     for sighting in sightings {
         let path = &sighting.evidence.path;
         if sighting.evidence.kind == EvidenceKind::File
-            && TABLE.hosting.files.iter().any(|name| name == file_name(path))
-            && let Ok(file) = disk::in_repo(root, path)
-            // One that cannot be read is taken to deploy the product, as most do.
-            && let Ok(head) = file.read_head(HEAD_BYTES)
-            && head.split(['\n', ',', '{']).any(builds_documentation)
+            && TABLE
+                .hosting
+                .files
+                .iter()
+                .any(|name| name == file_name(path))
+            && root
+                .sample(path, HEAD_BYTES)
+                .split(['\n', ',', '{'])
+                .any(builds_documentation)
         {
             sighting.incidental = Some(format!("{path} only publishes the documentation"));
             sighting.is_dev = true;

@@ -4,16 +4,16 @@
 //! product is built on. Only the source tells them apart.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::census::Census;
 use super::layout::Layout;
 use super::names::listed_names;
 use super::paths::{depth, file_name};
 use super::profile::EvidenceKind;
+use super::root::Root;
 use super::sampling::sample;
 use super::sightings::Sighting;
-use crate::support::{disk, text};
+use crate::support::text;
 use crate::technology::Rule;
 
 /// Among fewer source files than this, one file is no small part.
@@ -125,7 +125,7 @@ impl<'a> Usage<'a> {
 
     /// Says which few files import the technology, if only a few do. With none at all, it is used
     /// in a way that this search does not see.
-    pub fn slight_use(&self, rule: &Rule, root: &Path, layout: &Layout<'_>) -> Option<String> {
+    pub fn slight_use(&self, rule: &Rule, root: &Root<'_>, layout: &Layout<'_>) -> Option<String> {
         let imports = self.imports_of(rule);
         if self.files.len() < MIN_FILES || imports.is_empty() {
             return None;
@@ -183,12 +183,8 @@ fn is_entry(file: &str, layout: &Layout<'_>) -> bool {
     depth(in_package.trim_start_matches('/')) <= ENTRY_DEPTH
 }
 
-/// A file that cannot be read holds nothing, since it is only one of a sample.
-fn holds_any(root: &Path, file: &str, imports: &[String]) -> bool {
-    let Ok(file) = disk::in_repo(root, file) else {
-        return false;
-    };
+fn holds_any(root: &Root<'_>, file: &str, imports: &[String]) -> bool {
     // With a line end before the first line, a form can ask for the start of any line.
-    let head = format!("\n{}", file.read_head(HEAD_BYTES).unwrap_or_default());
+    let head = format!("\n{}", root.sample(file, HEAD_BYTES));
     imports.iter().any(|import| head.contains(import))
 }

@@ -1,7 +1,6 @@
 //! Lists the files that ignore files and folder roles leave.
 
-use std::ffi::OsString;
-use std::fs::{self, FileType};
+use std::fs::FileType;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{io, mem};
@@ -111,7 +110,7 @@ impl Walk<'_> {
             file_count: AtomicUsize::new(0),
         };
         // Every walk begins at the root, so that the ignore files above `starts` count.
-        let rules = IgnoreRules::new(self.folders.root, self.folders.is_personal);
+        let rules = IgnoreRules::new(self.folders.root.path, self.folders.is_personal);
         let mut listing = run.list_folder("", rules, max_depth);
         listing.truncated = run.file_count.into_inner() > self.limit;
         listing
@@ -147,8 +146,8 @@ impl Run<'_> {
             return listing;
         }
         let root = self.walk.folders.root;
-        let place = root.join(folder);
-        let entries = match entries_of(&place) {
+        let place = root.path.join(folder);
+        let entries = match root.entries(folder) {
             Ok(entries) => entries,
             Err(error) => {
                 let cause = io::Error::from(error.kind());
@@ -157,9 +156,12 @@ impl Run<'_> {
             }
         };
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        for file in rules.files_in(&place, has) {
+            root.depend_on(&file);
+        }
         rules.enter(&place, has, &mut listing.findings);
         for finding in &mut listing.findings {
-            if let Some(relative) = disk::relative(root, Path::new(&finding.path)) {
+            if let Some(relative) = disk::relative(root.path, Path::new(&finding.path)) {
                 finding.path = relative;
             }
         }
@@ -175,7 +177,7 @@ impl Run<'_> {
                 "" => name.into_owned(),
                 _ => format!("{folder}/{name}"),
             };
-            match self.classify(&path, &entry, *kind) {
+            match self.classify(&path, *kind) {
                 Found::File => listing.files.push(path),
                 Found::Folder => subfolders.push(path),
                 Found::SkippedFolder => listing.skipped_folders.push(path),
@@ -194,7 +196,7 @@ impl Run<'_> {
         listing
     }
 
-    fn classify(&self, path: &str, entry: &Path, kind: FileType) -> Found {
+    fn classify(&self, path: &str, kind: FileType) -> Found {
         let Walk {
             folders, starts, ..
         } = self.walk;
@@ -217,22 +219,12 @@ impl Run<'_> {
             };
         }
         // A link counts only if it leads to a file in the repository.
-        if !kind.is_symlink() || disk::in_repo(folders.root, entry).is_ok_and(|file| file.is_file())
-        {
+        if !kind.is_symlink() || folders.root.has_file(path) {
             Found::File
         } else {
             Found::Nothing
         }
     }
-}
-
-fn entries_of(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
-    let mut entries = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        entries.push((entry.file_name(), entry.file_type()?));
-    }
-    Ok(entries)
 }
 
 /// Sorts by folder and then by name. Each path is split only once, before the sort.

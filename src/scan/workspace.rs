@@ -25,7 +25,9 @@ pub fn admit_members(
     for member in members.iter().filter(|member| !member.is_exclusion) {
         for folder in folder_patterns::expand(folders.root, &member.pattern, member.manifest) {
             if outranks_guess(member, &folder, folders, has_other_source)
-                && folders.root.join(&folder).join(member.manifest).exists()
+                && folders
+                    .root
+                    .exists(&format!("{folder}/{}", member.manifest))
             {
                 if depth(&folder) != depth(&member.pattern) {
                     deep.push(folder.clone());

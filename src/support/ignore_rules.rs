@@ -35,6 +35,18 @@ enum Source {
     Ignore,
 }
 
+const FOLDER_FILES: [(Source, &str); 2] = [
+    (Source::Gitignore, ".gitignore"),
+    (Source::Ignore, ".ignore"),
+];
+/// Its place in git's own folder.
+const EXCLUDE_FILE: &str = "info/exclude";
+
+/// The file of the user's own rules for every repository, which need not exist.
+pub fn global_file() -> Option<PathBuf> {
+    ignore::gitignore::gitconfig_excludes_path()
+}
+
 impl<'a> IgnoreRules<'a> {
     /// The rules before the repository's root is entered.
     pub fn new(repo: &'a Path, is_personal: bool) -> Self {
@@ -59,10 +71,7 @@ impl<'a> IgnoreRules<'a> {
         has: impl Fn(&str) -> bool,
         findings: &mut Vec<Finding>,
     ) {
-        for (source, name) in [
-            (Source::Gitignore, ".gitignore"),
-            (Source::Ignore, ".ignore"),
-        ] {
+        for (source, name) in FOLDER_FILES {
             if has(name) {
                 match disk::in_repo(self.repo, folder.join(name)) {
                     Ok(file) => self.read(source, folder, &file, findings),
@@ -73,10 +82,24 @@ impl<'a> IgnoreRules<'a> {
         if self.is_personal
             && has(".git")
             && let Some(common) = git_folder::common_folder(folder)
-            && let Ok(file) = disk::in_repo(&common, "info/exclude")
+            && let Ok(file) = disk::in_repo(&common, EXCLUDE_FILE)
         {
             self.read(Source::Exclude, folder, &file, findings);
         }
+    }
+
+    /// The files that [`Self::enter`] would read.
+    pub fn files_in(&self, folder: &Path, has: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for (_, name) in FOLDER_FILES {
+            if has(name) {
+                files.push(folder.join(name));
+            }
+        }
+        if self.is_personal && has(".git") {
+            files.extend(git_folder::common_folder(folder).map(|common| common.join(EXCLUDE_FILE)));
+        }
+        files
     }
 
     /// Whether the rules leave out `path`, an entry of the folder that was entered last.

@@ -3,6 +3,7 @@
 mod ai;
 mod bad_input;
 mod builds;
+mod cached;
 mod claims;
 mod ecosystems;
 mod folders;
@@ -19,6 +20,7 @@ use std::fs;
 use super::Profile;
 use super::paths::parent;
 use super::pipeline::scan;
+use super::root::Root;
 use crate::config::{REPOSITORY_FILE as CONFIG, Settings};
 use crate::support::disk;
 use crate::support::env::Env;
@@ -36,7 +38,12 @@ fn scan_in(focus: &str, files: &[(&str, &str)]) -> Profile {
     }
     let env = Env::new(root.clone(), []);
     let settings = Settings::load(&env, &root, Technologies::shipped).unwrap();
-    scan(&root, focus, &settings.config.scan, &settings.technologies)
+    scan(
+        &Root::new(&root),
+        focus,
+        &settings.config.scan,
+        &settings.technologies,
+    )
 }
 
 /// Checks that a scan claims just the ids in `expected`, which has spaces between them, and warns

@@ -21,7 +21,7 @@ fn check_incidental(profile: &Profile, id: &str, reason: &str) {
 }
 
 fn kinds(profile: &Profile) -> Vec<&str> {
-    profile.kinds.iter().map(|kind| kind.id).collect()
+    profile.kinds.iter().map(|kind| kind.id.as_str()).collect()
 }
 
 #[test]
