@@ -1,7 +1,6 @@
 //! Works out where a proposal would go, and what it would change there.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
