@@ -28,6 +28,7 @@ jobs:
         with:
           tool: cargo-deny@0.19.0
       - run: .ci/run
+      - run: cargo deny --locked check advisories
 
   tests:
     strategy:
