@@ -85,5 +85,5 @@ fn the_readme_links_to_every_page_of_the_docs() {
     let linked: Vec<PathBuf> = links.iter().map(|link| project().join(link)).collect();
     let mut unlisted = docs();
     unlisted.retain(|page| !linked.contains(page));
-    assert_eq!(unlisted, [Path::new(""); 0]);
+    assert!(unlisted.is_empty(), "{unlisted:?}");
 }
