@@ -19,7 +19,10 @@ fn going_between_repositories_rewrites_no_cached_skill() {
     let_files_settle();
     let cache_after = |line: &str| {
         sandbox.json(line);
-        files(&sandbox.path("~/.cache/kitroute/parsed"))
+        let mut cached = files(&sandbox.path("~/.cache/kitroute/parsed"));
+        // Each repository has a profile of its own.
+        cached.retain(|(path, _)| !path.to_string_lossy().contains("profile-"));
+        cached
     };
 
     let in_other = cache_after("list --repo ~/other");
