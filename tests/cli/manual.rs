@@ -122,10 +122,10 @@ fn difference(command: &str, printed: &str, shown: &str, numbers: Numbers) -> St
 
 /// The guide shows this warning once, and says that it leaves it out after that.
 fn without_link_warning(printed: &str) -> String {
-    let starts = ["warning: .agents/skills/fastapi: ", "  the same for "];
+    let parts = [": this link leads into site-packages", "  the same for "];
     let lines = printed.split_inclusive('\n');
     lines
-        .filter(|line| !starts.iter().any(|start| line.starts_with(start)))
+        .filter(|line| !parts.iter().any(|part| line.contains(part)))
         .collect()
 }
 
