@@ -42,6 +42,8 @@ pub fn survey(context: &Context) -> Survey {
     let wikis = Wikis::open(context);
     let ((profile, experience), files) = rayon::join(
         || {
+            // With a warm cache, nothing else needs the rules until the helpers are judged.
+            context.settings.technologies.preload();
             (
                 scan::profile(context),
                 context.event_log().experience(&context.cache),

@@ -1,59 +1,82 @@
 //! The set of all rules, shipped and configured, and the ways to look one up.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::lexicon::{Lexicon, Mention};
 use super::rule::Rule;
 use super::words::{Word, words};
 
+static SHIPPED: LazyLock<Vec<Rule>> =
+    LazyLock::new(|| decode(include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin"))));
+static SHIPPED_NAMES: LazyLock<Vec<Rule>> =
+    LazyLock::new(|| decode(include_bytes!(concat!(env!("OUT_DIR"), "/names.bin"))));
+
+fn decode(bytes: &[u8]) -> Vec<Rule> {
+    // The build script wrote these bytes from the same type, and tests read them back.
+    postcard::from_bytes(bytes).unwrap_or_default()
+}
+
 /// Every rule, in the order of their ids.
 pub struct Technologies {
-    rules: Vec<Rule>,
+    /// They are decoded when first used, once for the whole process.
+    shipped: &'static LazyLock<Vec<Rule>>,
+    /// A copy of the shipped rules, if a config has changed them.
+    configured: Option<Vec<Rule>>,
     lexicon: OnceLock<Lexicon>,
 }
 
 impl Technologies {
     /// The rules of `catalog/technologies/`.
     pub fn shipped() -> Self {
-        Self::decode(include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin")))
+        Self::new(&SHIPPED)
     }
 
     /// What the shipped technologies are called, without what proves them. That is enough to read
     /// a prompt, and far quicker to load.
     pub fn names_only() -> Self {
-        Self::decode(include_bytes!(concat!(env!("OUT_DIR"), "/names.bin")))
+        Self::new(&SHIPPED_NAMES)
     }
 
-    fn decode(bytes: &[u8]) -> Self {
+    fn new(shipped: &'static LazyLock<Vec<Rule>>) -> Self {
         Self {
-            // The build script wrote these bytes from the same type, and tests read them back.
-            rules: postcard::from_bytes(bytes).unwrap_or_default(),
+            shipped,
+            configured: None,
             lexicon: OnceLock::new(),
         }
+    }
+
+    /// Decodes the rules now, for a thread that would otherwise be idle.
+    pub fn preload(&self) {
+        LazyLock::force(self.shipped);
     }
 
     /// Adds a rule, or replaces the one with its id.
     pub fn put(&mut self, rule: Rule) {
         self.lexicon = OnceLock::new();
-        match self.position(&rule.id) {
-            Ok(index) => self.rules[index] = rule,
-            Err(index) => self.rules.insert(index, rule),
+        let position = self.position(&rule.id);
+        let rules = self.configured.get_or_insert_with(|| self.shipped.to_vec());
+        match position {
+            Ok(index) => rules[index] = rule,
+            Err(index) => rules.insert(index, rule),
         }
     }
 
     /// The index of the rule with this id, or else the index at which it belongs.
     fn position(&self, id: &str) -> Result<usize, usize> {
-        self.rules.binary_search_by(|rule| rule.id.as_str().cmp(id))
+        self.all().binary_search_by(|rule| rule.id.as_str().cmp(id))
     }
 
     pub fn all(&self) -> &[Rule] {
-        &self.rules
+        match &self.configured {
+            Some(rules) => rules,
+            None => self.shipped,
+        }
     }
 
     pub fn get(&self, id: &str) -> Option<&Rule> {
         let index = self.position(id).ok()?;
-        Some(&self.rules[index])
+        Some(&self.all()[index])
     }
 
     /// The rule whose id, name or alias is the whole of `name`.
@@ -70,7 +93,7 @@ impl Technologies {
 
     /// The rules that list a file extension, which is given without its dot.
     pub fn with_extension(&self, extension: &str) -> impl Iterator<Item = &Rule> {
-        self.rules
+        self.all()
             .iter()
             .filter(move |rule| rule.extensions.iter().any(|known| known == extension))
     }
@@ -83,15 +106,15 @@ impl Technologies {
     /// The technologies that `words` name. Where names overlap, the longest is taken.
     pub fn mentions(&self, words: &[Word<'_>]) -> Vec<Mention<'_>> {
         self.lexicon
-            .get_or_init(|| Lexicon::new(&self.rules))
-            .mentions(&self.rules, words)
+            .get_or_init(|| Lexicon::new(self.all()))
+            .mentions(self.all(), words)
     }
 
     /// The same as [`Self::mentions`], but quicker for a run that reads only this one text.
     pub fn mentions_once(&self, words: &[Word<'_>]) -> Vec<Mention<'_>> {
         match self.lexicon.get() {
-            Some(lexicon) => lexicon.mentions(&self.rules, words),
-            None => Lexicon::for_words(&self.rules, words).mentions(&self.rules, words),
+            Some(lexicon) => lexicon.mentions(self.all(), words),
+            None => Lexicon::for_words(self.all(), words).mentions(self.all(), words),
         }
     }
 
