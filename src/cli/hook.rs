@@ -51,7 +51,8 @@ enum MomentArg {
 
 /// Runs the hook on a thread of its own, and prints what it says before the deadline.
 pub fn run(args: Args, env: Env, locations: Locations) {
-    let time_allowed = match args.moment {
+    let moment = args.moment;
+    let time_allowed = match moment {
         MomentArg::Start | MomentArg::Subagent => START_DEADLINE,
         MomentArg::Prompt | MomentArg::Tool => PROMPT_DEADLINE,
     };
@@ -66,6 +67,9 @@ pub fn run(args: Args, env: Env, locations: Locations) {
     });
     if worker.is_err() {
         return;
+    }
+    if matches!(moment, MomentArg::Prompt) {
+        hooks::preload();
     }
     // This ends when the worker does, or at the deadline, and then the process ends the worker.
     while let Ok(reply) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now()))

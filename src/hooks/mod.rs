@@ -9,5 +9,5 @@ mod prompt;
 mod start;
 
 pub use self::cache::brief;
-pub use self::prompt::suggest;
+pub use self::prompt::{preload, suggest};
 pub use self::start::{open_session, open_subagent};

@@ -13,7 +13,8 @@ use crate::helper::Kind;
 use crate::hosts::{Host, tool_names};
 use crate::resolve::{self, HelperLookup, Matches, Task, tuning};
 use crate::search;
-use crate::support::{disk, text};
+use crate::support::{disk, text, word_lists};
+use crate::technology::Technologies;
 
 /// Either one turns the hook off. The second is for those who have moved in from another tool.
 const SWITCH_VARIABLES: [&str; 2] = ["KITROUTE_SUGGEST", "AGENT_EXPERIENCE_SUGGEST"];
@@ -26,6 +27,13 @@ const MAX_MENTIONED: usize = 2;
 
 /// A skill is not mentioned again for this long, which is about one working session.
 const COOLDOWN_SECONDS: i64 = 6 * 3600;
+
+/// Loads the built-in tables that reading a prompt takes. Another thread can do that while
+/// [`suggest`] opens the index.
+pub fn preload() {
+    Technologies::names_only().preload();
+    word_lists::preload();
+}
 
 /// Names the skills that are sure matches for a prompt, if any. The prompt is not kept.
 pub fn suggest(context: &Context, host: Host, prompt: &str) -> Result<Option<String>> {

@@ -16,6 +16,11 @@ static LISTS: LazyLock<BTreeMap<String, FxHashSet<String>>> = LazyLock::new(|| {
         .collect()
 });
 
+/// Parses the lists now, for a thread that would otherwise be idle.
+pub fn preload() {
+    LazyLock::force(&LISTS);
+}
+
 /// A list in `catalog/words.toml`, where a comment says what each is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(test, derive(serde::Deserialize), serde(rename_all = "snake_case"))]
