@@ -5,6 +5,7 @@
 //! name, or what a server's launch command runs.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -16,11 +17,15 @@ use crate::support::text;
 
 /// The proofs that a page offers.
 pub fn proofs_of(page: &Page) -> Vec<String> {
+    let mut proofs = Vec::from_iter(page.fields.sha256.clone());
+    proofs.extend(origin_proofs_of(page));
+    proofs
+}
+
+/// The proofs that come from a page's source or its launch command.
+fn origin_proofs_of(page: &Page) -> Vec<String> {
     let fields = &page.fields;
     let mut proofs = Vec::new();
-    if let Some(hash) = &fields.sha256 {
-        proofs.push(hash.clone());
-    }
     if let Some(url) = &fields.source_url {
         let handle = page.id.rsplit('/').next().unwrap_or(&page.id);
         let name = fields.name.as_deref().unwrap_or(handle);
@@ -55,24 +60,57 @@ fn source_proof(url: &str, slug: &str) -> String {
 }
 
 /// The earliest page for each id, by its proofs.
-pub struct PagesByProof<'a>(FxHashMap<String, &'a Page>);
+pub struct PagesByProof<'a> {
+    wiki: &'a Wiki,
+    by_hash: FxHashMap<&'a str, &'a Page>,
+    /// It takes a millisecond to make, and only a helper with an origin needs it.
+    by_origin: OnceLock<FxHashMap<String, &'a Page>>,
+}
 
 impl<'a> PagesByProof<'a> {
     pub fn new(wiki: &'a Wiki) -> Self {
-        let mut by_proof = FxHashMap::default();
-        for page in wiki.entries.values().filter_map(|pages| pages.first()) {
-            for proof in proofs_of(page) {
-                by_proof.insert(proof, page);
+        let mut by_hash = FxHashMap::default();
+        for page in earliest_pages(wiki) {
+            if let Some(hash) = &page.fields.sha256 {
+                by_hash.insert(hash.as_str(), page);
             }
         }
-        Self(by_proof)
+        Self {
+            wiki,
+            by_hash,
+            by_origin: OnceLock::new(),
+        }
     }
 
     /// The id of the page that `item` is proven to be the helper of.
     pub fn identify(&self, item: &Item) -> Option<&'a str> {
-        let page = proofs_for(item)
-            .filter_map(|proof| self.0.get(proof.as_ref()))
-            .find(|page| page.kind == Some(item.kind))?;
-        Some(&page.id)
+        for proof in proofs_for(item) {
+            let mut page = self.by_hash.get(proof.as_ref());
+            if page.is_none() && item.card.origin.is_some() {
+                page = self.by_origin().get(proof.as_ref());
+            }
+            if let Some(page) = page
+                && page.kind == Some(item.kind)
+            {
+                return Some(&page.id);
+            }
+        }
+        None
     }
+
+    fn by_origin(&self) -> &FxHashMap<String, &'a Page> {
+        self.by_origin.get_or_init(|| {
+            let mut by_origin = FxHashMap::default();
+            for page in earliest_pages(self.wiki) {
+                for proof in origin_proofs_of(page) {
+                    by_origin.insert(proof, page);
+                }
+            }
+            by_origin
+        })
+    }
+}
+
+fn earliest_pages(wiki: &Wiki) -> impl Iterator<Item = &Page> {
+    wiki.entries.values().filter_map(|pages| pages.first())
 }
