@@ -2,9 +2,11 @@
 
 use std::hash::BuildHasher;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use tantivy::columnar::ColumnValues;
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, SchemaBuilder, TextFieldIndexing,
     TextOptions, Value,
@@ -25,18 +27,9 @@ const MAX_BODY_BYTES: usize = 100_000;
 
 // The names of the columns, which hold one number for every document.
 pub const KEY: &str = "key";
-pub const LENGTHS: &str = "lengths";
+const LENGTHS: &str = "lengths";
 const FINGERPRINT: &str = "fingerprint";
 const OWNER: &str = "owner";
-
-/// What is read of every document on every search.
-#[derive(Clone, Copy)]
-pub struct Sketch {
-    pub lengths: Lengths,
-    pub fingerprint: Fingerprint,
-    /// See [`owner`].
-    pub owner: u64,
-}
 
 /// A hash that differs whenever anything that is indexed of a helper does.
 pub fn key(helper: &Helper) -> u64 {
@@ -60,21 +53,42 @@ pub fn owner(helper: &Helper) -> u64 {
     FxBuildHasher.hash_one((file, helper.kind, &helper.name))
 }
 
-/// Each document of a segment that has not been deleted, with its key and its sketch.
-pub fn sketches(segment: &SegmentReader) -> Result<impl Iterator<Item = (DocId, u64, Sketch)>> {
-    let columns = segment.fast_fields();
-    let keys = columns.u64(KEY)?.first_or_default_col(0);
-    let lengths = columns.u64(LENGTHS)?.first_or_default_col(0);
-    let fingerprints = columns.u64(FINGERPRINT)?.first_or_default_col(0);
-    let owners = columns.u64(OWNER)?.first_or_default_col(0);
-    Ok(segment.doc_ids_alive().map(move |doc| {
-        let sketch = Sketch {
-            lengths: Lengths::unpack(lengths.get_val(doc)),
-            fingerprint: Fingerprint(fingerprints.get_val(doc)),
-            owner: owners.get_val(doc),
-        };
-        (doc, keys.get_val(doc), sketch)
-    }))
+/// The columns of one segment. Every document has exactly one value in each.
+pub struct Columns {
+    keys: Arc<dyn ColumnValues>,
+    lengths: Arc<dyn ColumnValues>,
+    fingerprints: Arc<dyn ColumnValues>,
+    owners: Arc<dyn ColumnValues>,
+}
+
+impl Columns {
+    pub fn open(segment: &SegmentReader) -> Result<Self> {
+        let columns = segment.fast_fields();
+        Ok(Self {
+            keys: columns.u64(KEY)?.values,
+            lengths: columns.u64(LENGTHS)?.values,
+            fingerprints: columns.u64(FINGERPRINT)?.values,
+            owners: columns.u64(OWNER)?.values,
+        })
+    }
+
+    /// See [`key`].
+    pub fn key(&self, doc: DocId) -> u64 {
+        self.keys.get_val(doc)
+    }
+
+    pub fn lengths(&self, doc: DocId) -> Lengths {
+        Lengths::unpack(self.lengths.get_val(doc))
+    }
+
+    pub fn fingerprint(&self, doc: DocId) -> Fingerprint {
+        Fingerprint(self.fingerprints.get_val(doc))
+    }
+
+    /// See [`owner`].
+    pub fn owner(&self, doc: DocId) -> u64 {
+        self.owners.get_val(doc)
+    }
 }
 
 pub fn schema() -> Schema {

@@ -16,10 +16,10 @@ pub mod terms;
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tantivy::{Searcher, Term};
+use tantivy::{DocAddress, Searcher, Term};
 
 pub use self::document::key;
-use self::document::{Fields, Sketch, Stems};
+use self::document::{Columns, Fields, Stems};
 use self::fingerprint::Fingerprint;
 use self::lengths::Totals;
 pub use self::packs::{Label, PackedPage, Packs};
@@ -39,17 +39,23 @@ const PRUNE_FROM: usize = 500;
 pub struct Index {
     searcher: Searcher,
     fields: Fields,
-    /// For each document of each segment, the slot of its helper. None if the library has no such.
-    slots: Vec<Vec<Option<Slot>>>,
+    /// In the order of the searcher's segments.
+    segments: Vec<Segment>,
     /// In the library's order. None where the index lacks the document, or where an earlier helper
     /// has the very same.
-    sketches: Vec<Option<Sketch>>,
+    documents: Vec<Option<DocAddress>>,
     totals: Totals,
     /// The imported pages, which are searched too.
     packs: Option<Packs>,
     size: usize,
     /// False where memory stands in, so that no other process sees what it holds.
     pub is_on_disk: bool,
+}
+
+struct Segment {
+    columns: Columns,
+    /// For each document, the slot of its helper. None if the library has no such.
+    slots: Vec<Option<Slot>>,
 }
 
 impl Index {
@@ -88,27 +94,30 @@ impl Index {
             wanted.entry(key).or_insert(slot);
         }
 
-        let mut slots = Vec::new();
-        let mut sketches = vec![None; keys.len()];
+        let mut segments = Vec::new();
+        let mut documents = vec![None; keys.len()];
         let mut totals = Totals::default();
         let mut size = 0;
-        for segment in searcher.segment_readers() {
-            let mut segment_slots = vec![None; segment.max_doc() as usize];
-            for (doc, key, sketch) in document::sketches(segment)? {
-                if let Some(slot) = wanted.remove(&key) {
-                    segment_slots[doc as usize] = Some(slot);
-                    sketches[slot] = Some(sketch);
-                    totals.count(sketch.lengths);
+        for (number, reader) in (0..).zip(searcher.segment_readers()) {
+            let columns = Columns::open(reader)?;
+            let mut slots = vec![None; reader.max_doc() as usize];
+            for doc in reader.doc_ids_alive() {
+                if let Some(&slot) = wanted.get(&columns.key(doc))
+                    && documents[slot].is_none()
+                {
+                    slots[doc as usize] = Some(slot);
+                    documents[slot] = Some(DocAddress::new(number, doc));
+                    totals.count(columns.lengths(doc));
                     size += 1;
                 }
             }
-            slots.push(segment_slots);
+            segments.push(Segment { columns, slots });
         }
         Ok(Self {
             searcher,
             fields: Fields::new(),
-            slots,
-            sketches,
+            segments,
+            documents,
             totals,
             packs: None,
             size,
@@ -124,7 +133,7 @@ impl Index {
         }
         let mut seen = FxHashSet::default();
         for (slot, key) in with_slots(keys) {
-            if seen.insert(key) && self.sketches[slot].is_none() {
+            if seen.insert(key) && self.documents[slot].is_none() {
                 missing.push(slot);
             }
         }
@@ -181,16 +190,16 @@ impl Index {
     fn outdated(&self, owners: &FxHashSet<u64>) -> Result<Vec<u64>> {
         let is_crowded = self.searcher.num_docs() as usize >= self.size + PRUNE_FROM;
         let mut outdated = Vec::new();
-        for (segment, slots) in self.searcher.segment_readers().iter().zip(&self.slots) {
-            let stored = segment.get_store_reader(1)?;
-            for (doc, key, sketch) in document::sketches(segment)? {
-                if slots[doc as usize].is_some() {
+        for (reader, segment) in self.searcher.segment_readers().iter().zip(&self.segments) {
+            let stored = reader.get_store_reader(1)?;
+            for doc in reader.doc_ids_alive() {
+                if segment.slots[doc as usize].is_some() {
                     continue;
                 }
-                if owners.contains(&sketch.owner)
+                if owners.contains(&segment.columns.owner(doc))
                     || (is_crowded && self.fields.is_gone(&stored.get(doc)?))
                 {
-                    outdated.push(key);
+                    outdated.push(segment.columns.key(doc));
                 }
             }
         }
@@ -207,7 +216,7 @@ impl Index {
 
     /// How many helpers of the library it was opened for.
     pub fn slot_count(&self) -> usize {
-        self.sketches.len()
+        self.documents.len()
     }
 
     /// How many imported pages it searches.
@@ -222,9 +231,10 @@ impl Index {
 
     /// An imported helper has none, since only its page is known.
     pub fn fingerprint(&self, slot: Slot) -> Fingerprint {
-        match self.sketches.get(slot.position()) {
-            Some(Some(sketch)) => sketch.fingerprint,
-            _ => Fingerprint::default(),
-        }
+        let Some(Some(address)) = self.documents.get(slot.position()) else {
+            return Fingerprint::default();
+        };
+        let segment = &self.segments[address.segment_ord as usize];
+        segment.columns.fingerprint(address.doc_id)
     }
 }

@@ -5,9 +5,10 @@ use tantivy::postings::Postings;
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, Term};
 
+use super::Index;
+use super::document::Columns;
 use super::lengths::Lengths;
 use super::packs::PackedPage;
-use super::{Index, document};
 use crate::catalog::slot::Slot;
 
 pub struct Bm25 {
@@ -42,17 +43,11 @@ impl Index {
     pub fn postings(&self, spellings: &[String], bm25: &Bm25) -> Result<Vec<Posting>> {
         let means = self.totals.means();
         let mut postings = Vec::new();
-        for (segment, slots) in self.searcher.segment_readers().iter().zip(&self.slots) {
-            self.count_term(segment, spellings, |doc, counts| {
-                if let Some(&Some(slot)) = slots.get(doc as usize)
-                    && let Some(sketch) = &self.sketches[slot]
-                {
-                    postings.push(bm25.posting(
-                        Holder::Library(slot),
-                        counts,
-                        sketch.lengths,
-                        means,
-                    ));
+        for (reader, segment) in self.searcher.segment_readers().iter().zip(&self.segments) {
+            self.count_term(reader, spellings, |doc, counts| {
+                if let Some(&Some(slot)) = segment.slots.get(doc as usize) {
+                    let lengths = segment.columns.lengths(doc);
+                    postings.push(bm25.posting(Holder::Library(slot), counts, lengths, means));
                 }
             })?;
         }
@@ -62,18 +57,10 @@ impl Index {
         };
         let mut first_of_segment = 0;
         for segment in packs.searcher.segment_readers() {
-            let lengths = segment
-                .fast_fields()
-                .u64(document::LENGTHS)?
-                .first_or_default_col(0);
+            let columns = Columns::open(segment)?;
             self.count_term(segment, spellings, |doc, counts| {
                 let holder = Holder::Packed(PackedPage::new(first_of_segment + doc as usize));
-                postings.push(bm25.posting(
-                    holder,
-                    counts,
-                    Lengths::unpack(lengths.get_val(doc)),
-                    means,
-                ));
+                postings.push(bm25.posting(holder, counts, columns.lengths(doc), means));
             })?;
             first_of_segment += segment.max_doc() as usize;
         }
@@ -84,9 +71,9 @@ impl Index {
     pub fn marked(&self, mark: &str) -> Result<Vec<Holder>> {
         let term = Term::from_field_text(self.fields.marks, mark);
         let mut holders = Vec::new();
-        for (segment, slots) in self.searcher.segment_readers().iter().zip(&self.slots) {
-            for doc in documents_with(&term, segment)? {
-                if let Some(&Some(slot)) = slots.get(doc as usize) {
+        for (reader, segment) in self.searcher.segment_readers().iter().zip(&self.segments) {
+            for doc in documents_with(&term, reader)? {
+                if let Some(&Some(slot)) = segment.slots.get(doc as usize) {
                     holders.push(Holder::Library(slot));
                 }
             }
