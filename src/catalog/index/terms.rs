@@ -60,9 +60,14 @@ fn words_by_script(run: &str, each: &mut impl FnMut(&str)) {
     }
 }
 
-/// What is looked up for a word; None for one that says nothing.
+/// Whether a word is worth no term.
+pub fn says_nothing(word: &str) -> bool {
+    word.len() > MAX_WORD_BYTES || WordList::Stop.contains(word)
+}
+
+/// What is looked up for a word, which starts with the same letter. None for one that says nothing.
 pub fn term(word: &str) -> Option<String> {
-    if word.len() > MAX_WORD_BYTES || WordList::Stop.contains(word) {
+    if says_nothing(word) {
         return None;
     }
     Some(match word.chars().next()? {

@@ -76,11 +76,9 @@ fn share_of_name(name: &str, matches: &Matches<'_>) -> f32 {
     let mut all = 0;
     let mut in_task = 0;
     terms::words(name, |word| {
-        if let Some(term) = terms::term(word)
-            && !WordList::General.contains(word)
-        {
+        if !terms::says_nothing(word) && !WordList::General.contains(word) {
             all += 1;
-            in_task += usize::from(matches.task.has(&term));
+            in_task += usize::from(matches.task.has_word(word));
         }
     });
     in_task as f32 / all.max(1) as f32

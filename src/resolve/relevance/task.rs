@@ -83,6 +83,15 @@ impl<'a> Task<'a> {
             .any(|known| known.spellings.contains(term))
     }
 
+    /// Whether it has this lowercase word, in any form.
+    pub fn has_word(&self, word: &str) -> bool {
+        // Stemming is slow, and the first letter rules most words out.
+        let first = word.chars().next();
+        let mut spellings = self.terms.iter().flat_map(|term| &term.spellings);
+        spellings.any(|spelling| spelling.chars().next() == first)
+            && terms::term(word).is_some_and(|term| self.has(&term))
+    }
+
     fn add_mention(
         &mut self,
         mention: &Mention<'a>,
