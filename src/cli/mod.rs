@@ -215,6 +215,10 @@ fn definition() -> clap::Command {
 }
 
 fn parse(args: &[OsString]) -> Result<Cli, clap::Error> {
+    // Adding the help takes as long as parsing, so that is done only when there is some to show.
+    if let Ok(cli) = Cli::try_parse_from(args) {
+        return Ok(cli);
+    }
     Cli::from_arg_matches(&definition().try_get_matches_from(args)?)
 }
 
