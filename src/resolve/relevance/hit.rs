@@ -47,7 +47,7 @@ impl Hit {
             Stance::Fits(stack) if !stack.is_empty() => {
                 format!("Matches {words}; this repository uses {stack}")
             }
-            Stance::Foreign => format!("Matches {words}, but is for another stack"),
+            Stance::Foreign => format!("Matches {words}, but is for another stack or other files"),
             _ => format!("Matches {words}"),
         }
     }

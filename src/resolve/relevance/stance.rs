@@ -28,7 +28,7 @@ pub enum Stance {
     Unproven,
     /// It is for a library or a tool that the repository lacks, but could take up.
     Adoptable,
-    /// It is for another stack.
+    /// It is for another stack, or its globs match none of the files at hand.
     Foreign,
     /// It is for another version, or it is for another stack and may not be offered either.
     Unusable,

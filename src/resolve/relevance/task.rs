@@ -77,7 +77,7 @@ impl<'a> Task<'a> {
             .filter(|term| term.emphasis != Emphasis::Filler)
     }
 
-    pub fn has(&self, term: &String) -> bool {
+    fn has(&self, term: &String) -> bool {
         self.terms
             .iter()
             .any(|known| known.spellings.contains(term))
