@@ -39,7 +39,7 @@ pub fn run(args: &Args, locations: Locations, context: &Context, ui: &Ui) -> Res
         Some(address) => Some(Listener::bind(address, &args.allow_host, token)?),
         None => None,
     };
-    ui.warn(&context.findings());
+    ui.log_warnings(&context.findings());
     announce(context, listener.as_ref(), ui);
 
     let is_shared = listener.is_some();
@@ -50,7 +50,7 @@ pub fn run(args: &Args, locations: Locations, context: &Context, ui: &Ui) -> Res
         troubled_skills(context)?
     };
     let shown = context.findings();
-    ui.warn(&shown);
+    ui.log_warnings(&shown);
 
     let options = ServerOptions {
         env: env.clone(),
@@ -97,6 +97,6 @@ fn warn_once(context: &Context, shown: Vec<Finding>) -> FindingsCallback {
         let unseen = findings.iter().filter(|finding| !shown.contains(finding));
         let unseen: Vec<Finding> = unseen.cloned().collect();
         let ui = ui.lock().unwrap_or_else(PoisonError::into_inner);
-        ui.warn(&unseen);
+        ui.log_warnings(&unseen);
     })
 }

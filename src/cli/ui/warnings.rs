@@ -7,15 +7,24 @@ use crate::support::finding::{Code, Finding};
 const WARNINGS_SHOWN: usize = 10;
 
 impl Ui {
-    /// Prints those of `findings` that have not been shown yet.
+    /// Prints the first few of `findings` that have not been shown yet, and counts the rest.
     pub fn warn(&self, findings: &[Finding]) {
+        self.warn_of_first(WARNINGS_SHOWN, findings);
+    }
+
+    /// Prints all of `findings` that have not been shown yet, for a server, which has no `--json`.
+    pub fn log_warnings(&self, findings: &[Finding]) {
+        self.warn_of_first(findings.len(), findings);
+    }
+
+    fn warn_of_first(&self, limit: usize, findings: &[Finding]) {
         let mut unseen = Vec::new();
         for finding in findings {
             if self.warned.borrow_mut().insert(finding.clone()) {
                 unseen.push(finding);
             }
         }
-        let (shown, rest) = unseen.split_at(unseen.len().min(WARNINGS_SHOWN));
+        let (shown, rest) = unseen.split_at(unseen.len().min(limit));
         self.tell(|screen| {
             for group in shown.chunk_by(|a, b| have_one_cause(a, b)) {
                 self.draw_warning(screen, group);
