@@ -19,6 +19,10 @@ use crate::support::ids::TechId;
 use crate::support::ignore_rules;
 use crate::technology::{Category, Technologies, Tier};
 
+const FILE_PREFIX: &str = "profile-";
+/// Worktrees and scratch clones come and go, and each leaves a profile.
+const MAX_KEPT: usize = 100;
+
 /// The profile of the repository at the canonical path `repo`, as [`scan`] would make it now.
 pub fn profile(
     cache: &Cache,
@@ -28,7 +32,7 @@ pub fn profile(
     technologies: &Technologies,
 ) -> Profile {
     let name = format!(
-        "profile-{:016x}",
+        "{FILE_PREFIX}{:016x}",
         FxBuildHasher.hash_one((repo, settings.shared_ignores_only))
     );
     let global_ignores = ignore_rules::global_file();
@@ -60,6 +64,7 @@ pub fn profile(
                 profile,
             };
             cache.store(&name, &stored);
+            cache.keep_newest(FILE_PREFIX, MAX_KEPT);
             stored.profile
         }
         _ => profile,

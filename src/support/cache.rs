@@ -257,7 +257,6 @@ impl Cache {
     }
 
     /// Of the values whose names start with `prefix`, deletes all but the `count` last stored.
-    #[cfg(feature = "embeddings")]
     pub fn keep_newest(&self, prefix: &str, count: usize) {
         let Some(Ok(entries)) = self.values_folder().map(std::fs::read_dir) else {
             return;

@@ -177,3 +177,14 @@ fn a_profile_is_used_again_until_it_is_damaged_or_the_work_moves() {
     assert!(profile.get("nextjs").is_some() && profile.warnings.is_empty());
     assert_ne!(fs::read(&file).unwrap(), b"damaged");
 }
+
+#[test]
+fn only_the_newest_profiles_are_kept() {
+    let repository = Repository::new();
+    for number in 0..120 {
+        repository.cache.store(&format!("profile-{number}"), &());
+    }
+    repository.keep_profile();
+    let kept = fs::read_dir(repository.folder.path().join("cache/parsed")).unwrap();
+    assert_eq!(kept.count(), 100);
+}
