@@ -70,6 +70,10 @@ impl Lexicon {
                     continue;
                 }
                 let name_key = key(text);
+                // A name in another script has no words. Every number would be a version of it.
+                if name_key.is_empty() {
+                    continue;
+                }
                 for (space, _) in name_key.match_indices(' ') {
                     let prefix = name_key[..space].to_owned();
                     entries.entry(prefix).or_insert(Entry::Prefix);
@@ -179,6 +183,7 @@ mod tests {
     use std::collections::{BTreeMap, BTreeSet};
 
     use super::*;
+    use crate::support::ids::TechId;
     use crate::technology::Technologies;
 
     #[track_caller]
@@ -200,6 +205,17 @@ mod tests {
             "C++ or C# on .NET, 用Django写",
             &["cpp", "csharp", "dotnet", "django"],
         );
+    }
+
+    #[test]
+    fn a_name_in_another_script_is_not_mentioned_by_a_number() {
+        let rules = [Rule {
+            id: TechId::new("wechat"),
+            name: "微信".to_owned(),
+            ..Rule::default()
+        }];
+        let mentions = Lexicon::new(&rules).mentions(&rules, &words("fix the 404 page"));
+        assert!(mentions.is_empty());
     }
 
     #[test]
