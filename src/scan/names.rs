@@ -64,20 +64,16 @@ impl<'a> Names<'a> {
 
 impl<'a> Space<'a> {
     fn new(rules: &'a [Rule], space: &str) -> Self {
-        let is_hyphenated = ecosystems::conventions(space).hyphenated;
+        let conventions = ecosystems::conventions(space);
         let mut names = Self::default();
         for rule in rules {
             for name in listed_names(rule, space) {
-                let mut name = name.to_lowercase();
-                if is_hyphenated {
-                    name = name.replace(['_', '.'], "-");
-                }
-                names.add(name, rule);
+                names.add(conventions.normalise(name), rule);
             }
             // A rule may take its version from a runtime that it does not list as proof.
             if space == RUNTIME {
                 for name in versioned_names(rule, space) {
-                    names.add(name.to_lowercase(), rule);
+                    names.add(conventions.normalise(name), rule);
                 }
             }
         }
@@ -114,9 +110,10 @@ fn versioned_names<'a>(rule: &'a Rule, space: &str) -> impl Iterator<Item = &'a 
 /// database's, for example.
 pub fn is_versioned(rule: &Rule, space: &str, name: &str) -> bool {
     let name = name.to_lowercase();
-    let spellings = ecosystems::conventions(space).spellings(&name);
+    let conventions = ecosystems::conventions(space);
+    let spellings = conventions.spellings(&name);
     versioned_names(rule, space).any(|pattern| {
-        let pattern = Wildcard::new(pattern.to_lowercase());
+        let pattern = Wildcard::new(conventions.normalise(pattern));
         spellings.iter().any(|spelling| pattern.matches(spelling))
     })
 }

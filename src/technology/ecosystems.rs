@@ -55,7 +55,7 @@ const TABLE: &str = include_str!("../../catalog/ecosystems.toml");
 #[serde(default, deny_unknown_fields)]
 pub struct Conventions {
     languages: Vec<TechId>,
-    pub hyphenated: bool,
+    hyphenated: bool,
     shortening: Option<Shortening>,
     pub sampled_widely: bool,
 }
@@ -82,6 +82,16 @@ pub fn conventions(space: &str) -> &'static Conventions {
 }
 
 impl Conventions {
+    /// A name from a rule, spelled as the facts that it is compared with.
+    pub fn normalise(&self, name: &str) -> String {
+        let name = name.to_lowercase();
+        if self.hyphenated {
+            name.replace(['_', '.'], "-")
+        } else {
+            name
+        }
+    }
+
     /// `name`, and the shorter names that it also goes by.
     pub fn spellings<'a>(&self, name: &'a str) -> Vec<&'a str> {
         let mut spellings = vec![name];

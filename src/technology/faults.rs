@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::ecosystems::{ECOSYSTEMS, IMPORT_LANGUAGES, RUNTIME};
+use super::ecosystems::{self, ECOSYSTEMS, IMPORT_LANGUAGES, RUNTIME};
 use super::registry::Technologies;
 use super::rule::Rule;
 use crate::support::text;
@@ -88,10 +88,11 @@ fn can_give_version(rule: &Rule, package: &str) -> bool {
     let Some(patterns) = rule.packages.get(ecosystem) else {
         return false;
     };
-    let name = name.to_lowercase();
+    let conventions = ecosystems::conventions(ecosystem);
+    let name = conventions.normalise(name);
     patterns
         .iter()
-        .any(|pattern| Wildcard::new(pattern.to_lowercase()).matches(&name))
+        .any(|pattern| Wildcard::new(conventions.normalise(pattern)).matches(&name))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Which languages are claimed, in which versions, and in what order.
 
-use super::{DJANGO, check, check_version, scan_in};
+use super::{CONFIG, DJANGO, check, check_version, scan_in};
 
 #[test]
 fn a_language_needs_a_manifest_or_a_share_of_the_source() {
@@ -48,6 +48,17 @@ fn a_drivers_version_is_not_its_databases() {
         "postgresql",
         Some("16"),
     );
+}
+
+#[test]
+fn a_versioned_package_may_be_spelled_with_an_underscore() {
+    for versioned in ["acme_kit", "acme-kit"] {
+        let config = format!(
+            "[technologies.acme]\npackages.pypi = ['acme_kit']\nversioned = ['pypi:{versioned}']"
+        );
+        let files = [(CONFIG, &*config), ("requirements.txt", "acme_kit>=2\n")];
+        check_version(&files, "acme", Some(">=2"));
+    }
 }
 
 #[test]
