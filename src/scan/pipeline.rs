@@ -13,6 +13,7 @@ use super::{
     workspace,
 };
 use crate::config;
+use crate::support::finding;
 use crate::technology::Technologies;
 
 /// Scans the repository. `focus` is the folder in it that the user
@@ -73,7 +74,6 @@ pub fn scan(
 
     warnings.extend(listing.findings);
     warnings.extend(reading.findings(&folders));
-    warnings.sort();
     let mut profile = Profile::new(root.path, claims.detections);
     profile.kinds = kinds::detect(&profile.technologies, &listing.files, &census, |file| {
         folders.is_product(file)
@@ -81,7 +81,8 @@ pub fn scan(
     profile.traces = claims.traces;
     profile.set_aside = folders.set_aside(&listing.skipped_folders, &listing.files);
     profile.truncated = listing.truncated || reading.truncated;
-    profile.warnings = warnings;
+    // The second walk reads the ignore files above its folders again.
+    profile.warnings = finding::ordered(warnings);
     profile.manifests = digests.unwrap_or_default();
     profile.packages = reading.packages().into_iter().map(str::to_owned).collect();
     profile.inner_folders = folders.inner(&profile.packages, &listing.skipped_folders);

@@ -22,6 +22,17 @@ fn past_a_limit_the_scan_keeps_the_shallow_files_and_says_so() {
     assert!(by_bytes.truncated && by_bytes.warnings[0].message.contains("scan.max_bytes"));
 }
 
+const WORKSPACE: (&str, &str) = ("package.json", r#"{"workspaces": ["apps/*"]}"#);
+/// Its name keeps the first walk out, and the workspace has the second go in.
+const LATE_MEMBER: (&str, &str) = ("apps/vendor/package.json", "{}");
+
+#[test]
+fn a_fault_that_both_walks_meet_is_reported_once() {
+    let profile = scan_in("", &[WORKSPACE, LATE_MEMBER, (".gitignore/a", "")]);
+    assert_eq!(profile.warnings.len(), 1);
+    assert_eq!(profile.warnings[0].path, ".gitignore");
+}
+
 #[track_caller]
 fn check_refused(path: &str, text: &str) {
     let profile = scan_in("", &[("go.mod", ""), (path, text)]);
