@@ -32,6 +32,7 @@ pub fn list(folders: &Folders<'_>, limit: usize) -> Listing {
     let walk = Walk {
         folders,
         starts: &[String::new()],
+        already_listed: 0,
         limit,
     };
     walk.list()
@@ -49,7 +50,8 @@ impl Listing {
             let walk = Walk {
                 folders,
                 starts: &admitted,
-                limit: limit.saturating_sub(known),
+                already_listed: known,
+                limit,
             };
             self.append(walk.list());
         }
@@ -64,10 +66,12 @@ impl Listing {
     }
 }
 
-/// What to list: at most `limit` files, at or below the folders in `starts`.
+/// What to list: the files at or below the folders in `starts`.
 struct Walk<'a> {
     folders: &'a Folders<'a>,
     starts: &'a [String],
+    /// The files of an earlier walk count towards the limit.
+    already_listed: usize,
     limit: usize,
 }
 
@@ -107,7 +111,7 @@ impl Walk<'_> {
     fn run(&self, max_depth: usize) -> Listing {
         let run = Run {
             walk: self,
-            file_count: AtomicUsize::new(0),
+            file_count: AtomicUsize::new(self.already_listed),
         };
         // Every walk begins at the root, so that the ignore files above `starts` count.
         let rules = IgnoreRules::new(self.folders.root.path, self.folders.is_personal);

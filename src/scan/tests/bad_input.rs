@@ -33,6 +33,19 @@ fn a_fault_that_both_walks_meet_is_reported_once() {
     assert_eq!(profile.warnings[0].path, ".gitignore");
 }
 
+#[test]
+fn the_second_walk_names_the_limit_that_was_set() {
+    let files = [
+        WORKSPACE,
+        LATE_MEMBER,
+        ("apps/vendor/a.js", ""),
+        ("apps/vendor/b.js", ""),
+        (CONFIG, "scan.max_files = 3"),
+    ];
+    let message = &scan_in("", &files).warnings[0].message;
+    assert!(message.starts_with("more than 3 files"), "{message}");
+}
+
 #[track_caller]
 fn check_refused(path: &str, text: &str) {
     let profile = scan_in("", &[("go.mod", ""), (path, text)]);
