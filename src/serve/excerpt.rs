@@ -108,8 +108,13 @@ fn level(heading: &str) -> usize {
 
 fn title(heading: &str) -> String {
     let first_line = heading.lines().next().unwrap_or("");
-    let title = text::printable(first_line.trim_matches(['#', ' ']));
-    text::prefix(&title, TITLE_BYTES).to_owned()
+    let mut title = first_line.trim_start_matches('#').trim();
+    // Closing signs follow a space, unlike the one in "C#".
+    let unclosed = title.trim_end_matches('#');
+    if unclosed.is_empty() || unclosed.ends_with([' ', '\t']) {
+        title = unclosed.trim_end();
+    }
+    text::prefix(&text::printable(title), TITLE_BYTES).to_owned()
 }
 
 /// Shares `room` among texts of these costs. Each may take at least half of what is left when its
@@ -140,6 +145,13 @@ mod tests {
         let excerpt = cut(text, 0, 64);
         assert_eq!(excerpt.content, "# One\n\nSome words here.\n\n");
         assert_eq!(excerpt.remaining_sections, ["Two", "Three"]);
+    }
+
+    #[test]
+    fn a_title_loses_only_the_signs_of_its_heading() {
+        assert_eq!(title("## Using C#\n"), "Using C#");
+        assert_eq!(title("## Using C# ##\n"), "Using C#");
+        assert_eq!(title("F#\n---\n"), "F#");
     }
 
     proptest! {
