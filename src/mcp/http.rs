@@ -69,7 +69,7 @@ impl Listener {
 
 /// Makes `8765` or `:8765` an address on loopback.
 fn with_default_host(given: &str) -> String {
-    let port = given.trim_start_matches(':');
+    let port = given.strip_prefix(':').unwrap_or(given);
     if port.parse::<u16>().is_ok() {
         format!("127.0.0.1:{port}")
     } else {
@@ -185,4 +185,16 @@ fn bearer_token(request: &Request) -> Option<&str> {
     let (scheme, token) = credentials.to_str().ok()?.split_once(' ')?;
     let is_bearer = scheme.eq_ignore_ascii_case("bearer");
     is_bearer.then_some(token.trim())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_port_gets_the_default_host() {
+        assert_eq!(with_default_host("8765"), "127.0.0.1:8765");
+        assert_eq!(with_default_host(":8765"), "127.0.0.1:8765");
+        assert_eq!(with_default_host("::1"), "::1");
+    }
 }
