@@ -42,6 +42,8 @@ impl Listener {
     /// Listens on `given`, which is `host:port` or a port on loopback. Any other address than
     /// loopback needs a `token`.
     pub fn bind(given: &str, more_hosts: &[String], token: Option<&str>) -> Result<Self> {
+        // A token from a file often ends in a line end, which no header can carry.
+        let token = token.map(str::trim).filter(|token| !token.is_empty());
         let host_and_port = with_default_host(given);
         let address = resolve(&host_and_port)?;
         ensure!(
@@ -196,5 +198,12 @@ mod tests {
         assert_eq!(with_default_host("8765"), "127.0.0.1:8765");
         assert_eq!(with_default_host(":8765"), "127.0.0.1:8765");
         assert_eq!(with_default_host("::1"), "::1");
+    }
+
+    #[test]
+    fn the_space_around_a_token_is_no_part_of_it() {
+        let hash = |token| Listener::bind("0", &[], Some(token)).unwrap().token_hash;
+        assert_eq!(hash("secret\n"), Some(text::sha256(b"secret")));
+        assert_eq!(hash("\n"), None);
     }
 }
