@@ -12,7 +12,7 @@ use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleServer, ServiceExt};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 
 use super::handler::Handler;
@@ -20,7 +20,14 @@ use super::lines::{self, Line};
 
 pub async fn serve(handler: Handler) -> Result<()> {
     let (sender, input) = mpsc::channel(1);
-    let reader = thread::Builder::new().spawn(move || read_input(&sender))?;
+    let (failure_sender, mut failure) = oneshot::channel();
+    // The thread is never joined: if the session ends first, it still waits for a line.
+    thread::Builder::new().spawn(move || {
+        // The error is sent before `sender` is dropped, which is what ends the session.
+        if let Err(error) = read_input(&sender) {
+            let _ = failure_sender.send(error);
+        }
+    })?;
     let (_, stdout) = rmcp::transport::stdio();
     let output = AsyncRwTransport::new_server(tokio::io::empty(), stdout);
     match handler.serve(GracefulTransport::new(input, output)).await {
@@ -31,11 +38,8 @@ pub async fn serve(handler: Handler) -> Result<()> {
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(error) => return Err(error.into()),
     }
-    // If the session ended for another reason, the reader still waits for a line.
-    if reader.is_finished()
-        && let Ok(result) = reader.join()
-    {
-        result.context("standard input was not read")?;
+    if let Ok(error) = failure.try_recv() {
+        return Err(error).context("standard input was not read");
     }
     Ok(())
 }
