@@ -279,6 +279,15 @@ impl Facts {
         self.includes.push(Include { at, path, usage });
     }
 
+    /// Every fact as the file has it, with no look-up in a catalog.
+    pub fn as_written(&self) -> impl Iterator<Item = &Fact> {
+        let fallbacks = self
+            .references
+            .iter()
+            .flat_map(|reference| &reference.otherwise);
+        self.facts.iter().chain(fallbacks)
+    }
+
     /// Every offset that can be shown as evidence, for the scan to turn into a line number.
     /// Offers are left out, since a resolved reference keeps the offset of the reference.
     pub fn places(&mut self) -> impl Iterator<Item = &mut usize> {

@@ -118,15 +118,9 @@ impl<'a> Reading<'a> {
     /// Whether a manifest beside or above `path` lists packages of `ecosystem`.
     pub fn covers(&self, ecosystem: &str, path: &str) -> bool {
         self.files.iter().any(|file| {
-            let fallbacks = file
-                .facts
-                .references
-                .iter()
-                .flat_map(|reference| &reference.otherwise);
-            let mut facts = file.facts.facts.iter().chain(fallbacks);
             file.declares_packages()
                 && is_within(path, parent(&file.path))
-                && facts.any(|fact| fact.space == ecosystem)
+                && file.facts.as_written().any(|fact| fact.space == ecosystem)
         })
     }
 
@@ -182,10 +176,8 @@ impl<'a> Reading<'a> {
     /// Every fact as its own file has it, with no look-up in a catalog.
     pub fn written_facts(&self) -> impl Iterator<Item = (&str, &Fact)> {
         self.files.iter().flat_map(|file| {
-            let references = file.facts.references.iter();
-            let fallbacks = references.filter_map(|reference| reference.otherwise.as_ref());
-            let facts = file.facts.facts.iter().chain(fallbacks);
-            facts.map(|fact| (file.path.as_str(), fact))
+            let path = file.path.as_str();
+            file.facts.as_written().map(move |fact| (path, fact))
         })
     }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::folder_table::TABLE;
 use super::folders::Folders;
-use super::paths::{file_name, is_within, parent};
+use super::paths::{depth, file_name, is_within, parent};
 use crate::support::disk;
 use crate::support::finding::{Code, Finding};
 use crate::support::ignore_rules::IgnoreRules;
@@ -89,8 +89,8 @@ impl Walk<'_> {
     /// first differs between runs, and a profile must not.
     fn whole_levels(&self) -> Listing {
         let mut listing = Listing::default();
-        for depth in 1..=MAX_LEVELS {
-            let deeper = self.run(depth);
+        for levels in 1..=MAX_LEVELS {
+            let deeper = self.run(levels);
             if deeper.truncated {
                 break;
             }
@@ -108,14 +108,14 @@ impl Walk<'_> {
     }
 
     /// Walks in parallel, and stops once it is past the limit. The files are in no order.
-    fn run(&self, max_depth: usize) -> Listing {
+    fn run(&self, levels: usize) -> Listing {
         let run = Run {
             walk: self,
             file_count: AtomicUsize::new(self.already_listed),
         };
         // Every walk begins at the root, so that the ignore files above `starts` count.
         let rules = IgnoreRules::new(self.folders.root.path, self.folders.is_personal);
-        let mut listing = run.list_folder("", rules, max_depth);
+        let mut listing = run.list_folder("", rules, levels);
         listing.truncated = run.file_count.into_inner() > self.limit;
         listing
     }
@@ -137,10 +137,10 @@ enum Found {
 }
 
 impl Run<'_> {
-    /// Lists `folder`, and `levels` less one levels below it.
+    /// Lists `levels` levels, of which the entries of `folder` are the first.
     fn list_folder(&self, folder: &str, mut rules: IgnoreRules<'_>, levels: usize) -> Listing {
         let mut listing = Listing::default();
-        if levels == 0 && folder.matches('/').count() + 1 == MAX_LEVELS {
+        if levels == 0 && depth(folder) + 1 == MAX_LEVELS {
             let message = format!("folders more than {MAX_LEVELS} levels deep were left out");
             listing
                 .findings

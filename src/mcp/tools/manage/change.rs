@@ -151,7 +151,7 @@ impl From<SkillChange> for ChangeReply {
                 (Status::Updated, message)
             }
         };
-        let slug = offer.id.trim_start_matches("skill/");
+        let slug = offer.id.handle();
         Self {
             status,
             name: slug.to_owned(),
