@@ -4,7 +4,6 @@
 //! protocol. The `server` opens a context for it, and one of the `tools` or `resources` answers.
 
 mod arguments;
-mod digest;
 mod handler;
 mod http;
 mod lines;
@@ -15,6 +14,7 @@ mod reference;
 mod resources;
 mod schema;
 mod server;
+mod short_manifest;
 mod skill_uri;
 mod stdio;
 mod tool;

@@ -12,7 +12,7 @@ use super::layout::Layout;
 use super::paths::{extension, is_within};
 use super::profile::{Detection, Evidence, EvidenceKind};
 use super::sightings::Sighting;
-use super::usage::Usage;
+use super::usage::ImportSearch;
 use crate::support::number::rounded;
 use crate::technology::{Category, Inference, Rule, Tier};
 
@@ -72,17 +72,17 @@ pub fn detect(
     let in_product: Vec<&Sighting<'_>> = strong(sightings)
         .filter(|sighting| !sighting.is_dev)
         .collect();
-    let usage = if is_weighed_by_imports(rule, &in_product) {
-        Usage::of(&in_product, &packages, census, layout)
+    let search = if is_weighed_by_imports(rule, &in_product) {
+        ImportSearch::of(&in_product, &packages, census, layout)
     } else {
         None
     };
-    let share = match usage.as_ref().and_then(|usage| usage.share(census)) {
+    let share = match search.as_ref().and_then(|search| search.share(census)) {
         Some(share) => share,
         None => share_of_source(rule, layout.reach(&packages), census),
     };
-    let incidental = match usage {
-        Some(usage) => usage.slight_use(rule, layout.root, layout),
+    let incidental = match search {
+        Some(search) => search.slight_use(rule, layout),
         None => use_on_the_side(rule, sightings),
     };
     let primary = rule.tier == Tier::Core
@@ -293,16 +293,16 @@ fn prominence(rank: f64, share: f64, nearness: Nearness) -> f64 {
 /// counts.
 fn declarations(sightings: &[Sighting<'_>]) -> Vec<(String, String)> {
     let is_forced = is_forced(sightings);
-    let mut versions: Vec<(String, String)> = Vec::new();
+    let mut declarations = Vec::new();
     for sighting in believed(sightings) {
         if is_forced && sighting.evidence.kind != EvidenceKind::Forced {
             continue;
         }
         if let Some(range) = &sighting.version {
-            versions.push((range.clone(), sighting.evidence.path.clone()));
+            declarations.push((range.clone(), sighting.evidence.path.clone()));
         }
     }
-    versions
+    declarations
 }
 
 /// Each range once, with the first file that declares it.

@@ -290,7 +290,7 @@ impl Facts {
 
     /// Every offset that can be shown as evidence, for the scan to turn into a line number.
     /// Offers are left out, since a resolved reference keeps the offset of the reference.
-    pub fn places(&mut self) -> impl Iterator<Item = &mut usize> {
+    pub fn offsets(&mut self) -> impl Iterator<Item = &mut usize> {
         let facts = self
             .facts
             .iter_mut()

@@ -110,7 +110,7 @@ fn turn_offsets_into_lines(facts: &mut Facts, source: &str, gaps: &[Gap]) {
             .map(|(start, _)| start)
             .collect::<Vec<_>>()
     });
-    for at in facts.places() {
+    for at in facts.offsets() {
         *at = line_in_file(line_starts.partition_point(|&start| start <= *at), gaps);
     }
 }

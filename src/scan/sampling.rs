@@ -19,8 +19,8 @@ const WIDE_SAMPLE_SIZE: usize = 300;
 /// outnumber the code and say less.
 const NON_PRODUCT_DIVISOR: usize = 4;
 
-/// The files of one purpose and language.
-struct Kind<'a> {
+/// The files of one purpose and language, from which one sample is drawn.
+struct Pool<'a> {
     purpose: Purpose,
     space: &'static str,
     paths: Vec<&'a str>,
@@ -35,7 +35,7 @@ pub fn sample<T>(items: &[T], limit: usize) -> impl Iterator<Item = &T> {
 /// each other kind of file.
 pub fn files_to_read(paths: &[String], folders: &Folders<'_>) -> Vec<(String, Reader)> {
     let mut chosen = Vec::new();
-    let mut kinds = Vec::new();
+    let mut pools = Vec::new();
     for path in paths {
         let Some(reader) = readers::for_file(path) else {
             continue;
@@ -46,19 +46,19 @@ pub fn files_to_read(paths: &[String], folders: &Folders<'_>) -> Vec<(String, Re
         }
         match reader.purpose {
             Purpose::Package | Purpose::Config => chosen.push((path.clone(), reader)),
-            Purpose::Document => add_to_kind(&mut kinds, path, reader),
+            Purpose::Document => add_to_pool(&mut pools, path, reader),
             _ if matches!(role, Role::Docs | Role::Runner) || folders.is_foreign_file(path) => {}
-            _ => add_to_kind(&mut kinds, path, reader),
+            _ => add_to_pool(&mut pools, path, reader),
         }
     }
     chosen.sort_by_key(|(path, _)| depth(path));
 
-    for mut kind in kinds {
-        if kind.purpose == Purpose::Script {
-            kind.keep_outside_packages(&chosen);
+    for mut pool in pools {
+        if pool.purpose == Purpose::Script {
+            pool.keep_outside_packages(&chosen);
         }
-        let size = kind.sample_size();
-        let (product, others): (Vec<&str>, Vec<&str>) = kind
+        let size = pool.sample_size();
+        let (product, others): (Vec<&str>, Vec<&str>) = pool
             .paths
             .into_iter()
             .partition(|path| folders.is_product(path));
@@ -72,13 +72,13 @@ pub fn files_to_read(paths: &[String], folders: &Folders<'_>) -> Vec<(String, Re
     chosen
 }
 
-fn add_to_kind<'a>(kinds: &mut Vec<Kind<'a>>, path: &'a str, reader: Reader) {
-    let known = kinds
+fn add_to_pool<'a>(pools: &mut Vec<Pool<'a>>, path: &'a str, reader: Reader) {
+    let known = pools
         .iter_mut()
-        .find(|kind| kind.purpose == reader.purpose && kind.space == reader.space);
+        .find(|pool| pool.purpose == reader.purpose && pool.space == reader.space);
     match known {
-        Some(kind) => kind.paths.push(path),
-        None => kinds.push(Kind {
+        Some(pool) => pool.paths.push(path),
+        None => pools.push(Pool {
             purpose: reader.purpose,
             space: reader.space,
             paths: vec![path],
@@ -86,7 +86,7 @@ fn add_to_kind<'a>(kinds: &mut Vec<Kind<'a>>, path: &'a str, reader: Reader) {
     }
 }
 
-impl Kind<'_> {
+impl Pool<'_> {
     /// Drops the files that a package of their ecosystem holds, whose manifest says it all.
     fn keep_outside_packages(&mut self, manifests: &[(String, Reader)]) {
         let packages: FxHashSet<&str> = manifests

@@ -80,12 +80,12 @@ const SYNTAXES: [Syntax; 4] = [
 ];
 
 /// The source files that could import one technology.
-pub struct Usage<'a> {
+pub struct ImportSearch<'a> {
     syntax: &'static Syntax,
     files: Vec<&'a str>,
 }
 
-impl<'a> Usage<'a> {
+impl<'a> ImportSearch<'a> {
     /// None unless all that shows the technology are dependencies and imports of one ecosystem. A
     /// config file, or a framework that is built on it, shows its use by itself.
     pub fn of(
@@ -125,7 +125,8 @@ impl<'a> Usage<'a> {
 
     /// Says which few files import the technology, if only a few do. With none at all, it is used
     /// in a way that this search does not see.
-    pub fn slight_use(&self, rule: &Rule, root: &Root<'_>, layout: &Layout<'_>) -> Option<String> {
+    pub fn slight_use(&self, rule: &Rule, layout: &Layout<'_>) -> Option<String> {
+        let root = layout.root;
         let imports = self.imports_of(rule);
         if self.files.len() < MIN_FILES || imports.is_empty() {
             return None;

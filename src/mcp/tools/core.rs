@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::context::Context;
 use crate::hooks;
 use crate::manifest::{self, Recommendation};
-use crate::mcp::digest::Digest;
+use crate::mcp::short_manifest::ShortManifest;
 use crate::mcp::tool::{Reach, SharedTracker, Tool, ToolSet};
 use crate::serve::activate::{self, ActivateRequest, Activated};
 use crate::serve::list::{self, ListRequest, SkillPage};
@@ -166,12 +166,12 @@ struct Recommend {
     task: Option<String>,
 }
 
-fn recommend(context: &Context, arguments: &Recommend) -> Result<Digest> {
+fn recommend(context: &Context, arguments: &Recommend) -> Result<ShortManifest> {
     let Recommendation {
         mut survey,
         manifest,
     } = manifest::recommend(context, arguments.task.as_deref())?;
     // The prompt hook never scans, so it works from what the last recommendation leaves for it.
     hooks::brief(context, &mut survey);
-    Ok(Digest::new(&survey.profile, &manifest))
+    Ok(ShortManifest::new(&survey.profile, &manifest))
 }

@@ -8,17 +8,17 @@ use crate::support::ids::{HelperId, TechId};
 use crate::support::reply::REASON_CHARACTERS;
 use crate::support::text;
 
-/// A model reads the whole digest, so only the start of each list is given.
+/// A model reads the whole reply, so only the start of each list is given.
 const MAX_ENTRIES: usize = 15;
 const MAX_TECHNOLOGIES: usize = 30;
 
 #[derive(Serialize)]
-pub struct Digest {
+pub struct ShortManifest {
     stack: Vec<TechId>,
     profile_hash: String,
-    load: Vec<DigestEntry>,
-    unload: Vec<DigestEntry>,
-    suggestions: Vec<DigestEntry>,
+    load: Vec<ShortEntry>,
+    unload: Vec<ShortEntry>,
+    suggestions: Vec<ShortEntry>,
     gaps: Vec<TechId>,
     standby: usize,
     /// Says what was left out.
@@ -27,14 +27,14 @@ pub struct Digest {
 }
 
 #[derive(Serialize)]
-struct DigestEntry {
+struct ShortEntry {
     id: HelperId,
     reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     install_command: Option<String>,
 }
 
-impl Digest {
+impl ShortManifest {
     pub fn new(profile: &Profile, manifest: &Manifest) -> Self {
         let technologies = profile.technologies.iter().take(MAX_TECHNOLOGIES);
         let gaps = manifest.gaps.iter();
@@ -51,19 +51,19 @@ impl Digest {
     }
 }
 
-fn first_entries(entries: &[ManifestEntry]) -> Vec<DigestEntry> {
-    let mut digested = Vec::new();
+fn first_entries(entries: &[ManifestEntry]) -> Vec<ShortEntry> {
+    let mut shortened = Vec::new();
     for entry in entries.iter().take(MAX_ENTRIES) {
-        digested.push(DigestEntry {
+        shortened.push(ShortEntry {
             id: entry.id.clone(),
             reason: text::shorten(&entry.reason, REASON_CHARACTERS).into_owned(),
             install_command: entry.install_command.clone(),
         });
     }
-    digested
+    shortened
 }
 
-/// A sentence on the entries and warnings that the digest leaves out, if there are any.
+/// A sentence on the entries and warnings that are left out, if there are any.
 fn omissions(manifest: &Manifest) -> Option<String> {
     let lists = [
         ("load", &manifest.load),
