@@ -72,14 +72,17 @@ pub fn weigh<'a>(
 impl Claims {
     /// Leaves a trace of what a claimed or traced technology stands for, and nothing else shows.
     fn trace_families(&mut self, technologies: &Technologies) {
-        let claimed = self
-            .detections
-            .iter()
-            .map(|detection| (&detection.id, "is"));
-        let traced = self.traces.iter().filter(|(_, trace)| !trace.is_stray);
-        let traced = traced.map(|(id, _)| (id, "may be"));
+        let mut members = Vec::new();
+        for detection in &self.detections {
+            members.push((&detection.id, "is"));
+        }
+        for (id, trace) in &self.traces {
+            if !trace.is_stray {
+                members.push((id, "may be"));
+            }
+        }
         let mut families = Vec::new();
-        for (id, verb) in claimed.chain(traced) {
+        for (id, verb) in members {
             let Some(rule) = technologies.get(id) else {
                 continue;
             };

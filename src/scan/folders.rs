@@ -114,9 +114,8 @@ impl<'a> Folders<'a> {
             in_source_root: above.in_source_root || is_source_root,
             ..above
         };
-        let known = self.configured.get(folder).or(self.proven.get(folder));
-        let known = known.or(self.declared.get(folder));
-        if let Some(role) = known.copied().or_else(|| self.guess(folder, &name, above)) {
+        let known = self.known_role(folder);
+        if let Some(role) = known.or_else(|| self.guess(folder, &name, above)) {
             place.role = role;
             place.decided_at = folder.len();
         }
@@ -128,6 +127,13 @@ impl<'a> Folders<'a> {
             place.decided_at = folder.len();
         }
         place
+    }
+
+    /// The role that the config, evidence or one of git's files gives this very folder.
+    fn known_role(&self, folder: &str) -> Option<Role> {
+        [&self.configured, &self.proven, &self.declared]
+            .into_iter()
+            .find_map(|roles| roles.get(folder).copied())
     }
 
     fn role_by_pattern(&self, folder: &str) -> Option<Role> {

@@ -76,13 +76,12 @@ fn read_attributes(path: &str, folders: &mut Folders<'_>, findings: &mut Vec<Fin
                 .or_default()
                 .push(wildcard.to_owned()),
             None if is_set && names_a_place(pattern) => {
-                // To git, a name with no slash in it means any file of that name below.
-                let at_any_depth = join(parent(path), &format!("**/{pattern}"));
-                marked_files.extend(if pattern.contains('/') {
-                    Some(full)
+                if pattern.contains('/') {
+                    marked_files.push(full);
                 } else {
-                    at_any_depth
-                });
+                    // To git, a name with no slash in it means any file of that name below.
+                    marked_files.extend(join(parent(path), &format!("**/{pattern}")));
+                }
             }
             _ => {}
         }

@@ -70,6 +70,15 @@ impl Signs {
         let fitting = heads.iter().filter(|head| self.fit(head)).count();
         fitting * FITTING_ONE_IN >= heads.len()
     }
+
+    /// The first of the extension's other languages that `heads` look like.
+    fn other_language(&self, heads: &[String]) -> Option<&TechId> {
+        let (id, _) = self
+            .otherwise
+            .iter()
+            .find(|(_, signs)| signs.fit_enough(heads))?;
+        Some(id)
+    }
 }
 
 struct SourceFile<'a> {
@@ -196,16 +205,18 @@ impl<'a> Files<'a> {
             if signs.fit_enough(&heads) {
                 continue;
             }
-            let mut others = signs.otherwise.iter();
-            let other = others.find(|(_, signs)| signs.fit_enough(&heads));
-            let other = other.and_then(|(id, _)| matcher.rule(id));
-            self.sources.retain_mut(|source| {
-                if extension(source.path) != Some(shared) {
-                    return true;
+            if let Some(id) = signs.other_language(&heads)
+                && let Some(language) = matcher.rule(id)
+            {
+                for source in &mut self.sources {
+                    if extension(source.path) == Some(shared) {
+                        source.language = language;
+                    }
                 }
-                source.language = other.unwrap_or(source.language);
-                other.is_some()
-            });
+            } else {
+                self.sources
+                    .retain(|source| extension(source.path) != Some(shared));
+            }
         }
     }
 

@@ -25,15 +25,14 @@ impl<'a> Part<'a> {
 
     /// Whether `id` is one of its languages, or comes with one as JavaScript does with TypeScript.
     pub fn goes_with(&self, id: &str, technologies: &Technologies) -> bool {
-        let mut rules = self.languages.iter().filter_map(|id| technologies.get(id));
-        rules.any(|rule| {
-            let mut companions = rule
-                .may_use
-                .iter()
-                .chain(&rule.stands_for)
-                .chain(&rule.implies);
-            rule.id == id || companions.any(|companion| *companion == id)
-        })
+        for language in &self.languages {
+            if let Some(rule) = technologies.get(language)
+                && (rule.id == id || rule.related().any(|related| *related == id))
+            {
+                return true;
+            }
+        }
+        false
     }
 }
 

@@ -83,22 +83,18 @@ pub fn activate(context: &Context, request: &ActivateRequest<'_>) -> Result<Acti
     let files = SkillFiles::new(context, installation, &bundle, FILE_LIST_BYTES);
     let room = REPLY_BYTES.saturating_sub(json::compact(&files)?.len());
     let excerpt = excerpt::cut(&whole, request.offset, room);
-    let what = if request.begins_use() {
-        EventKind::Activated
-    } else {
-        EventKind::Continued
-    };
+    let mut event = EventKind::Continued;
+    let mut advice = None;
+    if request.begins_use() {
+        event = EventKind::Activated;
+        advice = files.advice();
+    }
     Ok(Activated {
         id: skill.id.clone(),
-        context_id: feedback::record_opening(context, what, skill, &survey),
+        context_id: feedback::record_opening(context, event, skill, &survey),
         name: skill.name.clone(),
         content: excerpt.content.to_owned(),
-        message: if request.begins_use() {
-            let advice = files.advice();
-            advice.map(|advice| tool_names::localise(context.host, advice))
-        } else {
-            None
-        },
+        message: advice.map(|advice| tool_names::localise(context.host, advice)),
         files,
         next_offset: excerpt.next_offset,
     })

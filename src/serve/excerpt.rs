@@ -123,7 +123,8 @@ pub fn share(costs: &[usize], mut room: usize) -> Vec<usize> {
     let mut shares = Vec::new();
     for (index, &cost) in costs.iter().enumerate() {
         let later_costs: usize = costs[index + 1..].iter().sum();
-        let share = cost.min(room - later_costs.min(room / 2));
+        let reserved = later_costs.min(room / 2);
+        let share = cost.min(room - reserved);
         shares.push(share);
         room -= share;
     }

@@ -23,12 +23,7 @@ impl Technologies {
         if rule.id.is_empty() || text::slug(&rule.id) != rule.id {
             faults.push("the id must be lowercase letters, digits and hyphens".to_owned());
         }
-        for id in rule
-            .implies
-            .iter()
-            .chain(&rule.stands_for)
-            .chain(&rule.may_use)
-        {
+        for id in rule.related() {
             if self.get(id).is_none() {
                 faults.push(self.unknown(id));
             }

@@ -57,6 +57,14 @@ impl Rule {
         self.is_source_language() && self.inference != Inference::Never
     }
 
+    /// The other technologies that the rule names.
+    pub fn related(&self) -> impl Iterator<Item = &TechId> {
+        self.implies
+            .iter()
+            .chain(&self.stands_for)
+            .chain(&self.may_use)
+    }
+
     /// Everything that would prove the technology, in words.
     pub fn proofs(&self) -> Vec<String> {
         let mut proofs = self.files.clone();
