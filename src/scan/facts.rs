@@ -9,7 +9,8 @@ use crate::support::version::Range;
 pub const KEY: &str = "key";
 /// The namespace of the names of environment variables.
 pub const ENV: &str = "env";
-/// The namespace of languages, runtimes and package managers whose version a manifest sets.
+/// The namespace of languages, runtimes and package managers whose version a manifest sets. It
+/// repeats `ecosystems::RUNTIME`, since the fuzzer compiles the readers without the rules.
 pub const RUNTIME: &str = "runtime";
 /// The namespace of the models that settings name. These are values, so evidence never shows one.
 pub const MODEL: &str = "model";
@@ -20,7 +21,7 @@ pub const CONSTANT: &str = "constant:";
 #[derive(Clone, Debug)]
 pub struct Fact {
     /// The namespace of `name`, spelled as in the rules: an ecosystem such as `npm`, a language's
-    /// imports such as `import:python`, [`RUNTIME`], [`KEY`] or [`ENV`].
+    /// imports such as `import:python`, [`RUNTIME`], [`KEY`], [`ENV`] or [`MODEL`].
     pub space: &'static str,
     pub name: String,
     pub version: Option<String>,

@@ -14,7 +14,7 @@ use crate::support::{disk, text};
 const MODULES: &str = ".gitmodules";
 const ATTRIBUTES: &str = ".gitattributes";
 
-/// How many marked patterns of one file are heeded. Each path of the repository is matched against them.
+/// How many marked patterns of one file are heeded, since every path is matched against them.
 const MAX_PATTERNS: usize = 200;
 
 /// The attributes of GitHub's Linguist, and the role that each gives.
@@ -60,7 +60,8 @@ fn read(folders: &Folders<'_>, path: &str, findings: &mut Vec<Finding>) -> Strin
     String::new()
 }
 
-/// `static/lib/** linguist-vendored`. A later line outranks an earlier one, as it does for git.
+/// `static/lib/** linguist-vendored`. A later line can take back the mark of a folder that is
+/// spelled out, but not that of a file or of a pattern of folders.
 fn read_attributes(path: &str, folders: &mut Folders<'_>, findings: &mut Vec<Finding>) {
     let source = read(folders, path, findings);
     let mut marked_folders: BTreeMap<Role, Vec<String>> = BTreeMap::new();

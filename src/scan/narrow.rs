@@ -51,6 +51,7 @@ pub fn narrow(
         let standings = parts
             .iter()
             .map(|part| standing(detection, rule, part, technologies));
+        // Without any part, the paths say nothing.
         let standing = standings.max()?;
         let mut detection = reweighed(detection, standing);
         if let Rest::AbsentExcept(named) = rest {

@@ -16,8 +16,10 @@ use crate::config;
 use crate::support::finding;
 use crate::technology::Technologies;
 
-/// Scans the repository. `focus` is the folder in it that the user
-/// is working in.
+/// The revision of [digests](super::digest) from which `**` finds a workspace's deeper members.
+const DEEP_MEMBERS_REVISION: u8 = 1;
+
+/// Scans the repository. `focus` is the folder in it that the user is working in.
 pub fn scan(
     root: &Root<'_>,
     focus: &str,
@@ -42,7 +44,7 @@ pub fn scan(
     let deep_members = workspace::admit_members(&mut folders, &reading.members(), has_source);
     let new_files = listing.enter_admitted(&folders, settings.max_files);
     reading.read(new_files, &folders);
-    reading.revise_within(&deep_members, 1);
+    reading.revise_within(&deep_members, DEEP_MEMBERS_REVISION);
     let digests = settings.shared_ignores_only.then(|| reading.digests());
     reading.link();
 

@@ -46,7 +46,8 @@ struct Syntax {
     /// The namespaces of the facts that it applies to. The rules list modules in the first.
     spaces: &'static [&'static str],
     languages: &'static [&'static str],
-    /// An import holds one of these, with the module's name for `{}`.
+    /// An import holds one of these, with the module's name for `{}`. A form with an open end
+    /// matches a longer name too, such as that of a submodule.
     forms: &'static [&'static str],
     /// What stands in the source for a hyphen in the name.
     hyphen: &'static str,
