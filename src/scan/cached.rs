@@ -14,7 +14,7 @@ use super::profile::{Detection, Evidence, Profile, ProjectKind, SetAside, Trace}
 use super::root::{Root, Seen};
 use crate::config;
 use crate::support::cache::Cache;
-use crate::support::finding::{Code, Finding};
+use crate::support::finding::Finding;
 use crate::support::ids::TechId;
 use crate::support::ignore_rules;
 use crate::technology::{Category, Technologies, Tier};
@@ -50,14 +50,9 @@ pub fn profile(
         root.depend_on(file);
     }
     let profile = scan(&root, focus, settings, technologies);
-    // Ignore files are not read through the root, so only a warning shows that one failed.
-    let has_failed = profile
-        .warnings
-        .iter()
-        .any(|warning| warning.code == Code::Unreadable && warning.path.ends_with("ignore"));
     match root.into_seen() {
         // Which folders a scan that was cut short has looked at differs between runs.
-        Some(seen) if !profile.truncated && !has_failed => {
+        Some(seen) if !profile.truncated => {
             let stored = Stored {
                 inputs,
                 seen,

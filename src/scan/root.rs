@@ -11,10 +11,12 @@ use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::paths;
 use crate::support::disk::{self, CheckedPath, OpenFolder, Stamp};
+use crate::support::git_folder;
 
 pub type Entries = Vec<(OsString, FileType)>;
 
@@ -40,11 +42,23 @@ pub struct Seen {
 enum State {
     /// None if nothing is there.
     File(Option<Stamp>),
-    /// Only whether it is there, and a folder, mattered.
-    Presence { is_folder: Option<bool> },
+    /// Only what kind of thing is there mattered.
+    Presence(Presence),
+    /// Whether every link on the way to it stays in the repository.
+    Inside(bool),
+    /// For a work tree, where git keeps its files.
+    GitFolder(Option<PathBuf>),
     /// An editor that saves through a temporary file changes a folder's stamp and not its entries,
     /// so those decide when the stamp differs. There is no stamp for a folder that is too new.
     Folder { stamp: Option<Stamp>, entries: u64 },
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Presence {
+    Absent,
+    File,
+    Folder,
+    LinkToFolder,
 }
 
 impl<'a> Root<'a> {
@@ -65,7 +79,9 @@ impl<'a> Root<'a> {
         read: impl FnOnce(&CheckedPath) -> io::Result<T>,
     ) -> io::Result<T> {
         self.depend_on(Path::new(path));
-        let result = read(&disk::in_repo(self.path, path)?);
+        let file = disk::in_repo(self.path, path);
+        self.note(path, State::Inside(file.is_ok()));
+        let result = read(&file?);
         self.note_failure(&result);
         result
     }
@@ -92,22 +108,28 @@ impl<'a> Root<'a> {
         }
     }
 
+    /// Notes where git keeps the files of the work tree `folder`, before something else looks there.
+    pub fn depend_on_git_folder(&self, folder: &str) {
+        let common = git_folder::common_folder(&self.place_of(folder));
+        self.note(folder, State::GitFolder(common));
+    }
+
     /// Whether `path` leads to a file in the repository.
     pub fn has_file(&self, path: &str) -> bool {
         self.read(path, |file| Ok(file.is_file())).unwrap_or(false)
     }
 
     pub fn exists(&self, path: &str) -> bool {
-        self.probe(path).is_some()
+        self.probe(path) != Presence::Absent
     }
 
     pub fn has_folder(&self, path: &str) -> bool {
-        self.probe(path) == Some(true)
+        matches!(self.probe(path), Presence::Folder | Presence::LinkToFolder)
     }
 
     /// Whether it is a folder, and no link to one.
     pub fn has_real_folder(&self, path: &str) -> bool {
-        self.has_folder(path) && !self.path.join(path).is_symlink()
+        self.probe(path) == Presence::Folder
     }
 
     pub fn entries(&self, folder: &str) -> io::Result<Entries> {
@@ -136,11 +158,15 @@ impl<'a> Root<'a> {
 
     /// All that was looked at. None if that cannot vouch for the result.
     pub fn into_seen(self) -> Option<Vec<Seen>> {
-        let seen = self
+        if self.is_unsure.into_inner() {
+            return None;
+        }
+        let mut seen = self
             .seen
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
-        (!self.is_unsure.into_inner()).then_some(seen)
+        drop_implied(&mut seen);
+        Some(seen)
     }
 
     /// Whether every path is as it was.
@@ -149,7 +175,9 @@ impl<'a> Root<'a> {
             let place = self.place_of(path);
             match *state {
                 State::File(stamp) => stamp_of(&self.folder, &place) == stamp,
-                State::Presence { is_folder } => presence(&place) == is_folder,
+                State::Presence(was) => presence(&place) == was,
+                State::Inside(was) => disk::in_repo(self.path, path).is_ok() == was,
+                State::GitFolder(ref was) => git_folder::common_folder(&place) == *was,
                 State::Folder { stamp, entries } => {
                     (stamp.is_some() && stamp_of(&self.folder, &place) == stamp)
                         || entries_of(&place).is_ok_and(|now| digest(&now) == entries)
@@ -166,10 +194,10 @@ impl<'a> Root<'a> {
         }
     }
 
-    fn probe(&self, path: &str) -> Option<bool> {
-        let is_folder = presence(&self.place_of(path));
-        self.note(path, State::Presence { is_folder });
-        is_folder
+    fn probe(&self, path: &str) -> Presence {
+        let found = presence(&self.place_of(path));
+        self.note(path, State::Presence(found));
+        found
     }
 
     fn note(&self, path: &str, state: State) {
@@ -193,8 +221,27 @@ fn stamp_of(root: &OpenFolder<'_>, path: &Path) -> Option<Stamp> {
     root.stat(path).map(|(stamp, _)| stamp)
 }
 
-fn presence(path: &Path) -> Option<bool> {
-    path.metadata().ok().map(|metadata| metadata.is_dir())
+fn presence(path: &Path) -> Presence {
+    match path.metadata() {
+        Err(_) => Presence::Absent,
+        Ok(metadata) if !metadata.is_dir() => Presence::File,
+        Ok(_) if path.is_symlink() => Presence::LinkToFolder,
+        Ok(_) => Presence::Folder,
+    }
+}
+
+/// Following each part of a path is slow. In a folder that was listed, a new link on the way shows
+/// among some folder's entries.
+fn drop_implied(seen: &mut Vec<Seen>) {
+    let mut listed = FxHashSet::default();
+    for Seen { path, state } in seen.iter() {
+        if matches!(state, State::Folder { .. }) {
+            listed.insert(path.clone());
+        }
+    }
+    seen.retain(|Seen { path, state }| {
+        !matches!(state, State::Inside(true)) || !listed.contains(paths::parent(path))
+    });
 }
 
 fn entries_of(folder: &Path) -> io::Result<Entries> {

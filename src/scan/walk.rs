@@ -160,11 +160,16 @@ impl Run<'_> {
             }
         };
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        if has(".git") {
+            root.depend_on_git_folder(folder);
+        }
         for file in rules.files_in(&place, has) {
             root.depend_on(&file);
         }
         rules.enter(&place, has, &mut listing.findings);
         for finding in &mut listing.findings {
+            // An ignore file is not read through the root, and its failure may pass.
+            root.distrust();
             if let Some(relative) = disk::relative(root.path, Path::new(&finding.path)) {
                 finding.path = relative;
             }

@@ -44,7 +44,7 @@ const EXCLUDE_FILE: &str = "info/exclude";
 
 /// The file of the user's own rules for every repository, which need not exist.
 pub fn global_file() -> Option<PathBuf> {
-    ignore::gitignore::gitconfig_excludes_path()
+    std::path::absolute(ignore::gitignore::gitconfig_excludes_path()?).ok()
 }
 
 impl<'a> IgnoreRules<'a> {

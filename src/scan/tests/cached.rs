@@ -188,3 +188,57 @@ fn only_the_newest_profiles_are_kept() {
     let kept = fs::read_dir(repository.folder.path().join("cache/parsed")).unwrap();
     assert_eq!(kept.count(), 100);
 }
+
+/// Keeps a profile of `files`, makes a change that matters, and compares.
+#[track_caller]
+fn check_change(files: &[(&str, &str)], change: impl FnOnce(&Path)) {
+    let repository = Repository::new();
+    let root = repository.root();
+    for (path, text) in files {
+        fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+        fs::write(root.join(path), text).unwrap();
+    }
+    repository.keep_profile();
+    let before = format!("{:?}", repository.cached(""));
+    change(&root);
+    let after = format!("{:?}", repository.fresh(""));
+    assert_ne!(after, before);
+    assert_eq!(format!("{:?}", repository.cached("")), after);
+}
+
+#[test]
+fn a_work_tree_that_is_pointed_at_another_git_folder_gets_its_excludes() {
+    let files = [
+        ("go.mod", "module a"),
+        (".git", "gitdir: ../gone"),
+        ("../main/HEAD", ""),
+        ("../main/objects/pack", ""),
+        ("../main/info/exclude", "go.mod"),
+    ];
+    check_change(&files, |root| {
+        fs::write(root.join(".git"), "gitdir: ../main").unwrap();
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn an_unlisted_folder_that_becomes_a_link_out_is_noticed() {
+    let included = [
+        ("requirements.txt", "-r examples/shop/base.in"),
+        ("examples/shop/base.in", "django"),
+    ];
+    let member = [
+        ("package.json", r#"{"workspaces": ["examples/shop"]}"#),
+        (
+            "examples/shop/package.json",
+            r#"{"dependencies": {"vue": "3"}}"#,
+        ),
+    ];
+    for files in [included, member] {
+        check_change(&files, |root| {
+            let outside = root.with_file_name("outside");
+            fs::rename(root.join("examples/shop"), &outside).unwrap();
+            std::os::unix::fs::symlink(outside, root.join("examples/shop")).unwrap();
+        });
+    }
+}
