@@ -113,6 +113,9 @@ fn with_no_task_it_serves_the_load_list_of_the_repository_given() {
         each(&loaded["skills"], "slug"),
         each(&demo.manifest()["load"], "name")
     );
+    let slug = &loaded["skills"][0]["slug"];
+    let opened = client.call("activate_skill", json!({"name": slug, "repo": demo.repo}));
+    assert_eq!(opened["content"], loaded["skills"][0]["content"]);
     let digest = client.call("recommend", json!({"repo": demo.repo}));
     assert_eq!(
         each(&digest["unload"], "id"),

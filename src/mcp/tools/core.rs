@@ -31,7 +31,8 @@ pub fn tools() -> Vec<Tool> {
             "activate_skill",
             activate_skill,
             "Open a candidate or any skill by name, or read one of its files.",
-        ),
+        )
+        .with_repo_argument(),
         Tool::new(
             ToolSet::Core,
             Reach::Library,
