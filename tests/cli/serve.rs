@@ -468,3 +468,15 @@ fn bad_arguments_get_a_clear_error_and_the_server_lives() {
     assert!(client.raw("activate_skill", json!({"name": huge})).0.len() < KIB_20);
     assert_eq!(client.call("load_skills", tests_task())["loaded"], 1);
 }
+
+#[test]
+fn the_server_logs_every_warning() {
+    let sandbox = Sandbox::new();
+    for number in 0..12 {
+        sandbox.write(&format!(".skills/empty-{number}/SKILL.md"), "");
+    }
+    let log = std::fs::File::create(sandbox.path("~/log")).unwrap();
+    Client::stdio_logged(&sandbox, log.into()).call("list_skills", json!({}));
+    let log = sandbox.read("~/log");
+    assert_eq!(log.matches("the file is empty").count(), 12, "{log}");
+}
