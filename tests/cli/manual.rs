@@ -14,7 +14,7 @@ const GUIDE_ADDRESS: &str = "https://github.com/fastapi/full-stack-fastapi-templ
 const GUIDE_COMMIT: &str = "68adb40d37";
 
 /// Just enough for the lines that the guide shows.
-const STAND_IN: [(&str, &str); 9] = [
+const STAND_IN: [(&str, &str); 11] = [
     (
         "backend/pyproject.toml",
         "[project]\nname = \"app\"\n\
@@ -28,6 +28,11 @@ const STAND_IN: [(&str, &str); 9] = [
     ),
     ("frontend/index.html", "<div id=\"root\"></div>\n"),
     ("frontend/src/main.tsx", "import React from \"react\";\n"),
+    (
+        "packages/mail/package.json",
+        r#"{"dependencies": {"react": "^19.0.0"}}"#,
+    ),
+    ("packages/mail/mail.tsx", "import React from \"react\";\n"),
     ("compose.yml", "services:\n  db:\n    image: postgres:18\n"),
     (".gitignore", "node_modules/\n"),
     (".agents/skills/chores/SKILL.md", NEUTRAL_SKILL),
