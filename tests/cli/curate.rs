@@ -448,3 +448,13 @@ fn an_import_whose_page_cannot_be_read_is_not_called_unknown() {
         .run("wiki import --refresh acme")
         .refused(&["acme.md: not read"]);
 }
+
+#[test]
+fn a_log_that_cannot_be_written_gets_a_warning_and_undoes_nothing() {
+    let sandbox = Sandbox::demo();
+    sandbox.write(".kitroute/wiki/log.md/in-the-way", "");
+    let run = sandbox.run("scan --save");
+    assert_eq!(run.code, 0);
+    assert!(run.err.contains("but not logged"), "{}", run.err);
+    assert!(sandbox.path(".kitroute/wiki/raw/scans").is_dir());
+}

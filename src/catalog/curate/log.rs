@@ -1,14 +1,16 @@
 //! `log.md`: a line for each change that kitroute makes to a wiki.
 //!
 //! A change is logged after it has been made, and a log that cannot be written does not undo it. So
-//! these functions report no failure.
+//! a failure here is only a warning.
 
 use std::io;
+use std::path::Path;
 
 use super::paths::{WikiLayer, in_wiki};
 use crate::context::Context;
 use crate::support::disk::{self, CheckedPath};
-use crate::support::text;
+use crate::support::finding::{Code, Finding};
+use crate::support::{error, text};
 
 const OPENING: &str = "# Log\n\nkitroute appends the changes that it makes here.\n";
 
@@ -19,8 +21,9 @@ pub fn log(context: &Context, verb: &str, subject: &str) {
 
 /// Notes a change in the log of that wiki.
 pub fn log_in(context: &Context, layer: WikiLayer, verb: &str, subject: &str) {
-    if let Ok(path) = in_wiki(context, layer, "log.md") {
-        log_to(context, &path, verb, subject);
+    match in_wiki(context, layer, "log.md") {
+        Ok(path) => log_to(context, &path, verb, subject),
+        Err(error) => report(context, "log.md", &error::inline(&error)),
     }
 }
 
@@ -29,7 +32,14 @@ pub fn log_to(context: &Context, path: &CheckedPath, verb: &str, subject: &str) 
     // The subject may be someone else's words, which must add neither a line nor a link.
     let subject = text::one_line(&text::printable(subject)).replace("[[", "[ [");
     let entry = format!("\n## [{}] {verb} | {subject}\n", context.today());
-    let _ = append(path, &entry);
+    if let Err(error) = append(path, &entry) {
+        report(context, path, &error.to_string());
+    }
+}
+
+fn report(context: &Context, path: impl AsRef<Path>, cause: &str) {
+    let message = format!("the change was made, but not logged: {cause}");
+    context.report([Finding::new(Code::Unreadable, path, message)]);
 }
 
 fn append(path: &CheckedPath, entry: &str) -> io::Result<()> {
