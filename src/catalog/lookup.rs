@@ -178,11 +178,11 @@ pub fn find_skill_hinting<'a>(
         bail!(Hinted::new("several skills have this name", hint));
     }
     if let Some(listed) = with_id {
-        let command = listed.install_command().unwrap_or_default();
-        bail!(Hinted::new(
-            format!("`{name}` is not installed"),
-            format!("the user can run `{command}`")
-        ));
+        let hint = match listed.install_command() {
+            Some(command) => format!("the user can run `{command}`"),
+            None => "its page does not say where to get it".to_owned(),
+        };
+        bail!(Hinted::new(format!("`{name}` is not installed"), hint));
     }
     let offered = installed_skills(library).filter(|skill| is_offered(skill));
     let hint = text::did_you_mean(
@@ -295,6 +295,7 @@ mod tests {
         let pages = vec![
             page(Layer::Shipped, "agent/forms", "path: forms"),
             page(Layer::Shipped, "skill/models", "path: models"),
+            page(Layer::User, "skill/lore", "description: Lore."),
             page(Layer::User, "skill/secrets", "never_load: true"),
         ];
         library(installed.map(item).into(), pages, &[])
@@ -361,6 +362,10 @@ mod tests {
                     "models",
                     "`models` is not installed\n\
                      hint: the user can run `kitroute add skill/models`",
+                ),
+                (
+                    "lore",
+                    "`lore` is not installed\nhint: its page does not say where to get it",
                 ),
                 (
                     "secret",
