@@ -26,7 +26,7 @@ use crate::technology::{self, Technologies};
 const MAX_BODY_BYTES: usize = 100_000;
 
 // The names of the columns, which hold one number for every document.
-pub const KEY: &str = "key";
+const KEY: &str = "key";
 const LENGTHS: &str = "lengths";
 const FINGERPRINT: &str = "fingerprint";
 const OWNER: &str = "owner";

@@ -10,14 +10,12 @@ use anyhow::{Context as _, Result};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
-use tantivy::schema::{IndexRecordOption, Value};
-use tantivy::{
-    DocAddress, DocId, DocSet, IndexWriter, Searcher, SegmentReader, TERMINATED, TantivyDocument,
-    Term,
-};
+use tantivy::schema::Value;
+use tantivy::{DocAddress, DocId, IndexWriter, Searcher, SegmentReader, TantivyDocument, Term};
 
-use super::document::{self, Fields, Stems};
+use super::document::{Columns, Fields, Stems};
 use super::lengths::{Lengths, Totals};
+use super::score::documents_with;
 use super::store::Store;
 use crate::catalog::library::{self, Helper};
 use crate::catalog::wiki::{Page, pack};
@@ -226,17 +224,15 @@ fn stamp_of(files: &[PathBuf]) -> u64 {
 }
 
 /// The documents of a segment that have a label, each with its merit.
-fn labelled(segment: &SegmentReader, label: &Term) -> Result<Vec<(DocId, Option<u64>)>> {
-    let mut documents = Vec::new();
-    let inverted = segment.inverted_index(label.field())?;
-    if let Some(mut postings) = inverted.read_postings(label, IndexRecordOption::Basic)? {
-        let merits = segment.fast_fields().u64(document::KEY)?;
-        while postings.doc() != TERMINATED {
-            documents.push((postings.doc(), merits.first(postings.doc())));
-            postings.advance();
-        }
+fn labelled(segment: &SegmentReader, label: &Term) -> Result<Vec<(DocId, u64)>> {
+    let documents = documents_with(label, segment)?;
+    // Most labels are on no page, and opening the columns takes longer than the look-up.
+    if documents.is_empty() {
+        return Ok(Vec::new());
     }
-    Ok(documents)
+    let columns = Columns::open(segment)?;
+    let merits = documents.into_iter().map(|doc| (doc, columns.key(doc)));
+    Ok(merits.collect())
 }
 
 /// The index while it is being written.

@@ -136,7 +136,7 @@ impl Index {
     }
 }
 
-fn documents_with(term: &Term, segment: &SegmentReader) -> Result<Vec<DocId>> {
+pub(super) fn documents_with(term: &Term, segment: &SegmentReader) -> Result<Vec<DocId>> {
     let mut documents = Vec::new();
     let inverted = segment.inverted_index(term.field())?;
     if let Some(mut list) = inverted.read_postings(term, IndexRecordOption::Basic)? {
