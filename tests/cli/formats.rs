@@ -31,7 +31,6 @@ fn version_1() -> Sandbox {
     sandbox
 }
 
-#[cfg(unix)]
 #[test]
 fn each_format_opens_whole() {
     let sandbox = version_1();
@@ -85,7 +84,6 @@ fn each_format_opens_whole() {
     );
 }
 
-#[cfg(unix)]
 #[test]
 fn a_later_version_is_refused_and_not_rewritten() {
     let cases = [

@@ -23,6 +23,7 @@ mod eval;
 mod families;
 mod feedback;
 mod fetching;
+#[cfg(unix)]
 mod formats;
 mod graph;
 mod growth;

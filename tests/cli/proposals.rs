@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use crate::client::Client;
-use crate::remote::{Publisher, git};
-use crate::sandbox::{Sandbox, each, files, run, skill_text};
+use crate::sandbox::{Sandbox, each, files, skill_text};
 
 fn jam(more: &str) -> String {
     skill_text("jam", "Makes jam.") + more
@@ -105,6 +104,9 @@ fn a_person_accepts_one_proposal_and_its_stale_rival_is_refused() {
 #[cfg(unix)]
 #[test]
 fn a_proposal_goes_upstream_on_a_branch_with_or_without_gh() {
+    use crate::remote::{Publisher, git};
+    use crate::sandbox::run;
+
     let sandbox = Sandbox::new();
     let publisher = Publisher::new(&sandbox, "skills");
     let steps = "One.\nTwo.\nThree.\nFour.\n";

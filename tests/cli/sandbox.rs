@@ -112,6 +112,10 @@ impl Sandbox {
             .env("PATH", env!("PATH"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("KITROUTE_TEST_CLOCK", "1798189200");
+        // Without it, Windows gives a program no sockets.
+        if let Some(folder) = std::env::var_os("SystemRoot") {
+            command.env("SystemRoot", folder);
+        }
         command
     }
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+#[cfg(unix)]
 use crate::remote::Publisher;
 use crate::sandbox::{Sandbox, skill_text};
 

@@ -1,7 +1,5 @@
 //! The work at hand: given and named files, the working folder, and the changed files.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
 use crate::client::{Client, Http};
@@ -234,31 +232,31 @@ fn the_working_folders_stack_leads() {
     }
 }
 
-fn git(sandbox: &Sandbox, args: &[&str]) {
-    let mut command = Command::new("git");
-    command
-        .args(["-c", "user.name=Test", "-c", "user.email=test@example.test"])
-        .args(args)
-        .current_dir(&sandbox.repo)
-        .env_clear()
-        .env("PATH", env!("PATH"))
-        .env("HOME", &sandbox.home)
-        .env("GIT_CONFIG_NOSYSTEM", "1");
-    let done = run(&mut command);
-    assert_eq!(done.code, 0, "{}", done.err);
-}
-
 #[cfg(unix)]
 #[test]
 fn git_is_asked_only_when_nothing_else_speaks_and_runs_nothing_of_the_repository() {
+    use crate::remote::git;
+
     let sandbox = monorepo();
     sandbox.write(".gitattributes", "*.rs filter=mark\n");
-    git(&sandbox, &["init", "-q"]);
-    git(&sandbox, &["add", "."]);
-    git(&sandbox, &["commit", "-qm", "Start"]);
-    git(&sandbox, &["config", "filter.mark.clean", "touch ran; cat"]);
-    git(&sandbox, &["config", "filter.mark.required", "true"]);
-    git(&sandbox, &["config", "core.fsmonitor", "touch ran; false"]);
+    git(&sandbox, &sandbox.repo, &["init", "-q"]);
+    git(&sandbox, &sandbox.repo, &["add", "."]);
+    git(&sandbox, &sandbox.repo, &["commit", "-qm", "Start"]);
+    git(
+        &sandbox,
+        &sandbox.repo,
+        &["config", "filter.mark.clean", "touch ran; cat"],
+    );
+    git(
+        &sandbox,
+        &sandbox.repo,
+        &["config", "filter.mark.required", "true"],
+    );
+    git(
+        &sandbox,
+        &sandbox.repo,
+        &["config", "core.fsmonitor", "touch ran; false"],
+    );
     // The size is the same, so git must read the file to see the change.
     sandbox.write("engine/src/main.rs", " ");
     // Git logs each of its runs where the user's config says.
