@@ -1,6 +1,5 @@
 //! Finds the helpers' files below one root, through links and category folders.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -8,10 +7,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::file::declares_itself;
+use super::manual::{self, MarkFile};
 use super::root::{Holds, Root};
 use crate::helper::MAIN_FILE;
 use crate::support::cache::Stamped;
-use crate::support::disk::{self, Identity, OpenFolder, Stamp};
+use crate::support::disk::{self, Identity, OpenFolder, Stamp, join};
 use crate::support::finding::{Code, Finding};
 
 /// These two bound the folders that only group helpers, so that the search of a link to `/` ends.
@@ -27,6 +27,8 @@ pub struct File {
     pub path: PathBuf,
     pub stamp: Stamp,
     pub identity: Identity,
+    /// Empty for any helper but a skill.
+    pub mark_files: Vec<MarkFile>,
 }
 
 impl Stamped for File {
@@ -111,12 +113,13 @@ fn classify(path: PathBuf, holds: &Holds, root: &OpenFolder<'_>) -> Entry {
     // Nearly every entry is a skill's folder, and one look at its known file costs a third of what
     // listing the folder does.
     if *holds == Holds::Skills {
-        let path = join(&path, MAIN_FILE.as_ref());
-        if let Some((stamp, identity)) = root.stat(&path) {
+        let main_file = join(&path, MAIN_FILE.as_ref());
+        if let Some((stamp, identity)) = root.stat(&main_file) {
             return Entry::Helper(File {
-                path,
+                path: main_file,
                 stamp,
                 identity,
+                mark_files: manual::mark_files(&path, root),
             });
         }
     }
@@ -131,7 +134,12 @@ fn classify(path: PathBuf, holds: &Holds, root: &OpenFolder<'_>) -> Entry {
         return Entry::Folder(path, identity);
     }
     if is_helper_file(&path, holds) {
+        let mark_files = match path.parent() {
+            Some(folder) if *holds == Holds::Skills => manual::mark_files(folder, root),
+            _ => Vec::new(),
+        };
         return Entry::Helper(File {
+            mark_files,
             stamp: Stamp::of(&metadata),
             identity: Identity::of(&path, &metadata),
             path,
@@ -208,12 +216,4 @@ fn candidates_in(folder: &Path, holds: &Holds) -> io::Result<Vec<PathBuf>> {
         return Ok(vec![join(folder, name)]);
     }
     Ok(names.iter().map(|name| join(folder, name)).collect())
-}
-
-/// As `Path::join`, with one allocation in place of two.
-fn join(folder: &Path, name: &OsStr) -> PathBuf {
-    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + name.len() + 1);
-    path.push(folder);
-    path.push(name);
-    path
 }

@@ -5,48 +5,60 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use crate::hosts::{self, ManualMark};
 use crate::support::cache::{Cache, Stamped};
 use crate::support::disk::{self, OpenFolder, Stamp};
 use crate::support::finding::Finding;
 use crate::support::tree;
 
-struct MarkFile {
-    /// The position of its skill among the main files.
-    skill: usize,
+/// A file beside a skill's main one, which may or may not set the mark.
+pub struct MarkFile {
+    mark: &'static ManualMark,
     path: PathBuf,
     stamp: Stamp,
 }
 
-impl Stamped for MarkFile {
+/// A mark's file, with the position of its skill.
+impl Stamped for (usize, &MarkFile) {
     fn path(&self) -> &Path {
-        &self.path
+        &self.1.path
     }
 
     fn stamp(&self) -> Stamp {
-        self.stamp
+        self.1.stamp
     }
 }
 
-/// The positions of the marked skills among `main_files`, which lie below `root`.
+/// Call this right after stamping the skill's main file, while the system has `folder` at hand.
+pub fn mark_files(folder: &Path, root: &OpenFolder<'_>) -> Vec<MarkFile> {
+    let mut files = Vec::new();
+    for mark in hosts::manual_marks() {
+        let path = disk::join(folder, mark.file.as_ref());
+        if let Some((stamp, _)) = root.stat(&path) {
+            files.push(MarkFile { mark, path, stamp });
+        }
+    }
+    files
+}
+
+/// The positions of the marked skills. `files` lie below `root`, and each has its skill's position.
 pub fn marked(
     root: &Path,
-    main_files: &[&Path],
+    files: &[(usize, MarkFile)],
     cache: &Cache,
     findings: &mut Vec<Finding>,
 ) -> Vec<usize> {
     let mut positions = Vec::new();
     for mark in hosts::manual_marks() {
+        let own = files.iter().filter(|(_, file)| file.mark.file == mark.file);
         let readings = cache.files(
             (root, &mark.file),
-            || mark_files(root, main_files, mark),
+            || own.map(|(skill, file)| (*skill, file)).collect(),
             |path| Ok(is_set(path, &disk::followed(path).read_text()?, mark)),
         );
-        for (file, reading) in readings {
+        for ((skill, _), reading) in readings {
             match reading {
-                Ok(Ok(true)) => positions.push(file.skill),
+                Ok(Ok(true)) => positions.push(skill),
                 Ok(Ok(false)) => {}
                 Ok(Err(finding)) => findings.push(finding),
                 Err(finding) => findings.push(*finding),
@@ -54,19 +66,6 @@ pub fn marked(
         }
     }
     positions
-}
-
-fn mark_files(root: &Path, main_files: &[&Path], mark: &ManualMark) -> Vec<MarkFile> {
-    let open_root = OpenFolder::new(root);
-    main_files
-        .par_iter()
-        .enumerate()
-        .filter_map(|(skill, main_file)| {
-            let path = main_file.with_file_name(&mark.file);
-            let (stamp, _) = open_root.stat(&path)?;
-            Some(MarkFile { skill, path, stamp })
-        })
-        .collect()
 }
 
 fn is_set(path: &Path, source: &str, mark: &ManualMark) -> Result<bool, Finding> {

@@ -203,6 +203,7 @@ impl Reader<'_> {
             |path| card::read(path, &root.holds, self.technologies),
         );
         let mut sightings = Vec::with_capacity(readings.len());
+        let mut mark_files = Vec::new();
         for (file, reading) in readings {
             let reading = match reading {
                 Ok(reading) => reading,
@@ -215,6 +216,9 @@ impl Reader<'_> {
                 findings.push(*finding);
             }
             if let Some(card) = reading.card {
+                for mark_file in file.mark_files {
+                    mark_files.push((sightings.len(), mark_file));
+                }
                 sightings.push(Sighting {
                     key: HelperKey::File(file.identity),
                     path: file.path,
@@ -224,17 +228,16 @@ impl Reader<'_> {
                 });
             }
         }
-        if root.holds == Holds::Skills {
-            let main_files: Vec<&Path> = sightings.iter().map(|seen| &*seen.path).collect();
-            for position in manual::marked(&root.path, &main_files, self.cache, findings) {
+        if !mark_files.is_empty() {
+            for position in manual::marked(&root.path, &mark_files, self.cache, findings) {
                 sightings[position].card.activation.is_manual = true;
             }
         }
         sightings
     }
 
-    /// Those of `files` that may be read. A repository may link to a helper outside itself, but not to any other
-    /// file, whose text would then be served.
+    /// Those of `files` that may be read. A repository may link to a helper outside itself, but not
+    /// to any other file, whose text would then be served.
     fn allowed_files(
         &self,
         root: &Root,

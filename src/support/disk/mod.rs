@@ -15,7 +15,9 @@ mod write;
 
 pub use self::checked::{CheckedPath, ReadablePath, Refusal, checked, followed, in_repo, trusted};
 pub use self::log::{append, make_private};
-pub use self::paths::{canonical, escapes, moved, real_path, real_place, relative, with_slashes};
+pub use self::paths::{
+    canonical, escapes, join, moved, real_path, real_place, relative, with_slashes,
+};
 pub use self::read::{
     MAX_FILE_BYTES, entries_in, files_in, is_absent, is_executable, read_in_repo, walk,
 };

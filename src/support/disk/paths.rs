@@ -1,5 +1,6 @@
 //! Where a path lies in relation to a root folder.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -81,6 +82,14 @@ pub fn with_slashes(path: &Path) -> String {
     } else {
         text.into_owned()
     }
+}
+
+/// As `Path::join`, with one allocation in place of two.
+pub fn join(folder: &Path, name: &OsStr) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + name.len() + 1);
+    path.push(folder);
+    path.push(name);
+    path
 }
 
 #[cfg(test)]

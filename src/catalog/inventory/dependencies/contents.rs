@@ -13,11 +13,12 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use crate::catalog::inventory::discover::File;
+use crate::catalog::inventory::manual;
 use crate::helper::MAIN_FILE;
 use crate::source::package::Package;
 use crate::source::vet::{self, Level};
 use crate::support::cache::Cache;
-use crate::support::disk::{self, Identity, Stamp};
+use crate::support::disk::{self, Identity, OpenFolder, Stamp};
 use crate::support::finding::{Code, Finding};
 
 /// Bounds the work that one package can cause on every run.
@@ -52,6 +53,7 @@ impl<'a> Contents<'a> {
     }
 
     fn walk(&mut self) -> io::Result<()> {
+        let open_root = OpenFolder::new(self.root);
         for entry in disk::walk(self.root).sort_by_file_name(Ord::cmp).build() {
             if self.stamps.len() >= MAX_ENTRIES {
                 return Err(io::Error::other(format!(
@@ -66,11 +68,13 @@ impl<'a> Contents<'a> {
                 && entry.path().to_str().is_some()
                 && let Ok(target) = entry.path().metadata()
                 && target.is_file()
+                && let Some(folder) = entry.path().parent()
             {
                 self.skills.push(File {
                     path: entry.path().to_owned(),
                     stamp: Stamp::of(&target),
                     identity: Identity::of(entry.path(), &target),
+                    mark_files: manual::mark_files(folder, &open_root),
                 });
             }
             self.stamps.push((entry.into_path(), stamp));
