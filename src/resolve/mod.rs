@@ -23,6 +23,8 @@ mod spread;
 mod tests;
 mod verdict;
 
+use rayon::prelude::*;
+
 use self::eligibility::Channel;
 pub use self::fit::describe;
 pub use self::neighbourhood::contender_graph;
@@ -33,7 +35,7 @@ pub use self::signal::Signal;
 pub use self::verdict::Verdict;
 use crate::catalog::Survey;
 use crate::catalog::library::Library;
-use crate::catalog::slot::with_slots;
+use crate::catalog::slot::Slot;
 use crate::config::{Config, Settings};
 use crate::hosts::Host;
 use crate::scan::Profile;
@@ -72,8 +74,12 @@ pub fn decide_for_host(host: Host, inputs: Inputs<'_>) -> Vec<Verdict<'_>> {
 
 fn decide_in<'a>(channel: Channel, inputs: Inputs<'a>, hits: &[Hit]) -> Vec<Verdict<'a>> {
     // The stack, the task and what is installed say which helpers are in the running.
-    let mut verdicts: Vec<Verdict<'_>> = with_slots(&inputs.library.helpers)
-        .map(|(slot, helper)| Verdict::for_stack(slot, helper, inputs, channel))
+    let mut verdicts: Vec<Verdict<'_>> = inputs
+        .library
+        .helpers
+        .par_iter()
+        .enumerate()
+        .map(|(position, helper)| Verdict::for_stack(Slot::new(position), helper, inputs, channel))
         .collect();
     for hit in hits.iter().filter(|hit| hit.is_strong) {
         verdicts[hit.slot].enter_for_task(hit);

@@ -12,6 +12,8 @@ pub mod tests;
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 pub use self::copies::prefer_dependencies;
 pub use self::helper::Helper;
 pub use self::join::page_ids;
@@ -41,13 +43,11 @@ impl Library {
     pub fn new(items: Vec<Item>, wiki: Wiki, dismissed: BTreeSet<HelperId>) -> Self {
         let (mut helpers, installed_ids) = join_installed(items, &wiki);
         plugins::pass_pages_down(&mut helpers);
-        for pages in wiki.entries.into_values() {
-            if let Some(helper) = Helper::listed(pages)
-                && !installed_ids.covers(&helper)
-            {
-                helpers.push(helper);
-            }
-        }
+        let listed = wiki
+            .entries
+            .into_par_iter()
+            .filter_map(|(_, pages)| Helper::listed(pages));
+        helpers.par_extend(listed.filter(|helper| !installed_ids.covers(helper)));
         if !dismissed.is_empty() {
             for helper in &mut helpers {
                 helper.is_dismissed = dismissed.contains(&helper.id);
