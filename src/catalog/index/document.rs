@@ -11,7 +11,7 @@ use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, SchemaBuilder, TextFieldIndexing,
     TextOptions, Value,
 };
-use tantivy::{DocId, SegmentReader, TantivyDocument};
+use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, TantivyDocument, Term};
 
 use super::fingerprint::Fingerprint;
 use super::lengths::Lengths;
@@ -89,6 +89,18 @@ impl Columns {
     pub fn owner(&self, doc: DocId) -> u64 {
         self.owners.get_val(doc)
     }
+}
+
+pub fn documents_with(term: &Term, segment: &SegmentReader) -> Result<Vec<DocId>> {
+    let mut documents = Vec::new();
+    let inverted = segment.inverted_index(term.field())?;
+    if let Some(mut list) = inverted.read_postings(term, IndexRecordOption::Basic)? {
+        while list.doc() != TERMINATED {
+            documents.push(list.doc());
+            list.advance();
+        }
+    }
+    Ok(documents)
 }
 
 pub fn schema() -> Schema {

@@ -13,9 +13,8 @@ use serde::{Deserialize, Serialize};
 use tantivy::schema::Value;
 use tantivy::{DocAddress, DocId, IndexWriter, Searcher, SegmentReader, TantivyDocument, Term};
 
-use super::document::{Columns, Fields, Stems};
+use super::document::{Columns, Fields, Stems, documents_with};
 use super::lengths::{Lengths, Totals};
-use super::score::documents_with;
 use super::store::Store;
 use crate::catalog::library::{self, Helper};
 use crate::catalog::wiki::{Page, pack};

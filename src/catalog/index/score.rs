@@ -6,7 +6,7 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, Term};
 
 use super::Index;
-use super::document::Columns;
+use super::document::{Columns, documents_with};
 use super::lengths::Lengths;
 use super::packs::PackedPage;
 use crate::catalog::slot::Slot;
@@ -134,18 +134,6 @@ impl Index {
     pub fn rarity(&self, holders: usize) -> f32 {
         (1.0 + (self.size.saturating_sub(holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln()
     }
-}
-
-pub(super) fn documents_with(term: &Term, segment: &SegmentReader) -> Result<Vec<DocId>> {
-    let mut documents = Vec::new();
-    let inverted = segment.inverted_index(term.field())?;
-    if let Some(mut list) = inverted.read_postings(term, IndexRecordOption::Basic)? {
-        while list.doc() != TERMINATED {
-            documents.push(list.doc());
-            list.advance();
-        }
-    }
-    Ok(documents)
 }
 
 impl Bm25 {
