@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 // Starts the binary of this platform's package, which npm picks from the optional dependencies.
 import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { constants } from "node:os";
 
 const require = createRequire(import.meta.url);
-const launcher = require("./package.json");
+/** @type {{ version: string, optionalDependencies: Record<string, string> }} */
+const launcher = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
 const platform = `${process.platform}-${process.arch}`;
 const binaryPackage = `kitroute-${platform}`;
 
