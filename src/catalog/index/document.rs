@@ -54,6 +54,7 @@ pub fn owner(helper: &Helper) -> u64 {
 }
 
 /// The columns of one segment. Every document has exactly one value in each.
+#[derive(Clone)]
 pub struct Columns {
     keys: Arc<dyn ColumnValues>,
     lengths: Arc<dyn ColumnValues>,

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tantivy::schema::Value;
-use tantivy::{DocAddress, DocId, IndexWriter, Searcher, SegmentReader, TantivyDocument, Term};
+use tantivy::{DocAddress, IndexWriter, Searcher, TantivyDocument, Term};
 
 use super::document::{Columns, Fields, Stems, documents_with};
 use super::lengths::{Lengths, Totals};
@@ -67,6 +67,8 @@ struct Summary {
 #[derive(Clone)]
 pub struct Packs {
     pub(super) searcher: Searcher,
+    /// In the order of the searcher's segments.
+    pub(super) columns: Vec<Columns>,
     fields: Fields,
     summary: Summary,
 }
@@ -122,9 +124,14 @@ impl Packs {
     }
 
     fn view(store: &Store) -> Result<Self> {
+        let summary = serde_json::from_str(&store.note()?)?;
+        let searcher = store.searcher()?;
+        let segments = searcher.segment_readers().iter();
+        let columns = segments.map(Columns::open).collect::<Result<_>>()?;
         Ok(Self {
-            summary: serde_json::from_str(&store.note()?)?,
-            searcher: store.searcher()?,
+            summary,
+            searcher,
+            columns,
             fields: Fields::new(),
         })
     }
@@ -198,8 +205,9 @@ impl Packs {
     pub fn find(&self, label: &Label<'_>, limit: usize) -> Vec<Page> {
         let term = Term::from_field_u64(self.fields.label, FxBuildHasher.hash_one(label));
         let mut holders = Vec::new();
-        for (segment, reader) in (0..).zip(self.searcher.segment_readers()) {
-            for (doc, merit) in labelled(reader, &term).unwrap_or_default() {
+        for (segment, reader) in (0_u32..).zip(self.searcher.segment_readers()) {
+            for doc in documents_with(&term, reader).unwrap_or_default() {
+                let merit = self.columns[segment as usize].key(doc);
                 holders.push((Reverse(merit), DocAddress::new(segment, doc)));
             }
         }
@@ -220,18 +228,6 @@ fn stamp_of(files: &[PathBuf]) -> u64 {
         stamps.push((file, file.metadata().ok().as_ref().map(Stamp::of)));
     }
     FxBuildHasher.hash_one(stamps)
-}
-
-/// The documents of a segment that have a label, each with its merit.
-fn labelled(segment: &SegmentReader, label: &Term) -> Result<Vec<(DocId, u64)>> {
-    let documents = documents_with(label, segment)?;
-    // Most labels are on no page, and opening the columns takes longer than the look-up.
-    if documents.is_empty() {
-        return Ok(Vec::new());
-    }
-    let columns = Columns::open(segment)?;
-    let merits = documents.into_iter().map(|doc| (doc, columns.key(doc)));
-    Ok(merits.collect())
 }
 
 /// The index while it is being written.

@@ -6,7 +6,7 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, Term};
 
 use super::Index;
-use super::document::{Columns, documents_with};
+use super::document::documents_with;
 use super::lengths::Lengths;
 use super::packs::PackedPage;
 use crate::catalog::slot::Slot;
@@ -56,8 +56,7 @@ impl Index {
             return Ok(postings);
         };
         let mut first_of_segment = 0;
-        for segment in packs.searcher.segment_readers() {
-            let columns = Columns::open(segment)?;
+        for (segment, columns) in packs.searcher.segment_readers().iter().zip(&packs.columns) {
             self.count_term(segment, spellings, |doc, counts| {
                 let holder = Holder::Packed(PackedPage::new(first_of_segment + doc as usize));
                 postings.push(bm25.posting(holder, counts, columns.lengths(doc), means));
