@@ -162,8 +162,17 @@ impl Context {
 
     /// Whether the repository is the user's home folder.
     pub fn is_home(&self) -> bool {
-        let home = self.env.home().and_then(|home| disk::canonical(home).ok());
-        home.as_ref() == Some(&self.repo)
+        self.real_home().is_some_and(|home| home == self.repo)
+    }
+
+    /// Whether the "repository" is the user's home folder, or one above it.
+    pub fn holds_home(&self) -> bool {
+        self.real_home()
+            .is_some_and(|home| home.starts_with(&self.repo))
+    }
+
+    fn real_home(&self) -> Option<PathBuf> {
+        disk::canonical(self.env.home()?).ok()
     }
 
     /// Whether anything may be written to disk.

@@ -53,7 +53,7 @@ fn is_project(context: &Context) -> bool {
         && PROJECT_SIGNS
             .iter()
             .any(|sign| context.repo.join(sign).exists())
-        && !inventory::holds_home(context)
+        && !context.holds_home()
 }
 
 /// All that is installed, but for the skills of the repository's inner folders and dependencies.

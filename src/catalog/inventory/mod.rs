@@ -29,5 +29,5 @@ pub use self::ids::reassign_ids;
 pub use self::item::{Installation, Item, OffSwitch};
 pub use self::read::{Sightings, read};
 pub use self::root::{Holds, Place, Root, Scope};
-pub use self::roots::{holds_home, package_roots, roots};
+pub use self::roots::{package_roots, roots};
 pub use self::server::ConfiguredServer;

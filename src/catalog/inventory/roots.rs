@@ -11,7 +11,6 @@ use crate::context::Context;
 use crate::helper::Kind;
 use crate::hosts::plugins::{Part, Plugin, SERVERS_KEY};
 use crate::hosts::{self, Host, listed_folders};
-use crate::support::disk;
 use crate::support::finding::Finding;
 use crate::support::text;
 
@@ -200,20 +199,11 @@ fn holds_of(part: &Part) -> Holds {
 
 /// A plugin among the repository's own files is trusted no more than they are.
 fn plugin_scope(plugin: &Plugin, context: &Context) -> Scope {
-    if plugin.folder.starts_with(&context.repo) && !holds_home(context) {
+    if plugin.folder.starts_with(&context.repo) && !context.holds_home() {
         Scope::Project
     } else {
         Scope::Plugin
     }
-}
-
-/// Whether the "repository" is the user's home folder, or one above it.
-pub fn holds_home(context: &Context) -> bool {
-    let home = context
-        .env
-        .home()
-        .and_then(|home| disk::canonical(home).ok());
-    home.is_some_and(|home| home.starts_with(&context.repo))
 }
 
 /// Somewhere that a host may keep helpers, on any machine and in any repository.
