@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::census::Census;
-use super::paths::{depth, is_within, parent};
+use super::paths::{depth, enclosing_package, is_within, parent};
 use super::profile::{Evidence, EvidenceKind};
 use super::root::Root;
 use super::sightings::Sighting;
@@ -65,7 +65,7 @@ impl<'a> Layout<'a> {
                 let Some(first) = siblings.first() else {
                     continue;
                 };
-                let package = enclosing_package(&packages, parent(first));
+                let package = package_at(&packages, parent(first));
                 *source_files.entry(package).or_default() += siblings.len();
                 packages_by_language
                     .entry(language)
@@ -73,7 +73,7 @@ impl<'a> Layout<'a> {
                     .insert(package);
             }
         }
-        let focus = match enclosing_package(&packages, working_folder) {
+        let focus = match package_at(&packages, working_folder) {
             "" => None,
             package => Some(package),
         };
@@ -111,7 +111,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn package_of(&self, file: &str) -> &'a str {
-        enclosing_package(&self.packages, parent(file))
+        package_at(&self.packages, parent(file))
     }
 
     /// The packages that hold source files of `language`.
@@ -162,12 +162,6 @@ impl<'a> Layout<'a> {
 }
 
 /// The nearest package at or above `folder`, or else the root.
-fn enclosing_package<'a>(packages: &BTreeSet<&'a str>, mut folder: &str) -> &'a str {
-    while !folder.is_empty() {
-        if let Some(package) = packages.get(folder) {
-            return package;
-        }
-        folder = parent(folder);
-    }
-    ""
+fn package_at<'a>(packages: &BTreeSet<&'a str>, folder: &str) -> &'a str {
+    enclosing_package(packages, folder).copied().unwrap_or("")
 }

@@ -1,5 +1,8 @@
 //! Paths within a repository: relative to its root, with `/` on every platform.
 
+use std::borrow::Borrow;
+use std::collections::BTreeSet;
+
 pub use crate::support::text::join_path as join;
 
 /// The folder that holds `path`. The root is the empty string.
@@ -35,4 +38,18 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
     let at = text.bytes().rposition(|byte| byte == separator)?;
     Some((&text[..at], &text[at + 1..]))
+}
+
+/// The nearest of `packages` at or above `path`, but for the root.
+pub fn enclosing_package<'a, P: Borrow<str> + Ord>(
+    packages: &'a BTreeSet<P>,
+    mut path: &str,
+) -> Option<&'a P> {
+    while !path.is_empty() {
+        if let Some(package) = packages.get(path) {
+            return Some(package);
+        }
+        path = parent(path);
+    }
+    None
 }

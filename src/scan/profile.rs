@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::declared::Declared;
-use super::paths::parent;
+use super::paths::enclosing_package;
 use crate::config::role::Role;
 use crate::support::finding::Finding;
 use crate::support::ids::TechId;
@@ -187,14 +187,8 @@ impl Profile {
     }
 
     /// The folder of the nearest package at or above `path`, or else the root's, which is empty.
-    pub(super) fn package_of(&self, mut path: &str) -> &str {
-        while !path.is_empty() {
-            if let Some(package) = self.packages.get(path) {
-                return package;
-            }
-            path = parent(path);
-        }
-        ""
+    pub(super) fn package_of(&self, path: &str) -> &str {
+        enclosing_package(&self.packages, path).map_or("", String::as_str)
     }
 
     /// Whether it has several packages or languages, so that it matters where the work is.
